@@ -1,0 +1,1 @@
+//! One plan model for every Terraform version, and the verdict on it.

@@ -1,0 +1,1 @@
+//! Findings, names and rewritten files: a stack goes in, a proposal comes out.

@@ -1,0 +1,1 @@
+//! The module tree, its variable files, declarations and provider schemas, as data.

@@ -1,0 +1,1 @@
+//! Finding, installing and running binaries. The only code that starts a process.

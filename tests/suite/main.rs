@@ -1,0 +1,2 @@
+//! Whole journeys with the real binaries, in one test program so that it links once.
+#![allow(clippy::unwrap_used)]
