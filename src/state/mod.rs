@@ -1,5 +1,281 @@
 //! State formats 3 and 4, addresses, and moves as edits of the JSON.
+//!
+//! Both formats are read into one list of entries. Whatever a move does not touch stays raw JSON, so
+//! attributes and unknown fields are written back as they were read.
 
 mod address;
+mod format3;
+mod format4;
+mod json;
+mod moves;
+mod object;
+mod provider;
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use serde_json::value::RawValue;
+use sha2::{Digest, Sha256};
 
 pub use address::{Address, AddressError, Key, Mode, ModulePath, ModuleStep};
+use json::Fields;
+pub use moves::{MoveError, Moves};
+pub use object::{Object, flatten};
+pub use provider::{ProviderName, ProviderRef};
+
+use crate::version::{Release, Version, parse_version};
+
+/// States beyond this size are refused before they are read.
+pub const MAX_BYTES: u64 = 1 << 30;
+/// States nested deeper than this are refused.
+pub const MAX_DEPTH: usize = 100;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Format {
+    /// Written by Terraform 0.7 to 0.11.
+    V3,
+    /// Written by Terraform 0.12 and later.
+    V4,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum StateError {
+    #[error("it is cut short at line {0}; restore it from a backup")]
+    Truncated(usize),
+    #[error("it starts with a byte-order mark, which Terraform cannot read; save it as plain UTF-8")]
+    ByteOrderMark,
+    #[error("it is saved as UTF-16, as PowerShell's `>` does, which Terraform cannot read; save it as UTF-8")]
+    Utf16,
+    #[error("it is not a Terraform state: {0}")]
+    Foreign(String),
+    #[error("it has format {0}, which only Terraform 0.11 can convert")]
+    Ancient(u64),
+    #[error("it has format {0}, which is newer than this tfuplift knows")]
+    Future(u64),
+    #[error("it is larger than the limit of 1 GiB")]
+    TooLarge,
+    #[error("it is nested deeper than the limit of {MAX_DEPTH} levels")]
+    TooDeep,
+}
+
+impl From<serde_json::Error> for StateError {
+    /// Leaves out serde's own words for a wrong type, since they quote the value.
+    fn from(error: serde_json::Error) -> Self {
+        match error.classify() {
+            serde_json::error::Category::Eof => Self::Truncated(error.line()),
+            serde_json::error::Category::Data => {
+                Self::Foreign("a field is missing or has another type".into())
+            }
+            _ => Self::Foreign(error.to_string()),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct State {
+    format: Format,
+    serial: i64,
+    lineage: String,
+    written_by: Option<Version>,
+    outputs: Arc<BTreeMap<String, Output>>,
+    /// The top-level fields, less those that hold resources.
+    header: Fields,
+    /// Format 3's modules, less their resources.
+    modules: Vec<(ModulePath, Fields)>,
+    entries: Vec<Entry>,
+}
+
+/// A format 3 resource entry or a format 4 instance.
+#[derive(Clone)]
+struct Entry {
+    address: Address,
+    provider: Arc<str>,
+    json: Arc<RawValue>,
+    /// Format 4's fields of the enclosing resource.
+    resource: Option<Arc<Fields>>,
+}
+
+impl fmt::Debug for Entry {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.address.fmt(f)
+    }
+}
+
+/// An output of the root module.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+pub struct Output {
+    #[serde(default)]
+    pub sensitive: bool,
+    #[serde(default)]
+    pub value: Value,
+}
+
+/// A digest of what a state holds. Layout, serial and lineage do not count.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Fingerprint(String);
+
+impl State {
+    pub fn parse(bytes: &[u8]) -> Result<Self, StateError> {
+        json::check_limits(bytes)?;
+        let mut header: BTreeMap<String, &RawValue> = serde_json::from_slice(bytes)?;
+        let format = match json::field::<u64>(&header, "version")? {
+            Some(3) => Format::V3,
+            Some(4) => Format::V4,
+            Some(old @ (1 | 2)) => return Err(StateError::Ancient(old)),
+            Some(new @ 5..) => return Err(StateError::Future(new)),
+            _ => return Err(StateError::Foreign("it has no format version".into())),
+        };
+        let mut state = Self {
+            format,
+            serial: json::field(&header, "serial")?.unwrap_or(0),
+            lineage: json::field(&header, "lineage")?.unwrap_or_default(),
+            written_by: json::field::<String>(&header, "terraform_version")?.and_then(|v| parse_version(&v)),
+            ..Self::empty()
+        };
+        match format {
+            Format::V3 => format3::read(&mut header, &mut state)?,
+            Format::V4 => format4::read(&mut header, &mut state)?,
+        }
+        state.header = json::owned(header);
+        Ok(state)
+    }
+
+    /// A state that holds nothing.
+    pub fn empty() -> Self {
+        Self {
+            format: Format::V3,
+            serial: 0,
+            lineage: String::new(),
+            written_by: None,
+            outputs: Arc::default(),
+            header: Fields::new(),
+            modules: Vec::new(),
+            entries: Vec::new(),
+        }
+    }
+
+    /// Compact JSON. Terraform 0.11 reads any layout but its own as one serial higher.
+    pub fn to_json(&self) -> Vec<u8> {
+        let mut header = self.header.clone();
+        header.insert("serial".into(), json::raw(&self.serial));
+        header.insert("lineage".into(), json::raw(&self.lineage));
+        if let Some(version) = &self.written_by {
+            header.insert("terraform_version".into(), json::raw(version));
+        }
+        match self.format {
+            Format::V3 => format3::write(self, header),
+            Format::V4 => format4::write(self, header),
+        }
+    }
+
+    pub fn format(&self) -> Format {
+        self.format
+    }
+
+    pub fn serial(&self) -> i64 {
+        self.serial
+    }
+
+    pub fn lineage(&self) -> &str {
+        &self.lineage
+    }
+
+    pub fn written_by(&self) -> Option<Version> {
+        self.written_by.clone()
+    }
+
+    /// The oldest release that plans against this state.
+    pub fn release(&self) -> Release {
+        let oldest = if self.format == Format::V3 { Release::V0_11 } else { Release::V0_12 };
+        let from_tofu = |entry: &Entry| entry.provider.contains(Release::Tofu.registry());
+        if self.entries.iter().any(from_tofu) {
+            return Release::Tofu;
+        }
+        self.written_by.as_ref().map_or(oldest, Release::of).max(oldest)
+    }
+
+    /// Whether this is a format 3 state that 0.11 refuses to plan against.
+    pub fn is_fenced(&self) -> bool {
+        self.format == Format::V3 && self.release() > Release::V0_11
+    }
+
+    pub fn with_writer(self, version: Version) -> Self {
+        Self { written_by: Some(version), ..self }
+    }
+
+    pub fn with_position(self, lineage: &str, serial: i64) -> Self {
+        Self { lineage: lineage.to_owned(), serial, ..self }
+    }
+
+    pub fn outputs(&self) -> &BTreeMap<String, Output> {
+        &self.outputs
+    }
+
+    /// Every stored object, deposed ones and data sources included.
+    pub fn objects(&self) -> impl Iterator<Item = Object<'_>> {
+        self.entries.iter().flat_map(|entry| match self.format {
+            Format::V3 => format3::objects(entry),
+            Format::V4 => format4::objects(entry),
+        })
+    }
+
+    /// The address and provider string of every entry. Cheaper than `objects`.
+    pub fn addresses(&self) -> impl Iterator<Item = (&Address, &str)> {
+        self.entries.iter().map(|entry| (&entry.address, &*entry.provider))
+    }
+
+    /// The modules that format 3 lists, empty ones included.
+    pub fn listed_modules(&self) -> impl Iterator<Item = &ModulePath> {
+        self.modules.iter().map(|(path, _)| path)
+    }
+
+    pub fn holds_nothing(&self) -> bool {
+        self.entries.is_empty() && self.outputs.is_empty()
+    }
+
+    pub fn fingerprint(&self) -> Fingerprint {
+        let mut objects: Vec<[u8; 32]> = self
+            .objects()
+            .map(|object| digest(&(object.address, object.provider, object.content())))
+            .collect();
+        objects.sort_unstable();
+        let outputs: Vec<_> = self.outputs.iter().map(|(name, output)| (name, &output.value)).collect();
+        let modules: std::collections::BTreeSet<_> = self.listed_modules().filter(|m| !m.is_root()).collect();
+        let whole = digest(&(self.format, self.is_fenced(), objects, outputs, modules));
+        Fingerprint(whole.iter().map(|byte| format!("{byte:02x}")).collect())
+    }
+
+    /// The first object that `after` does not hold unchanged where `moves` sends it, or holds besides.
+    pub fn first_lost(&self, moves: &Moves, after: &Self) -> Option<Address> {
+        let mut balance: BTreeMap<(Address, [u8; 32]), i64> = BTreeMap::new();
+        for object in self.objects() {
+            *balance.entry((moves.destination(object.address), digest(&object.content()))).or_default() += 1;
+        }
+        for object in after.objects() {
+            *balance.entry((object.address.clone(), digest(&object.content()))).or_default() -= 1;
+        }
+        balance.into_iter().find(|(_, count)| *count != 0).map(|((address, _), _)| address)
+    }
+
+    /// A copy in which every stored mention of the folder `from` names `to`. For rehearsals only.
+    pub fn relocated(&self, from: &str, to: &str) -> Self {
+        let (from, to) = (json::escaped(from), json::escaped(to));
+        let mut state = self.clone();
+        for entry in state.entries.iter_mut().filter(|entry| entry.json.get().contains(&from)) {
+            if let Ok(json) = RawValue::from_string(entry.json.get().replace(&from, &to)) {
+                entry.json = json.into();
+            }
+        }
+        state
+    }
+}
+
+fn digest(value: &impl Serialize) -> [u8; 32] {
+    Sha256::digest(json::raw(value).get()).into()
+}
+
+#[cfg(test)]
+mod tests;
