@@ -1,0 +1,68 @@
+//! A proposal in the making, which each pass adds to.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use super::{Finding, KindChange, Names, Proposal};
+use crate::stack::{ConfigFile, Origin, Stack};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FileChange {
+    /// Absolute, with links resolved.
+    pub path: PathBuf,
+    /// `None` for a new file.
+    pub before: Option<String>,
+    /// `None` for a file that is deleted.
+    pub after: Option<String>,
+}
+
+#[derive(Debug, Default)]
+pub struct Draft {
+    pub findings: Vec<Finding>,
+    pub kind_changes: Vec<KindChange>,
+    /// By real path, so that a file reached through several links is changed once.
+    pub files: BTreeMap<PathBuf, FileChange>,
+}
+
+impl Draft {
+    pub fn report(&mut self, finding: Finding) {
+        self.findings.push(finding);
+    }
+
+    /// A file's text as the passes so far have left it.
+    pub fn text<'a>(&'a self, file: &'a ConfigFile) -> &'a str {
+        self.changed(&file.real_path).unwrap_or(file.text())
+    }
+
+    /// The new text of the file at a real path, if a pass has given it one.
+    pub fn changed(&self, path: &Path) -> Option<&str> {
+        self.files.get(path)?.after.as_deref()
+    }
+
+    pub fn set_text(&mut self, file: &ConfigFile, text: String) {
+        self.write(&file.real_path, Some(file.text()), text);
+    }
+
+    /// Gives the file at a real path a new text. `on_disk` is its present one, if it exists.
+    pub fn write(&mut self, path: &Path, on_disk: Option<&str>, text: String) {
+        let unchanged =
+            || FileChange { path: path.to_owned(), before: on_disk.map(str::to_owned), after: None };
+        self.files.entry(path.to_owned()).or_insert_with(unchanged).after = Some(text);
+    }
+
+    pub(super) fn finish(mut self, stack: &Stack, names: Names) -> Proposal {
+        let downloaded = stack.modules.iter().filter(|module| module.origin == Origin::Downloaded);
+        let downloaded: HashSet<&Path> = downloaded.map(|module| module.dir.as_path()).collect();
+        let is_ours =
+            |path: &Path| downloaded.is_empty() || !path.ancestors().any(|dir| downloaded.contains(dir));
+        let files = self.files.into_values().filter(|file| file.before != file.after && is_ours(&file.path));
+        self.findings.sort_by(|a, b| (&a.location, &a.id, &a.message).cmp(&(&b.location, &b.id, &b.message)));
+        self.findings.dedup();
+        Proposal {
+            findings: self.findings,
+            renames: names.renames,
+            kind_changes: self.kind_changes,
+            files: files.collect(),
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! Files that set a root module's variables.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::{Dialect, VarFile, files, modern};
+use crate::syntax::{Location, SourceFile, SyntaxError, hcl1};
+
+#[derive(Clone, Debug)]
+pub struct VariableFile {
+    pub source: Arc<SourceFile>,
+    /// Absolute, with links resolved.
+    pub real_path: PathBuf,
+    pub loading: Loading,
+    /// Its tree, if 0.11's parser reads it. It is in the dialect of its root module.
+    pub body: Option<Arc<hcl1::Body>>,
+}
+
+/// When Terraform reads a variable file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Loading {
+    /// Always: `terraform.tfvars` and `*.auto.tfvars`.
+    Automatic,
+    /// It was named with `--var-file`, perhaps for one workspace only.
+    Named { workspace: Option<String> },
+    /// It lies in the root's folder, and may be named on other runs.
+    Unnamed,
+}
+
+/// Reads the variable files of the root in `dir`, which holds the files `names`.
+pub(super) fn read(
+    dir: &Path,
+    names: &[String],
+    named: &[VarFile],
+    dialect: Dialect,
+    problems: &mut Vec<SyntaxError>,
+) -> Vec<VariableFile> {
+    let with_stem = |wanted: fn(&str) -> bool| {
+        let stem =
+            |name: &&String| name.trim_end_matches(".json").strip_suffix(".tfvars").is_some_and(wanted);
+        names.iter().filter(stem).map(|name| dir.join(name)).collect::<Vec<_>>().into_iter()
+    };
+    let automatic = with_stem(|stem| stem == "terraform").chain(with_stem(|stem| stem.ends_with(".auto")));
+    let candidates = (automatic.map(|path| (path, Loading::Automatic)))
+        .chain(
+            named
+                .iter()
+                .map(|file| (dir.join(&file.path), Loading::Named { workspace: file.workspace.clone() })),
+        )
+        .chain(with_stem(|stem| !stem.starts_with('.')).map(|path| (path, Loading::Unnamed)));
+    let mut found: Vec<VariableFile> = Vec::new();
+    for (path, loading) in candidates {
+        let real_path = path.canonicalize().unwrap_or_else(|_| path.clone());
+        let is_optional = loading == Loading::Unnamed;
+        if is_optional && found.iter().any(|file| file.real_path == real_path) {
+            continue;
+        }
+        match parse(&path, dialect) {
+            Ok((source, body)) => found.push(VariableFile { source, real_path, loading, body }),
+            Err(_) if is_optional => {}
+            Err(problem) => problems.push(problem),
+        }
+    }
+    found
+}
+
+fn parse(path: &Path, dialect: Dialect) -> Result<(Arc<SourceFile>, Option<Arc<hcl1::Body>>), SyntaxError> {
+    let source = files::read_source(path)?;
+    let body = match hcl1::parse(&source) {
+        Ok(body) => Some(Arc::new(body)),
+        Err(old) => match modern::check(&source) {
+            Ok(()) => None,
+            Err(new) => return Err(files::explain(if dialect == Dialect::Modern { new } else { old })),
+        },
+    };
+    Ok((source, body))
+}
+
+/// Terragrunt's settings: a file of their own, or for Terragrunt 0.18 an entry in `terraform.tfvars`.
+pub(super) fn terragrunt(dir: &Path, names: &[String], variable_files: &[VariableFile]) -> Option<Location> {
+    let own_file = names.iter().find(|name| matches!(name.as_str(), "terragrunt.hcl" | ".terragrunt"));
+    own_file.map(|name| Location::whole(dir.join(name))).or_else(|| {
+        let file = variable_files.iter().find(|file| file.source.name() == "terraform.tfvars")?;
+        let item = file.body.as_ref()?.all("terragrunt").find(|item| item.value.as_object().is_some())?;
+        Some(file.source.locate(item.key.span))
+    })
+}
