@@ -1,1 +1,26 @@
 //! Finding, installing and running binaries. The only code that starts a process.
+
+mod binary;
+mod cache;
+mod cancel;
+mod discover;
+mod environment;
+mod install;
+mod invocation;
+mod layout;
+mod platform;
+mod process;
+mod providers;
+mod runner;
+mod schemas;
+
+pub use binary::{Binary, IdentifyError, Origin, best_for, identify};
+pub use cancel::Cancel;
+pub use discover::{Discovery, discover};
+pub use environment::Environment;
+pub use install::{InstallError, Installed, Installer, Package, Progress, ReleaseSite, Request, Source};
+pub use invocation::Invocation;
+pub use layout::lay_out_providers;
+pub use providers::{Provider, providers_at_hand, providers_in_use};
+pub use runner::{Event, Outcome, Output, RunError, RunId, Runner};
+pub use schemas::{LoadedSchemas, SchemaFailure, cached_schemas, schemas};

@@ -1,0 +1,107 @@
+//! A token that stops running work.
+
+use std::fmt;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+
+/// Clones are the same token.
+#[derive(Clone, Default)]
+pub struct Cancel(Arc<Shared>);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Urgency {
+    Graceful,
+    Forced,
+}
+
+/// Hears of each rise in urgency, once, for as long as it is kept.
+pub(super) type Listener = Arc<dyn Fn(Urgency) + Send + Sync>;
+
+#[derive(Default)]
+struct Shared(Mutex<Inner>);
+
+#[derive(Default)]
+struct Inner {
+    urgency: Option<Urgency>,
+    listeners: Vec<Weak<dyn Fn(Urgency) + Send + Sync>>,
+    /// What ties a child to its parent, and keeps the parent alive.
+    parent: Option<(Cancel, Listener)>,
+}
+
+impl Cancel {
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sends one SIGINT to each running process group, and keeps further runs from starting.
+    /// Calling it again does nothing, since a second SIGINT makes Terraform abandon its lock.
+    pub fn cancel(&self) {
+        self.raise(Urgency::Graceful);
+    }
+
+    /// Kills what is running, except for a state push.
+    pub fn force(&self) {
+        self.raise(Urgency::Forced);
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.lock().urgency.is_some()
+    }
+
+    /// A token that is cancelled with this one, and that can be cancelled alone.
+    pub fn child(&self) -> Self {
+        let child = Self::new();
+        let weak = Arc::downgrade(&child.0);
+        let listener = self.listen(move |urgency| {
+            if let Some(shared) = weak.upgrade() {
+                Self(shared).raise(urgency);
+            }
+        });
+        child.lock().parent = Some((self.clone(), listener));
+        child
+    }
+
+    /// Calls `hear` at once if the token is cancelled already.
+    pub(super) fn listen(&self, hear: impl Fn(Urgency) + Send + Sync + 'static) -> Listener {
+        let listener: Listener = Arc::new(hear);
+        let mut inner = self.lock();
+        inner.listeners.retain(|listener| listener.strong_count() > 0);
+        inner.listeners.push(Arc::downgrade(&listener));
+        if let Some(urgency) = inner.urgency {
+            listener(urgency);
+        }
+        listener
+    }
+
+    fn raise(&self, urgency: Urgency) {
+        let mut inner = self.lock();
+        if inner.urgency < Some(urgency) {
+            inner.urgency = Some(urgency);
+            inner.listeners.iter().filter_map(Weak::upgrade).for_each(|listener| listener(urgency));
+        }
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Inner> {
+        self.0.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl fmt::Debug for Cancel {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_tuple("Cancel").field(&self.lock().urgency).finish()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cancelling_reaches_descendants_and_never_parents() {
+        let root = Cancel::new();
+        let (child, grandchild) = (root.child(), root.child().child());
+        child.cancel();
+        assert!(!root.is_cancelled() && !grandchild.is_cancelled());
+        root.cancel();
+        assert!(grandchild.is_cancelled() && root.child().is_cancelled());
+    }
+}

@@ -1,0 +1,113 @@
+//! conda-forge's builds, through micromamba, which checks each package against the channel's index.
+
+use std::collections::BTreeSet;
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use super::{InstallError, Package, Request, Supplier, unavailable};
+use crate::terraform::cache::file_name;
+use crate::terraform::invocation::quote;
+use crate::terraform::runner::Job;
+use crate::terraform::{Output, Runner, platform};
+use crate::version::Version;
+
+pub struct Conda<'a> {
+    runner: &'a Runner,
+    micromamba: PathBuf,
+}
+
+#[derive(Deserialize)]
+struct Search {
+    result: SearchResult,
+}
+
+#[derive(Deserialize)]
+struct SearchResult {
+    #[serde(default)]
+    pkgs: Vec<Build>,
+}
+
+#[derive(Deserialize)]
+struct Build {
+    name: String,
+    version: String,
+}
+
+impl<'a> Conda<'a> {
+    pub fn new(runner: &'a Runner, micromamba: PathBuf) -> Self {
+        Self { runner, micromamba }
+    }
+
+    fn run(&self, words: &[&OsStr], subdir: &str) -> Result<Output, InstallError> {
+        let channel = ["--override-channels", "-c", "conda-forge", "--platform", subdir].map(OsStr::new);
+        let args: Vec<OsString> = words.iter().chain(&channel).map(OsString::from).collect();
+        let shown = [self.micromamba.as_os_str()].into_iter().chain(args.iter().map(OsString::as_os_str));
+        let output = self.runner.execute(Job {
+            shown: shown.map(|word| quote(&word.to_string_lossy())).collect::<Vec<_>>().join(" "),
+            program: self.micromamba.clone(),
+            args,
+            // The prefix is temporary, so it must not join the user's list of environments.
+            env: vec![("MAMBA_REGISTER_ENVS".into(), "false".into())],
+            dir: "/".into(),
+            quiet: true,
+            ..Job::default()
+        })?;
+        if output.succeeded() { Ok(output) } else { Err(InstallError::Micromamba(output.complaint())) }
+    }
+
+    fn versions_in(&self, package: &Package, subdir: &str) -> Result<BTreeSet<Version>, InstallError> {
+        let name = package.published_name();
+        let output = self.run(&["search", "--json", &name].map(OsStr::new), subdir)?;
+        let search: Search = serde_json::from_slice(&output.stdout).map_err(|error| {
+            InstallError::Micromamba(format!("its search result cannot be read: {error}"))
+        })?;
+        let builds = search.result.pkgs.into_iter().filter(|build| build.name == name);
+        Ok(builds.filter_map(|build| build.version.parse().ok()).collect())
+    }
+}
+
+impl Supplier for Conda<'_> {
+    fn place(&self) -> String {
+        "conda-forge".to_owned()
+    }
+
+    fn versions(&self, package: &Package) -> Result<BTreeSet<Version>, InstallError> {
+        let mut versions = BTreeSet::new();
+        for subdir in subdirs() {
+            versions.extend(self.versions_in(package, &subdir)?);
+        }
+        Ok(versions)
+    }
+
+    fn fetch(&self, package: &Package, version: &Version, staging: &Path) -> Result<PathBuf, InstallError> {
+        let mut offered = BTreeSet::new();
+        for subdir in subdirs() {
+            offered.extend(self.versions_in(package, &subdir)?);
+            if !offered.contains(version) {
+                continue;
+            }
+            let (prefix, spec) = (staging.join("prefix"), format!("{}=={version}", package.published_name()));
+            let create = ["create", "--quiet", "--yes", "--no-deps", &spec, "--prefix"].map(OsStr::new);
+            self.run(&[&create[..], &[prefix.as_os_str()]].concat(), &subdir)?;
+            // Older providers are in `bin`, newer ones in the registry's layout.
+            let files = ignore::WalkBuilder::new(prefix).standard_filters(false).build().flatten();
+            return files
+                .filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()))
+                .map(ignore::DirEntry::into_path)
+                .filter(|path| package.is_executable(version, file_name(path)))
+                .max_by_key(|path| path.metadata().map_or(0, |stat| stat.len()))
+                .ok_or_else(|| InstallError::NoExecutable(package.clone()));
+        }
+        Err(unavailable(&Request::exact(package.clone(), version.clone()), self, &offered))
+    }
+}
+
+/// conda's names for the platforms that run here.
+fn subdirs() -> impl Iterator<Item = String> {
+    platform::runnable().into_iter().map(|platform| match platform.as_str() {
+        "linux_arm64" => "linux-aarch64".to_owned(),
+        other => other.replace("darwin", "osx").replace("_amd64", "-64").replace('_', "-"),
+    })
+}

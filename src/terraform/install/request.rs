@@ -1,0 +1,196 @@
+//! What to install, and which version of it.
+
+use std::fmt;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use super::InstallError;
+use crate::terraform::Environment;
+use crate::version::{Constraint, Release, Version};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Package {
+    Terraform,
+    Tofu,
+    Consul,
+    Provider(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Request {
+    pub package: Package,
+    pub(super) wish: Wish,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Wish {
+    Exactly(Version),
+    /// The newest stable version of a series, or of all.
+    Newest(Option<Release>),
+    Near {
+        preferred: Option<Version>,
+        acceptable: Constraint,
+    },
+}
+
+impl Package {
+    /// Its name on conda-forge and on HashiCorp's site.
+    pub(super) fn published_name(&self) -> String {
+        match self {
+            Self::Terraform => "terraform".to_owned(),
+            Self::Tofu => "opentofu".to_owned(),
+            Self::Consul => "consul".to_owned(),
+            Self::Provider(name) => format!("terraform-provider-{name}"),
+        }
+    }
+
+    /// The name of its executable in our cache.
+    pub(super) fn executable(&self, version: &Version) -> String {
+        match self {
+            Self::Tofu => "tofu".to_owned(),
+            Self::Provider(_) => format!("{}_v{version}", self.published_name()),
+            _ => self.published_name(),
+        }
+    }
+
+    /// Whether a file of this name, in a download, is the executable. A provider's ends in `_x4` or the like.
+    pub(super) fn is_executable(&self, version: &Version, file: &str) -> bool {
+        let name = file.split("_x").next();
+        name == Some(&self.executable(version)) || name == Some(&self.published_name())
+    }
+
+    /// The folder in our cache that has a folder for each version.
+    pub(in crate::terraform) fn folder(&self, environment: &Environment) -> Option<PathBuf> {
+        match self {
+            Self::Provider(name) => Some(super::providers_folder(environment)?.join(name)),
+            _ => Some(environment.cache_dir()?.join(self.published_name())),
+        }
+    }
+}
+
+impl Request {
+    pub fn exact(package: Package, version: Version) -> Self {
+        Self { package, wish: Wish::Exactly(version) }
+    }
+
+    /// Any version of the series that is installed, or else its newest.
+    pub fn series(release: Release) -> Self {
+        match release {
+            Release::Tofu => Self { package: Package::Tofu, wish: Wish::Newest(None) },
+            series => Self { package: Package::Terraform, wish: Wish::Newest(Some(series)) },
+        }
+    }
+
+    /// `preferred` if the source has it; otherwise the nearest acceptable version, older ones first.
+    /// With no preference, the newest acceptable one.
+    pub fn provider(name: &str, preferred: Option<Version>, acceptable: Constraint) -> Self {
+        Self { package: Package::Provider(name.to_owned()), wish: Wish::Near { preferred, acceptable } }
+    }
+
+    /// The version that cannot be bettered, if the request names one.
+    pub(super) fn first_choice(&self) -> Option<&Version> {
+        match &self.wish {
+            Wish::Exactly(version) => Some(version),
+            Wish::Newest(_) => None,
+            Wish::Near { preferred, .. } => preferred.as_ref(),
+        }
+    }
+
+    pub(super) fn choose<'a>(&self, offered: impl IntoIterator<Item = &'a Version>) -> Option<Version> {
+        let first_choice = self.first_choice();
+        let suits = |version: &&Version| match &self.wish {
+            _ if Some(*version) == first_choice => true,
+            _ if !version.pre.is_empty() || !version.build.is_empty() => false,
+            Wish::Exactly(_) => false,
+            Wish::Newest(series) => series.is_none_or(|series| series == Release::of(version)),
+            Wish::Near { acceptable, .. } => acceptable.allows(version),
+        };
+        let (older, newer): (Vec<_>, Vec<_>) = offered
+            .into_iter()
+            .filter(suits)
+            .partition(|version| first_choice.is_none_or(|first| *version <= first));
+        older.into_iter().max().or(newer.into_iter().min()).cloned()
+    }
+}
+
+/// Reads `0.12.31`, `0.12`, `tofu`, or a name and a version as in `tofu@1.11.5` and `aws@2.70.0`.
+impl FromStr for Request {
+    type Err = InstallError;
+
+    fn from_str(text: &str) -> Result<Self, InstallError> {
+        let (name, version) = text.split_once('@').unwrap_or(("terraform", text));
+        let package = match name {
+            "terraform" => Package::Terraform,
+            "tofu" | "opentofu" => Package::Tofu,
+            "consul" => Package::Consul,
+            provider => Package::Provider(provider.trim_start_matches("terraform-provider-").to_owned()),
+        };
+        match (version.trim_start_matches('v').parse(), version.parse()) {
+            (Ok(version), _) => Ok(Self::exact(package, version)),
+            (_, Ok(release)) if package == Package::Terraform => Ok(Self::series(release)),
+            _ => Err(InstallError::Request(text.to_owned())),
+        }
+    }
+}
+
+impl fmt::Display for Package {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Terraform => f.write_str("Terraform"),
+            Self::Tofu => f.write_str("OpenTofu"),
+            Self::Consul => f.write_str("Consul"),
+            Self::Provider(name) => write!(f, "provider {name}"),
+        }
+    }
+}
+
+impl fmt::Display for Request {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}", self.package)?;
+        match (&self.wish, self.first_choice()) {
+            (Wish::Newest(Some(series)), _) => write!(f, " {series}"),
+            (_, Some(version)) => write!(f, " {version}"),
+            _ => Ok(()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn chosen(request: &Request) -> Option<String> {
+        let offered =
+            ["0.12.9", "0.12.31", "0.12.32-rc1", "2.30.0", "2.62.0", "3.0.0"].map(|v| v.parse().unwrap());
+        request.choose(&offered).map(|version| version.to_string())
+    }
+
+    #[test]
+    fn a_series_gives_its_newest_stable_version_and_an_exact_request_no_other() {
+        for (text, version) in [
+            ("0.12", Some("0.12.31")),
+            ("v0.12.9", Some("0.12.9")),
+            ("0.12.32-rc1", Some("0.12.32-rc1")),
+            ("0.12.30", None),
+            ("tofu", Some("3.0.0")),
+            ("aws@2.30.0", Some("2.30.0")),
+        ] {
+            assert_eq!(chosen(&text.parse().unwrap()).as_deref(), version, "{text}");
+        }
+        for text in ["", "latest", "12", "aws@2", "tofu@0.12"] {
+            assert!(text.parse::<Request>().is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_provider_falls_back_to_the_nearest_acceptable_version() {
+        for (preferred, acceptable, version) in [
+            ("2.70.0", ">= 2.7", Some("2.62.0")),
+            ("2.10.0", ">= 2.7", Some("2.30.0")),
+            ("2.70.0", "~> 2.65", None),
+        ] {
+            let request = Request::provider("aws", preferred.parse().ok(), acceptable.parse().unwrap());
+            assert_eq!(chosen(&request).as_deref(), version, "{preferred} within {acceptable}");
+        }
+    }
+}

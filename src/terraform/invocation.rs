@@ -1,0 +1,252 @@
+//! One call of Terraform. No constructor gives `apply`, `destroy`, `refresh` or `import`.
+
+use std::ffi::{OsStr, OsString};
+use std::fmt;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+/// A subcommand with its arguments, folder and variables. Those that take `-no-color` and
+/// `-input=false` get them.
+pub struct Invocation {
+    subcommand: Subcommand,
+    args: Vec<Word>,
+    env: Vec<(String, Word)>,
+    /// Comes after the options, as Terraform requires.
+    operand: Option<PathBuf>,
+    pub(super) dir: PathBuf,
+    pub(super) stdin: Option<File>,
+    pub(super) quiet: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Subcommand {
+    Init,
+    Get,
+    Validate,
+    Plan,
+    Show,
+    StatePull,
+    StatePush,
+    WorkspaceList,
+    ProvidersSchema,
+    Version,
+}
+
+/// An argument or a variable's value, and what the command log shows in its place.
+struct Word {
+    value: OsString,
+    shown: String,
+}
+
+impl Word {
+    fn plain(value: &OsStr) -> Self {
+        Self { value: value.to_owned(), shown: value.to_string_lossy().into_owned() }
+    }
+
+    fn secret(prefix: &str, secret: &OsStr) -> Self {
+        let mut value = OsString::from(prefix);
+        value.push(secret);
+        Self { value, shown: format!("{prefix}***") }
+    }
+}
+
+impl Subcommand {
+    fn words(self) -> &'static [&'static str] {
+        match self {
+            Self::Init => &["init", "-no-color", "-input=false"],
+            Self::Get => &["get", "-no-color"],
+            Self::Validate => &["validate", "-no-color"],
+            Self::Plan => &["plan", "-no-color", "-input=false"],
+            Self::Show => &["show", "-no-color"],
+            Self::StatePull => &["state", "pull"],
+            Self::StatePush => &["state", "push"],
+            Self::WorkspaceList => &["workspace", "list"],
+            Self::ProvidersSchema => &["providers", "schema", "-json"],
+            Self::Version => &["version"],
+        }
+    }
+}
+
+impl Invocation {
+    pub fn init(dir: impl Into<PathBuf>) -> Self {
+        Self::new(Subcommand::Init, dir)
+    }
+
+    pub fn get(dir: impl Into<PathBuf>) -> Self {
+        Self::new(Subcommand::Get, dir)
+    }
+
+    pub fn validate(dir: impl Into<PathBuf>) -> Self {
+        Self::new(Subcommand::Validate, dir)
+    }
+
+    pub fn plan(dir: impl Into<PathBuf>) -> Self {
+        Self::new(Subcommand::Plan, dir)
+    }
+
+    /// Add `-json` for 0.12 and later.
+    pub fn show(dir: impl Into<PathBuf>, plan_file: impl Into<PathBuf>) -> Self {
+        Self { operand: Some(plan_file.into()), ..Self::new(Subcommand::Show, dir) }.quiet()
+    }
+
+    pub fn state_pull(dir: impl Into<PathBuf>) -> Self {
+        Self::new(Subcommand::StatePull, dir).quiet()
+    }
+
+    /// Once started, a push is never interrupted. Its only accepted option is `-lock-timeout=`.
+    pub fn state_push(dir: impl Into<PathBuf>, state_file: impl Into<PathBuf>) -> Self {
+        Self { operand: Some(state_file.into()), ..Self::new(Subcommand::StatePush, dir) }
+    }
+
+    pub fn workspace_list(dir: impl Into<PathBuf>) -> Self {
+        Self::new(Subcommand::WorkspaceList, dir)
+    }
+
+    pub fn providers_schema(dir: impl Into<PathBuf>) -> Self {
+        Self::new(Subcommand::ProvidersSchema, dir).quiet()
+    }
+
+    pub fn version(dir: impl Into<PathBuf>) -> Self {
+        Self::new(Subcommand::Version, dir)
+    }
+
+    fn new(subcommand: Subcommand, dir: impl Into<PathBuf>) -> Self {
+        let (args, env) = (Vec::new(), Vec::new());
+        Self { subcommand, args, env, operand: None, dir: dir.into(), stdin: None, quiet: false }
+    }
+
+    pub fn arg(mut self, arg: impl AsRef<OsStr>) -> Self {
+        self.args.push(Word::plain(arg.as_ref()));
+        self
+    }
+
+    pub fn args(self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
+        args.into_iter().fold(self, Self::arg)
+    }
+
+    /// The argument `name=value`, as in `option("-plugin-dir", path)`.
+    pub fn option(self, name: &str, value: impl AsRef<OsStr>) -> Self {
+        self.arg([name.as_ref(), value.as_ref()].join("=".as_ref()))
+    }
+
+    /// One argument, of which only `prefix` is ever shown: `secret_arg("-var=token=", value)`.
+    pub fn secret_arg(mut self, prefix: &str, secret: impl AsRef<OsStr>) -> Self {
+        self.args.push(Word::secret(prefix, secret.as_ref()));
+        self
+    }
+
+    pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
+        self.env.push((name.to_owned(), Word::plain(value.as_ref())));
+        self
+    }
+
+    /// A variable whose value is never shown.
+    pub fn secret_env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
+        self.env.push((name.to_owned(), Word::secret("", value.as_ref())));
+        self
+    }
+
+    /// Where `init` keeps its data, in place of `.terraform`.
+    pub fn data_dir(self, dir: impl AsRef<Path>) -> Self {
+        self.env("TF_DATA_DIR", dir.as_ref())
+    }
+
+    pub fn workspace(self, name: &str) -> Self {
+        self.env("TF_WORKSPACE", name)
+    }
+
+    /// The child's standard input, in place of the null device. A lock on the file stays held for as
+    /// long as the child lives, even if we do not.
+    pub fn stdin(mut self, file: File) -> Self {
+        self.stdin = Some(file);
+        self
+    }
+
+    /// Keeps the output out of the events. Subcommands that print a state or JSON are quiet already.
+    pub fn quiet(mut self) -> Self {
+        self.quiet = true;
+        self
+    }
+
+    pub(super) fn writes_state(&self) -> bool {
+        self.subcommand == Subcommand::StatePush
+    }
+
+    /// An option that would let a push skip its lock or its checks, or let `init` write a state.
+    pub(super) fn unsafe_option(&self) -> Option<&str> {
+        self.args.iter().map(|arg| arg.shown.as_str()).find(|arg| {
+            let name = arg.trim_start_matches('-').split('=').next();
+            match self.subcommand {
+                Subcommand::StatePush => name != Some("lock-timeout"),
+                Subcommand::Init => matches!(name, Some("force-copy" | "migrate-state")),
+                _ => false,
+            }
+        })
+    }
+
+    pub(super) fn argv(&self) -> Vec<OsString> {
+        let words = self.subcommand.words().iter().map(OsString::from);
+        let args = self.args.iter().map(|arg| arg.value.clone());
+        words.chain(args).chain(self.operand.iter().map(OsString::from)).collect()
+    }
+
+    pub(super) fn variables(&self) -> impl Iterator<Item = (OsString, OsString)> {
+        self.env.iter().map(|(name, word)| (name.into(), word.value.clone()))
+    }
+
+    /// `init`, `state pull` and the like.
+    pub(super) fn name(&self) -> String {
+        let words = self.subcommand.words().iter().copied().filter(|word| !word.starts_with('-'));
+        words.collect::<Vec<_>>().join(" ")
+    }
+
+    /// The call as one would type it in a shell, without its secrets.
+    pub(super) fn command_line(&self, program: &Path) -> String {
+        let env = self.env.iter().map(|(name, word)| format!("{name}={}", quote(&word.shown)));
+        let words = self.subcommand.words().iter().map(|word| quote(word));
+        env.chain([quote(&program.to_string_lossy())])
+            .chain(words)
+            .chain(self.args.iter().map(|arg| quote(&arg.shown)))
+            .chain(self.operand.iter().map(|path| quote(&path.to_string_lossy())))
+            .collect::<Vec<_>>()
+            .join(" ")
+    }
+}
+
+/// Quotes a word for a shell. An option's name stays bare, for the reader's sake.
+pub(super) fn quote(word: &str) -> String {
+    let quoted =
+        |text: &str| shlex::Quoter::new().allow_nul(true).quote(text).unwrap_or_default().into_owned();
+    match word.split_once('=') {
+        Some((name, value)) if name.starts_with('-') => format!("{}={}", quoted(name), quoted(value)),
+        _ => quoted(word),
+    }
+}
+
+impl fmt::Debug for Invocation {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} in {}", self.command_line("terraform".as_ref()), self.dir.display())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_command_line_can_be_pasted_and_holds_no_secret() {
+        let plan = Invocation::plan("/stack")
+            .workspace("it's")
+            .secret_env("TF_VAR_key", "hunter2")
+            .option("-out", "/my plans/$x")
+            .secret_arg("-var=token=", "hunter2");
+        let words = shlex::split(&plan.command_line("/my bin/terraform".as_ref())).unwrap();
+        assert_eq!(
+            words.join("|"),
+            "TF_WORKSPACE=it's|TF_VAR_key=***|/my bin/terraform|plan|-no-color|-input=false|\
+             -out=/my plans/$x|-var=token=***"
+        );
+        assert!(!format!("{plan:?}").contains("hunter2"));
+        assert_eq!(plan.argv().last().unwrap(), "-var=token=hunter2");
+    }
+}

@@ -1,0 +1,267 @@
+//! Runs binaries in a controlled environment, and tells a front what happens.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::fs::File;
+use std::os::unix::process::ExitStatusExt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, Instant};
+use std::{fmt, io};
+
+use super::process::{self, End, Limits, OnLine};
+use super::{Binary, Cancel, Environment, Invocation};
+
+/// Beginnings of the variables by which the operator's shell could change what we run.
+const NOT_INHERITED: [&str; 5] =
+    ["TF_CLI_ARGS", "TF_DATA_DIR", "TF_WORKSPACE", "TF_LOG", "TF_PLUGIN_CACHE_DIR"];
+const ALWAYS_SET: [(&str, &str); 4] =
+    [("CHECKPOINT_DISABLE", "1"), ("TF_IN_AUTOMATION", "1"), ("TF_INPUT", "0"), ("GIT_TERMINAL_PROMPT", "0")];
+
+/// Clones share the token and the sink, and may run side by side.
+#[derive(Clone)]
+pub struct Runner {
+    environment: Arc<Environment>,
+    cancel: Cancel,
+    sink: Arc<dyn Fn(Event) + Send + Sync>,
+}
+
+/// Tells the events of concurrent runs apart. Unique within this process.
+pub type RunId = u64;
+
+/// Arrives on the thread that called `run`. Its text is neither masked nor free of control characters.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Event {
+    /// `command` can be pasted into a shell in `dir`.
+    Started {
+        id: RunId,
+        command: String,
+        dir: PathBuf,
+    },
+    /// A line of stdout or stderr, without its line end.
+    Line {
+        id: RunId,
+        text: String,
+    },
+    Finished {
+        id: RunId,
+        duration: Duration,
+        outcome: Outcome,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Exited(i32),
+    Interrupted,
+    /// It could not start, timed out, or died of a signal.
+    Failed,
+}
+
+/// What a process left when it exited by itself, with whatever code.
+#[derive(Clone)]
+pub struct Output {
+    pub code: i32,
+    pub stdout: Vec<u8>,
+    pub stderr: String,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum RunError {
+    #[error("interrupted")]
+    Interrupted,
+    #[error("cannot run {} in {}: {source}", program.display(), dir.display())]
+    Io { program: PathBuf, dir: PathBuf, source: io::Error },
+    #[error("{} was ended by signal {signal}", program.display())]
+    Signalled { program: PathBuf, signal: i32 },
+    #[error("{} gave no answer in {} seconds", program.display(), after.as_secs())]
+    TimedOut { program: PathBuf, after: Duration },
+    #[error("tfuplift never passes {option} to {command}")]
+    Refused { command: String, option: String },
+    /// From [`Runner::run_ok`] only. `message` is the binary's own, and is not masked.
+    #[error("{command} failed with exit code {code}:\n{message}")]
+    Failed { command: String, code: i32, message: String },
+}
+
+/// A call of any program.
+#[derive(Default)]
+pub(super) struct Job {
+    pub program: PathBuf,
+    pub args: Vec<OsString>,
+    pub env: Vec<(OsString, OsString)>,
+    pub dir: PathBuf,
+    pub shown: String,
+    pub stdin: Option<File>,
+    pub quiet: bool,
+    pub uninterruptible: bool,
+    pub limits: Option<Limits>,
+}
+
+impl Runner {
+    /// A runner with a new token, whose events go nowhere.
+    pub fn new(environment: Environment) -> Self {
+        Self { environment: Arc::new(environment), cancel: Cancel::new(), sink: Arc::new(drop) }
+    }
+
+    /// This runner under another token: a child of its own, or a new one for cleaning up after a cancel.
+    pub fn with_cancel(&self, cancel: Cancel) -> Self {
+        Self { cancel, ..self.clone() }
+    }
+
+    pub fn with_events(&self, sink: impl Fn(Event) + Send + Sync + 'static) -> Self {
+        Self { sink: Arc::new(sink), ..self.clone() }
+    }
+
+    pub fn cancel_token(&self) -> &Cancel {
+        &self.cancel
+    }
+
+    pub fn environment(&self) -> &Environment {
+        &self.environment
+    }
+
+    /// Runs Terraform and waits. Any exit code is `Ok`; a run that a cancel reached is `Interrupted`
+    /// even if it exits 0. A state push is `Interrupted` only if it never started.
+    pub fn run(&self, binary: &Binary, invocation: Invocation) -> Result<Output, RunError> {
+        if let Some(option) = invocation.unsafe_option() {
+            return Err(RunError::Refused { command: invocation.name(), option: option.to_owned() });
+        }
+        self.execute(Job::terraform(&binary.path, invocation))
+    }
+
+    /// As [`Self::run`], but an exit code other than 0 is [`RunError::Failed`].
+    pub fn run_ok(&self, binary: &Binary, invocation: Invocation) -> Result<Output, RunError> {
+        let command = format!("{binary} {}", invocation.name());
+        let quiet = invocation.quiet;
+        let output = self.run(binary, invocation)?;
+        match output.code {
+            0 => Ok(output),
+            // The stdout of a quiet run may be a state.
+            code if quiet => {
+                Err(RunError::Failed { command, code, message: output.stderr.trim().to_owned() })
+            }
+            code => Err(RunError::Failed { command, code, message: output.complaint() }),
+        }
+    }
+
+    pub(super) fn execute(&self, job: Job) -> Result<Output, RunError> {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(1);
+        if self.cancel.is_cancelled() {
+            return Err(RunError::Interrupted);
+        }
+        let (id, start) = (NEXT_ID.fetch_add(1, Ordering::Relaxed), Instant::now());
+        (self.sink)(Event::Started { id, command: job.shown.clone(), dir: job.dir.clone() });
+        let result = self.start_and_wait(id, job);
+        let outcome = match &result {
+            Ok(output) => Outcome::Exited(output.code),
+            Err(RunError::Interrupted) => Outcome::Interrupted,
+            Err(_) => Outcome::Failed,
+        };
+        (self.sink)(Event::Finished { id, duration: start.elapsed(), outcome });
+        result
+    }
+
+    fn start_and_wait(&self, id: RunId, job: Job) -> Result<Output, RunError> {
+        let (program, dir) = (&job.program, &job.dir);
+        let command = duct::cmd(program, &job.args).dir(dir).full_env(self.variables(&job));
+        let command = job.stdin.map_or_else(|| command.stdin_null(), |file| command.stdin_file(file));
+        let emit = |line: &[u8]| {
+            let text = String::from_utf8_lossy(line).trim_end_matches(['\r', '\n']).to_owned();
+            (self.sink)(Event::Line { id, text });
+        };
+        let on_line = (!job.quiet).then_some(&emit as OnLine);
+        let end = if job.uninterruptible {
+            process::run_to_the_end(command, on_line)
+        } else {
+            process::run(command, &self.cancel, job.limits, on_line)
+        };
+        let program = program.clone();
+        match end {
+            Ok(End::Exited { status, stdout, stderr }) => match status.code() {
+                Some(code) => {
+                    Ok(Output { code, stdout, stderr: String::from_utf8_lossy(&stderr).into_owned() })
+                }
+                None => Err(RunError::Signalled { program, signal: status.signal().unwrap_or_default() }),
+            },
+            Ok(End::Interrupted) => Err(RunError::Interrupted),
+            Ok(End::TimedOut(after)) => Err(RunError::TimedOut { program, after }),
+            Err(source) => Err(RunError::Io { program, dir: dir.clone(), source }),
+        }
+    }
+
+    fn variables(&self, job: &Job) -> BTreeMap<OsString, OsString> {
+        let inherited = self.environment.vars().filter(|(name, _)| {
+            !NOT_INHERITED.iter().any(|start| name.as_encoded_bytes().starts_with(start.as_bytes()))
+        });
+        // Terraform takes `path.cwd` from PWD, so a folder given through a link keeps that spelling.
+        let pwd = std::path::absolute(&job.dir).ok().map(|dir| ("PWD".into(), dir.into()));
+        inherited
+            .map(|(name, value)| (name.clone(), value.clone()))
+            .chain(ALWAYS_SET.map(|(name, value)| (name.into(), value.into())))
+            .chain(pwd)
+            .chain(job.env.iter().cloned())
+            .collect()
+    }
+}
+
+impl Job {
+    pub fn terraform(program: &Path, invocation: Invocation) -> Self {
+        Self {
+            program: program.to_owned(),
+            args: invocation.argv(),
+            env: invocation.variables().collect(),
+            shown: invocation.command_line(program),
+            uninterruptible: invocation.writes_state(),
+            quiet: invocation.quiet,
+            dir: invocation.dir,
+            stdin: invocation.stdin,
+            limits: None,
+        }
+    }
+}
+
+impl Output {
+    pub fn succeeded(&self) -> bool {
+        self.code == 0
+    }
+
+    pub fn stdout_text(&self) -> Cow<'_, str> {
+        String::from_utf8_lossy(&self.stdout)
+    }
+
+    /// What a failed run said: its stderr, or else its stdout, where 0.11 puts some errors.
+    pub fn complaint(&self) -> String {
+        match self.stderr.trim() {
+            "" => self.stdout_text().trim().to_owned(),
+            stderr => stderr.to_owned(),
+        }
+    }
+}
+
+/// Without stdout, which may be a state.
+impl fmt::Debug for Output {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Output")
+            .field("code", &self.code)
+            .field("stderr", &self.stderr)
+            .finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for Runner {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Runner").field("cancel", &self.cancel).finish_non_exhaustive()
+    }
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Exited(code) => write!(f, "exit {code}"),
+            Self::Interrupted => f.write_str("interrupted"),
+            Self::Failed => f.write_str("failed"),
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! Provider schemas from the real binary, kept in the cache for each provider version.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::cache::Entry;
+use super::process::side_by_side;
+use super::{Binary, Environment, Invocation, Provider, RunError, Runner, lay_out_providers};
+use crate::stack::schema::{SchemaError, Schemas};
+use crate::version::Release;
+
+/// The provider that is part of Terraform, and has `terraform_remote_state`.
+const BUILT_IN: &str = "terraform";
+
+#[derive(Debug, Default)]
+pub struct LoadedSchemas {
+    pub schemas: Schemas,
+    /// The providers that gave no schema, as one that is too old for the binary does.
+    pub failures: Vec<SchemaFailure>,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("provider {provider} gave no schema: {cause}")]
+pub struct SchemaFailure {
+    pub provider: String,
+    cause: Cause,
+}
+
+#[derive(Debug, thiserror::Error)]
+enum Cause {
+    #[error(transparent)]
+    Run(#[from] RunError),
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+    #[error(transparent)]
+    Json(#[from] serde_json::Error),
+    #[error(transparent)]
+    Schema(#[from] SchemaError),
+    #[error("`providers schema` does not list it")]
+    Unlisted,
+}
+
+/// The schemas of `providers` (one version of each) and of the built-in provider. `binary` must be 0.12
+/// or later, and is run only for those that are not in the cache. The only error is `Interrupted`.
+pub fn schemas<'a>(
+    runner: &Runner,
+    binary: &Binary,
+    providers: impl IntoIterator<Item = &'a Provider>,
+) -> Result<LoadedSchemas, RunError> {
+    let mut loaded = LoadedSchemas::default();
+    let mut missing = wanted(runner.environment(), binary.release, providers);
+    missing.retain(|wanted| !wanted.add_from_cache(&mut loaded.schemas));
+    if missing.is_empty() {
+        return Ok(loaded);
+    }
+    // Each has a run of its own, so that one old provider does not spoil the answer for the others.
+    let answers = side_by_side(&missing, |wanted| wanted.ask(runner, binary));
+    for (wanted, answer) in missing.iter().zip(answers) {
+        match answer.and_then(|json| Ok(loaded.schemas.add(wanted.name(), &json).map(|()| json)?)) {
+            Ok(json) => wanted.entry.write(&json),
+            Err(Cause::Run(RunError::Interrupted)) => return Err(RunError::Interrupted),
+            Err(cause) => loaded.failures.push(SchemaFailure { provider: wanted.name().to_owned(), cause }),
+        }
+    }
+    Ok(loaded)
+}
+
+/// Those of the schemas that are in the cache, for when there is no binary to ask.
+pub fn cached_schemas<'a>(
+    environment: &Environment,
+    providers: impl IntoIterator<Item = &'a Provider>,
+) -> Schemas {
+    let mut schemas = Schemas::default();
+    for wanted in wanted(environment, Release::V0_12, providers) {
+        wanted.add_from_cache(&mut schemas);
+    }
+    schemas
+}
+
+struct Wanted<'a> {
+    /// `None` for the built-in provider.
+    plugin: Option<&'a Provider>,
+    entry: Entry,
+}
+
+fn wanted<'a>(
+    environment: &Environment,
+    release: Release,
+    providers: impl IntoIterator<Item = &'a Provider>,
+) -> Vec<Wanted<'a>> {
+    let entry = |name: String| Entry::named(environment, "schemas", &name);
+    let plugins = providers.into_iter().filter(|provider| provider.name != BUILT_IN).map(|provider| {
+        // The size tells apart forks and unversioned builds that share a name and a version.
+        let size = provider.path.metadata().map_or(0, |stat| stat.len());
+        Wanted {
+            plugin: Some(provider),
+            entry: entry(format!("{}-{}-{size}.json", provider.name, provider.version)),
+        }
+    });
+    plugins.chain([Wanted { plugin: None, entry: entry(format!("{BUILT_IN}-{release}.json")) }]).collect()
+}
+
+impl Wanted<'_> {
+    fn name(&self) -> &str {
+        self.plugin.map_or(BUILT_IN, |provider| &provider.name)
+    }
+
+    fn add_from_cache(&self, schemas: &mut Schemas) -> bool {
+        self.entry.read().is_some_and(|json| schemas.add(self.name(), &json).is_ok())
+    }
+
+    fn ask(&self, runner: &Runner, binary: &Binary) -> Result<String, Cause> {
+        #[derive(Deserialize)]
+        struct Answer {
+            #[serde(default)]
+            provider_schemas: BTreeMap<String, Box<RawValue>>,
+        }
+        let scratch = tempfile::Builder::new().prefix("tfuplift-schema-").tempdir()?;
+        let (dir, plugins) = (scratch.path(), scratch.path().join("plugins"));
+        lay_out_providers(&plugins, binary.release, self.plugin, &BTreeMap::new())?;
+        fs_err::write(dir.join("main.tf"), format!("provider \"{}\" {{}}\n", self.name()))?;
+        runner.run_ok(binary, Invocation::init(dir).option("-plugin-dir", &plugins).quiet())?;
+        let output = runner.run_ok(binary, Invocation::providers_schema(dir))?;
+        let answer: Answer = serde_json::from_slice(&output.stdout)?;
+        let mut listed = answer.provider_schemas.into_iter();
+        let (_, schema) = listed
+            .find(|(address, _)| address.rsplit('/').next() == Some(self.name()))
+            .ok_or(Cause::Unlisted)?;
+        Ok(Box::<str>::from(schema).into())
+    }
+}
