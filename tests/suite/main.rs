@@ -1,2 +1,5 @@
 //! Whole journeys with the real binaries, in one test program so that it links once.
 #![allow(clippy::unwrap_used)]
+
+mod support;
+mod terraform;
