@@ -3,6 +3,7 @@
 mod draft;
 mod finding;
 mod names;
+pub mod providers;
 pub mod rules;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -13,6 +14,7 @@ use serde::{Deserialize, Serialize};
 pub use draft::{Draft, FileChange};
 pub use finding::{Finding, Fix};
 pub use names::{NameError, Names, Rename, RenameKind, check_name, conventional_name};
+use providers::ProviderChoices;
 pub use rules::Rule;
 
 use crate::stack::{Module, Origin, Schemas, Stack};
@@ -26,6 +28,7 @@ pub struct Inputs<'a> {
     /// Each root's folder with its state, once for every workspace.
     pub states: &'a [(PathBuf, &'a State)],
     pub schemas: &'a Schemas,
+    pub providers: &'a ProviderChoices,
     pub decisions: &'a Decisions,
 }
 

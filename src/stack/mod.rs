@@ -5,7 +5,7 @@ mod files;
 pub mod legacy;
 mod load;
 mod manifest;
-mod modern;
+pub mod modern;
 pub mod outline;
 pub mod reference;
 pub mod schema;

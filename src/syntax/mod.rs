@@ -2,6 +2,7 @@
 
 mod edit;
 pub mod hcl1;
+pub mod hcl2;
 pub mod hil;
 mod source;
 

@@ -1,0 +1,101 @@
+//! What is known of providers without running them, from `assets/providers.toml`.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+use crate::state::Mode;
+use crate::version::Version;
+
+static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| {
+    toml::from_str(include_str!("../../../assets/providers.toml")).expect("the embedded catalogue is valid")
+});
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Catalogue {
+    providers: BTreeMap<String, Known>,
+    kind_changes: Vec<RemovedForm>,
+    breaking: Vec<Breaking>,
+}
+
+/// A provider's address, and the releases that work with each Terraform.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Known {
+    pub source: String,
+    /// The first release that works with 0.12 and later.
+    pub first: Version,
+    /// The newest release known to work with 0.11.
+    pub last: Option<Version>,
+    /// 0.11 cannot run this release or any later one.
+    pub before: Option<Version>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct RemovedForm {
+    types: Vec<String>,
+    from: Mode,
+}
+
+/// A change that a provider made to its own types.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Breaking {
+    pub release: Version,
+    /// Data sources are written `data.TYPE`.
+    pub types: Vec<String>,
+    #[serde(default)]
+    pub arguments: Vec<String>,
+    #[serde(default)]
+    pub attributes: Vec<String>,
+    #[serde(default)]
+    pub required: Vec<String>,
+    /// The configuration stays valid, but means something else.
+    #[serde(default)]
+    pub behaviour: bool,
+    pub remedy: String,
+}
+
+pub fn known(provider: &str) -> Option<&'static Known> {
+    CATALOGUE.providers.get(provider)
+}
+
+/// Whether the type exists only in the other mode, in every provider that works with 0.12.
+pub fn has_left(mode: Mode, type_name: &str) -> bool {
+    CATALOGUE.kind_changes.iter().any(|form| form.from == mode && form.types.iter().any(|t| t == type_name))
+}
+
+pub fn breaking_changes(mode: Mode, type_name: &str) -> impl Iterator<Item = &'static Breaking> {
+    let is_it = move |written: &String| match written.strip_prefix("data.") {
+        Some(name) => mode == Mode::Data && name == type_name,
+        None => mode == Mode::Managed && written == type_name,
+    };
+    CATALOGUE.breaking.iter().filter(move |change| change.types.iter().any(is_it))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_provider_has_releases_that_work_with_both() {
+        for (name, known) in &CATALOGUE.providers {
+            let last = known.last.as_ref().unwrap_or(&known.first);
+            assert!(
+                known.first <= *last && known.before.as_ref().is_none_or(|before| last < before),
+                "{name}"
+            );
+            assert!(known.source.ends_with(&format!("/{name}")), "{name}");
+        }
+    }
+
+    #[test]
+    fn modes_are_told_apart() {
+        assert!(has_left(Mode::Data, "tls_cert_request") && !has_left(Mode::Managed, "tls_cert_request"));
+        assert_eq!(breaking_changes(Mode::Data, "aws_ami").count(), 1);
+        assert_eq!(breaking_changes(Mode::Managed, "aws_ami").count(), 0);
+    }
+}

@@ -1,0 +1,155 @@
+//! The choice of one provider's versions.
+
+use super::catalogue::{self, Known};
+use super::{Pick, ProviderChoice, ProviderOffer, Wanted};
+use crate::version::{Constraint, Version};
+
+/// What a stack asks of a provider.
+#[derive(Clone, Debug, Default)]
+pub struct Need {
+    /// Every module's pins together.
+    pub pins: Constraint,
+    pub source: Option<String>,
+}
+
+pub(super) fn choose_one(name: &str, need: Need, offers: &[ProviderOffer]) -> ProviderChoice {
+    let mut offers: Vec<_> = offers.iter().filter(|offer| offer.name == name).collect();
+    offers.sort_by_key(|offer| (offer.in_use, &offer.version));
+    // A provider of the same name from another publisher has versions of its own.
+    let known = catalogue::known(name).filter(|known| {
+        need.source
+            .as_ref()
+            .is_none_or(|source| source.to_lowercase().ends_with(&known.source.to_lowercase()))
+    });
+    let chooser = Chooser { offers, known, pins: &need.pins };
+    ProviderChoice { today: chooser.today(), target: chooser.target(), declared_source: need.source }
+}
+
+struct Chooser<'a> {
+    /// The preferred offer is last: those in use, then the newest.
+    offers: Vec<&'a ProviderOffer>,
+    known: Option<&'static Known>,
+    pins: &'a Constraint,
+}
+
+impl Chooser<'_> {
+    fn today(&self) -> Pick {
+        let range = self.pins.clone().and(self.runs_on_0_11());
+        self.preferred(&range)
+            .unwrap_or_else(|| Pick::Wanted(Wanted { best: self.newest_named(&range), range }))
+    }
+
+    fn target(&self) -> Pick {
+        let pinned = self.pins.clone().and(self.runs_on_0_12());
+        let in_use = self.offers.iter().rfind(|offer| offer.in_use && self.pins.allows(&offer.version));
+        match in_use.map(|offer| &offer.version) {
+            Some(version) if pinned.allows(version) => return Pick::AtHand(version.clone()),
+            Some(too_old) => return self.nearest_above(too_old),
+            None => {}
+        }
+        let both = pinned.clone().and(self.runs_on_0_11());
+        if let Some(pick) = self.preferred(&both).or_else(|| self.preferred(&pinned)) {
+            return pick;
+        }
+        // No offer suits the pins. One that is newer will do in their place; an older one never does.
+        let floor = self.pins.bounds().min().cloned().unwrap_or(Version::new(0, 0, 0));
+        match (self.nearest_above(&floor), [both, pinned].into_iter().find(|range| self.is_possible(range))) {
+            (Pick::Wanted(_), Some(range)) => Pick::Wanted(Wanted { best: self.newest_named(&range), range }),
+            (pick, _) => pick,
+        }
+    }
+
+    /// The oldest version from `floor` on that works with 0.12, and with 0.11 too if `floor` does.
+    fn nearest_above(&self, floor: &Version) -> Pick {
+        let floor = self.known.map_or(floor, |known| floor.max(&known.first));
+        let ceiling = Some(self.runs_on_0_11()).filter(|ceiling| ceiling.allows(floor));
+        let range = clause(">=", floor)
+            .and(ceiling.unwrap_or_else(|| clause("<", &Version::new(floor.major + 1, 0, 0))));
+        let usable = self.offers.iter().map(|offer| &offer.version).filter(|version| range.allows(version));
+        match usable.min_by_key(|version| (!self.pins.allows(version), *version)) {
+            Some(version) => Pick::AtHand(version.clone()),
+            None => Pick::Wanted(Wanted { range, best: Some(floor.clone()) }),
+        }
+    }
+
+    fn preferred(&self, range: &Constraint) -> Option<Pick> {
+        let offer = self.offers.iter().rfind(|offer| range.allows(&offer.version))?;
+        Some(Pick::AtHand(offer.version.clone()))
+    }
+
+    /// The release that `init` would take from `range`, where that is known without asking a registry.
+    fn newest_named(&self, range: &Constraint) -> Option<Version> {
+        let last = self.known.and_then(|known| known.last.as_ref()).filter(|last| range.allows(last));
+        let exact = || range.bounds().find(|bound| range.allows(bound) && !range.allows(&next_patch(bound)));
+        last.or_else(exact).cloned()
+    }
+
+    fn is_possible(&self, range: &Constraint) -> bool {
+        let zero = Version::new(0, 0, 1);
+        range.bounds().chain([&zero]).any(|bound| range.allows(bound) || range.allows(&next_patch(bound)))
+    }
+
+    fn runs_on_0_11(&self) -> Constraint {
+        self.known
+            .and_then(|known| known.before.as_ref())
+            .map(|before| clause("<", before))
+            .unwrap_or_default()
+    }
+
+    fn runs_on_0_12(&self) -> Constraint {
+        self.known.map(|known| clause(">=", &known.first)).unwrap_or_default()
+    }
+}
+
+fn clause(operator: &str, version: &Version) -> Constraint {
+    format!("{operator} {version}").parse().unwrap_or_default()
+}
+
+fn next_patch(version: &Version) -> Version {
+    Version::new(version.major, version.minor, version.patch.saturating_add(1))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Offers are written `1.0.0`, or `*1.0.0` when in use. A pick that is not at hand starts with `get`.
+    fn chosen(name: &str, pins: &str, offers: &str) -> [String; 2] {
+        let offer = |text: &str| ProviderOffer {
+            name: name.to_owned(),
+            version: text.trim_start_matches('*').parse().unwrap(),
+            in_use: text.starts_with('*'),
+        };
+        let offers: Vec<_> = offers.split_whitespace().map(offer).collect();
+        let choice = choose_one(name, Need { pins: pins.parse().unwrap(), source: None }, &offers);
+        [choice.today, choice.target].map(|pick| match pick {
+            Pick::AtHand(version) => version.to_string(),
+            Pick::Wanted(Wanted { best: Some(best), .. }) => format!("get {best}"),
+            Pick::Wanted(Wanted { best: None, .. }) => "get".to_owned(),
+        })
+    }
+
+    #[test]
+    fn the_version_in_use_stays_or_gives_way_to_the_nearest() {
+        for (name, pins, offers, today, target) in [
+            ("aws", "", "*2.20.0 2.70.0", "2.20.0", "2.20.0"),
+            ("aws", "", "*1.60.0 2.20.0 2.70.0 3.1.0", "1.60.0", "2.20.0"),
+            ("aws", "", "*1.60.0 3.1.0", "1.60.0", "get 2.7.0"),
+            ("aws", "", "2.70.0 3.1.0", "2.70.0", "2.70.0"),
+            ("aws", "", "*3.1.0 2.70.0", "2.70.0", "3.1.0"),
+            ("aws", "", "", "get 2.70.0", "get 2.70.0"),
+            ("aws", "2.46.0", "2.70.0", "get 2.46.0", "2.70.0"),
+            ("aws", "2.46.0", "3.1.0", "get 2.46.0", "get 2.46.0"),
+            ("aws", "~> 1.21", "", "get", "get 2.7.0"),
+            ("aws", "~> 3.0", "2.70.0", "get", "get"),
+            ("aws", ">= 1.13, < 3.0", "", "get 2.70.0", "get 2.70.0"),
+            ("template", "~> 1.0", "1.0.0 2.2.0", "1.0.0", "2.2.0"),
+            ("template", "", "1.0.0 2.2.0", "2.2.0", "2.2.0"),
+            ("template", "", "*1.0.0 2.2.0", "1.0.0", "2.2.0"),
+            ("acme", "~> 0.1", "*0.1.0 0.2.0", "0.1.0", "0.1.0"),
+            ("acme", "", "", "get", "get"),
+        ] {
+            assert_eq!(chosen(name, pins, offers), [today, target], "{name} {pins:?} with {offers:?}");
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! Which version of each provider to plan with, today and after the migration.
+
+pub mod catalogue;
+mod choice;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use self::choice::Need;
+use crate::stack::outline::Setting;
+use crate::stack::{Module, Stack};
+use crate::syntax::Location;
+use crate::version::{Constraint, Release, Version};
+
+/// A provider binary that is on this machine.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ProviderOffer {
+    pub name: String,
+    pub version: Version,
+    /// The stack's own `init` installed or selected it.
+    pub in_use: bool,
+}
+
+/// What can be had besides the offers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Availability {
+    /// Nothing: the operator gave a plugin folder.
+    OnlyThese,
+    /// Any published release.
+    CanInstall,
+    /// Nothing will be run, so a provider that is not at hand is only reported.
+    #[default]
+    Unknown,
+}
+
+/// The version of a provider for one Terraform binary.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Pick {
+    /// One of the offers.
+    AtHand(Version),
+    /// No offer will do. Under [`Availability::CanInstall`], install it and choose again.
+    Wanted(Wanted),
+}
+
+/// The releases that would do.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Wanted {
+    pub range: Constraint,
+    /// The best release in `range`, where the catalogue or a pin names one. Otherwise take the newest in it.
+    pub best: Option<Version>,
+}
+
+impl Pick {
+    pub fn at_hand(&self) -> Option<&Version> {
+        match self {
+            Self::AtHand(version) => Some(version),
+            Self::Wanted(_) => None,
+        }
+    }
+
+    /// The version at hand, or else the best one to get.
+    pub fn version(&self) -> Option<&Version> {
+        match self {
+            Self::AtHand(version) => Some(version),
+            Self::Wanted(wanted) => wanted.best.as_ref(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ProviderChoice {
+    /// For 0.11's plan of the untouched configuration: the pins as they stand allow it.
+    pub today: Pick,
+    /// For the target. Pins that exclude it are rewritten.
+    pub target: Pick,
+    /// The address that the configuration declares, such as `hashicorp/aws`.
+    pub declared_source: Option<String>,
+}
+
+/// The choice for each provider that a stack needs. The built-in `terraform` provider is not among them.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct ProviderChoices {
+    pub availability: Availability,
+    pub by_name: BTreeMap<String, ProviderChoice>,
+}
+
+impl ProviderChoices {
+    /// A provider's address for 0.13 and later: the configuration's, else the operator's, else the catalogue's.
+    pub fn source<'a>(&'a self, name: &str, given: &'a BTreeMap<String, String>) -> Option<&'a str> {
+        let declared = self.by_name.get(name).and_then(|choice| choice.declared_source.as_ref());
+        declared.or(given.get(name)).or(catalogue::known(name).map(|known| &known.source)).map(String::as_str)
+    }
+}
+
+/// Chooses versions for the providers of the configuration, and for those named `in_states`.
+pub fn choose(
+    stack: &Stack,
+    in_states: &BTreeSet<String>,
+    offers: &[ProviderOffer],
+    availability: Availability,
+    target: Release,
+) -> ProviderChoices {
+    let stored = in_states.iter().map(String::as_str).filter(|name| *name != BUILT_IN);
+    let mut needs: BTreeMap<&str, Need> = stored.map(|name| (name, Need::default())).collect();
+    for module in &stack.modules {
+        for name in used_by(module).into_keys() {
+            needs.entry(name).or_default();
+        }
+        for (name, pin) in pins(module) {
+            if let (Some(need), Ok(pin)) = (needs.get_mut(name), pin.value.parse()) {
+                need.pins = std::mem::take(&mut need.pins).and(pin);
+            }
+        }
+        // 0.12 finds a provider by its name alone.
+        for required in module.outline.required_providers.iter().filter(|_| target > Release::V0_12) {
+            if let (Some(need), Some(source)) = (needs.get_mut(required.name.as_str()), &required.source) {
+                need.source.get_or_insert_with(|| source.value.clone());
+            }
+        }
+    }
+    let chosen =
+        needs.into_iter().map(|(name, need)| (name.to_owned(), choice::choose_one(name, need, offers)));
+    ProviderChoices { availability, by_name: chosen.collect() }
+}
+
+/// The provider of `terraform_remote_state`, which is part of Terraform.
+const BUILT_IN: &str = "terraform";
+
+/// The providers that a module itself names, each with the first place that does.
+pub fn used_by(module: &Module) -> BTreeMap<&str, &Location> {
+    let outline = &module.outline;
+    let named = (outline.providers.iter().map(|config| (config.name.as_str(), &config.location)))
+        .chain(outline.required_providers.iter().map(|required| (required.name.as_str(), &required.location)))
+        .chain(outline.resources.iter().map(|resource| (resource.provider_name(), &resource.location)));
+    let mut used = BTreeMap::new();
+    for (name, location) in named.filter(|(name, _)| *name != BUILT_IN) {
+        used.entry(name).or_insert(location);
+    }
+    used
+}
+
+/// A module's version constraints, by provider.
+pub fn pins(module: &Module) -> impl Iterator<Item = (&str, &Setting)> {
+    let configured = module.outline.providers.iter().map(|config| (&config.name, &config.version));
+    let required =
+        module.outline.required_providers.iter().map(|required| (&required.name, &required.version));
+    configured.chain(required).filter_map(|(name, pin)| Some((name.as_str(), pin.as_ref()?)))
+}
