@@ -7,6 +7,7 @@ pub mod migration;
 pub mod plan;
 pub mod propose;
 pub mod report;
+pub mod secrets;
 pub mod stack;
 pub mod state;
 pub mod syntax;

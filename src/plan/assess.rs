@@ -1,0 +1,199 @@
+//! Decides the risk and the origin of every planned change.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+
+use super::values::{Objects, canonical};
+use super::{
+    Action, Assessment, Change, Origin, Plan, Row, Verdict, catalogue, diff, outputs, pair, wording,
+};
+use crate::secrets::Secrets;
+use crate::state::{Address, Mode, Object, State};
+
+/// Who wrote the files that were planned.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Configuration {
+    /// Nothing was migrated: this is today's plan itself.
+    Untouched,
+    /// They were already in the target's syntax, and only the state moves.
+    Regenerated,
+    /// tfuplift rewrote them, so it answers for every difference from today's plan.
+    Rewritten,
+}
+
+/// What a plan is judged against. Start from [`Basis::new`] and set what is known.
+#[derive(Clone, Copy)]
+pub struct Basis<'a> {
+    /// The state that the plan was made against.
+    pub state: &'a State,
+    pub configuration: Configuration,
+    pub secrets: &'a Secrets,
+    /// The plan of the untouched stack, if it could be made.
+    pub today: Option<&'a Plan>,
+    /// Turns an address of today's plan into the one that it has in this plan.
+    pub migrated_address: &'a dyn Fn(&Address) -> Address,
+    /// Old and new addresses, of instances or whole resources, that are known to be one object.
+    pub same_objects: &'a [(Address, Address)],
+    /// Instances whose change comes only from the rehearsal's folder.
+    pub folder_only: &'a BTreeSet<Address>,
+    /// Removed from planned outputs before they are compared. Empty for none.
+    pub folder_prefix: &'a str,
+    /// The new names of root outputs, by their name in the state.
+    pub renamed_outputs: &'a BTreeMap<String, String>,
+    /// The types given with `--protect`.
+    pub protected: &'a [String],
+}
+
+impl<'a> Basis<'a> {
+    pub fn new(state: &'a State, configuration: Configuration, secrets: &'a Secrets) -> Self {
+        static NO_ADDRESSES: BTreeSet<Address> = BTreeSet::new();
+        static NO_NAMES: BTreeMap<String, String> = BTreeMap::new();
+        Self {
+            state,
+            configuration,
+            secrets,
+            today: None,
+            migrated_address: &Address::clone,
+            same_objects: &[],
+            folder_only: &NO_ADDRESSES,
+            folder_prefix: "",
+            renamed_outputs: &NO_NAMES,
+            protected: &[],
+        }
+    }
+}
+
+pub fn assess(plan: &Plan, basis: &Basis) -> Assessment {
+    let judge = Judge::new(plan, basis);
+    let recreated = judge.recreations();
+    let merged: HashSet<&Address> = recreated.values().map(|create| &create.address).collect();
+    let mut rows: Vec<(&Address, Row)> = Vec::new();
+    for change in &plan.changes {
+        let create = recreated.get(&change.address).filter(|_| change.is_plain_destroy());
+        if change.action != Action::Create || !merged.contains(&change.address) {
+            rows.push((&change.address, judge.row(change, create.copied())));
+        }
+    }
+    rows.sort_by_key(|(address, row)| (row.action, *address));
+    let mut rows: Vec<Row> = rows.into_iter().map(|(_, row)| row).chain(outputs::rows(plan, basis)).collect();
+    rows.sort_by_key(|row| std::cmp::Reverse(row.risk));
+    let verdict = rows.first().map_or(Verdict::Safe, |row| row.risk);
+    Assessment { verdict, headline: wording::headline(&rows), rows }
+}
+
+struct Judge<'a> {
+    plan: &'a Plan,
+    basis: &'a Basis<'a>,
+    objects: Objects<'a>,
+    /// Today's changes by migrated address, and whether they concern a deposed object.
+    today: HashMap<(Address, bool), &'a Change>,
+    old_names: HashMap<Address, &'a Address>,
+}
+
+impl<'a> Judge<'a> {
+    fn new(plan: &'a Plan, basis: &'a Basis<'a>) -> Self {
+        let today = basis.today.iter().flat_map(|plan| &plan.changes);
+        Self {
+            plan,
+            basis,
+            objects: Objects::new(basis.state),
+            today: today
+                .map(|c| ((canonical(&(basis.migrated_address)(&c.address)), c.deposed), c))
+                .collect(),
+            old_names: basis.same_objects.iter().map(|(old, new)| (canonical(new), old)).collect(),
+        }
+    }
+
+    /// The address that the caller knows `new` to have had.
+    fn old_name(&self, new: &Address) -> Option<Address> {
+        let of_instance = self.old_names.get(&canonical(new)).map(|old| (*old).clone());
+        of_instance.or_else(|| {
+            let old = self.old_names.get(&new.resource()).filter(|old| old.key.is_none())?;
+            Some(Address { key: new.key.clone(), ..(*old).clone() })
+        })
+    }
+
+    /// The create that belongs to each destroy, by the destroy's address.
+    fn recreations(&self) -> HashMap<&'a Address, &'a Change> {
+        let plan = self.plan;
+        let destroys = plan.changes.iter().filter(|change| change.is_plain_destroy());
+        let mut destroys: HashMap<Address, &Address> =
+            destroys.map(|change| (canonical(&change.address), &change.address)).collect();
+        let paired: HashMap<Address, Address> =
+            pair(plan).matches.into_iter().map(|found| (found.to, found.from)).collect();
+        let creates = plan.changes.iter().filter(|change| change.action == Action::Create);
+        let (known, others): (Vec<_>, Vec<_>) = creates
+            .map(|create| (self.old_name(&create.address), create))
+            .partition(|(old, _)| old.is_some());
+        let found = known.into_iter().chain(others).filter_map(|(old, create)| {
+            let old = old.as_ref().or_else(|| paired.get(&create.address))?;
+            Some((destroys.remove(&canonical(old))?, create))
+        });
+        found.collect()
+    }
+
+    /// The row for `change`, or with `create` for the two of them.
+    fn row(&self, change: &Change, create: Option<&Change>) -> Row {
+        let Basis { secrets, protected, .. } = *self.basis;
+        let address = &change.address;
+        let vanished = (change.action == Action::Create).then(|| self.stored(change)).flatten();
+        let mut row = Row {
+            address: address.to_string(),
+            new_address: create.map(|create| create.address.to_string()),
+            action: if create.is_some() { Action::Recreate } else { change.action },
+            risk: Verdict::Safe,
+            origin: self.origin(change),
+            holds: catalogue::holds(&address.type_name, protected)
+                .filter(|_| address.mode == Mode::Managed)
+                .map(str::to_owned),
+            deposed: change.deposed,
+            id: change.id.clone().or_else(|| vanished?.id()).map(|id| secrets.mask(&id).into_owned()),
+            size: change.size.clone(),
+            forcing: change.forcing().map(|path| secrets.mask(path).into_owned()).collect(),
+            attributes: create.map_or_else(|| change.attributes.clone(), |new| diff::between(change, new)),
+            why: String::new(),
+        };
+        // More secrets may have been learnt since the plan was read.
+        diff::mask(&mut row.attributes, secrets);
+        row.risk = risk(&row, vanished.is_some());
+        row.why =
+            wording::why(&row, change, vanished.map(|object| object.address), self.basis.today.is_some());
+        row
+    }
+
+    /// The object of the state that the refresh did not find, and that this create may stand for.
+    fn stored(&self, create: &Change) -> Option<&Object<'a>> {
+        let old_name = self.old_name(&create.address);
+        let type_name = &create.address.type_name;
+        // Seen from the wrong account or region, a renamed volume is a plain create.
+        let unlisted = self
+            .plan
+            .unlisted
+            .get(type_name)
+            .filter(|_| catalogue::holds(type_name, self.basis.protected).is_some());
+        let names = [Some(&create.address), create.previous_address.as_ref(), old_name.as_ref(), unlisted];
+        names.into_iter().flatten().find_map(|address| self.objects.current(address))
+    }
+
+    fn origin(&self, change: &Change) -> Origin {
+        let today = self.today.get(&(canonical(&change.address), change.deposed));
+        match self.basis.configuration {
+            _ if self.basis.folder_only.contains(&change.address) => Origin::RehearsalFolder,
+            Configuration::Untouched => Origin::AlreadyPlanned,
+            _ if today.is_some_and(|today| change.repeats(today)) => Origin::AlreadyPlanned,
+            Configuration::Regenerated => Origin::Regenerated,
+            Configuration::Rewritten => Origin::Migration,
+        }
+    }
+}
+
+fn risk(row: &Row, vanished: bool) -> Verdict {
+    match (row.action, row.origin) {
+        // The folder excuses no loss of data: that it is the only cause is proved only after the commit.
+        (action, _) if row.holds.is_some() && (action.destroys() || vanished) => Verdict::DataAtRisk,
+        (Action::Unknown | Action::Forget, _) => Verdict::NeedsReview,
+        (Action::Move | Action::Read, _) | (_, Origin::RehearsalFolder) => Verdict::Safe,
+        (Action::Recreate | Action::Destroy | Action::Replace, _) => Verdict::NeedsReview,
+        (Action::Create | Action::Update, Origin::Migration) => Verdict::NeedsReview,
+        (Action::Create | Action::Update, Origin::AlreadyPlanned | Origin::Regenerated) => Verdict::Safe,
+    }
+}

@@ -1,0 +1,110 @@
+//! The attributes that differ between two values, masked for showing.
+
+use std::collections::{BTreeSet, HashMap};
+
+use super::values::{Raw, Tree, Value, ancestors, is_setting, join, names};
+use super::{AttributeChange, Change, Shown};
+use crate::secrets::Secrets;
+
+/// Compares two trees under `path`. List elements that only shifted do not count.
+pub fn trees(path: &str, before: &Tree, after: &Tree, raw: &Raw, found: &mut Vec<AttributeChange>) {
+    static NULL: Tree = Tree::NULL;
+    match (before, after) {
+        _ if before == after => {}
+        (Tree::Map(old), Tree::Map(new)) => {
+            for key in old.keys().chain(new.keys()).collect::<BTreeSet<_>>() {
+                let (old, new) = (old.get(key).unwrap_or(&NULL), new.get(key).unwrap_or(&NULL));
+                trees(&join(path, key), old, new, raw, found);
+            }
+        }
+        (Tree::List(old), Tree::List(new)) => {
+            let (mut removed, mut added) = (surplus(old, new), surplus(new, old));
+            if removed.is_empty() && added.is_empty() {
+                (removed, added) = (surplus(old, &[]), surplus(new, &[]));
+            }
+            let mut removed = removed.into_iter();
+            for (at, new) in added {
+                trees(&join(path, at), removed.next().map_or(&NULL, |(_, old)| old), new, raw, found);
+            }
+            removed.for_each(|(at, old)| trees(&join(path, at), old, &NULL, raw, found));
+        }
+        _ => {
+            let (old, new) = (before.flatten(path), after.flatten(path));
+            found.extend(old.keys().chain(new.keys()).collect::<BTreeSet<_>>().into_iter().map(|path| {
+                AttributeChange {
+                    path: path.clone(),
+                    before: raw.show(path, old.get(path)),
+                    after: raw.show(path, new.get(path)),
+                    forces_replacement: false,
+                }
+            }));
+        }
+    }
+}
+
+/// The elements of `items` that `others` lacks, with their positions.
+fn surplus<'a>(items: &'a [Tree], others: &[Tree]) -> Vec<(usize, &'a Tree)> {
+    let mut left: HashMap<&Tree, usize> = HashMap::new();
+    others.iter().for_each(|item| *left.entry(item).or_default() += 1);
+    let mut take = |item: &Tree| left.get_mut(item).filter(|count| **count > 0).map(|count| *count -= 1);
+    items.iter().enumerate().filter(|(_, item)| take(item).is_none()).collect()
+}
+
+/// How a planned object differs from one that is destroyed, apart from what the provider computes.
+pub fn between(destroy: &Change, create: &Change) -> Vec<AttributeChange> {
+    let (old, new) = (&destroy.raw.before, &create.raw.after);
+    let is_computed = |path: &str| {
+        new.get(path).is_some_and(|value| value.text().is_none()) && !create.raw.awaited.contains_key(path)
+    };
+    let paths: BTreeSet<&String> = old.keys().chain(new.keys()).collect();
+    let differing = paths.into_iter().filter(|path| {
+        let [old, new] = [old, new].map(|flat| flat.get(*path).filter(|value| !value.is_blank(path)));
+        old != new && is_setting(path) && !ancestors(path).any(is_computed)
+    });
+    let show = |path: &String| AttributeChange {
+        path: create.raw.secrets.mask(path).into_owned(),
+        before: show_either([destroy, create], path, old.get(path)),
+        after: show_either([destroy, create], path, new.get(path)),
+        forces_replacement: false,
+    };
+    differing.map(show).collect()
+}
+
+/// Hides a value whose path is sensitive in either change.
+pub fn show_either([first, second]: [&Change; 2], path: &str, value: Option<&Value>) -> Shown {
+    let stricter = if first.raw.sensitive.contains(&names(path)) { first } else { second };
+    stricter.raw.show(path, value)
+}
+
+/// Marks the attributes at, under or around each of `causes`, and puts them first.
+pub fn mark_forcing(attributes: &mut Vec<AttributeChange>, causes: &BTreeSet<String>) {
+    let around: BTreeSet<&str> = causes.iter().flat_map(|cause| ancestors(cause)).collect();
+    let mut covered = BTreeSet::new();
+    for attribute in attributes.iter_mut() {
+        let path = names(&attribute.path);
+        if around.contains(path.as_str()) || ancestors(&path).any(|path| causes.contains(path)) {
+            attribute.forces_replacement = true;
+            covered.extend(ancestors(&path).map(str::to_owned));
+        }
+    }
+    // A change between null and an empty collection has no scalar to mark.
+    for cause in causes.iter().filter(|cause| !ancestors(cause).any(|path| covered.contains(path))) {
+        attributes.push(AttributeChange {
+            path: cause.clone(),
+            before: Shown::Absent,
+            after: Shown::Absent,
+            forces_replacement: true,
+        });
+    }
+    attributes.sort_by_key(|attribute| !attribute.forces_replacement);
+}
+
+pub fn mask(attributes: &mut [AttributeChange], secrets: &Secrets) {
+    for AttributeChange { path, before, after, .. } in attributes {
+        let texts = [before, after].into_iter().filter_map(|shown| match shown {
+            Shown::Text(text) => Some(text),
+            _ => None,
+        });
+        texts.chain([path]).for_each(|text| *text = secrets.mask(text).into_owned());
+    }
+}

@@ -1,0 +1,117 @@
+//! Which attributes are secret, and teaching their values to [`Secrets`].
+
+use serde_json::Value as Json;
+
+use super::Context;
+use super::values::{Flat, Raw, Tree, ancestors, is_count, is_index, names};
+use crate::secrets::{Secrets, is_secret_name};
+use crate::stack::Schemas;
+use crate::stack::schema::Block;
+use crate::state::{Address, State};
+
+/// Types whose attribute is secret though its name does not say so, for when no schema is at hand.
+const ALWAYS_SECRET: &[(&str, &str)] = &[
+    ("random_password", "result"),
+    ("kubernetes_secret", "data"),
+    ("aws_ssm_parameter", "value"),
+    ("aws_kms_secrets", "plaintext"),
+    ("azurerm_key_vault_secret", "value"),
+    ("local_file", "sensitive_content"),
+    ("vault_generic_secret", "data"),
+    ("vault_generic_secret", "data_json"),
+];
+/// Where the `random` provider keeps what it drew.
+const DRAWN: &[&str] = &["id", "result", "hex", "dec", "b64", "b64_std", "b64_url"];
+
+/// Learns the sensitive attributes and outputs of a state. Call it again when schemas arrive.
+pub fn learn_secrets(state: &State, schemas: &Schemas, secrets: &Secrets) {
+    for object in state.objects() {
+        let rule = Rule::new(object.address, schemas);
+        object.attributes().iter().filter(|(path, _)| rule.covers(path)).for_each(|(_, v)| secrets.learn(v));
+    }
+    for (name, output) in state.outputs() {
+        learn_output(name, output.sensitive, &Tree::new(&output.value, &Json::Null), secrets);
+    }
+}
+
+pub(super) fn learn_output(name: &str, sensitive: bool, value: &Tree, secrets: &Secrets) {
+    for (path, value) in value.flatten(name) {
+        if let Some(text) = value.text().filter(|_| sensitive || looks_secret(&path)) {
+            secrets.learn(text);
+        }
+    }
+}
+
+/// Gathers a change's values and learns the secret ones. `marked` holds the [`names`] of the paths that
+/// Terraform itself calls sensitive.
+pub(super) fn raw(address: &Address, before: Flat, after: Flat, marked: &[String], context: &Context) -> Raw {
+    let rule = Rule::new(address, context.schemas);
+    let is_marked = |path: &str| {
+        !marked.is_empty() && ancestors(&names(path)).chain([""]).any(|path| marked.iter().any(|m| m == path))
+    };
+    let mut raw = Raw { secrets: context.secrets.clone(), ..Raw::default() };
+    for (path, value) in before.iter().chain(&after).filter(|(path, _)| rule.covers(path) || is_marked(path))
+    {
+        raw.sensitive.insert(names(path));
+        value.text().into_iter().for_each(|text| context.secrets.learn(text));
+    }
+    Raw { before, after, ..raw }
+}
+
+/// The [`names`] of the paths at which `before_sensitive` or `after_sensitive` says `true`, each once.
+pub(super) fn marked(marks: [&Json; 2]) -> Vec<String> {
+    let flat = marks.into_iter().flat_map(|marks| Tree::new(marks, &Json::Null).flatten(""));
+    let mut paths: Vec<_> =
+        flat.filter(|(_, mark)| mark.text() == Some("true")).map(|m| names(&m.0)).collect();
+    paths.sort_unstable();
+    paths.dedup();
+    paths
+}
+
+struct Rule<'a> {
+    schema: Option<&'a Block>,
+    listed: Vec<&'static str>,
+}
+
+impl<'a> Rule<'a> {
+    fn new(address: &Address, schemas: &'a Schemas) -> Self {
+        let of_type = ALWAYS_SECRET.iter().filter(|(type_name, _)| *type_name == address.type_name);
+        let mut listed: Vec<_> = of_type.map(|(_, attribute)| *attribute).collect();
+        // Before `random_password` existed, passwords were drawn with `random_string` and `random_id`.
+        if matches!(address.type_name.as_str(), "random_string" | "random_id")
+            && is_secret_name(&address.name)
+        {
+            listed.extend(DRAWN);
+        }
+        Self { schema: schemas.resource(address.mode, &address.type_name), listed }
+    }
+
+    fn covers(&self, path: &str) -> bool {
+        !is_count(path)
+            && (self.listed.contains(&super::values::top(path)) || self.in_schema(path) || looks_secret(path))
+    }
+
+    fn in_schema(&self, path: &str) -> bool {
+        let Some(mut block) = self.schema else { return false };
+        for step in path.split('.') {
+            if let Some(attribute) = block.attributes.get(step) {
+                return attribute.sensitive;
+            }
+            // Any other step is an index or a key of the enclosing blocks.
+            block = block.block_types.get(step).map_or(block, |nested| &nested.block);
+        }
+        false
+    }
+}
+
+/// By the last name, or by that of the map which holds it (`secrets.db`).
+pub(super) fn looks_secret(path: &str) -> bool {
+    let mut path = path;
+    while let Some((parent, _)) = path.rsplit_once('.').filter(|(_, step)| is_index(step)) {
+        path = parent;
+    }
+    is_secret_name(path)
+        || path
+            .rsplit_once('.')
+            .is_some_and(|(map, _)| !map.rsplit('.').next().is_some_and(is_index) && is_secret_name(map))
+}

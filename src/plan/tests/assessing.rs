@@ -1,0 +1,229 @@
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::*;
+use Configuration::{Regenerated, Rewritten, Untouched};
+
+fn row<'a>(assessment: &'a Assessment, address: &str) -> &'a Row {
+    assessment.rows.iter().find(|row| row.address == address).unwrap()
+}
+
+fn blockers(assessment: &Assessment, allow: &[&str]) -> Vec<String> {
+    let allow: Vec<String> = allow.iter().map(|pattern| (*pattern).to_owned()).collect();
+    assessment.blockers(&allow).into_iter().map(|row| row.address.clone()).collect()
+}
+
+fn judged(entries: Vec<Json>, configuration: Configuration) -> Assessment {
+    assess(&plan_of(entries), &Case::with(State::empty()).basis(configuration))
+}
+
+#[test]
+fn the_empty_plan_is_safe() {
+    let assessment = assess(&Plan::default(), &Case::new("changes").basis(Rewritten));
+    assert_eq!((assessment.verdict, assessment.headline.as_str()), (Verdict::Safe, "No changes"));
+}
+
+#[test]
+fn volumes_come_first_and_a_renamed_one_is_one_row() {
+    let case = Case::new("volumes");
+    let assessment = assess(&case.plan("0.12"), &case.basis(Regenerated));
+    let rows: Vec<_> =
+        assessment.rows.iter().map(|r| format!("{}: {} {}", r.risk, r.action, r.address)).collect();
+    let expected = [
+        "Data at risk: recreate aws_ebs_volume.logs",
+        "Data at risk: destroy aws_ebs_volume.scratch",
+        "Data at risk: replace aws_ebs_volume.rezoned",
+        "Safe: create aws_ebs_volume.untagged",
+        "Safe: update aws_security_group.web",
+    ];
+    assert_eq!(rows, expected);
+    assert_eq!(assessment.headline, "2 volumes would be destroyed and recreated empty, 1 volume destroyed");
+    assert_eq!(assessment.rows[0].new_address.as_deref(), Some("aws_ebs_volume.ebs-logs"));
+    assert!(assessment.rows[2].why.starts_with("availability_zone cannot change in place"));
+    assert_eq!(serde_json::from_value::<Assessment>(json!(assessment)).unwrap(), assessment);
+}
+
+#[test]
+fn pairs_that_the_caller_knows_are_one_row_too() {
+    let case = Case::new("volumes");
+    let same_objects = &[(address("aws_ebs_volume.scratch"), address("aws_ebs_volume.untagged"))];
+    for version in ["0.11", "0.12"] {
+        let assessment = assess(&case.plan(version), &Basis { same_objects, ..case.basis(Untouched) });
+        assert_eq!(
+            assessment.rows.iter().filter(|row| row.action == Action::Recreate).count(),
+            2,
+            "{version}"
+        );
+        assert_eq!(assessment.rows.len(), 4);
+    }
+}
+
+#[test]
+fn data_needs_its_exact_address_and_the_rest_takes_globs() {
+    let case = Case::new("changes");
+    let assessment = assess(&case.plan("0.12"), &case.basis(Regenerated));
+    assert_eq!(blockers(&assessment, &["*"]), ["random_password.db"]);
+    assert_eq!(blockers(&assessment, &["**", "random_password.db"]), [""; 0]);
+    let allow = ["random_password.db", "null_resource.*", "*.gone[0]", "random_id.replaced[?]", "*.gone[01]"];
+    assert_eq!(blockers(&assessment, &allow), ["random_id.gone[1]"]);
+}
+
+#[test]
+fn what_today_plans_too_is_already_planned() {
+    for (name, versions) in [("changes", &["0.12", "0.13", "1.15", "tofu"][..]), ("volumes", &["0.12"])] {
+        let case = Case::new(name);
+        let today = case.plan("0.11");
+        for version in versions {
+            let assessment =
+                assess(&case.plan(version), &Basis { today: Some(&today), ..case.basis(Rewritten) });
+            for row in assessment.rows.iter().filter(|row| !row.address.starts_with("output.")) {
+                assert_eq!(row.origin, Origin::AlreadyPlanned, "{version} {}", row.address);
+                assert_eq!(row.risk == Verdict::Safe, !row.action.destroys(), "{version} {}", row.address);
+            }
+        }
+    }
+}
+
+#[test]
+fn another_change_to_the_same_resource_is_the_migrations() {
+    let case = Case::new("volumes");
+    let plan = case.plan("0.12");
+    let risk = |today: &str, address: &str| {
+        let today = Plan::from_text(today, &case.context()).unwrap();
+        row(&assess(&plan, &Basis { today: Some(&today), ..case.basis(Rewritten) }), address).risk
+    };
+    let today = case.text("0.11");
+    let tag = today.lines().find(|line| line.contains("tags.Team")).unwrap();
+    for edited in [
+        today.replace(r#""blue""#, r#""green""#),
+        today.replace(r#""22""#, r#""23""#),
+        today.replace(tag, ""),
+        today.replace(tag, &format!("{tag}\n      tags.Old: \"x\" => \"\"")),
+        today.replace(r#""red" => "blue""#, "<sensitive> => <sensitive>"),
+    ] {
+        assert_eq!(risk(&edited, "aws_security_group.web"), Verdict::NeedsReview, "{edited}");
+    }
+    assert_eq!(risk(&today.replace(r#""5""#, r#""6""#), "aws_ebs_volume.untagged"), Verdict::NeedsReview);
+    assert_eq!(
+        row(&assess(&plan, &case.basis(Rewritten)), "aws_security_group.web").risk,
+        Verdict::NeedsReview
+    );
+}
+
+#[test]
+fn a_list_in_another_order_is_another_change() {
+    let update = |to: Json| plan_of(vec![entry("a_b.c", &["update"], json!({"l": []}), json!({"l": to}))]);
+    let (case, today) = (Case::with(State::empty()), update(json!(["x", "y"])));
+    let basis = Basis { today: Some(&today), ..case.basis(Rewritten) };
+    assert_eq!(assess(&update(json!(["x", "y"])), &basis).verdict, Verdict::Safe);
+    assert_eq!(assess(&update(json!(["y", "x"])), &basis).verdict, Verdict::NeedsReview);
+}
+
+#[test]
+fn todays_addresses_follow_the_renames() {
+    let case = Case::new("volumes");
+    let today = Plan::from_text(&case.text("0.11").replace(".web", ".1web"), &case.context()).unwrap();
+    let migrated_address = &|old: &Address| Address { name: old.name.replace("1web", "web"), ..old.clone() };
+    let basis = Basis { today: Some(&today), migrated_address, ..case.basis(Rewritten) };
+    assert_eq!(
+        row(&assess(&case.plan("0.12"), &basis), "aws_security_group.web").origin,
+        Origin::AlreadyPlanned
+    );
+}
+
+#[test]
+fn a_volume_that_vanished_is_data_at_risk() {
+    let case = Case::new("volumes");
+    let create = entry("aws_ebs_volume.logs[0]", &["create"], Json::Null, json!({"size": 20}));
+    let assessment = assess(&case.read(&document(vec![create]), "").unwrap(), &case.basis(Regenerated));
+    assert_eq!(
+        (assessment.verdict, assessment.rows[0].id.as_deref()),
+        (Verdict::DataAtRisk, Some("vol-0a71"))
+    );
+}
+
+#[test]
+fn a_volume_that_vanished_under_its_old_name_is_data_at_risk() {
+    let case = Case::new("volumes");
+    let verdict = |kept: &[&str]| {
+        let kept = kept
+            .iter()
+            .map(|name| entry(&format!("aws_ebs_volume.{name}"), &["no-op"], json!({}), json!({})));
+        let create = entry("aws_ebs_volume.journal", &["create"], Json::Null, json!({"size": 20}));
+        assess(&case.read(&document(kept.chain([create]).collect()), "").unwrap(), &case.basis(Regenerated))
+            .verdict
+    };
+    assert_eq!(verdict(&["logs[0]", "scratch", "rezoned"]), Verdict::Safe);
+    assert_eq!(verdict(&["scratch", "rezoned"]), Verdict::DataAtRisk);
+}
+
+#[test]
+fn the_folder_excuses_anything_but_a_loss_of_data() {
+    let case = Case::new("changes");
+    let folder_only = &BTreeSet::from(["null_resource.copy", "random_password.db"].map(address));
+    let assessment = assess(&case.plan("0.12"), &Basis { folder_only, ..case.basis(Rewritten) });
+    let copy = row(&assessment, "null_resource.copy");
+    assert_eq!((copy.risk, copy.origin), (Verdict::Safe, Origin::RehearsalFolder));
+    assert_eq!(row(&assessment, "random_password.db").risk, Verdict::DataAtRisk);
+}
+
+#[test]
+fn what_is_not_understood_is_never_safe() {
+    let one = |at: &str, action: &str| {
+        judged(vec![entry(at, &[action], json!({}), json!({}))], Regenerated).verdict
+    };
+    assert_eq!(one("aws_ebs_volume.a", "melt"), Verdict::DataAtRisk);
+    assert_eq!(one("aws_route.a", "melt"), Verdict::NeedsReview);
+    assert_eq!(one("aws_route.a", "read"), Verdict::NeedsReview);
+    assert_eq!(one("aws_ebs_volume.a", "forget"), Verdict::NeedsReview);
+    assert_eq!(one("data.aws_ebs_volume.a", "read"), Verdict::Safe);
+}
+
+#[test]
+fn the_catalogue_covers_versions_endings_and_protected_types() {
+    assert_eq!(holds("openstack_blockstorage_volume_v3", &[]), Some("volume"));
+    assert_eq!(holds("hcloud_volume", &[]), Some("volume"));
+    for harmless in ["aws_volume_attachment", "aws_s3_bucket_policy", "aws_launch_configuration", "random_id"]
+    {
+        assert_eq!(holds(harmless, &[]), None);
+    }
+    let case = Case::new("changes");
+    let basis = Basis { protected: &["random_id".to_owned()], ..case.basis(Regenerated) };
+    assert_eq!(row(&assess(&case.plan("0.12"), &basis), "random_id.gone[0]").risk, Verdict::DataAtRisk);
+}
+
+#[test]
+fn outputs_that_our_rewrite_changed_need_review() {
+    let case = Case::new("changes");
+    for version in ["0.12", "0.13", "1.15", "tofu"] {
+        let outputs = |basis: &Basis| {
+            let rows = assess(&case.plan(version), basis).rows.into_iter();
+            let outputs =
+                rows.filter(|row| row.address.starts_with("output.") && row.risk == Verdict::NeedsReview);
+            outputs
+                .map(|r| format!("{} {} {}", r.address, r.attributes[0].before, r.attributes[0].after))
+                .collect()
+        };
+        let changed: Vec<String> = outputs(&case.basis(Rewritten));
+        assert_eq!(
+            changed,
+            [r#"output.half "3" "3.5""#, "output.hidden (sensitive) (sensitive)"],
+            "{version}"
+        );
+        assert!(outputs(&case.basis(Regenerated)).is_empty());
+        assert_eq!(outputs(&Basis { folder_prefix: ".5", ..case.basis(Rewritten) }).len(), 1);
+        let renamed_outputs = &BTreeMap::from([("ports".to_owned(), "half".to_owned())]);
+        assert_eq!(outputs(&Basis { renamed_outputs, ..case.basis(Rewritten) }).len(), 3);
+    }
+}
+
+#[test]
+fn rows_hold_no_secret() {
+    let case = Case::new("changes");
+    let password =
+        &case.state.objects().find(|object| object.address.name == "db").unwrap().attributes()["result"];
+    for version in ["0.11", "0.12", "0.13", "1.15", "tofu"] {
+        let plan = case.plan(version);
+        let shown = format!("{plan:?} {}", json!(assess(&plan, &case.basis(Rewritten))));
+        assert!(!shown.contains(password) && !shown.contains("hidden-value"), "{version}");
+    }
+}

@@ -1,0 +1,137 @@
+//! The headline of a plan and the reason for each row.
+
+use std::collections::BTreeSet;
+
+use super::{Action, Change, Origin, Row, Verdict};
+use crate::state::Address;
+
+/// How many forcing attributes a sentence names.
+const NAMED: usize = 3;
+
+/// Describes the rows of the highest risk, which come first.
+pub fn headline(rows: &[Row]) -> String {
+    let Some(first) = rows.first() else { return "No changes".to_owned() };
+    let worst: Vec<&Row> = rows.iter().take_while(|row| row.risk == first.risk).collect();
+    if first.risk == Verdict::Safe {
+        let changes = worst.iter().filter(|row| !matches!(row.action, Action::Move | Action::Read)).count();
+        return match changes {
+            0 => "No changes".to_owned(),
+            _ if worst.iter().any(|row| row.action.destroys()) => {
+                format!("{}; only the rehearsal's folder causes a replacement", counted(changes, "change"))
+            }
+            _ => format!("{}, nothing destroyed", counted(changes, "change")),
+        };
+    }
+    let mut groups: Vec<(&str, Vec<&Row>)> = Vec::new();
+    for row in worst {
+        match groups.iter_mut().find(|(fate, _)| *fate == self::fate(row)) {
+            Some((_, group)) => group.push(row),
+            None => groups.push((fate(row), vec![row])),
+        }
+    }
+    let clauses = groups.iter().enumerate().map(|(at, (fate, group))| {
+        format!("{} {}{fate}", subject(group), if at == 0 { "would be " } else { "" })
+    });
+    clauses.collect::<Vec<_>>().join(", ")
+}
+
+fn fate(row: &Row) -> &'static str {
+    match (row.action, row.risk == Verdict::DataAtRisk) {
+        (Action::Recreate | Action::Replace, true) => "destroyed and recreated empty",
+        (Action::Create, true) => "created again, empty",
+        (Action::Recreate, false) => "recreated",
+        (Action::Replace, false) => "replaced",
+        (Action::Destroy, _) => "destroyed",
+        (Action::Create, false) => "created",
+        (Action::Forget, _) => "dropped from the state",
+        (Action::Unknown, _) => "changed in an unknown way",
+        (Action::Update | Action::Move | Action::Read, _) => "changed",
+    }
+}
+
+fn subject(group: &[&Row]) -> String {
+    let nouns: BTreeSet<&str> = group.iter().map(|row| noun(row)).collect();
+    let count = |noun: &&str| counted(group.iter().filter(|row| self::noun(row) == *noun).count(), noun);
+    if nouns.len() <= 2 {
+        nouns.iter().map(count).collect::<Vec<_>>().join(" and ")
+    } else {
+        format!("{} that hold data", counted(group.len(), "resource"))
+    }
+}
+
+fn noun(row: &Row) -> &str {
+    match &row.holds {
+        Some(noun) if row.risk == Verdict::DataAtRisk => noun,
+        _ if row.address.starts_with("output.") => "output",
+        _ => "resource",
+    }
+}
+
+pub fn counted(count: usize, noun: &str) -> String {
+    match noun.strip_suffix('y').filter(|stem| !stem.ends_with(['a', 'e', 'o'])) {
+        _ if count == 1 => format!("1 {noun}"),
+        Some(stem) => format!("{count} {stem}ies"),
+        None if noun.ends_with(['s', 'x']) => format!("{count} {noun}es"),
+        None => format!("{count} {noun}s"),
+    }
+}
+
+/// `vanished`: the state's object that a create stands for. `compared`: today's plan is at hand.
+pub fn why(row: &Row, change: &Change, vanished: Option<&Address>, compared: bool) -> String {
+    if let Some(stored) = vanished {
+        return format!(
+            "The state has {stored}, but the refresh did not find it, and a new one would be created. \
+             Check the account, the region and the credentials first."
+        );
+    }
+    let noun = row.holds.as_deref().unwrap_or("resource");
+    let loss = if row.holds.is_some() { ", and what it holds is lost" } else { "" };
+    let what = match row.action {
+        Action::Recreate => {
+            let new = row.new_address.as_deref().unwrap_or_default();
+            return format!(
+                "The configuration calls it {new}; the state does not. Moving the address keeps the {noun}."
+            );
+        }
+        Action::Destroy if change.deposed => {
+            format!("An unfinished replacement left this old {noun} behind, so it is destroyed{loss}.")
+        }
+        Action::Destroy => format!("The configuration no longer has this {noun}, so it is destroyed{loss}."),
+        Action::Replace => format!("{}, so the {noun} is replaced{loss}.", cause(row, change)),
+        Action::Unknown => {
+            format!("Terraform plans an action that tfuplift does not know; it may destroy the {noun}.")
+        }
+        Action::Forget => format!("Terraform stops managing this {noun} and leaves it in place."),
+        Action::Create => format!("The configuration has this {noun} and the state does not."),
+        Action::Update => format!("The {noun} is changed in place."),
+        Action::Move => {
+            let old = change.previous_address.as_ref().map(ToString::to_string).unwrap_or_default();
+            return format!("Terraform itself moves it from {old}. The {noun} stays as it is.");
+        }
+        Action::Read => return "The data source is read during the next apply.".to_owned(),
+    };
+    let origin = match row.origin {
+        Origin::AlreadyPlanned => "This was already planned before the migration.",
+        Origin::Regenerated => "This comes from the regenerated configuration.",
+        Origin::Migration if compared => {
+            "Today's plan does not have this change, so the migration causes it."
+        }
+        Origin::Migration => "There is no plan of today to compare with, so the migration may cause it.",
+        Origin::RehearsalFolder => {
+            "Only the rehearsal's folder causes this; it is checked again after the commit."
+        }
+    };
+    format!("{what} {origin}")
+}
+
+fn cause(row: &Row, change: &Change) -> String {
+    match (row.forcing.as_slice(), change.reason.as_deref()) {
+        _ if change.tainted => "It is tainted".to_owned(),
+        (_, Some("replace_by_triggers")) => "Its replace_triggered_by fires".to_owned(),
+        ([], _) => "It cannot be changed in place".to_owned(),
+        (paths, _) if paths.len() > NAMED => {
+            format!("{} and {} more cannot change in place", paths[..NAMED].join(", "), paths.len() - NAMED)
+        }
+        (paths, _) => format!("{} cannot change in place", paths.join(", ")),
+    }
+}

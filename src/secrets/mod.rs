@@ -1,0 +1,168 @@
+//! Keeps secrets and control characters out of everything that is shown or recorded.
+
+mod looks;
+mod redact;
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::fmt;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock, PoisonError, RwLock};
+
+use aho_corasick::AhoCorasick;
+use regex::Regex;
+
+pub use looks::is_secret_name;
+pub use redact::{printable, redact};
+
+/// What stands in the place of a secret.
+pub const MASK: &str = "(sensitive)";
+/// Anything shorter would blank out ordinary text. Such a value is hidden only under its own name.
+const MIN_LENGTH: usize = 4;
+/// From this length on, a secret is also masked inside a longer word.
+const DISTINCTIVE_LENGTH: usize = 8;
+
+/// The secrets met so far. Clones share them.
+#[derive(Clone, Default)]
+pub struct Secrets(Arc<RwLock<Learnt>>);
+
+#[derive(Default)]
+struct Learnt {
+    values: HashMap<String, Reach>,
+    /// Built on the first `mask` after something new was learnt.
+    searcher: OnceLock<Option<(AhoCorasick, Vec<Reach>)>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Reach {
+    WholeWord,
+    Anywhere,
+}
+
+impl Secrets {
+    pub fn learn(&self, value: &str) {
+        self.remember(value, Reach::Anywhere);
+    }
+
+    /// Learns the value of a `--var` or `--backend-config`. Most are harmless, like a region, so unless
+    /// the name or the value looks secret it is not masked inside longer words, such as addresses.
+    pub fn learn_setting(&self, name: &str, value: &str) {
+        let is_secret = is_secret_name(name) || looks::is_random(value);
+        self.remember(value, if is_secret { Reach::Anywhere } else { Reach::WholeWord });
+        self.learn_source(value);
+    }
+
+    /// Learns what looks secret in a whole file, so that it is masked in any excerpt of it too.
+    pub fn learn_source(&self, text: &str) {
+        looks::find(text).into_iter().for_each(|range| self.learn(&text[range]));
+    }
+
+    /// Replaces what was learnt, and what looks secret, with [`MASK`]. The lines stay the same in number.
+    pub fn mask<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        let mut ranges = looks::find(text);
+        let learnt = self.0.read().unwrap_or_else(PoisonError::into_inner);
+        match learnt.searcher.get_or_init(|| learnt.build()) {
+            Some((searcher, reach)) => {
+                let found = searcher.find_overlapping_iter(text);
+                let counts = |found: &aho_corasick::Match| {
+                    reach[found.pattern()] == Reach::Anywhere || is_whole_word(text, found.range())
+                };
+                ranges.extend(found.filter(counts).map(|found| found.range()));
+            }
+            // Too much was learnt to search for, so nothing can be shown.
+            None => return Cow::Borrowed(MASK),
+        }
+        if ranges.is_empty() {
+            return Cow::Borrowed(text);
+        }
+        ranges.sort_by_key(|range| range.start);
+        let (mut masked, mut end) = (String::new(), 0);
+        for range in ranges {
+            if range.start > end || masked.is_empty() {
+                masked.push_str(&text[end..range.start]);
+                masked.push_str(MASK);
+            }
+            end = end.max(range.end);
+        }
+        Cow::Owned(masked + &text[end..])
+    }
+
+    fn remember(&self, value: &str, reach: Reach) {
+        let is_multiline = value.trim().contains('\n');
+        let lines = value.lines().map(str::trim).filter(|line| is_worth_masking(line, is_multiline));
+        let mut learnt = self.0.write().unwrap_or_else(PoisonError::into_inner);
+        for line in lines {
+            let reach = if line.len() < DISTINCTIVE_LENGTH { Reach::WholeWord } else { reach };
+            for spelling in spellings(line) {
+                if learnt.values.get(&spelling).is_none_or(|known| *known < reach) {
+                    learnt.values.insert(spelling, reach);
+                    learnt.searcher.take();
+                }
+            }
+        }
+    }
+}
+
+impl Learnt {
+    fn build(&self) -> Option<(AhoCorasick, Vec<Reach>)> {
+        Some((AhoCorasick::new(self.values.keys()).ok()?, self.values.values().copied().collect()))
+    }
+}
+
+impl fmt::Debug for Secrets {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("Secrets")
+    }
+}
+
+/// Of a long secret, lines like `}`, `done` or a PEM header are structure that other text shares.
+fn is_worth_masking(line: &str, is_part: bool) -> bool {
+    let is_structure = || {
+        line.starts_with("-----")
+            || !line.contains(char::is_alphanumeric)
+            || (line.len() < DISTINCTIVE_LENGTH && line.chars().all(|c| c.is_alphabetic() || c == ':'))
+    };
+    let is_keyword = matches!(line, "true" | "false" | "null" | "none" | "sensitive" | MASK);
+    !(line.len() < MIN_LENGTH || is_keyword || (is_part && is_structure()))
+}
+
+/// A line as it is, and as JSON, Go, HCL, a shell and a URL would write it.
+fn spellings(line: &str) -> Vec<String> {
+    if line.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte)) {
+        return vec![line.to_owned()];
+    }
+    let json = serde_json::Value::from(line).to_string();
+    let quoted = &json[1..json.len() - 1];
+    let in_url = line.bytes().map(|byte| match byte {
+        b'-' | b'_' | b'.' | b'~' | b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' => char::from(byte).to_string(),
+        _ => format!("%{byte:02X}"),
+    });
+    let in_shell = shlex::try_quote(line).unwrap_or_default();
+    vec![
+        line.to_owned(),
+        quoted.to_owned(),
+        quoted.replace('<', "\\u003c").replace('>', "\\u003e").replace('&', "\\u0026"),
+        quoted.replace("${", "$${").replace("%{", "%%{"),
+        line.replace('\'', r"'\''"),
+        if in_shell.contains(line) || in_shell.is_empty() { line.to_owned() } else { in_shell.into_owned() },
+        in_url.collect(),
+    ]
+}
+
+/// An address, a host name or a path is one word.
+fn is_whole_word(text: &str, range: Range<usize>) -> bool {
+    let continues = |c: char| c.is_alphanumeric() || matches!(c, '-' | '_' | '/');
+    let (before, after) = (&text[..range.start], &text[range.end..]);
+    let (before, after) =
+        (before.strip_suffix('.').unwrap_or(before), after.strip_prefix('.').unwrap_or(after));
+    // In a quoted value, the letter of `\n` is not part of the word that follows.
+    (!before.ends_with(continues) || before.ends_with("\\n")) && !after.starts_with(continues)
+}
+
+/// Compiles a pattern that is written in the source.
+pub(crate) fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("patterns in the source are valid")
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,147 @@
+use std::path::Path;
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::*;
+
+const KEY_LINE: &str = "MHcCAQEEIBxq3VfZ0mPq8d1Lw7nYc2Rk5TgU9sJhA4eXo6BvNzD1oAoGCCqGSM49";
+
+fn knowing(value: &str) -> Secrets {
+    let secrets = Secrets::default();
+    secrets.clone().learn(value);
+    secrets
+}
+
+#[test]
+fn a_learnt_value_is_masked_in_every_spelling() {
+    let secrets = knowing(r#"a"b<c'd${e} f"#);
+    for text in [
+        r#"a"b<c'd${e} f"#,
+        r#"a\"b<c'd${e} f"#,
+        r#"a\"b\u003cc'd${e} f"#,
+        r#"a\"b<c'd$${e} f"#,
+        r#"a"b<c'\''d${e} f"#,
+        "a%22b%3Cc%27d%24%7Be%7D%20f",
+    ] {
+        assert_eq!(secrets.mask(&format!("x{text}x")), "x(sensitive)x");
+    }
+}
+
+#[test]
+fn what_is_learnt_later_is_masked_too_and_overlaps_leave_nothing() {
+    let secrets = knowing("abcdefghij");
+    assert_eq!(secrets.mask("abcdefghijklmn"), "(sensitive)klmn");
+    secrets.learn("ghijklmn");
+    assert_eq!(secrets.mask("abcdefghijklmn"), MASK);
+}
+
+#[test]
+fn a_long_secret_is_masked_line_by_line() {
+    let secrets = knowing("{\r\n  first secret line\r\n  pin9\r\n  done\r\n}");
+    assert_eq!(secrets.mask("+ first secret line\n} done"), "+ (sensitive)\n} done");
+    assert_eq!(secrets.mask(r"x\npin9\n"), r"x\n(sensitive)\n");
+}
+
+#[test]
+fn short_values_and_plain_settings_do_not_blank_out_other_text() {
+    for value in ["1", "true", "", "ab", "sensitive"] {
+        assert_eq!(knowing(value).mask("1 true cab (sensitive)"), "1 true cab (sensitive)");
+    }
+    assert_eq!(knowing("test").mask("latest a_b.test x/test test."), "latest a_b.test x/test (sensitive).");
+    let secrets = Secrets::default();
+    secrets.learn_setting("region", "us-east-1");
+    secrets.learn_setting("db_password", "correct-horse");
+    assert_eq!(
+        secrets.mask("a.us-east-1a r=us-east-1 xcorrect-horse"),
+        "a.us-east-1a r=(sensitive) x(sensitive)"
+    );
+}
+
+#[test]
+fn what_looks_secret_is_masked_unlearnt() {
+    for (text, masked) in [
+        (r#"  password = "hunter2" # old"#, r#"  password = "(sensitive)" # old"#),
+        (r#"{"clientSecret": "a\"b"}"#, r#"{"clientSecret": "(sensitive)"}"#),
+        (r#""{\"api_key\":\"abc\"}""#, r#""{\"api_key\":\"(sensitive)\"}""#),
+        (r#"tags.token: "a" => "b""#, r#"tags.token: "(sensitive)" => "(sensitive)""#),
+        ("-var db_pass=abc -var n=1", "-var db_pass=(sensitive) -var n=1"),
+        ("-backend-config=secret_key=abc", "-backend-config=secret_key=(sensitive)"),
+        ("  password: abc\n", "  password: (sensitive)\n"),
+        ("postgres://app:p@ss@db:5432/x", "postgres://app:(sensitive)@db:5432/x"),
+        ("id AKIAIOSFODNN7EXAMPLE.", "id (sensitive)."),
+        (
+            "variable \"db_password\" {\n  default = \"abc\"\n}",
+            "variable \"db_password\" {\n  default = \"(sensitive)\"\n}",
+        ),
+        (&format!("+{KEY_LINE}"), "+(sensitive)"),
+    ] {
+        assert_eq!(Secrets::default().mask(text), masked);
+        assert_eq!(Secrets::default().mask(masked), masked);
+    }
+}
+
+#[test]
+fn a_private_key_is_masked_whole_cut_short_or_quoted() {
+    let key = format!("-----BEGIN EC PRIVATE KEY-----\n{KEY_LINE}\nAwEHoUQ=\n-----END EC PRIVATE KEY-----\n");
+    for text in [key.clone(), key.replace('\n', "\\n"), key[..70].to_owned()] {
+        let masked = Secrets::default().mask(&text).into_owned();
+        assert!(!masked.contains("MHcC") && !masked.contains("AwEH"), "{masked}");
+        assert_eq!(masked.lines().count(), text.lines().count());
+    }
+    let secrets = Secrets::default();
+    secrets.learn_source(&key);
+    assert_eq!(secrets.mask("AwEHoUQ="), MASK);
+}
+
+#[test]
+fn ordinary_text_stays() {
+    for text in [
+        r#"key = "app/terraform.tfstate""#,
+        r#"key_name = "deploy""#,
+        r#"kms_key_id = "alias/a" public_key = "ssh-rsa A" creation_token = "fs" secret_name = "db""#,
+        r#"password = "${var.password}""#,
+        r#"token = "${lookup(var.tokens, "a")}""#,
+        r#"private_key = "${file("id_rsa")}""#,
+        "password = var.password",
+        "password = random_password.db.result",
+        "random_password.db: Refreshing state... [id=none]",
+        "aws_secretsmanager_secret.token: Refreshing state...",
+        "At 5:7: Unknown token: 5:7 ASSIGN",
+        "https://example.com:8443/a@b git::ssh://git@example.com/a",
+        "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855",
+    ] {
+        assert_eq!(Secrets::default().mask(text), text);
+    }
+}
+
+#[test]
+fn control_characters_become_text() {
+    assert_eq!(printable("é\x1b[2J\n\u{9b}\u{202e}\x7f"), r"é\x1b[2J\n\u{9b}\u{202e}\x7f");
+}
+
+#[test]
+fn redacting_hides_accounts_addresses_and_home() {
+    let redacted = |text| redact(text, Some(Path::new("/home/ana/"))).into_owned();
+    assert_eq!(
+        redacted("arn:aws:iam::123456789012:role/a 10.1.2.3/32 2001:db8::1 ip-10-1-2-3.internal /home/ana/x"),
+        "arn:aws:iam::XXXXXXXXXXXX:role/a x.x.x.x/32 x:x::x ip-x-x-x-x.internal ~/x"
+    );
+    let plain = "0.11.14 0.0.0.0/0 ::/0 10:15:30 /home/anatole 5b0c1f0e-0000-4000-8000-000000000001";
+    assert_eq!(redacted(plain), plain);
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(9), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn masking_keeps_the_lines_and_drops_the_secret(
+        secret in "[A-Z0-9é]{8,12}",
+        around in prop::array::uniform2(r#"(password|token|://|[=:"'\\@ \né]|[a-z]){0,24}"#),
+    ) {
+        let text = format!("{}{secret}{}", around[0], around[1]);
+        let masked = knowing(&secret).mask(&text).into_owned();
+        prop_assert!(!masked.contains(&secret));
+        prop_assert_eq!(masked.lines().count(), text.lines().count());
+    }
+}
