@@ -3,6 +3,7 @@
 //! Data flows one way: each module uses only those listed before it in `docs/architecture.md`.
 
 pub mod cli;
+pub mod demo;
 pub mod migration;
 pub mod plan;
 pub mod propose;

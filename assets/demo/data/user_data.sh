@@ -1,0 +1,2 @@
+#!/bin/sh
+echo "joining demo.k8s.local"

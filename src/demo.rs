@@ -1,0 +1,38 @@
+//! The cluster that `tfuplift demo` migrates, embedded from `assets/demo`.
+
+use std::io;
+use std::path::Path;
+
+use crate::terraform::{Package, Request};
+use crate::version::{Release, Version};
+
+macro_rules! embedded {
+    ($($name:literal),* $(,)?) => {
+        [$(($name, include_str!(concat!("../assets/demo/", $name)))),*]
+    };
+}
+
+const FILES: &[(&str, &str)] = &embedded![
+    "kubernetes.tf",
+    "provider.tf",
+    "terraform.tfstate",
+    "data/assume_role.json",
+    "data/masters_policy.json",
+    "data/nodes_policy.json",
+    "data/user_data.sh",
+];
+
+/// Writes the cluster's files and state into `dir`, creating it. Plan it without refreshing.
+pub fn unpack(dir: &Path) -> io::Result<()> {
+    fs_err::create_dir_all(dir.join("data"))?;
+    FILES.iter().try_for_each(|(name, text)| fs_err::write(dir.join(name), text))
+}
+
+/// What the demo runs: both Terraforms, and the AWS provider that wrote the state.
+pub fn needs() -> [Request; 3] {
+    [
+        Request::series(Release::V0_11),
+        Request::series(Release::V0_12),
+        Request::exact(Package::Provider("aws".to_owned()), Version::new(2, 70, 0)),
+    ]
+}
