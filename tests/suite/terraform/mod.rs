@@ -1,7 +1,12 @@
 //! Running, finding and installing binaries.
 
 mod backends;
+mod demo_cluster;
+mod finding;
+mod installing;
 mod providers;
+mod release_site;
+mod running;
 
 use std::path::Path;
 use std::sync::{Arc, Mutex};

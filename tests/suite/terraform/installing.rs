@@ -1,0 +1,152 @@
+//! Installing from a release site. Every other test's binaries come through the installer too.
+
+use std::sync::{Arc, Mutex};
+
+use tempfile::TempDir;
+use tfuplift::terraform::{InstallError, Installed, Installer, Request, Runner, Source, discover, identify};
+
+use super::bare_machine;
+use super::release_site::{Key, Site, archive};
+use crate::support::files_in;
+
+const CHECKSUMS: &str = "/terraform/0.12.31/terraform_0.12.31_SHA256SUMS";
+
+struct Machine {
+    site: Site,
+    home: TempDir,
+    runner: Runner,
+    installer: Installer,
+}
+
+impl Machine {
+    fn new() -> Self {
+        let (site, home) = (Site::start(), tempfile::tempdir().unwrap());
+        site.publish("terraform", &["0.12.9", "0.12.31", "0.12.32-rc1", "0.13.7"], |_| "terraform".into());
+        let runner = Runner::new(bare_machine(home.path()));
+        let installer = Installer::new(&runner).site(site.location());
+        Self { site, home, runner, installer }
+    }
+
+    fn install(&self, request: &str) -> Result<Installed, InstallError> {
+        self.installer.install(&request.parse().unwrap())
+    }
+
+    #[track_caller]
+    fn refuses(&self, reason: &str) {
+        let error = self.install("0.12.31").unwrap_err().to_string();
+        assert!(error.contains(reason), "{error}");
+        assert!(files_in(self.home.path()).keys().all(|path| path.ends_with("install.lock")));
+    }
+}
+
+#[test]
+fn a_series_is_installed_once_with_progress_and_then_found() {
+    let mut machine = Machine::new();
+    let reports = Arc::new(Mutex::new(Vec::new()));
+    let sink = reports.clone();
+    machine.installer = machine.installer.on_progress(move |p| sink.lock().unwrap().push((p.bytes, p.total)));
+    let results: Vec<_> = std::thread::scope(|scope| {
+        let threads = [(); 4].map(|()| scope.spawn(|| machine.install("0.12").unwrap()));
+        threads.into_iter().map(|thread| thread.join().unwrap()).collect()
+    });
+    assert!(results.iter().all(|installed| installed.version.to_string() == "0.12.31"));
+    let (bytes, total) = *reports.lock().unwrap().last().unwrap();
+    assert_eq!(Some(bytes), total);
+
+    let requests = || std::mem::take(&mut machine.site.content.lock().unwrap().requests);
+    assert_eq!(requests().iter().filter(|path| path.ends_with(".zip")).count(), 1);
+    assert_eq!(machine.install("0.12").unwrap(), results[0]);
+    assert_eq!(requests(), [""; 0]);
+    assert_eq!(identify(&machine.runner, &results[0].path).unwrap().version, results[0].version);
+    assert_eq!(discover(&machine.runner).binaries, [results[0].binary().unwrap()]);
+}
+
+#[test]
+fn a_provider_is_the_nearest_version_that_the_site_has() {
+    let machine = Machine::new();
+    machine.site.publish("terraform-provider-dns", &["2.1.0", "3.0.0"], |v| {
+        format!("terraform-provider-dns_v{v}_x4")
+    });
+    let request = Request::provider("dns", "2.2.0".parse().ok(), ">= 2.1".parse().unwrap());
+    let provider = machine.installer.install(&request).unwrap().provider().unwrap();
+    assert_eq!(format!("{} {}", provider.name, provider.version), "dns 2.1.0");
+    machine.site.serve("/terraform-provider-dns/index.json", "<html>Down for maintenance</html>");
+    assert_eq!(machine.installer.install(&request).unwrap().path, provider.path);
+}
+
+#[test]
+fn the_signature_named_for_the_key_comes_before_one_by_an_older_key() {
+    let machine = Machine::new();
+    let Machine { site, .. } = &machine;
+    let key_id = &site.location().fingerprint[32..];
+    site.serve(&format!("{CHECKSUMS}.{key_id}.sig"), site.file(&format!("{CHECKSUMS}.sig")));
+    site.serve(&format!("{CHECKSUMS}.sig"), Key::generate().sign(&site.file(CHECKSUMS)));
+    assert!(machine.install("0.12.31").unwrap().path.is_file());
+}
+
+#[test]
+fn checksums_that_the_key_did_not_sign_are_refused() {
+    let machine = Machine::new();
+    for signature in [machine.site.key.sign(b"another file"), b"no signature".to_vec(), Vec::new()] {
+        machine.site.serve(&format!("{CHECKSUMS}.sig"), signature);
+        machine.refuses("signature was not made for it");
+    }
+    machine.site.content.lock().unwrap().files.remove(&format!("{CHECKSUMS}.sig"));
+    machine.refuses("has no signature");
+}
+
+#[test]
+fn no_other_key_is_trusted_wherever_the_key_file_puts_it() {
+    let (machine, other) = (Machine::new(), Key::generate());
+    let Machine { site, .. } = &machine;
+    site.serve(&format!("{CHECKSUMS}.sig"), other.sign(&site.file(CHECKSUMS)));
+    site.serve_keys(&[other.public()]);
+    machine.refuses("no key with the fingerprint");
+    site.serve_keys(&[site.key.public(), other.public()]);
+    machine.refuses("signature was not made for it");
+    let mut with_foreign_subkey = site.key.public();
+    with_foreign_subkey.public_subkeys.extend(other.public().public_subkeys);
+    site.serve_keys(&[with_foreign_subkey]);
+    machine.refuses("signature was not made for it");
+}
+
+#[test]
+fn an_archive_that_was_cut_or_replaced_is_refused() {
+    let machine = Machine::new();
+    let content = || machine.site.content.lock().unwrap();
+    content().truncate = true;
+    machine.refuses("cannot download");
+    content().truncate = false;
+    for (_, bytes) in content().files.iter_mut().filter(|(path, _)| path.ends_with(".zip")) {
+        *bytes = archive("terraform", "something else");
+    }
+    machine.refuses("checksum is not the signed one");
+}
+
+#[test]
+fn a_cancelled_download_leaves_nothing() {
+    let mut machine = Machine::new();
+    let cancel = machine.runner.cancel_token().clone();
+    machine.installer = machine.installer.on_progress(move |progress| {
+        if progress.bytes > 0 {
+            cancel.cancel();
+        }
+    });
+    machine.refuses("interrupted");
+}
+
+#[test]
+fn what_cannot_be_had_says_why() {
+    let mut machine = Machine::new();
+    for (request, reason) in [
+        ("0.12.30", "nearest: 0.12.9, 0.12.31, 0.13.7"),
+        ("0.11", "0.12.9"),
+        ("tofu", "micromamba"),
+        ("../a@1.0.0", "nothing that can"),
+    ] {
+        let error = machine.install(request).unwrap_err().to_string();
+        assert!(error.contains(reason), "{error}");
+    }
+    machine.installer = machine.installer.source(Source::Conda);
+    machine.refuses("needs micromamba");
+}
