@@ -1,18 +1,22 @@
 //! The choice of one provider's versions.
 
 use super::catalogue::{self, Known};
-use super::{Pick, ProviderChoice, ProviderOffer, Wanted};
+use super::{Availability, Pick, ProviderChoice, ProviderOffer, Wanted};
 use crate::version::{Constraint, Version};
 
 /// What a stack asks of a provider.
 #[derive(Clone, Debug, Default)]
-pub struct Need {
-    /// Every module's pins together.
-    pub pins: Constraint,
+pub(super) struct Need {
+    pub pins: Vec<Constraint>,
     pub source: Option<String>,
 }
 
-pub(super) fn choose_one(name: &str, need: Need, offers: &[ProviderOffer]) -> ProviderChoice {
+pub(super) fn choose_one(
+    name: &str,
+    need: Need,
+    offers: &[ProviderOffer],
+    availability: Availability,
+) -> ProviderChoice {
     let mut offers: Vec<_> = offers.iter().filter(|offer| offer.name == name).collect();
     offers.sort_by_key(|offer| (offer.in_use, &offer.version));
     // A provider of the same name from another publisher has versions of its own.
@@ -21,7 +25,9 @@ pub(super) fn choose_one(name: &str, need: Need, offers: &[ProviderOffer]) -> Pr
             .as_ref()
             .is_none_or(|source| source.to_lowercase().ends_with(&known.source.to_lowercase()))
     });
-    let chooser = Chooser { offers, known, pins: &need.pins };
+    let floor = need.pins.iter().filter_map(lowest).max().unwrap_or(Version::new(0, 0, 0));
+    let pins = &need.pins.into_iter().fold(Constraint::default(), Constraint::and);
+    let chooser = Chooser { offers, known, pins, floor, availability };
     ProviderChoice { today: chooser.today(), target: chooser.target(), declared_source: need.source }
 }
 
@@ -30,6 +36,9 @@ struct Chooser<'a> {
     offers: Vec<&'a ProviderOffer>,
     known: Option<&'static Known>,
     pins: &'a Constraint,
+    /// No choice goes below what any pin asks for.
+    floor: Version,
+    availability: Availability,
 }
 
 impl Chooser<'_> {
@@ -51,11 +60,11 @@ impl Chooser<'_> {
         if let Some(pick) = self.preferred(&both).or_else(|| self.preferred(&pinned)) {
             return pick;
         }
-        // No offer suits the pins. One that is newer will do in their place; an older one never does.
-        let floor = self.pins.bounds().min().cloned().unwrap_or(Version::new(0, 0, 0));
-        match (self.nearest_above(&floor), [both, pinned].into_iter().find(|range| self.is_possible(range))) {
-            (Pick::Wanted(_), Some(range)) => Pick::Wanted(Wanted { best: self.newest_named(&range), range }),
-            (pick, _) => pick,
+        let nearest = self.nearest_above(&self.floor);
+        let must_make_do = self.availability == Availability::OnlyThese && nearest.at_hand().is_some();
+        match [both, pinned].into_iter().find(|range| lowest(range).is_some() && !must_make_do) {
+            Some(range) => Pick::Wanted(Wanted { best: self.newest_named(&range), range }),
+            None => nearest,
         }
     }
 
@@ -84,11 +93,6 @@ impl Chooser<'_> {
         last.or_else(exact).cloned()
     }
 
-    fn is_possible(&self, range: &Constraint) -> bool {
-        let zero = Version::new(0, 0, 1);
-        range.bounds().chain([&zero]).any(|bound| range.allows(bound) || range.allows(&next_patch(bound)))
-    }
-
     fn runs_on_0_11(&self) -> Constraint {
         self.known
             .and_then(|known| known.before.as_ref())
@@ -105,6 +109,12 @@ fn clause(operator: &str, version: &Version) -> Constraint {
     format!("{operator} {version}").parse().unwrap_or_default()
 }
 
+/// The oldest version that `range` allows, if it allows any.
+fn lowest(range: &Constraint) -> Option<Version> {
+    let candidates = range.bounds().flat_map(|bound| [bound.clone(), next_patch(bound)]);
+    candidates.chain([Version::new(0, 0, 0)]).filter(|version| range.allows(version)).min()
+}
+
 fn next_patch(version: &Version) -> Version {
     Version::new(version.major, version.minor, version.patch.saturating_add(1))
 }
@@ -114,14 +124,15 @@ mod tests {
     use super::*;
 
     /// Offers are written `1.0.0`, or `*1.0.0` when in use. A pick that is not at hand starts with `get`.
-    fn chosen(name: &str, pins: &str, offers: &str) -> [String; 2] {
+    fn chosen(name: &str, pins: &str, offers: &str, availability: Availability) -> [String; 2] {
         let offer = |text: &str| ProviderOffer {
             name: name.to_owned(),
             version: text.trim_start_matches('*').parse().unwrap(),
             in_use: text.starts_with('*'),
         };
         let offers: Vec<_> = offers.split_whitespace().map(offer).collect();
-        let choice = choose_one(name, Need { pins: pins.parse().unwrap(), source: None }, &offers);
+        let pins = pins.split(';').map(|pin| pin.parse().unwrap()).collect();
+        let choice = choose_one(name, Need { pins, source: None }, &offers, availability);
         [choice.today, choice.target].map(|pick| match pick {
             Pick::AtHand(version) => version.to_string(),
             Pick::Wanted(Wanted { best: Some(best), .. }) => format!("get {best}"),
@@ -147,9 +158,21 @@ mod tests {
             ("template", "", "1.0.0 2.2.0", "2.2.0", "2.2.0"),
             ("template", "", "*1.0.0 2.2.0", "1.0.0", "2.2.0"),
             ("acme", "~> 0.1", "*0.1.0 0.2.0", "0.1.0", "0.1.0"),
+            ("aws", "< 3.0", "3.1.0", "get 2.70.0", "get 2.70.0"),
+            ("aws", "2.20.0;2.46.0", "2.20.0", "get", "get 2.46.0"),
             ("acme", "", "", "get", "get"),
         ] {
-            assert_eq!(chosen(name, pins, offers), [today, target], "{name} {pins:?} with {offers:?}");
+            assert_eq!(
+                chosen(name, pins, offers, Availability::OnlyThese),
+                [today, target],
+                "{name} {pins:?} with {offers:?}"
+            );
         }
+    }
+
+    #[test]
+    fn a_pin_that_works_gives_way_only_to_a_plugin_folder() {
+        assert_eq!(chosen("aws", "2.46.0", "2.70.0", Availability::CanInstall), ["get 2.46.0", "get 2.46.0"]);
+        assert_eq!(chosen("aws", "1.40.0", "2.70.0", Availability::CanInstall), ["get 1.40.0", "2.70.0"]);
     }
 }

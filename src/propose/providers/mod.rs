@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use self::choice::Need;
 use crate::stack::outline::Setting;
 use crate::stack::{Module, Stack};
+use crate::state::{ProviderRef, State};
 use crate::syntax::Location;
 use crate::version::{Constraint, Release, Version};
 
@@ -72,7 +73,7 @@ pub struct ProviderChoice {
     pub today: Pick,
     /// For the target. Pins that exclude it are rewritten.
     pub target: Pick,
-    /// The address that the configuration declares, such as `hashicorp/aws`.
+    /// The address that the configuration declares or the state holds, such as `hashicorp/aws`.
     pub declared_source: Option<String>,
 }
 
@@ -84,6 +85,21 @@ pub struct ProviderChoices {
 }
 
 impl ProviderChoices {
+    /// Takes over the addresses that 0.13 or later has stored, which the catalogue must not overrule.
+    pub fn keep_sources_of(&mut self, state: &State) {
+        let spellings: BTreeSet<&str> = state.addresses().map(|(_, provider)| provider).collect();
+        for stored in spellings.into_iter().map(|spelling| ProviderRef::parse(spelling, "")) {
+            if let (Some(source), Some(choice)) = (stored.source(), self.by_name.get_mut(stored.short_name()))
+            {
+                let hosts = [Release::V0_13, Release::Tofu].map(Release::registry);
+                let short = source.split_once('/').filter(|(host, _)| hosts.contains(host));
+                choice
+                    .declared_source
+                    .get_or_insert_with(|| short.map_or(source, |(_, rest)| rest).to_owned());
+            }
+        }
+    }
+
     /// A provider's address for 0.13 and later: the configuration's, else the operator's, else the catalogue's.
     pub fn source<'a>(&'a self, name: &str, given: &'a BTreeMap<String, String>) -> Option<&'a str> {
         let declared = self.by_name.get(name).and_then(|choice| choice.declared_source.as_ref());
@@ -107,7 +123,7 @@ pub fn choose(
         }
         for (name, pin) in pins(module) {
             if let (Some(need), Ok(pin)) = (needs.get_mut(name), pin.value.parse()) {
-                need.pins = std::mem::take(&mut need.pins).and(pin);
+                need.pins.push(pin);
             }
         }
         // 0.12 finds a provider by its name alone.
@@ -117,8 +133,9 @@ pub fn choose(
             }
         }
     }
-    let chosen =
-        needs.into_iter().map(|(name, need)| (name.to_owned(), choice::choose_one(name, need, offers)));
+    let chosen = needs
+        .into_iter()
+        .map(|(name, need)| (name.to_owned(), choice::choose_one(name, need, offers, availability)));
     ProviderChoices { availability, by_name: chosen.collect() }
 }
 

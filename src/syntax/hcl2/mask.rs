@@ -17,7 +17,6 @@ pub(super) fn parse<T>(text: &str, parser: fn(&str) -> Result<T, Error>) -> Resu
     }
     mask_digits(text, &mut copy);
     mask_heredocs(text, &mut copy);
-    let mut first = None;
     for _ in 0..MAX_REPAIRS {
         let error = match parser(&copy) {
             Ok(tree) => return Ok((tree, copy)),
@@ -26,13 +25,13 @@ pub(super) fn parse<T>(text: &str, parser: fn(&str) -> Result<T, Error>) -> Resu
         let fault = Fault { offset: error.location().offset(), message: error.message().to_owned() };
         let repaired = match fault.message.contains("redefined object key") {
             true => vary_key(&mut copy, fault.offset),
-            false => join_lines(&mut copy, first.insert(fault.clone()).offset),
+            false => mask_argument(&mut copy, fault.offset).or_else(|| join_lines(&mut copy, fault.offset)),
         };
         if repaired.is_none() {
             return Err(fault);
         }
     }
-    Err(first.unwrap_or(Fault { offset: 0, message: "too many keys are repeated in objects".to_owned() }))
+    Fault::at(0, "this file repeats too many keys, or has too many names that 0.12 rejects")
 }
 
 fn overwrite(copy: &mut String, at: usize, with: &str) -> Option<()> {
@@ -81,11 +80,22 @@ fn mask_heredocs(text: &str, copy: &mut String) {
     }
 }
 
+/// `0.12upgrade` drops the quotes of an argument whose name starts with a digit.
+fn mask_argument(copy: &mut String, error: usize) -> Option<()> {
+    let line = copy.get(..error)?.rfind('\n').map_or(0, |end| end + 1);
+    let rest = copy[line..].trim_start();
+    let name = rest.split_once('=')?.0.trim_end();
+    let is_name =
+        name.starts_with(|c: char| c.is_ascii_digit()) && crate::syntax::is_identifier(&format!("_{name}"));
+    let at = copy.len() - rest.len();
+    is_name.then(|| overwrite(copy, at, "_"))?
+}
+
 /// Terraform lets an object repeat a key.
 fn vary_key(copy: &mut String, key: usize) -> Option<()> {
     let at = key + copy.get(key..)?.find(|c: char| c.is_ascii_alphanumeric())?;
     let next = match *copy.as_bytes().get(at)? {
-        letter @ b'A'..b'Z' => letter + 1,
+        letter @ b'A'..=b'Y' => letter + 1,
         _ => b'A',
     };
     overwrite(copy, at, &char::from(next).to_string())

@@ -3,6 +3,7 @@
 //! hcl-edit does the parsing. Its tree is lowered to a small one that both forms share, and that is only
 //! ever read: edits splice the text at its spans.
 
+mod align;
 mod json;
 mod lower;
 mod mask;
@@ -11,6 +12,7 @@ mod tests;
 
 use std::sync::Arc;
 
+pub use self::align::realign;
 use super::hcl1::{self, Fault};
 use super::{SourceFile, Span, SyntaxError};
 

@@ -44,6 +44,7 @@ fn names_that_start_with_a_digit_are_read_whole() {
 fn what_terraform_accepts_is_accepted() {
     for text in [
         "\u{feff}a = x.y",
+        "m {\n  a = 1\n\n  2nd = {\n    3rd = x.y\n  }\n}",
         "a = { k = 1, k = 2, \"q\" = 3, \"q\" = 4, k = x.y }",
         "a = <<END\nEND\nb = x.y\nc = <<END\nz\nEND\n",
         "a = <<END\nEND of it ${x.y}\nEND\n",
