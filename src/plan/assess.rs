@@ -171,7 +171,11 @@ impl<'a> Judge<'a> {
             .get(type_name)
             .filter(|_| catalogue::holds(type_name, self.basis.protected).is_some());
         let names = [Some(&create.address), create.previous_address.as_ref(), old_name.as_ref(), unlisted];
-        names.into_iter().flatten().find_map(|address| self.objects.current(address))
+        names
+            .into_iter()
+            .flatten()
+            .filter(|address| address.mode == Mode::Managed)
+            .find_map(|address| self.objects.current(address))
     }
 
     fn origin(&self, change: &Change) -> Origin {

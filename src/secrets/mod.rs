@@ -21,6 +21,8 @@ pub const MASK: &str = "(sensitive)";
 const MIN_LENGTH: usize = 4;
 /// From this length on, a secret is also masked inside a longer word.
 const DISTINCTIVE_LENGTH: usize = 8;
+/// Up to this length, lower-case letters alone may be an ordinary word.
+const LONGEST_WORD: usize = 10;
 
 /// The secrets met so far. Clones share them.
 #[derive(Clone, Default)]
@@ -92,7 +94,7 @@ impl Secrets {
         let lines = value.lines().map(str::trim).filter(|line| is_worth_masking(line, is_multiline));
         let mut learnt = self.0.write().unwrap_or_else(PoisonError::into_inner);
         for line in lines {
-            let reach = if line.len() < DISTINCTIVE_LENGTH { Reach::WholeWord } else { reach };
+            let reach = if is_distinctive(line) { reach } else { Reach::WholeWord };
             for spelling in spellings(line) {
                 if learnt.values.get(&spelling).is_none_or(|known| *known < reach) {
                     learnt.values.insert(spelling, reach);
@@ -113,6 +115,12 @@ impl fmt::Debug for Secrets {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str("Secrets")
     }
+}
+
+/// A password such as `password` or `postgres` is also part of many names.
+fn is_distinctive(line: &str) -> bool {
+    let is_plain_word = line.len() <= LONGEST_WORD && line.bytes().all(|byte| byte.is_ascii_lowercase());
+    line.len() >= DISTINCTIVE_LENGTH && !is_plain_word
 }
 
 /// Of a long secret, lines like `}`, `done` or a PEM header are structure that other text shares.

@@ -30,10 +30,10 @@ fn a_learnt_value_is_masked_in_every_spelling() {
 
 #[test]
 fn what_is_learnt_later_is_masked_too_and_overlaps_leave_nothing() {
-    let secrets = knowing("abcdefghij");
-    assert_eq!(secrets.mask("abcdefghijklmn"), "(sensitive)klmn");
-    secrets.learn("ghijklmn");
-    assert_eq!(secrets.mask("abcdefghijklmn"), MASK);
+    let secrets = knowing("Abcdefghij");
+    assert_eq!(secrets.mask("AbcdefghijklmN"), "(sensitive)klmN");
+    secrets.learn("ghijklmN");
+    assert_eq!(secrets.mask("AbcdefghijklmN"), MASK);
 }
 
 #[test]
@@ -49,6 +49,7 @@ fn short_values_and_plain_settings_do_not_blank_out_other_text() {
         assert_eq!(knowing(value).mask("1 true cab (sensitive)"), "1 true cab (sensitive)");
     }
     assert_eq!(knowing("test").mask("latest a_b.test x/test test."), "latest a_b.test x/test (sensitive).");
+    assert_eq!(knowing("password").mask("random_password.db 'password'"), "random_password.db '(sensitive)'");
     let secrets = Secrets::default();
     secrets.learn_setting("region", "us-east-1");
     secrets.learn_setting("db_password", "correct-horse");
