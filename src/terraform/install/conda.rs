@@ -40,16 +40,18 @@ impl<'a> Conda<'a> {
         Self { runner, micromamba }
     }
 
-    fn run(&self, words: &[&OsStr], subdir: &str) -> Result<Output, InstallError> {
+    fn run_on_channel(&self, words: &[&OsStr], subdir: &str) -> Result<Output, InstallError> {
         let channel = ["--override-channels", "-c", "conda-forge", "--platform", subdir].map(OsStr::new);
-        let args: Vec<OsString> = words.iter().chain(&channel).map(OsString::from).collect();
+        self.run(&[words, &channel].concat())
+    }
+
+    fn run(&self, words: &[&OsStr]) -> Result<Output, InstallError> {
+        let args: Vec<OsString> = words.iter().map(OsString::from).collect();
         let shown = [self.micromamba.as_os_str()].into_iter().chain(args.iter().map(OsString::as_os_str));
         let output = self.runner.execute(Job {
             shown: shown.map(|word| quote(&word.to_string_lossy())).collect::<Vec<_>>().join(" "),
             program: self.micromamba.clone(),
             args,
-            // The prefix is temporary, so it must not join the user's list of environments.
-            env: vec![("MAMBA_REGISTER_ENVS".into(), "false".into())],
             dir: "/".into(),
             quiet: true,
             ..Job::default()
@@ -59,12 +61,41 @@ impl<'a> Conda<'a> {
 
     fn versions_in(&self, package: &Package, subdir: &str) -> Result<BTreeSet<Version>, InstallError> {
         let name = package.published_name();
-        let output = self.run(&["search", "--json", &name].map(OsStr::new), subdir)?;
+        let output = self.run_on_channel(&["search", "--json", &name].map(OsStr::new), subdir)?;
         let search: Search = serde_json::from_slice(&output.stdout).map_err(|error| {
             InstallError::Micromamba(format!("its search result cannot be read: {error}"))
         })?;
         let builds = search.result.pkgs.into_iter().filter(|build| build.name == name);
         Ok(builds.filter_map(|build| build.version.parse().ok()).collect())
+    }
+
+    /// Installs into a temporary prefix, and keeps only the executable.
+    fn extract(
+        &self,
+        package: &Package,
+        version: &Version,
+        subdir: &str,
+        staging: &Path,
+    ) -> Result<PathBuf, InstallError> {
+        let (prefix, executable) = (staging.join("prefix"), staging.join("executable"));
+        let in_prefix = ["--quiet".as_ref(), "--yes".as_ref(), "--prefix".as_ref(), prefix.as_os_str()];
+        let spec = format!("{}=={version}", package.published_name());
+        self.run_on_channel(
+            &[&["create", "--no-deps", &spec].map(OsStr::new)[..], &in_prefix].concat(),
+            subdir,
+        )?;
+        // Older providers are in `bin`, newer ones in the registry's layout.
+        let files = ignore::WalkBuilder::new(&prefix).standard_filters(false).build().flatten();
+        let found = files
+            .filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()))
+            .map(ignore::DirEntry::into_path)
+            .filter(|path| package.is_executable(version, file_name(path)))
+            .max_by_key(|path| path.metadata().map_or(0, |stat| stat.len()))
+            .ok_or_else(|| InstallError::NoExecutable(package.clone()))?;
+        fs_err::rename(found, &executable)?;
+        // Takes the prefix off the user's list of environments. A stale entry there is no reason to fail.
+        let _ = self.run(&[&["env", "remove"].map(OsStr::new)[..], &in_prefix].concat());
+        Ok(executable)
     }
 }
 
@@ -85,20 +116,9 @@ impl Supplier for Conda<'_> {
         let mut offered = BTreeSet::new();
         for subdir in subdirs() {
             offered.extend(self.versions_in(package, &subdir)?);
-            if !offered.contains(version) {
-                continue;
+            if offered.contains(version) {
+                return self.extract(package, version, &subdir, staging);
             }
-            let (prefix, spec) = (staging.join("prefix"), format!("{}=={version}", package.published_name()));
-            let create = ["create", "--quiet", "--yes", "--no-deps", &spec, "--prefix"].map(OsStr::new);
-            self.run(&[&create[..], &[prefix.as_os_str()]].concat(), &subdir)?;
-            // Older providers are in `bin`, newer ones in the registry's layout.
-            let files = ignore::WalkBuilder::new(prefix).standard_filters(false).build().flatten();
-            return files
-                .filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()))
-                .map(ignore::DirEntry::into_path)
-                .filter(|path| package.is_executable(version, file_name(path)))
-                .max_by_key(|path| path.metadata().map_or(0, |stat| stat.len()))
-                .ok_or_else(|| InstallError::NoExecutable(package.clone()));
         }
         Err(unavailable(&Request::exact(package.clone(), version.clone()), self, &offered))
     }

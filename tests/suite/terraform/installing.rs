@@ -3,11 +3,13 @@
 use std::sync::{Arc, Mutex};
 
 use tempfile::TempDir;
-use tfuplift::terraform::{InstallError, Installed, Installer, Request, Runner, Source, discover, identify};
+use tfuplift::terraform::{
+    Environment, InstallError, Installed, Installer, Request, Runner, Source, discover, identify,
+};
 
 use super::bare_machine;
 use super::release_site::{Key, Site, archive};
-use crate::support::files_in;
+use crate::support::{files_in, provider};
 
 const CHECKSUMS: &str = "/terraform/0.12.31/terraform_0.12.31_SHA256SUMS";
 
@@ -149,4 +151,14 @@ fn what_cannot_be_had_says_why() {
     }
     machine.installer = machine.installer.source(Source::Conda);
     machine.refuses("needs micromamba");
+}
+
+#[test]
+fn the_default_source_fills_an_empty_cache_with_just_the_executable() {
+    let cache = tempfile::Builder::new().prefix("a cache é").tempdir().unwrap();
+    let runner = Runner::new(Environment::from_process().with("TFUPLIFT_CACHE_DIR", cache.path()));
+    let installed = Installer::new(&runner).install(&"null@2.1.2".parse().unwrap()).unwrap();
+    assert!(installed.path.ends_with("providers/null/2.1.2/terraform-provider-null_v2.1.2"));
+    assert!(std::fs::read(&installed.path).unwrap() == std::fs::read(provider("null").path).unwrap());
+    assert_eq!(files_in(cache.path()).len(), 2, "only the lock should be beside it");
 }
