@@ -2,6 +2,7 @@
 
 mod draft;
 mod finding;
+pub mod moves;
 mod names;
 pub mod providers;
 pub mod rules;
@@ -13,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 pub use draft::{Draft, FileChange};
 pub use finding::{Finding, Fix};
-pub use names::{NameError, Names, Rename, RenameKind, check_name, conventional_name};
+pub use names::{NameError, Names, Rename, RenameKind, check_name, conventional_name, is_from_kops};
 use providers::ProviderChoices;
 pub use rules::Rule;
 

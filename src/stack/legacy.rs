@@ -120,7 +120,7 @@ fn declare(file: &Arc<SourceFile>, block: &Block, outline: &mut Outline) {
     }
 }
 
-fn settings(body: &Body) -> serde_json::Map<String, serde_json::Value> {
+pub(super) fn settings(body: &Body) -> serde_json::Map<String, serde_json::Value> {
     body.items.iter().map(|item| (item.key.name.clone(), to_json(&item.value))).collect()
 }
 

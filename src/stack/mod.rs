@@ -178,3 +178,8 @@ impl ConfigFile {
 }
 
 pub use files::read_source;
+
+/// The settings in a file such as `-backend-config` takes.
+pub fn read_settings(path: &Path) -> Result<serde_json::Map<String, serde_json::Value>, SyntaxError> {
+    Ok(legacy::settings(&hcl1::parse(&read_source(path)?).map_err(files::explain)?))
+}

@@ -110,3 +110,7 @@ pub fn objects(entry: &Entry) -> Vec<Object<'_>> {
         },
     }]
 }
+
+pub fn is_flat(entry: &Entry) -> bool {
+    serde_json::from_str::<Instance>(entry.json.get()).is_ok_and(|instance| instance.attributes.is_none())
+}

@@ -11,7 +11,7 @@ mod moves;
 mod object;
 mod provider;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::sync::Arc;
 
@@ -26,6 +26,7 @@ pub use moves::{MoveError, Moves};
 pub use object::{Object, flatten};
 pub use provider::{ProviderName, ProviderRef};
 
+use crate::syntax::is_identifier;
 use crate::version::{Release, Version, parse_version};
 
 /// States beyond this size are refused before they are read.
@@ -236,6 +237,22 @@ impl State {
         self.entries.is_empty() && self.outputs.is_empty()
     }
 
+    /// Whether no provider has refreshed any object since the state was converted from format 3.
+    pub fn is_all_flat(&self) -> bool {
+        self.format == Format::V3 || self.entries.iter().all(format4::is_flat)
+    }
+
+    /// Whether a module or provider alias has a name that keeps 0.12 from loading the whole state.
+    pub fn has_unspellable_paths(&self) -> bool {
+        let is_spellable = |entry: &Entry| {
+            let provider = ProviderRef::parse(&entry.provider, &entry.address.type_name);
+            let modules = entry.address.module.names().chain(provider.module.names());
+            modules.chain(provider.alias.as_deref()).all(is_identifier)
+        };
+        !self.entries.iter().all(is_spellable)
+            || !self.listed_modules().flat_map(ModulePath::names).all(is_identifier)
+    }
+
     pub fn fingerprint(&self) -> Fingerprint {
         let mut objects: Vec<[u8; 32]> = self
             .objects()
@@ -243,8 +260,10 @@ impl State {
             .collect();
         objects.sort_unstable();
         let outputs: Vec<_> = self.outputs.iter().map(|(name, output)| (name, &output.value)).collect();
-        let modules: std::collections::BTreeSet<_> = self.listed_modules().filter(|m| !m.is_root()).collect();
-        let whole = digest(&(self.format, self.is_fenced(), objects, outputs, modules));
+        let modules: BTreeSet<_> = self.listed_modules().filter(|path| !path.is_root()).collect();
+        // Without resources, no binary's pull tells a fenced format 3 from format 4.
+        let layout = (!self.entries.is_empty()).then_some((self.format, modules));
+        let whole = digest(&(layout, self.release() > Release::V0_11, objects, outputs));
         Fingerprint(whole.iter().map(|byte| format!("{byte:02x}")).collect())
     }
 

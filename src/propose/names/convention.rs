@@ -38,7 +38,7 @@ pub(super) fn is_reserved(symbol: Symbol) -> bool {
 }
 
 /// Whether kOps generated the module, and will do so again.
-pub(super) fn is_from_kops(module: &Module) -> bool {
+pub fn is_from_kops(module: &Module) -> bool {
     module.outline.outputs.iter().any(|output| output.name == "cluster_name")
         && module.files.iter().any(|file| {
             file.source.name().starts_with("kubernetes.tf") || file.text().contains("KubernetesCluster")

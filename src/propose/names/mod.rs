@@ -6,7 +6,7 @@ mod references;
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
-pub use convention::conventional_name;
+pub use convention::{conventional_name, is_from_kops};
 
 use super::{Decisions, Draft, Finding, Fix, Inputs, Proposal, rules};
 use crate::stack::reference::Symbol;
