@@ -1,0 +1,173 @@
+//! What the operator should know before the commit and do after it.
+
+use std::collections::HashMap;
+
+use super::options::Refresh;
+use super::record::WorkspaceRecord;
+use super::{Survey, obstacles};
+use crate::propose::{RenameKind, conventional_name, rules};
+use crate::state::{Address, Format, Key, Mode, Moves, State};
+use crate::syntax::is_identifier;
+use crate::terraform::Binary;
+use crate::version::{Release, Version};
+
+/// The oldest 0.12 that kOps supports.
+const OLDEST_FOR_KOPS: Version = Version::new(0, 12, 26);
+
+pub fn cautions(survey: &Survey, target: &Binary, workspaces: &[WorkspaceRecord]) -> Vec<String> {
+    let mut cautions = Vec::new();
+    if survey.options.refresh == Refresh::Skipped {
+        cautions.push(
+            "The plans did not contact the infrastructure (--no-refresh), so they do not show drift.".into(),
+        );
+    }
+    for site in survey.sites.iter().filter(|site| site.holds_nothing()) {
+        cautions.push(format!("{} has no state, so only its files change.", site.root.display()));
+    }
+    if workspaces.iter().any(|workspace| workspace.is_pushed) {
+        cautions.push(format!(
+            "After the commit, binaries older than {target} no longer plan against the state. \
+             Undo brings it back until something else writes it."
+        ));
+    }
+    if survey
+        .sites
+        .iter()
+        .any(|site| site.settings().is_ok_and(|settings| settings.is_partial && !settings.is_local()))
+    {
+        cautions.push(
+            "The backend is configured partly from outside the files. If the same files serve other states through \
+             other -backend-config values, migrate each of those before it is planned with the new files."
+                .into(),
+        );
+    }
+    cautions
+}
+
+pub fn next_steps(survey: &Survey, target: &Binary, workspaces: &[WorkspaceRecord]) -> Vec<String> {
+    let moves = || workspaces.iter().flat_map(|workspace| &workspace.moves);
+    let changes_files = !survey.proposal.files.is_empty();
+    if !changes_files && !workspaces.iter().any(|workspace| workspace.is_pushed) {
+        return Vec::new();
+    }
+    let program = if target.release == Release::Tofu { "tofu" } else { "terraform" };
+    let was_rejected = |name: &str| !is_identifier(name);
+    let old_files_fail = survey
+        .proposal
+        .renames
+        .iter()
+        .any(|rename| obstacles::needs_move(rename) && was_rejected(&rename.old))
+        || moves()
+            .filter_map(|listed| listed.from.parse::<Address>().ok())
+            .any(|from| was_rejected(&from.name) && !changes_files);
+    let mut steps = Vec::new();
+    if !old_files_fail && (moves().next().is_some() || survey.origin() == Release::V0_11) {
+        steps.push(format!(
+            "Stop every checkout and CI job that still has the old files: {target} may accept them, and could plan to \
+             destroy and recreate what was moved or rewritten."
+        ));
+    }
+    steps.push("Commit and merge the new files before anyone plans again.".into());
+    steps.push(format!(
+        "With {target}, run `{program} init`, then `{program} plan`, and compare it with the rehearsed plan."
+    ));
+    let ebs = format!("aws_ebs_volume.{}", conventional_name("aws_ebs_volume", ""));
+    if is_from_kops(survey) && moves().any(|listed| listed.to.starts_with(&ebs)) {
+        steps.push("Set KOPS_TERRAFORM_0_12_RENAMED=ebs for every later `kops update`.".into());
+        if target.release == Release::V0_12 {
+            let instead = if target.version < OLDEST_FOR_KOPS {
+                format!(" {target} is too old for that.")
+            } else {
+                String::new()
+            };
+            steps.push(format!("kOps wants the first init, plan and apply made with {OLDEST_FOR_KOPS} or a later 0.12, not 0.13.{instead}"));
+        }
+    }
+    if survey.proposal.findings.iter().any(|finding| finding.rule == &rules::OUTSIDE_REFERENCE) {
+        let outside = survey.proposal.renames.iter().filter(|rename| {
+            matches!(rename.kind, RenameKind::Variable | RenameKind::Output)
+                && survey.stack.roots.iter().any(|root| root.module == rename.module)
+        });
+        let names: Vec<String> =
+            outside.map(|rename| format!("{} is now {}", rename.key, rename.new)).collect();
+        steps.push(format!(
+            "Update TF_VAR_ variables, -var flags, scripts and other stacks: {}.",
+            names.join(", ")
+        ));
+    }
+    if target.release > Release::V0_12 {
+        steps.push("Providers stay at the rehearsed versions. Move each to its next major version as a change of its own.".into());
+    }
+    if target.release > Release::V0_13 {
+        steps.push(format!(
+            "No lock file was written. Create one for all your platforms: `{program} providers lock -platform=linux_amd64 -platform=darwin_amd64`."
+        ));
+    }
+    steps.push("`tfuplift undo` restores the files and addresses until the next apply or edit.".into());
+    steps
+}
+
+fn is_from_kops(survey: &Survey) -> bool {
+    survey.stack.roots.iter().any(|root| crate::propose::is_from_kops(&survey.stack[root.module]))
+}
+
+/// The words of the command that repeats the operator's decisions. Values that may be secret are left out.
+pub fn command(survey: &Survey) -> Vec<String> {
+    let options = &survey.options;
+    let shown = |path: &std::path::Path| path.to_string_lossy().into_owned();
+    let mut words = vec!["tfuplift".to_owned(), "migrate".to_owned()];
+    words.extend(survey.sites.iter().map(|site| shown(&site.root)));
+    let mut option = |name: &str, value: String| words.extend([name.to_owned(), value]);
+    let absolute = |path| std::path::absolute(path).map_or_else(|_| shown(path), |path| shown(&path));
+    option("--to", survey.target.to_string());
+    options
+        .terraform
+        .iter()
+        .for_each(|path| option("--terraform", if path.is_file() { absolute(path) } else { shown(path) }));
+    options.plugin_dir.iter().for_each(|path| option("--plugin-dir", absolute(path)));
+    for file in &options.var_files {
+        let workspace = file.workspace.as_ref().map(|name| format!("{name}=")).unwrap_or_default();
+        option("--var-file", workspace + &shown(&file.path));
+    }
+    options.vars.iter().for_each(|(name, _)| option("--var", format!("{name}=VALUE")));
+    for setting in &options.backend_config {
+        option(
+            "--backend-config",
+            setting.split_once('=').map_or(setting.clone(), |(name, _)| format!("{name}=VALUE")),
+        );
+    }
+    options.protected.iter().for_each(|kind| option("--protect", kind.clone()));
+    let decisions = &options.decisions;
+    decisions.renames.iter().for_each(|(old, new)| option("--rename", format!("{old}={new}")));
+    decisions
+        .provider_sources
+        .iter()
+        .for_each(|(name, source)| option("--provider-source", format!("{name}={source}")));
+    decisions.accepted_fixes.iter().for_each(|id| option("--fix", id.clone()));
+    words.extend(decisions.vendor.then(|| "--vendor".to_owned()));
+    words.extend((options.refresh == Refresh::Skipped).then(|| "--no-refresh".to_owned()));
+    words
+}
+
+/// The moves that `state mv` gets right. 0.11's takes namesakes in other modules along, confuses data sources
+/// with resources and renumbers instances; later ones cannot address a name that starts with a digit.
+pub fn safe_state_mv(state: &State, moves: &Moves) -> Vec<(String, String)> {
+    let mut namesakes: HashMap<(&str, &str), Vec<&Address>> = HashMap::new();
+    for (address, _) in state.addresses() {
+        namesakes.entry((&address.type_name, &address.name)).or_default().push(address);
+    }
+    let is_safe = |from: &Address, to: &Address| {
+        let same = namesakes.get(&(&*from.type_name, &*from.name)).map_or(&[][..], Vec::as_slice);
+        let is_dense = |address: &&Address| !matches!(address.key, Some(Key::Index(index)) if index >= same.len() as u64);
+        let is_plain = from.mode == Mode::Managed && to.mode == Mode::Managed && moves.modules.is_empty();
+        match state.format() {
+            Format::V3 => {
+                is_plain && same.iter().all(|address| address.resource() == *from && is_dense(address))
+            }
+            Format::V4 => is_plain && is_identifier(&from.name),
+        }
+    };
+    let safe =
+        moves.resources.iter().filter(|(from, to)| is_safe(from, to) && !moves.resources.contains_key(to));
+    safe.map(|(from, to)| (from.to_string(), to.to_string())).collect()
+}

@@ -1,0 +1,218 @@
+//! Pulls and pushes states with the real binaries, from a scratch folder that holds only the backend.
+//! So it works whatever syntax the stack's files are in, and leaves the stack's `.terraform` alone.
+
+mod local;
+mod push;
+mod settings;
+mod snapshot;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+pub use settings::{Settings, configured_kind};
+pub use snapshot::Snapshot;
+
+use super::store::{Scratch, Store};
+use super::{Context, Error, Toolbox, disk};
+use crate::state::{Format, ProviderRef, State, StateError};
+use crate::terraform::{Binary, Invocation};
+use crate::version::Release;
+
+pub const DEFAULT_WORKSPACE: &str = "default";
+
+pub struct Connection {
+    root: PathBuf,
+    settings: Settings,
+    toolbox: Toolbox,
+    context: Context,
+    scratch: Scratch,
+    initialised: Mutex<BTreeSet<Release>>,
+}
+
+/// One connection for each stack of a commit.
+pub struct Connections(pub Vec<Connection>);
+
+impl Connections {
+    pub fn of(&self, root: &Path) -> Result<&Connection, Error> {
+        let found = self.0.iter().find(|connection| connection.root == root);
+        found.ok_or_else(|| {
+            Error::Backend(format!("the journal names {}, which is no stack of its commit", root.display()))
+        })
+    }
+}
+
+/// A stack and workspace in words: `east`, or `east (staging)`.
+pub fn describe(root: &Path, workspace: &str) -> String {
+    let name = root.file_name().unwrap_or(root.as_os_str()).to_string_lossy();
+    if workspace == DEFAULT_WORKSPACE { name.into_owned() } else { format!("{name} ({workspace})") }
+}
+
+/// Reads a local state without any binary.
+pub fn read_local(settings: &Settings, workspace: &str) -> Result<Snapshot, Error> {
+    let path = settings.state_file(workspace);
+    Snapshot::parse(local::read(&path)?, &path.display())
+}
+
+/// Puts a state where a local backend with these settings finds it.
+pub fn place(settings: &Settings, workspace: &str, state: &State) -> Result<(), Error> {
+    let path = settings.state_file(workspace);
+    path.parent().map(fs_err::create_dir_all).transpose()?;
+    if !state.holds_nothing() {
+        fs_err::write(path, state.to_json())?;
+    }
+    Ok(())
+}
+
+impl Connection {
+    pub fn open(
+        root: &Path,
+        settings: &Settings,
+        toolbox: &Toolbox,
+        context: &Context,
+    ) -> Result<Self, Error> {
+        Ok(Self {
+            root: root.to_owned(),
+            settings: settings.clone(),
+            toolbox: toolbox.clone(),
+            context: context.clone(),
+            scratch: Store::of(root).scratch()?,
+            initialised: Mutex::default(),
+        })
+    }
+
+    pub fn describe(&self, workspace: &str) -> String {
+        describe(&self.root, workspace)
+    }
+
+    /// The workspaces that exist. Pulling any other would create it.
+    pub fn workspaces(&self) -> Result<Vec<String>, Error> {
+        if self.settings.is_local() {
+            return self.settings.local_workspaces();
+        }
+        self.with_oldest_able(Release::V0_11, |binary| {
+            let output = self.context.runner.run(binary, Invocation::workspace_list(self.folder(binary)?))?;
+            match output.complaint() {
+                _ if output.succeeded() => {
+                    let text = output.stdout_text();
+                    let names =
+                        text.lines().filter_map(|line| line.strip_prefix("* ").or(line.strip_prefix("  ")));
+                    Ok(names.map(|name| name.trim().to_owned()).filter(|name| !name.is_empty()).collect())
+                }
+                said if said.contains("named states not supported")
+                    || said.contains("workspaces not supported") =>
+                {
+                    Ok(vec![DEFAULT_WORKSPACE.to_owned()])
+                }
+                said => Err(self.context.failure("Listing the workspaces", &said)),
+            }
+        })
+    }
+
+    /// The state as it is stored, in its own format.
+    pub fn pull(&self, workspace: &str) -> Result<Snapshot, Error> {
+        if self.settings.is_local() {
+            return match read_local(&self.settings, workspace) {
+                Err(Error::State { source: StateError::Ancient(_), .. }) => {
+                    let converted = self.pull_with(self.toolbox.need(Release::V0_11)?, workspace)?;
+                    Ok(Snapshot { is_ancient: true, ..converted })
+                }
+                other => other,
+            };
+        }
+        let by_0_11 =
+            self.toolbox.pusher(Release::V0_11).and_then(|binary| self.pull_with(binary, workspace));
+        let writer = match &by_0_11 {
+            Err(Error::Interrupted) => return by_0_11,
+            // 0.11 reads a format 4 state as one without resources. That must never be pushed back.
+            Ok(Snapshot { state, .. }) if state.is_fenced() && state.addresses().next().is_none() => {
+                state.release()
+            }
+            Ok(_) => return by_0_11,
+            Err(_) => Release::V0_12,
+        };
+        let later = self.with_oldest_able(writer, |binary| self.pull_with(binary, workspace));
+        // Later binaries print any state as format 4, so only 0.11 can tell that it is stored as format 3.
+        match (by_0_11, later) {
+            (_, Err(Error::Interrupted)) => Err(Error::Interrupted),
+            (Err(error), Ok(later)) if may_be_format_3(&later.state) => Err(error),
+            (Err(Error::NeedsBinary(_)), Err(error @ Error::Terraform { .. })) | (Err(error), Err(_)) => {
+                Err(error)
+            }
+            (_, later) => later,
+        }
+    }
+
+    /// The state as one binary reads it.
+    pub fn pull_with(&self, binary: &Binary, workspace: &str) -> Result<Snapshot, Error> {
+        let pull = Invocation::state_pull(self.folder(binary)?).workspace(workspace);
+        let output = self.context.run(binary, pull)?;
+        Snapshot::parse(output.stdout, &format!("of {}", self.describe(workspace)))
+    }
+
+    /// Tries each release from `oldest` on. If none can do it, the first one's error stands.
+    fn with_oldest_able<T>(
+        &self,
+        oldest: Release,
+        work: impl Fn(&Binary) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let mut first_error = None;
+        for binary in self.toolbox.from(oldest) {
+            match work(binary) {
+                Err(error @ Error::Terraform { .. }) => drop(first_error.get_or_insert(error)),
+                other => return other,
+            }
+        }
+        Err(first_error.unwrap_or(Error::NeedsBinary(oldest)))
+    }
+
+    /// A folder in which this binary has configured the backend.
+    fn folder(&self, binary: &Binary) -> Result<PathBuf, Error> {
+        let folder = self.scratch.path().join(binary.release.to_string());
+        let mut initialised = self.initialised.lock().unwrap_or_else(PoisonError::into_inner);
+        if !initialised.contains(&binary.release) {
+            let no_plugins = folder.join("plugins");
+            fs_err::create_dir_all(&no_plugins)?;
+            fs_err::write(folder.join("backend.tf.json"), self.settings.configuration())?;
+            // It exits 1 over the providers that the state names, after it has configured the backend.
+            let output = self
+                .context
+                .runner
+                .run(binary, Invocation::init(&folder).option("-plugin-dir", &no_plugins).quiet())?;
+            if configured_kind(&folder.join(".terraform"))?.as_ref() != Some(&self.settings.kind) {
+                let doing = format!("Reaching the {} backend with {binary}", self.settings.kind);
+                return Err(self.context.failure(doing, &output.complaint()));
+            }
+            initialised.insert(binary.release);
+        }
+        Ok(folder)
+    }
+
+    /// Like `pull`, but first restores a local state that a killed Terraform left half-written.
+    pub(super) fn pull_repairing(
+        &self,
+        write: &super::journal::StateWrite,
+        backups: &Path,
+    ) -> Result<Snapshot, Error> {
+        let pulled = self.pull(&write.workspace);
+        let is_torn = match &pulled {
+            Ok(snapshot) => snapshot.bytes.trim_ascii().is_empty(),
+            Err(error) => matches!(error, Error::State { source: StateError::Truncated(_), .. }),
+        };
+        if !is_torn || !self.settings.is_local() {
+            return pulled;
+        }
+        let path = self.settings.state_file(&write.workspace);
+        let torn = local::read(&path)?;
+        // Only for the curious: it must not stand in the way on a full disk.
+        let _ = disk::replace(&backups.join("torn-state.json"), &torn, disk::PRIVATE);
+        local::swap(&path, &torn, &write.before.bytes)?;
+        self.pull(&write.workspace)
+    }
+}
+
+/// Whether this format 4 document is what a later binary would print for a stored format 3.
+fn may_be_format_3(state: &State) -> bool {
+    let is_unqualified = |(_, provider): (_, &str)| ProviderRef::parse(provider, "").source().is_none();
+    state.format() == Format::V4 && state.is_all_flat() && state.addresses().any(is_unqualified)
+}

@@ -1,0 +1,106 @@
+//! A push as a compare-and-swap: it succeeds only if nobody has written since the state was read.
+
+use std::fs::File;
+
+use super::{Connection, Snapshot, local};
+use crate::migration::Error;
+use crate::state::{Format, State};
+use crate::terraform::{Binary, Invocation};
+use crate::version::Release;
+
+impl Connection {
+    /// Replaces `current` by `goal`. `via` is a format 3 state to pass through if `goal`'s binary cannot
+    /// read `current`. The push inherits `lock`.
+    pub fn push(
+        &self,
+        workspace: &str,
+        current: &Snapshot,
+        via: Option<&State>,
+        goal: &State,
+        lock: Option<&File>,
+    ) -> Result<(), Error> {
+        let file = self.settings.state_file(workspace);
+        if current.is_ancient {
+            // Format 1 has no lineage, so 0.11 refuses every push over it.
+            let stored = local::read(&file)?;
+            self.expect_unchanged(workspace, current)?;
+            local::swap(&file, &stored, &current.bytes)?;
+        }
+        let writer = if goal.format() == Format::V3 { Release::V0_11 } else { goal.release() };
+        let seen =
+            self.toolbox.pusher(writer).and_then(|binary| Ok((binary, self.pull_with(binary, workspace)?)));
+        let cannot_read = match seen {
+            Ok((binary, seen)) => return self.swap(binary, workspace, &seen, current, goal, lock),
+            Err(error @ (Error::Terraform { .. } | Error::NeedsBinary(_))) if writer != Release::V0_11 => {
+                error
+            }
+            Err(error) => return Err(error),
+        };
+        // A binary reads neither a later binary's state nor a module name that it cannot spell.
+        if self.settings.is_local() {
+            let next = goal.clone().with_position(current.state.lineage(), current.state.serial() + 1);
+            let stored = if current.is_ancient { &current.bytes } else { &self.pull(workspace)?.bytes };
+            self.expect_unchanged(workspace, current)?;
+            return local::swap(&file, stored, &next.to_json());
+        }
+        if matches!(cannot_read, Error::NeedsBinary(_)) || !is_unreadable_for(writer, &current.state) {
+            return Err(cannot_read);
+        }
+        let stone =
+            via.map_or_else(|| Snapshot::placeholder(goal), |via| Ok(Snapshot::of(via.clone().into())))?;
+        self.push(workspace, current, None, &stone.state, lock)?;
+        let binary = self.toolbox.pusher(writer)?;
+        self.swap(binary, workspace, &self.pull_with(binary, workspace)?, &stone, goal, lock)
+    }
+
+    /// `seen` is the stored state as `binary` reads it, which gives the serial to compare.
+    fn swap(
+        &self,
+        binary: &Binary,
+        workspace: &str,
+        seen: &Snapshot,
+        current: &Snapshot,
+        goal: &State,
+        lock: Option<&File>,
+    ) -> Result<(), Error> {
+        // The content is checked after the serial was read, so any write that it misses raises the serial.
+        if seen.state.fingerprint() != current.state.fingerprint() {
+            self.expect_unchanged(workspace, current)?;
+        }
+        // 0.11 accepts an equal serial and reads compact JSON as one higher. Later versions need one higher.
+        let serial = seen.state.serial() + if binary.release == Release::V0_11 { -1 } else { 1 };
+        let folder = self.folder(binary)?;
+        let document = folder.join("push.json");
+        fs_err::write(&document, goal.clone().with_position(seen.state.lineage(), serial).to_json())?;
+        let mut push = Invocation::state_push(&folder, &document).workspace(workspace);
+        if let Some(lock) = lock {
+            push = push.stdin(lock.try_clone()?);
+        }
+        let output = self.context.runner.run(binary, push)?;
+        if output.succeeded() {
+            return Ok(());
+        }
+        match self.expect_unchanged(workspace, current) {
+            Err(changed @ Error::StateChanged(_)) => Err(changed),
+            _ => Err(self
+                .context
+                .failure(format!("Pushing the state of {}", self.describe(workspace)), &output.complaint())),
+        }
+    }
+
+    pub fn expect_unchanged(&self, workspace: &str, expected: &Snapshot) -> Result<(), Error> {
+        let now = self.pull(workspace)?;
+        let same_lineage = expected.is_ancient
+            || now.state.lineage() == expected.state.lineage()
+            || expected.is_placeholder();
+        match same_lineage && now.state.fingerprint() == expected.state.fingerprint() {
+            true => Ok(()),
+            false => Err(Error::StateChanged(self.describe(workspace))),
+        }
+    }
+}
+
+/// Tells a state that `reader` cannot load from a backend that merely failed to answer.
+fn is_unreadable_for(reader: Release, state: &State) -> bool {
+    state.release() > reader || state.has_unspellable_paths()
+}

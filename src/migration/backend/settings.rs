@@ -1,0 +1,194 @@
+//! Where a stack's state is: the backend block, what `init` cached, and `--backend-config`.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+use crate::migration::{Context, Error, disk};
+use crate::secrets::is_secret_name;
+use crate::stack::{self, Backend};
+
+const LOCAL: &str = "local";
+/// Settings that name a file, which must still be found from another folder.
+const FILE_SETTINGS: [&str; 12] = [
+    "credentials",
+    "shared_credentials_file",
+    "ca_file",
+    "cert_file",
+    "key_file",
+    "cacert_file",
+    "cacert_path",
+    "cert_path",
+    "key_path",
+    "cert",
+    "config_path",
+    "client_certificate_path",
+];
+
+#[derive(Clone)]
+pub struct Settings {
+    pub kind: String,
+    /// Some settings come from outside the backend block, so the same files may serve other states.
+    pub is_partial: bool,
+    values: Map<String, Value>,
+}
+
+#[derive(Default, Deserialize)]
+struct Cache {
+    backend: Option<Cached>,
+    /// Where 0.8 and earlier kept it.
+    remote: Option<Cached>,
+}
+
+#[derive(Deserialize)]
+struct Cached {
+    #[serde(rename = "type", default)]
+    kind: String,
+    #[serde(default)]
+    config: Value,
+}
+
+impl Settings {
+    pub fn resolve(
+        root: &Path,
+        block: Option<&Backend>,
+        given: &[String],
+        context: &Context,
+    ) -> Result<Self, Error> {
+        let cache_path = context.runner.environment().data_dir(root).join("terraform.tfstate");
+        let cached = read_cache(&cache_path)?;
+        let kind = block.map_or(LOCAL, |block| &block.kind);
+        if let Some(cached) = cached.as_ref().filter(|cached| cached.kind != kind) {
+            return Err(Error::Backend(format!(
+                "{} says that the state is in the {} backend, but the configuration says {kind}; \
+                 run `terraform init` to settle where it is",
+                cache_path.display(),
+                cached.kind
+            )));
+        }
+        let declared = block.map(|block| block.settings.clone()).unwrap_or_default();
+        let given = if block.is_some() { read_given(root, given)? } else { Map::new() };
+        let mut values = declared.clone();
+        if let Some(Value::Object(cached)) = cached.map(|cached| without_nulls(cached.config)) {
+            for (name, value) in cached {
+                let disputed = declared.get(&name).is_some_and(|declared| differ(declared, &value));
+                if disputed && !given.contains_key(&name) {
+                    return Err(Error::Backend(format!(
+                        "the backend block and the last `terraform init` disagree on `{name}`; \
+                         say which is right with --backend-config {name}=VALUE"
+                    )));
+                }
+                values.entry(name).or_insert(value);
+            }
+        }
+        given.iter().for_each(|(name, value)| {
+            context.secrets.learn_setting(name, value.as_str().unwrap_or_default())
+        });
+        values.extend(given);
+        let is_partial =
+            values.iter().any(|(name, value)| declared.get(name).is_none_or(|own| differ(own, value)));
+        for (name, value) in &mut values {
+            let Value::String(text) = value else { continue };
+            if is_secret_name(name) {
+                context.secrets.learn(text);
+            }
+            if FILE_SETTINGS.contains(&name.as_str()) && root.join(&*text).is_file() {
+                *text = root.join(&*text).to_string_lossy().into_owned();
+            }
+        }
+        if kind == LOCAL {
+            for (name, default) in [("path", "terraform.tfstate"), ("workspace_dir", "terraform.tfstate.d")] {
+                let set = values.get(name).and_then(Value::as_str).filter(|path| !path.is_empty());
+                values.insert(name.into(), root.join(set.unwrap_or(default)).to_string_lossy().into());
+            }
+        }
+        Ok(Self { kind: kind.to_owned(), is_partial, values })
+    }
+
+    /// A local backend whose states lie in `folder`.
+    pub fn local_in(folder: &Path) -> Self {
+        let path = |name: &str| Value::from(folder.join(name).to_string_lossy());
+        let values =
+            [("path".to_owned(), path("default.json")), ("workspace_dir".to_owned(), path("workspaces"))];
+        Self { kind: LOCAL.into(), is_partial: false, values: values.into_iter().collect() }
+    }
+
+    pub fn is_local(&self) -> bool {
+        self.kind == LOCAL
+    }
+
+    /// A path setting of the local backend.
+    pub(super) fn path(&self, name: &str) -> PathBuf {
+        self.values.get(name).and_then(Value::as_str).unwrap_or_default().into()
+    }
+
+    /// A `.tf.json` file that holds this backend alone, in a form that every version reads.
+    pub fn configuration(&self) -> String {
+        json!({"terraform": [{"backend": [{&self.kind: &self.values}]}]}).to_string()
+    }
+
+    /// The same settings as a file for `init -backend-config`.
+    pub fn values_json(&self) -> String {
+        Value::from(self.values.clone()).to_string()
+    }
+}
+
+/// Without the values, which may be credentials.
+impl fmt::Debug for Settings {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.kind.fmt(f)
+    }
+}
+
+/// The kind of backend that `init` has configured in a data folder.
+pub fn configured_kind(data_dir: &Path) -> Result<Option<String>, Error> {
+    Ok(read_cache(&data_dir.join("terraform.tfstate"))?.map(|cached| cached.kind))
+}
+
+fn read_cache(path: &Path) -> Result<Option<Cached>, Error> {
+    let Some(bytes) = disk::read_if_present(path)?.filter(|bytes| !bytes.is_empty()) else { return Ok(None) };
+    let cache: Cache = serde_json::from_slice(&bytes)
+        .map_err(|error| Error::State { place: path.display().to_string(), source: error.into() })?;
+    Ok([cache.backend, cache.remote].into_iter().flatten().find(|cached| !cached.kind.is_empty()))
+}
+
+fn read_given(root: &Path, given: &[String]) -> Result<Map<String, Value>, Error> {
+    let mut values = Map::new();
+    for item in given {
+        match item.split_once('=') {
+            Some((name, value)) => drop(values.insert(name.trim().to_owned(), value.into())),
+            None => {
+                values.extend(stack::read_settings(&crate::migration::options::locate(root, item.as_ref()))?)
+            }
+        }
+    }
+    Ok(values)
+}
+
+/// Compares as Terraform's loose typing does: `true` is `"true"`. Nested blocks are not compared.
+fn differ(a: &Value, b: &Value) -> bool {
+    let text = |value: &Value| match value {
+        Value::Array(_) | Value::Object(_) => None,
+        Value::String(text) if text == "true" => Some("1".to_owned()),
+        Value::String(text) if text == "false" => Some("0".to_owned()),
+        Value::String(text) => Some(text.clone()),
+        Value::Bool(flag) => Some(u8::from(*flag).to_string()),
+        other => Some(other.to_string()),
+    };
+    text(a).zip(text(b)).is_some_and(|(a, b)| a != b)
+}
+
+/// 0.12 caches every setting, unset ones as null, which 0.11 rejects.
+fn without_nulls(value: Value) -> Value {
+    match value {
+        Value::Object(fields) => fields
+            .into_iter()
+            .filter(|(_, v)| !v.is_null())
+            .map(|(name, v)| (name, without_nulls(v)))
+            .collect(),
+        Value::Array(items) => items.into_iter().map(without_nulls).collect(),
+        scalar => scalar,
+    }
+}

@@ -1,0 +1,57 @@
+//! A state as it was read from a backend.
+
+use std::fmt;
+use std::sync::Arc;
+
+use serde_json::json;
+
+use crate::migration::Error;
+use crate::state::State;
+
+const PLACEHOLDER_TYPE: &str = "tfuplift_is_committing";
+
+#[derive(Clone)]
+pub struct Snapshot {
+    pub state: Arc<State>,
+    /// What the backend gave, for the backup.
+    pub bytes: Arc<Vec<u8>>,
+    /// The file has format 1 or 2, and `state` is what 0.11 made of it.
+    pub is_ancient: bool,
+}
+
+impl Snapshot {
+    pub fn parse(bytes: Vec<u8>, place: &dyn fmt::Display) -> Result<Self, Error> {
+        let state = match bytes.trim_ascii().is_empty() {
+            true => State::empty(),
+            false => {
+                State::parse(&bytes).map_err(|source| Error::State { place: place.to_string(), source })?
+            }
+        };
+        Ok(Self { state: state.into(), bytes: bytes.into(), is_ancient: false })
+    }
+
+    pub fn of(state: Arc<State>) -> Self {
+        Self { bytes: state.to_json().into(), state, is_ancient: false }
+    }
+
+    /// A format 3 state that every version can push over and none can plan against, as its provider does
+    /// not exist. It carries `goal` whole, so the backend never holds less than before.
+    pub(super) fn placeholder(goal: &State) -> Result<Self, Error> {
+        let primary = json!({"id": "1", "attributes": {"state": String::from_utf8_lossy(&goal.to_json())}});
+        let entry = json!({"type": PLACEHOLDER_TYPE, "provider": "provider.tfuplift-is-committing", "primary": primary});
+        let root = json!({"path": ["root"], "resources": {format!("{PLACEHOLDER_TYPE}.run-tfuplift-migrate"): entry}});
+        let document = json!({"version": 3, "terraform_version": "0.12.0", "modules": [root]});
+        Self::parse(document.to_string().into(), &PLACEHOLDER_TYPE)
+    }
+
+    pub fn is_placeholder(&self) -> bool {
+        self.state.addresses().any(|(address, _)| address.type_name == PLACEHOLDER_TYPE)
+    }
+}
+
+/// Without the bytes, which hold secrets.
+impl fmt::Debug for Snapshot {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "Snapshot(serial {})", self.state.serial())
+    }
+}

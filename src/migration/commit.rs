@@ -1,0 +1,224 @@
+//! The operations that write: commit a rehearsal, rewrite files alone, and finish an interrupted commit.
+
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+
+use super::backend::{Connection, Connections, Settings};
+use super::journal::{Entry, Operation, Writes};
+use super::record::{Outcome, Record, Status};
+use super::sandbox::{Files, Planner};
+use super::store::Store;
+use super::transaction::{Locks, Transaction};
+use super::trial::{Migrated, Planned, Trial};
+use super::{
+    Context, Error, Options, Rehearsal, Step, Survey, Toolbox, disk, obstacles, rehearsal, sandbox, survey,
+};
+use crate::plan::{Assessment, Origin};
+use crate::terraform::{Cancel, Invocation};
+
+/// What became of an interrupted commit.
+#[derive(Debug)]
+pub struct Recovery {
+    pub operation: Operation,
+    pub started: Timestamp,
+    /// Why it was rolled back, unless it was finished.
+    pub rolled_back: Option<Error>,
+    pub record: Option<Record>,
+}
+
+/// Writes what was rehearsed, if its record, with the `allow` that the caller has set, does not block it.
+pub fn commit(rehearsal: &Rehearsal, context: &Context) -> Result<Record, Error> {
+    let Rehearsal { record, survey, toolbox, .. } = rehearsal;
+    if record.is_blocked() {
+        return Err(Error::Blocked);
+    }
+    if record.status != Status::Rehearsed {
+        return Ok(record.clone());
+    }
+    let writes = rehearsal.writes();
+    let locks = Locks::take(&writes.roots)?;
+    survey::refuse_unfinished(&writes.roots)?;
+    let steady = uninterruptible(context);
+    let open = |site: &survey::Site| Connection::open(&site.root, site.settings()?, toolbox, &steady);
+    let connections = Connections(survey.sites.iter().map(open).collect::<Result<_, _>>()?);
+    rehearsal.expect_unchanged(&connections)?;
+    if context.runner.cancel_token().is_cancelled() {
+        return Err(Error::Interrupted);
+    }
+    context.step(Step::Backup);
+    let entry = Entry::begin(&writes, Some(record))?;
+    let entry =
+        Transaction { entry, writes: &writes, connections: &connections, locks: &locks, context: &steady }
+            .run()?;
+
+    let mut record = Record { status: Status::Committed, ..record.clone() };
+    let layout = sandbox::layout(survey);
+    let trials = rehearsal::trials(survey, &layout, toolbox, context);
+    for (((site, trial), migrated), workspace) in
+        trials.iter().zip(&rehearsal.migrated).zip(&mut record.workspaces)
+    {
+        let rows = workspace.migrated.assessment().map_or(&[][..], |assessment| &assessment.rows);
+        // These backends would run the plan on their servers.
+        let plans_here = !matches!(site.backend.as_str(), "remote" | "atlas");
+        if let Some(migrated) = migrated
+            .as_ref()
+            .filter(|_| plans_here && rows.iter().any(|row| row.origin == Origin::RehearsalFolder))
+        {
+            context.step(Step::CheckInPlace(workspace.place()));
+            let checked = plan_in_place(trial, site.settings()?, migrated, &record.target);
+            workspace.in_place = Outcome::of(checked, context).ok();
+        }
+    }
+    if record.workspaces.iter().any(|workspace| workspace.in_place.is_some()) {
+        record.save_in(entry.folder())?;
+    }
+    Ok(record)
+}
+
+impl Rehearsal {
+    /// A file that is no longer as it was rehearsed.
+    pub fn changed_file(&self) -> Result<Option<PathBuf>, Error> {
+        let stale = || self.stamps.iter().find(|stamp| !stamp.is_current()).map(|stamp| stamp.path.clone());
+        Ok(self.survey.changed_file()?.or_else(stale))
+    }
+
+    fn expect_unchanged(&self, connections: &Connections) -> Result<(), Error> {
+        if let Some(path) = self.changed_file()? {
+            return Err(Error::FileChanged(path));
+        }
+        for site in &self.survey.sites {
+            let connection = connections.of(&site.root)?;
+            if !connection.workspaces()?.iter().eq(site.workspaces.iter().map(|workspace| &workspace.name)) {
+                return Err(Error::WorkspacesChanged(site.root.clone()));
+            }
+            site.workspaces.iter().try_for_each(|w| connection.expect_unchanged(&w.name, &w.snapshot))?;
+        }
+        Ok(())
+    }
+}
+
+/// Plans in the stack's own folder, with a data folder of ours.
+fn plan_in_place(
+    trial: &Trial,
+    settings: &Settings,
+    migrated: &Migrated,
+    binary: &crate::terraform::Binary,
+) -> Result<Assessment, Error> {
+    let Trial { survey, root, context, .. } = *trial;
+    let scratch = Store::of(&root.dir).scratch()?;
+    let [plugins, data, backend] = ["plugins", "data", "backend.json"].map(|name| scratch.path().join(name));
+    survey.provisions.lay_out(&plugins, binary.release, &survey.options, context)?;
+    let mut init = Invocation::init(&root.dir).option("-plugin-dir", &plugins).data_dir(&data);
+    if settings.is_partial {
+        fs_err::write(&backend, settings.values_json())?;
+        init = init.option("-backend-config", &backend);
+    }
+    let lock_file = root.dir.join(".terraform.lock.hcl");
+    let old_lock = disk::read_if_present(&lock_file)?;
+    let planner =
+        Planner { survey, root, workspace: &trial.workspace.name, files: Files::Proposed, binary, context };
+    let plan = planner.run(init).and_then(|_| {
+        planner.plan(Path::new("/"), scratch.path(), &migrated.state, |call| call.data_dir(&data))
+    });
+    // `init` writes one that has only this machine's hashes.
+    old_lock.map_or_else(|| disk::remove(&lock_file), |bytes| disk::replace(&lock_file, &bytes, 0o666))?;
+    Ok(trial.assess_migrated(migrated, &Planned::in_place(plan?), None))
+}
+
+/// What `rewrite` may not do, since it touches no state: each as `OLD to NEW`.
+pub fn moves_needed(survey: &Survey) -> Vec<String> {
+    let proposal = &survey.proposal;
+    let renames = proposal.renames.iter().filter(|rename| obstacles::needs_move(rename));
+    let kinds = proposal.kind_changes.iter().filter(|change| change.to == crate::state::Mode::Managed);
+    (renames.map(|rename| format!("{} to {}", rename.key, rename.new)))
+        .chain(kinds.map(|change| format!("data.{}.{} to a resource", change.type_name, change.name)))
+        .collect()
+}
+
+/// Writes the proposal's files and no state.
+pub fn rewrite(survey: &Survey, context: &Context) -> Result<(), Error> {
+    if !moves_needed(survey).is_empty() {
+        return Err(Error::Blocked);
+    }
+    let files = rehearsal::file_writes(survey);
+    if files.is_empty() {
+        return Ok(());
+    }
+    let writes = Writes {
+        operation: Operation::Rewrite,
+        roots: survey.roots(),
+        files,
+        states: Vec::new(),
+        untouched: Vec::new(),
+    };
+    let locks = Locks::take(&writes.roots)?;
+    survey::refuse_unfinished(&writes.roots)?;
+    let entry = Entry::begin(&writes, None)?;
+    Transaction { entry, writes: &writes, connections: &Connections(Vec::new()), locks: &locks, context }
+        .run()
+        .map(drop)
+}
+
+/// Finishes each interrupted commit to the stacks, or rolls it back where it can no longer be finished.
+pub fn recover(options: &Options, toolbox: &Toolbox, context: &Context) -> Result<Vec<Recovery>, Error> {
+    let mut recoveries = Vec::new();
+    for root in options.roots.iter().filter_map(|root| root.canonicalize().ok()) {
+        let Some(seen) = Entry::unfinished(&root)? else { continue };
+        let locks = Locks::take(&seen.roots())?;
+        // It may have been a live commit, which has ended meanwhile.
+        let Some(entry) = Entry::unfinished(&root)? else { continue };
+        let (writes, context) = (entry.writes()?, &uninterruptible(context));
+        let connections = connect(&writes, options, toolbox, context)?;
+        let (operation, started) = (entry.operation(), entry.started());
+        let (record, rolled_back) =
+            match (Transaction { entry, writes: &writes, connections: &connections, locks: &locks, context })
+                .run()
+            {
+                Ok(entry) => (Record::of(&entry)?, None),
+                Err(Error::RolledBack(cause)) => (None, Some(*cause)),
+                Err(error) => return Err(error),
+            };
+        recoveries.push(Recovery { operation, started, rolled_back, record });
+    }
+    Ok(recoveries)
+}
+
+/// Connects to the backends of a journal entry, as the files and the options name them now.
+pub(super) fn connect(
+    writes: &Writes,
+    options: &Options,
+    toolbox: &Toolbox,
+    context: &Context,
+) -> Result<Connections, Error> {
+    if writes.states.is_empty() && writes.operation != Operation::Migrate {
+        return Ok(Connections(Vec::new()));
+    }
+    let stack =
+        survey::load(&Options { roots: writes.roots.clone(), ..Options::default() }, Default::default())?;
+    let open = |root: &crate::stack::Root| {
+        let settings = Settings::resolve(
+            &root.dir,
+            stack[root.module].outline.backend.as_ref(),
+            &options.backend_config,
+            context,
+        )?;
+        Connection::open(&root.dir, &settings, toolbox, context)
+    };
+    stack.roots.iter().map(open).collect::<Result<_, _>>().map(Connections)
+}
+
+/// Stopping half-way would only leave work for the next run.
+pub(super) fn uninterruptible(context: &Context) -> Context {
+    context.with_cancel(Cancel::new())
+}
+
+impl std::fmt::Display for Recovery {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "The {} of {} was interrupted. ", self.operation, self.started.strftime("%F %T UTC"))?;
+        match &self.rolled_back {
+            None => write!(f, "It is now finished."),
+            Some(cause) => write!(f, "It is now rolled back: {cause}."),
+        }
+    }
+}

@@ -1,0 +1,291 @@
+//! The whole migration on copies: every workspace of every stack, planned side by side.
+
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use jiff::Timestamp;
+
+use super::journal::{FileWrite, Operation, StateWrite, Writes};
+use super::mirror::{Layout, Stamp};
+use super::record::{Holder, Outcome, ProviderUse, Record, Renamed, Status, WorkspaceRecord};
+use super::survey::{Reach, Site, Workspace};
+use super::trial::{Migrated, Trial};
+use super::{Context, Error, Options, Survey, Toolbox, advice, disk, obstacles, route, sandbox};
+use crate::plan;
+use crate::state::{Mode, State};
+use crate::terraform::Binary;
+use crate::version::Release;
+
+/// Workspaces planned at once, each with up to two Terraform processes.
+const WORKERS: usize = 3;
+
+#[derive(Clone)]
+pub struct Rehearsal {
+    pub record: Record,
+    pub survey: Arc<Survey>,
+    pub(super) toolbox: Toolbox,
+    /// For each of the record's workspaces, unless its plan failed.
+    pub(super) migrated: Vec<Option<Migrated>>,
+    pub(super) stamps: Vec<Stamp>,
+}
+
+struct Tried {
+    record: WorkspaceRecord,
+    migrated: Option<Migrated>,
+    stamps: Vec<Stamp>,
+}
+
+/// Plans today's stack and the migrated one. Writes nothing outside `.tfuplift/`.
+pub fn rehearse(survey: Arc<Survey>, toolbox: &Toolbox, context: &Context) -> Result<Rehearsal, Error> {
+    for release in survey.needed_releases() {
+        toolbox.pusher(release)?;
+    }
+    let target = toolbox.need(survey.target)?;
+    let today = Some(survey.origin())
+        .filter(|origin| *origin < survey.target)
+        .and_then(|origin| toolbox.find(origin));
+    let layout = sandbox::layout(&survey);
+    let (tried, obstacles) = std::thread::scope(|scope| {
+        let obstacles = scope.spawn(|| obstacles::find(&survey, &context.secrets));
+        let tried = each(&trials(&survey, &layout, toolbox, context), |(site, trial)| {
+            try_out(site, trial, today, target)
+        });
+        (tried, joined(obstacles))
+    });
+    let (mut workspaces, mut migrated, mut stamps) = (Vec::new(), Vec::new(), Vec::new());
+    for tried in tried {
+        let tried = tried?;
+        workspaces.push(tried.record);
+        migrated.push(tried.migrated);
+        stamps.extend(tried.stamps);
+    }
+    let (proposal, home) = (&survey.proposal, &survey.sites[0].root);
+    let is_done = proposal.files.is_empty()
+        && workspaces.iter().all(|w| !w.is_pushed && w.migrated.assessment().is_some());
+    let provider = |(name, choice): (&String, &crate::propose::providers::ProviderChoice)| ProviderUse {
+        name: name.clone(),
+        today: choice.today.version().filter(|_| survey.origin() == Release::V0_11).cloned(),
+        target: choice.target.version().cloned(),
+    };
+    let renamed = |rename: &crate::propose::Rename| Renamed {
+        key: rename.key.clone(),
+        new: rename.new.clone(),
+        why: rename.why.into(),
+    };
+    let record = Record {
+        at: Timestamp::now(),
+        status: if is_done { Status::NothingToDo } else { Status::Rehearsed },
+        today: today.cloned(),
+        target: target.clone(),
+        refresh: survey.options.refresh,
+        providers: survey.provisions.choices.by_name.iter().map(provider).collect(),
+        route: route::route(&survey),
+        renames: proposal.renames.iter().map(renamed).collect(),
+        files: proposal.files.iter().map(|file| disk::relative(home, &file.path)).collect(),
+        obstacles,
+        // What the migration accepted stays accepted until it is applied.
+        allow: is_done
+            .then(|| Record::latest(home).ok()?)
+            .flatten()
+            .map(|last| last.allow)
+            .unwrap_or_default(),
+        command: advice::command(&survey),
+        cautions: advice::cautions(&survey, target, &workspaces),
+        next_steps: advice::next_steps(&survey, target, &workspaces),
+        workspaces,
+    };
+    Ok(Rehearsal { record, survey, toolbox: toolbox.clone(), migrated, stamps })
+}
+
+impl Rehearsal {
+    /// For each workspace, what the target would plan if only the files changed.
+    pub fn plan_without_moves(&self, context: &Context) -> Result<Vec<Outcome>, Error> {
+        let layout = sandbox::layout(&self.survey);
+        let trials: Vec<_> =
+            trials(&self.survey, &layout, &self.toolbox, context).into_iter().zip(&self.migrated).collect();
+        let plan = |((_, trial), migrated): &((&Site, Trial), &Option<Migrated>)| {
+            let moves = migrated.as_ref().map_or(&*trial.workspace.moves, |migrated| &migrated.moves);
+            Outcome::of(trial.without_moves(&self.record.target, &moves.moves), context)
+        };
+        each(&trials, plan).into_iter().collect()
+    }
+
+    pub fn set_without_moves(&mut self, outcomes: Vec<Outcome>) {
+        for (workspace, outcome) in self.record.workspaces.iter_mut().zip(outcomes) {
+            workspace.without_moves = Some(outcome);
+        }
+    }
+
+    pub(super) fn writes(&self) -> Writes {
+        let planned =
+            self.survey.sites.iter().flat_map(|site| site.planned_workspaces().map(move |w| (site, w)));
+        let (mut states, mut untouched) = (Vec::new(), Vec::new());
+        for (((site, workspace), migrated), record) in
+            planned.zip(&self.migrated).zip(&self.record.workspaces)
+        {
+            match migrated.clone().filter(|_| record.is_pushed) {
+                Some(Migrated { via, state: after, .. }) => {
+                    let (root, before) = (site.root.clone(), workspace.snapshot.clone());
+                    states.push(StateWrite { root, workspace: workspace.name.clone(), before, via, after });
+                }
+                None => untouched.push(workspace.state().fingerprint()),
+            }
+        }
+        let (roots, files) = (self.survey.roots(), file_writes(&self.survey));
+        Writes { operation: Operation::Migrate, roots, files, states, untouched }
+    }
+}
+
+pub(super) fn file_writes(survey: &Survey) -> Vec<FileWrite> {
+    let bytes = |text: &Option<String>| text.clone().map(String::into_bytes);
+    survey
+        .proposal
+        .files
+        .iter()
+        .map(|file| FileWrite::new(file.path.clone(), bytes(&file.before), bytes(&file.after)))
+        .collect()
+}
+
+/// One for each workspace that is planned, in the order of the record's.
+pub(super) fn trials<'a>(
+    survey: &'a Survey,
+    layout: &'a Layout,
+    toolbox: &'a Toolbox,
+    context: &'a Context,
+) -> Vec<(&'a Site, Trial<'a>)> {
+    let sites = survey.sites.iter().zip(&survey.stack.roots);
+    let of_site = |(site, root): (&'a Site, _)| {
+        site.planned_workspaces()
+            .map(move |workspace| (site, Trial { survey, layout, root, workspace, toolbox, context }))
+    };
+    sites.flat_map(of_site).collect()
+}
+
+fn try_out(site: &Site, trial: &Trial, today: Option<&Binary>, target: &Binary) -> Result<Tried, Error> {
+    let (workspace, context) = (trial.workspace, trial.context);
+    let today = today.filter(|binary| workspace.state().release() <= binary.release);
+    let (today, attempt) = std::thread::scope(|scope| {
+        let today = today.map(|binary| scope.spawn(|| trial.today(binary)));
+        let attempt = trial.migrated(target);
+        (today.map(joined), attempt)
+    });
+    let today_plan = today.as_ref().and_then(|today| today.as_ref().ok());
+    let (migrated, assessment, hints, stamps) = match attempt {
+        Ok((migrated, planned, hints)) => {
+            let assessment = trial.assess_migrated(&migrated, &planned, today_plan);
+            (Some(migrated), Ok(assessment), hints, planned.stamps)
+        }
+        Err(error) => (None, Err(error), Vec::new(), Vec::new()),
+    };
+    let mut outcome = Outcome::of(assessment, context)?;
+    if let Outcome::Failed(trouble) = &mut outcome {
+        trouble.hop = failing_hop(trial)?;
+    }
+    let before = workspace.state();
+    let record = WorkspaceRecord {
+        stack: site.root.clone(),
+        name: workspace.name.clone(),
+        backend: site.backend.clone(),
+        is_pushed: migrated
+            .as_ref()
+            .is_some_and(|m| !before.holds_nothing() && m.state.fingerprint() != before.fingerprint()),
+        moves: migrated.as_ref().map_or(&*workspace.moves, |migrated| &migrated.moves).listed.clone(),
+        state_mv: migrated
+            .as_ref()
+            .map(|m| advice::safe_state_mv(before, &m.moves.moves))
+            .unwrap_or_default(),
+        data: migrated
+            .as_ref()
+            .map(|migrated| holders(workspace, migrated, &trial.survey.options))
+            .unwrap_or_default(),
+        today: today
+            .map(|today| Outcome::of(today.map(|today| trial.assess_today(&today)), context))
+            .transpose()?,
+        without_moves: None,
+        migrated: outcome,
+        in_place: None,
+        hints,
+    };
+    Ok(Tried { record, migrated, stamps })
+}
+
+/// The first hop whose release cannot plan the stack. Hops whose binary is not at hand are not told apart.
+fn failing_hop(trial: &Trial) -> Result<Option<(Release, Release)>, Error> {
+    let hops = route::route(trial.survey);
+    let [first, .., last] = &hops[..] else { return Ok(None) };
+    let mut from = first.from;
+    for hop in hops.iter().filter(|hop| hop.to != last.to) {
+        let Some(binary) = trial.toolbox.find(hop.to) else { continue };
+        let options = Options { target: Some(hop.to), ..trial.survey.options.clone() };
+        let attempt =
+            Survey::take(&options, Reach::Everything(trial.toolbox), trial.context).and_then(|survey| {
+                let layout = sandbox::layout(&survey);
+                let trials = trials(&survey, &layout, trial.toolbox, trial.context);
+                let is_same = |other: &&Trial| {
+                    other.root.dir == trial.root.dir && other.workspace.name == trial.workspace.name
+                };
+                trials
+                    .iter()
+                    .map(|(_, trial)| trial)
+                    .filter(is_same)
+                    .try_for_each(|trial| trial.migrated(binary).map(drop))
+            });
+        match attempt {
+            Ok(()) => from = hop.to,
+            Err(Error::Interrupted) => return Err(Error::Interrupted),
+            Err(_) => return Ok(Some((from, hop.to))),
+        }
+    }
+    Ok(Some((from, last.to)))
+}
+
+fn holders(workspace: &Workspace, migrated: &Migrated, options: &Options) -> Vec<Holder> {
+    fn holding<'a>(
+        state: &'a State,
+        options: &Options,
+    ) -> impl Iterator<Item = (crate::state::Object<'a>, &'static str)> {
+        let current =
+            state.objects().filter(|object| object.address.mode == Mode::Managed && !object.deposed);
+        current.filter_map(|object| {
+            plan::holds(&object.address.type_name, &options.protected).map(|noun| (object, noun))
+        })
+    }
+    let ids_after: HashMap<_, _> =
+        holding(&migrated.state, options).map(|(object, _)| (object.address, object.id())).collect();
+    let holder = |(object, noun): (crate::state::Object, &str)| {
+        let new_address = migrated.moves.moves.destination(object.address);
+        Holder {
+            holds: noun.to_owned(),
+            address: object.address.to_string(),
+            id: object.id(),
+            new_id: ids_after.get(&new_address).cloned().flatten(),
+            new_address: new_address.to_string(),
+        }
+    };
+    holding(workspace.state(), options).map(holder).collect()
+}
+
+fn joined<T>(thread: std::thread::ScopedJoinHandle<T>) -> T {
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
+/// Works through `items` on a few threads of their own, since the work mostly waits for Terraform.
+fn each<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    let (next, results) = (AtomicUsize::new(0), Mutex::new(Vec::new()));
+    std::thread::scope(|scope| {
+        for _ in 0..WORKERS.min(items.len()) {
+            scope.spawn(|| {
+                while let index = next.fetch_add(1, Ordering::Relaxed)
+                    && let Some(item) = items.get(index)
+                {
+                    let result = work(item);
+                    results.lock().unwrap_or_else(PoisonError::into_inner).push((index, result));
+                }
+            });
+        }
+    });
+    let mut results = results.into_inner().unwrap_or_else(PoisonError::into_inner);
+    results.sort_by_key(|(index, _)| *index);
+    results.into_iter().map(|(_, result)| result).collect()
+}

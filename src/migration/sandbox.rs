@@ -1,0 +1,216 @@
+//! A copy of one stack and workspace, cut off from its backend, in which one binary plans.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use super::backend::{self, Settings};
+use super::mirror::{self, Layout, Stamp};
+use super::options::Refresh;
+use super::store::{Scratch, Store};
+use super::{Context, Error, Survey, disk, survey};
+use crate::plan::{self, Plan};
+use crate::propose::RenameKind;
+use crate::stack::{Loading, Origin, Root};
+use crate::state::State;
+use crate::terraform::{Binary, Invocation};
+use crate::version::Release;
+
+/// Which text of the files is planned.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Files {
+    Untouched,
+    Proposed,
+}
+
+/// One way to run `plan`, in the real folder or in a copy.
+#[derive(Clone, Copy)]
+pub struct Planner<'a> {
+    pub survey: &'a Survey,
+    pub root: &'a Root,
+    pub workspace: &'a str,
+    pub files: Files,
+    pub binary: &'a Binary,
+    pub context: &'a Context,
+}
+
+pub struct Sandbox<'a> {
+    planner: Planner<'a>,
+    scratch: Scratch,
+    /// Everything is mirrored below this folder.
+    base: PathBuf,
+    backend: Settings,
+    pub stamps: Vec<Stamp>,
+    is_initialised: bool,
+}
+
+/// What the copies of a survey's stacks hold.
+pub fn layout(survey: &Survey) -> Layout {
+    let local = survey.stack.modules.iter().filter(|module| module.origin == Origin::Local);
+    let downloaded: Vec<&Path> = survey
+        .stack
+        .modules
+        .iter()
+        .filter(|module| module.origin != Origin::Local)
+        .map(|m| &*m.dir)
+        .collect();
+    let sources = survey::sources(&survey.stack)
+        .filter(|(path, _)| !downloaded.iter().any(|dir| path.starts_with(dir)));
+    let changed =
+        survey.proposal.files.iter().filter(|file| file.before.is_some()).map(|file| (&*file.path, ""));
+    Layout::new(local.map(|module| &*module.dir), sources.chain(changed))
+}
+
+impl<'a> Sandbox<'a> {
+    pub fn new(planner: Planner<'a>, layout: &Layout) -> Result<Self, Error> {
+        let Planner { survey, root, binary, context, .. } = planner;
+        let scratch = Store::of(&root.dir).scratch()?;
+        survey.provisions.lay_out(
+            &scratch.path().join("plugins"),
+            binary.release,
+            &survey.options,
+            context,
+        )?;
+        let base = scratch.path().join("copy");
+        let stamps = layout.copy(&root.dir, &base)?;
+        let backend = Settings::local_in(&scratch.path().join("state"));
+        let sandbox = Self { planner, scratch, base, backend, stamps, is_initialised: false };
+        if planner.files == Files::Proposed {
+            sandbox.write_proposal()?;
+        }
+        sandbox.reuse_downloads()?;
+        // Override files apply in the order of their names, and this one must win.
+        let last =
+            survey.stack[root.module].files.iter().map(|file| file.source.name()).max().unwrap_or_default();
+        let name = format!("{}_tfuplift_override.tf.json", last.max("zz"));
+        fs_err::write(sandbox.folder().join(name), sandbox.backend.configuration())?;
+        Ok(sandbox)
+    }
+
+    pub fn base(&self) -> &Path {
+        &self.base
+    }
+
+    fn folder(&self) -> PathBuf {
+        mirror::below(&self.base, &self.planner.root.dir)
+    }
+
+    fn write_proposal(&self) -> Result<(), Error> {
+        for file in &self.planner.survey.proposal.files {
+            let path = mirror::below(&self.base, &file.path);
+            mirror::own_parents(&self.base, &path)?;
+            // It may be a link to the operator's file, which must not be written through.
+            disk::if_present(fs_err::remove_file(&path))?;
+            file.after.as_ref().map(|text| fs_err::write(&path, text)).transpose()?;
+        }
+        Ok(())
+    }
+
+    /// Gives the binary the remote modules that the stack has, so that nothing newer is downloaded.
+    fn reuse_downloads(&self) -> Result<(), Error> {
+        let Planner { survey, root, .. } = self.planner;
+        let (stack, modules) = (&survey.stack, Path::new(".terraform/modules"));
+        if root.instances.iter().all(|(_, id)| stack[*id].origin == Origin::Local) {
+            return Ok(());
+        }
+        let (from, to) = (fs_err::canonicalize(root.dir.join(modules))?, self.folder().join(modules));
+        mirror::copy_downloads(&from, &to)?;
+        let manifest: Value =
+            serde_json::from_slice(&fs_err::read(from.join("modules.json"))?).unwrap_or_default();
+        let mut entries = manifest["Modules"].as_array().cloned().unwrap_or_default();
+        let version_in = |dir: &Path| {
+            let holds = |entry: &&Value| {
+                entry["Dir"].as_str().is_some_and(|own| !own.is_empty() && dir.starts_with(own))
+            };
+            entries.iter().filter(holds).find_map(|entry| entry["Version"].as_str().filter(|v| !v.is_empty()))
+        };
+        let mut added = Vec::new();
+        let mut pending = vec![(String::new(), &stack[root.module])];
+        while let Some((key, module)) = pending.pop() {
+            for call in &module.outline.module_calls {
+                let (Some(child), Some(source)) = (stack.child(module, &call.name), &call.source) else {
+                    continue;
+                };
+                let renamed = (survey.proposal.renames.iter())
+                    .find(|r| r.kind == RenameKind::Module && r.module == module.id && r.old == call.name);
+                let key = format!("{key}{}", renamed.map_or(&call.name, |rename| &rename.new));
+                if let Ok(inside) = child.dir.strip_prefix(&from) {
+                    let dir = modules.join(inside);
+                    let version = version_in(&dir).filter(|_| !source.value.starts_with('.'));
+                    added.push(json!({"Key": key, "Source": source.value, "Version": version, "Dir": dir}));
+                }
+                pending.push((key + ".", child));
+            }
+        }
+        // Later entries win, so those that the stack's own `init` wrote come last.
+        added.append(&mut entries);
+        Ok(fs_err::write(to.join("modules.json"), json!({"Modules": added}).to_string())?)
+    }
+
+    pub fn plan(&mut self, state: &State) -> Result<Plan, Error> {
+        let (planner, folder) = (self.planner, self.folder());
+        backend::place(&self.backend, planner.workspace, state)?;
+        if !self.is_initialised {
+            planner
+                .run(Invocation::init(&folder).option("-plugin-dir", self.scratch.path().join("plugins")))?;
+            if backend::configured_kind(&folder.join(".terraform"))?.as_deref() != Some("local") {
+                // 0.12's `init` exits 0 on files that it cannot load. This has the real complaint.
+                planner.run(Invocation::validate(&folder))?;
+                return Err(Error::NotIsolated);
+            }
+            self.is_initialised = true;
+        }
+        planner.plan(&self.base, self.scratch.path(), state, |invocation| invocation)
+    }
+}
+
+impl Planner<'_> {
+    pub fn run(&self, invocation: Invocation) -> Result<crate::terraform::Output, Error> {
+        self.context.run(self.binary, invocation.workspace(self.workspace))
+    }
+
+    /// Plans the initialised stack that is mirrored below `base`, and reads the plan.
+    pub fn plan(
+        &self,
+        base: &Path,
+        scratch: &Path,
+        state: &State,
+        adapt: impl Fn(Invocation) -> Invocation,
+    ) -> Result<Plan, Error> {
+        let (folder, saved) = (mirror::below(base, &self.root.dir), scratch.join("saved.plan"));
+        let mut invocation = self.with_variables(Invocation::plan(&folder).arg("-lock=false"), base);
+        if self.survey.options.refresh == Refresh::Skipped {
+            invocation = invocation.arg("-refresh=false");
+        }
+        let reading =
+            plan::Context { state, schemas: &self.survey.provisions.schemas, secrets: &self.context.secrets };
+        if self.binary.release == Release::V0_11 {
+            return Ok(Plan::from_text(&self.run(adapt(invocation))?.stdout_text(), &reading)?);
+        }
+        let text = self.run(adapt(invocation.option("-out", &saved)))?;
+        let json = self.run(adapt(Invocation::show(&folder, &saved).arg("-json")))?;
+        Ok(Plan::from_json(&json.stdout, &text.stdout_text(), &reading)?)
+    }
+
+    fn with_variables(&self, mut invocation: Invocation, base: &Path) -> Invocation {
+        for file in &self.root.variable_files {
+            if matches!(&file.loading, Loading::Named { workspace } if workspace.as_deref().is_none_or(|w| w == self.workspace))
+            {
+                invocation = invocation.option("-var-file", mirror::below(base, &file.real_path));
+            }
+        }
+        let renames = self.survey.proposal.renames.iter();
+        let renames: Vec<_> =
+            renames.filter(|r| r.kind == RenameKind::Variable && r.module == self.root.module).collect();
+        let declared = &self.survey.stack[self.root.module].outline.variables;
+        for (name, value) in &self.survey.options.vars {
+            let rename = renames.iter().find(|rename| rename.old == *name || rename.new == *name);
+            let name = rename.map_or(name, |r| if self.files == Files::Proposed { &r.new } else { &r.old });
+            // 0.11 ignores a value for an undeclared variable, and stacks migrated together differ in theirs.
+            if rename.is_some() || declared.iter().any(|variable| variable.name == *name) {
+                invocation = invocation.secret_arg(&format!("-var={name}="), value);
+            }
+        }
+        invocation
+    }
+}

@@ -1,0 +1,80 @@
+//! The binaries at hand, and which one has which role.
+
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use rayon::prelude::*;
+
+use super::{Context, Error, Step};
+use crate::terraform::{self, Binary, Installer, Runner, Source};
+use crate::version::{Release, Version};
+
+/// The first 0.11 whose `state push` takes the lock.
+const FIRST_LOCKING_PUSH: Version = Version::new(0, 11, 12);
+
+#[derive(Clone, Debug)]
+pub struct Toolbox {
+    chosen: Vec<Binary>,
+    /// Searched for only when a role has no chosen binary.
+    found: Arc<OnceLock<Vec<Binary>>>,
+    runner: Runner,
+}
+
+impl Toolbox {
+    pub fn new(paths: &[PathBuf], context: &Context) -> Result<Self, Error> {
+        let chosen = paths.par_iter().map(|path| terraform::identify(&context.runner, path));
+        let runner = context.runner.with_cancel(terraform::Cancel::new());
+        Ok(Self { chosen: chosen.collect::<Result<_, _>>()?, found: Arc::default(), runner })
+    }
+
+    fn found(&self) -> &[Binary] {
+        self.found.get_or_init(|| terraform::discover(&self.runner).binaries)
+    }
+
+    /// Every binary, oldest first.
+    pub fn all(&self) -> Vec<Binary> {
+        let others =
+            self.found().iter().filter(|found| self.chosen.iter().all(|chosen| chosen.path != found.path));
+        let mut all: Vec<Binary> = self.chosen.iter().chain(others).cloned().collect();
+        all.sort_by_key(|binary| (binary.release, binary.version.clone()));
+        all
+    }
+
+    pub fn find(&self, release: Release) -> Option<&Binary> {
+        terraform::best_for(&self.chosen, release).or_else(|| terraform::best_for(self.found(), release))
+    }
+
+    pub fn need(&self, release: Release) -> Result<&Binary, Error> {
+        self.find(release).ok_or(Error::NeedsBinary(release))
+    }
+
+    /// The binary that may push a state of this release.
+    pub fn pusher(&self, release: Release) -> Result<&Binary, Error> {
+        let binary = self.need(release)?;
+        match binary.version < FIRST_LOCKING_PUSH {
+            true => Err(Error::PushesUnlocked(binary.version.clone())),
+            false => Ok(binary),
+        }
+    }
+
+    /// One binary for each release from `oldest` on, oldest first.
+    pub fn from(&self, oldest: Release) -> impl Iterator<Item = &Binary> {
+        // Looking further costs a search, so the two usual roles are tried before it.
+        let usual = [Release::V0_11, Release::V0_12].into_iter();
+        let later = std::iter::once(()).flat_map(|()| {
+            let mut releases: Vec<_> =
+                self.all().iter().map(|b| b.release).filter(|r| *r > Release::V0_12).collect();
+            releases.dedup();
+            releases
+        });
+        usual.chain(later).filter(move |release| *release >= oldest).filter_map(|release| self.find(release))
+    }
+}
+
+/// An installer that reports its progress as steps.
+pub fn installer(source: Source, context: &Context) -> Installer {
+    let listener = context.clone();
+    Installer::new(&context.runner)
+        .source(source)
+        .on_progress(move |progress| listener.step(Step::Install(progress)))
+}

@@ -1,0 +1,280 @@
+//! The plans of one workspace: today's, the one without the moves, and the migrated one.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::Path;
+use std::sync::Arc;
+
+use super::backend::{self, Connection, DEFAULT_WORKSPACE, Settings};
+use super::mirror::{self, Layout, Stamp};
+use super::record::{Hint, PlanKind};
+use super::sandbox::{Files, Planner, Sandbox};
+use super::store::Store;
+use super::survey::Workspace;
+use super::{Context, Error, Step, Survey};
+use crate::plan::{self, Assessment, Basis, Configuration, Pair, Pairing, Plan};
+use crate::propose::RenameKind;
+use crate::propose::moves::{self, Cause, MovePlan};
+use crate::stack::{Origin, Root};
+use crate::state::{Address, Format, Key, Moves, State};
+use crate::terraform::Binary;
+use crate::version::Release;
+
+/// Each round of pairing costs a plan, and resolves at least one more level of references.
+const MOST_ROUNDS: usize = 12;
+
+#[derive(Clone, Copy)]
+pub struct Trial<'a> {
+    pub survey: &'a Survey,
+    pub layout: &'a Layout,
+    pub root: &'a Root,
+    pub workspace: &'a Workspace,
+    pub toolbox: &'a super::Toolbox,
+    pub context: &'a Context,
+}
+
+/// A state on its way to the target.
+#[derive(Clone, Debug)]
+pub struct Migrated {
+    pub moves: MovePlan,
+    /// Moved and still in format 3, where the target needs format 4.
+    pub via: Option<Arc<State>>,
+    pub state: Arc<State>,
+}
+
+pub struct Planned {
+    pub plan: Plan,
+    folder_only: BTreeSet<Address>,
+    folder_prefix: String,
+    pub stamps: Vec<Stamp>,
+}
+
+impl Trial<'_> {
+    fn sandbox<'s>(&'s self, files: Files, binary: &'s Binary) -> Result<Sandbox<'s>, Error> {
+        let Self { survey, root, context, .. } = *self;
+        Sandbox::new(
+            Planner { survey, root, workspace: &self.workspace.name, files, binary, context },
+            self.layout,
+        )
+    }
+
+    fn announce(&self, kind: PlanKind) {
+        let place = backend::describe(&self.root.dir, &self.workspace.name);
+        self.context.step(Step::Plan { kind, place, objects: self.workspace.state().addresses().count() });
+    }
+
+    pub fn today(&self, binary: &Binary) -> Result<Planned, Error> {
+        self.announce(PlanKind::Today);
+        let mut sandbox = self.sandbox(Files::Untouched, binary)?;
+        let plan = sandbox.plan(self.workspace.state())?;
+        self.finish(sandbox, plan, self.workspace.state())
+    }
+
+    /// Plans the proposal against the moved state, and moves whatever else the plans prove to be renamed.
+    pub fn migrated(&self, binary: &Binary) -> Result<(Migrated, Planned, Vec<Hint>), Error> {
+        self.announce(PlanKind::Migrated);
+        let mut sandbox = self.sandbox(Files::Proposed, binary)?;
+        let mut migrated = self.migrate_state((*self.workspace.moves).clone(), binary)?;
+        for round in 1.. {
+            let plan = sandbox.plan(&migrated.state)?;
+            let pairing = plan::pair(&plan);
+            let origins = Origins::new(self.workspace.state(), &migrated.moves.moves);
+            let mut moves = migrated.moves.clone();
+            for pair in pairing.matches.iter().filter(|pair| self.can_hold(&pair.to)) {
+                moves.add(origins.of(&pair.from), pair.to.clone(), Cause::Paired, evidence(pair));
+            }
+            if moves.moves == migrated.moves.moves || round == MOST_ROUNDS {
+                let planned = self.finish(sandbox, plan, &migrated.state)?;
+                return Ok((migrated, planned, hints(pairing, &origins)));
+            }
+            self.announce(PlanKind::Migrated);
+            migrated = self.migrate_state(moves, binary)?;
+        }
+        unreachable!("the last round returns")
+    }
+
+    pub fn without_moves(&self, binary: &Binary, moves: &Moves) -> Result<Assessment, Error> {
+        self.announce(PlanKind::WithoutMoves);
+        let mut sandbox = self.sandbox(Files::Proposed, binary)?;
+        let state = self.migrate_state(MovePlan::default(), binary)?.state;
+        let plan = sandbox.plan(&state)?;
+        let planned = self.finish(sandbox, plan, &state)?;
+        let moved = state.addresses().map(|(address, _)| (address.clone(), moves.destination(address)));
+        let same_objects: Vec<_> = moved.filter(|(from, to)| from != to).collect();
+        Ok(self.assess(&planned, &state, self.configuration(), |basis| {
+            plan::assess(&planned.plan, &Basis { same_objects: &same_objects, ..basis })
+        }))
+    }
+
+    fn can_hold(&self, address: &Address) -> bool {
+        let has_new_keys =
+            matches!(address.key, Some(Key::Name(_))) || address.module != address.module.without_keys();
+        self.workspace.state().format() == Format::V4 || !has_new_keys
+    }
+
+    /// The state as it will be pushed.
+    fn migrate_state(&self, moves: MovePlan, binary: &Binary) -> Result<Migrated, Error> {
+        let before = self.workspace.state();
+        let keeps_all = |from: &State, moves: &Moves, to: &State| {
+            from.first_lost(moves, to).map_or(Ok(()), |lost| Err(Error::ObjectLost(lost.to_string())))
+        };
+        let mut state = before.moved(&moves.moves)?;
+        if state.release() < binary.release {
+            state = state.with_writer(binary.version.clone());
+        }
+        let mut via = None;
+        if binary.release > Release::V0_12 && !before.holds_nothing() {
+            if state.format() == Format::V3 {
+                let converted = self.converted(&state, binary)?;
+                via = Some(std::mem::replace(&mut state, converted).into());
+            }
+            let (choices, given) =
+                (&self.survey.provisions.choices, &self.survey.options.decisions.provider_sources);
+            let sources: HashMap<&str, &str> = choices
+                .by_name
+                .keys()
+                .filter_map(|name| Some((name.as_str(), choices.source(name, given)?)))
+                .collect();
+            let qualified =
+                moves::qualified_providers(&state, binary.release, |name| sources.get(name).copied());
+            state = state.moved(&qualified.map_err(Error::NeedsSource)?)?;
+        }
+        keeps_all(before, &moves.moves, &state)?;
+        Ok(Migrated { moves, via, state: state.into() })
+    }
+
+    /// A format 3 state as the binary itself converts it to format 4.
+    fn converted(&self, state: &State, binary: &Binary) -> Result<State, Error> {
+        let scratch = Store::of(&self.root.dir).scratch()?;
+        let settings = Settings::local_in(scratch.path());
+        backend::place(&settings, DEFAULT_WORKSPACE, state)?;
+        let connection = Connection::open(&self.root.dir, &settings, self.toolbox, self.context)?;
+        Ok(Arc::unwrap_or_clone(connection.pull_with(binary, DEFAULT_WORKSPACE)?.state))
+    }
+
+    /// Finds the changes that vanish once the state's absolute paths point into the copy too.
+    fn finish(&self, mut sandbox: Sandbox, plan: Plan, state: &State) -> Result<Planned, Error> {
+        let real = self.top_folder().to_string_lossy();
+        let mut folder_only = BTreeSet::new();
+        if !plan.is_empty() && state.objects().any(|object| object.mentions(&real)) {
+            let copy = mirror::below(sandbox.base(), self.top_folder());
+            let again = sandbox.plan(&state.relocated(&real, &copy.to_string_lossy()))?;
+            let remaining: BTreeSet<&Address> = again.changes.iter().map(|change| &change.address).collect();
+            folder_only
+                .extend(plan.changes.iter().map(|c| &c.address).filter(|a| !remaining.contains(a)).cloned());
+        }
+        let folder_prefix = sandbox.base().to_string_lossy().into_owned();
+        Ok(Planned { plan, folder_only, folder_prefix, stamps: sandbox.stamps })
+    }
+
+    /// The deepest folder that holds all local modules, or the root's own if only `/` does.
+    fn top_folder(&self) -> &Path {
+        let modules = self.root.instances.iter().map(|(_, id)| &self.survey.stack[*id]);
+        let local: Vec<&Path> =
+            modules.filter(|module| module.origin == Origin::Local).map(|m| &*m.dir).collect();
+        let mut ancestors = self.root.dir.ancestors().filter(|folder| folder.parent().is_some());
+        ancestors.find(|folder| local.iter().all(|dir| dir.starts_with(folder))).unwrap_or(&self.root.dir)
+    }
+
+    fn configuration(&self) -> Configuration {
+        if self.survey.proposal.files.is_empty() {
+            Configuration::Regenerated
+        } else {
+            Configuration::Rewritten
+        }
+    }
+
+    fn assess(
+        &self,
+        planned: &Planned,
+        state: &State,
+        configuration: Configuration,
+        judge: impl FnOnce(Basis) -> Assessment,
+    ) -> Assessment {
+        let renames = self.survey.proposal.renames.iter();
+        let outputs =
+            renames.filter(|rename| rename.kind == RenameKind::Output && rename.module == self.root.module);
+        let renamed_outputs: BTreeMap<_, _> =
+            outputs.map(|rename| (rename.old.clone(), rename.new.clone())).collect();
+        judge(Basis {
+            folder_only: &planned.folder_only,
+            folder_prefix: &planned.folder_prefix,
+            renamed_outputs: &renamed_outputs,
+            protected: &self.survey.options.protected,
+            ..Basis::new(state, configuration, &self.context.secrets)
+        })
+    }
+
+    pub fn assess_today(&self, today: &Planned) -> Assessment {
+        self.assess(today, self.workspace.state(), Configuration::Untouched, |basis| {
+            plan::assess(&today.plan, &basis)
+        })
+    }
+
+    pub fn assess_migrated(
+        &self,
+        migrated: &Migrated,
+        planned: &Planned,
+        today: Option<&Planned>,
+    ) -> Assessment {
+        let migrated_address = |address: &Address| migrated.moves.moves.destination(address);
+        self.assess(planned, &migrated.state, self.configuration(), |basis| {
+            let basis =
+                Basis { today: today.map(|today| &today.plan), migrated_address: &migrated_address, ..basis };
+            plan::assess(&planned.plan, &basis)
+        })
+    }
+}
+
+impl Planned {
+    /// A plan that was made in the stack's own folder.
+    pub fn in_place(plan: Plan) -> Self {
+        Self { plan, folder_only: BTreeSet::new(), folder_prefix: String::new(), stamps: Vec::new() }
+    }
+}
+
+/// The address that each instance of a moved state has in the stored one.
+struct Origins(HashMap<Address, Address>);
+
+impl Origins {
+    fn new(stored: &State, moves: &Moves) -> Self {
+        Self(stored.addresses().map(|(address, _)| (moves.destination(address), address.clone())).collect())
+    }
+
+    /// A plan writes `[0]` for a counted resource's only instance, which format 3 stores without a key.
+    fn of(&self, planned: &Address) -> Address {
+        let first = || {
+            self.0.get(&Address { key: planned.key.is_none().then_some(Key::Index(0)), ..planned.clone() })
+        };
+        self.0.get(planned).or_else(first).unwrap_or(planned).clone()
+    }
+}
+
+fn evidence(pair: &Pair) -> Vec<String> {
+    pair.agree.iter().map(|agreement| format!("{} = {}", agreement.path, agreement.value)).collect()
+}
+
+/// What the operator could pair by hand.
+fn hints(pairing: Pairing, origins: &Origins) -> Vec<Hint> {
+    /// More than this many look-alikes are no help as a list.
+    const MOST_CANDIDATES: usize = 20;
+    let single = |pair: Pair| Hint {
+        address: pair.from.to_string(),
+        stored_as: origins.of(&pair.from).to_string(),
+        candidates: vec![pair.to.to_string()],
+        agree: evidence(&pair),
+        differ: pair.differ,
+    };
+    let pairs = [pairing.matches, pairing.suggestions, pairing.near_misses].into_iter().flatten();
+    let mut hints: Vec<Hint> = pairs.map(single).collect();
+    for group in pairing.ambiguous {
+        let candidates: Vec<String> = group.to.iter().take(MOST_CANDIDATES).map(Address::to_string).collect();
+        hints.extend(group.from.iter().map(|from| Hint {
+            address: from.to_string(),
+            stored_as: origins.of(from).to_string(),
+            candidates: candidates.clone(),
+            agree: Vec::new(),
+            differ: Vec::new(),
+        }));
+    }
+    hints
+}

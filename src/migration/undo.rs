@@ -1,0 +1,120 @@
+//! Undo: the last commit's writes in reverse, as a commit of its own.
+
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+
+use super::backend::{self, Connections};
+use super::commit::{connect, uninterruptible};
+use super::journal::{Entry, FileWrite, Operation, StateWrite, Writes};
+use super::transaction::{Locks, Transaction};
+use super::{Context, Error, Options, Step, Toolbox, disk, survey};
+
+/// What an undo restores.
+#[derive(Clone, Debug, serde::Serialize)]
+pub struct Undo {
+    pub operation: Operation,
+    pub at: Timestamp,
+    pub files: Vec<PathBuf>,
+    /// Each as its stack and workspace.
+    pub states: Vec<String>,
+}
+
+/// What `undo` would restore. Asks no backend.
+pub fn undoable(root: &Path) -> Result<Undo, Error> {
+    let entry = last_standing(root)?;
+    Ok(Undo::of(&entry, &entry.writes()?))
+}
+
+pub fn undo(root: &Path, options: &Options, toolbox: &Toolbox, context: &Context) -> Result<Undo, Error> {
+    let roots = last_standing(root)?.roots();
+    let locks = Locks::take(&roots)?;
+    survey::refuse_unfinished(&roots)?;
+    let entry = last_standing(root)?;
+    let (done, context) = (entry.writes()?, &uninterruptible(context));
+    let connections = connect(&done, options, toolbox, context)?;
+    let writes = Writes {
+        operation: Operation::Undo(entry.number),
+        files: done.files.iter().map(reverse_file).collect::<Result<_, _>>()?,
+        states: done
+            .states
+            .iter()
+            .map(|write| reverse_state(write, &connections))
+            .collect::<Result<_, _>>()?,
+        untouched: Vec::new(),
+        roots,
+    };
+    refuse_new_states(&done, &connections)?;
+    context.step(Step::Backup);
+    Transaction {
+        entry: Entry::begin(&writes, None)?,
+        writes: &writes,
+        connections: &connections,
+        locks: &locks,
+        context,
+    }
+    .run()?;
+    Ok(Undo::of(&entry, &done))
+}
+
+impl Undo {
+    fn of(entry: &Entry, writes: &Writes) -> Self {
+        Self {
+            operation: entry.operation(),
+            at: entry.started(),
+            files: writes.files.iter().map(|file| disk::relative(&writes.roots[0], &file.path)).collect(),
+            states: writes
+                .states
+                .iter()
+                .map(|state| backend::describe(&state.root, &state.workspace))
+                .collect(),
+        }
+    }
+}
+
+fn last_standing(root: &Path) -> Result<Entry, Error> {
+    let root = fs_err::canonicalize(root)?;
+    Entry::last_standing(&root)?.ok_or(Error::NothingToUndo(root))
+}
+
+fn reverse_file(write: &FileWrite) -> Result<FileWrite, Error> {
+    let current = disk::read_if_present(&write.path)?;
+    // A file that `git checkout` has already restored loses nothing.
+    if current != write.after && current != write.before {
+        return Err(Error::UndoDiscardsEdit(write.path.clone()));
+    }
+    Ok(FileWrite { before: current, after: write.before.clone(), ..write.clone() })
+}
+
+fn reverse_state(write: &StateWrite, connections: &Connections) -> Result<StateWrite, Error> {
+    let connection = connections.of(&write.root)?;
+    let (current, place) = (connection.pull(&write.workspace)?, connection.describe(&write.workspace));
+    if current.state.lineage() != write.before.state.lineage() {
+        return Err(Error::OtherLineage(place));
+    }
+    if ![&write.after, &write.before.state]
+        .iter()
+        .any(|known| known.fingerprint() == current.state.fingerprint())
+    {
+        return Err(Error::UndoDiscardsState(place));
+    }
+    Ok(StateWrite { before: current, via: None, after: write.before.state.clone(), ..write.clone() })
+}
+
+/// A workspace that was applied after the commit has the new names, and the old files would destroy it.
+fn refuse_new_states(done: &Writes, connections: &Connections) -> Result<(), Error> {
+    for (root, connection) in done.roots.iter().zip(&connections.0) {
+        for workspace in connection.workspaces()? {
+            let was_pushed =
+                done.states.iter().any(|state| state.root == *root && state.workspace == workspace);
+            if was_pushed {
+                continue;
+            }
+            let state = connection.pull(&workspace)?.state;
+            if !state.holds_nothing() && !done.untouched.contains(&state.fingerprint()) {
+                return Err(Error::UndoStrands(connection.describe(&workspace)));
+            }
+        }
+    }
+    Ok(())
+}
