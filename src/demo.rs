@@ -4,7 +4,7 @@ use std::io;
 use std::path::Path;
 
 use crate::terraform::{Package, Request};
-use crate::version::{Release, Version};
+use crate::version::Version;
 
 macro_rules! embedded {
     ($($name:literal),* $(,)?) => {
@@ -28,11 +28,7 @@ pub fn unpack(dir: &Path) -> io::Result<()> {
     FILES.iter().try_for_each(|(name, text)| fs_err::write(dir.join(name), text))
 }
 
-/// What the demo runs: both Terraforms, and the AWS provider that wrote the state.
-pub fn needs() -> [Request; 3] {
-    [
-        Request::series(Release::V0_11),
-        Request::series(Release::V0_12),
-        Request::exact(Package::Provider("aws".to_owned()), Version::new(2, 70, 0)),
-    ]
+/// The AWS provider that wrote the state.
+pub fn provider() -> Request {
+    Request::exact(Package::Provider("aws".to_owned()), Version::new(2, 70, 0))
 }

@@ -1,1 +1,11 @@
 //! Text, JSON and runbook renderings.
+
+mod clean;
+pub mod diff;
+pub mod findings;
+pub mod json;
+pub mod runbook;
+pub mod text;
+pub mod words;
+
+pub use clean::Cleaner;

@@ -1,0 +1,198 @@
+//! The commands and options.
+
+use std::path::{Path, PathBuf};
+
+use clap::{Args, Parser, Subcommand, ValueHint};
+
+use crate::migration::{Options, Refresh, locate};
+use crate::propose::Decisions;
+use crate::stack::VarFile;
+use crate::terraform::{Request, Source};
+use crate::version::Release;
+
+const EXAMPLES: &str = "\
+Examples:
+  tfuplift demo                       Try it on a throwaway cluster; no cloud account needed
+  tfuplift                            The guided upgrade of the stack in this folder
+  tfuplift east west                  Two stacks that share modules, together
+  tfuplift scan .                     What stands in the way; needs no Terraform
+  tfuplift rehearse . --to 1.15       The whole migration on a copy
+  tfuplift migrate . --yes --rename aws_ebs_volume.1a=etcd-a
+  tfuplift runbook . > UPGRADE.md
+
+Exit codes: 0 done or nothing to do, 2 you must act (findings, a blocked verdict), 1 an error.";
+
+/// Takes a Terraform 0.11 stack to 0.12 and beyond without destroying anything.
+///
+/// Without a command, opens the guided terminal UI.
+#[derive(Parser)]
+#[command(name = "tfuplift", version, after_help = EXAMPLES, max_term_width = 100)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub stacks: Stacks,
+    #[command(flatten)]
+    pub flags: Flags,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Open the guided UI on a throwaway cluster, with real Terraform and no cloud account
+    Demo,
+    /// List the findings; needs no binary, provider, init or network
+    Scan(Stacks),
+    /// Rewrite a module and its local child modules, without touching any state
+    Rewrite {
+        #[command(flatten)]
+        stack: Stack,
+        /// Only print the changes
+        #[arg(long)]
+        diff: bool,
+    },
+    /// Run the whole migration on a copy and print the verdict
+    Rehearse(Stacks),
+    /// Rehearse, then commit files and state together; also finishes an interrupted commit
+    Migrate(Stacks),
+    /// Restore the files and addresses from before the last migrate or rewrite
+    Undo(Stack),
+    /// Print a Markdown runbook of the last rehearsal or migration
+    Runbook(Stack),
+    /// List the Terraform and OpenTofu binaries found
+    Versions,
+    /// Install binaries or providers into the cache
+    Install {
+        /// Such as 0.11.14, 0.12, tofu or aws@2.70.0
+        #[arg(required = true, value_name = "VERSION")]
+        requests: Vec<Request>,
+    },
+    /// Print completions for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page
+    Man,
+}
+
+#[derive(Args)]
+pub struct Stacks {
+    /// The folders in which you run Terraform
+    #[arg(value_name = "DIR", default_value = ".", value_hint = ValueHint::DirPath)]
+    pub dirs: Vec<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Stack {
+    /// The folder of the stack or module
+    #[arg(default_value = ".", value_hint = ValueHint::DirPath)]
+    pub dir: PathBuf,
+}
+
+#[derive(Args)]
+pub struct Flags {
+    /// A binary to use, repeatable; its version says which role it has [default: discovered]
+    #[arg(long, global = true, value_name = "PATH", help_heading = "Terraform")]
+    terraform: Vec<PathBuf>,
+    /// The target: 0.12, 0.13, 1.N or tofu [default: 0.12, or what wrote the state if later]
+    #[arg(long, global = true, value_name = "RELEASE", help_heading = "Terraform")]
+    to: Option<Release>,
+    /// Take providers from this flat folder only
+    #[arg(long, global = true, value_name = "DIR", help_heading = "Terraform")]
+    plugin_dir: Option<PathBuf>,
+    /// Where missing binaries and providers come from
+    #[arg(long, global = true, value_enum, default_value_t, help_heading = "Terraform")]
+    pub source: Source,
+    /// Set a variable
+    #[arg(long, global = true, value_name = "NAME=VALUE", help_heading = "Terraform")]
+    var: Vec<String>,
+    /// Read variables from a file, for all workspaces or for one
+    #[arg(long, global = true, value_name = "[WORKSPACE=]FILE", help_heading = "Terraform")]
+    var_file: Vec<String>,
+    /// Complete a partial backend configuration
+    #[arg(long, global = true, value_name = "NAME=VALUE|FILE", help_heading = "Terraform")]
+    backend_config: Vec<String>,
+    /// Plan without contacting the infrastructure
+    #[arg(long, global = true, help_heading = "Terraform")]
+    no_refresh: bool,
+
+    /// Choose a name, or pair two addresses
+    #[arg(long, global = true, value_name = "OLD=NEW", help_heading = "Decisions")]
+    rename: Vec<String>,
+    /// Accept a planned change; takes a glob, but whatever holds data needs its exact address
+    #[arg(long, global = true, value_name = "ADDRESS", help_heading = "Decisions")]
+    pub allow: Vec<String>,
+    /// Treat another resource type as holding data
+    #[arg(long, global = true, value_name = "TYPE", help_heading = "Decisions")]
+    protect: Vec<String>,
+    /// Apply a fix that is only offered
+    #[arg(long, global = true, value_name = "ID", help_heading = "Decisions")]
+    fix: Vec<String>,
+    /// Copy remote modules that are still in 0.11 syntax into the stack, and rewrite them
+    #[arg(long, global = true, help_heading = "Decisions")]
+    vendor: bool,
+    /// The address of a provider that the catalogue does not know
+    #[arg(long, global = true, value_name = "NAME=SOURCE", help_heading = "Decisions")]
+    provider_source: Vec<String>,
+    /// Do not ask before writing
+    #[arg(long, short, global = true, help_heading = "Decisions")]
+    pub yes: bool,
+    /// Disable the commit and undo
+    #[arg(long, global = true, help_heading = "Decisions")]
+    pub read_only: bool,
+
+    /// Print one JSON document
+    #[arg(long, global = true, help_heading = "Output")]
+    pub json: bool,
+    /// Also hide account ids, IP addresses and the home folder
+    #[arg(long, global = true, help_heading = "Output")]
+    pub redact: bool,
+    /// Record the UI in asciicast v2
+    #[arg(long, global = true, value_name = "FILE.cast", help_heading = "Output")]
+    pub record: Option<PathBuf>,
+    /// Show each key that is pressed in the UI
+    #[arg(long, global = true, help_heading = "Output")]
+    pub show_keys: bool,
+}
+
+/// Names the option but not its value, which may be a secret.
+#[derive(Debug, thiserror::Error)]
+#[error("{0} takes a name, an equals sign and a value")]
+pub struct NotAPair(&'static str);
+
+impl Flags {
+    pub fn options(&self, roots: Vec<PathBuf>) -> Result<Options, NotAPair> {
+        let var_file = |text: &String| {
+            let is_a_file = roots.iter().any(|root| locate(root, text.as_ref()).exists());
+            let (workspace, path) = match text.split_once('=').filter(|_| !is_a_file) {
+                Some((workspace, path)) => (Some(workspace.to_owned()), path),
+                None => (None, text.as_str()),
+            };
+            VarFile { path: locate(Path::new(""), path.as_ref()), workspace }
+        };
+        Ok(Options {
+            terraform: self.terraform.clone(),
+            target: self.to,
+            plugin_dir: self.plugin_dir.clone(),
+            source: self.source,
+            vars: pairs("--var", &self.var)?,
+            var_files: self.var_file.iter().map(var_file).collect(),
+            backend_config: self.backend_config.clone(),
+            refresh: if self.no_refresh { Refresh::Skipped } else { Refresh::Live },
+            protected: self.protect.clone(),
+            decisions: Decisions {
+                renames: pairs("--rename", &self.rename)?,
+                vendor: self.vendor,
+                provider_sources: pairs("--provider-source", &self.provider_source)?,
+                accepted_fixes: self.fix.iter().cloned().collect(),
+            },
+            roots,
+        })
+    }
+}
+
+fn pairs<C: FromIterator<(String, String)>>(option: &'static str, given: &[String]) -> Result<C, NotAPair> {
+    let pair = |text: &String| {
+        let (name, value) =
+            text.split_once('=').filter(|(name, _)| !name.is_empty()).ok_or(NotAPair(option))?;
+        Ok((name.to_owned(), value.to_owned()))
+    };
+    given.iter().map(pair).collect()
+}

@@ -1,0 +1,45 @@
+//! `demo`: the real journey on a throwaway copy of the embedded cluster.
+
+use super::{Console, Exit, Flags, has_terminal, interactive, migrate};
+use crate::migration::{self, Error, Options, Refresh, Toolbox};
+use crate::report::{findings, text};
+use crate::terraform::lay_out_providers;
+use crate::version::Release;
+
+pub fn run(options: Options, flags: &Flags, console: Console) -> Result<Exit, Error> {
+    let signals = console.handle_signals()?;
+    let folder = tempfile::Builder::new().prefix("tfuplift-").tempdir()?;
+    let (cluster, plugins) =
+        (fs_err::canonicalize(folder.path())?.join("demo"), folder.path().join("plugins"));
+    crate::demo::unpack(&cluster)?;
+    let mut options = Options { roots: vec![cluster.clone()], refresh: Refresh::Skipped, ..options };
+
+    let installer = migration::installer(options.source, &console.context);
+    let at_hand = Toolbox::new(&options.terraform, &console.context)?;
+    for release in [Release::V0_11, options.target.unwrap_or(Release::V0_12)] {
+        if at_hand.pusher(release).is_err() {
+            options.terraform.push(installer.install(&crate::terraform::Request::series(release))?.path);
+        }
+    }
+    if options.plugin_dir.is_none() {
+        let aws = installer.install(&crate::demo::provider())?.provider();
+        lay_out_providers(&plugins, Release::V0_12, &aws, &Default::default())?;
+        options.plugin_dir = Some(plugins);
+    }
+
+    let console = &console.seen_from(cluster);
+    if has_terminal(flags) {
+        signals.close();
+        return interactive(options, flags, console).map(|_| Exit::Done);
+    }
+    let toolbox = Toolbox::new(&options.terraform, &console.context)?;
+    let mut rehearsal = migrate::rehearsed(&options, &toolbox, flags, console)?;
+    rehearsal.set_without_moves(rehearsal.plan_without_moves(&console.context)?);
+    console.say(|cleaner| {
+        findings::scan(&rehearsal.survey, cleaner) + "\n" + &text::rehearsal(&rehearsal.record, cleaner)
+    })?;
+    match rehearsal.record.is_blocked() || flags.read_only {
+        true => migrate::conclude(&rehearsal.record, console),
+        false => migrate::commit(&rehearsal, console),
+    }
+}

@@ -1,0 +1,146 @@
+//! A survey as text: names first, then each finding with its source line.
+
+use std::fmt::Write;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use rayon::prelude::*;
+
+use super::text::{BOLD, DIM, table};
+use super::{Cleaner, words};
+use crate::migration::Survey;
+use crate::propose::moves::{Cause, Move};
+use crate::propose::{Finding, Fix, rules};
+use crate::syntax::{Location, SyntaxError};
+
+pub fn scan(survey: &Survey, cleaner: &Cleaner) -> String {
+    let mut out = String::new();
+    let proposal = &survey.proposal;
+    if !proposal.renames.is_empty() {
+        let row = |rename: &crate::propose::Rename| {
+            let references = match rename.references.len() {
+                0 => String::new(),
+                number => format!(", {}", words::count(number, "reference")),
+            };
+            let place = format!("{DIM}{}{references}{DIM:#}", place(&rename.location, cleaner));
+            vec![cleaner.name(&rename.key), format!("→ {}", cleaner.name(&rename.new)), place]
+        };
+        let _ = writeln!(
+            out,
+            "{BOLD}Names to change{BOLD:#}\n{}",
+            table(proposal.renames.iter().map(row).collect())
+        );
+    }
+    let moves = state_only_moves(survey);
+    if !moves.is_empty() {
+        let rows = moves.iter().map(|listed| move_row(listed, cleaner)).collect();
+        let _ = writeln!(out, "{BOLD}Entries of the state to move{BOLD:#}\n{}", table(rows));
+    }
+    out.extend(others(survey).par_iter().map(|finding| self::finding(finding, cleaner)).collect::<Vec<_>>());
+    for site in survey.sites.iter().filter(|site| !site.is_state_known()).take(1) {
+        let _ = writeln!(
+            out,
+            "The state in the {} backend was not read; `tfuplift rehearse` reads it.",
+            cleaner.name(&site.backend)
+        );
+    }
+    let _ = writeln!(out, "{}", summary(survey));
+    out
+}
+
+pub fn move_row(listed: &Move, cleaner: &Cleaner) -> Vec<String> {
+    let to = if listed.to.is_empty() {
+        "is dropped".to_owned()
+    } else {
+        format!("→ {}", cleaner.name(&listed.to))
+    };
+    vec![cleaner.name(&listed.from), to, format!("{DIM}{}{DIM:#}", listed.cause)]
+}
+
+/// The moves that no rename of ours accounts for, once however many workspaces need them.
+pub fn state_only_moves(survey: &Survey) -> Vec<&Move> {
+    let all = survey.workspaces().flat_map(|(_, workspace)| &workspace.moves.listed);
+    let mut moves: Vec<&Move> = all.filter(|listed| listed.cause != Cause::Renamed).collect();
+    moves.sort_by_key(|listed| (&listed.from, &listed.to));
+    moves.dedup();
+    moves
+}
+
+/// The findings that the list of renames does not tell already, the most pressing kind first.
+pub fn others(survey: &Survey) -> Vec<&Finding> {
+    let is_rename = |finding: &Finding| {
+        finding.fix == Fix::Automatic
+            && [&rules::INVALID_NAME, &rules::RESERVED_NAME, &rules::CHOSEN_NAME].contains(&finding.rule)
+    };
+    let mut findings: Vec<&Finding> =
+        survey.proposal.findings.iter().filter(|finding| !is_rename(finding)).collect();
+    findings.sort_by_key(|finding| KINDS.iter().position(|kind| *kind == finding.fix));
+    findings
+}
+
+const KINDS: [Fix; 4] = [Fix::Manual, Fix::Offered, Fix::Automatic, Fix::Note];
+
+pub fn summary(survey: &Survey) -> String {
+    if !survey.has_work() {
+        return format!("Nothing stands in the way of {}.", survey.target);
+    }
+    let of = |kind: Fix| survey.proposal.findings.iter().filter(|finding| finding.fix == kind).count();
+    let counts = [
+        (of(Fix::Manual), "to fix by hand"),
+        (of(Fix::Offered), "offered"),
+        (of(Fix::Automatic), "fixed automatically"),
+        (state_only_moves(survey).len(), "in the state alone"),
+    ];
+    let parts: Vec<String> =
+        counts.iter().filter(|(number, _)| *number > 0).map(|(n, what)| format!("{n} {what}")).collect();
+    let files = words::count(survey.proposal.files.len(), "file");
+    format!("Findings for {}: {}. {files} to write.", survey.target, parts.join(", "))
+}
+
+pub fn finding(finding: &Finding, cleaner: &Cleaner) -> String {
+    let level = match finding.fix {
+        Fix::Manual => Level::ERROR,
+        Fix::Offered => Level::WARNING,
+        Fix::Automatic => Level::HELP,
+        Fix::Note => Level::NOTE,
+    };
+    let mut remedy = cleaner.lines(&finding.remedy);
+    if finding.fix == Fix::Offered {
+        let option = crate::migration::record::shell_words(["--fix", &finding.id]);
+        remedy = format!("{remedy} Accept it with {}", cleaner.name(&option));
+    }
+    let title = level
+        .with_name(words::fix(finding.fix))
+        .primary_title(cleaner.line(&finding.message))
+        .id(finding.rule.name);
+    excerpt(Group::with_title(title), &finding.location, remedy, cleaner)
+}
+
+pub fn syntax_error(error: &SyntaxError, cleaner: &Cleaner) -> String {
+    let title = Level::ERROR.primary_title(cleaner.line(&error.message));
+    excerpt(Group::with_title(title), &error.location, String::new(), cleaner)
+}
+
+fn excerpt(group: Group, location: &Location, remedy: String, cleaner: &Cleaner) -> String {
+    let (line, path) = (cleaner.line(location.excerpt()), cleaner.path(location.path()));
+    let marked = location.text().lines().next().unwrap_or_default();
+    // Masking and tabs shift the columns, so the span is found again, nearest to where it was.
+    let start =
+        line.match_indices(marked).map(|(at, _)| at).min_by_key(|at| at.abs_diff(location.column() - 1));
+    let span = start.map_or(0..line.len(), |start| start..start + marked.len());
+    let group = match line.is_empty() {
+        true => group.element(annotate_snippets::Origin::path(path)),
+        false => group.element(
+            Snippet::source(line)
+                .line_start(location.line())
+                .path(path)
+                .annotation(AnnotationKind::Primary.span(span)),
+        ),
+    };
+    let group = if remedy.is_empty() { group } else { group.element(Level::NOTE.no_name().message(remedy)) };
+    Renderer::styled().render(&[group]) + "\n\n"
+}
+
+pub fn place(location: &Location, cleaner: &Cleaner) -> String {
+    let path = cleaner.path(location.path());
+    if location.file.text.is_empty() { path } else { format!("{path}:{}", location.line()) }
+}

@@ -1,0 +1,62 @@
+//! Phrases that the reports and the screens share.
+
+use crate::migration::record::Hint;
+use crate::migration::{Outcome, Record, Refresh};
+use crate::plan::{AttributeChange, Row, Verdict};
+use crate::propose::Fix;
+
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+pub fn fix(fix: Fix) -> &'static str {
+    match fix {
+        Fix::Manual => "fix by hand",
+        Fix::Offered => "offered",
+        Fix::Automatic => "automatic",
+        Fix::Note => "note",
+    }
+}
+
+/// `None` is the verdict of a rehearsal in which a plan failed.
+pub fn verdict(verdict: Option<Verdict>) -> String {
+    verdict.map_or("Failed".to_owned(), |verdict| verdict.to_string())
+}
+
+/// The verdict with its limit, if it has one.
+pub fn qualified_verdict(record: &Record) -> String {
+    let limit = if record.refresh == Refresh::Skipped { " (without refresh)" } else { "" };
+    format!("{}{limit}", verdict(record.verdict()))
+}
+
+pub fn headline(outcome: &Outcome) -> &str {
+    outcome.assessment().map_or("the plan failed", |assessment| &assessment.headline)
+}
+
+/// A row's id, size and forcing attributes.
+pub fn facts(row: &Row) -> Vec<String> {
+    let forcing = (!row.forcing.is_empty()).then(|| format!("forced by {}", row.forcing.join(", ")));
+    let deposed = row.deposed.then(|| "deposed".to_owned());
+    [row.id.clone(), row.size.clone(), deposed, forcing].into_iter().flatten().collect()
+}
+
+pub fn change(change: &AttributeChange) -> String {
+    let mark = if change.forces_replacement { "  (forces replacement)" } else { "" };
+    format!("{}: {} → {}{mark}", change.path, change.before, change.after)
+}
+
+pub fn hint(hint: &Hint) -> String {
+    match &hint.candidates[..] {
+        [only] if hint.differ.is_empty() => format!("It may be {only}, but nothing proves that."),
+        [only] => {
+            let paths: Vec<&str> = hint.differ.iter().map(|change| change.path.as_str()).collect();
+            format!("It resembles {only}, but differs in {}.", paths.join(", "))
+        }
+        several => format!("It could equally be any of {}.", several.join(", ")),
+    }
+}
+
+pub fn versions(record: &Record) -> String {
+    let today = record.today.as_ref().map(|today| format!("{today} → ")).unwrap_or_default();
+    format!("{today}{}", record.target)
+}
