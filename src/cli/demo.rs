@@ -34,7 +34,8 @@ pub fn run(options: Options, flags: &Flags, console: Console) -> Result<Exit, Er
     }
     let toolbox = Toolbox::new(&options.terraform, &console.context)?;
     let mut rehearsal = migrate::rehearsed(&options, &toolbox, flags, console)?;
-    rehearsal.set_without_moves(rehearsal.plan_without_moves(&console.context)?);
+    let without_moves = rehearsal.plan_without_moves(&console.context)?;
+    rehearsal.record.set_without_moves(without_moves);
     console.say(|cleaner| {
         findings::scan(&rehearsal.survey, cleaner) + "\n" + &text::rehearsal(&rehearsal.record, cleaner)
     })?;

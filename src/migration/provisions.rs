@@ -15,6 +15,8 @@ use crate::version::Release;
 pub struct Provisions {
     pub choices: ProviderChoices,
     pub schemas: Schemas,
+    /// Why providers gave no schema.
+    pub without_schema: Vec<String>,
     at_hand: Vec<Provider>,
     plugin_dir: Option<PathBuf>,
     /// Why a provider could not be installed.
@@ -92,8 +94,9 @@ impl Provisions {
             None => terraform::cached_schemas(environment, for_target),
             Some(binary) => {
                 context.step(Step::Schemas);
-                // A provider that gives no schema fails the plan too, which explains it.
-                terraform::schemas(&context.runner, binary, for_target)?.schemas
+                let loaded = terraform::schemas(&context.runner, binary, for_target)?;
+                provisions.without_schema = loaded.failures.iter().map(ToString::to_string).collect();
+                loaded.schemas
             }
         };
         Ok(provisions)

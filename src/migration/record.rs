@@ -153,6 +153,12 @@ impl Record {
         verdicts.collect::<Option<Vec<_>>>().map(|verdicts| verdicts.into_iter().fold(floor, Verdict::max))
     }
 
+    pub fn set_without_moves(&mut self, outcomes: Vec<Outcome>) {
+        for (workspace, outcome) in self.workspaces.iter_mut().zip(outcomes) {
+            workspace.without_moves = Some(outcome);
+        }
+    }
+
     pub fn open_obstacles(&self) -> impl Iterator<Item = &Obstacle> {
         self.obstacles
             .iter()

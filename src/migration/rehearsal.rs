@@ -10,7 +10,7 @@ use super::journal::{FileWrite, Operation, StateWrite, Writes};
 use super::mirror::{Layout, Stamp};
 use super::record::{Holder, Outcome, ProviderUse, Record, Renamed, Status, WorkspaceRecord};
 use super::survey::{Reach, Site, Workspace};
-use super::trial::{Migrated, Trial};
+use super::trial::{Migrated, Origins, Trial};
 use super::{Context, Error, Options, Survey, Toolbox, advice, disk, obstacles, route, sandbox};
 use crate::plan;
 use crate::state::{Mode, State};
@@ -111,10 +111,14 @@ impl Rehearsal {
         each(&trials, plan).into_iter().collect()
     }
 
-    pub fn set_without_moves(&mut self, outcomes: Vec<Outcome>) {
-        for (workspace, outcome) in self.record.workspaces.iter_mut().zip(outcomes) {
-            workspace.without_moves = Some(outcome);
-        }
+    /// The address that an instance of a workspace's migrated plan has in the stored state.
+    pub fn stored_address(&self, workspace: usize, planned: &str) -> String {
+        let stored = || {
+            let before = self.survey.sites.iter().flat_map(Site::planned_workspaces).nth(workspace)?.state();
+            let moves = &self.migrated.get(workspace)?.as_ref()?.moves.moves;
+            Some(Origins::new(before, moves).of(&planned.parse().ok()?).to_string())
+        };
+        stored().unwrap_or_else(|| planned.to_owned())
     }
 
     pub(super) fn writes(&self) -> Writes {

@@ -233,15 +233,15 @@ impl Planned {
 }
 
 /// The address that each instance of a moved state has in the stored one.
-struct Origins(HashMap<Address, Address>);
+pub struct Origins(HashMap<Address, Address>);
 
 impl Origins {
-    fn new(stored: &State, moves: &Moves) -> Self {
+    pub fn new(stored: &State, moves: &Moves) -> Self {
         Self(stored.addresses().map(|(address, _)| (moves.destination(address), address.clone())).collect())
     }
 
     /// A plan writes `[0]` for a counted resource's only instance, which format 3 stores without a key.
-    fn of(&self, planned: &Address) -> Address {
+    pub fn of(&self, planned: &Address) -> Address {
         let first = || {
             self.0.get(&Address { key: planned.key.is_none().then_some(Key::Index(0)), ..planned.clone() })
         };

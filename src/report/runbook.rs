@@ -6,6 +6,9 @@ use crate::migration::{Outcome, PlanKind, Record, Status};
 use crate::plan::Row;
 use crate::version::Version;
 
+/// How every runbook starts.
+pub const TITLE: &str = "# Upgrade to";
+
 struct Page<'a> {
     text: String,
     cleaner: &'a Cleaner,
@@ -31,7 +34,7 @@ impl Page<'_> {
             Status::Committed => "Committed",
             Status::NothingToDo => "Nothing to write",
         };
-        self.block(&format!("# Upgrade to {}", record.target));
+        self.block(&format!("{TITLE} {}", record.target));
         let version = |version: &Option<Version>| version.as_ref().map(Version::to_string);
         let mut rows = vec![
             ["Stack".into(), stacks.iter().map(|stack| self.code(stack)).collect::<Vec<_>>().join(", ")],

@@ -1,0 +1,66 @@
+//! What is sent to the terminal, a frame at a time, and its recording in asciicast v2.
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::time::Instant;
+
+use serde_json::json;
+
+pub struct Output {
+    frame: Vec<u8>,
+    recording: Option<Recording>,
+}
+
+struct Recording {
+    file: fs_err::File,
+    start: Instant,
+    size: (u16, u16),
+}
+
+impl Output {
+    pub fn new(recording: Option<&Path>) -> io::Result<Self> {
+        Ok(Self { frame: Vec::new(), recording: recording.map(Recording::create).transpose()? })
+    }
+}
+
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.frame.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        let frame = std::mem::take(&mut self.frame);
+        let mut out = io::stdout().lock();
+        out.write_all(&frame)?;
+        out.flush()?;
+        match &mut self.recording {
+            Some(recording) if !frame.is_empty() => recording.add(&String::from_utf8_lossy(&frame)),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Recording {
+    fn create(path: &Path) -> io::Result<Self> {
+        let mut recording = Self {
+            file: fs_err::File::create(path)?,
+            start: Instant::now(),
+            size: crossterm::terminal::size()?,
+        };
+        let ((width, height), timestamp) = (recording.size, jiff::Timestamp::now().as_second());
+        recording.line(json!({"version": 2, "width": width, "height": height, "timestamp": timestamp, "title": "tfuplift"}))?;
+        Ok(recording)
+    }
+
+    fn add(&mut self, frame: &str) -> io::Result<()> {
+        let (seconds, size) = (self.start.elapsed().as_micros() as f64 / 1e6, crossterm::terminal::size()?);
+        if std::mem::replace(&mut self.size, size) != size {
+            self.line(json!([seconds, "r", format!("{}x{}", size.0, size.1)]))?;
+        }
+        self.line(json!([seconds, "o", frame]))
+    }
+
+    fn line(&mut self, value: serde_json::Value) -> io::Result<()> {
+        self.file.write_all(format!("{value}\n").as_bytes())
+    }
+}
