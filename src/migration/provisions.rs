@@ -66,13 +66,18 @@ impl Provisions {
                 in_use: provider.in_use
                     || in_use.contains(&(provider.name.clone(), provider.version.clone())),
             };
-            providers::choose(
+            let mut choices = providers::choose(
                 stack,
                 &in_states,
                 &at_hand.iter().map(offer).collect::<Vec<_>>(),
                 availability,
                 target,
-            )
+            );
+            sites
+                .iter()
+                .flat_map(|site| &site.workspaces)
+                .for_each(|workspace| choices.keep_sources_of(workspace.state()));
+            choices
         };
         provisions.choices = choose(&provisions.at_hand);
         if availability == Availability::CanInstall && provisions.install_missing(options, context)? {

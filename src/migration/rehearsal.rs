@@ -148,6 +148,10 @@ pub(super) fn file_writes(survey: &Survey) -> Vec<FileWrite> {
         .files
         .iter()
         .map(|file| FileWrite::new(file.path.clone(), bytes(&file.before), bytes(&file.after)))
+        .chain(survey.proposal.copies.iter().map(|copy| FileWrite {
+            mode: copy.mode,
+            ..FileWrite::new(copy.path.clone(), None, Some(copy.bytes.to_vec()))
+        }))
         .collect()
 }
 

@@ -103,6 +103,11 @@ impl<'a> Sandbox<'a> {
             disk::if_present(fs_err::remove_file(&path))?;
             file.after.as_ref().map(|text| fs_err::write(&path, text)).transpose()?;
         }
+        for copy in &self.planner.survey.proposal.copies {
+            let path = mirror::below(&self.base, &copy.path);
+            mirror::own_parents(&self.base, &path)?;
+            disk::replace(&path, &copy.bytes, copy.mode)?;
+        }
         Ok(())
     }
 

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::{Finding, KindChange, Names, Proposal};
 use crate::stack::{ConfigFile, Origin, Stack};
@@ -16,8 +17,18 @@ pub struct FileChange {
     pub after: Option<String>,
 }
 
+/// A new file that is copied as it is, and need not be text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FileCopy {
+    pub path: PathBuf,
+    pub bytes: Arc<[u8]>,
+    /// Its permissions, before the umask.
+    pub mode: u32,
+}
+
 #[derive(Debug, Default)]
 pub struct Draft {
+    pub copies: Vec<FileCopy>,
     pub findings: Vec<Finding>,
     pub kind_changes: Vec<KindChange>,
     /// By real path, so that a file reached through several links is changed once.
@@ -63,6 +74,7 @@ impl Draft {
             renames: names.renames,
             kind_changes: self.kind_changes,
             files: files.collect(),
+            copies: self.copies,
         }
     }
 }

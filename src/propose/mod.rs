@@ -2,6 +2,7 @@
 
 mod draft;
 mod finding;
+mod modern;
 pub mod moves;
 mod names;
 pub mod providers;
@@ -12,7 +13,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-pub use draft::{Draft, FileChange};
+pub use draft::{Draft, FileChange, FileCopy};
 pub use finding::{Finding, Fix};
 pub use names::{NameError, Names, Rename, RenameKind, check_name, conventional_name, is_from_kops};
 use providers::ProviderChoices;
@@ -54,6 +55,8 @@ pub struct Proposal {
     pub kind_changes: Vec<KindChange>,
     /// By path.
     pub files: Vec<FileChange>,
+    /// The files of vendored modules that need no change.
+    pub copies: Vec<FileCopy>,
 }
 
 /// A resource that becomes a data source, or the reverse.
@@ -78,7 +81,8 @@ impl Inputs<'_> {
 pub fn propose(stack: &Stack, inputs: &Inputs) -> Proposal {
     let mut draft = Draft::default();
     report_problems(stack, &mut draft);
-    let names = Names::choose(stack, inputs, &mut draft);
+    let mut names = Names::choose(stack, inputs, &mut draft);
+    modern::adapt(stack, inputs, &mut names, &mut draft);
     draft.finish(stack, names)
 }
 

@@ -27,7 +27,7 @@ pub(super) fn is_config(name: &str) -> bool {
     stem(name).is_some() && !name.starts_with('.')
 }
 
-pub(super) fn is_override(name: &str) -> bool {
+pub fn is_override(name: &str) -> bool {
     stem(name).is_some_and(|stem| stem == "override" || stem.ends_with("_override"))
 }
 

@@ -177,7 +177,7 @@ impl ConfigFile {
     }
 }
 
-pub use files::read_source;
+pub use files::{is_override, read_source};
 
 /// The settings in a file such as `-backend-config` takes.
 pub fn read_settings(path: &Path) -> Result<serde_json::Map<String, serde_json::Value>, SyntaxError> {

@@ -51,6 +51,13 @@ impl Object<'_> {
         self.stored.attributes.is_some_and(|raw| raw.get().contains(&super::json::escaped(text)))
     }
 
+    /// Whether the stored attributes are plain ASCII, with no escape for anything beyond it.
+    pub fn is_ascii(&self) -> bool {
+        let text = self.stored.attributes.map_or("", RawValue::get);
+        text.is_ascii()
+            && text.split("\\u").skip(1).all(|code| code.starts_with("003") || code.starts_with("002"))
+    }
+
     /// The resources that this object was known to depend on when it was stored.
     pub fn dependencies(&self) -> Vec<Address> {
         let lists: Dependencies = serde_json::from_str(self.stored.entry.get()).unwrap_or_default();

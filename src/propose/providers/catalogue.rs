@@ -38,6 +38,8 @@ pub struct Known {
 struct RemovedForm {
     types: Vec<String>,
     from: Mode,
+    #[serde(default)]
+    still_works: bool,
 }
 
 /// A change that a provider made to its own types.
@@ -65,7 +67,16 @@ pub fn known(provider: &str) -> Option<&'static Known> {
 
 /// Whether the type exists only in the other mode, in every provider that works with 0.12.
 pub fn has_left(mode: Mode, type_name: &str) -> bool {
-    CATALOGUE.kind_changes.iter().any(|form| form.from == mode && form.types.iter().any(|t| t == type_name))
+    kind_change(mode, type_name).is_some_and(|form| !form.still_works)
+}
+
+/// Whether the type is deprecated in this mode, in favour of the other.
+pub fn is_leaving(mode: Mode, type_name: &str) -> bool {
+    kind_change(mode, type_name).is_some_and(|form| form.still_works)
+}
+
+fn kind_change(mode: Mode, type_name: &str) -> Option<&'static RemovedForm> {
+    CATALOGUE.kind_changes.iter().find(|form| form.from == mode && form.types.iter().any(|t| t == type_name))
 }
 
 pub fn breaking_changes(mode: Mode, type_name: &str) -> impl Iterator<Item = &'static Breaking> {

@@ -110,7 +110,7 @@ fn clause(operator: &str, version: &Version) -> Constraint {
 }
 
 /// The oldest version that `range` allows, if it allows any.
-fn lowest(range: &Constraint) -> Option<Version> {
+pub fn lowest(range: &Constraint) -> Option<Version> {
     let candidates = range.bounds().flat_map(|bound| [bound.clone(), next_patch(bound)]);
     candidates.chain([Version::new(0, 0, 0)]).filter(|version| range.allows(version)).min()
 }

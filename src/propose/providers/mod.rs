@@ -6,6 +6,7 @@ mod choice;
 use std::collections::{BTreeMap, BTreeSet};
 
 use self::choice::Need;
+pub use self::choice::lowest;
 use crate::stack::outline::Setting;
 use crate::stack::{Module, Stack};
 use crate::state::{ProviderRef, State};

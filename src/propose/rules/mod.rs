@@ -1,8 +1,12 @@
 //! Every kind of finding, with its reason and an example. `docs/rules.md` is checked against these tables.
 
 mod language;
+mod onward;
+mod providers;
 
 pub use language::*;
+pub use onward::*;
+pub use providers::*;
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Rule {
@@ -26,7 +30,10 @@ macro_rules! rules {
 use rules;
 
 pub fn all() -> impl Iterator<Item = &'static Rule> {
-    [language::TABLE].into_iter().flatten().copied()
+    [language::TABLE, providers::TABLE, onward::SINCE_0_13, onward::SINCE_0_15, onward::SINCE_1_3]
+        .into_iter()
+        .flatten()
+        .copied()
 }
 
 impl std::fmt::Display for Rule {

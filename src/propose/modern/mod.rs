@@ -1,0 +1,99 @@
+//! The passes over text that is in 0.12's syntax: the rewrite's output, and files that were in it already.
+
+mod breaking;
+mod document;
+mod keys;
+mod kinds;
+mod onward;
+mod ports;
+mod renames;
+#[cfg(test)]
+mod tests;
+mod vendor;
+mod versions;
+
+use std::collections::HashSet;
+
+use self::document::Document;
+use super::{Draft, Inputs, Names};
+use crate::stack::{Dialect, Module, Origin, Root, Stack};
+use crate::state::State;
+use crate::version::Release;
+
+/// One module, and what its passes need to know.
+#[derive(Clone, Copy)]
+struct Subject<'a> {
+    stack: &'a Stack,
+    inputs: &'a Inputs<'a>,
+    module: &'a Module,
+}
+
+pub(super) fn adapt(stack: &Stack, inputs: &Inputs, names: &mut Names, draft: &mut Draft) {
+    renames::follow(stack, inputs, names, draft);
+    keys::repair_variable_files(stack, names, draft);
+    let mut unfit = HashSet::new();
+    for module in &stack.modules {
+        let subject = Subject { stack, inputs, module };
+        let is_downloaded = module.origin == Origin::Downloaded;
+        if is_downloaded && (subject.is_legacy() || subject.needs_edits(names, draft)) {
+            unfit.insert(module.id);
+        }
+        if inputs.edits(module) {
+            subject.adapt(names, draft);
+        }
+    }
+    onward::mark_sensitive_outputs(stack, inputs, names, draft);
+    versions::report_providers(stack, inputs, draft);
+    ports::report_states(inputs, draft);
+    vendor::resolve(stack, inputs, names, &unfit, draft);
+}
+
+impl<'a> Subject<'a> {
+    fn adapt(self, names: &Names, draft: &mut Draft) {
+        kinds::convert(self, names, draft);
+        breaking::report(self, draft);
+        ports::correct(self, draft);
+        onward::rewrite(self, draft);
+        versions::require(self, draft);
+    }
+
+    fn needs_edits(self, names: &Names, draft: &Draft) -> bool {
+        let mut trial = Draft::default();
+        self.adapt(names, &mut trial);
+        !trial.files.is_empty()
+            || self.module.files.iter().any(|file| draft.changed(&file.real_path).is_some())
+    }
+
+    fn is_legacy(self) -> bool {
+        self.module.dialect == Dialect::Legacy
+    }
+
+    /// Whether the module is on its way to a later release. If not, only what the target rejects is edited.
+    fn moves_on(self) -> bool {
+        let Inputs { states, target, .. } = *self.inputs;
+        let is_behind = states.is_empty() || states.iter().any(|(_, state)| state.release() < target);
+        self.is_legacy() || target > Release::V0_12 && is_behind && self.module.origin == Origin::Local
+    }
+
+    fn root(self) -> Option<&'a Root> {
+        self.stack.roots.get(self.module.id.0).filter(|root| root.module == self.module.id)
+    }
+
+    fn states(self) -> impl Iterator<Item = &'a State> {
+        let is_ours = move |dir: &std::path::Path| {
+            self.stack.root(dir).is_some_and(|root| root.module == self.module.id)
+        };
+        self.inputs.states.iter().filter(move |(dir, _)| is_ours(dir)).map(|(_, state)| *state)
+    }
+
+    /// The module's files that hold any of `words`, as the passes so far have left them.
+    fn documents(self, words: &[&str], draft: &mut Draft) -> Vec<Document> {
+        let mut documents = Vec::new();
+        for file in &self.module.files {
+            if words.iter().any(|word| draft.text(file).contains(word)) {
+                documents.extend(Document::open(file, draft));
+            }
+        }
+        documents
+    }
+}
