@@ -1,5 +1,6 @@
 //! Whole journeys with the real binaries, in one test program so that it links once.
 #![allow(clippy::unwrap_used)]
 
+mod later_syntax;
 mod support;
 mod terraform;

@@ -154,6 +154,7 @@ module "m" {
   source = "./m"
   v      = local.o.b
 }
+resource "null_resource" "each" { for_each = toset([module.m.marked]) }
 module "other" { source = "./m" }
 locals {
   o     = { a = "x", b = random_password.p.result }
@@ -171,7 +172,8 @@ locals {
     let mut case = Case::new("1.15", &[("main.tf", main), ("outputs.tf", &outputs(0)), ("m/main.tf", child)]);
     let schema = r#"{"resource_schemas": {"random_password": {"block": {"attributes": {"result": {"type": "string", "sensitive": true}}}}}}"#;
     case.schemas.add("random", schema).unwrap();
-    case.rewrite();
+    let notes = said(&case.rewrite(), "sensitive-output", Fix::Note);
+    assert_eq!(notes, ["8: 0.15 refuses a for_each over a sensitive value, and this one seems to be"]);
     assert_eq!([case.read("outputs.tf"), case.read("m/main.tf")], [&outputs(secret.len()), child]);
 }
 

@@ -1,87 +1,24 @@
-//! Follows sensitive values to the root's outputs, which from 0.15 have to declare them.
+//! Works out the secrecy of expressions, across modules, as Terraform's marks would spread.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
-use crate::propose::modern::Subject;
-use crate::propose::modern::document::{Document, Entry};
-use crate::propose::{Draft, Fix, Inputs, Names, rules};
+use super::marks::Secrecy;
+use crate::propose::modern::Document;
 use crate::stack::modern::{declared, referent};
 use crate::stack::reference::Symbol;
-use crate::stack::{ModuleId, Schemas, Stack, schema};
-use crate::syntax::Edit;
+use crate::stack::{ModuleId, Schemas};
 use crate::syntax::hcl2::{Block, Body, Expr, Kind, Name, Step};
 
 /// How many references are followed in a row. The rehearsal finds what lies further.
 const MAX_CHAIN: usize = 48;
 
-/// Which parts of a value are sensitive.
-#[derive(Clone, Debug, Default, PartialEq)]
-enum Secrecy {
-    #[default]
-    None,
-    Whole,
-    /// An object's fields that have any.
-    Fields(BTreeMap<String, Secrecy>),
-    /// A collection's elements, taken together.
-    Elements(Box<Secrecy>),
-}
-
-impl Secrecy {
-    fn fields(fields: impl IntoIterator<Item = (String, Self)>) -> Self {
-        let mut marked = BTreeMap::<String, Self>::new();
-        for (name, secrecy) in fields.into_iter().filter(|(_, secrecy)| *secrecy != Self::None) {
-            let merged = marked.remove(&name).unwrap_or_default().or(secrecy);
-            marked.insert(name, merged);
-        }
-        if marked.is_empty() { Self::None } else { Self::Fields(marked) }
-    }
-
-    fn collection(self) -> Self {
-        if self == Self::None { self } else { Self::Elements(self.into()) }
-    }
-
-    /// That of anything computed from all of the value.
-    fn spread(self) -> Self {
-        if self == Self::None { self } else { Self::Whole }
-    }
-
-    fn or(self, other: Self) -> Self {
-        match (self, other) {
-            (Self::None, either) | (either, Self::None) => either,
-            (Self::Fields(a), Self::Fields(b)) => Self::fields(a.into_iter().chain(b)),
-            (Self::Elements(a), Self::Elements(b)) => a.or(*b).collection(),
-            _ => Self::Whole,
-        }
-    }
-
-    /// That of the field `key`, or of any element.
-    fn at(self, key: Option<&str>) -> Self {
-        match (self, key) {
-            (Self::Fields(mut fields), Some(key)) => fields.remove(key).unwrap_or_default(),
-            (Self::Fields(fields), None) => fields.into_values().fold(Self::None, Self::or),
-            (Self::Elements(element), _) => *element,
-            (whole, _) => whole,
-        }
-    }
-
-    fn of_schema(block: &schema::Block) -> Self {
-        let flagged = block.attributes.iter().filter(|(_, attribute)| attribute.sensitive);
-        let nested = block.block_types.iter().map(|(name, nested)| {
-            let inner = Self::of_schema(&nested.block);
-            let is_one = matches!(nested.nesting, schema::Nesting::Single | schema::Nesting::Group);
-            (name.clone(), if is_one { inner } else { inner.collection() })
-        });
-        Self::fields(flagged.map(|(name, _)| (name.clone(), Self::Whole)).chain(nested))
-    }
-}
-
 /// A module's declarations. Override files give a name several.
 #[derive(Default)]
-struct Scope<'a> {
+pub(super) struct Scope<'a> {
     blocks: HashMap<Symbol<'a>, Vec<&'a Block>>,
     locals: HashMap<&'a str, &'a Expr>,
     /// By the name that the call has after any rename.
-    children: HashMap<&'a str, ModuleId>,
+    pub children: HashMap<&'a str, ModuleId>,
 }
 
 /// The root, or a module as one call sees it.
@@ -90,7 +27,7 @@ struct Instance<'a> {
     caller: Option<(usize, &'a str)>,
 }
 
-struct Tracer<'a> {
+pub(super) struct Tracer<'a> {
     scopes: &'a [Scope<'a>],
     schemas: &'a Schemas,
     instances: Vec<Instance<'a>>,
@@ -101,74 +38,18 @@ struct Tracer<'a> {
     chain: usize,
 }
 
-pub(in crate::propose::modern) fn mark_sensitive_outputs(
-    stack: &Stack,
-    inputs: &Inputs,
-    names: &Names,
-    draft: &mut Draft,
-) {
-    let has_outputs = stack.roots.iter().any(|root| !stack[root.module].outline.outputs.is_empty());
-    if inputs.target < rules::SENSITIVE_OUTPUT.since() || !has_outputs {
-        return;
-    }
-    let subjects = stack.modules.iter().map(|module| Subject { stack, inputs, module });
-    let is_readable = |subject: &Subject| inputs.edits(subject.module) || !subject.is_legacy();
-    let documents: Vec<Vec<Document>> = subjects
-        .map(|subject| subject.documents(if is_readable(&subject) { &[""] } else { &[] }, draft))
-        .collect();
-    let mut scopes: Vec<Scope> = documents.iter().map(|documents| Scope::of(documents)).collect();
-    for (scope, module) in scopes.iter_mut().zip(&stack.modules) {
-        scope.children = module
-            .children
-            .iter()
-            .map(|(call, id)| (names.of(module.id, Symbol::Module(call)), *id))
-            .collect();
-    }
-    for root in &stack.roots {
-        let mut tracer = Tracer::new(&scopes, inputs.schemas, root.module);
-        for document in &documents[root.module.0] {
-            let mut edits = Vec::new();
-            for output in document.body.blocks("output") {
-                let blocks = scopes[root.module.0].declarations(Symbol::Output(output.label(0)));
-                let is_last = blocks.last().is_some_and(|last| std::ptr::eq(*last, output));
-                if is_last
-                    && !is_declared_sensitive(blocks)
-                    && tracer.output(0, output.label(0)) != Secrecy::None
-                {
-                    let message = format!(
-                        "output {} holds a sensitive value, which 0.15 wants declared",
-                        output.label(0)
-                    );
-                    let span = output.labels.first().unwrap_or(&output.kind).span;
-                    let finding = document.finding(&rules::SENSITIVE_OUTPUT, Fix::Automatic, span, message);
-                    draft.report(finding.remedy(
-                        "Added sensitive = true. `output -raw NAME` and other stacks still read it.",
-                    ));
-                    edits.extend(match output.body.get("sensitive") {
-                        Some(flag) => vec![Edit::replace(flag.span, "true")],
-                        None => {
-                            document.add(output.braces, &[Entry::Value("sensitive".into(), "true".into())])
-                        }
-                    });
-                }
-            }
-            document.save(edits, draft);
-        }
-    }
-}
-
 fn last_value<'a>(blocks: &[&'a Block], name: &str) -> Option<&'a Expr> {
     blocks.iter().rev().find_map(|block| block.body.get(name))
 }
 
-fn is_declared_sensitive(blocks: &[&Block]) -> bool {
+pub(super) fn is_declared_sensitive(blocks: &[&Block]) -> bool {
     last_value(blocks, "sensitive").is_some_and(|flag| {
         matches!(&flag.kind, Kind::Scalar(truth) if *truth == true) || flag.as_text() == Some("true")
     })
 }
 
 impl<'a> Scope<'a> {
-    fn of(documents: &'a [Document]) -> Self {
+    pub fn of(documents: &'a [Document]) -> Self {
         let mut scope = Self::default();
         for block in documents.iter().flat_map(|document| &document.body.blocks) {
             if let Some(symbol) = declared(block) {
@@ -182,13 +63,13 @@ impl<'a> Scope<'a> {
         scope
     }
 
-    fn declarations(&'a self, symbol: Symbol<'a>) -> &'a [&'a Block] {
+    pub fn declarations(&'a self, symbol: Symbol<'a>) -> &'a [&'a Block] {
         self.blocks.get(&symbol).map_or(&[], Vec::as_slice)
     }
 }
 
 impl<'a> Tracer<'a> {
-    fn new(scopes: &'a [Scope<'a>], schemas: &'a Schemas, module: ModuleId) -> Self {
+    pub fn new(scopes: &'a [Scope<'a>], schemas: &'a Schemas, module: ModuleId) -> Self {
         let instances = vec![Instance { module, caller: None }];
         Self {
             scopes,
@@ -223,12 +104,36 @@ impl<'a> Tracer<'a> {
         secrecy
     }
 
-    fn output(&mut self, instance: usize, name: &'a str) -> Secrecy {
+    pub fn output(&mut self, instance: usize, name: &'a str) -> Secrecy {
         let blocks = self.scope(instance).declarations(Symbol::Output(name));
         if is_declared_sensitive(blocks) {
             return Secrecy::Whole;
         }
         last_value(blocks, "value").map(|value| self.expr(instance, value)).unwrap_or_default()
+    }
+
+    /// The resources, in every instance of every module, whose `for_each` is sensitive as a whole.
+    pub fn sensitive_for_each(&mut self) -> Vec<(ModuleId, &'a Block)> {
+        let (mut found, mut instance) = (Vec::new(), 0);
+        while instance < self.instances.len() {
+            let scope = self.scope(instance);
+            scope.children.keys().for_each(|call| _ = self.callee(instance, call));
+            for block in scope.blocks.values().flatten() {
+                if self.any(instance, block.body.get("for_each")) == Secrecy::Whole {
+                    found.push((self.instances[instance].module, *block));
+                }
+            }
+            instance += 1;
+        }
+        found
+    }
+
+    fn callee(&mut self, instance: usize, call: &'a str) -> Option<usize> {
+        let module = *self.scope(instance).children.get(call)?;
+        Some(*self.calls.entry((instance, call)).or_insert_with(|| {
+            self.instances.push(Instance { module, caller: Some((instance, call)) });
+            self.instances.len() - 1
+        }))
     }
 
     fn any<'e: 'a>(&mut self, instance: usize, exprs: impl IntoIterator<Item = &'e Expr>) -> Secrecy {
@@ -319,10 +224,8 @@ impl<'a> Tracer<'a> {
         let words: Vec<Name> =
             std::iter::once(root).chain(steps.iter().map_while(Step::name)).take(3).cloned().collect();
         let Some((symbol, length)) = referent(&words) else { return (Secrecy::None, 0) };
-        let declaration =
-            scope.blocks.get_key_value(&symbol).map(|(_, blocks)| blocks.as_slice()).unwrap_or_default();
-        let blocks: &'a [&'a Block] =
-            declaration.first().and_then(|block| declared(block)).map_or(&[], |own| scope.declarations(own));
+        let blocks: Vec<&'a Block> = scope.blocks.get(&symbol).cloned().unwrap_or_default();
+        let blocks = blocks.as_slice();
         // Only the attribute that is read is followed, which keeps unrelated arguments out of it.
         let mut names = steps.iter().skip(length - 1).filter_map(Step::name).map(|name| name.text.as_str());
         let field = names.find(|name| name.parse::<u64>().is_err());
@@ -357,13 +260,9 @@ impl<'a> Tracer<'a> {
                 flagged.or(self.body(instance, &block.body, &is_wanted))
             }
             Some(Symbol::Module(call)) => {
-                let Some(&module) = self.scope(instance).children.get(call) else { return Secrecy::None };
-                let inner = *self.calls.entry((instance, call)).or_insert_with(|| {
-                    self.instances.push(Instance { module, caller: Some((instance, call)) });
-                    self.instances.len() - 1
-                });
+                let Some(inner) = self.callee(instance, call) else { return Secrecy::None };
                 let outputs =
-                    self.scopes[module.0].blocks.keys().filter(|symbol| matches!(symbol, Symbol::Output(_)));
+                    self.scope(inner).blocks.keys().filter(|symbol| matches!(symbol, Symbol::Output(_)));
                 let mut names: Vec<&str> =
                     field.map_or_else(|| outputs.map(|symbol| symbol.name()).collect(), |name| vec![name]);
                 names.sort_unstable();
