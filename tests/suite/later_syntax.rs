@@ -5,6 +5,7 @@ use crate::support::{Stack, Tf, run};
 /// Valid for 0.12, with everything in it that later releases dropped.
 const ROOT: &str = r#"terraform {
   required_version = "~> 0.12.0"
+  experiments      = [variable_validation]
 
   required_providers {
     random = ">= 2.1"
@@ -17,7 +18,8 @@ variable "zones" {
 }
 
 provider "null" {
-  alias = "other"
+  alias   = "other"
+  version = "~> 2.1"
 }
 
 resource "random_password" "db" {

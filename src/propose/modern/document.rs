@@ -193,11 +193,14 @@ impl Document {
         else {
             return Edit::replace(span.start..text.len() - after.trim_start_matches([' ', '\t']).len(), "");
         };
-        // A blank line goes too if it would be left next to another, or to the closing brace.
+        // A blank line goes too if it would be left next to another, or to a brace.
         let without_blank =
             before.strip_suffix("\r\n").or(before.strip_suffix('\n')).filter(|text| text.ends_with('\n'));
         let next = rest.lines().next().unwrap_or_default().trim();
         let start = without_blank.filter(|_| matches!(next, "" | "}")).unwrap_or(before).len();
+        let is_first = without_blank.is_none() && before.trim_end().ends_with('{');
+        let rest =
+            rest.split_once('\n').filter(|_| is_first && next.is_empty()).map_or(rest, |(_, below)| below);
         Edit::replace(start..text.len() - rest.len(), "")
     }
 }

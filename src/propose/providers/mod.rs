@@ -141,7 +141,7 @@ pub fn choose(
 }
 
 /// The provider of `terraform_remote_state`, which is part of Terraform.
-const BUILT_IN: &str = "terraform";
+pub const BUILT_IN: &str = "terraform";
 
 /// The providers that a module itself names, each with the first place that does.
 pub fn used_by(module: &Module) -> BTreeMap<&str, &Location> {

@@ -16,6 +16,9 @@ super::rules! { SINCE_0_13:
     QUOTED_REFERENCE = "quoted-reference",
         "Every release after 0.12 warns about references and keywords in quotes.",
         "depends_on = [\"aws_vpc.main\"]" => "depends_on = [aws_vpc.main]";
+    CONCLUDED_EXPERIMENT = "concluded-experiment",
+        "Variable validation became part of the language in 0.13, which rejects the experiment's keyword.",
+        "terraform {\n  experiments = [variable_validation]\n}" => "terraform {\n}";
     REMOVED_BACKEND_SETTING = "removed-backend-setting",
         "0.13 and 0.15 removed backend settings that had been deprecated. The rehearsal uses a local copy of \
          the state, so it would not notice.",
@@ -35,6 +38,10 @@ super::rules! { SINCE_0_15:
     SENSITIVE_OUTPUT = "sensitive-output",
         "From 0.15 a root output that is derived from a sensitive attribute or output has to say so.",
         "value = random_password.db.result" => "value     = random_password.db.result\nsensitive = true";
+    PIN_IN_PROVIDER_BLOCK = "pin-in-provider-block",
+        "0.15 warns about `version` in a `provider` block, and rejects it in a module that is passed that provider.",
+        "provider \"aws\" {\n  version = \"~> 2.70\"\n}" =>
+        "required_providers {\n  aws = {\n    source  = \"hashicorp/aws\"\n    version = \"~> 2.70\"\n  }\n}";
     REMOVED_PROVISIONER = "removed-provisioner",
         "0.15 removed the `chef`, `habitat`, `puppet` and `salt-masterless` provisioners.",
         "provisioner \"chef\" { … }" => "";

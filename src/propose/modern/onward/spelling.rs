@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::propose::modern::{Document, Subject, ports};
 use crate::propose::{Draft, Fix, Rule, rules};
 use crate::stack::read_source;
-use crate::syntax::hcl2::{self, Block, Call, Expr, Kind};
+use crate::syntax::hcl2::{self, Attribute, Block, Call, Expr, Kind};
 use crate::syntax::{Edit, SourceFile, Span};
 
 pub(super) fn rewrite(subject: Subject, draft: &mut Draft) {
@@ -64,6 +64,7 @@ impl<'a> Speller<'a> {
             };
             let (fault, remedy) = match rule.name {
                 "quoted-reference" => ("warns about a reference or keyword in quotes", "Unquoted."),
+                "concluded-experiment" => ("rejects this experiment, which has concluded", "Removed."),
                 "quoted-type" => ("rejects a type in quotes", "Written as the type that 0.12 took it for."),
                 "ignore-wildcard" => ("rejects [\"*\"] in ignore_changes", "Changed to all."),
                 _ => ("has no list() or map()", "Changed to tolist([…]) and tomap({…})."),
@@ -95,6 +96,18 @@ impl<'a> Speller<'a> {
                     .iter()
                     .flat_map(|(inner, outer)| [inner, outer])
                     .for_each(|name| self.unquote(name));
+            }
+            "terraform" => {
+                let is_concluded = |list: &&Attribute| {
+                    list.value.elements().iter().all(|name| name.dotted() == "variable_validation")
+                };
+                if let Some(list) = body.attribute("experiments").filter(is_concluded) {
+                    self.fix(
+                        &rules::CONCLUDED_EXPERIMENT,
+                        list.name.span,
+                        [self.document.remove(list.span())],
+                    );
+                }
             }
             "output" => {}
             _ => return body.walk(&mut |expr| self.call(expr)),

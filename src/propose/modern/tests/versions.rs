@@ -105,3 +105,17 @@ fn a_providers_breaking_changes_are_named_with_their_lines() {
     let current = Case::new("0.12", &[("main.tf", &text.replace("1.21", "2.21"))]).propose();
     assert_eq!(said(&current, "provider-breaking-change", Fix::Note), [""; 0]);
 }
+
+#[test]
+fn pins_leave_provider_blocks_where_they_are_rejected() {
+    let main = "provider \"terraform\" {\n  version = \"~> 1.0\"\n}\n\nprovider \"aws\" {\n  version = \"~> 2.7\"\n\n  region = \"r\"\n}\n\n\
+                provider \"aws\" {\n  alias   = \"b\"\n  version = \"!= 2.8.0\"\n}\n";
+    let mut case = deployed("1.15", &[("main.tf", main)]);
+    case.rewrite();
+    let bare = "provider \"terraform\" {}\n\nprovider \"aws\" {\n  region = \"r\"\n}\n\nprovider \"aws\" {\n  alias = \"b\"\n}\n";
+    assert_eq!(case.read("main.tf"), bare);
+    assert!(
+        case.read("versions.tf")
+            .contains("source  = \"hashicorp/aws\"\n      version = \"~> 2.7, != 2.8.0\"\n")
+    );
+}

@@ -1,5 +1,6 @@
 //! `required_version` and provider pins.
 
+mod blocks;
 mod requirements;
 
 use std::collections::BTreeMap;

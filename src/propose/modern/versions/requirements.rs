@@ -25,7 +25,9 @@ pub(super) fn blocks_in(document: &Document) -> impl Iterator<Item = &Block> {
 
 /// `core` is the `required_version` to add, if the module needs one.
 pub(super) fn add(subject: Subject, core: Option<String>, draft: &mut Draft) {
-    let mut wanted = BTreeMap::new();
+    let taken = super::blocks::take_pins(subject, draft);
+    let moved = |pin: &String| Requirement { source: None, version: Some(pin.clone()) };
+    let mut wanted = taken.iter().map(|(name, pin)| (name.as_str(), moved(pin))).collect();
     pin_rehearsed(subject, &mut wanted, draft);
     if subject.inputs.target > Release::V0_12 {
         merge_blocks(subject, draft);
