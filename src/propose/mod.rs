@@ -6,6 +6,7 @@ mod modern;
 pub mod moves;
 mod names;
 pub mod providers;
+mod rewrite;
 pub mod rules;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -82,6 +83,7 @@ pub fn propose(stack: &Stack, inputs: &Inputs) -> Proposal {
     let mut draft = Draft::default();
     report_problems(stack, &mut draft);
     let mut names = Names::choose(stack, inputs, &mut draft);
+    rewrite::apply(stack, inputs, &names, &mut draft);
     modern::adapt(stack, inputs, &mut names, &mut draft);
     draft.finish(stack, names)
 }

@@ -4,6 +4,7 @@ mod edit;
 pub mod hcl1;
 pub mod hcl2;
 pub mod hil;
+pub mod layout;
 mod source;
 
 pub use edit::{Edit, OverlapError, apply_edits};

@@ -22,4 +22,134 @@ super::rules! { TABLE:
         "`TF_VAR_` variables, scripts and other stacks may use a root variable or output by its old name. \
          0.12 ignores a value for an undeclared variable and takes the default.",
         "TF_VAR_version=8 terraform apply" => "";
+    INTERPOLATION = "interpolation",
+        "0.12 has expressions outside strings, so one that was a whole string loses its quotes. Parentheses stay.",
+        "count = \"${(var.racks + 1) * 2}\"" => "count = (var.racks + 1) * 2";
+    ESCAPES = "escapes",
+        "0.11 read `$$` as one dollar sign anywhere, and 0.12 only before a brace. `%{` now opens a directive.",
+        "log = \"%{status} $$HOME\"" => "log = \"%%{status} $HOME\"";
+    HEREDOC = "heredoc",
+        "0.11 kept the blanks or text before a closing marker, removed only that marker's indentation, and read \
+         CRLF as LF. The exact string is kept.",
+        "args = <<END\n--port=9END" => "args = \"--port=9\"";
+    NUMBER_FORM = "number-form",
+        "0.11 read octal and hexadecimal numbers, also from strings. 0.12 reads `0750` as 750, and has a negative zero.",
+        "mode = 0750" => "mode = 488";
+    KEY_FORM = "key-form",
+        "0.12 takes no quotes around an argument's name, and reads a bare key with dots as a reference.",
+        "data = {\n  tls.crt = \"…\"\n}" => "data = {\n  \"tls.crt\" = \"…\"\n}";
+    REPEATED_KEY = "repeated-key",
+        "Where a name was set twice, 0.11 merged maps, joined lists and took the last scalar. 0.12 fails.",
+        "tags { a = 1 }\ntags { b = 2 }" => "tags = { a = 1, b = 2 }";
+    BLOCK_OR_ARGUMENT = "block-or-argument",
+        "0.11 let blocks and maps be written in each other's form. In 0.12 the provider's schema decides.",
+        "tags {\n  Name = \"web\"\n}" => "tags = {\n  Name = \"web\"\n}";
+    DYNAMIC_BLOCK = "dynamic-block",
+        "0.11 let a list of maps stand for nested blocks.",
+        "disk = [\"${var.disks}\"]"
+        => "dynamic \"disk\" {\n  for_each = var.disks\n\n  content {\n    size = lookup(disk.value, \"size\", null)\n  }\n}";
+    NO_SCHEMA = "no-schema",
+        "Without the provider's schema or an object in the state, a block cannot be told from a map, nor a \
+         boolean argument from a string. The author's form is kept.",
+        "settings {\n  fast = true\n}" => "";
+    NESTED_LIST = "nested-list",
+        "0.11 spliced a list into the brackets around it. 0.12 nests it.",
+        "zones = [\"${var.zones}\", \"extra\"]" => "zones = flatten([var.zones, \"extra\"])";
+    COLLECTION_FUNCTIONS = "collection-functions",
+        "0.12's `list` and `map` fail without arguments and convert their elements, and 0.15 removes them.",
+        "\"${map(\"Name\", var.name)}\"" => "{ Name = var.name }";
+    VARIABLE_TYPE = "variable-type",
+        "A type names its elements too. They are inferred from the default, the callers, the variable files and \
+         the uses. Without a type, 0.12 would take a list or map given with `-var` for a string.",
+        "type    = \"map\"\ndefault = { web = [\"80\"] }" => "type    = map(list(string))\ndefault = { web = [\"80\"] }";
+    QUOTED_KEYWORD = "quoted-keyword",
+        "`depends_on`, `ignore_changes`, `provider`, `providers`, `type`, `when` and `on_failure` take bare words.",
+        "provider = \"aws.west\"" => "provider = aws.west";
+    INSTANCE_INDEX = "instance-index",
+        "In 0.12 a resource with `count` is a list, even of one, and a resource without is not.",
+        "\"${aws_instance.counted.id}\"" => "aws_instance.counted[0].id";
+    REFERENCE_FORM = "reference-form",
+        "A resource's `count`, `terraform.env` and the `environment` of a remote state have other spellings.",
+        "\"${aws_instance.web.count}\"" => "length(aws_instance.web)";
+    REMOTE_STATE_OUTPUTS = "remote-state-outputs",
+        "Another state's outputs now stand under `outputs`.",
+        "\"${data.terraform_remote_state.net.id}\"" => "data.terraform_remote_state.net.outputs.id";
+    ABSOLUTE_PATH = "absolute-path",
+        "`path.module` and `path.root` were absolute, and are relative now. A child module's path also went \
+         through a link in `.terraform`, so a stored copy of it changes all the same.",
+        "file = \"${path.module}/a.zip\"" => "file = \"${abspath(path.module)}/a.zip\"";
+    SET_ORDER = "set-order",
+        "A set was a list in the order of its hashes. 0.12 must convert it, and sorts it by value.",
+        "\"${element(data.aws_subnet_ids.all.ids, 0)}\"" => "element(tolist(data.aws_subnet_ids.all.ids), 0)";
+    INTEGER_DIVISION = "integer-division",
+        "0.11 cut a quotient of whole numbers, and a float used as a whole number, towards zero. `floor` does \
+         that only where the value cannot be negative.",
+        "\"${count.index / 2} ${var.gb / 2}\"" => "\"${floor(count.index / 2)} ${(var.gb - var.gb % 2) / 2}\"";
+    FLOAT_ARITHMETIC = "float-arithmetic",
+        "0.11's floats had 64 bits and an exponent from a million on. 0.12's have 512, which `pow(x, 1)` rounds.",
+        "\"${10 / 3.0}\"" => "pow(10 / 3.0, 1)";
+    EQUALITY_TYPES = "equality-types",
+        "0.11 converted the right side of `==` and `!=` to the type of the left. In 0.12, `\"1\" == 1` is false.",
+        "\"${count.index == \"0\"}\"" => "count.index == 0";
+    BOOLEAN_AS_DIGIT = "boolean-as-digit",
+        "0.11 stored a bare `true` as \"1\" and `false` as \"0\". That oddity is kept where the value is used as \
+         text or as a number: at the use if the variable is only ever a bare boolean, or else where it is set.",
+        "flags = \"enc=${var.encrypted}\"" => "flags = \"enc=${var.encrypted ? \"1\" : \"0\"}\"";
+    BOOLEAN_COMPARED_AS_TEXT = "boolean-compared-as-text",
+        "A bare `true` was \"1\", so it never equalled `true` or \"true\". The comparison stays as it was.",
+        "\"${var.enabled == true}\"" => "var.enabled == \"true\"";
+    BOOLEAN_FORM = "boolean-form",
+        "0.11 also took 1, 0, \"True\", \"t\" and, in an argument, the empty string for booleans.",
+        "encrypted = 1" => "encrypted = true";
+    STRING_VALUES = "string-values",
+        "Every scalar in a 0.11 list or map was a string, which `jsonencode`, `contains` and `index` would notice.",
+        "locals {\n  limits = { cpu = 2 } # given to jsonencode\n}" => "locals {\n  limits = { cpu = \"2\" } # given to jsonencode\n}";
+    EMPTY_COALESCE = "empty-coalesce",
+        "Where all arguments are empty, `coalesce` and `coalescelist` gave the empty value and now fail.",
+        "\"${coalesce(var.a, var.b)}\"" => "try(coalesce(var.a, var.b), \"\")";
+    SUBSTR_ZERO = "substr-zero",
+        "With a length of 0, 0.12's `substr` gives the whole rest of the string.",
+        "\"${substr(var.s, 0, var.n)}\"" => "tonumber(var.n) == 0 ? \"\" : substr(var.s, 0, var.n)";
+    BYTES_AND_CHARACTERS = "bytes-and-characters",
+        "`length` and `substr` counted bytes and now count characters. This is reported, and `length` is kept, \
+         where some known value is not ASCII.",
+        "\"${length(\"héllo\")}\"" => "length(replace(urlencode(\"héllo\"), \"/%../\", \".\"))";
+    FILE_HASH = "file-hash",
+        "0.12's `file` reads only UTF-8, so a file is hashed or encoded by a function of its own.",
+        "\"${base64sha256(file(\"a.zip\"))}\"" => "filebase64sha256(\"a.zip\")";
+    FORMAT_VERB = "format-verb",
+        "Given an argument of another type, 0.11's verbs printed a complaint or a character where 0.12's convert \
+         it. The old text is kept, and the correction is offered.",
+        "\"${format(\"%d\", var.port)}\"" => "format(\"%%!d(string=%s)\", var.port)";
+    IGNORE_CHANGES = "ignore-changes",
+        "An entry was a prefix of flat attribute names, and is now the path of one value. It ignores what it did.",
+        "ignore_changes = [\"tags.%\", \"tags.audit.io/stamp\"]" => "ignore_changes = [tags[\"audit.io/stamp\"]]";
+    CONNECTION_HOST = "connection-host",
+        "In 0.11 a provider could supply the host of a connection.",
+        "connection {\n  user = \"core\"\n}"
+        => "connection {\n  host = coalesce(self.public_ip, self.private_ip)\n  user = \"core\"\n}";
+    MODULE_SOURCE = "module-source",
+        "0.12 takes a source without `./` for an address in the registry.",
+        "source = \"parts/notes\"" => "source = \"./parts/notes\"";
+    OVERRIDE = "override",
+        "What an override file alone declares moves to an ordinary file beside it. What 0.11 ignored there \
+         (`lifecycle`, `depends_on`, `provider`, a `count` of 1) is commented out.",
+        "# site_override.tf\nresource \"random_id\" \"new\" {}" => "# site_declared.tf\nresource \"random_id\" \"new\" {}";
+    MAP_MERGE = "map-merge",
+        "0.11 merged a map variable's default with every value given to the root module. 0.12 takes the last, so \
+         that file gets all the entries.",
+        "disk = { size = 40 } # default: { kind = \"ssd\" }" => "disk = {\n  kind = \"ssd\"\n  size = 40\n}";
+    TEMPLATE = "template",
+        "From version 2, the template provider reads templates in 0.12's language.",
+        "echo $$(date)" => "echo $(date)";
+    SHARED_FILE = "shared-file",
+        "A file that is linked into several modules is rewritten once, which fails if they need different texts.",
+        "ln -s ../common.tf" => "";
+    LAYOUT = "layout",
+        "Rewritten files are indented and aligned as 0.12's `terraform fmt` does, and keep their line ends.",
+        "variable name { default = 1, description = \"…\" }"
+        => "variable \"name\" {\n  default     = 1\n  description = \"…\"\n}";
+    UNSUPPORTED = "unsupported",
+        "Some things have no spelling in 0.12, or were faults that 0.11 only met when it got there.",
+        "\"${aws_instance.web.ebs_block_device.2576023345.volume_id}\"" => "";
 }

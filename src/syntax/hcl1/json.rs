@@ -66,7 +66,7 @@ impl Parser<'_> {
             Some(b'[') => Kind::List(self.members(b']', |parser| parser.value(depth + 1))?),
             Some(b'{') => {
                 let items = self.members(b'}', |parser| parser.item(depth + 1))?;
-                Kind::Object(Body { span: Span::new(start + 1, self.at - 1), items })
+                Kind::Object(Body { span: Span::new(start + 1, self.at - 1), items, comments: Vec::new() })
             }
             _ => {
                 let rest = &self.source[start..];

@@ -7,6 +7,7 @@ mod json;
 mod parser;
 mod text;
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 pub use text::{Quoting, Text};
@@ -18,6 +19,8 @@ use super::{SourceFile, Span, SyntaxError};
 pub struct Body {
     pub span: Span,
     pub items: Vec<Item>,
+    /// Of a file, all its comments in order, at any depth. Empty in nested bodies.
+    pub comments: Vec<Span>,
 }
 
 /// `key = value` or `key label… { … }`. HCL 1 draws no line between arguments and blocks.
@@ -118,6 +121,18 @@ impl Body {
 }
 
 impl Item {
+    /// The value, with any labels as the nested objects that they stand for.
+    pub fn unlabelled(&self) -> Cow<'_, Value> {
+        let Some((key, labels)) = self.labels.split_first() else { return Cow::Borrowed(&self.value) };
+        let inner =
+            Item { key: key.clone(), labels: labels.to_vec(), assigned: false, value: self.value.clone() };
+        let span = inner.span();
+        Cow::Owned(Value {
+            span,
+            kind: Kind::Object(Body { span, items: vec![inner], comments: Vec::new() }),
+        })
+    }
+
     pub fn span(&self) -> Span {
         self.key.span.to(self.value.span)
     }

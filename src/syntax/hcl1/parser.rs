@@ -5,10 +5,10 @@ use super::{Body, Fault, Item, Key, Kind, Value, parse_int};
 use crate::syntax::{MAX_NESTING, Span};
 
 pub(super) fn parse(source: &str) -> Result<Body, Fault> {
-    let mut parser = Parser { source, at: 0 };
+    let mut parser = Parser { source, at: 0, comments: Vec::new() };
     let body = parser.body(0)?;
     match parser.peek()? {
-        None => Ok(body),
+        None => Ok(Body { comments: parser.comments, ..body }),
         Some(_) => Fault::at(parser.at, "this brace closes nothing"),
     }
 }
@@ -16,6 +16,7 @@ pub(super) fn parse(source: &str) -> Result<Body, Fault> {
 struct Parser<'a> {
     source: &'a str,
     at: usize,
+    comments: Vec<Span>,
 }
 
 impl<'a> Parser<'a> {
@@ -27,7 +28,7 @@ impl<'a> Parser<'a> {
     fn peek(&mut self) -> Result<Option<char>, Fault> {
         loop {
             self.take_while(|c| matches!(c, ' ' | '\t' | '\r' | '\n'));
-            let rest = self.rest();
+            let (start, rest) = (self.at, self.rest());
             if rest.starts_with('#') || rest.starts_with("//") {
                 self.take_while(|c| c != '\n');
             } else if let Some(comment) = rest.strip_prefix("/*") {
@@ -38,6 +39,7 @@ impl<'a> Parser<'a> {
             } else {
                 return Ok(rest.chars().next());
             }
+            self.comments.push(Span::new(start, self.at));
         }
     }
 
@@ -66,7 +68,7 @@ impl<'a> Parser<'a> {
             self.eat(',')?;
         }
         items.shrink_to_fit();
-        Ok(Body { span: Span::new(start, self.at), items })
+        Ok(Body { span: Span::new(start, self.at), items, comments: Vec::new() })
     }
 
     fn item(&mut self, depth: usize) -> Result<Item, Fault> {

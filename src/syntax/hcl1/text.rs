@@ -22,10 +22,10 @@ pub struct Text {
 }
 
 impl Text {
-    /// A string that is a whole file, as a template is.
-    pub fn of_file(text: &str) -> Self {
+    /// A string without escapes that stands at `offset`, as a template does in its file.
+    pub fn at(offset: usize, text: &str) -> Self {
         let mut builder = Builder::default();
-        builder.push(0, text);
+        builder.push(offset, text);
         builder.finish(Quoting::Quoted)
     }
 

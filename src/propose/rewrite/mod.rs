@@ -1,0 +1,248 @@
+//! Rewrites 0.11's language to 0.12's, keeping what every expression means.
+//!
+//! `knowledge` infers what each variable, local value and output can hold. A `Writer` then writes each file
+//! anew from its tree: `role` says what an item is, `value` and `expression` write it, and `convert` spells
+//! out a conversion wherever 0.12's own would differ from 0.11's.
+
+mod code;
+mod convert;
+mod dynamic;
+mod entries;
+mod expression;
+mod format;
+mod functions;
+mod json;
+mod knowledge;
+mod native;
+mod origin;
+mod overrides;
+mod reference;
+mod role;
+mod schema;
+mod shape;
+mod strings;
+mod templates;
+mod value;
+mod variable_files;
+mod words;
+mod writer;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use self::json::JsonWriter;
+use self::knowledge::{Knowledge, VariableKind};
+use self::overrides::Placement;
+use self::variable_files::Layer;
+use self::writer::{Input, Writer};
+use super::{Draft, Finding, Fix, Inputs, Names, rules};
+use crate::stack::{ConfigFile, Dialect, Loading, Stack};
+use crate::syntax::{Edit, Location, SourceFile, apply_edits, hcl1, hcl2, layout};
+
+/// A file to rewrite.
+#[derive(Clone, Copy)]
+enum Job<'a> {
+    Config(&'a ConfigFile),
+    Values(Layer<'a>),
+}
+
+/// What rewriting one file gives.
+#[derive(Default)]
+struct Rewritten {
+    files: Vec<RewrittenFile>,
+    findings: Vec<Finding>,
+}
+
+struct RewrittenFile {
+    path: PathBuf,
+    /// `None` for a new file.
+    source: Option<Arc<SourceFile>>,
+    text: String,
+}
+
+/// Adds the 0.12 text of every file that is written for 0.11.
+pub(super) fn apply(stack: &Stack, inputs: &Inputs, names: &Names, draft: &mut Draft) {
+    let mut know = Knowledge::gather(stack, inputs, names);
+    let mut jobs: Vec<(Job, Input)> =
+        know.config_files().map(|(file, input)| (Job::Config(file), input)).collect();
+    jobs.extend(variable_jobs(&know, draft));
+    let run = |know: &mut Knowledge| {
+        know.infer();
+        let know = &*know;
+        jobs.par_iter().map(|&(job, input)| write(know, job, input)).collect::<Vec<_>>()
+    };
+    let mut written = run(&mut know);
+    if know.needs.settle() {
+        drop(written);
+        written = run(&mut know);
+    }
+    let finish = |(&(job, input), written): (&(Job, Input), _)| {
+        inputs.edits(input.module).then(|| finish(job, input, written))
+    };
+    for rewritten in jobs.par_iter().zip(written).filter_map(finish).collect::<Vec<_>>() {
+        draft.findings.extend(rewritten.findings);
+        rewritten.files.into_iter().for_each(|file| add(file, draft));
+    }
+    report_given_maps(&know, draft);
+}
+
+fn variable_jobs<'a>(know: &Knowledge<'a>, draft: &mut Draft) -> Vec<(Job<'a>, Input<'a>)> {
+    let mut jobs = Vec::new();
+    for root in &know.stack.roots {
+        for (position, file) in root.variable_files.iter().enumerate() {
+            let Some(input) = know.variable_file(root, file) else { continue };
+            let declared = &input.module.outline.variables;
+            let is_ours = file.loading != Loading::Unnamed
+                || declared.iter().any(|v| input.body.get(&v.name).is_some());
+            if let Some(block) = root.terragrunt.as_ref().filter(|block| block.path() == file.source.path) {
+                let finding = Finding::new(
+                    &rules::TERRAGRUNT,
+                    Fix::Manual,
+                    block.clone(),
+                    "0.12 cannot read this block",
+                );
+                draft.report(finding.about(file.source.path.display()).remedy("Move it to terragrunt.hcl."));
+            } else if is_ours && (input.module.dialect == Dialect::Legacy || !is_modern(&file.source)) {
+                jobs.push((Job::Values(Layer { root, position }), input));
+            }
+        }
+    }
+    jobs
+}
+
+fn is_modern(file: &Arc<SourceFile>) -> bool {
+    hcl1::is_json(&file.text) || hcl2::parse(file).is_ok()
+}
+
+/// A file's new text before it is laid out, and the blocks that leave it.
+struct Written {
+    text: Text,
+    moved: Vec<String>,
+    rest: Rewritten,
+}
+
+enum Text {
+    Native(String),
+    Json(Vec<Edit>),
+}
+
+fn write<'a>(know: &'a Knowledge<'a>, job: Job<'a>, input: Input<'a>) -> Written {
+    let mut writer = Writer::new(know, input);
+    writer.has_crlf = input.source.text.contains("\r\n");
+    let (mut moved, mut rest) = (Vec::new(), Rewritten::default());
+    let text = match job {
+        Job::Values(layer) if writer.is_json => Text::Json(writer.json_values(input.body, layer)),
+        Job::Values(layer) => Text::Native(writer.native_values(input.body, layer)),
+        Job::Config(file) => {
+            writer.template_files(input, &mut rest);
+            let placement = Placement::of(input.module, file);
+            if writer.is_json {
+                let mut json = JsonWriter { writer: &mut writer, edits: Vec::new() };
+                json.file(input.body, &placement, &mut moved);
+                Text::Json(json.edits)
+            } else {
+                Text::Native(writer.native_file(input.body, &placement, &mut moved))
+            }
+        }
+    };
+    rest.findings.extend(writer.into_findings());
+    Written { text, moved, rest }
+}
+
+/// Lays a file out, and keeps it only if 0.12's parser reads it.
+fn finish(job: Job, input: Input, Written { text, moved, rest: mut rewritten }: Written) -> Rewritten {
+    let source = input.source;
+    let laid_out = |text: &str| layout::with_line_ends_of(&source.text, layout::format(text));
+    let text = match text {
+        Text::Native(text) => Ok(laid_out(&text)),
+        Text::Json(edits) => apply_edits(&source.text, edits).map_err(|overlap| overlap.to_string()),
+    };
+    let path = match job {
+        Job::Config(file) => &file.real_path,
+        Job::Values(layer) => &layer.root.variable_files[layer.position].real_path,
+    };
+    let mut files = Vec::new();
+    let outcome = text.and_then(|text| {
+        files.extend((text != source.text).then(|| RewrittenFile {
+            path: path.clone(),
+            source: Some(source.clone()),
+            text,
+        }));
+        if !moved.is_empty() {
+            let text = laid_out(&(moved.join("\n\n") + "\n"));
+            files.push(RewrittenFile { path: overrides::ordinary_path(&source.path), source: None, text });
+        }
+        files.iter().try_for_each(|file| check(&file.path, &file.text))
+    });
+    let whole = || Location::whole(&source.path);
+    match outcome {
+        Ok(()) if rewritten.findings.is_empty() && !files.is_empty() => {
+            let finding =
+                Finding::new(&rules::LAYOUT, Fix::Automatic, whole(), "only names, quotes and layout change");
+            rewritten.findings.push(finding.remedy("Written as `terraform fmt` of 0.12 would."));
+        }
+        Ok(()) => {}
+        Err(_) if rewritten.findings.iter().any(|finding| finding.fix == Fix::Manual) => files.clear(),
+        Err(why) => {
+            let finding = Finding::new(
+                &rules::UNSUPPORTED,
+                Fix::Manual,
+                whole(),
+                format!("this file cannot be rewritten: {why}"),
+            );
+            rewritten.findings.push(
+                finding
+                    .remedy("Check it with 0.11's `terraform validate`. If that passes, please report it."),
+            );
+            files.clear();
+        }
+    }
+    rewritten.files.extend(files);
+    rewritten
+}
+
+fn check(path: &Path, text: &str) -> Result<(), String> {
+    if hcl1::is_json(text) {
+        return serde_json::from_str::<serde::de::IgnoredAny>(text)
+            .map(drop)
+            .map_err(|error| error.to_string());
+    }
+    let parsed = hcl2::parse(&SourceFile::new(path, text));
+    parsed
+        .map(drop)
+        .map_err(|error| format!("{} on line {} of the result", error.message, error.location.line()))
+}
+
+/// A file that several modules link to is rewritten once, so they must agree.
+fn add(RewrittenFile { path, source, text }: RewrittenFile, draft: &mut Draft) {
+    if draft.changed(&path).is_some_and(|earlier| earlier != text) {
+        let place = Location::whole(source.as_ref().map_or(&path, |source| &source.path));
+        let message =
+            format!("{} is shared by modules that need it rewritten in different ways", path.display());
+        draft.report(
+            Finding::new(&rules::SHARED_FILE, Fix::Manual, place, message)
+                .remedy("Give this folder a copy of its own."),
+        );
+    } else {
+        draft.write(&path, source.as_ref().map(|source| source.text.as_str()), text);
+    }
+}
+
+/// A map given with `--var` was merged too, and no file can take its place.
+fn report_given_maps(know: &Knowledge, draft: &mut Draft) {
+    for root in know.stack.roots.iter().filter(|root| !root.vars.is_empty()) {
+        for declared in &know.stack[root.module].outline.variables {
+            let variable = know.variable(root.module, &declared.name);
+            if variable
+                .is_some_and(|variable| variable.kind == VariableKind::Map && !variable.given.is_empty())
+            {
+                let message =
+                    format!("0.11 merged --var {} with the default and the variable files", declared.name);
+                let finding = Finding::new(&rules::MAP_MERGE, Fix::Note, declared.location.clone(), message);
+                draft.report(finding.remedy("Give 0.12 the whole map."));
+            }
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! Override files. In 0.12 they cannot declare anything new, and they override more than they did.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use super::role::Context;
+use super::writer::Writer;
+use crate::propose::rules;
+use crate::stack::reference::Symbol;
+use crate::stack::{ConfigFile, Module};
+use crate::syntax::Location;
+use crate::syntax::hcl1::{Block, Item};
+
+/// For an override file, where each name of its module is first declared.
+pub struct Placement<'a>(Option<HashMap<Symbol<'a>, &'a Location>>);
+
+impl<'a> Placement<'a> {
+    pub fn of(module: &'a Module, file: &ConfigFile) -> Self {
+        Self(file.is_override().then(|| module.outline.symbols().collect()))
+    }
+}
+
+/// A free name for the ordinary file that takes what an override file alone declares.
+pub fn ordinary_path(override_file: &Path) -> PathBuf {
+    let name = override_file.file_name().unwrap_or_default().to_string_lossy();
+    let stem = name.replace(".tf.json", "_json").replace(".tf", "").replace("override", "declared");
+    let numbered = (2..).map(|number| format!("{stem}_{number}.tf"));
+    let mut paths =
+        [format!("{stem}.tf")].into_iter().chain(numbered).map(|name| override_file.with_file_name(name));
+    paths.find(|path| path.symlink_metadata().is_err()).unwrap_or_default()
+}
+
+impl Writer<'_> {
+    /// Says whether a top-level block can stay in this file.
+    pub fn place(&mut self, block: &Block, placement: &Placement) -> bool {
+        let Some(first) = &placement.0 else { return true };
+        let label = |position: usize| block.labels.get(position).map_or("", |key| key.name.as_str());
+        let address = format!("{}.{}.{}", block.item.key.name, label(0), label(1));
+        let symbol = match block.item.key.name.as_str() {
+            "resource" => Symbol::starting(&address["resource.".len()..]).map(|(symbol, _)| symbol),
+            "data" | "module" => Symbol::starting(&address).map(|(symbol, _)| symbol),
+            "variable" => Some(Symbol::Variable(label(0))),
+            "output" => Some(Symbol::Output(label(0))),
+            "locals" => block.body.items.first().map(|item| Symbol::Local(&item.key.name)),
+            "provider" => (block.body.get("alias").and_then(|alias| alias.as_str()))
+                .map(|alias| Symbol::ProviderAlias { provider: label(0), alias }),
+            _ => None,
+        };
+        let span = block.item.span();
+        let is_here =
+            |at: &&Location| at.path() == self.source.path && (span.start..span.end).contains(&at.span.start);
+        self.overrides = !symbol.and_then(|symbol| first.get(&symbol)).is_some_and(is_here);
+        if !self.overrides {
+            self.at = block.labels.last().map_or(block.item.key.span, |label| label.span);
+            self.changed(&rules::OVERRIDE, "this overrides nothing, so 0.12 wants it in an ordinary file");
+        }
+        self.overrides
+    }
+
+    pub fn is_ignored_override(&self, context: Context, item: &Item) -> bool {
+        match (context, item.key.name.as_str()) {
+            (Context::Resource(_), "lifecycle" | "depends_on" | "provider") => true,
+            (Context::Module(_), "version" | "providers") => true,
+            (Context::Resource(_), "count") => {
+                item.value.span.of(&self.source.text).trim_matches('"') == "1" && self.is_counted_elsewhere()
+            }
+            _ => false,
+        }
+    }
+
+    fn is_counted_elsewhere(&self) -> bool {
+        let Some(Symbol::Resource { mode, type_name, name }) = self.owner() else { return false };
+        let kind = if mode == crate::state::Mode::Data { "data" } else { "resource" };
+        let earlier = self.module.files.iter().take_while(|file| file.path() != self.source.path);
+        let mut blocks = earlier.flat_map(|file| &file.legacy).flat_map(|body| body.blocks(kind, 2));
+        blocks.any(|block| {
+            block.labels[0].name == type_name
+                && block.labels[1].name == name
+                && block.body.get("count").is_some()
+        })
+    }
+}
