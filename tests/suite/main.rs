@@ -2,5 +2,6 @@
 #![allow(clippy::unwrap_used)]
 
 mod later_syntax;
+mod providers;
 mod support;
 mod terraform;

@@ -9,7 +9,7 @@ use similar::{Algorithm, DiffOp};
 use crate::propose::{Draft, Finding, Fix, Rule, rules};
 use crate::stack::ConfigFile;
 use crate::syntax::hcl2::{self, Body};
-use crate::syntax::{Edit, Location, SourceFile, Span, apply_edits, hcl1};
+use crate::syntax::{Edit, Location, SourceFile, Span, apply_edits, hcl1, layout};
 
 pub(super) struct Document {
     pub body: Body,
@@ -92,28 +92,19 @@ impl Document {
         })
     }
 
-    /// Applies the edits, and aligns the lines around them.
-    pub fn save(&self, mut edits: Vec<Edit>, draft: &mut Draft) {
+    /// Applies the edits. A file that was clean under `terraform fmt` stays so.
+    pub fn save(&self, edits: Vec<Edit>, draft: &mut Draft) {
         if edits.is_empty() {
             return;
         }
-        edits.sort_by_key(|edit| edit.span);
-        let (mut added, mut removed, mut edited) = (0, 0, Vec::new());
-        for edit in &edits {
-            edited.push((edit.span.start + added).saturating_sub(removed));
-            added += edit.text.len();
-            removed += edit.span.end - edit.span.start;
-        }
+        let old = &self.source.text;
         let is_native =
             !self.is_json() && [".tf", ".tfvars"].iter().any(|end| self.source.name().ends_with(end));
-        let text = apply_edits(&self.source.text, edits).and_then(|text| {
-            match is_native.then(|| hcl2::parse(&SourceFile::new("", text.as_str()))) {
-                Some(Ok(body)) => apply_edits(&text, hcl2::realign(&text, &body, &edited)),
-                _ => Ok(text),
+        match apply_edits(old, edits) {
+            Ok(text) => {
+                let text = if is_native && formatted(old) == *old { formatted(&text) } else { text };
+                draft.write(&self.real_path, Some(&self.on_disk.text), text);
             }
-        });
-        match text {
-            Ok(text) => draft.write(&self.real_path, Some(&self.on_disk.text), text),
             Err(overlap) => {
                 draft.report(self.finding(
                     &rules::UNREADABLE,
@@ -203,6 +194,13 @@ impl Document {
             rest.split_once('\n').filter(|_| is_first && next.is_empty()).map_or(rest, |(_, below)| below);
         Edit::replace(start..text.len() - rest.len(), "")
     }
+}
+
+/// The text indented and aligned, with each line's end as it is.
+fn formatted(text: &str) -> String {
+    let laid_out = layout::format(&text.replace("\r\n", "\n"));
+    let ends = text.split_inclusive('\n').map(|line| &line[line.trim_end_matches(['\r', '\n']).len()..]);
+    laid_out.lines().zip(ends).flat_map(|(line, end)| [line, end]).collect()
 }
 
 pub(super) fn quoted(text: &str) -> String {

@@ -3,7 +3,6 @@
 //! hcl-edit does the parsing. Its tree is lowered to a small one that both forms share, and that is only
 //! ever read: edits splice the text at its spans.
 
-mod align;
 mod json;
 mod lower;
 mod mask;
@@ -12,7 +11,6 @@ mod tests;
 
 use std::sync::Arc;
 
-pub use self::align::realign;
 use super::hcl1::{self, Fault};
 use super::{SourceFile, Span, SyntaxError};
 
