@@ -168,7 +168,9 @@ impl Entry {
             untouched: writes.untouched.clone(),
         };
         for (index, file) in writes.files.iter().enumerate() {
-            let name = format!("{index}-{}", file.path.file_name().unwrap_or_default().to_string_lossy());
+            // Tools that look for `*.tf` below the stack must not find the copies.
+            let name =
+                format!("{index}-{}.saved", file.path.file_name().unwrap_or_default().to_string_lossy());
             manifest.files.push(StoredFile {
                 path: disk::relative(&home, &file.path),
                 before: file.before.as_ref().map(|bytes| keep("before", &name, bytes)).transpose()?,

@@ -3,5 +3,6 @@
 
 mod later_syntax;
 mod providers;
+mod rewrite;
 mod support;
 mod terraform;

@@ -5,6 +5,7 @@ use std::fmt::Write;
 use super::shape::{Old, Scalar, Shape, Traits};
 use crate::syntax::hil::Operator;
 use crate::syntax::is_identifier;
+use crate::version::Release;
 
 /// How tightly an expression holds together. The binary operators lie between these.
 const CONDITIONAL: u8 = 0;
@@ -83,8 +84,10 @@ impl Code {
         Self { binding, ..Self::term(text, shape) }
     }
 
-    pub fn not(&self) -> Self {
-        Self { binding: UNARY, ..Self::term(format!("!{}", self.binding_at(TERM)), bool_shape()) }
+    /// Negated, with the blank that `terraform fmt` wants there before 0.14.
+    pub fn not(&self, target: Release) -> Self {
+        let sign = if target <= Release::V0_13 { "! " } else { "!" };
+        Self { binding: UNARY, ..Self::term(format!("{sign}{}", self.binding_at(TERM)), bool_shape()) }
     }
 
     pub fn conditional(condition: &Self, yes: &Self, no: &Self, shape: Shape) -> Self {
@@ -192,6 +195,8 @@ fn quoted(pieces: &[Piece]) -> String {
 fn write_template(pieces: &[Piece], out: &mut String, push: impl Fn(&mut String, &str)) {
     for (position, piece) in pieces.iter().enumerate() {
         match piece {
+            // `terraform fmt` takes a leading minus sign for a subtraction.
+            Piece::Interpolation(text) if text.starts_with('-') => out.extend(["${- ", &text[1..], "}"]),
             Piece::Interpolation(text) => out.extend(["${", text, "}"]),
             Piece::Literal(text) => {
                 // A dollar sign before an interpolation would escape it.

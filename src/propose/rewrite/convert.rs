@@ -76,6 +76,8 @@ impl Writer<'_> {
             self.changed(&rules::NUMBER_FORM, "0.11 read a leading 0 as octal and 0x as hexadecimal");
         }
         let is_flag = traits.held() == Traits::FLAG;
+        let may_be_flag = traits.contains(Traits::FLAG) && !is_flag;
+        self.require(&code.shape, if may_be_flag { Need::Text } else { Need::Scalar });
         match code.constant.as_deref().and_then(parse_int) {
             Some(number) if is_odd || is_flag => Code::int(number),
             _ if is_flag => {
@@ -90,13 +92,7 @@ impl Writer<'_> {
                 );
                 Code::term(text, Shape::scalar(old, traits.now(Traits::NUMBER) - Traits::ODD_NUMBER))
             }
-            _ => {
-                self.require(
-                    &code.shape,
-                    if traits.contains(Traits::FLAG) { Need::Text } else { Need::Scalar },
-                );
-                code
-            }
+            _ => code,
         }
         .taken_for(old)
     }

@@ -38,7 +38,7 @@ impl Writer<'_> {
             },
             ExprKind::Not(inner) => {
                 let inner = self.expression(text, inner);
-                self.as_bool(inner).not()
+                self.as_bool(inner).not(self.know.inputs.target)
             }
             ExprKind::Binary(operator, left, right) => {
                 let (left, right) = (self.operand(text, left), self.operand(text, right));
@@ -165,7 +165,11 @@ impl Writer<'_> {
             let is_number = text.parse::<f64>().is_ok_and(|number| number.to_string() == text);
             if traits.held() == Traits::FLAG && matches!(text, "1" | "0") {
                 let is_plain = (text == "1") == (operator == Operator::Equal);
-                return if is_plain { value.clone().with_shape(bool_shape()) } else { value.not() };
+                return if is_plain {
+                    value.clone().with_shape(bool_shape())
+                } else {
+                    value.not(self.know.inputs.target)
+                };
             }
             if traits.held() == Traits::FLAG && !is_number {
                 if matches!(text, "true" | "false") {
@@ -221,7 +225,8 @@ impl Writer<'_> {
             (yes, no) = (self.as_string(yes), self.as_string(no));
         }
         let mut shape = Shape::join([yes.shape.clone(), no.shape.clone()]);
-        if yes.traits().is_surely(Traits::STRING) || no.traits().is_surely(Traits::STRING) {
+        // Any other string may have no type yet while 0.12 validates.
+        if yes.pieces.is_some() || no.pieces.is_some() {
             shape = shape.with_traits(&Traits::stringed);
         }
         Code::conditional(&condition, &yes, &no, shape).taken_for(old)

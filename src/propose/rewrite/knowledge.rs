@@ -296,6 +296,16 @@ impl<'a> Knowledge<'a> {
         self.slots[*self.slot_ids.get(&(module, Symbol::Variable(name)))?].variable.as_ref()
     }
 
+    /// Whether `module` declares `symbol`, or may do so in a file that we have not read.
+    pub fn declares(&self, module: &Module, symbol: Symbol) -> bool {
+        let key = (module.id, symbol);
+        matches!(symbol, Symbol::Module(_))
+            || self.slot_ids.contains_key(&key)
+            || self.resources.contains_key(&key)
+            || !module.complete
+            || module.files.iter().any(|file| file.legacy.is_none())
+    }
+
     pub fn is_root(&self, module: ModuleId) -> bool {
         self.stack.roots.get(module.0).is_some_and(|root| root.module == module)
     }

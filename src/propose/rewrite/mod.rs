@@ -74,7 +74,7 @@ pub(super) fn apply(stack: &Stack, inputs: &Inputs, names: &Names, draft: &mut D
         jobs.par_iter().map(|&(job, input)| write(know, job, input)).collect::<Vec<_>>()
     };
     let mut written = run(&mut know);
-    if know.needs.settle() {
+    while know.needs.settle() {
         drop(written);
         written = run(&mut know);
     }

@@ -1,7 +1,7 @@
 //! Where values were written, so that one which is used as text can be made text at its source.
 //!
-//! 0.11 stored every scalar as a string; 0.12 keeps booleans and numbers. A first run over the stack
-//! records how each stored value is used, and a second converts only those whose use would notice.
+//! 0.11 stored every scalar as a string; 0.12 keeps booleans and numbers. A run over the stack records
+//! how each stored value is used, and the next converts only those whose use would notice.
 
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicU8, Ordering};
@@ -64,7 +64,7 @@ impl Drop for Node {
     }
 }
 
-/// The needs that the previous run found, and those that this one finds.
+/// The needs that earlier runs found, and those with what this one adds.
 #[derive(Default)]
 pub struct Needs {
     known: HashMap<Origin, Need>,
@@ -93,7 +93,9 @@ impl Needs {
 
     /// Starts the next run. Says whether it can differ from the last.
     pub fn settle(&mut self) -> bool {
-        self.known = std::mem::take(self.found.get_mut().unwrap_or_else(PoisonError::into_inner));
-        !self.known.is_empty()
+        let found = self.found.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let has_grown = *found != self.known;
+        self.known.clone_from(found);
+        has_grown
     }
 }

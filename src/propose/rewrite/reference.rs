@@ -15,7 +15,12 @@ pub const REMOTE_STATE: &str = "terraform_remote_state";
 impl Writer<'_> {
     /// A dotted name, and the key in brackets after it.
     pub fn reference(&mut self, name: &str, key: Option<Code>) -> Code {
-        let code = match (name.split_once('.'), Symbol::starting(name)) {
+        let symbol = Symbol::starting(name).filter(|_| self.reading != Reading::TemplateFile);
+        if let Some((symbol, _)) = symbol.filter(|(symbol, _)| !self.know.declares(self.module, *symbol)) {
+            let message = format!("{symbol} is not declared in this module");
+            self.report(&rules::UNSUPPORTED, Fix::Manual, message, "Declare it, or correct the reference.");
+        }
+        let code = match (name.split_once('.'), symbol) {
             _ if self.reading == Reading::TemplateFile => Code::term(name, Shape::text()),
             (_, Some((symbol @ Symbol::Resource { .. }, rest))) => {
                 return self.resource_reference(symbol, rest, key);
