@@ -1,6 +1,6 @@
 //! A provider's own breaking changes, where the version for the target has them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::Subject;
 use crate::propose::providers::catalogue::{self, Breaking};
@@ -13,18 +13,18 @@ use crate::syntax::Span;
 use crate::syntax::hcl2::{Block, Kind, Step};
 
 pub(super) fn report(subject: Subject, draft: &mut Draft) {
-    let mut by_type: HashMap<(Mode, &str), Vec<&Breaking>> = HashMap::new();
+    let mut by_type: HashMap<(Mode, &str), Vec<(&Breaking, Fix)>> = HashMap::new();
     for resource in &subject.module.outline.resources {
         by_type.entry((resource.mode, &resource.type_name)).or_insert_with(|| {
             let choice = subject.inputs.providers.by_name.get(resource.provider_name());
             let changes = catalogue::breaking_changes(resource.mode, &resource.type_name);
-            changes.filter(|change| choice.is_some_and(|choice| applies(subject, change, choice))).collect()
+            changes.filter_map(|change| Some((change, weigh(subject, change, choice?)?))).collect()
         });
     }
     // Most stacks use none of the words concerned, and are not parsed again.
     let mut words: Vec<&str> = Vec::new();
     for ((_, type_name), change) in
-        by_type.iter().flat_map(|(key, changes)| changes.iter().map(move |c| (key, c)))
+        by_type.iter().flat_map(|(key, changes)| changes.iter().map(move |(change, _)| (key, change)))
     {
         let named = change.arguments.iter().chain(&change.attributes).map(String::as_str);
         words.extend(
@@ -37,10 +37,17 @@ pub(super) fn report(subject: Subject, draft: &mut Draft) {
         }
         _ => Vec::new(),
     };
+    let mut defaults_noted = HashSet::new();
     for document in subject.documents(&words, draft) {
         let is_override = document.is_override();
-        let mut found = |change: &Breaking, symbol: Symbol, span: Span, what: String| {
-            let fix = if change.behaviour { Fix::Note } else { Fix::Manual };
+        let mut found = |(change, fix): (&Breaking, Fix), symbol: Symbol, span: Span, what: String| {
+            // A changed default concerns every resource of its type, and is said once.
+            if change.behaviour
+                && !change.required.is_empty()
+                && !defaults_noted.insert(change.remedy.clone())
+            {
+                return;
+            }
             let message = format!("{symbol}: release {} of its provider {what}", change.release);
             draft.report(
                 document.finding(&rules::PROVIDER_BREAKING_CHANGE, fix, span, message).remedy(&change.remedy),
@@ -48,10 +55,11 @@ pub(super) fn report(subject: Subject, draft: &mut Draft) {
         };
         for block in &document.body.blocks {
             if let Some(symbol) = declared(block) {
-                for change in
-                    changes_of(symbol).into_iter().filter(|change| !is_override || change.required.is_empty())
+                for change in changes_of(symbol)
+                    .into_iter()
+                    .filter(|(change, _)| !is_override || change.required.is_empty())
                 {
-                    in_block(block, change)
+                    in_block(block, change.0)
                         .into_iter()
                         .for_each(|(span, what)| found(change, symbol, span, what));
                 }
@@ -64,28 +72,34 @@ pub(super) fn report(subject: Subject, draft: &mut Draft) {
                 };
                 let mut names = steps.iter().filter_map(Step::name).skip(length - 1);
                 let Some(name) = names.find(|name| name.text.parse::<u64>().is_err()) else { return };
-                for change in
-                    changes_of(symbol).into_iter().filter(|change| change.attributes.contains(&name.text))
+                for change in changes_of(symbol)
+                    .into_iter()
+                    .filter(|(change, _)| change.attributes.contains(&name.text))
                 {
-                    found(change, symbol, name.span, format!("{} {}", verb(change), name.text));
+                    found(change, symbol, name.span, format!("{} {}", verb(change.0), name.text));
                 }
             });
         }
     }
 }
 
-/// What was removed fails whichever version the stack comes from. What behaves differently matters only if it crosses.
-fn applies(subject: Subject, change: &Breaking, choice: &ProviderChoice) -> bool {
-    let Some(target) = choice.target.version().filter(|version| **version >= change.release) else {
-        return false;
-    };
+/// How a change weighs on a module, if at all.
+fn weigh(subject: Subject, change: &Breaking, choice: &ProviderChoice) -> Option<Fix> {
+    let target = choice.target.version().filter(|version| **version >= change.release)?;
     let crosses = match &choice.today {
         Pick::AtHand(today) => *today < change.release,
         Pick::Wanted(today) => {
             !today.range.allows(target) && today.best.as_ref().is_none_or(|best| *best < change.release)
         }
     };
-    subject.is_legacy() && (crosses || !change.behaviour) || crosses && !change.behaviour
+    match (change.behaviour, crosses) {
+        (true, _) => (crosses && subject.is_legacy()).then_some(Fix::Note),
+        (false, true) => Some(Fix::Manual),
+        // The version in use may be older than any at hand. A removed attribute reads as null, so it may do no harm.
+        (false, false) => {
+            subject.is_legacy().then_some(if change.attributes.is_empty() { Fix::Manual } else { Fix::Note })
+        }
+    }
 }
 
 fn verb(change: &Breaking) -> &'static str {

@@ -1,5 +1,7 @@
 //! What `0.12upgrade` leaves behind: bare keys that need quotes, and variable files in 0.11's syntax.
 
+use std::cell::LazyCell;
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::document::{Document, quoted};
@@ -13,6 +15,7 @@ use crate::syntax::{Edit, Span, hcl1, is_identifier};
 /// The edits that quote the keys which 0.12 would reject.
 pub(super) fn quote(module: &Module, document: &Document, draft: &mut Draft) -> Vec<Edit> {
     let mut edits = Vec::new();
+    let declared = LazyCell::new(|| module.outline.symbols().map(|(symbol, _)| symbol).collect::<HashSet<_>>());
     let mut check = |expr: &Expr| {
         for key in expr.entries().iter().map(|(key, _)| key).filter(|key| needs_quotes(document, key)) {
             let written = document.text(key.span);
@@ -24,7 +27,7 @@ pub(super) fn quote(module: &Module, document: &Document, draft: &mut Draft) -> 
                     format!("0.12 rejects the bare key {written}"),
                 )
             };
-            if could_be_reference(module, key) {
+            if could_be_reference(&declared, key) {
                 draft.report(
                     finding(Fix::Manual)
                         .remedy("Put it in quotes if it is text, or in parentheses if it is a reference."),
@@ -55,10 +58,10 @@ fn needs_quotes(document: &Document, key: &Expr) -> bool {
     }
 }
 
-fn could_be_reference(module: &Module, key: &Expr) -> bool {
+fn could_be_reference(declared: &HashSet<Symbol>, key: &Expr) -> bool {
     let words = key.words();
     match referent(&words) {
-        Some((symbol, _)) => module.outline.symbols().any(|(declared, _)| declared == symbol),
+        Some((symbol, _)) => declared.contains(&symbol),
         None => {
             matches!(key.dotted().as_str(), "each.key" | "each.value" | "count.index" | "terraform.workspace")
         }
