@@ -1,4 +1,4 @@
-//! What `0.12upgrade` leaves behind: bare keys that need quotes, and variable files in 0.11's syntax.
+//! What `0.12upgrade` leaves behind: bare keys and module sources, and variable files in 0.11's syntax.
 
 use std::cell::LazyCell;
 use std::collections::HashSet;
@@ -15,7 +15,8 @@ use crate::syntax::{Edit, Span, hcl1, is_identifier};
 /// The edits that quote the keys which 0.12 would reject.
 pub(super) fn quote(module: &Module, document: &Document, draft: &mut Draft) -> Vec<Edit> {
     let mut edits = Vec::new();
-    let declared = LazyCell::new(|| module.outline.symbols().map(|(symbol, _)| symbol).collect::<HashSet<_>>());
+    let declared =
+        LazyCell::new(|| module.outline.symbols().map(|(symbol, _)| symbol).collect::<HashSet<_>>());
     let mut check = |expr: &Expr| {
         for key in expr.entries().iter().map(|(key, _)| key).filter(|key| needs_quotes(document, key)) {
             let written = document.text(key.span);
@@ -46,6 +47,20 @@ pub(super) fn quote(module: &Module, document: &Document, draft: &mut Draft) -> 
         block.body.blocks.iter().for_each(|inner| inner.body.walk(&mut check));
     }
     edits
+}
+
+/// The edits that put `./` before each module source that is a folder.
+pub(super) fn prefix_folders(module: &Module, document: &Document, draft: &mut Draft) -> Vec<Edit> {
+    let calls = document.body.blocks("module").filter(|call| call.body.get("version").is_none());
+    let prefixed = |source: &Expr| {
+        let path = source.as_text().filter(|path| {
+            !path.is_empty() && !path.starts_with(['.', '/']) && module.dir.join(path).is_dir()
+        })?;
+        let message = "0.12 takes only a source that starts with ./ or ../ for a folder";
+        draft.report(document.finding(&rules::MODULE_SOURCE, Fix::Automatic, source.span, message));
+        Some(Edit::replace(source.span, quoted(&format!("./{path}"))))
+    };
+    calls.filter_map(|call| call.body.get("source")).filter_map(prefixed).collect()
 }
 
 fn needs_quotes(document: &Document, key: &Expr) -> bool {

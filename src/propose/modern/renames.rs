@@ -13,7 +13,8 @@ pub(super) fn follow(stack: &Stack, inputs: &Inputs, names: &mut Names, draft: &
     for module in stack.modules.iter().filter(|module| inputs.edits(module)) {
         for file in module.files.iter().filter(|file| file.dialect() == Dialect::Modern) {
             let Some(document) = Document::open(file, draft) else { continue };
-            let edits = keys::quote(module, &document, draft);
+            let mut edits = keys::quote(module, &document, draft);
+            edits.extend(keys::prefix_folders(module, &document, draft));
             let mut renamer = Renamer { module, document: &document, names, edits };
             if !renamer.names.renames.is_empty() {
                 document.body.blocks.iter().for_each(|block| renamer.block(block));
@@ -101,11 +102,11 @@ impl Renamer<'_, '_> {
     }
 
     fn provider(&mut self, module: ModuleId, reference: &Expr) {
-        if let (Some(symbol), [_, first, ..]) =
-            (Symbol::provider(&reference.dotted()), &reference.words()[..])
-        {
-            self.mention(module, symbol, Span::new(first.span.start, first.span.start + symbol.name().len()));
-        }
+        let dotted = reference.dotted();
+        let Some(symbol @ Symbol::ProviderAlias { provider, .. }) = Symbol::provider(&dotted) else { return };
+        let Span { start, end } = reference.span;
+        let quotes = usize::from(reference.as_text().is_some());
+        self.mention(module, symbol, Span::new(start + quotes + provider.len() + 1, end - quotes));
     }
 
     fn declaration(&mut self, symbol: Symbol, span: Span, spell: fn(&str) -> String) {

@@ -137,3 +137,17 @@ fn a_garbled_port_in_the_state_is_named_with_its_number() {
         "1: in the state, triggers.manifest of null_resource.a holds port 9090 as a single character";
     assert_eq!(said(&case.propose(), "garbled-port", Fix::Note), [expected]);
 }
+
+#[test]
+fn an_escaped_alias_and_a_bare_folder_are_repaired() {
+    let text = |alias: &str, source: &str| {
+        format!(
+            "provider \"null\" {{\n  alias = \"{alias}\"\n}}\n\nresource \"null_resource\" \"a\" {{\n  provider = \"null.{alias}\"\n}}\n\n\
+                 module \"m\" {{\n  source = \"{source}\"\n}}\n"
+        )
+    };
+    let main = text("$${var.stage}", "parts/m");
+    let mut case = Case::new("0.12", &[MODERN, ("main.tf", &main), ("parts/m/main.tf", MODERN.1)]);
+    case.rewrite();
+    assert_eq!(case.read("main.tf"), text("var_stage", "./parts/m"));
+}
