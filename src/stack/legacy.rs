@@ -36,7 +36,6 @@ fn blocks<'a>(file: &Arc<SourceFile>, item: &'a Item) -> Result<Vec<Block<'a>>, 
     let Some(labels) = label_count(name) else {
         return error(format!("Terraform 0.11 has no block of type {name:?}"));
     };
-    // 0.11 also reads `terraform backend "s3" {}`, and ignores further labels of some blocks.
     let blocks = item.blocks(labels);
     if blocks.is_empty() && !hcl1::is_json(&file.text) {
         return error(format!("a {name} block takes {labels} label(s), then a body in braces"));

@@ -160,6 +160,11 @@ impl Writer<'_> {
     pub fn as_type(&mut self, code: Code, ty: &Type) -> Code {
         match ty {
             Type::String => self.as_text(code),
+            // A variable that feeds a number is given numbers too, so its boolean changes where it is set.
+            Type::Number if code.traits().held() == Traits::FLAG && code.constant.is_none() => {
+                self.require(&code.shape, Need::Text);
+                code
+            }
             Type::Number if code.traits().contains(Traits::INEXACT) => self.as_number(code, Old::Float),
             Type::Number => self.as_number(code, Old::Int),
             Type::Bool if code.traits().contains(Traits::EMPTY) => {
@@ -232,7 +237,7 @@ pub fn truncated(code: Code) -> Code {
     let shape = Shape::scalar(Old::Int, traits);
     match code.constant.as_deref().and_then(|text| text.parse::<f64>().ok()) {
         Some(number) => Code::int(number as i64),
-        None if !traits.contains(Traits::UNBOUNDED) => Code::call("floor", [&code], shape),
+        None if !traits.contains(Traits::ANY_SIGN) => Code::call("floor", [&code], shape),
         None => Code::term(format!("parseint(split(\".\", {})[0], 10)", code.text), shape),
     }
 }

@@ -13,9 +13,20 @@ impl Entries {
     pub fn push_gap(&mut self, gap: String) {
         if self.gap.is_empty() {
             self.gap = gap;
+        } else if self.gap.trim().is_empty() && gap.starts_with('\n') {
+            let has_break = !self.entries.is_empty() && (self.gap.len() > 1 || gap.starts_with("\n\n"));
+            self.gap = ["\n", "\n\n"][usize::from(has_break)].to_owned() + gap.trim_start_matches('\n');
         } else {
             append_gap(&mut self.gap, &gap);
         }
+    }
+
+    /// Adds the gap before a closing bracket, which takes the place of one before an entry that was left out.
+    pub fn close(&mut self, gap: String) {
+        if self.gap.trim().is_empty() && gap.starts_with('\n') {
+            self.gap.clear();
+        }
+        self.push_gap(gap);
     }
 
     pub fn push(&mut self, text: String) {
@@ -56,18 +67,24 @@ impl Entries {
         self.gaps().all(String::is_empty) && self.entries.iter().all(|(_, text)| !text.contains('\n'))
     }
 
-    /// One entry a line, after `open`.
+    /// One entry a line, after `open`. An entry that starts with a line feed is set off by empty lines.
     pub fn lines(&self, open: &str) -> String {
         let mut out = open.to_owned();
-        for (gap, text) in
-            self.entries.iter().map(|(gap, text)| (gap, text.as_str())).chain([(&self.gap, "")])
-        {
+        let end_line =
+            |out: &mut String| out.extend((!out.is_empty() && !out.ends_with('\n')).then_some('\n'));
+        let mut follows_apart = false;
+        for (position, (gap, text)) in self.entries.iter().enumerate() {
+            let is_apart = text.starts_with('\n');
             append_gap(&mut out, gap);
-            if !out.is_empty() && !out.ends_with('\n') {
+            end_line(&mut out);
+            if (is_apart || follows_apart) && position > 0 && gap.matches('\n').count() < 2 {
                 out.push('\n');
             }
-            out.push_str(text);
+            out.push_str(text.trim_start_matches('\n'));
+            follows_apart = is_apart;
         }
+        append_gap(&mut out, &self.gap);
+        end_line(&mut out);
         out
     }
 
@@ -94,18 +111,26 @@ impl Entries {
     /// Entries between commas, with their line breaks.
     pub fn list(&self, open: &str, close: &str) -> String {
         let mut out = open.to_owned();
+        // A list that takes several lines has its brackets on lines of their own.
+        let is_broken = self.is_broken() && !self.entries.is_empty();
         for (position, (gap, text)) in self.entries.iter().enumerate() {
             out.extend((position > 0).then_some(','));
             append_gap(&mut out, gap);
+            if position == 0 && is_broken && !gap.contains('\n') {
+                out.push('\n');
+            }
             if (position > 0 || !gap.is_empty()) && !out.ends_with('\n') {
                 out.push(' ');
             }
             out.push_str(text);
         }
-        if self.gap.contains('\n') && !self.entries.is_empty() && !out.ends_with('\n') {
+        if is_broken && !out.ends_with('\n') {
             out.push(',');
         }
         append_gap(&mut out, &self.gap);
+        if is_broken && !out.ends_with('\n') {
+            out.push('\n');
+        }
         out + close
     }
 }

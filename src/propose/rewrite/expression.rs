@@ -96,18 +96,21 @@ impl Writer<'_> {
         let mut traits = (left.traits() | right.traits()) & inherited | Traits::NUMBER;
         let divisor = right.constant.as_deref().and_then(|text| text.parse::<f64>().ok());
         match (operator, old) {
-            (Operator::Subtract, _) => traits |= Traits::UNBOUNDED | Traits::NEGATIVE,
+            (Operator::Subtract, _) => traits |= Traits::ANY_SIGN | Traits::NEGATIVE,
             (Operator::Divide, Old::Float) if divisor.is_none_or(|by| by.abs().log2().fract() != 0.0) => {
                 traits |= Traits::INEXACT;
             }
             _ => {}
         }
-        traits.set(Traits::EXPONENT, old == Old::Float && traits.contains(Traits::UNBOUNDED));
+        traits.set(
+            Traits::EXPONENT,
+            old == Old::Float && traits.intersects(Traits::ANY_SIZE | Traits::INEXACT),
+        );
         let shape = Shape::scalar(old, traits);
         let mut code = Code::binary(operator, &left, &right, shape.clone());
         if (operator, old) == (Operator::Divide, Old::Int) {
             self.changed(&rules::INTEGER_DIVISION, "0.11 divides whole numbers without a fraction");
-            if !traits.contains(Traits::UNBOUNDED) || left.text.len().max(right.text.len()) > REPEATABLE {
+            if !traits.contains(Traits::ANY_SIGN) || left.text.len().max(right.text.len()) > REPEATABLE {
                 return truncated(code);
             }
             let remainder = Code::binary(Operator::Remainder, &left, &right, shape.clone());

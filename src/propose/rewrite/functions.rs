@@ -24,9 +24,9 @@ enum Takes {
     List,
     /// A list of scalars, in order.
     Flat,
-    /// A list or map whose scalars become text.
+    /// A list whose scalars become text, in order.
     Texts,
-    /// A map of such lists.
+    /// Lists whose scalars become text, in any order.
     TextLists,
     /// A list whose scalars 0.12 compares without converting them.
     Haystack,
@@ -50,7 +50,8 @@ fn parameters(name: &str) -> Option<&'static [Takes]> {
         "indent" => &[Int, Text],
         "chunklist" | "slice" => &[List, Int],
         "coalescelist" | "concat" => &[List],
-        "compact" | "distinct" | "sort" => &[Texts],
+        "compact" | "distinct" => &[Texts],
+        "sort" => &[TextLists],
         "transpose" => &[TextLists],
         "contains" | "index" => &[Haystack, String],
         "element" => &[Flat, Text],
@@ -137,7 +138,7 @@ impl Writer<'_> {
             "coalesce" | "coalescelist" => self.coalesce(name, codes, arguments),
             "substr" => self.substr(codes),
             "length" => self.length(codes),
-            "values" => {
+            "values" | "sort" => {
                 self.require(&codes.shape(0).element(), Need::Scalar);
                 codes.call(name, result(name, &codes))
             }
@@ -186,7 +187,7 @@ impl Writer<'_> {
             }
             Takes::Texts => {
                 self.require(&code.shape.element(), Need::Text);
-                code
+                self.as_list(code)
             }
             Takes::TextLists => {
                 self.require_all(&code.shape, Need::Text);
@@ -286,7 +287,7 @@ impl Writer<'_> {
 
     fn length(&mut self, mut arguments: Arguments) -> Code {
         if let Some(subject) = arguments.codes.pop_if(|subject| matches!(subject.shape, Shape::Scalar(_))) {
-            // A variable that is declared as text and defaults to text is not given a number to be measured.
+            // 0.12 measures no number, but text that is measured is not given as one.
             let is_text = subject.traits().held() == Traits::STRING;
             let mut subject = if is_text { self.as_text(subject) } else { self.as_string(subject) };
             if subject.traits().contains(Traits::NON_ASCII) {
@@ -314,11 +315,17 @@ fn result(name: &str, arguments: &Arguments) -> Shape {
     let float = |traits: Traits| {
         Shape::scalar(
             Old::Float,
-            if traits.contains(Traits::UNBOUNDED) { traits | Traits::EXPONENT } else { traits },
+            if traits.contains(Traits::ANY_SIZE) { traits | Traits::EXPONENT } else { traits },
         )
     };
     match name {
-        "abs" | "max" | "min" => float(number | (traits & Traits::INEXACT)),
+        "abs" | "max"
+            if name == "abs"
+                || arguments.codes.iter().any(|code| !code.traits().contains(Traits::ANY_SIGN)) =>
+        {
+            float((number - Traits::ANY_SIGN - Traits::NEGATIVE) | (traits & Traits::INEXACT))
+        }
+        "max" | "min" => float(number | (traits & Traits::INEXACT)),
         "log" | "pow" => float(number | Traits::UNBOUNDED | Traits::INEXACT),
         "ceil" | "floor" | "signum" => Shape::scalar(Old::Int, number),
         "index" => Shape::scalar(Old::Int, Traits::NUMBER),

@@ -200,7 +200,10 @@ impl<'a> JsonWriter<'_, 'a> {
         if !members.is_empty() {
             self.writer.tally(&rules::BLOCK_OR_ARGUMENT, "objects that gain members");
             members.extend(first.map(|_| String::new()));
-            self.edits.push(Edit::insert(body.span.start, members.join(",")));
+            self.edits.push(Edit::insert(
+                body.span.start,
+                members.join(if blanks.is_empty() { ", " } else { "," }),
+            ));
         }
     }
 

@@ -18,6 +18,9 @@ use crate::state::Mode;
 use crate::syntax::hcl1::{Block, Body, Item, Kind};
 use crate::syntax::hil::ExprKind;
 
+/// How often values are followed around a cycle.
+const ROUNDS: usize = 3;
+
 pub struct Knowledge<'a> {
     pub stack: &'a Stack,
     pub inputs: &'a Inputs<'a>,
@@ -36,6 +39,8 @@ struct Slot<'a> {
     variable: Option<Variable<'a>>,
     sources: Vec<Source<'a>>,
     shape: OnceLock<Shape>,
+    /// What stands in for the shape in a cycle: that of the round before.
+    earlier: Option<Shape>,
 }
 
 pub struct Variable<'a> {
@@ -197,9 +202,19 @@ impl<'a> Knowledge<'a> {
         &mut self.slots[id]
     }
 
-    /// Works out every shape afresh, each after those that it refers to. In a cycle the missing one is unknown.
+    /// Works out every shape afresh. A module that is given its own output forms a cycle, and takes more rounds.
     pub fn infer(&mut self) {
-        self.slots.iter_mut().for_each(|slot| drop(slot.shape.take()));
+        for _ in 0..ROUNDS {
+            if !self.infer_once() {
+                break;
+            }
+        }
+    }
+
+    /// Works out each shape after those that it refers to. Says whether it met a cycle.
+    fn infer_once(&mut self) -> bool {
+        self.slots.iter_mut().for_each(|slot| slot.earlier = slot.shape.take());
+        let mut has_cycle = false;
         let mut is_entered = vec![false; self.slots.len()];
         let mut pending = Vec::new();
         for (&(module, symbol), &id) in &self.slot_ids {
@@ -222,8 +237,11 @@ impl<'a> Knowledge<'a> {
             } else if !std::mem::replace(&mut is_entered[id], true) {
                 pending.push((id, module, true));
                 slot.sources.iter().for_each(|source| self.dependencies(source, &mut pending));
+            } else {
+                has_cycle |= slot.shape.get().is_none();
             }
         }
+        has_cycle
     }
 
     fn dependencies(&self, source: &Source<'a>, pending: &mut Vec<(usize, ModuleId, bool)>) {
@@ -278,18 +296,19 @@ impl<'a> Knowledge<'a> {
             Shape::Unknown(origins) => of(Shape::Unknown(origins.with(variable.origin))),
             element => {
                 let whole = if is_list { Shape::list(element) } else { whole };
-                let is_typed = whole.constraint().is_some();
-                let open = |traits: Traits| {
-                    if is_typed { traits.stringed() } else { traits | Traits::STRING | Traits::MAYBE_NUMBER }
-                };
-                whole.with_traits(&|traits| open(traits) | Traits::UNBOUNDED)
+                match whole.constraint() {
+                    Some(_) => whole.constrained(),
+                    None => whole.with_traits(&|traits| traits | Traits::ANY_TEXT | Traits::MAYBE_NUMBER),
+                }
             }
         }
     }
 
     pub fn shape_of(&self, module: ModuleId, symbol: Symbol) -> Shape {
-        let shape = self.slot_ids.get(&(module, symbol)).and_then(|id| self.slots[*id].shape.get());
-        shape.cloned().unwrap_or_else(Shape::unknown)
+        let slot = self.slot_ids.get(&(module, symbol)).map(|id| &self.slots[*id]);
+        slot.and_then(|slot| slot.shape.get().or(slot.earlier.as_ref()))
+            .cloned()
+            .unwrap_or_else(Shape::unknown)
     }
 
     pub fn variable(&self, module: ModuleId, name: &str) -> Option<&Variable<'a>> {
@@ -308,6 +327,10 @@ impl<'a> Knowledge<'a> {
 
     pub fn is_root(&self, module: ModuleId) -> bool {
         self.stack.roots.get(module.0).is_some_and(|root| root.module == module)
+    }
+
+    pub fn has_state(&self, root: &Module) -> bool {
+        self.inputs.states.iter().any(|(dir, state)| *dir == root.dir && !state.outputs().is_empty())
     }
 
     pub fn is_counted(&self, module: ModuleId, resource: Symbol) -> bool {

@@ -14,22 +14,33 @@ use crate::syntax::hcl1::{Block, Body, Item, Kind, Value};
 impl<'a> Writer<'a> {
     /// A configuration file, not yet indented. Blocks that cannot stay in it are added to `moved`.
     pub fn native_file(&mut self, body: &'a Body, placement: &Placement, moved: &mut Vec<String>) -> String {
-        let entries = self.items(&[body], |writer, item, _| {
+        let (mut texts, mut end) = (Vec::new(), 0);
+        for item in &body.items {
+            let mut kept = Vec::new();
+            self.at = item.key.span;
             if item.key.name == "atlas" {
-                writer.changed(
+                self.changed(
                     &rules::UNSUPPORTED,
                     "0.12 has no atlas block, which only `terraform push` read",
                 );
-                return Some(writer.commented_out(item.span()));
+                kept.push(self.commented_out(item.span()));
             }
-            let mut kept = Vec::new();
-            for block in item.blocks(label_count(&item.key.name).unwrap_or(0)) {
-                let list = if writer.place(&block, placement) { &mut kept } else { &mut *moved };
-                list.push(writer.top_block(&block));
+            for block in item
+                .blocks(label_count(&item.key.name).unwrap_or(0))
+                .iter()
+                .filter(|_| item.key.name != "atlas")
+            {
+                if self.place(block, placement) {
+                    kept.push(self.top_block(block));
+                } else {
+                    moved.push(self.comments_above(end, item.span()) + &self.top_block(block));
+                }
             }
-            (!kept.is_empty()).then(|| kept.join("\n\n"))
-        });
-        entries.lines("")
+            texts.push((!kept.is_empty()).then(|| kept.join("\n\n")));
+            end = item.value.span.end;
+        }
+        let mut texts = texts.into_iter();
+        self.items(&[body], |_, _, _| texts.next().flatten()).lines("")
     }
 
     pub fn top_block(&mut self, block: &Block<'a>) -> String {
@@ -112,7 +123,7 @@ impl<'a> Writer<'a> {
             words.into_iter().for_each(|word| entries.push(word));
             end = element.span.end;
         }
-        entries.push_gap(self.gap(end, list.span.end));
+        entries.close(self.gap(end, list.span.end));
         entries
     }
 
@@ -142,12 +153,17 @@ impl<'a> Writer<'a> {
                 let (mut blocks, mut end) = (Vec::new(), value.span.start);
                 for element in elements {
                     let comments = self.stray_comments(Span::new(end, element.span.start));
-                    blocks.push(comments + &self.nested_blocks(item, element, context).unwrap_or_default());
+                    blocks.push(
+                        comments
+                            + self.nested_blocks(item, element, context).unwrap_or_default().trim_start(),
+                    );
                     end = element.span.end;
                 }
-                (!blocks.is_empty()).then(|| blocks.join("\n\n"))
+                (!blocks.is_empty()).then(|| format!("\n{}", blocks.join("\n\n")))
             }
-            (_, Context::Nested(Some(schema))) => Some(self.dynamic(&item.key.name, value, schema).native()),
+            (_, Context::Nested(Some(schema))) => {
+                Some(format!("\n{}", self.dynamic(&item.key.name, value, schema).native()))
+            }
             _ => Some(format!("{} = {}", item.key.name, self.scalar(value).text)),
         }
     }

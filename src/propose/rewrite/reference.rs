@@ -2,11 +2,9 @@
 
 use super::code::{Code, attribute_step};
 use super::shape::{Old, Shape, Traits};
-use super::value::Want;
 use super::writer::{Reading, Writer};
 use crate::propose::{Fix, rules};
 use crate::stack::reference::Symbol;
-use crate::stack::schema::Type;
 use crate::state::Mode;
 use crate::syntax::is_identifier;
 
@@ -106,7 +104,7 @@ impl Writer<'_> {
             _ => (None, rest),
         };
         if path == "count" && index != Some("*") {
-            return self.instance_count(symbol, &resource, is_counted);
+            return self.instance_count(&resource, is_counted);
         }
         let step = match (index, key.take_if(|_| index == Some("*") && is_counted)) {
             (_, Some(key)) => format!("[{}]", self.as_number(key, Old::Int).text),
@@ -130,19 +128,13 @@ impl Writer<'_> {
         self.indexed(code, key)
     }
 
-    fn instance_count(&mut self, symbol: Symbol, resource: &Code, is_counted: bool) -> Code {
+    fn instance_count(&mut self, resource: &Code, is_counted: bool) -> Code {
         self.changed(&rules::REFERENCE_FORM, "a resource has no attribute count in 0.12");
-        let shape = Shape::scalar(Old::Int, Traits::NUMBER);
-        // A resource cannot refer to itself, so its own count is written again.
-        let own = self.resource.take_if(|(owner, _)| *owner == symbol);
-        let count = own.and_then(|(_, body)| body.get("count"));
-        let code = match count {
-            Some(count) => self.value(&[count], Want::Typed(&Type::Number)).grouped().taken_for(Old::Int),
-            None if is_counted => Code::call("length", [resource], shape),
-            None => Code::int(1),
-        };
-        self.resource = self.resource.or(own);
-        code
+        if is_counted {
+            Code::call("length", [resource], Shape::scalar(Old::Int, Traits::NUMBER))
+        } else {
+            Code::int(1)
+        }
     }
 
     /// Follows a flat attribute path such as `disk.0.size` from one instance of a resource.

@@ -186,7 +186,7 @@ impl<'a> Writer<'a> {
             (Context::Provider(provider), _) => {
                 self.member(self.know.inputs.schemas.provider(provider).map(Schema::Provided), item, group)
             }
-            (Context::Resource(_), "count") => Role::Argument(Want::Typed(&Type::Number)),
+            (Context::Resource(_), "count") => Role::Argument(Want::Count),
             (Context::Resource(_), "provider") => Role::Word(self.provider_word(Some(self.module.id), text)),
             (Context::Resource(_), "lifecycle") => Role::Blocks { labels: 0, context: Context::Lifecycle },
             (Context::Resource(_), "provisioner") => Role::Provisioners,

@@ -29,8 +29,10 @@ bitflags::bitflags! {
         /// A source that we cannot see may give a number.
         const MAYBE_NUMBER = 1 << 4;
         const MAYBE_BOOL = 1 << 5;
-        /// Nothing proves it a small number of at least zero, as a length or an index is.
-        const UNBOUNDED = 1 << 6;
+        /// Nothing proves it a number of at least zero, as a length or an index is.
+        const ANY_SIGN = 1 << 6;
+        /// Nothing proves it a small number.
+        const ANY_SIZE = 1 << 14;
         /// Some source is below zero, or a difference.
         const NEGATIVE = 1 << 7;
         /// Some source has a fraction that 64 bits do not hold exactly.
@@ -45,6 +47,7 @@ bitflags::bitflags! {
         const NON_ASCII = 1 << 13;
 
         const HELD = Self::STRING.bits() | Self::NUMBER.bits() | Self::BOOL.bits() | Self::FLAG.bits();
+        const UNBOUNDED = Self::ANY_SIGN.bits() | Self::ANY_SIZE.bits();
         const UNSEEN = Self::MAYBE_NUMBER.bits() | Self::MAYBE_BOOL.bits();
         const ANY_TEXT = Self::STRING.bits() | Self::UNBOUNDED.bits();
     }
@@ -99,8 +102,8 @@ impl Traits {
 
     pub fn of_number(number: f64) -> Self {
         let mut traits = Self::NUMBER;
-        traits.set(Self::UNBOUNDED, !(0.0..1000.0).contains(&number));
-        traits.set(Self::NEGATIVE, number < 0.0);
+        traits.set(Self::ANY_SIZE, number.abs() >= 1000.0);
+        traits.set(Self::ANY_SIGN | Self::NEGATIVE, number < 0.0);
         traits.set(Self::INEXACT, (number * 1024.0).fract() != 0.0);
         traits
     }
@@ -248,16 +251,30 @@ impl Shape {
 
     /// Changes the traits of every scalar inside.
     pub fn with_traits(&self, change: &impl Fn(Traits) -> Traits) -> Self {
-        match self {
+        self.with_leaves(&|leaf| match leaf {
             Self::Scalar(scalar) => Self::Scalar(Scalar { traits: change(scalar.traits), ..scalar.clone() }),
-            Self::List(element) => Self::list(element.with_traits(change)),
-            Self::Set(element) => Self::Set(element.with_traits(change).into()),
-            Self::Map(fields) => {
-                let named = fields.named.iter().map(|(key, shape)| (key.clone(), shape.with_traits(change)));
-                Self::map(named.collect(), fields.others.with_traits(change))
-            }
             other => other.clone(),
+        })
+    }
+
+    fn with_leaves(&self, change: &impl Fn(&Self) -> Self) -> Self {
+        match self {
+            Self::List(element) => Self::list(element.with_leaves(change)),
+            Self::Set(element) => Self::Set(element.with_leaves(change).into()),
+            Self::Map(fields) => {
+                let named = fields.named.iter().map(|(key, shape)| (key.clone(), shape.with_leaves(change)));
+                Self::map(named.collect(), fields.others.with_leaves(change))
+            }
+            leaf => change(leaf),
         }
+    }
+
+    /// After a type constraint has made its scalars strings, of which a caller can give any.
+    pub fn constrained(&self) -> Self {
+        self.with_leaves(&|leaf| match leaf {
+            Self::Scalar(_) => leaf.with_traits(&|traits| traits.stringed() | Traits::UNBOUNDED),
+            _ => Self::Nothing,
+        })
     }
 
     /// As part of a collection, in which 0.12 may turn a flag into a string to match its neighbours.

@@ -11,7 +11,7 @@ use crate::propose::{Fix, rules};
 use crate::stack::reference::Symbol;
 use crate::stack::{Module, read_source};
 use crate::syntax::hcl1::{Body, Text};
-use crate::syntax::hil::{Expr, ExprKind, Part, Template};
+use crate::syntax::hil::{Expr, ExprKind, Part};
 use crate::version::Version;
 
 /// Stands for an outer interpolation while the template around it is rewritten.
@@ -91,7 +91,12 @@ impl<'a> Writer<'a> {
             .filter(|block| block.labels[0].name == "template_file");
         for value in blocks.filter_map(|block| block.body.get("template")) {
             let template = value.as_text().and_then(|text| text.template.as_ref()?.as_ref().ok());
-            let Some(expr) = template.and_then(Template::sole) else { continue };
+            let Some(template) = template else { continue };
+            let mut calls = Vec::new();
+            template.walk(&mut |expr| match &expr.kind {
+                ExprKind::Call(name, arguments) if name == "file" => calls.extend(arguments.first()),
+                _ => {}
+            });
             self.at = value.span;
             let roots = self
                 .know
@@ -99,8 +104,10 @@ impl<'a> Writer<'a> {
                 .roots
                 .iter()
                 .filter(|root| root.instances.iter().any(|(_, id)| *id == self.module.id));
-            let paths: Option<Vec<PathBuf>> =
-                roots.map(|root| file_read_by(expr, self.module, &root.dir)).collect();
+            let paths: Option<Vec<PathBuf>> = roots
+                .flat_map(|root| calls.iter().map(|path| file_at(path, self.module, &root.dir)))
+                .collect();
+            let paths = paths.filter(|paths| !paths.is_empty() || template.sole().is_none());
             let Some(paths) = paths else {
                 let message =
                     "this template is not a file that can be found, and its provider's language changes";
@@ -127,27 +134,20 @@ impl<'a> Writer<'a> {
     }
 }
 
-/// The file that a call of `file` reads, if its path is known and it exists.
-fn file_read_by(expr: &Expr, module: &Module, root: &Path) -> Option<PathBuf> {
-    fn path(expr: &Expr, module: &Module, root: &Path) -> Option<String> {
-        match &expr.kind {
-            ExprKind::Name(name) if name == "path.module" => module.dir.to_str().map(str::to_owned),
-            ExprKind::Name(name) if name == "path.root" || name == "path.cwd" => {
-                root.to_str().map(str::to_owned)
-            }
-            ExprKind::Quoted(template) => (template.parts.iter())
-                .map(|part| match part {
-                    Part::Literal(text) => Some(text.clone()),
-                    Part::Interpolation(inner) => path(inner, module, root),
-                })
-                .collect(),
-            _ => None,
-        }
-    }
+/// The file that `expr` names, if that is known and it exists.
+fn file_at(expr: &Expr, module: &Module, root: &Path) -> Option<PathBuf> {
+    root.join(known_path(expr, module, root)?).canonicalize().ok()
+}
+
+fn known_path(expr: &Expr, module: &Module, root: &Path) -> Option<String> {
+    let part = |part: &Part| match part {
+        Part::Literal(text) => Some(text.clone()),
+        Part::Interpolation(inner) => known_path(inner, module, root),
+    };
     match &expr.kind {
-        ExprKind::Call(name, arguments) if name == "file" => {
-            root.join(path(arguments.first()?, module, root)?).canonicalize().ok()
-        }
+        ExprKind::Name(name) if name == "path.module" => module.dir.to_str().map(str::to_owned),
+        ExprKind::Name(name) if name == "path.root" || name == "path.cwd" => root.to_str().map(str::to_owned),
+        ExprKind::Quoted(template) => template.parts.iter().map(part).collect(),
         _ => None,
     }
 }

@@ -22,6 +22,10 @@ pub enum Want<'a> {
     StoredMap,
     /// To a root module's output.
     Published,
+    /// Into a map of such an output.
+    PublishedEntry,
+    /// To `count`.
+    Count,
     /// To an argument of this type.
     Typed(&'a Type),
     /// To an argument whose type is not known.
@@ -41,12 +45,12 @@ impl Want<'_> {
     pub fn inner(self, key: &str) -> Self {
         match self {
             Self::Stored | Self::StoredList | Self::StoredMap => Self::Stored,
-            Self::Published => Self::Published,
+            Self::Published | Self::PublishedEntry => Self::PublishedEntry,
             Self::Typed(Type::List(element) | Type::Set(element) | Type::Map(element)) => {
                 Self::Typed(element)
             }
             Self::Typed(Type::Object(fields)) => fields.get(key).map_or(Self::Unchecked, Self::Typed),
-            Self::Typed(_) | Self::Unchecked => Self::Unchecked,
+            Self::Typed(_) | Self::Count | Self::Unchecked => Self::Unchecked,
         }
     }
 }
@@ -78,7 +82,7 @@ impl<'a> Writer<'a> {
                     None => entries.push(stray),
                 }
             }
-            entries.push_gap(self.gap(end, body.span.end));
+            entries.close(self.gap(end, body.span.end));
         }
         entries
     }
@@ -105,6 +109,10 @@ impl<'a> Writer<'a> {
         let are_objects = values.iter().all(|value| value.as_object().is_some());
         let is_repeated_block = matches!(want, Want::Unchecked) && values.len() > 1;
         match (values, bodies) {
+            _ if are_objects && matches!(want, Want::PublishedEntry) && self.know.has_state(self.module) => {
+                self.changed(&rules::NESTED_LIST, "0.11 wrote a map inside this output as a list of one map");
+                self.list(values, want, false)
+            }
             (_, Some(bodies)) if want.is_map() || are_objects && !want.is_list() && !is_repeated_block => {
                 self.object(&bodies, want)
             }
@@ -150,12 +158,15 @@ impl<'a> Writer<'a> {
         match want {
             Want::Stored | Want::StoredList | Want::StoredMap => self.stored(code, value.span.start),
             // An output's bare booleans stayed booleans.
-            Want::Published if matches!(value.kind, Kind::Bool(_)) => code,
-            Want::Published if matches!(code.shape, Shape::Scalar(_)) => self.as_text(code),
-            Want::Published => {
+            Want::Published | Want::PublishedEntry if matches!(value.kind, Kind::Bool(_)) => code,
+            Want::Published | Want::PublishedEntry if matches!(code.shape, Shape::Scalar(_)) => {
+                self.as_text(code)
+            }
+            Want::Published | Want::PublishedEntry => {
                 self.require_all(&code.shape, Need::Text);
                 code
             }
+            Want::Count => self.as_number(code, Old::Int),
             Want::Typed(ty) => self.as_type(code, ty),
             Want::Unchecked => code,
         }

@@ -136,9 +136,26 @@ impl<'a> Writer<'a> {
     /// The text at `span` as line comments.
     pub fn commented_out(&mut self, span: Span) -> String {
         self.stray_comments(span);
-        let lines: Vec<String> =
-            span.of(&self.source.text).lines().map(|line| format!("# {}", line.trim())).collect();
-        lines.join("\n") + "\n"
+        let text = span.of(&self.source.text);
+        let last = text.lines().last().unwrap_or_default();
+        let indent = &last[..last.len() - last.trim_start().len()];
+        text.lines()
+            .map(|line| {
+                format!("# {}", line.strip_prefix(indent).unwrap_or(line)).trim_end().to_owned() + "\n"
+            })
+            .collect()
+    }
+
+    /// Takes the comments on the lines just above `span` and below `previous`, each on a line.
+    pub fn comments_above(&mut self, previous: usize, span: Span) -> String {
+        let mut start = span.start;
+        for comment in self.comments_in(Span::new(previous, span.start)).iter().rev() {
+            if Span::new(comment.end, start).of(&self.source.text).matches('\n').count() > 1 {
+                break;
+            }
+            start = comment.start;
+        }
+        self.stray_comments(Span::new(start, span.start))
     }
 
     pub fn report(&mut self, rule: &'static Rule, fix: Fix, message: impl Into<String>, remedy: &str) {

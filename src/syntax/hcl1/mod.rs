@@ -154,6 +154,10 @@ impl Item {
     ) {
         match &value.kind {
             Kind::Object(body) if labels.len() == wanted => found.push(Block { item: self, labels, body }),
+            // 0.11 ignores what follows the name of a provider, module or output.
+            Kind::Object(body) if wanted == 1 && labels.len() > 1 => {
+                found.push(Block { item: self, labels: labels[..1].to_vec(), body });
+            }
             Kind::Object(body) if labels.len() < wanted => {
                 for inner in &body.items {
                     let longer = labels.iter().copied().chain([&inner.key]).chain(&inner.labels);

@@ -1,0 +1,3 @@
+motd = <<EOF
+héllo
+EOF
