@@ -8,6 +8,8 @@ mod names;
 pub mod providers;
 mod rewrite;
 pub mod rules;
+#[cfg(test)]
+mod testing;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;

@@ -9,6 +9,8 @@ pub mod modern;
 pub mod outline;
 pub mod reference;
 pub mod schema;
+#[cfg(test)]
+mod tests;
 mod variables;
 
 use std::collections::BTreeMap;

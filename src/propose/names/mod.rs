@@ -2,6 +2,8 @@
 
 mod convention;
 mod references;
+#[cfg(test)]
+mod tests;
 
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;

@@ -22,6 +22,8 @@ mod schema;
 mod shape;
 mod strings;
 mod templates;
+#[cfg(test)]
+mod tests;
 mod value;
 mod variable_files;
 mod words;

@@ -41,3 +41,41 @@ impl std::fmt::Display for Rule {
         f.pad(self.name)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+    use std::fmt::Write;
+
+    use super::*;
+
+    const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/rules.md");
+    const FIRST_RULE: &str = "\n### ";
+
+    fn reference() -> String {
+        let mut text = String::new();
+        for Rule { name, reason, before, after } in all() {
+            write!(text, "{FIRST_RULE}{name}\n\n{reason}\n\n```hcl\n{before}\n```\n").unwrap();
+            if !after.is_empty() {
+                write!(text, "\nbecomes\n\n```hcl\n{after}\n```\n").unwrap();
+            }
+        }
+        text
+    }
+
+    #[test]
+    fn the_page_lists_every_rule_as_the_tables_have_it() {
+        let page = std::fs::read_to_string(PAGE).unwrap();
+        let wanted = format!("{}{}", page.split(FIRST_RULE).next().unwrap(), reference());
+        if std::env::var_os("UPDATE_RULES").is_some() {
+            return std::fs::write(PAGE, wanted).unwrap();
+        }
+        assert!(page == wanted, "docs/rules.md is out of date; run UPDATE_RULES=1 cargo test --lib rules");
+    }
+
+    #[test]
+    fn names_are_unique() {
+        let mut seen = HashSet::new();
+        all().for_each(|rule| assert!(seen.insert(rule.name), "{rule}"));
+    }
+}

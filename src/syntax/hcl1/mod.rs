@@ -5,6 +5,8 @@
 
 mod json;
 mod parser;
+#[cfg(test)]
+mod tests;
 mod text;
 
 use std::borrow::Cow;

@@ -1,0 +1,94 @@
+//! Small stacks in temporary folders, for the tests of every pass.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use crate::propose::providers::{self, Availability, ProviderOffer};
+use crate::propose::{Decisions, Fix, Inputs, Proposal, propose};
+use crate::stack::{LoadOptions, Schemas, Stack};
+use crate::state::State;
+use crate::version::Release;
+
+pub struct Case {
+    pub _folder: tempfile::TempDir,
+    pub root: PathBuf,
+    pub target: Release,
+    /// `aws 2.70.0`, all from a plugin folder.
+    pub offers: Vec<&'static str>,
+    pub state: Option<State>,
+    pub schemas: Schemas,
+    pub decisions: Decisions,
+    pub options: LoadOptions,
+}
+
+impl Case {
+    pub fn new(target: &str, files: &[(&str, &str)]) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let root = folder.path().canonicalize().unwrap();
+        let (schemas, decisions, options) = Default::default();
+        let case = Self {
+            _folder: folder,
+            root,
+            target: target.parse().unwrap(),
+            offers: Vec::new(),
+            state: None,
+            schemas,
+            decisions,
+            options,
+        };
+        files.iter().for_each(|(name, text)| case.write(name, text));
+        case
+    }
+
+    pub fn write(&self, name: impl AsRef<std::path::Path>, contents: impl AsRef<[u8]>) {
+        let path = self.root.join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, contents).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.root.join(name)).unwrap()
+    }
+
+    pub fn load(&self) -> Stack {
+        Stack::load(std::slice::from_ref(&self.root), &self.options).unwrap()
+    }
+
+    pub fn propose(&self) -> Proposal {
+        let stack = self.load();
+        let offer = |text: &&str| {
+            let (name, version) = text.split_once(' ').unwrap();
+            ProviderOffer { name: name.into(), version: version.parse().unwrap(), in_use: false }
+        };
+        let offers: Vec<_> = self.offers.iter().map(offer).collect();
+        let availability = if offers.is_empty() { Availability::Unknown } else { Availability::OnlyThese };
+        let providers = &providers::choose(&stack, &BTreeSet::new(), &offers, availability, self.target);
+        let states = &Vec::from_iter(self.state.iter().map(|state| (self.root.clone(), state)));
+        propose(
+            &stack,
+            &Inputs {
+                target: self.target,
+                states,
+                schemas: &self.schemas,
+                providers,
+                decisions: &self.decisions,
+            },
+        )
+    }
+
+    /// Writes the proposal, and checks that nothing is left to propose.
+    pub fn rewrite(&mut self) -> Proposal {
+        let proposal = self.propose();
+        proposal.files.iter().for_each(|file| self.write(&file.path, file.after.as_ref().unwrap()));
+        proposal.copies.iter().for_each(|copy| self.write(&copy.path, &copy.bytes));
+        self.decisions.renames.clear();
+        assert_eq!(self.propose().files, []);
+        proposal
+    }
+}
+
+/// `line: message` of each finding with this rule and fix.
+pub fn said(proposal: &Proposal, rule: &str, fix: Fix) -> Vec<String> {
+    let found = proposal.findings.iter().filter(|finding| finding.rule.name == rule && finding.fix == fix);
+    found.map(|finding| format!("{}: {}", finding.location.line(), finding.message)).collect()
+}
