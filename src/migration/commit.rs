@@ -53,24 +53,33 @@ pub fn commit(rehearsal: &Rehearsal, context: &Context) -> Result<Record, Error>
             .run()?;
 
     let mut record = Record { status: Status::Committed, ..record.clone() };
-    let layout = sandbox::layout(survey);
+    let (layout, mut needs_saving) = (sandbox::layout(survey), false);
     let trials = rehearsal::trials(survey, &layout, toolbox, context);
     for (((site, trial), migrated), workspace) in
         trials.iter().zip(&rehearsal.migrated).zip(&mut record.workspaces)
     {
         let rows = workspace.migrated.assessment().map_or(&[][..], |assessment| &assessment.rows);
+        let Some(migrated) =
+            migrated.as_ref().filter(|_| rows.iter().any(|row| row.origin == Origin::RehearsalFolder))
+        else {
+            continue;
+        };
         // These backends would run the plan on their servers.
-        let plans_here = !matches!(site.backend.as_str(), "remote" | "atlas");
-        if let Some(migrated) = migrated
-            .as_ref()
-            .filter(|_| plans_here && rows.iter().any(|row| row.origin == Origin::RehearsalFolder))
-        {
+        if !matches!(site.backend.as_str(), "remote" | "atlas") {
             context.step(Step::CheckInPlace(workspace.place()));
             let checked = plan_in_place(trial, site.settings()?, migrated, &record.target);
             workspace.in_place = Outcome::of(checked, context).ok();
         }
+        if workspace.in_place.is_none() {
+            let step = format!(
+                "Read the next plan of {} closely: it stores absolute paths, which only the real folder can check.",
+                workspace.place()
+            );
+            record.next_steps.insert(0, step);
+        }
+        needs_saving = true;
     }
-    if record.workspaces.iter().any(|workspace| workspace.in_place.is_some()) {
+    if needs_saving {
         record.save_in(entry.folder())?;
     }
     Ok(record)
@@ -92,7 +101,13 @@ impl Rehearsal {
             if !connection.workspaces()?.iter().eq(site.workspaces.iter().map(|workspace| &workspace.name)) {
                 return Err(Error::WorkspacesChanged(site.root.clone()));
             }
-            site.workspaces.iter().try_for_each(|w| connection.expect_unchanged(&w.name, &w.snapshot))?;
+            for workspace in &site.workspaces {
+                if connection.expect_unchanged(&workspace.name, &workspace.snapshot)?
+                    != workspace.state().serial()
+                {
+                    return Err(Error::StateChanged(connection.describe(&workspace.name)));
+                }
+            }
         }
         Ok(())
     }

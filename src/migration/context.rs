@@ -4,6 +4,8 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use anstream::adapter::strip_str;
+
 use super::{Error, PlanKind};
 use crate::plan::explain;
 use crate::secrets::Secrets;
@@ -62,7 +64,10 @@ impl Context {
 
     /// Explains what Terraform said. It is masked first, so that no cut falls inside a secret.
     pub(super) fn failure(&self, doing: impl Into<String>, said: &str) -> Error {
-        Error::Terraform { doing: doing.into(), failure: explain(&self.secrets.mask(said)).into() }
+        Error::Terraform {
+            doing: doing.into(),
+            failure: explain(&self.secrets.mask(&strip_str(said).to_string())).into(),
+        }
     }
 
     pub(super) fn step(&self, step: Step) {

@@ -180,6 +180,7 @@ impl Entry {
         }
         for (index, state) in writes.states.iter().enumerate() {
             let name = format!("state-{index}-{}.json", state.workspace.replace('/', "_"));
+            state.before.ancient.as_ref().map(|original| keep("ancient", &name, original)).transpose()?;
             manifest.states.push(StoredState {
                 stack: disk::relative(&home, &state.root),
                 workspace: state.workspace.clone(),

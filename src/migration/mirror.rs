@@ -185,8 +185,9 @@ pub fn own_parents(base: &Path, path: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// Copies what `init` downloaded, without git's data and without 0.11's links to the operator's own modules.
-pub fn copy_downloads(from: &Path, to: &Path) -> io::Result<()> {
+/// Copies a folder without git's data and without its top-level links, which in `.terraform/modules` lead to the
+/// operator's own modules.
+pub fn copy_tree(from: &Path, to: &Path) -> io::Result<()> {
     let mut pending = vec![(from.to_owned(), to.to_owned())];
     while let Some((source, target)) = pending.pop() {
         fs_err::create_dir_all(&target)?;

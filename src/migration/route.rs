@@ -19,29 +19,48 @@ pub fn route(survey: &Survey) -> Vec<Hop> {
     let mut hops: Vec<Hop> =
         starts.zip(&stops).map(|(from, &to)| Hop { from, to, changes: Vec::new() }).collect();
 
-    let mut add = |since: Release, change: String| {
-        let position = hops.iter().position(|hop| hop.to >= since).unwrap_or(hops.len().saturating_sub(1));
-        hops.get_mut(position).into_iter().for_each(|hop| hop.changes.push(change.clone()));
+    let hop_of = |since: Release| {
+        stops.iter().position(|stop| *stop >= since).unwrap_or(stops.len().saturating_sub(1))
     };
-    let mut fixes: BTreeMap<(Release, &str), usize> = BTreeMap::new();
+    let mut fixes: BTreeMap<usize, BTreeMap<&str, usize>> = BTreeMap::new();
     for finding in survey.proposal.findings.iter().filter(|finding| finding.fix == Fix::Automatic) {
-        *fixes.entry((Release::V0_12, finding.rule.name)).or_default() += 1;
+        *fixes.entry(hop_of(finding.rule.since())).or_default().entry(finding.rule.name).or_default() += 1;
     }
-    fixes.into_iter().for_each(|((since, rule), count)| add(since, format!("files: {rule} ({count})")));
     let moves: usize = survey.workspaces().map(|(_, workspace)| workspace.moves.listed.len()).sum();
-    if moves > 0 {
-        add(Release::V0_12, format!("state: moves ({moves})"));
-    }
-    if states().any(|state| state.format() == Format::V3) {
-        let change =
-            if survey.target == Release::V0_12 { "marked so that 0.11 refuses it" } else { "format 4" };
-        add(Release::V0_12, format!("state: {change}"));
-    }
-    if survey.target > Release::V0_12 && states().any(|state| state.release() < Release::V0_13) {
-        add(Release::V0_13, "state: full provider addresses".into());
-    }
-    if survey.target == Release::Tofu && states().next().is_some() {
-        add(Release::Tofu, format!("state: providers from {}", Release::Tofu.registry()));
+    let (has_format_3, goes_on) =
+        (states().any(|state| state.format() == Format::V3), survey.target > Release::V0_12);
+    let in_state = [
+        (Release::V0_12, moves > 0, format!("moves ({moves})")),
+        (
+            Release::V0_12,
+            has_format_3,
+            if goes_on { "format 4" } else { "a mark that makes 0.11 refuse it" }.into(),
+        ),
+        (
+            Release::V0_13,
+            goes_on && states().any(|state| state.release() < Release::V0_13),
+            "full provider addresses".into(),
+        ),
+        (
+            Release::Tofu,
+            survey.target == Release::Tofu && states().next().is_some(),
+            "providers from OpenTofu's registry".into(),
+        ),
+    ];
+    for (position, hop) in hops.iter_mut().enumerate() {
+        let files =
+            fixes.get(&position).into_iter().flatten().map(|(rule, count)| format!("{rule} ({count})"));
+        let state = in_state
+            .iter()
+            .filter(|(since, applies, _)| *applies && hop_of(*since) == position)
+            .map(|(.., change)| change.clone());
+        let lists: [(&str, Vec<String>); 2] = [("files", files.collect()), ("state", state.collect())];
+        hop.changes.extend(
+            lists
+                .iter()
+                .filter(|(_, list)| !list.is_empty())
+                .map(|(what, list)| format!("{what}: {}", list.join(", "))),
+        );
     }
     hops
 }

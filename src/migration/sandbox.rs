@@ -119,7 +119,7 @@ impl<'a> Sandbox<'a> {
             return Ok(());
         }
         let (from, to) = (fs_err::canonicalize(root.dir.join(modules))?, self.folder().join(modules));
-        mirror::copy_downloads(&from, &to)?;
+        mirror::copy_tree(&from, &to)?;
         let manifest: Value =
             serde_json::from_slice(&fs_err::read(from.join("modules.json"))?).unwrap_or_default();
         let mut entries = manifest["Modules"].as_array().cloned().unwrap_or_default();
@@ -152,6 +152,18 @@ impl<'a> Sandbox<'a> {
         Ok(fs_err::write(to.join("modules.json"), json!({"Modules": added}).to_string())?)
     }
 
+    /// For a `terraform_remote_state` that reads another workspace. `init` would have offered to migrate them.
+    fn show_own_states(&self) -> Result<(), Error> {
+        let Planner { survey, root, .. } = self.planner;
+        let mut resources = survey.stack.modules.iter().flat_map(|module| &module.outline.resources);
+        if resources.any(|resource| resource.type_name == "terraform_remote_state") {
+            let (file, folder) = ("terraform.tfstate", "terraform.tfstate.d");
+            disk::if_present(fs_err::copy(root.dir.join(file), self.folder().join(file)))?;
+            disk::if_present(mirror::copy_tree(&root.dir.join(folder), &self.folder().join(folder)))?;
+        }
+        Ok(())
+    }
+
     pub fn plan(&mut self, state: &State) -> Result<Plan, Error> {
         let (planner, folder) = (self.planner, self.folder());
         backend::place(&self.backend, planner.workspace, state)?;
@@ -163,6 +175,7 @@ impl<'a> Sandbox<'a> {
                 planner.run(Invocation::validate(&folder))?;
                 return Err(Error::NotIsolated);
             }
+            self.show_own_states()?;
             self.is_initialised = true;
         }
         planner.plan(&self.base, self.scratch.path(), state, |invocation| invocation)
@@ -183,7 +196,7 @@ impl Planner<'_> {
         adapt: impl Fn(Invocation) -> Invocation,
     ) -> Result<Plan, Error> {
         let (folder, saved) = (mirror::below(base, &self.root.dir), scratch.join("saved.plan"));
-        let mut invocation = self.with_variables(Invocation::plan(&folder).arg("-lock=false"), base);
+        let mut invocation = self.with_variables(Invocation::plan(&folder), base);
         if self.survey.options.refresh == Refresh::Skipped {
             invocation = invocation.arg("-refresh=false");
         }

@@ -13,6 +13,7 @@ use super::{Context, Error, Options, Step, Toolbox};
 use crate::plan::learn_secrets;
 use crate::propose::moves::{self, MovePlan};
 use crate::propose::{self, Decisions, Fix, Inputs, Proposal};
+use crate::secrets::is_secret_name;
 use crate::stack::{Dialect, LoadOptions, Origin, Stack};
 use crate::state::{State, StateError};
 use crate::version::Release;
@@ -61,6 +62,7 @@ impl Survey {
         let mut stack = load(options, BTreeMap::new())?;
         let read = |root: &crate::stack::Root| Site::read(&stack, &root.dir, options, reach, context);
         let sites: Vec<Site> = stack.roots.par_iter().map(read).collect::<Result<_, _>>()?;
+        refuse_unknown_workspaces(options, &sites)?;
         let written_by = written_by(&sites);
         let may_be_modern = stack.modules.iter().any(|module| module.dialect == Dialect::Legacy);
         if may_be_modern && written_by.values().any(|release| *release > Release::V0_11) {
@@ -170,6 +172,11 @@ impl Survey {
     fn learn_secrets(&self, context: &Context) {
         let secrets = &context.secrets;
         self.options.vars.iter().for_each(|(name, value)| secrets.learn_setting(name, value));
+        for (name, value) in context.runner.environment().vars() {
+            if name.to_str().and_then(|name| name.strip_prefix("TF_VAR_")).is_some_and(is_secret_name) {
+                secrets.learn(&value.to_string_lossy());
+            }
+        }
         sources(&self.stack).for_each(|(_, text)| secrets.learn_source(text));
         self.workspaces().for_each(|(_, w)| learn_secrets(w.state(), &self.provisions.schemas, secrets));
     }
@@ -273,4 +280,14 @@ pub(super) fn refuse_unfinished(roots: &[PathBuf]) -> Result<(), Error> {
         }
     }
     Ok(())
+}
+
+/// A mistyped name would silently plan the real workspace without its variables.
+fn refuse_unknown_workspaces(options: &Options, sites: &[Site]) -> Result<(), Error> {
+    let may_exist = |name: &String| {
+        sites.iter().any(|site| !site.is_state_known() || site.workspaces.iter().any(|w| w.name == *name))
+    };
+    let unknown =
+        options.var_files.iter().filter_map(|file| file.workspace.as_ref()).find(|name| !may_exist(name));
+    unknown.map_or(Ok(()), |name| Err(Error::Option(format!("--var-file: there is no workspace {name:?}"))))
 }

@@ -93,7 +93,7 @@ impl Transaction<'_> {
         let connection = self.connections.of(&write.root)?;
         let current = connection.pull_repairing(write, self.entry.folder())?;
         let place = || connection.describe(&write.workspace);
-        if current.state.lineage() != write.before.state.lineage() && !write.before.is_ancient {
+        if current.state.lineage() != write.before.state.lineage() && current.ancient.is_none() {
             return Err(Error::OtherLineage(place()));
         }
         let goal = if side == Side::After { &write.after } else { &write.before.state };

@@ -216,7 +216,9 @@ impl Trial<'_> {
         planned: &Planned,
         today: Option<&Planned>,
     ) -> Assessment {
-        let migrated_address = |address: &Address| migrated.moves.moves.destination(address);
+        // No move covers what has yet to be created.
+        let renamed = moves::renamer(&self.survey.stack, &self.root.dir, &self.survey.proposal);
+        let migrated_address = |address: &Address| renamed(&migrated.moves.moves.destination(address));
         self.assess(planned, &migrated.state, self.configuration(), |basis| {
             let basis =
                 Basis { today: today.map(|today| &today.plan), migrated_address: &migrated_address, ..basis };

@@ -220,7 +220,7 @@ fn one_line<'a>(lines: impl Iterator<Item = &'a str>) -> String {
 impl Lock {
     fn read(lines: &[&str]) -> Self {
         let field = |name: &str| {
-            let info = lines.iter().skip_while(|line| **line != "Lock Info:");
+            let info = lines.iter().skip_while(|line| !line.ends_with("Lock Info:"));
             info.into_iter()
                 .find_map(|line| line.trim().strip_prefix(name))
                 .map(str::trim)

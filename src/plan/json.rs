@@ -75,6 +75,8 @@ struct Unmasked {
     before: Tree,
     after: Tree,
     causes: BTreeSet<String>,
+    /// An update of nothing but the state's sensitivity marks, which 0.14 and later plan once.
+    only_marks: bool,
 }
 
 impl From<serde_json::Error> for PlanError {
@@ -120,6 +122,7 @@ impl Plan {
         if let Some(summary) = Summary::find(stdout).filter(|summary| !read.covers(summary)) {
             return Err(summary.against(read));
         }
+        unmasked.retain(|item| !item.only_marks);
         let mut changes = Vec::new();
         if !unmasked.is_empty() {
             let objects = Objects::new(context.state);
@@ -197,7 +200,9 @@ impl Resource<'_> {
             Action::Move => (Tree::NULL, Tree::NULL),
             _ => (Tree::new(&parse(delta.before)?, &Json::Null), delta.planned()?),
         };
-        let marked = sensitive::marked([&parse(delta.before_sensitive)?, &parse(delta.after_sensitive)?]);
+        let (old_marks, new_marks) = (parse(delta.before_sensitive)?, parse(delta.after_sensitive)?);
+        let only_marks = action == Action::Update && before == after && old_marks != new_marks;
+        let marked = sensitive::marked([&old_marks, &new_marks]);
         let raw = sensitive::raw(&address, before.flatten(""), after.flatten(""), &marked, context);
         let causes = match delta.replace_paths {
             Some(paths) => paths.iter().map(|steps| path_names(steps)).collect(),
@@ -209,7 +214,7 @@ impl Resource<'_> {
             reason: self.action_reason,
             ..Change::new(address, action, raw)
         };
-        Ok(Unmasked { change, before, after, causes })
+        Ok(Unmasked { change, before, after, causes, only_marks })
     }
 }
 
@@ -219,7 +224,7 @@ fn path_names(steps: &[Json]) -> String {
 
 impl Unmasked {
     fn shown(self, objects: &Objects) -> Change {
-        let Self { mut change, before, after, causes } = self;
+        let Self { mut change, before, after, causes, .. } = self;
         if !matches!(change.action, Action::Destroy | Action::Forget) {
             diff::trees("", &before, &after, &change.raw, &mut change.attributes);
         }

@@ -127,7 +127,7 @@ fn excerpt(group: Group, location: &Location, remedy: String, cleaner: &Cleaner)
     let start =
         line.match_indices(marked).map(|(at, _)| at).min_by_key(|at| at.abs_diff(location.column() - 1));
     let span = start.map_or(0..line.len(), |start| start..start + marked.len());
-    let group = match line.is_empty() {
+    let group = match location.file.text.is_empty() {
         true => group.element(annotate_snippets::Origin::path(path)),
         false => group.element(
             Snippet::source(line)

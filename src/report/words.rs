@@ -9,6 +9,17 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// A phrase with a capital, unless it starts with a name, and a full stop.
+pub fn sentence(phrase: &str) -> String {
+    let is_word = phrase
+        .split(' ')
+        .next()
+        .is_some_and(|word| word.bytes().all(|byte| byte.is_ascii_lowercase()) && word != "tfuplift");
+    let (first, rest) = phrase.split_at(usize::from(is_word && !phrase.is_empty()));
+    let stop = if phrase.is_empty() || phrase.ends_with(['.', '?']) { "" } else { "." };
+    format!("{}{rest}{stop}", first.to_uppercase())
+}
+
 pub fn fix(fix: Fix) -> &'static str {
     match fix {
         Fix::Manual => "fix by hand",

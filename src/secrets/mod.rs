@@ -157,9 +157,9 @@ fn spellings(line: &str) -> Vec<String> {
     ]
 }
 
-/// An address, a host name or a path is one word.
+/// An address or a host name is one word.
 fn is_whole_word(text: &str, range: Range<usize>) -> bool {
-    let continues = |c: char| c.is_alphanumeric() || matches!(c, '-' | '_' | '/');
+    let continues = |c: char| c.is_alphanumeric() || matches!(c, '-' | '_');
     let (before, after) = (&text[..range.start], &text[range.end..]);
     let (before, after) =
         (before.strip_suffix('.').unwrap_or(before), after.strip_prefix('.').unwrap_or(after));

@@ -48,7 +48,10 @@ fn short_values_and_plain_settings_do_not_blank_out_other_text() {
     for value in ["1", "true", "", "ab", "sensitive"] {
         assert_eq!(knowing(value).mask("1 true cab (sensitive)"), "1 true cab (sensitive)");
     }
-    assert_eq!(knowing("test").mask("latest a_b.test x/test test."), "latest a_b.test x/test (sensitive).");
+    assert_eq!(
+        knowing("test").mask("latest a_b.test x/test test."),
+        "latest a_b.test x/(sensitive) (sensitive)."
+    );
     assert_eq!(knowing("password").mask("random_password.db 'password'"), "random_password.db '(sensitive)'");
     let secrets = Secrets::default();
     secrets.learn_setting("region", "us-east-1");

@@ -47,7 +47,13 @@ pub fn read(header: &mut Borrowed, state: &mut State) -> Result<(), StateError> 
                 .ok_or_else(|| StateError::Foreign(format!("{key:?} is not a resource")))?;
             let resource: Resource = serde_json::from_str(raw.get())?;
             let provider = resource.provider.unwrap_or_default().into();
-            state.entries.push(Entry { address, provider, json: raw.to_owned().into(), resource: None });
+            state.entries.push(Entry {
+                address,
+                provider,
+                json: raw.to_owned().into(),
+                resource: None,
+                contents: Arc::default(),
+            });
         }
         state.modules.push((path, json::owned(fields)));
     }

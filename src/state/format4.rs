@@ -48,6 +48,7 @@ pub fn read(header: &mut Borrowed, state: &mut State) -> Result<(), StateError> 
                 provider: provider.clone(),
                 json: raw.to_owned().into(),
                 resource: Some(shared.clone()),
+                contents: Arc::default(),
             });
         }
     }

@@ -13,12 +13,13 @@ mod provider;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
-use sha2::{Digest, Sha256};
+use sha2::Sha256;
 
 pub use address::{Address, AddressError, Key, Mode, ModulePath, ModuleStep};
 use json::Fields;
@@ -97,6 +98,8 @@ struct Entry {
     json: Arc<RawValue>,
     /// Format 4's fields of the enclosing resource.
     resource: Option<Arc<Fields>>,
+    /// Worked out once, and shared with moved copies.
+    contents: Arc<OnceLock<Vec<Digest>>>,
 }
 
 impl fmt::Debug for Entry {
@@ -217,10 +220,7 @@ impl State {
 
     /// Every stored object, deposed ones and data sources included.
     pub fn objects(&self) -> impl Iterator<Item = Object<'_>> {
-        self.entries.iter().flat_map(|entry| match self.format {
-            Format::V3 => format3::objects(entry),
-            Format::V4 => format4::objects(entry),
-        })
+        self.entries.iter().flat_map(|entry| self.objects_of(entry))
     }
 
     /// The address and provider string of every entry. Cheaper than `objects`.
@@ -254,10 +254,9 @@ impl State {
     }
 
     pub fn fingerprint(&self) -> Fingerprint {
-        let mut objects: Vec<[u8; 32]> = self
-            .objects()
-            .map(|object| digest(&(object.address, object.provider, object.content())))
-            .collect();
+        let placed =
+            |(entry, content): (&Entry, &Digest)| digest(&(&entry.address, &entry.provider, content));
+        let mut objects: Vec<Digest> = self.contents().map(placed).collect();
         objects.sort_unstable();
         let outputs: Vec<_> = self.outputs.iter().map(|(name, output)| (name, &output.value)).collect();
         let modules: BTreeSet<_> = self.listed_modules().filter(|path| !path.is_root()).collect();
@@ -269,14 +268,33 @@ impl State {
 
     /// The first object that `after` does not hold unchanged where `moves` sends it, or holds besides.
     pub fn first_lost(&self, moves: &Moves, after: &Self) -> Option<Address> {
-        let mut balance: BTreeMap<(Address, [u8; 32]), i64> = BTreeMap::new();
-        for object in self.objects() {
-            *balance.entry((moves.destination(object.address), digest(&object.content()))).or_default() += 1;
+        let mut balance: BTreeMap<(Address, &Digest), i64> = BTreeMap::new();
+        for (entry, content) in self.contents() {
+            *balance.entry((moves.destination(&entry.address), content)).or_default() += 1;
         }
-        for object in after.objects() {
-            *balance.entry((object.address.clone(), digest(&object.content()))).or_default() -= 1;
+        for (entry, content) in after.contents() {
+            *balance.entry((entry.address.clone(), content)).or_default() -= 1;
         }
         balance.into_iter().find(|(_, count)| *count != 0).map(|((address, _), _)| address)
+    }
+
+    /// A digest of each object's content, with its entry.
+    fn contents(&self) -> impl Iterator<Item = (&Entry, &Digest)> {
+        let digests =
+            |entry: &Entry| self.objects_of(entry).iter().map(|object| digest(&object.content())).collect();
+        let contents: Vec<_> =
+            self.entries.par_iter().map(|entry| entry.contents.get_or_init(|| digests(entry))).collect();
+        self.entries
+            .iter()
+            .zip(contents)
+            .flat_map(|(entry, contents)| contents.iter().map(move |content| (entry, content)))
+    }
+
+    fn objects_of<'a>(&self, entry: &'a Entry) -> Vec<Object<'a>> {
+        match self.format {
+            Format::V3 => format3::objects(entry),
+            Format::V4 => format4::objects(entry),
+        }
     }
 
     /// A copy in which every stored mention of the folder `from` names `to`. For rehearsals only.
@@ -285,15 +303,17 @@ impl State {
         let mut state = self.clone();
         for entry in state.entries.iter_mut().filter(|entry| entry.json.get().contains(&from)) {
             if let Ok(json) = RawValue::from_string(entry.json.get().replace(&from, &to)) {
-                entry.json = json.into();
+                (entry.json, entry.contents) = (json.into(), Arc::default());
             }
         }
         state
     }
 }
 
-fn digest(value: &impl Serialize) -> [u8; 32] {
-    Sha256::digest(json::raw(value).get()).into()
+type Digest = [u8; 32];
+
+fn digest(value: &impl Serialize) -> Digest {
+    <Sha256 as sha2::Digest>::digest(json::raw(value).get()).into()
 }
 
 #[cfg(test)]

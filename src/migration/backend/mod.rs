@@ -27,7 +27,7 @@ pub struct Connection {
     toolbox: Toolbox,
     context: Context,
     scratch: Scratch,
-    initialised: Mutex<BTreeSet<Release>>,
+    initialised: Mutex<BTreeSet<PathBuf>>,
 }
 
 /// One connection for each stack of a commit.
@@ -91,7 +91,10 @@ impl Connection {
             return self.settings.local_workspaces();
         }
         self.with_oldest_able(Release::V0_11, |binary| {
-            let output = self.context.runner.run(binary, Invocation::workspace_list(self.folder(binary)?))?;
+            let output = self
+                .context
+                .runner
+                .run(binary, self.call(binary, DEFAULT_WORKSPACE, Invocation::workspace_list)?)?;
             match output.complaint() {
                 _ if output.succeeded() => {
                     let text = output.stdout_text();
@@ -114,8 +117,9 @@ impl Connection {
         if self.settings.is_local() {
             return match read_local(&self.settings, workspace) {
                 Err(Error::State { source: StateError::Ancient(_), .. }) => {
+                    let original = local::read(&self.settings.state_file(workspace))?;
                     let converted = self.pull_with(self.toolbox.need(Release::V0_11)?, workspace)?;
-                    Ok(Snapshot { is_ancient: true, ..converted })
+                    Ok(Snapshot { ancient: Some(original.into()), ..converted })
                 }
                 other => other,
             };
@@ -145,7 +149,7 @@ impl Connection {
 
     /// The state as one binary reads it.
     pub fn pull_with(&self, binary: &Binary, workspace: &str) -> Result<Snapshot, Error> {
-        let pull = Invocation::state_pull(self.folder(binary)?).workspace(workspace);
+        let pull = self.call(binary, workspace, Invocation::state_pull)?;
         let output = self.context.run(binary, pull)?;
         Snapshot::parse(output.stdout, &format!("of {}", self.describe(workspace)))
     }
@@ -166,14 +170,27 @@ impl Connection {
         Err(first_error.unwrap_or(Error::NeedsBinary(oldest)))
     }
 
-    /// A folder in which this binary has configured the backend.
-    fn folder(&self, binary: &Binary) -> Result<PathBuf, Error> {
-        let folder = self.scratch.path().join(binary.release.to_string());
+    /// Calls `binary` on a workspace's state, in a folder where it has configured the backend.
+    fn call(
+        &self,
+        binary: &Binary,
+        workspace: &str,
+        command: impl FnOnce(PathBuf) -> Invocation,
+    ) -> Result<Invocation, Error> {
+        if !self.settings.is_local() {
+            return Ok(command(self.folder(binary, &self.settings, "")?).workspace(workspace));
+        }
+        // Once `path` is set, 0.11 writes every workspace there. So each file is opened as a default workspace.
+        Ok(command(self.folder(binary, &self.settings.only(workspace), workspace)?))
+    }
+
+    fn folder(&self, binary: &Binary, settings: &Settings, name: &str) -> Result<PathBuf, Error> {
+        let folder = self.scratch.path().join(format!("{}-{name}", binary.release));
         let mut initialised = self.initialised.lock().unwrap_or_else(PoisonError::into_inner);
-        if !initialised.contains(&binary.release) {
+        if !initialised.contains(&folder) {
             let no_plugins = folder.join("plugins");
             fs_err::create_dir_all(&no_plugins)?;
-            fs_err::write(folder.join("backend.tf.json"), self.settings.configuration())?;
+            fs_err::write(folder.join("backend.tf.json"), settings.configuration())?;
             // It exits 1 over the providers that the state names, after it has configured the backend.
             let output = self
                 .context
@@ -183,7 +200,7 @@ impl Connection {
                 let doing = format!("Reaching the {} backend with {binary}", self.settings.kind);
                 return Err(self.context.failure(doing, &output.complaint()));
             }
-            initialised.insert(binary.release);
+            initialised.insert(folder.clone());
         }
         Ok(folder)
     }

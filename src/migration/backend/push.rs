@@ -20,11 +20,12 @@ impl Connection {
         lock: Option<&File>,
     ) -> Result<(), Error> {
         let file = self.settings.state_file(workspace);
-        if current.is_ancient {
+        let mut stored = current.bytes.clone();
+        if let Some(original) = &current.ancient {
             // Format 1 has no lineage, so 0.11 refuses every push over it.
-            let stored = local::read(&file)?;
-            self.expect_unchanged(workspace, current)?;
-            local::swap(&file, &stored, &current.bytes)?;
+            let converted = (*current.state).clone().with_position(goal.lineage(), current.state.serial());
+            stored = converted.to_json().into();
+            local::swap(&file, original, &stored)?;
         }
         let writer = if goal.format() == Format::V3 { Release::V0_11 } else { goal.release() };
         let seen =
@@ -36,14 +37,12 @@ impl Connection {
             }
             Err(error) => return Err(error),
         };
-        // A binary reads neither a later binary's state nor a module name that it cannot spell.
-        if self.settings.is_local() {
-            let next = goal.clone().with_position(current.state.lineage(), current.state.serial() + 1);
-            let stored = if current.is_ancient { &current.bytes } else { &self.pull(workspace)?.bytes };
-            self.expect_unchanged(workspace, current)?;
-            return local::swap(&file, stored, &next.to_json());
+        let lacks_binary = matches!(cannot_read, Error::NeedsBinary(_));
+        if self.settings.is_local() && (lacks_binary || is_unreadable_for(writer, &current.state)) {
+            let next = goal.clone().with_position(goal.lineage(), current.state.serial() + 1);
+            return local::swap(&file, &stored, &next.to_json());
         }
-        if matches!(cannot_read, Error::NeedsBinary(_)) || !is_unreadable_for(writer, &current.state) {
+        if lacks_binary || !is_unreadable_for(writer, &current.state) {
             return Err(cannot_read);
         }
         let stone =
@@ -69,10 +68,13 @@ impl Connection {
         }
         // 0.11 accepts an equal serial and reads compact JSON as one higher. Later versions need one higher.
         let serial = seen.state.serial() + if binary.release == Release::V0_11 { -1 } else { 1 };
-        let folder = self.folder(binary)?;
-        let document = folder.join("push.json");
-        fs_err::write(&document, goal.clone().with_position(seen.state.lineage(), serial).to_json())?;
-        let mut push = Invocation::state_push(&folder, &document).workspace(workspace);
+        let document = self.scratch.path().join("push.json");
+        let written = goal.clone().with_position(seen.state.lineage(), serial).to_json();
+        fs_err::write(&document, &written)?;
+        if Snapshot::parse(written, &document.display())?.state.fingerprint() != goal.fingerprint() {
+            return Err(Error::ObjectLost(format!("the state of {}", self.describe(workspace))));
+        }
+        let mut push = self.call(binary, workspace, |folder| Invocation::state_push(folder, &document))?;
         if let Some(lock) = lock {
             push = push.stdin(lock.try_clone()?);
         }
@@ -88,19 +90,21 @@ impl Connection {
         }
     }
 
-    pub fn expect_unchanged(&self, workspace: &str, expected: &Snapshot) -> Result<(), Error> {
+    /// Returns the serial that the state has now.
+    pub fn expect_unchanged(&self, workspace: &str, expected: &Snapshot) -> Result<i64, Error> {
         let now = self.pull(workspace)?;
-        let same_lineage = expected.is_ancient
+        let same_lineage = expected.ancient.is_some()
             || now.state.lineage() == expected.state.lineage()
             || expected.is_placeholder();
         match same_lineage && now.state.fingerprint() == expected.state.fingerprint() {
-            true => Ok(()),
+            true => Ok(now.state.serial()),
             false => Err(Error::StateChanged(self.describe(workspace))),
         }
     }
 }
 
-/// Tells a state that `reader` cannot load from a backend that merely failed to answer.
+/// A binary reads neither a later binary's state nor a module name that it cannot spell. Any other failure
+/// is the backend's.
 fn is_unreadable_for(reader: Release, state: &State) -> bool {
     state.release() > reader || state.has_unspellable_paths()
 }

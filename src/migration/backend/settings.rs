@@ -115,6 +115,12 @@ impl Settings {
         Self { kind: LOCAL.into(), is_partial: false, values: values.into_iter().collect() }
     }
 
+    /// A local backend whose default workspace is this one's `workspace`.
+    pub(super) fn only(&self, workspace: &str) -> Self {
+        let path = ("path".to_owned(), Value::from(self.state_file(workspace).to_string_lossy()));
+        Self { values: Map::from_iter([path]), ..self.clone() }
+    }
+
     pub fn is_local(&self) -> bool {
         self.kind == LOCAL
     }

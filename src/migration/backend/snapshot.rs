@@ -15,8 +15,8 @@ pub struct Snapshot {
     pub state: Arc<State>,
     /// What the backend gave, for the backup.
     pub bytes: Arc<Vec<u8>>,
-    /// The file has format 1 or 2, and `state` is what 0.11 made of it.
-    pub is_ancient: bool,
+    /// A local file in format 1 or 2. The other fields are what 0.11 made of it.
+    pub ancient: Option<Arc<Vec<u8>>>,
 }
 
 impl Snapshot {
@@ -27,11 +27,11 @@ impl Snapshot {
                 State::parse(&bytes).map_err(|source| Error::State { place: place.to_string(), source })?
             }
         };
-        Ok(Self { state: state.into(), bytes: bytes.into(), is_ancient: false })
+        Ok(Self { state: state.into(), bytes: bytes.into(), ancient: None })
     }
 
     pub fn of(state: Arc<State>) -> Self {
-        Self { bytes: state.to_json().into(), state, is_ancient: false }
+        Self { bytes: state.to_json().into(), state, ancient: None }
     }
 
     /// A format 3 state that every version can push over and none can plan against, as its provider does

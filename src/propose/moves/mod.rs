@@ -16,7 +16,7 @@ pub use self::providers::qualified_providers;
 use super::providers::catalogue;
 use super::{Decisions, Proposal, conventional_name};
 use crate::stack::Stack;
-use crate::state::{Address, Key, Mode, ModulePath, Moves, State};
+use crate::state::{Address, Key, Mode, ModulePath, ModuleStep, Moves, State};
 use crate::syntax::is_identifier;
 use crate::version::Release;
 
@@ -93,6 +93,23 @@ pub fn plan_moves(
     planner.follow_configuration(strays, target);
     providers::repair(&declared, state, &mut planner.plan);
     Ok(planner.plan)
+}
+
+/// Gives an address of the root in `root` the names that the proposal gives its configuration.
+pub fn renamer<'a>(
+    stack: &'a Stack,
+    root: &Path,
+    proposal: &'a Proposal,
+) -> impl Fn(&Address) -> Address + use<'a> {
+    let declared = Declared::new(stack, root, proposal);
+    move |address| {
+        let mut renamed = Address { module: ModulePath::default(), ..address.clone() };
+        for step in &address.module.0 {
+            let name = declared.call_after(&renamed.module, &step.name).unwrap_or(&step.name).to_owned();
+            renamed.module.0.push(ModuleStep { name, key: step.key.clone() });
+        }
+        declared.resource_after(&renamed).unwrap_or(renamed)
+    }
 }
 
 /// Refuses a `--rename` that names nothing, unless it has been carried out already.

@@ -31,10 +31,8 @@ impl App {
             Message::Finished(result) => {
                 let Some(running) = self.running.take() else { return };
                 match *result {
-                    Ok(answer) if !running.cancel.is_cancelled() || running.kind.writes() => {
-                        self.take(running.kind, answer)
-                    }
-                    Ok(_) => {}
+                    _ if running.cancel.is_cancelled() && !running.kind.writes() => {}
+                    Ok(answer) => self.take(running.kind, answer),
                     Err(error) => self.fail(running.kind, error),
                 }
             }
@@ -121,7 +119,6 @@ impl App {
 
     fn fail(&mut self, job: JobKind, error: Error) {
         match error {
-            Error::Interrupted => return,
             // A saved or typed pairing that no longer fits must not lock the operator out.
             Error::Pairing(
                 PairingError::NoSource(ref from) | PairingError::NoDestination { ref from, .. },

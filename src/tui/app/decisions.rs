@@ -6,7 +6,7 @@ use super::{App, Question};
 use crate::migration::PlanKind;
 use crate::migration::record::Obstacle;
 use crate::plan::{Action, Row, Verdict};
-use crate::propose::{Finding, Rename, check_name};
+use crate::propose::{Finding, Rename, check_name, rules};
 use crate::state::Address;
 use crate::terraform::Request;
 use crate::tui::items::{Item, Tool};
@@ -69,7 +69,7 @@ impl App {
 
     pub fn has_taken(&self, finding: &Finding) -> bool {
         let decisions = &self.options.decisions;
-        if finding.rule.name == "remote-module" {
+        if finding.rule == &rules::REMOTE_MODULE {
             decisions.vendor
         } else {
             decisions.accepted_fixes.contains(&finding.id)
@@ -79,7 +79,7 @@ impl App {
     pub(super) fn toggle_fix(&mut self) {
         let Some(Item::Finding(finding)) = self.findings.selected() else { return };
         let decisions = &mut self.options.decisions;
-        if finding.rule.name == "remote-module" {
+        if finding.rule == &rules::REMOTE_MODULE {
             decisions.vendor ^= true;
         } else if !decisions.accepted_fixes.remove(&finding.id) {
             decisions.accepted_fixes.insert(finding.id.clone());

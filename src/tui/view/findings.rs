@@ -152,7 +152,8 @@ pub fn details(app: &App) -> Text {
         }
         (Some(Item::Finding(finding)), ..) => {
             source(&mut text, app, &finding.location);
-            text.styled(app.cleaner.lines(&finding.message), BOLD).plain(app.cleaner.lines(&finding.remedy));
+            text.styled(words::sentence(&app.cleaner.lines(&finding.message)), BOLD)
+                .plain(app.cleaner.lines(&finding.remedy));
             text.styled(format!("{}: {}", finding.rule, finding.rule.reason), DIM);
         }
         _ => {
@@ -164,16 +165,13 @@ pub fn details(app: &App) -> Text {
 
 fn rename_details(text: &mut Text, app: &App, survey: &Survey, rename: &Rename) {
     source(text, app, &rename.location);
-    let why =
-        rename.why.get(..1).unwrap_or_default().to_uppercase() + rename.why.get(1..).unwrap_or_default();
-    text.plain(format!("{why}. It becomes {}.", app.cleaner.name(app.new_name(rename))));
+    text.plain(format!(
+        "{} It becomes {}.",
+        words::sentence(rename.why),
+        app.cleaner.name(app.new_name(rename))
+    ));
     if let Some(noun) = items::holds(survey, rename) {
-        text.styled(
-            format!(
-                "Renamed in the files alone, this {noun} would be destroyed, so the state moves with it."
-            ),
-            CAUTION,
-        );
+        text.styled(format!("The state moves with it, or this {noun} would be destroyed."), CAUTION);
     }
     match rename.references.len() {
         0 => text.styled("Nothing refers to it.", DIM),

@@ -81,9 +81,18 @@ pub fn wrapped(line: &Line, width: usize, hang: usize) -> Vec<Line<'static>> {
         let indent = if lines.is_empty() { 0 } else { hang.min(width / 2) };
         let fits =
             take(rest.iter().map(|(character, _)| *character), width - indent).count().max(1).min(rest.len());
+        let is_break = |at: &usize| rest.get(*at).is_none_or(|(character, _)| *character == ' ');
+        let first_word = rest
+            .iter()
+            .position(|(character, _)| *character != ' ')
+            .unwrap_or(0)
+            .max(hang - indent.min(hang));
+        // A word that is longer than a line has to be broken anyway, so it may as well start here.
+        let word_fits_next =
+            |at: &usize| (at + 1..=at + 1 + width - hang.min(width / 2)).any(|end| is_break(&end));
         let at_space =
-            (fits / 2..=fits).rev().find(|at| rest.get(*at).is_none_or(|(character, _)| *character == ' '));
-        let (taken, left) = rest.split_at(at_space.filter(|at| *at > 0).unwrap_or(fits));
+            (first_word + 1..=fits).rev().find(is_break).filter(|at| *at == fits || word_fits_next(at));
+        let (taken, left) = rest.split_at(at_space.unwrap_or(fits));
         let runs = taken
             .chunk_by(|a, b| a.1 == b.1)
             .map(|run| Span::styled(run.iter().map(|cell| cell.0).collect::<String>(), run[0].1));
@@ -118,10 +127,10 @@ mod tests {
 
     #[test]
     fn wrapping_prefers_spaces_and_loses_nothing() {
-        let lines = wrapped(&Line::raw("1. one two aws_ebs_volume.data"), 12, 3);
+        let lines = wrapped(&Line::raw("1. one two three aws_ebs_volume.a"), 12, 3);
         assert_eq!(
             lines.iter().map(Line::to_string).collect::<Vec<_>>(),
-            ["1. one two", "   aws_ebs_v", "   olume.dat", "   a"]
+            ["1. one two", "   three aws", "   _ebs_volu", "   me.a"]
         );
     }
 }

@@ -10,6 +10,7 @@ use super::pane::{self, Text};
 use super::theme::{ACCENT, ALARM, BAD, DIM, PLAIN};
 use super::{findings, plan};
 use crate::migration::record::shell_words;
+use crate::report::words;
 use crate::terraform::Outcome;
 use crate::tui::app::{App, Overlay};
 use crate::tui::keymap::{BINDINGS, Page};
@@ -33,7 +34,10 @@ pub fn draw(app: &mut App, frame: &mut Frame, area: Rect) {
         Overlay::Problem => {
             let mut text = Text::default();
             text.plain(
-                app.problem.as_ref().map(|problem| app.cleaner.lines(&problem.message)).unwrap_or_default(),
+                app.problem
+                    .as_ref()
+                    .map(|problem| words::sentence(&app.cleaner.lines(&problem.message)))
+                    .unwrap_or_default(),
             );
             ("That did not work".to_owned(), text)
         }
@@ -42,6 +46,7 @@ pub fn draw(app: &mut App, frame: &mut Frame, area: Rect) {
             return app.overlay = Some((overlay, scroll));
         }
     };
+    frame.buffer_mut().set_style(area, DIM);
     let (area, border) = match overlay {
         Overlay::Problem => (dialog(area, text.height(dialog(area, 0).width - 4) + 2), ALARM),
         _ => (area, ACCENT),
@@ -53,7 +58,7 @@ pub fn draw(app: &mut App, frame: &mut Frame, area: Rect) {
 }
 
 pub fn dialog(area: Rect, height: u16) -> Rect {
-    area.centered(Constraint::Length((area.width - 6).min(110)), Constraint::Length(height))
+    area.centered(Constraint::Length((area.width - 2).min(110)), Constraint::Length(height))
 }
 
 fn help(page: Page) -> Text {

@@ -55,6 +55,9 @@ fn tabs(app: &App, frame: &mut Frame, area: Rect) {
             .and_then(|plans| Some((plans, plans.worst(kind)?.1)));
         let (summary, style) =
             match worst.map(|(plans, outcome)| (plans.rows[kind as usize].len(), outcome.assessment())) {
+                None if kind == PlanKind::Today && app.plans.is_some() && !app.is_planning(kind) => {
+                    (": none".to_owned(), DIM)
+                }
                 None => (String::new(), PLAIN),
                 Some((_, None)) => (": failed".to_owned(), ALARM),
                 Some((0, Some(_))) => (": no changes".to_owned(), GOOD),
@@ -80,7 +83,7 @@ fn one_plan(app: &mut App, frame: &mut Frame, area: Rect, kind: PlanKind) {
         PlanKind::WithoutMoves => "new files, state as it is",
         PlanKind::Migrated => "new files, moved state",
     };
-    let title = binary.map_or(kind.to_string(), |binary| format!("{binary}: {what}"));
+    let title = binary.map_or("Plan".to_owned(), |binary| format!("{binary}: {what}"));
     let inside = pane::framed(frame, area, &title);
     let Some((plans, (workspace, outcome))) =
         app.plans.as_ref().and_then(|plans| Some((plans, plans.worst(kind)?)))

@@ -7,7 +7,7 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::Clear;
 
 use super::pane::{self, Text};
-use super::theme::{ACCENT, ALARM, BOLD, GOOD};
+use super::theme::{ACCENT, ALARM, BOLD, DIM, GOOD};
 use super::{fit, overlay};
 use crate::report::words;
 use crate::tui::app::{App, Prompt, Question};
@@ -35,6 +35,7 @@ pub fn draw(app: &mut App, frame: &mut Frame, body: Rect, status: Rect) {
         }
         return;
     };
+    frame.buffer_mut().set_style(body, DIM);
     let has_field = !matches!(prompt.question, Question::Quit);
     let height = text.height(overlay::dialog(body, 0).width - 4);
     let area = overlay::dialog(body, height + 2 * u16::from(has_field) + choices as u16 + 2);

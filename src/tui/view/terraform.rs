@@ -78,15 +78,13 @@ fn details(app: &App, survey: &Survey) -> Text {
 
 pub fn route(text: &mut Text, hops: &[migration::record::Hop]) {
     for hop in hops {
+        let labels =
+            std::iter::once(format!("{} → {}", hop.from, hop.to)).chain(std::iter::repeat(String::new()));
         let changes =
-            if hop.changes.is_empty() { "nothing changes".to_owned() } else { hop.changes.join("; ") };
-        text.hanging(
-            vec![
-                Span::styled(fit::padded(&format!("{} → {}", hop.from, hop.to), 13), BOLD),
-                Span::raw(changes),
-            ],
-            13,
-        );
+            hop.changes.iter().map(String::as_str).chain(hop.changes.is_empty().then_some("nothing changes"));
+        for (label, change) in labels.zip(changes) {
+            text.hanging(vec![Span::styled(fit::padded(&label, 13), BOLD), Span::raw(change.to_owned())], 20);
+        }
     }
 }
 
