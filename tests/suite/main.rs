@@ -1,8 +1,14 @@
 //! Whole journeys with the real binaries, in one test program so that it links once.
 #![allow(clippy::unwrap_used)]
 
+mod commands;
 mod later_syntax;
 mod providers;
+mod real_files;
 mod rewrite;
+mod safety;
+mod stuck;
 mod support;
 mod terraform;
+mod ui;
+mod whole_cases;

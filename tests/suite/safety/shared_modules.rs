@@ -1,0 +1,49 @@
+//! Files that several stacks use.
+
+use super::{DISKS, assert_plans_nothing};
+use crate::support::{Stack, Tf, files_in};
+
+const CALL: &str = "module \"disks\" {\n  source = \"../modules/disks\"\n}\n";
+
+fn repository() -> Stack {
+    let stack = Stack::new(&["random"]);
+    stack.write("../.git/HEAD", "").write("../modules/disks/main.tf", DISKS);
+    stack
+}
+
+fn applied<'a>(stack: &'a Stack, main_tf: &str) -> &'a Stack {
+    stack.write("main.tf", main_tf).init(Tf::V0_11).apply(Tf::V0_11)
+}
+
+#[test]
+fn stacks_that_share_a_module_migrate_and_undo_together() {
+    let repository = repository();
+    let (east, west) = (repository.sibling("east"), repository.sibling("west"));
+    repository.write("../modules/wrapper/main.tf", CALL.replace("../modules/", "../"));
+    applied(&east, CALL);
+    applied(&west, &CALL.replace("modules/disks", "modules/wrapper"));
+    let files = files_in(&repository.root());
+
+    east.tfuplift("migrate", &["--yes", "--allow", "*"]).exits(2).says("The stack ../west also uses");
+    assert_eq!(files_in(&repository.root()), files);
+
+    east.tfuplift("migrate", &["../west", "--yes"]).exits(0);
+    assert_plans_nothing(&east, Tf::V0_12);
+    assert_plans_nothing(&west, Tf::V0_12);
+
+    west.tfuplift("undo", &["--yes"]).exits(0);
+    for stack in [east, west] {
+        stack.init(Tf::V0_11).plan(Tf::V0_11, &[]).exits(0);
+    }
+}
+
+#[test]
+fn a_linked_file_is_shared_too_and_an_example_is_no_stack() {
+    let repository = repository();
+    let (east, west) = (repository.sibling("east"), repository.sibling("west"));
+    repository
+        .write("../modules/disks/examples/basic/main.tf", "module \"disks\" {\n  source = \"../..\"\n}\n");
+    applied(&east, CALL).tfuplift("rehearse", &[]).exits(0);
+    std::os::unix::fs::symlink("../modules/disks/main.tf", west.dir().join("disks.tf")).unwrap();
+    east.tfuplift("rehearse", &[]).exits(2).says("../west");
+}

@@ -1,0 +1,31 @@
+//! The terminal UI, driven by keys.
+
+mod journey;
+mod live_use;
+mod terminal;
+
+use std::path::PathBuf;
+
+pub use self::terminal::{CLEAR, ENTER, Terminal};
+use crate::support::{Stack, Tf, script};
+
+/// Opens the UI on a stack. It finds no binary but `binaries`, so that every machine shows the same.
+fn open_with(stack: &Stack, args: &[&str], binaries: &[PathBuf]) -> Terminal {
+    let cache = stack.root().join("cache");
+    let alone = stack
+        .with_env("HOME", "")
+        .with_env("TFUPLIFT_CACHE_DIR", cache.to_str().unwrap())
+        .with_env("PATH", "/usr/bin:/bin");
+    Terminal::start(&alone.tfuplift_command("--source=auto", args, binaries))
+}
+
+fn open(stack: &Stack, args: &[&str]) -> Terminal {
+    open_with(stack, args, &[Tf::V0_11, Tf::V0_12].map(|tf| nearby(stack, tf)))
+}
+
+/// The binary under a path that is the same, seen from the stack, on every machine.
+fn nearby(stack: &Stack, tf: Tf) -> PathBuf {
+    let path = stack.root().join(format!("bin/terraform-{}", tf.binary().release));
+    script(&path, &format!("exec '{}' \"$@\"", tf.path().display()));
+    path
+}
