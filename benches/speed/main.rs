@@ -1,0 +1,34 @@
+//! Times every feature through the real program, beside the by-hand route where there is one.
+//!
+//! `cargo bench` runs all; `cargo bench -- WORD` those whose name has the word. `docs/speed.md` has the results.
+#![allow(clippy::unwrap_used)]
+
+mod commands;
+mod inputs;
+mod measure;
+#[path = "../../tests/suite/support/mod.rs"]
+mod support;
+#[allow(dead_code)]
+#[path = "../../tests/suite/ui/terminal.rs"]
+mod terminal;
+mod ui;
+
+fn main() {
+    let benchmarks: [(&str, fn()); 8] = [
+        ("rehearse", commands::rehearse),
+        ("rewrite", commands::rewrite),
+        ("migrate", commands::migrate),
+        ("scan", commands::scan),
+        ("growth", commands::growth),
+        ("memory", commands::memory),
+        ("ui-findings", ui::findings),
+        ("ui-plan", ui::plan),
+    ];
+    let words: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    for (name, benchmark) in benchmarks {
+        if words.is_empty() || words.iter().any(|word| name.contains(word)) {
+            println!("{name}");
+            benchmark();
+        }
+    }
+}
