@@ -72,11 +72,15 @@ impl<'a> JsonWriter<'_, 'a> {
 
     pub fn body(&mut self, context: Context<'a>, body: &Body) {
         let kept: Vec<_> = body.items.iter().map(|item| (item.span(), self.item(context, item))).collect();
-        let mut added = match self.writer.additions(context, body) {
+        let addition = self.writer.additions(context, body);
+        let mut added = match &addition {
             Some(Addition::Type(constraint)) => vec![("type", json!(constraint))],
             Some(Addition::Host(host)) => vec![("host", json!(format!("${{{host}}}")))],
             Some(Addition::Connection { host }) => {
                 vec![("connection", json!({ "host": format!("${{{host}}}") }))]
+            }
+            Some(Addition::Overridden(names)) => {
+                names.iter().map(|name| (name.as_str(), json!(null))).collect()
             }
             None => Vec::new(),
         };

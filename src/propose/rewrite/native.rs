@@ -68,6 +68,11 @@ impl<'a> Writer<'a> {
             Some(Addition::Connection { host }) => {
                 entries.push_last(format!("\nconnection {{\nhost = {host}\n}}"))
             }
+            Some(Addition::Overridden(names)) => {
+                names.iter().for_each(|name| {
+                    entries.push_last(format!("{name} = null # Set in an override file.\n"))
+                });
+            }
             None => {}
         }
         entries.block(&header)

@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::role::Context;
+use super::role::{Addition, Context};
 use super::writer::Writer;
 use crate::propose::rules;
 use crate::stack::reference::Symbol;
-use crate::stack::{ConfigFile, Module};
+use crate::stack::{ConfigFile, Module, schema};
 use crate::syntax::Location;
-use crate::syntax::hcl1::{Block, Item};
+use crate::syntax::hcl1::{Block, Body, Item, Value};
 
 /// For an override file, where each name of its module is first declared.
 pub struct Placement<'a>(Option<HashMap<Symbol<'a>, &'a Location>>);
@@ -30,7 +30,7 @@ pub fn ordinary_path(override_file: &Path) -> PathBuf {
     paths.find(|path| path.symlink_metadata().is_err()).unwrap_or_default()
 }
 
-impl Writer<'_> {
+impl<'a> Writer<'a> {
     /// Says whether a top-level block can stay in this file.
     pub fn place(&mut self, block: &Block, placement: &Placement) -> bool {
         let Some(first) = &placement.0 else { return true };
@@ -69,14 +69,37 @@ impl Writer<'_> {
     }
 
     fn is_counted_elsewhere(&self) -> bool {
-        let Some(Symbol::Resource { mode, type_name, name }) = self.owner() else { return false };
-        let kind = if mode == crate::state::Mode::Data { "data" } else { "resource" };
         let earlier = self.module.files.iter().take_while(|file| file.path() != self.source.path);
-        let mut blocks = earlier.flat_map(|file| &file.legacy).flat_map(|body| body.blocks(kind, 2));
-        blocks.any(|block| {
-            block.labels[0].name == type_name
-                && block.labels[1].name == name
-                && block.body.get("count").is_some()
-        })
+        self.namesakes(earlier).any(|block| block.body.get("count").is_some())
+    }
+
+    /// 0.12 wants a required argument in the first block, even if an override file sets it.
+    pub fn overridden(&mut self, schema: &schema::Block, body: &Body) -> Option<Addition> {
+        let files = self.module.files.iter().rev().take_while(|file| file.is_override() && !self.overrides);
+        files.clone().next()?;
+        let missing = schema
+            .attributes
+            .iter()
+            .filter(|(name, attribute)| attribute.required && body.get(name).is_none());
+        let is_set =
+            |name: &&String| self.namesakes(files.clone()).any(|block| block.body.get(name).is_some());
+        let names: Vec<String> = missing.map(|(name, _)| name).filter(is_set).cloned().collect();
+        let message = format!("0.12 wants {} here, though an override file sets it", names.first()?);
+        self.changed(&rules::OVERRIDE, &message);
+        Some(Addition::Overridden(names))
+    }
+
+    /// The blocks in `files` that declare what the present one does.
+    fn namesakes(&self, files: impl Iterator<Item = &'a ConfigFile>) -> impl Iterator<Item = Block<'a>> {
+        let identity = |block: &Block<'a>| {
+            let labels = block.labels.iter().map(|label| label.name.as_str());
+            labels.chain(block.body.get("alias").and_then(Value::as_str)).collect::<Vec<_>>()
+        };
+        let own = self.declaration.as_ref();
+        let bodies = files.filter_map(|file| file.legacy.as_deref());
+        let blocks = bodies.flat_map(move |body| {
+            own.into_iter().flat_map(|own| body.blocks(&own.item.key.name, own.labels.len()))
+        });
+        blocks.filter(move |block| own.is_some_and(|own| identity(own) == identity(block)))
     }
 }

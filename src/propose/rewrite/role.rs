@@ -79,7 +79,11 @@ pub enum Role<'a> {
 pub enum Addition {
     Type(String),
     Host(String),
-    Connection { host: String },
+    Connection {
+        host: String,
+    },
+    /// Required arguments that only an override file sets.
+    Overridden(Vec<String>),
 }
 
 impl<'a> Writer<'a> {
@@ -87,6 +91,7 @@ impl<'a> Writer<'a> {
     pub fn enter(&mut self, block: &Block<'a>) -> (Context<'a>, Option<Symbol<'a>>) {
         let label = |position: usize| block.labels.get(position).map_or("", |key| key.name.as_str());
         self.resource = None;
+        self.declaration = Some(block.clone());
         match block.item.key.name.as_str() {
             kind @ ("resource" | "data") => {
                 let mode = if kind == "data" { Mode::Data } else { Mode::Managed };
@@ -163,6 +168,13 @@ impl<'a> Writer<'a> {
             (Context::Output, "value") | (Context::Locals, _) => Role::Argument(Want::Stored),
             (Context::Output, _) => Role::Argument(Want::Typed(&Type::Bool)),
             (Context::Module(_), "source") => Role::Text(self.module_source(text)),
+            (Context::Module(_), "version") if !self.calls_registry() => {
+                self.changed(
+                    &rules::MODULE_SOURCE,
+                    "0.11 ignored the version of a module that is not from a registry",
+                );
+                Role::Inert
+            }
             (Context::Module(_) | Context::Provider(_), "version") => Role::Literal(Want::Unchecked),
             (Context::Module(callee), "providers") => self.passed_providers(callee, group),
             (Context::Module(callee), _) => {
@@ -258,6 +270,8 @@ impl<'a> Writer<'a> {
                 matches!(kind, VariableKind::List | VariableKind::Map)
                     .then(|| Addition::Type(self.constraint(name)))
             }
+            Context::Resource(Some(Schema::Provided(schema))) => self.overridden(schema, body),
+            Context::Provider(name) => self.overridden(self.know.inputs.schemas.provider(name)?, body),
             Context::Connection { needs_host: true } if body.get("host").is_none() => {
                 self.host().map(Addition::Host)
             }
@@ -310,6 +324,19 @@ impl<'a> Writer<'a> {
             (Shape::Map(_), Shape::Nothing | Shape::Unknown(_)) => "map(any)".to_owned(),
             _ => "any".to_owned(),
         })
+    }
+
+    /// Whether the module block's source reads `[HOST/]NAMESPACE/NAME/PROVIDER[//FOLDER]`.
+    fn calls_registry(&self) -> bool {
+        let source = self.declaration.as_ref().and_then(|call| call.body.get("source")?.as_str());
+        let package = source.unwrap_or_default().split("//").next().unwrap_or_default();
+        let is_name = |name: &&str| !name.is_empty() && !name.contains(['.', ':', '?', '@']);
+        let is_address = match package.split('/').collect::<Vec<_>>().as_slice() {
+            ["." | ".." | "" | "github.com" | "bitbucket.org", ..] => false,
+            [host, names @ ..] if names.len() == 3 => !host.contains("::") && names.iter().all(is_name),
+            names => names.len() == 3 && names.iter().all(is_name),
+        };
+        is_address && !self.module.dir.join(package).is_dir()
     }
 
     fn module_source(&mut self, source: &str) -> String {

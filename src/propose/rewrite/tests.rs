@@ -205,3 +205,21 @@ fn what_0_12_cannot_say_is_left_to_the_operator() {
         ["3: 0.12 allows no argument called count", "3: var.absent is not declared in this module"];
     assert_eq!(said(&proposal, "unsupported", Fix::Manual), expected);
 }
+
+#[test]
+fn only_a_registry_module_keeps_its_version() {
+    for (source, keeps) in [
+        ("acme/net/aws//modules/a", true),
+        ("app.example.test:8443/acme/net/aws", true),
+        ("github.com/acme/net", false),
+        ("github.com/acme/net/aws", false),
+        ("git::https://example.test/net.git?ref=v1", false),
+        ("git@example.test:acme/net/aws", false),
+        ("./m", false),
+    ] {
+        let main = format!("module \"m\" {{\n  source = \"{source}\"\n\n  version = \"1.0\"\n}}\n");
+        let mut case = cloud(&[("main.tf", &main), ("m/main.tf", "")]);
+        case.rewrite();
+        assert_eq!(case.read("main.tf").contains("# version"), !keeps, "{source}");
+    }
+}

@@ -7,7 +7,7 @@ use super::origin::FileId;
 use crate::propose::{Finding, Fix, Rule};
 use crate::stack::Module;
 use crate::stack::reference::Symbol;
-use crate::syntax::hcl1::{self, Body};
+use crate::syntax::hcl1::{self, Block, Body};
 use crate::syntax::{SourceFile, Span};
 
 /// A parsed file, and the module whose names it uses.
@@ -49,6 +49,8 @@ pub struct Writer<'a> {
     pub holds_template: bool,
     /// The resource whose block this is.
     pub resource: Option<(Symbol<'a>, &'a Body)>,
+    /// The top-level block.
+    pub declaration: Option<Block<'a>>,
     /// In a block of an override file that overrides another.
     pub overrides: bool,
     comments: &'a [Span],
@@ -81,6 +83,7 @@ impl<'a> Writer<'a> {
             opens_file: false,
             resource: None,
             holds_template: false,
+            declaration: None,
             overrides: false,
             comments: &body.comments,
             written_comments: Default::default(),

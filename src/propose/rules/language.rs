@@ -129,11 +129,12 @@ super::rules! { TABLE:
         "connection {\n  user = \"core\"\n}"
         => "connection {\n  host = coalesce(self.public_ip, self.private_ip)\n  user = \"core\"\n}";
     MODULE_SOURCE = "module-source",
-        "0.12 takes a source without `./` for an address in the registry.",
+        "0.12 takes a source without `./` for an address in the registry, and rejects a `version` for any other.",
         "source = \"parts/notes\"" => "source = \"./parts/notes\"";
     OVERRIDE = "override",
         "What an override file alone declares moves to an ordinary file beside it. What 0.11 ignored there \
-         (`lifecycle`, `depends_on`, `provider`, a `count` of 1) is commented out.",
+         (`lifecycle`, `depends_on`, `provider`, a `count` of 1) is commented out. A required argument that \
+         only an override sets gets a `null` in the first block.",
         "# site_override.tf\nresource \"random_id\" \"new\" {}" => "# site_declared.tf\nresource \"random_id\" \"new\" {}";
     MAP_MERGE = "map-merge",
         "0.11 merged a map variable's default with every value given to the root module. 0.12 takes the last, so \

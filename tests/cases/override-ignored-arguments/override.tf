@@ -23,3 +23,7 @@ resource "random_id" "disk" {
 output "disks" {
   value = "${random_id.disk.*.hex}"
 }
+
+resource "random_id" "key" {
+  byte_length = 8
+}
