@@ -133,8 +133,13 @@ pub enum StackError {
 impl Stack {
     /// The root in the folder `dir`, however that path is spelled.
     pub fn root(&self, dir: &Path) -> Option<&Root> {
-        let find = |dir: &Path| self.roots.iter().find(|root| root.dir == dir);
+        let find = |dir: &Path| self.roots.iter().find(|root| root.dir.as_os_str() == dir.as_os_str());
         find(dir).or_else(|| find(&dir.canonicalize().ok()?))
+    }
+
+    /// The root whose own module this is.
+    pub fn root_of(&self, module: ModuleId) -> Option<&Root> {
+        self.roots.get(module.0).filter(|root| root.module == module)
     }
 
     /// Every path of module calls from the root in `dir`, with the module that it leads to.

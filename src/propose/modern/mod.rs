@@ -76,14 +76,11 @@ impl<'a> Subject<'a> {
     }
 
     fn root(self) -> Option<&'a Root> {
-        self.stack.roots.get(self.module.id.0).filter(|root| root.module == self.module.id)
+        self.stack.root_of(self.module.id)
     }
 
     fn states(self) -> impl Iterator<Item = &'a State> {
-        let is_ours = move |dir: &std::path::Path| {
-            self.stack.root(dir).is_some_and(|root| root.module == self.module.id)
-        };
-        self.inputs.states.iter().filter(move |(dir, _)| is_ours(dir)).map(|(_, state)| *state)
+        self.inputs.states_of(self.module)
     }
 
     /// The module's files that hold any of `words`, as the passes so far have left them.

@@ -219,8 +219,11 @@ impl Writer<'_> {
                 let is_pure = [Traits::FLAG, Traits::NUMBER].contains(&scalar.traits.held());
                 let inherited =
                     (!is_pure && scalar.traits.intersects(RESPELLED)).then(|| scalar.origins.clone());
-                let shape =
-                    Shape::Scalar(Scalar { origins: inherited.unwrap_or_default().with(origin), ..*scalar });
+                let least = if scalar.traits.intersects(RESPELLED) { Need::Text } else { Need::String };
+                let shape = Shape::Scalar(Scalar {
+                    origins: inherited.unwrap_or_default().with(origin, least),
+                    ..*scalar
+                });
                 code.with_shape(shape)
             }
         }

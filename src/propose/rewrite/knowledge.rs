@@ -1,10 +1,11 @@
 //! The shapes of all variables, local values and outputs, inferred across the modules of a stack.
 
 use std::collections::{BTreeMap, HashMap};
-use std::path::Path;
+use std::ffi::OsStr;
 use std::sync::OnceLock;
 
-use super::origin::{FileId, Needs, Origin, Origins};
+use super::groups::Group;
+use super::origin::{FileId, Need, Needs, Origin, Origins};
 use super::reference::REMOTE_STATE;
 use super::schema::{Evidence, Schema};
 use super::shape::{Old, Scalar, Shape, Traits};
@@ -23,11 +24,12 @@ const ROUNDS: usize = 3;
 
 pub struct Knowledge<'a> {
     pub stack: &'a Stack,
+    pub group: &'a Group<'a>,
     pub inputs: &'a Inputs<'a>,
     pub names: &'a Names<'a>,
     pub needs: Needs,
-    pub evidence: Evidence,
-    file_ids: HashMap<&'a Path, FileId>,
+    pub evidence: &'a Evidence,
+    file_ids: HashMap<&'a OsStr, FileId>,
     resources: HashMap<(ModuleId, Symbol<'a>), &'a Resource>,
     slot_ids: HashMap<(ModuleId, Symbol<'a>), usize>,
     slots: Vec<Slot<'a>>,
@@ -79,24 +81,24 @@ impl VariableKind {
 }
 
 impl<'a> Knowledge<'a> {
-    pub fn gather(stack: &'a Stack, inputs: &'a Inputs<'a>, names: &'a Names<'a>) -> Self {
-        let config_paths = stack.modules.iter().flat_map(|module| &module.files).map(|file| &file.real_path);
-        let variable_paths =
-            stack.roots.iter().flat_map(|root| &root.variable_files).map(|file| &file.real_path);
-        let resources = stack.modules.iter().flat_map(|module| {
+    pub fn gather(
+        stack: &'a Stack,
+        group: &'a Group,
+        inputs: &'a Inputs<'a>,
+        names: &'a Names<'a>,
+        evidence: &'a Evidence,
+    ) -> Self {
+        let resources = group.modules.iter().flat_map(|module| {
             module.outline.resources.iter().map(|resource| ((module.id, resource.symbol()), resource))
         });
         let mut know = Self {
             stack,
+            group,
             inputs,
             names,
             needs: Needs::default(),
-            evidence: Evidence::gather(inputs),
-            file_ids: config_paths
-                .chain(variable_paths)
-                .map(|path| path.as_path())
-                .zip((0..).map(FileId))
-                .collect(),
+            evidence,
+            file_ids: group.paths().zip((0..).map(FileId)).collect(),
             resources: resources.collect(),
             slot_ids: HashMap::new(),
             slots: Vec::new(),
@@ -107,22 +109,22 @@ impl<'a> Knowledge<'a> {
             input.body.blocks("variable", 1).for_each(|block| know.declare(input, &block, &mut declared_at));
         }
         files.iter().for_each(|&input| know.add_sources(input));
-        stack.roots.iter().for_each(|root| know.add_root_values(root));
+        group.roots.iter().for_each(|root| know.add_root_values(root));
         know
     }
 
     /// Every file in 0.11's dialect.
     pub fn config_files(&self) -> impl Iterator<Item = (&'a ConfigFile, Input<'a>)> {
-        self.stack.modules.iter().flat_map(move |module| {
+        self.group.modules.iter().flat_map(move |&module| {
             module.files.iter().filter_map(move |file| {
-                let file_id = self.file_ids[file.real_path.as_path()];
+                let file_id = self.file_ids[file.real_path.as_os_str()];
                 Some((file, Input { module, source: &file.source, file_id, body: file.legacy.as_deref()? }))
             })
         })
     }
 
     pub fn variable_file(&self, root: &Root, file: &'a VariableFile) -> Option<Input<'a>> {
-        let (module, file_id) = (&self.stack[root.module], self.file_ids[file.real_path.as_path()]);
+        let (module, file_id) = (&self.stack[root.module], self.file_ids[file.real_path.as_os_str()]);
         Some(Input { module, source: &file.source, file_id, body: file.body.as_deref()? })
     }
 
@@ -221,7 +223,7 @@ impl<'a> Knowledge<'a> {
             // Outputs matter only where they are referred to.
             pending.extend((!matches!(symbol, Symbol::Output(_))).then_some((id, module, false)));
         }
-        for module in &self.stack.modules {
+        for module in &self.group.modules {
             let outputs = module.children.values().flat_map(|&child| {
                 let outputs = self.stack[child].outline.outputs.iter();
                 outputs.map(move |output| (child, Symbol::Output(&output.name)))
@@ -292,8 +294,8 @@ impl<'a> Knowledge<'a> {
             Shape::Nothing | Shape::Unknown(_) if self.needs.of(variable.origin).is_some() => {
                 of(Shape::text())
             }
-            Shape::Nothing => of(Shape::Unknown(Origins::default().with(variable.origin))),
-            Shape::Unknown(origins) => of(Shape::Unknown(origins.with(variable.origin))),
+            Shape::Nothing => of(Shape::Unknown(Origins::default().with(variable.origin, Need::Scalar))),
+            Shape::Unknown(origins) => of(Shape::Unknown(origins.with(variable.origin, Need::Scalar))),
             element => {
                 let whole = if is_list { Shape::list(element) } else { whole };
                 match whole.constraint() {
@@ -326,11 +328,11 @@ impl<'a> Knowledge<'a> {
     }
 
     pub fn is_root(&self, module: ModuleId) -> bool {
-        self.stack.roots.get(module.0).is_some_and(|root| root.module == module)
+        self.stack.root_of(module).is_some()
     }
 
-    pub fn has_state(&self, root: &Module) -> bool {
-        self.inputs.states.iter().any(|(dir, state)| *dir == root.dir && !state.outputs().is_empty())
+    pub fn has_state(&self, root: &'a Module) -> bool {
+        self.inputs.states_of(root).any(|state| !state.outputs().is_empty())
     }
 
     pub fn is_counted(&self, module: ModuleId, resource: Symbol) -> bool {

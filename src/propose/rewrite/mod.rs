@@ -11,6 +11,7 @@ mod entries;
 mod expression;
 mod format;
 mod functions;
+mod groups;
 mod json;
 mod knowledge;
 mod native;
@@ -37,11 +38,14 @@ use rayon::prelude::*;
 use self::json::JsonWriter;
 use self::knowledge::{Knowledge, VariableKind};
 use self::overrides::Placement;
+use self::schema::Evidence;
 use self::variable_files::Layer;
 use self::writer::{Input, Writer};
 use super::{Draft, Finding, Fix, Inputs, Names, rules};
 use crate::stack::{ConfigFile, Dialect, Loading, Stack};
 use crate::syntax::{Edit, Location, SourceFile, apply_edits, hcl1, hcl2, layout};
+
+const PIECE_BYTES: usize = 1 << 16;
 
 /// A file to rewrite.
 #[derive(Clone, Copy)]
@@ -66,10 +70,22 @@ struct RewrittenFile {
 
 /// Adds the 0.12 text of every file that is written for 0.11.
 pub(super) fn apply(stack: &Stack, inputs: &Inputs, names: &Names, draft: &mut Draft) {
-    let mut know = Knowledge::gather(stack, inputs, names);
+    let (groups, evidence) = (groups::of(stack), Evidence::gather(inputs));
+    let each = groups
+        .par_iter()
+        .flat_map_iter(|group| rewrite(Knowledge::gather(stack, group, inputs, names, &evidence)));
+    for rewritten in each.collect::<Vec<_>>() {
+        draft.findings.extend(rewritten.findings);
+        rewritten.files.into_iter().for_each(|file| add(file, draft));
+    }
+}
+
+/// Writes a group's files until no use of a value asks more of its source.
+fn rewrite(mut know: Knowledge) -> Vec<Rewritten> {
+    let mut findings = given_maps(&know);
     let mut jobs: Vec<(Job, Input)> =
         know.config_files().map(|(file, input)| (Job::Config(file), input)).collect();
-    jobs.extend(variable_jobs(&know, draft));
+    jobs.extend(variable_jobs(&know, &mut findings));
     let run = |know: &mut Knowledge| {
         know.infer();
         let know = &*know;
@@ -81,18 +97,16 @@ pub(super) fn apply(stack: &Stack, inputs: &Inputs, names: &Names, draft: &mut D
         written = run(&mut know);
     }
     let finish = |(&(job, input), written): (&(Job, Input), _)| {
-        inputs.edits(input.module).then(|| finish(job, input, written))
+        know.inputs.edits(input.module).then(|| finish(job, input, written))
     };
-    for rewritten in jobs.par_iter().zip(written).filter_map(finish).collect::<Vec<_>>() {
-        draft.findings.extend(rewritten.findings);
-        rewritten.files.into_iter().for_each(|file| add(file, draft));
-    }
-    report_given_maps(&know, draft);
+    let mut rewritten: Vec<_> = jobs.par_iter().zip(written).filter_map(finish).collect();
+    rewritten.push(Rewritten { files: Vec::new(), findings });
+    rewritten
 }
 
-fn variable_jobs<'a>(know: &Knowledge<'a>, draft: &mut Draft) -> Vec<(Job<'a>, Input<'a>)> {
+fn variable_jobs<'a>(know: &Knowledge<'a>, findings: &mut Vec<Finding>) -> Vec<(Job<'a>, Input<'a>)> {
     let mut jobs = Vec::new();
-    for root in &know.stack.roots {
+    for &root in &know.group.roots {
         for (position, file) in root.variable_files.iter().enumerate() {
             let Some(input) = know.variable_file(root, file) else { continue };
             let declared = &input.module.outline.variables;
@@ -105,7 +119,7 @@ fn variable_jobs<'a>(know: &Knowledge<'a>, draft: &mut Draft) -> Vec<(Job<'a>, I
                     block.clone(),
                     "0.12 cannot read this block",
                 );
-                draft.report(finding.about(file.source.path.display()).remedy("Move it to terragrunt.hcl."));
+                findings.push(finding.about(file.source.path.display()).remedy("Move it to terragrunt.hcl."));
             } else if is_ours && (input.module.dialect == Dialect::Legacy || !is_modern(&file.source)) {
                 jobs.push((Job::Values(Layer { root, position }), input));
             }
@@ -211,10 +225,29 @@ fn check(path: &Path, text: &str) -> Result<(), String> {
             .map(drop)
             .map_err(|error| error.to_string());
     }
+    // A huge file is parsed in pieces, side by side. A cut inside a heredoc fails, and proves nothing.
+    if text.len() > PIECE_BYTES
+        && pieces(text).par_iter().all(|piece| is_modern(&SourceFile::new(path, *piece)))
+    {
+        return Ok(());
+    }
     let parsed = hcl2::parse(&SourceFile::new(path, text));
     parsed
         .map(drop)
         .map_err(|error| format!("{} on line {} of the result", error.message, error.location.line()))
+}
+
+/// Cuts laid-out text after the closing braces of top-level blocks.
+fn pieces(mut text: &str) -> Vec<&str> {
+    let mut pieces = Vec::new();
+    while !text.is_empty() {
+        let least = text.floor_char_boundary(PIECE_BYTES);
+        let brace = text[least..].find("\n}").map_or(text.len(), |at| least + at + 1);
+        let (piece, rest) = text.split_at(text[brace..].find('\n').map_or(text.len(), |at| brace + at + 1));
+        pieces.push(piece);
+        text = rest;
+    }
+    pieces
 }
 
 /// A file that several modules link to is rewritten once, so they must agree.
@@ -233,8 +266,9 @@ fn add(RewrittenFile { path, source, text }: RewrittenFile, draft: &mut Draft) {
 }
 
 /// A map given with `--var` was merged too, and no file can take its place.
-fn report_given_maps(know: &Knowledge, draft: &mut Draft) {
-    for root in know.stack.roots.iter().filter(|root| !root.vars.is_empty()) {
+fn given_maps(know: &Knowledge) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for root in know.group.roots.iter().filter(|root| !root.vars.is_empty()) {
         for declared in &know.stack[root.module].outline.variables {
             let variable = know.variable(root.module, &declared.name);
             if variable
@@ -243,8 +277,9 @@ fn report_given_maps(know: &Knowledge, draft: &mut Draft) {
                 let message =
                     format!("0.11 merged --var {} with the default and the variable files", declared.name);
                 let finding = Finding::new(&rules::MAP_MERGE, Fix::Note, declared.location.clone(), message);
-                draft.report(finding.remedy("Give 0.12 the whole map."));
+                findings.push(finding.remedy("Give 0.12 the whole map."));
             }
         }
     }
+    findings
 }

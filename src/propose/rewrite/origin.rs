@@ -32,15 +32,16 @@ pub struct Origins(Option<Arc<Node>>);
 
 #[derive(Debug)]
 struct Node {
-    origin: Option<Origin>,
+    /// With the least need that changes how it is written.
+    origin: Option<(Origin, Need)>,
     parts: Vec<Origins>,
     /// The greatest need recorded for the whole node.
     recorded: AtomicU8,
 }
 
 impl Origins {
-    pub fn with(self, origin: Origin) -> Self {
-        Self::node(Some(origin), self.0.is_some().then_some(self).into_iter().collect())
+    pub fn with(self, origin: Origin, least: Need) -> Self {
+        Self::node(Some((origin, least)), self.0.is_some().then_some(self).into_iter().collect())
     }
 
     pub fn join(parts: impl IntoIterator<Item = Self>) -> Self {
@@ -48,7 +49,7 @@ impl Origins {
         if parts.len() > 1 { Self::node(None, parts) } else { parts.pop().unwrap_or_default() }
     }
 
-    fn node(origin: Option<Origin>, parts: Vec<Self>) -> Self {
+    fn node(origin: Option<(Origin, Need)>, parts: Vec<Self>) -> Self {
         Self(Some(Arc::new(Node { origin, parts, recorded: AtomicU8::new(0) })))
     }
 }
@@ -83,7 +84,7 @@ impl Needs {
             if node.recorded.fetch_max(need as u8, Ordering::Relaxed) >= need as u8 {
                 continue;
             }
-            if let Some(origin) = node.origin {
+            if let Some((origin, _)) = node.origin.filter(|(_, least)| need >= *least) {
                 let mut found = self.found.lock().unwrap_or_else(PoisonError::into_inner);
                 found.entry(origin).and_modify(|known| *known = need.max(*known)).or_insert(need);
             }

@@ -100,7 +100,7 @@ impl<'a> Writer<'a> {
             self.at = value.span;
             let roots = self
                 .know
-                .stack
+                .group
                 .roots
                 .iter()
                 .filter(|root| root.instances.iter().any(|(_, id)| *id == self.module.id));

@@ -223,3 +223,22 @@ fn only_a_registry_module_keeps_its_version() {
         assert_eq!(case.read("main.tf").contains("# version"), !keeps, "{source}");
     }
 }
+
+#[test]
+fn deep_input_is_rewritten_or_refused_without_overflowing_the_stack() {
+    for (depth, is_rewritten) in [(25, true), (60, false)] {
+        let expression =
+            format!("{}1{}{}", "max(1, ".repeat(depth), " + 1".repeat(depth * 4), ")".repeat(depth));
+        let (open, close) = ("a = {\n".repeat(depth), "}\n".repeat(depth));
+        let proposal =
+            cloud(&[("main.tf", &format!("locals {{\n{open}a = \"${{{expression}}}\"\n{close}}}\n"))])
+                .propose();
+        let refusals = said(&proposal, "unsupported", Fix::Manual);
+        assert_eq!(
+            proposal.files.iter().any(|file| file.path.ends_with("main.tf")),
+            is_rewritten,
+            "{refusals:?}"
+        );
+        assert_eq!(refusals.is_empty(), is_rewritten);
+    }
+}
