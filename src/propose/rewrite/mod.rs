@@ -129,7 +129,12 @@ fn variable_jobs<'a>(know: &Knowledge<'a>, findings: &mut Vec<Finding>) -> Vec<(
 }
 
 fn is_modern(file: &Arc<SourceFile>) -> bool {
-    hcl1::is_json(&file.text) || hcl2::parse(file).is_ok()
+    if hcl1::is_json(&file.text) { is_named_json(file) } else { hcl2::parse(file).is_ok() }
+}
+
+/// 0.11 knew JSON by its first character, and 0.12 knows it by the file's name.
+fn is_named_json(file: &SourceFile) -> bool {
+    file.name().ends_with(".json")
 }
 
 /// A file's new text before it is laid out, and the blocks that leave it.
@@ -147,14 +152,21 @@ enum Text {
 fn write<'a>(know: &'a Knowledge<'a>, job: Job<'a>, input: Input<'a>) -> Written {
     let mut writer = Writer::new(know, input);
     writer.has_crlf = input.source.text.contains("\r\n");
+    let stays_json = writer.is_json && is_named_json(input.source);
+    if writer.is_json && !stays_json {
+        writer.changed(&rules::JSON_BY_NAME, "0.12 reads JSON only from a file whose name ends in .json");
+    } else if !writer.is_json && is_named_json(input.source) {
+        let message = "0.12 reads only JSON from a file whose name ends in .json";
+        writer.report(&rules::JSON_BY_NAME, Fix::Manual, message, "Take .json off its name.");
+    }
     let (mut moved, mut rest) = (Vec::new(), Rewritten::default());
     let text = match job {
-        Job::Values(layer) if writer.is_json => Text::Json(writer.json_values(input.body, layer)),
+        Job::Values(layer) if stays_json => Text::Json(writer.json_values(input.body, layer)),
         Job::Values(layer) => Text::Native(writer.native_values(input.body, layer)),
         Job::Config(file) => {
             writer.template_files(input, &mut rest);
             let placement = Placement::of(input.module, file);
-            if writer.is_json {
+            if stays_json {
                 let mut json = JsonWriter { writer: &mut writer, edits: Vec::new() };
                 json.file(input.body, &placement, &mut moved);
                 Text::Json(json.edits)
@@ -172,6 +184,7 @@ fn finish(job: Job, input: Input, Written { text, moved, rest: mut rewritten }: 
     let source = input.source;
     let laid_out = |text: &str| layout::with_line_ends_of(&source.text, layout::format(text));
     let text = match text {
+        Text::Native(text) if hcl1::is_json(&source.text) => Ok(laid_out(text.trim_start())),
         Text::Native(text) => Ok(laid_out(&text)),
         Text::Json(edits) => apply_edits(&source.text, edits).map_err(|overlap| overlap.to_string()),
     };

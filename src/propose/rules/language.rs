@@ -140,6 +140,10 @@ super::rules! { TABLE:
         "0.11 merged a map variable's default with every value given to the root module. 0.12 takes the last, so \
          that file gets all the entries.",
         "disk = { size = 40 } # default: { kind = \"ssd\" }" => "disk = {\n  kind = \"ssd\"\n  size = 40\n}";
+    JSON_BY_NAME = "json-by-name",
+        "0.11 took any file that starts with a brace for JSON, and 0.12 goes by the name. JSON in a `.tf` or \
+         `.tfvars` file is written in the native syntax.",
+        "{\"zone\": \"east\"}" => "zone = \"east\"";
     TEMPLATE = "template",
         "From version 2, the template provider reads templates in 0.12's language.",
         "echo $$(date)" => "echo $(date)";

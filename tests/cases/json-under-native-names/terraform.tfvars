@@ -1,0 +1,7 @@
+{
+  "zone": "\u00e9ast",
+  "labels": {
+    "team": "storage",
+    "fast": true
+  }
+}
