@@ -1,6 +1,6 @@
 //! `scan` and `rewrite`: the commands that touch no state.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
@@ -10,7 +10,7 @@ use crate::propose::{Fix, rules};
 use crate::report::{diff, findings, json, words};
 
 pub fn scan(options: Options, console: &Console) -> Result<Exit, Error> {
-    let options = Options { roots: options.roots.iter().flat_map(stacks_in).collect(), ..options };
+    let options = Options { roots: options.roots.iter().flat_map(|dir| stacks_in(dir)).collect(), ..options };
     let survey = Survey::take(&options, Reach::Files, &console.context)?;
     console.say(|cleaner| findings::scan(&survey, cleaner))?;
     console.document(|cleaner| json::scan(&survey, cleaner))?;
@@ -21,14 +21,12 @@ pub fn scan(options: Options, console: &Console) -> Result<Exit, Error> {
 }
 
 /// The folder itself, or if it holds no Terraform file, every folder below it that does.
-fn stacks_in(dir: &PathBuf) -> Vec<PathBuf> {
-    let is_configuration = |name: &str| name.ends_with(".tf") || name.ends_with(".tf.json");
-    let mut names = std::fs::read_dir(dir).into_iter().flatten().flatten().map(|entry| entry.file_name());
-    let below = match names.any(|name| is_configuration(&name.to_string_lossy())) {
+fn stacks_in(dir: &Path) -> Vec<PathBuf> {
+    let below = match migration::has_configuration(dir) {
         true => Vec::new(),
-        false => migration::terraform_folders(dir).into_keys().collect(),
+        false => migration::terraform_folders(dir, None).into_keys().collect(),
     };
-    if below.is_empty() { vec![dir.clone()] } else { below }
+    if below.is_empty() { vec![dir.to_owned()] } else { below }
 }
 
 fn survey(options: &Options, console: &Console) -> Result<Survey, Error> {

@@ -5,7 +5,9 @@ use std::path::Path;
 use serde_json::json;
 
 use super::{Console, Exit, Flags};
-use crate::migration::{self, Error, Operation, Options, Reach, Record, Rehearsal, Status, Survey, Toolbox};
+use crate::migration::{
+    self, Error, Operation, Options, Reach, Record, Recovery, Rehearsal, Status, Survey, Toolbox,
+};
 use crate::plan::FailureKind;
 use crate::report::{json, runbook, text};
 
@@ -18,8 +20,7 @@ pub fn rehearse(options: &Options, flags: &Flags, console: &Console) -> Result<E
 
 pub fn migrate(options: &Options, flags: &Flags, console: &Console) -> Result<Exit, Error> {
     let toolbox = Toolbox::new(&options.terraform, &console.context)?;
-    let recoveries = migration::recover(options, &toolbox, &console.context)?;
-    recoveries.iter().for_each(|recovery| console.warn(&console.cleaner.lines(&recovery.to_string())));
+    let recoveries = recover(options, &toolbox, flags, console)?;
     let rehearsal = rehearsed(options, &toolbox, flags, console)?;
     console.say(|cleaner| text::rehearsal(&rehearsal.record, cleaner))?;
     if rehearsal.record.is_blocked() || rehearsal.record.status == Status::NothingToDo {
@@ -32,6 +33,26 @@ pub fn migrate(options: &Options, flags: &Flags, console: &Console) -> Result<Ex
         return conclude(&rehearsal.record, console).map(|_| Exit::Attention);
     }
     commit(&rehearsal, console)
+}
+
+/// Settles an interrupted commit. That writes, so it is confirmed like any commit.
+fn recover(
+    options: &Options,
+    toolbox: &Toolbox,
+    flags: &Flags,
+    console: &Console,
+) -> Result<Vec<Recovery>, Error> {
+    if let Err(unfinished @ Error::Unfinished(_)) = migration::refuse_unfinished(&options.roots)
+        && !flags.yes
+    {
+        console.warn(
+            "A commit was interrupted. It will be finished, or rolled back if someone has written since.",
+        );
+        console.confirm("finish")?.then_some(()).ok_or(unfinished)?;
+    }
+    let recoveries = migration::recover(options, toolbox, &console.context)?;
+    recoveries.iter().for_each(|recovery| console.warn(&console.cleaner.lines(&recovery.to_string())));
+    Ok(recoveries)
 }
 
 pub fn rehearsed(
@@ -68,8 +89,7 @@ pub fn conclude(record: &Record, console: &Console) -> Result<Exit, Error> {
 
 pub fn undo(options: &Options, flags: &Flags, console: &Console) -> Result<Exit, Error> {
     let (root, toolbox) = (&options.roots[0], Toolbox::new(&options.terraform, &console.context)?);
-    for recovery in migration::recover(options, &toolbox, &console.context)? {
-        console.warn(&console.cleaner.lines(&recovery.to_string()));
+    for recovery in recover(options, &toolbox, flags, console)? {
         if matches!(recovery.operation, Operation::Undo(_)) == recovery.rolled_back.is_none() {
             console.document(|_| json!({"is_undone": true}))?;
             return Ok(Exit::Done);

@@ -30,18 +30,27 @@ pub fn cautions(survey: &Survey, target: &Binary, workspaces: &[WorkspaceRecord]
              Undo brings it back until something else writes it."
         ));
     }
-    if survey
-        .sites
-        .iter()
-        .any(|site| site.settings().is_ok_and(|settings| settings.is_partial && !settings.is_local()))
-    {
-        cautions.push(
-            "The backend is configured partly from outside the files. If the same files serve other states through \
-             other -backend-config values, migrate each of those before it is planned with the new files."
-                .into(),
-        );
-    }
+    cautions.extend(other_states(survey).map(str::to_owned));
     cautions
+}
+
+/// The same files may serve states that were not seen.
+fn other_states(survey: &Survey) -> Option<&'static str> {
+    let is_partial =
+        survey.sites.iter().any(|site| site.settings().is_ok_and(|settings| settings.is_partial));
+    let is_unseen = survey.sites.iter().any(|site| site.holds_nothing())
+        && survey.proposal.renames.iter().any(obstacles::needs_move);
+    match (is_partial, is_unseen) {
+        (true, _) => Some(
+            "If these files serve more states through other -backend-config values, run `tfuplift migrate` on each \
+             before it is planned with the new files.",
+        ),
+        (_, true) => Some(
+            "If this stack has a state anywhere else, run `tfuplift migrate` there before it is planned with the new \
+             files, or the plan destroys what was renamed.",
+        ),
+        _ => None,
+    }
 }
 
 pub fn next_steps(survey: &Survey, target: &Binary, workspaces: &[WorkspaceRecord]) -> Vec<String> {
@@ -67,6 +76,7 @@ pub fn next_steps(survey: &Survey, target: &Binary, workspaces: &[WorkspaceRecor
              destroy and recreate what was moved or rewritten."
         ));
     }
+    steps.extend(other_states(survey).map(str::to_owned));
     steps.push("Commit and merge the new files before anyone plans again.".into());
     steps.push(format!(
         "With {target}, run `{program} init`, then `{program} plan`, and compare it with the rehearsed plan."
@@ -103,7 +113,7 @@ pub fn next_steps(survey: &Survey, target: &Binary, workspaces: &[WorkspaceRecor
             "No lock file was written. Create one for all your platforms: `{program} providers lock -platform=linux_amd64 -platform=darwin_amd64`."
         ));
     }
-    steps.push("`tfuplift undo` restores the files and addresses until the next apply or edit.".into());
+    steps.push("`tfuplift undo` restores the files and addresses until the next apply or edit. Revert the merge first.".into());
     steps
 }
 

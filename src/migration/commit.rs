@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
-use super::backend::{Connection, Connections, Settings};
+use super::backend::{self, Connection, Connections, Settings};
 use super::journal::{Entry, Operation, Writes};
 use super::record::{Outcome, Record, Status};
 use super::sandbox::{Files, Planner};
@@ -122,18 +122,27 @@ fn plan_in_place(
 ) -> Result<Assessment, Error> {
     let Trial { survey, root, context, .. } = *trial;
     let scratch = Store::of(&root.dir).scratch()?;
-    let [plugins, data, backend] = ["plugins", "data", "backend.json"].map(|name| scratch.path().join(name));
+    let [plugins, data, values] = ["plugins", "data", "values.json"].map(|name| scratch.path().join(name));
     survey.provisions.lay_out(&plugins, binary.release, &survey.options, context)?;
-    let mut init = Invocation::init(&root.dir).option("-plugin-dir", &plugins).data_dir(&data);
-    if settings.is_partial {
-        fs_err::write(&backend, settings.values_json())?;
-        init = init.option("-backend-config", &backend);
+    let init = |folder: &Path| Invocation::init(folder).option("-plugin-dir", &plugins).data_dir(&data);
+    // A first `init` of a backend moves a local state that it finds, and can empty it. So the backend is
+    // configured in a folder that has none.
+    if let Some(block) = &survey.stack[root.module].outline.backend {
+        fs_err::write(
+            scratch.path().join("backend.tf.json"),
+            backend::configuration(&block.kind, &block.settings),
+        )?;
+        fs_err::write(&values, settings.values_json())?;
+        context.runner.run(
+            binary,
+            init(scratch.path()).option("-backend-config", &values).workspace(&trial.workspace.name),
+        )?;
     }
     let lock_file = root.dir.join(".terraform.lock.hcl");
     let old_lock = disk::read_if_present(&lock_file)?;
     let planner =
         Planner { survey, root, workspace: &trial.workspace.name, files: Files::Proposed, binary, context };
-    let plan = planner.run(init).and_then(|_| {
+    let plan = planner.run(init(&root.dir).arg("-backend=false")).and_then(|_| {
         planner.plan(Path::new("/"), scratch.path(), &migrated.state, |call| call.data_dir(&data))
     });
     // `init` writes one that has only this machine's hashes.

@@ -77,6 +77,10 @@ pub enum Error {
     OtherLineage(String),
     #[error("the backend does not hold what was pushed for {0}")]
     PushNotKept(String),
+    #[error("the state of {0} has been written since our push, and going back would discard that")]
+    WrittenOnTop(String),
+    #[error("{} was edited during the commit; set that edit aside, and put back its copy from after/", .0.display())]
+    EditedInCommit(PathBuf),
     #[error("the interrupted commit was being rolled back")]
     RollbackResumed,
     #[error("{0}\nThe commit was rolled back: none of its changes remain.")]

@@ -11,6 +11,12 @@ use crate::stack::{self, LoadOptions, Stack};
 /// Folders below these are illustrations, unless they have a state, a backend or an `init` behind them.
 const ILLUSTRATIONS: [&str; 6] = ["example", "examples", "test", "tests", "fixtures", "test-fixtures"];
 
+const CHECKOUTS: [&str; 3] = [".git", ".hg", ".jj"];
+const TOOLS_FOLDERS: [&str; 5] =
+    [".terraform", super::store::FOLDER, ".terragrunt-cache", ".cache", "node_modules"];
+/// The folder above a stack may be a home folder, which is not searched to its ends.
+const DEPTH_OUTSIDE_CHECKOUT: usize = 4;
+
 pub struct Neighbour {
     pub stack: PathBuf,
     /// One of the changed files that it uses.
@@ -23,9 +29,10 @@ pub fn sharing(survey: &Survey) -> Vec<Neighbour> {
         return Vec::new();
     }
     let roots = survey.roots();
-    let tops: BTreeSet<&Path> = roots.iter().map(|root| repository(root, &changed)).collect();
+    let tops: BTreeSet<(&Path, Option<usize>)> =
+        roots.iter().map(|root| repository(root, &changed)).collect();
     let folders: BTreeMap<PathBuf, Vec<PathBuf>> =
-        tops.iter().flat_map(|top| terraform_folders(top)).collect();
+        tops.iter().flat_map(|(top, depth)| terraform_folders(top, *depth)).collect();
     let calls: Vec<(&PathBuf, Vec<PathBuf>)> = (folders.par_iter().map(|(folder, _)| folder))
         .filter(|folder| !roots.contains(folder))
         .map(|folder| (folder, stack::local_module_dirs(folder)))
@@ -50,7 +57,7 @@ pub fn sharing(survey: &Survey) -> Vec<Neighbour> {
 
     let ours: HashSet<&Path> = survey.stack.modules.iter().map(|module| &*module.dir).collect();
     let is_stack = |folder: &Path| {
-        let inside = tops.iter().find_map(|top| folder.strip_prefix(top).ok()).unwrap_or(folder);
+        let inside = tops.iter().find_map(|(top, _)| folder.strip_prefix(top).ok()).unwrap_or(folder);
         let is_illustration = inside.iter().any(|name| ILLUSTRATIONS.iter().any(|word| name == *word));
         let is_module = ours.contains(folder)
             || callers.contains_key(folder)
@@ -87,25 +94,45 @@ fn is_deployed(folder: &Path) -> bool {
         || has_backend()
 }
 
-/// The checkout that holds `root`; without one, the folder that holds it and all changed files.
-fn repository<'a>(root: &'a Path, changed: &HashSet<&Path>) -> &'a Path {
-    let is_checkout = |folder: &&Path| [".git", ".hg", ".jj"].iter().any(|name| folder.join(name).exists());
-    let holds_all =
-        |folder: &&Path| folder.parent().is_some() && changed.iter().all(|file| file.starts_with(folder));
-    root.ancestors().find(is_checkout).or_else(|| root.ancestors().find(holds_all)).unwrap_or(root)
+/// The checkout that holds `root`. Without one, the folder above it, or further up if a changed file is.
+fn repository<'a>(root: &'a Path, changed: &HashSet<&Path>) -> (&'a Path, Option<usize>) {
+    let is_checkout = |folder: &&Path| CHECKOUTS.iter().any(|name| folder.join(name).exists());
+    let holds_all = |folder: &&Path| changed.iter().all(|file| file.starts_with(folder));
+    match root.ancestors().find(is_checkout) {
+        Some(checkout) => (checkout, None),
+        None => (
+            root.ancestors().skip(1).find(holds_all).filter(|top| top.parent().is_some()).unwrap_or(root),
+            Some(DEPTH_OUTSIDE_CHECKOUT),
+        ),
+    }
+}
+
+fn is_configuration(name: &str) -> bool {
+    name.ends_with(".tf") || name.ends_with(".tf.json")
+}
+
+pub fn has_configuration(folder: &Path) -> bool {
+    std::fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .any(|entry| is_configuration(&entry.file_name().to_string_lossy()))
 }
 
 /// The folders below `top` that hold Terraform files, each with the targets of those that are links.
-pub fn terraform_folders(top: &Path) -> BTreeMap<PathBuf, Vec<PathBuf>> {
+pub fn terraform_folders(top: &Path, depth: Option<usize>) -> BTreeMap<PathBuf, Vec<PathBuf>> {
     let mut folders: BTreeMap<PathBuf, Vec<PathBuf>> = BTreeMap::new();
     let mut walk = ignore::WalkBuilder::new(top);
-    // A stack that git ignores is a stack all the same.
-    walk.standard_filters(false).hidden(true).filter_entry(|entry| entry.file_name() != "node_modules");
+    // A stack that is hidden, or that git ignores, is a stack all the same.
+    let is_of_a_tool =
+        |name: &std::ffi::OsStr| CHECKOUTS.iter().chain(&TOOLS_FOLDERS).any(|own| name == *own);
+    walk.standard_filters(false).max_depth(depth).filter_entry(move |entry| !is_of_a_tool(entry.file_name()));
     for entry in walk.build().flatten() {
         let name = entry.file_name().to_string_lossy();
-        let is_configuration = name.ends_with(".tf") || name.ends_with(".tf.json");
+
         let is_shared_variables = entry.path_is_symlink() && name.contains(".tfvars");
-        if let Some(folder) = entry.path().parent().filter(|_| is_configuration || is_shared_variables) {
+        if let Some(folder) = entry.path().parent().filter(|_| is_configuration(&name) || is_shared_variables)
+        {
             let links = folders.entry(folder.to_owned()).or_default();
             links.extend(entry.path_is_symlink().then(|| entry.path().canonicalize().ok()).flatten());
         }

@@ -1,12 +1,17 @@
 //! What blocks a commit whatever the plans say.
 
+use std::path::PathBuf;
+
 use super::record::{Obstacle, shell_words};
-use super::{Survey, disk, neighbours};
-use crate::propose::{Fix, Rename, RenameKind};
+use super::{Site, Survey, disk, has_configuration, neighbours};
+use crate::propose::moves::{Cause, plan_moves};
+use crate::propose::{Decisions, Fix, Rename, RenameKind};
 use crate::secrets::Secrets;
+use crate::state::State;
 
 /// The `--allow` word for a remote backend that really holds no state.
 const NO_STATE: &str = "no-state";
+const OTHER_STATE: &str = "other-state";
 
 pub fn find(survey: &Survey, secrets: &Secrets) -> Vec<Obstacle> {
     let home = &survey.sites[0].root;
@@ -29,14 +34,21 @@ pub fn find(survey: &Survey, secrets: &Secrets) -> Vec<Obstacle> {
             remedy: format!("Migrate them together: {together}"),
         }));
     }
-    for site in survey.sites.iter().filter(|site| site.backend != "local" && site.holds_nothing()) {
-        if survey.proposal.renames.iter().any(needs_move) {
+    for site in survey.sites.iter().filter(|_| survey.proposal.renames.iter().any(needs_move)) {
+        let is_elsewhere = site.backend != "local"
+            || survey.stack.root(&site.root).is_some_and(|root| root.terragrunt.is_some());
+        if is_elsewhere && site.holds_nothing() {
             obstacles.push(Obstacle {
                 allow: Some(NO_STATE.into()),
                 message: format!("The {} backend holds no state for {}, so nothing would be moved.", site.backend, site.root.display()),
                 remedy: "If the stack has ever been applied, check --backend-config: its real state would keep the old names.".into(),
             });
         }
+        obstacles.extend(stray_states(survey, site).into_iter().map(|path| Obstacle {
+            allow: Some(OTHER_STATE.into()),
+            message: format!("{} is another state with the old names, and would keep them.", disk::relative(home, &path).display()),
+            remedy: "If it is in use, make it a workspace, or migrate it next with a local backend's --backend-config path=FILE.".into(),
+        }));
     }
     let manual = survey.proposal.findings.iter().filter(|finding| finding.fix == Fix::Manual);
     obstacles.extend(manual.map(|finding| Obstacle {
@@ -50,6 +62,43 @@ pub fn find(survey: &Survey, secrets: &Secrets) -> Vec<Obstacle> {
         remedy: secrets.mask(&finding.remedy).into_owned(),
     }));
     obstacles
+}
+
+/// State files in the stack's folder that no workspace accounts for, as `-state=FILE` leaves them, and that
+/// the proposal would have to move.
+fn stray_states(survey: &Survey, site: &Site) -> Vec<PathBuf> {
+    let is_ours = |state: &State| survey.workspaces().any(|(_, w)| w.state().lineage() == state.lineage());
+    let needs_moves = |state: &State| {
+        let planned = plan_moves(
+            &survey.stack,
+            &site.root,
+            &survey.proposal,
+            &Decisions::default(),
+            state,
+            survey.target,
+        );
+        planned.is_ok_and(|plan| plan.listed.iter().any(|listed| listed.cause == Cause::Renamed))
+    };
+    let is_state = |path: &PathBuf| {
+        let name = path.to_string_lossy();
+        name.ends_with(".tfstate") || (name.ends_with(".tfstate.backup") && site.holds_nothing())
+    };
+    let is_in_other_stack =
+        |path: &PathBuf| path.parent().is_some_and(|folder| folder != site.root && has_configuration(folder));
+    let walk =
+        ignore::WalkBuilder::new(&site.root).standard_filters(false).hidden(true).max_depth(Some(3)).build();
+    let files = walk
+        .flatten()
+        .map(|entry| entry.into_path())
+        .filter(|path| is_state(path) && !is_in_other_stack(path));
+    let known: Vec<PathBuf> =
+        site.settings().iter().flat_map(|s| site.workspaces.iter().map(|w| s.state_file(&w.name))).collect();
+    let read = |path: &PathBuf| State::parse(&std::fs::read(path).ok()?).ok();
+    files
+        .filter(|path| {
+            !known.contains(path) && read(path).is_some_and(|state| !is_ours(&state) && needs_moves(&state))
+        })
+        .collect()
 }
 
 /// Whether a state that keeps the old name would make a plan destroy something, or fail to load.

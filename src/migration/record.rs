@@ -1,5 +1,6 @@
 //! The account of a rehearsal or migration. Every report and screen is drawn from it, and it holds no secret.
 
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::path::{Path, PathBuf};
 
@@ -153,6 +154,53 @@ impl Record {
         verdicts.collect::<Option<Vec<_>>>().map(|verdicts| verdicts.into_iter().fold(floor, Verdict::max))
     }
 
+    /// Gives rows at risk that share an address a name each, so that giving up one does not give up the others.
+    pub(super) fn tell_risks_apart(&mut self) {
+        let mut risks: HashMap<String, Vec<(String, &mut Row)>> = HashMap::new();
+        for workspace in &mut self.workspaces {
+            let place = format!(
+                "{}/{}",
+                workspace.stack.file_name().unwrap_or_default().to_string_lossy(),
+                workspace.name
+            );
+            let Outcome::Planned(assessment) = &mut workspace.migrated else { continue };
+            for row in assessment.rows.iter_mut().filter(|row| row.risk == Verdict::DataAtRisk) {
+                risks.entry(row.address.clone()).or_default().push((place.clone(), row));
+            }
+        }
+        for sharing in risks.into_values().filter(|sharing| sharing.len() > 1) {
+            let mut seen: HashMap<String, usize> = HashMap::new();
+            for (place, row) in sharing {
+                let name = format!("{}@{place}{}", row.address, if row.deposed { "/deposed" } else { "" });
+                let count = seen.entry(name.clone()).and_modify(|count| *count += 1).or_insert(1);
+                row.accept_as = if *count == 1 { name } else { format!("{name}/{count}") };
+            }
+        }
+    }
+
+    /// Keeps accepted what the stack's standing migration accepted, while it is still the same change.
+    pub(super) fn inherit_acceptances(&mut self, root: &Path) {
+        let Some(done) = Self::standing(root).ok().flatten() else { return };
+        let key = |row: &Row| (row.accept_as.clone(), row.action, row.risk, row.id.clone());
+        let accepted: HashSet<_> = done.accepted().into_iter().map(key).collect();
+        let same: Vec<String> = self
+            .blockers()
+            .into_iter()
+            .filter(|row| accepted.contains(&key(row)))
+            .map(|row| row.accept_as.clone())
+            .collect();
+        let waived = self
+            .obstacles
+            .iter()
+            .filter_map(|obstacle| obstacle.allow.clone())
+            .filter(|name| done.allow.contains(name));
+        self.allow.extend(waived.chain(same).collect::<Vec<_>>());
+    }
+
+    fn standing(root: &Path) -> Result<Option<Self>, Error> {
+        Ok(Entry::last_standing(root)?.as_ref().map(Self::of).transpose()?.flatten())
+    }
+
     pub fn set_without_moves(&mut self, outcomes: Vec<Outcome>) {
         for (workspace, outcome) in self.workspaces.iter_mut().zip(outcomes) {
             workspace.without_moves = Some(outcome);
@@ -214,8 +262,7 @@ impl Record {
     /// The last migration of a stack if it stands, unless a later rehearsal found more to do.
     pub fn latest(root: &Path) -> Result<Option<Self>, Error> {
         let root = fs_err::canonicalize(root)?;
-        let migration = Entry::last_standing(&root)?.as_ref().map(Self::of).transpose()?.flatten();
-        Ok(match (migration, Store::of(&root).load::<Self>(LATEST)?) {
+        Ok(match (Self::standing(&root)?, Store::of(&root).load::<Self>(LATEST)?) {
             (Some(done), Some(later)) if later.at > done.at && later.status == Status::Rehearsed => {
                 Some(later)
             }
@@ -236,6 +283,12 @@ pub(super) fn last_target(sites: &[Site]) -> Option<Release> {
         Some(store::load::<Targeted>(&entry.folder().join(IN_JOURNAL)).ok()??.target.release)
     };
     sites.iter().filter_map(of).max()
+}
+
+/// Whether the files of a stack are what our own `rewrite` made them.
+pub(super) fn was_rewritten(root: &Path) -> bool {
+    Entry::last_standing(root)
+        .is_ok_and(|last| last.is_some_and(|entry| entry.operation() == Operation::Rewrite))
 }
 
 pub fn shell_words<'a>(words: impl IntoIterator<Item = &'a str>) -> String {

@@ -13,6 +13,7 @@ use super::survey::{Reach, Site, Workspace};
 use super::trial::{Migrated, Origins, Trial};
 use super::{Context, Error, Options, Survey, Toolbox, advice, disk, obstacles, route, sandbox};
 use crate::plan;
+use crate::secrets::Secrets;
 use crate::state::{Mode, State};
 use crate::terraform::Binary;
 use crate::version::Release;
@@ -73,7 +74,7 @@ pub fn rehearse(survey: Arc<Survey>, toolbox: &Toolbox, context: &Context) -> Re
         new: rename.new.clone(),
         why: rename.why.into(),
     };
-    let record = Record {
+    let mut record = Record {
         at: Timestamp::now(),
         status: if is_done { Status::NothingToDo } else { Status::Rehearsed },
         today: today.cloned(),
@@ -84,17 +85,16 @@ pub fn rehearse(survey: Arc<Survey>, toolbox: &Toolbox, context: &Context) -> Re
         renames: proposal.renames.iter().map(renamed).collect(),
         files: proposal.files.iter().map(|file| disk::relative(home, &file.path)).collect(),
         obstacles,
-        // What the migration accepted stays accepted until it is applied.
-        allow: is_done
-            .then(|| Record::latest(home).ok()?)
-            .flatten()
-            .map(|last| last.allow)
-            .unwrap_or_default(),
+        allow: Vec::new(),
         command: advice::command(&survey),
         cautions: advice::cautions(&survey, target, &workspaces),
         next_steps: advice::next_steps(&survey, target, &workspaces),
         workspaces,
     };
+    record.tell_risks_apart();
+    if is_done {
+        record.inherit_acceptances(home);
+    }
     Ok(Rehearsal { record, survey, toolbox: toolbox.clone(), migrated, stamps })
 }
 
@@ -197,7 +197,7 @@ fn try_out(site: &Site, trial: &Trial, today: Option<&Binary>, target: &Binary) 
         backend: site.backend.clone(),
         is_pushed: migrated
             .as_ref()
-            .is_some_and(|m| !before.holds_nothing() && m.state.fingerprint() != before.fingerprint()),
+            .is_some_and(|m| workspace.is_in_use() && m.state.fingerprint() != before.fingerprint()),
         moves: migrated.as_ref().map_or(&*workspace.moves, |migrated| &migrated.moves).listed.clone(),
         state_mv: migrated
             .as_ref()
@@ -205,7 +205,7 @@ fn try_out(site: &Site, trial: &Trial, today: Option<&Binary>, target: &Binary) 
             .unwrap_or_default(),
         data: migrated
             .as_ref()
-            .map(|migrated| holders(workspace, migrated, &trial.survey.options))
+            .map(|migrated| holders(workspace, migrated, &trial.survey.options, &context.secrets))
             .unwrap_or_default(),
         today: today
             .map(|today| Outcome::of(today.map(|today| trial.assess_today(&today)), context))
@@ -248,7 +248,7 @@ fn failing_hop(trial: &Trial) -> Result<Option<(Release, Release)>, Error> {
     Ok(Some((from, last.to)))
 }
 
-fn holders(workspace: &Workspace, migrated: &Migrated, options: &Options) -> Vec<Holder> {
+fn holders(workspace: &Workspace, migrated: &Migrated, options: &Options, secrets: &Secrets) -> Vec<Holder> {
     fn holding<'a>(
         state: &'a State,
         options: &Options,
@@ -261,13 +261,14 @@ fn holders(workspace: &Workspace, migrated: &Migrated, options: &Options) -> Vec
     }
     let ids_after: HashMap<_, _> =
         holding(&migrated.state, options).map(|(object, _)| (object.address, object.id())).collect();
+    let masked = |id: Option<String>| id.map(|id| secrets.mask(&id).into_owned());
     let holder = |(object, noun): (crate::state::Object, &str)| {
         let new_address = migrated.moves.moves.destination(object.address);
         Holder {
             holds: noun.to_owned(),
             address: object.address.to_string(),
-            id: object.id(),
-            new_id: ids_after.get(&new_address).cloned().flatten(),
+            id: masked(object.id()),
+            new_id: masked(ids_after.get(&new_address).cloned().flatten()),
             new_address: new_address.to_string(),
         }
     };

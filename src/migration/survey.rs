@@ -151,7 +151,7 @@ impl Survey {
         let holds_old_state = |workspace: &Workspace| {
             let state = workspace.state();
             state.format() == crate::state::Format::V3
-                && !state.holds_nothing()
+                && workspace.is_in_use()
                 && (!state.is_fenced() || self.has_work())
         };
         let needs_0_11 =
@@ -240,14 +240,19 @@ impl Site {
         self.workspaces.iter().all(|workspace| workspace.state().holds_nothing())
     }
 
-    /// The workspaces worth a plan: those that hold something, or else the first.
+    /// The workspaces worth a plan: those in use, or else the first.
     pub fn planned_workspaces(&self) -> impl Iterator<Item = &Workspace> {
-        let unused = self.workspaces.first().filter(|_| self.holds_nothing());
-        self.workspaces.iter().filter(|workspace| !workspace.state().holds_nothing()).chain(unused)
+        let unused = self.workspaces.first().filter(|_| !self.workspaces.iter().any(Workspace::is_in_use));
+        self.workspaces.iter().filter(|workspace| workspace.is_in_use()).chain(unused)
     }
 }
 
 impl Workspace {
+    /// An emptied state counts too, if it still lists a module that 0.12 cannot load.
+    pub fn is_in_use(&self) -> bool {
+        !self.state().holds_nothing() || !self.moves.listed.is_empty()
+    }
+
     pub fn state(&self) -> &State {
         &self.snapshot.state
     }
@@ -273,7 +278,7 @@ fn written_by(sites: &[Site]) -> BTreeMap<PathBuf, Release> {
     sites.iter().filter_map(newest).collect()
 }
 
-pub(super) fn refuse_unfinished(roots: &[PathBuf]) -> Result<(), Error> {
+pub fn refuse_unfinished(roots: &[PathBuf]) -> Result<(), Error> {
     for root in roots.iter().filter_map(|root| root.canonicalize().ok()) {
         if Entry::unfinished(&root)?.is_some() {
             return Err(Error::Unfinished(root));

@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use super::backend::Connections;
+use super::backend::{Connections, Snapshot};
 use super::journal::{Entry, FileWrite, Phase, StateWrite, Writes};
 use super::store::Store;
 use super::{Context, Error, Step, disk};
@@ -43,12 +43,22 @@ impl Locks {
     }
 }
 
+/// Where a stored state stands.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Standing {
+    At(Side),
+    /// One of our own stepping stones.
+    Between,
+    /// Someone else has written on top of that side.
+    Past(Side),
+}
+
 impl Transaction<'_> {
     /// Finishes the writes. If that fails, takes them all back and returns `Error::RolledBack`.
     pub fn run(mut self) -> Result<Entry, Error> {
         let cause = match self.entry.phase {
             Phase::RollingBack => Error::RollbackResumed,
-            _ => match self.go_to(Side::After).and_then(|()| self.entry.enter(Phase::Done)) {
+            _ => match self.finish().and_then(|()| self.entry.enter(Phase::Done)) {
                 Ok(()) => return Ok(self.entry),
                 Err(cause) => cause,
             },
@@ -63,19 +73,77 @@ impl Transaction<'_> {
         }
     }
 
+    fn finish(&self) -> Result<(), Error> {
+        let Some(edited) = self.edited_file()? else { return self.go_to(Side::After) };
+        // The guard goes last. So if it is gone and nothing is left to write, the edit came after the commit.
+        let is_written =
+            |write: &FileWrite| disk::read_if_present(&write.path).is_ok_and(|now| now != write.before);
+        let is_complete = self.guards().all(|guard| !guard.exists())
+            && self.writes.files.iter().all(is_written)
+            && self
+                .standings()?
+                .iter()
+                .all(|at| matches!(at, Standing::At(Side::After) | Standing::Past(Side::After)));
+        if is_complete { Ok(()) } else { Err(Error::FileChanged(edited)) }
+    }
+
+    /// Changes the phase only once going back is known to be possible, so that a later run can still finish.
     fn roll_back(&mut self) -> Result<(), Error> {
-        // The phase changes only once the backends answer: after an outage the next run can still finish.
-        for write in &self.writes.states {
-            self.connections.of(&write.root)?.pull_repairing(write, self.entry.folder())?;
+        let standings = self.standings()?;
+        if let Some(position) = standings.iter().position(|at| *at == Standing::Past(Side::After)) {
+            let write = &self.writes.states[position];
+            return Err(Error::WrittenOnTop(self.connections.of(&write.root)?.describe(&write.workspace)));
+        }
+        // Files come after all states. Once one may have been written, an edit of it may hold the new names.
+        let has_begun_files = self.entry.phase == Phase::RollingBack
+            || (standings.iter().all(|at| *at == Standing::At(Side::After))
+                && self.guards().any(|guard| guard.exists()));
+        if let Some(edited) = self.edited_file()?.filter(|_| has_begun_files) {
+            return Err(Error::EditedInCommit(edited));
         }
         self.entry.enter(Phase::RollingBack)?;
         self.go_to(Side::Before)?;
         self.entry.enter(Phase::RolledBack)
     }
 
+    fn guards(&self) -> impl Iterator<Item = PathBuf> {
+        self.writes.roots.iter().map(|root| root.join(GUARD))
+    }
+
+    /// A file that is neither as it was nor as it should become.
+    fn edited_file(&self) -> Result<Option<PathBuf>, Error> {
+        for write in &self.writes.files {
+            let now = disk::read_if_present(&write.path)?;
+            if now != write.before && now != write.after {
+                return Ok(Some(write.path.clone()));
+            }
+        }
+        Ok(None)
+    }
+
+    fn standings(&self) -> Result<Vec<Standing>, Error> {
+        self.writes.states.iter().map(|write| Ok(self.pull(write)?.1)).collect()
+    }
+
+    fn pull(&self, write: &StateWrite) -> Result<(Snapshot, Standing), Error> {
+        let connection = self.connections.of(&write.root)?;
+        let current = connection.pull_repairing(write, self.entry.folder())?;
+        if current.state.lineage() != write.before.state.lineage() && current.ancient.is_none() {
+            return Err(Error::OtherLineage(connection.describe(&write.workspace)));
+        }
+        let now = current.state.fingerprint();
+        let is = |state: &State| state.fingerprint() == now;
+        let standing = match () {
+            () if is(&write.after) => Standing::At(Side::After),
+            () if is(&write.before.state) => Standing::At(Side::Before),
+            () if write.via.as_deref().is_some_and(is) || current.is_placeholder() => Standing::Between,
+            () => Standing::Past(side_of(&current.state, write)),
+        };
+        Ok((current, standing))
+    }
+
     fn go_to(&self, side: Side) -> Result<(), Error> {
-        let guards = || self.writes.roots.iter().map(|root| root.join(GUARD));
-        for guard in guards().filter(|guard| !guard.exists()) {
+        for guard in self.guards().filter(|guard| !guard.exists()) {
             self.context.step(Step::Guard);
             match disk::replace(&guard, GUARD_TEXT.as_bytes(), 0o666) {
                 // A full disk must not stop a rollback that has nothing to write.
@@ -86,38 +154,26 @@ impl Transaction<'_> {
         self.writes.states.iter().try_for_each(|write| self.move_state(write, side))?;
         self.writes.files.iter().try_for_each(|write| self.write_file(write, side))?;
         self.context.step(Step::Unguard);
-        Ok(guards().try_for_each(|guard| disk::remove(&guard))?)
+        Ok(self.guards().try_for_each(|guard| disk::remove(&guard))?)
     }
 
     fn move_state(&self, write: &StateWrite, side: Side) -> Result<(), Error> {
         let connection = self.connections.of(&write.root)?;
-        let current = connection.pull_repairing(write, self.entry.folder())?;
         let place = || connection.describe(&write.workspace);
-        if current.state.lineage() != write.before.state.lineage() && current.ancient.is_none() {
-            return Err(Error::OtherLineage(place()));
-        }
         let goal = if side == Side::After { &write.after } else { &write.before.state };
-        let now = current.state.fingerprint();
-        if now == goal.fingerprint() {
-            return Ok(());
-        }
-        let known = [Some(&write.before.state), write.via.as_ref(), Some(&write.after)];
-        if !known.into_iter().flatten().any(|state| state.fingerprint() == now) && !current.is_placeholder() {
-            // Someone else has written. Their state stands, and must already be on the side that we want.
-            return if side_of(&current.state, write) == side {
-                Ok(())
-            } else {
-                Err(Error::StateChanged(place()))
-            };
-        }
+        let current = match self.pull(write)? {
+            (_, Standing::At(at) | Standing::Past(at)) if at == side => return Ok(()),
+            (_, Standing::Past(_)) => return Err(Error::StateChanged(place())),
+            (current, _) if current.state.fingerprint() == goal.fingerprint() => return Ok(()),
+            (current, _) => current,
+        };
         self.context.step(Step::Push(place()));
         let via = write.via.as_deref().filter(|_| side == Side::After);
         // A push that outlives this process keeps the lock, so the next run waits for it.
         connection.push(&write.workspace, &current, via, goal, self.locks.0.first())?;
 
         self.context.step(Step::Verify(place()));
-        let stored = connection.pull_repairing(write, self.entry.folder())?;
-        match stored.state.fingerprint() == goal.fingerprint() {
+        match self.pull(write)?.0.state.fingerprint() == goal.fingerprint() {
             true => Ok(()),
             false => Err(Error::PushNotKept(place())),
         }
@@ -132,7 +188,7 @@ impl Transaction<'_> {
             return Ok(());
         }
         if current != *from {
-            // An edit is never overwritten. On the way back it stays, and the rest is restored around it.
+            // An edit is never overwritten. On the way back, it is of a file that we had not written.
             return if side == Side::Before { Ok(()) } else { Err(Error::FileChanged(write.path.clone())) };
         }
         self.context.step(Step::Write(write.path.clone()));

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::backend::{self, Connection, DEFAULT_WORKSPACE, Settings};
 use super::mirror::{self, Layout, Stamp};
-use super::record::{Hint, PlanKind};
+use super::record::{self, Hint, PlanKind};
 use super::sandbox::{Files, Planner, Sandbox};
 use super::store::Store;
 use super::survey::Workspace;
@@ -15,7 +15,7 @@ use crate::plan::{self, Assessment, Basis, Configuration, Pair, Pairing, Plan};
 use crate::propose::RenameKind;
 use crate::propose::moves::{self, Cause, MovePlan};
 use crate::stack::{Origin, Root};
-use crate::state::{Address, Format, Key, Moves, State};
+use crate::state::{Address, Format, Key, ModulePath, Moves, State};
 use crate::terraform::Binary;
 use crate::version::Release;
 
@@ -79,7 +79,7 @@ impl Trial<'_> {
             let pairing = plan::pair(&plan);
             let origins = Origins::new(self.workspace.state(), &migrated.moves.moves);
             let mut moves = migrated.moves.clone();
-            for pair in pairing.matches.iter().filter(|pair| self.can_hold(&pair.to)) {
+            for pair in pairing.matches.iter().filter(|pair| self.may_move_unasked(&pair.to)) {
                 moves.add(origins.of(&pair.from), pair.to.clone(), Cause::Paired, evidence(pair));
             }
             if moves.moves == migrated.moves.moves || round == MOST_ROUNDS {
@@ -105,10 +105,12 @@ impl Trial<'_> {
         }))
     }
 
-    fn can_hold(&self, address: &Address) -> bool {
+    /// Pairing does not know that a protected type needs more evidence, and format 3 has no string keys.
+    fn may_move_unasked(&self, address: &Address) -> bool {
         let has_new_keys =
             matches!(address.key, Some(Key::Name(_))) || address.module != address.module.without_keys();
-        self.workspace.state().format() == Format::V4 || !has_new_keys
+        (self.workspace.state().format() == Format::V4 || !has_new_keys)
+            && !self.survey.options.protected.contains(&address.type_name)
     }
 
     /// The state as it will be pushed.
@@ -176,7 +178,7 @@ impl Trial<'_> {
     }
 
     fn configuration(&self) -> Configuration {
-        if self.survey.proposal.files.is_empty() {
+        if self.survey.proposal.files.is_empty() && !record::was_rewritten(&self.root.dir) {
             Configuration::Regenerated
         } else {
             Configuration::Rewritten
@@ -216,12 +218,24 @@ impl Trial<'_> {
         planned: &Planned,
         today: Option<&Planned>,
     ) -> Assessment {
+        let alike = migrated.moves.listed.iter().filter(|listed| listed.cause == Cause::Resembles);
+        let alike: BTreeSet<&str> = alike.map(|listed| listed.to.as_str()).collect();
+        let is_doubtful = |address: &Address| {
+            let modules = (1..=address.module.0.len())
+                .map(|depth| ModulePath::from_names(address.module.names().take(depth)).to_string());
+            !alike.is_empty()
+                && modules.chain([address.resource().to_string()]).any(|name| alike.contains(name.as_str()))
+        };
         // No move covers what has yet to be created.
         let renamed = moves::renamer(&self.survey.stack, &self.root.dir, &self.survey.proposal);
         let migrated_address = |address: &Address| renamed(&migrated.moves.moves.destination(address));
         self.assess(planned, &migrated.state, self.configuration(), |basis| {
-            let basis =
-                Basis { today: today.map(|today| &today.plan), migrated_address: &migrated_address, ..basis };
+            let basis = Basis {
+                today: today.map(|today| &today.plan),
+                migrated_address: &migrated_address,
+                is_doubtful: &is_doubtful,
+                ..basis
+            };
             plan::assess(&planned.plan, &basis)
         })
     }

@@ -58,6 +58,14 @@ pub fn undo(root: &Path, options: &Options, toolbox: &Toolbox, context: &Context
 }
 
 impl Undo {
+    /// What to know first, if addresses go back.
+    pub fn caution(&self) -> Option<&'static str> {
+        (!self.states.is_empty()).then_some(match self.files.is_empty() {
+            true => "The files keep the new names, so the next plan would destroy what was moved. Bring back the old files before anyone plans.",
+            false => "Any checkout or CI job that has the new files would then plan to destroy what was moved. Revert their merge first.",
+        })
+    }
+
     fn of(entry: &Entry, writes: &Writes) -> Self {
         Self {
             operation: entry.operation(),

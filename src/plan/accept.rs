@@ -45,7 +45,7 @@ impl<'a> Allowed<'a> {
     fn accepts(&self, row: &Row) -> bool {
         match row.risk {
             Verdict::Safe => true,
-            Verdict::DataAtRisk => self.exact.contains(row.address.as_str()),
+            Verdict::DataAtRisk => self.exact.contains(row.accept_as.as_str()),
             Verdict::NeedsReview => std::iter::once(&row.address)
                 .chain(&row.new_address)
                 .any(|address| self.exact.contains(address.as_str()) || self.globs.is_match(address)),

@@ -35,6 +35,8 @@ pub struct Basis<'a> {
     pub same_objects: &'a [(Address, Address)],
     /// Instances whose change comes only from the rehearsal's folder.
     pub folder_only: &'a BTreeSet<Address>,
+    /// Whether an object came to this address only because the names are alike.
+    pub is_doubtful: &'a dyn Fn(&Address) -> bool,
     /// Removed from planned outputs before they are compared. Empty for none.
     pub folder_prefix: &'a str,
     /// The new names of root outputs, by their name in the state.
@@ -55,6 +57,7 @@ impl<'a> Basis<'a> {
             migrated_address: &Address::clone,
             same_objects: &[],
             folder_only: &NO_ADDRESSES,
+            is_doubtful: &|_| false,
             folder_prefix: "",
             renamed_outputs: &NO_NAMES,
             protected: &[],
@@ -138,6 +141,7 @@ impl<'a> Judge<'a> {
         let vanished = (change.action == Action::Create).then(|| self.stored(change)).flatten();
         let mut row = Row {
             address: address.to_string(),
+            accept_as: address.to_string(),
             new_address: create.map(|create| create.address.to_string()),
             action: if create.is_some() { Action::Recreate } else { change.action },
             risk: Verdict::Safe,
@@ -157,6 +161,10 @@ impl<'a> Judge<'a> {
         row.risk = risk(&row, vanished.is_some());
         row.why =
             wording::why(&row, change, vanished.map(|object| object.address), self.basis.today.is_some());
+        if row.action == Action::Update && row.risk == Verdict::Safe && (self.basis.is_doubtful)(address) {
+            row.risk = Verdict::NeedsReview;
+            row.why += " It was moved here because the names are alike: check that it is the same object.";
+        }
         row
     }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::values::{Raw, Tree, Value, ancestors, is_setting, join, names};
 use super::{AttributeChange, Change, Shown};
-use crate::secrets::Secrets;
+use crate::secrets::{MASK, Secrets};
 
 /// Compares two trees under `path`. List elements that only shifted do not count.
 pub fn trees(path: &str, before: &Tree, after: &Tree, raw: &Raw, found: &mut Vec<AttributeChange>) {
@@ -101,10 +101,18 @@ pub fn mark_forcing(attributes: &mut Vec<AttributeChange>, causes: &BTreeSet<Str
 
 pub fn mask(attributes: &mut [AttributeChange], secrets: &Secrets) {
     for AttributeChange { path, before, after, .. } in attributes {
-        let texts = [before, after].into_iter().filter_map(|shown| match shown {
-            Shown::Text(text) => Some(text),
-            _ => None,
-        });
-        texts.chain([path]).for_each(|text| *text = secrets.mask(text).into_owned());
+        *path = secrets.mask(path).into_owned();
+        for shown in [&mut *before, &mut *after] {
+            if let Shown::Text(text) = shown {
+                *text = secrets.mask(text).into_owned();
+            }
+        }
+        // What a secret replaces is most likely the secret before it, which nothing has told us of.
+        let is_secret = |shown: &Shown| {
+            *shown == Shown::Sensitive || matches!(shown, Shown::Text(text) if text.contains(MASK))
+        };
+        if is_secret(after) && matches!(before, Shown::Text(_)) && !is_secret(before) {
+            *before = Shown::Sensitive;
+        }
     }
 }

@@ -38,6 +38,7 @@ pub fn rows(plan: &Plan, basis: &Basis) -> Vec<Row> {
         diff::trees(name, &before, &after, &raw, &mut attributes);
         diff::mask(&mut attributes, basis.secrets);
         rows.push(Row {
+            accept_as: format!("output.{name}"),
             address: format!("output.{name}"),
             new_address: None,
             action: Action::Update,

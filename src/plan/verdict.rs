@@ -36,8 +36,10 @@ pub struct Assessment {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Row {
-    /// What `--allow` takes: an instance's address (the old one for a recreate), or `output.NAME`.
+    /// An instance's address (the old one for a recreate), or `output.NAME`.
     pub address: String,
+    /// What `--allow` takes. It is the address, unless several objects whose data is at risk have that.
+    pub accept_as: String,
     /// For a recreate, the name in the configuration.
     pub new_address: Option<String>,
     pub action: Action,

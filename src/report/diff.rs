@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use similar::{ChangeTag, TextDiff};
+use similar::{ChangeTag, InlineChangeMode, InlineChangeOptions, TextDiff};
 
 use super::Cleaner;
 use super::clean::visible;
@@ -34,6 +34,8 @@ pub fn lines(file: &FileChange, cleaner: &Cleaner) -> Vec<DiffLine> {
     let [before, after] =
         [&file.before, &file.after].map(|text| cleaner.masked(text.as_deref().unwrap_or_default()));
     let diff = TextDiff::configure().timeout(PATIENCE).diff_lines(&before, &after);
+    // Whole words would mark all of `"${a.b}"`, where only the wrapping goes.
+    let marks = *InlineChangeOptions::new().mode(InlineChangeMode::Chars).semantic_cleanup(true);
     let mut lines = Vec::new();
     for hunk in diff.unified_diff().context_radius(CONTEXT_LINES).iter_hunks() {
         lines.push(DiffLine {
@@ -41,7 +43,9 @@ pub fn lines(file: &FileChange, cleaner: &Cleaner) -> Vec<DiffLine> {
             number: None,
             parts: vec![(false, hunk.header().to_string())],
         });
-        for change in hunk.ops().iter().flat_map(|operation| diff.iter_inline_changes(operation)) {
+        for change in
+            hunk.ops().iter().flat_map(|operation| diff.iter_inline_changes_with_options(operation, marks))
+        {
             let mark = match change.tag() {
                 ChangeTag::Equal => Mark::Same,
                 ChangeTag::Delete => Mark::Removed,

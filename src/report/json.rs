@@ -16,7 +16,8 @@ use crate::syntax::Location;
 /// Raised when a field is removed or changes its meaning.
 const FORMAT: u32 = 1;
 /// Fields that hold names and paths, which are never secret and must stay usable.
-const NAME_FIELDS: [&str; 20] = [
+const NAME_FIELDS: [&str; 21] = [
+    "accept_as",
     "address",
     "new_address",
     "stored_as",
@@ -151,7 +152,7 @@ pub fn scan<'a>(survey: &'a Survey, cleaner: &Cleaner) -> Scan<'a> {
 
 pub fn record(record: &Record, cleaner: &Cleaner) -> Value {
     let addresses =
-        |rows: Vec<&crate::plan::Row>| rows.iter().map(|row| row.address.clone()).collect::<Vec<_>>();
+        |rows: Vec<&crate::plan::Row>| rows.iter().map(|row| row.accept_as.clone()).collect::<Vec<_>>();
     let mut document = json!(record);
     document["verdict"] = record.verdict().map_or(json!("failed"), |verdict| json!(verdict));
     document["is_blocked"] = json!(record.is_blocked());

@@ -161,7 +161,7 @@ fn conclusion(record: &Record, cleaner: &Cleaner) -> String {
     let style = colour(record.verdict());
     let mut out = format!("Verdict: {style}{}{style:#}\n", words::qualified_verdict(record));
     let blockers = record.blockers();
-    let mut names: Vec<&str> = blockers.iter().map(|row| row.address.as_str()).collect();
+    let mut names: Vec<&str> = blockers.iter().map(|row| row.accept_as.as_str()).collect();
     names.extend(record.open_obstacles().filter_map(|obstacle| obstacle.allow.as_deref()));
     names.dedup();
     if !names.is_empty() {
@@ -222,5 +222,5 @@ pub fn undo(undo: &Undo, cleaner: &Cleaner) -> String {
         undo.operation,
         undo.at.strftime("%F %T UTC"),
         cut(states.chain(files).collect())
-    )
+    ) + &undo.caution().map(|caution| format!("{BOLD}{caution}{BOLD:#}\n")).unwrap_or_default()
 }

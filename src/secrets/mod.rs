@@ -10,6 +10,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 use aho_corasick::AhoCorasick;
+use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
 use regex::Regex;
 
 pub use looks::is_secret_name;
@@ -95,7 +96,8 @@ impl Secrets {
         let mut learnt = self.0.write().unwrap_or_else(PoisonError::into_inner);
         for line in lines {
             let reach = if is_distinctive(line) { reach } else { Reach::WholeWord };
-            for spelling in spellings(line) {
+            let encoded = is_distinctive(line).then(|| BASE64_STANDARD_NO_PAD.encode(line));
+            for spelling in spellings(line).into_iter().chain(encoded) {
                 if learnt.values.get(&spelling).is_none_or(|known| *known < reach) {
                     learnt.values.insert(spelling, reach);
                     learnt.searcher.take();

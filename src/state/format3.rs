@@ -24,6 +24,8 @@ struct Instance<'a> {
     id: Option<String>,
     #[serde(borrow)]
     attributes: Option<&'a RawValue>,
+    #[serde(borrow)]
+    meta: Option<&'a RawValue>,
     tainted: Option<bool>,
 }
 
@@ -117,6 +119,7 @@ pub fn objects(entry: &Entry) -> Vec<Object<'_>> {
                 stored: Stored {
                     id: Some(instance.id.filter(|id| !id.is_empty())?),
                     attributes: instance.attributes,
+                    private: [instance.meta, None],
                     entry: &entry.json,
                 },
             })

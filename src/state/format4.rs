@@ -19,6 +19,10 @@ struct Instance<'a> {
     attributes: Option<&'a RawValue>,
     #[serde(borrow)]
     attributes_flat: Option<&'a RawValue>,
+    #[serde(borrow)]
+    schema_version: Option<&'a RawValue>,
+    #[serde(borrow)]
+    private: Option<&'a RawValue>,
 }
 
 pub fn read(header: &mut Borrowed, state: &mut State) -> Result<(), StateError> {
@@ -107,6 +111,7 @@ pub fn objects(entry: &Entry) -> Vec<Object<'_>> {
         stored: Stored {
             id: None,
             attributes: instance.attributes.or(instance.attributes_flat),
+            private: [instance.schema_version, instance.private],
             entry: &entry.json,
         },
     }]

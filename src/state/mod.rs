@@ -99,7 +99,7 @@ struct Entry {
     /// Format 4's fields of the enclosing resource.
     resource: Option<Arc<Fields>>,
     /// Worked out once, and shared with moved copies.
-    contents: Arc<OnceLock<Vec<Digest>>>,
+    contents: Arc<OnceLock<Vec<Content>>>,
 }
 
 impl fmt::Debug for Entry {
@@ -255,10 +255,11 @@ impl State {
 
     pub fn fingerprint(&self) -> Fingerprint {
         let placed =
-            |(entry, content): (&Entry, &Digest)| digest(&(&entry.address, &entry.provider, content));
+            |(entry, content): (&Entry, &Content)| digest(&(&entry.address, &entry.provider, content));
         let mut objects: Vec<Digest> = self.contents().map(placed).collect();
         objects.sort_unstable();
-        let outputs: Vec<_> = self.outputs.iter().map(|(name, output)| (name, &output.value)).collect();
+        let outputs: Vec<_> =
+            self.outputs.iter().map(|(name, output)| (name, &output.value, output.sensitive)).collect();
         let modules: BTreeSet<_> = self.listed_modules().filter(|path| !path.is_root()).collect();
         // Without resources, no binary's pull tells a fenced format 3 from format 4.
         let layout = (!self.entries.is_empty()).then_some((self.format, modules));
@@ -269,19 +270,23 @@ impl State {
     /// The first object that `after` does not hold unchanged where `moves` sends it, or holds besides.
     pub fn first_lost(&self, moves: &Moves, after: &Self) -> Option<Address> {
         let mut balance: BTreeMap<(Address, &Digest), i64> = BTreeMap::new();
-        for (entry, content) in self.contents() {
+        for (entry, (content, _)) in self.contents() {
             *balance.entry((moves.destination(&entry.address), content)).or_default() += 1;
         }
-        for (entry, content) in after.contents() {
+        for (entry, (content, _)) in after.contents() {
             *balance.entry((entry.address.clone(), content)).or_default() -= 1;
         }
         balance.into_iter().find(|(_, count)| *count != 0).map(|((address, _), _)| address)
     }
 
     /// A digest of each object's content, with its entry.
-    fn contents(&self) -> impl Iterator<Item = (&Entry, &Digest)> {
-        let digests =
-            |entry: &Entry| self.objects_of(entry).iter().map(|object| digest(&object.content())).collect();
+    fn contents(&self) -> impl Iterator<Item = (&Entry, &Content)> {
+        let digests = |entry: &Entry| {
+            self.objects_of(entry)
+                .iter()
+                .map(|object| (digest(&object.content()), digest(&object.private())))
+                .collect()
+        };
         let contents: Vec<_> =
             self.entries.par_iter().map(|entry| entry.contents.get_or_init(|| digests(entry))).collect();
         self.entries
@@ -310,6 +315,8 @@ impl State {
     }
 }
 
+/// The digests of an object, and of what its provider keeps with it.
+type Content = (Digest, Digest);
 type Digest = [u8; 32];
 
 fn digest(value: &impl Serialize) -> Digest {

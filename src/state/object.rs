@@ -20,6 +20,8 @@ pub(super) struct Stored<'a> {
     /// Format 3 keeps the id beside the attributes.
     pub id: Option<String>,
     pub attributes: Option<&'a RawValue>,
+    /// What only the provider reads: format 3's `meta`, format 4's `schema_version` and `private`.
+    pub private: [Option<&'a RawValue>; 2],
     pub entry: &'a RawValue,
 }
 
@@ -67,6 +69,14 @@ impl Object<'_> {
         relative
             .chain(lists.dependencies.into_iter().flatten().filter_map(|text| text.parse().ok()))
             .collect()
+    }
+
+    /// Comparable within one format only.
+    pub(super) fn private(&self) -> impl Serialize + use<> {
+        let is_set = |value: &Value| {
+            !value.is_null() && *value != 0 && value.as_object().is_none_or(|map| !map.is_empty())
+        };
+        self.stored.private.map(|raw| serde_json::from_str(raw?.get()).ok().filter(is_set))
     }
 
     /// What must be equal for two objects to be the same, wherever they stand.

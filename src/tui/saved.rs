@@ -31,7 +31,7 @@ pub enum Acceptance {
 
 impl Acceptance {
     pub fn of(row: &Row) -> Self {
-        Self::Change { address: row.address.clone(), action: row.action, risk: row.risk }
+        Self::Change { address: row.accept_as.clone(), action: row.action, risk: row.risk }
     }
 }
 

@@ -160,3 +160,20 @@ fn a_missing_variable_and_prevent_destroy_are_explained() {
     stack.tfuplift("rehearse", &["--var", "size=8"]).exits(2).says("prevent_destroy");
     stack.tfuplift("rehearse", &["--var", "size=4"]).exits(0);
 }
+
+#[test]
+fn a_volume_is_not_taken_for_another_on_a_likeness() {
+    let stack = Stack::new(&["aws"]);
+    tfuplift::demo::unpack(stack.dir()).unwrap();
+    let state = stack.read("terraform.tfstate");
+    stack.tfuplift("migrate", &["--yes", "--no-refresh"]).exits(0);
+    let text = stack.read("kubernetes.tf").replace("1.etcd-main.demo.k8s.local", "scratch");
+    let rehearse = |name: &str| {
+        stack
+            .write("terraform.tfstate", &state)
+            .write("kubernetes.tf", text.replace("ebs-1-etcd-main-demo-k8s-local", name));
+        stack.tfuplift("rehearse", &["--no-refresh"]).exits(2)
+    };
+    rehearse("scratch-1-etcd-main-demo-k8s-local").says("Needs review").says("names are alike");
+    rehearse("scratch").says("Data at risk").says("differs in tags.Name");
+}

@@ -10,7 +10,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-pub use settings::{Settings, configured_kind};
+pub use settings::{Settings, configuration, configured_kind};
 pub use snapshot::Snapshot;
 
 use super::store::{Scratch, Store};

@@ -130,9 +130,8 @@ impl Settings {
         self.values.get(name).and_then(Value::as_str).unwrap_or_default().into()
     }
 
-    /// A `.tf.json` file that holds this backend alone, in a form that every version reads.
     pub fn configuration(&self) -> String {
-        json!({"terraform": [{"backend": [{&self.kind: &self.values}]}]}).to_string()
+        configuration(&self.kind, &self.values)
     }
 
     /// The same settings as a file for `init -backend-config`.
@@ -146,6 +145,11 @@ impl fmt::Debug for Settings {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         self.kind.fmt(f)
     }
+}
+
+/// A `.tf.json` file that holds a backend alone, in a form that every version reads.
+pub fn configuration(kind: &str, values: &Map<String, Value>) -> String {
+    json!({"terraform": [{"backend": [{kind: values}]}]}).to_string()
 }
 
 /// The kind of backend that `init` has configured in a data folder.

@@ -87,11 +87,11 @@ pub fn compare(destroy: &Change, create: &Change, wanted: &Wanted) -> Pair {
     Pair { from: destroy.address.clone(), to: create.address.clone(), agree, differ }
 }
 
-/// A tag or keeper always identifies. What holds data needs that or a name of its own; for the rest, any
-/// text will do that is not commonplace.
+/// What holds data needs a name of its own, in an argument or a tag. For the rest, any tag or keeper will do,
+/// and any text that is not commonplace.
 fn identifies(type_name: &str, path: &str, text: &str) -> bool {
     if path.contains('.') && !path.rsplit('.').take(2).any(is_index) {
-        return true;
+        return holds(type_name, &[]).is_none() || path.to_lowercase().ends_with("name");
     }
     let path = names(path);
     let argument = path.rsplit('.').next().unwrap_or_default();

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::Cause;
 use crate::propose::conventional_name;
 use crate::syntax::is_identifier;
 
@@ -9,7 +10,11 @@ use crate::syntax::is_identifier;
 ///
 /// Evident are: the same name but for kOps' prefixes, however often they were added; and a name that 0.12
 /// rejects with anything put in front.
-pub(super) fn by_name<'a>(type_name: &str, old: &[&'a str], new: &[&'a str]) -> HashMap<&'a str, &'a str> {
+pub(super) fn by_name<'a>(
+    type_name: &str,
+    old: &[&'a str],
+    new: &[&'a str],
+) -> HashMap<&'a str, (&'a str, Cause)> {
     let prefixes = [conventional_name(type_name, ""), conventional_name("", "")];
     let stem = |name: &'a str| {
         let stripped = |name: &&'a str| prefixes.iter().find_map(|prefix| name.strip_prefix(prefix.as_str()));
@@ -25,7 +30,10 @@ pub(super) fn by_name<'a>(type_name: &str, old: &[&'a str], new: &[&'a str]) -> 
         let starts = name.match_indices(|c: char| c.is_ascii_digit()).map(|(at, _)| at);
         let endings =
             starts.filter(|&at| !name[..at].ends_with(|c: char| c.is_ascii_digit())).map(|at| &name[at..]);
-        let rejected = |claimants: &&Vec<&str>| claimants.iter().all(|old| !is_identifier(old));
+        // A bare number ends too many names to say anything.
+        let rejected = |claimants: &&Vec<&str>| {
+            claimants.iter().all(|old| !is_identifier(old) && old.contains(char::is_alphabetic))
+        };
         let claimants =
             by_stem.get(stem(name)).or_else(|| endings.filter_map(|end| by_stem.get(end)).find(rejected));
         edges.extend(claimants.into_iter().flatten().map(|&old| (old, name)));
@@ -35,7 +43,9 @@ pub(super) fn by_name<'a>(type_name: &str, old: &[&'a str], new: &[&'a str]) -> 
         *from.entry(old).or_default() += 1;
         *to.entry(new).or_default() += 1;
     }
-    edges.iter().copied().filter(|(old, new)| from[old] == 1 && to[new] == 1).collect()
+    let cause = |old, new| if stem(old) == stem(new) { Cause::Followed } else { Cause::Resembles };
+    let unique = edges.iter().copied().filter(|(old, new)| from[old] == 1 && to[new] == 1);
+    unique.map(|(old, new)| (old, (new, cause(old, new)))).collect()
 }
 
 #[cfg(test)]
@@ -44,7 +54,7 @@ mod tests {
 
     fn pairs(old: &[&str], new: &[&str]) -> Vec<String> {
         let mut pairs: Vec<_> =
-            by_name("aws_ebs_volume", old, new).iter().map(|(a, b)| format!("{a}={b}")).collect();
+            by_name("aws_ebs_volume", old, new).iter().map(|(a, (b, _))| format!("{a}={b}")).collect();
         pairs.sort();
         pairs
     }
@@ -62,6 +72,7 @@ mod tests {
     fn doubt_pairs_nothing() {
         assert!(pairs(&["1-a"], &["east-1-a", "west-1-a"]).is_empty());
         assert!(pairs(&["1-a", "ebs-ebs-1-a"], &["ebs-1-a"]).is_empty());
+        assert!(pairs(&["2"], &["scratch-v2"]).is_empty());
         assert!(pairs(&["main"], &["other-main"]).is_empty());
         assert!(pairs(&["1-a"], &["disk-11-a"]).is_empty());
     }

@@ -43,6 +43,8 @@ pub struct Move {
 pub enum Cause {
     Renamed,
     Followed,
+    /// Only the names suggest it, so any change to the object needs review.
+    Resembles,
     Chosen,
     Paired,
     KindChanged,
@@ -192,7 +194,7 @@ impl Planner<'_> {
             let found = follow::by_name("", &strays, &vacant);
             for name in strays {
                 let (to, cause) = match found.get(name) {
-                    Some(new) => ((*new).to_owned(), Cause::Followed),
+                    Some(&(new, cause)) => (new.to_owned(), cause),
                     None if is_identifier(name) => continue,
                     None => (conventional_name("", name), Cause::Unloadable),
                 };
@@ -306,8 +308,8 @@ impl Planner<'_> {
             );
             for from in strays {
                 let (to, cause) = match found.get(from.name.as_str()) {
-                    Some(name) if mode != from.mode => (at(name), Cause::KindChanged),
-                    Some(name) => (at(name), Cause::Followed),
+                    Some((name, _)) if mode != from.mode => (at(name), Cause::KindChanged),
+                    Some(&(name, cause)) => (at(name), cause),
                     // From 0.14 on a saved plan holds addresses as text, which must be valid.
                     None if target > Release::V0_13 && !is_identifier(&from.name) => (
                         Address { mode: from.mode, ..at(&conventional_name("", &from.name)) },
@@ -326,6 +328,7 @@ impl fmt::Display for Cause {
         f.pad(match self {
             Self::Renamed => "it is renamed in the configuration",
             Self::Followed => "the configuration already has the new name",
+            Self::Resembles => "a name in the configuration ends in the old one",
             Self::Chosen => "you paired them",
             Self::Paired => "the plan shows one object under two names",
             Self::KindChanged => "its type changed between resource and data source",

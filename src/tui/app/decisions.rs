@@ -185,7 +185,7 @@ impl App {
         let acceptance = Acceptance::of(row);
         if !self.accepted.remove(&acceptance) {
             if row.risk == Verdict::DataAtRisk {
-                return self.ask(Question::GiveUp(row.address.clone(), acceptance), "");
+                return self.ask(Question::GiveUp(row.accept_as.clone(), acceptance), "");
             }
             self.accepted.insert(acceptance);
         }

@@ -57,14 +57,14 @@ impl Plans {
             .filter(|row| row.risk != Verdict::Safe)
             .partition(|row| accepted.contains(&Acceptance::of(row)));
         // One pattern covers an address in every workspace, so it is given only once all of them are accepted.
-        let left: HashSet<&String> = left.iter().map(|row| &row.address).collect();
-        let addresses = taken.iter().map(|row| &row.address).filter(|address| !left.contains(address));
+        let left: HashSet<&String> = left.iter().map(|row| &row.accept_as).collect();
+        let addresses = taken.iter().map(|row| &row.accept_as).filter(|address| !left.contains(address));
         let obstacles = self.record.obstacles.iter().filter_map(|obstacle| obstacle.allow.as_ref());
         let waived = obstacles.filter(|name| accepted.contains(&Acceptance::Obstacle((*name).clone())));
         let patterns: BTreeSet<&String> =
             self.rehearsal.record.allow.iter().chain(given).chain(addresses).chain(waived).collect();
         self.record.allow = patterns.into_iter().cloned().collect();
-        self.open = self.record.blockers().iter().map(|row| row.address.clone()).collect();
+        self.open = self.record.blockers().iter().map(|row| row.accept_as.clone()).collect();
     }
 
     pub fn selected(&self, kind: PlanKind) -> Option<(PlanItem, &Row)> {
@@ -73,7 +73,7 @@ impl Plans {
     }
 
     pub fn hint(&self, item: PlanItem, row: &Row) -> Option<&Hint> {
-        self.record.workspaces[item.workspace].hints.iter().find(|hint| hint.address == row.address)
+        self.record.workspaces[item.workspace].hints.iter().find(|hint| hint.address == row.accept_as)
     }
 
     /// The worst outcome of this kind, with the workspace that has it.

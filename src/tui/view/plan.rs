@@ -217,7 +217,7 @@ fn list(app: &App, plans: &Plans, frame: &mut Frame, inside: Rect, kind: PlanKin
         let mark = match row.risk {
             _ if marks == 0 => "",
             Verdict::Safe => "    ",
-            _ if plans.open.contains(&row.address) => "[ ] ",
+            _ if plans.open.contains(&row.accept_as) => "[ ] ",
             _ => "[x] ",
         };
         let action = if row.risk == Verdict::DataAtRisk {

@@ -139,7 +139,14 @@ fn wording(app: &App, prompt: &Prompt) -> Option<(&'static str, Text)> {
             let undo = app.undoable.as_ref()?;
             let (files, states) =
                 (words::count(undo.files.len(), "file"), words::count(undo.states.len(), "state"));
-            ("Undo", format!("This restores {files} and {states} from before the {}.", undo.operation))
+            (
+                "Undo",
+                format!(
+                    "This restores {files} and {states} from before the {}.\n{}",
+                    undo.operation,
+                    undo.caution().unwrap_or_default()
+                ),
+            )
         }
         Question::Recover => (
             "Interrupted commit",

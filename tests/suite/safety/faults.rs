@@ -178,3 +178,60 @@ fn an_interrupted_plan_never_counts_and_leaves_nothing_behind() {
     assert!(rustix::process::test_kill_process(plan).is_err(), "the plan outlived us");
     assert_eq!((stack.files(), files_in(&stack.dir().join(".tfuplift/scratch")).len()), (files, 0));
 }
+
+/// Commits, and crashes before the step that `is_fatal` picks.
+fn crash(stack: &Stack, is_fatal: fn(&Step) -> bool) {
+    let rehearsal = rehearsed(stack, &[]);
+    let crash = move |step| {
+        if is_fatal(&step) {
+            resume_unwind(Box::new(()));
+        }
+    };
+    assert!(catch_unwind(AssertUnwindSafe(|| commit(&rehearsal, crash))).is_err());
+}
+
+#[test]
+fn an_edit_during_a_commit_is_neither_lost_nor_left_to_destroy() {
+    let stack = disks();
+    crash(&stack, |step| *step == Step::Unguard);
+    let written = stack.read("main.tf");
+    stack
+        .write("main.tf", written.clone() + "# mine\n")
+        .tfuplift("undo", &["--yes"])
+        .exits(1)
+        .says("was edited during the commit");
+    stack.plan(Tf::V0_12, &[]).exits(1);
+    stack.write("main.tf", written).tfuplift("migrate", &["--yes"]).exits(0);
+    assert_plans_nothing(&stack, Tf::V0_12);
+
+    let stack = disks();
+    crash(&stack, |step| matches!(step, Step::Push(_)));
+    stack
+        .write("main.tf", format!("{DISKS}# mine\n"))
+        .tfuplift("migrate", &["--yes"])
+        .exits(0)
+        .says("now rolled back");
+    assert!(stack.read("main.tf").contains("# mine"));
+    assert_plans_nothing(&stack, Tf::V0_12);
+}
+
+#[test]
+fn a_commit_that_only_lacks_its_last_mark_survives_later_work() {
+    let stack = disks();
+    crash(&stack, |step| *step == Step::Unguard);
+    std::fs::remove_file(stack.dir().join(GUARD)).unwrap();
+    stack.write("main.tf", stack.read("main.tf") + "# mine\n").init(Tf::V0_12).apply(Tf::V0_12);
+    stack.tfuplift("migrate", &["--yes"]).exits(0).says("now finished");
+    assert_plans_nothing(&stack, Tf::V0_12);
+}
+
+#[test]
+fn recovery_writes_nothing_unconfirmed() {
+    let stack = disks();
+    crash(&stack, |step| matches!(step, Step::Push(_)));
+    let files = stack.files();
+    for verb in ["undo", "migrate"] {
+        stack.tfuplift(verb, &[]).exits(1).says("--yes");
+    }
+    assert_eq!(stack.files(), files);
+}

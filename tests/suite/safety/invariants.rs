@@ -182,3 +182,74 @@ resource "random_id" "user" {
     assert_eq!(workspace["in_place"]["planned"]["rows"], serde_json::json!([]));
     assert_plans_nothing(&stack, Tf::V0_12);
 }
+
+#[test]
+fn the_check_in_the_real_folder_leaves_a_local_state_alone() {
+    let upload =
+        "resource \"random_id\" \"1a\" {\n  byte_length = 4\n  keepers { at = \"${path.cwd}\" }\n}\n";
+    let stack = Stack::applied(&["random"], upload);
+    let (ids, state) = (stack.object_ids(), stack.read("terraform.tfstate"));
+    stack.write("terraform.tfstate.d/staging/terraform.tfstate", state);
+    stack.write(
+        "backend.tf",
+        "terraform {\n  backend \"local\" {\n    path = \"./terraform.tfstate\"\n  }\n}\n",
+    );
+    stack.tfuplift("migrate", &["--yes"]).exits(0).says("(staging) in its real folder: No changes");
+    assert_eq!(stack.object_ids(), ids);
+}
+
+#[test]
+fn a_state_that_would_keep_the_old_names_blocks_the_commit() {
+    for name in ["states/prod.tfstate", "terraform.tfstate.backup"] {
+        let stack = disks();
+        stack.write(name, stack.read("terraform.tfstate")).write("terraform.tfstate", "");
+        stack.tfuplift("migrate", &["--yes"]).exits(2).says(name).says("--allow other-state");
+    }
+}
+
+#[test]
+fn giving_up_data_holds_for_one_object_and_one_run() {
+    let stack = disks();
+    stack.terraform(Tf::V0_11, &["workspace", "new", "prod"]).exits(0);
+    stack.apply(Tf::V0_11).tfuplift("migrate", &["--yes"]).exits(0);
+    stack.write(
+        "main.tf",
+        stack.read("main.tf").replace("\"other\" {\n  byte_length = 4", "\"other\" {\n  byte_length = 8"),
+    );
+    let rehearse = |allow: &[&str]| {
+        let allow = allow.iter().flat_map(|address| ["--allow", address]);
+        stack.tfuplift("rehearse", &allow.chain(["--protect", "random_id"]).collect::<Vec<_>>())
+    };
+    rehearse(&["random_id.other", "random_id.other@stack/default"])
+        .exits(2)
+        .says("random_id.other@stack/prod");
+    rehearse(&["random_id.other@stack/default", "random_id.other@stack/prod"]).exits(0);
+    rehearse(&[]).exits(2);
+}
+
+#[test]
+fn an_earlier_rewrite_is_still_ours_to_answer_for() {
+    let stack = Stack::new(&["random"]);
+    stack.write("m/main.tf", "output \"at\" {\n  value = \"${path.module}\"\n}\n");
+    stack.write(
+        "main.tf",
+        "module \"m\" {\n  source = \"./m\"\n}\noutput \"at\" {\n  value = \"${module.m.at}\"\n}\n",
+    );
+    stack.init(Tf::V0_11).apply(Tf::V0_11).tfuplift("rewrite", &[]).exits(0);
+    stack.tfuplift("migrate", &["--yes"]).exits(2).says("output.at");
+}
+
+#[test]
+fn an_emptied_workspace_loses_the_module_that_0_12_cannot_load() {
+    let stack = Stack::new(&["random"]);
+    stack
+        .write("m/main.tf", DISKS)
+        .write("main.tf", "module \"1m\" {\n  source = \"./m\"\n}\n")
+        .init(Tf::V0_11)
+        .apply(Tf::V0_11);
+    stack.terraform(Tf::V0_11, &["workspace", "new", "old"]).exits(0);
+    stack.apply(Tf::V0_11).terraform(Tf::V0_11, &["destroy", "-auto-approve"]).exits(0);
+    stack.tfuplift("migrate", &["--yes"]).exits(0);
+    stack.tfuplift("scan", &[]).exits(0);
+    assert_eq!(stack.in_workspace("old").planned(Tf::V0_12, &[]).len(), 3);
+}

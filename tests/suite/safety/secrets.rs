@@ -16,6 +16,7 @@ resource "null_resource" "user" {
   triggers {
     url      = "postgres://app/${random_password.1-db.result}/v1"
     token    = "${var.token}/v1"
+    packed   = "${base64encode(var.token)}/v1"
     region   = "${var.region}/v1"
     password = "written-in-the-file-7Q"
   }
@@ -53,7 +54,7 @@ resource "null_resource" "user" {
             .chain([stack.read(".tfuplift/rehearsal.json")]),
     );
     for text in shown {
-        for secret in [password, "t0ps3cret", "hush-west", "written-in-the-file-7Q"] {
+        for secret in [password, "t0ps3cret", "dDBwczNjcmV0", "hush-west", "written-in-the-file-7Q"] {
             assert!(!text.contains(secret), "{secret} is in:\n{text}");
         }
     }

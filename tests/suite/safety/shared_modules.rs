@@ -47,3 +47,11 @@ fn a_linked_file_is_shared_too_and_an_example_is_no_stack() {
     std::os::unix::fs::symlink("../modules/disks/main.tf", west.dir().join("disks.tf")).unwrap();
     east.tfuplift("rehearse", &[]).exits(2).says("../west");
 }
+
+#[test]
+fn a_neighbour_is_found_in_a_hidden_folder_and_outside_any_checkout() {
+    let east = Stack::new(&["random"]).sibling("east");
+    applied(east.write("m/main.tf", DISKS), "module \"disks\" {\n  source = \"./m\"\n}\n");
+    east.write("../.deploy/west/main.tf", "module \"disks\" {\n  source = \"../../east/m\"\n}\n");
+    east.tfuplift("rehearse", &[]).exits(2).says("../.deploy/west");
+}

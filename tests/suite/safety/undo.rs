@@ -17,7 +17,7 @@ fn files_keep_their_mode_and_line_ends_and_come_back_byte_for_byte() {
     let migrated = stack.read("main.tf");
     assert_eq!((migrated.matches('\n').count(), mode()), (migrated.matches("\r\n").count(), 0o440));
 
-    stack.tfuplift("undo", &[]).exits(2).says("--yes");
+    stack.tfuplift("undo", &[]).exits(2).says("--yes").says("Revert their merge first");
     stack.tfuplift("undo", &["--yes"]).exits(0);
     assert_eq!((stack.read("main.tf"), mode()), (windows, 0o440));
     stack.tfuplift("undo", &["--yes"]).exits(0).says("no migration or rewrite to undo");
