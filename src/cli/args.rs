@@ -17,7 +17,7 @@ Examples:
   tfuplift east west                  Two stacks that share modules, together
   tfuplift scan .                     What stands in the way; needs no Terraform
   tfuplift rehearse . --to 1.15       The whole migration on a copy
-  tfuplift migrate . --yes --rename aws_ebs_volume.1a=etcd-a
+  tfuplift migrate . --yes --rename module.3tier=app
   tfuplift runbook . > UPGRADE.md
 
 Exit codes: 0 done or nothing to do, 2 you must act (findings, a blocked verdict), 1 an error.";

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::{Console, Exit};
 use crate::migration::{self, Error, Options, Reach, Survey, Toolbox};
-use crate::propose::{Fix, rules};
+use crate::propose::{Finding, Fix, rules};
 use crate::report::{diff, findings, json, words};
 
 pub fn scan(options: Options, console: &Console) -> Result<Exit, Error> {
@@ -76,8 +76,11 @@ pub fn rewrite(options: &Options, console: &Console) -> Result<Exit, Error> {
 }
 
 fn remaining(survey: &Survey) -> Exit {
+    let is_open = |finding: &Finding| {
+        finding.fix == Fix::Offered && !survey.options.decisions.accepted_fixes.contains(&finding.id)
+    };
     let is_left =
-        survey.proposal.findings.iter().any(|finding| matches!(finding.fix, Fix::Manual | Fix::Offered));
+        survey.proposal.findings.iter().any(|finding| finding.fix == Fix::Manual || is_open(finding));
     if is_left { Exit::Attention } else { Exit::Done }
 }
 

@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use super::options::Refresh;
 use super::record::WorkspaceRecord;
 use super::{Survey, obstacles};
-use crate::propose::{RenameKind, conventional_name, rules};
+use crate::propose::{Rename, RenameKind, conventional_name, rules};
+use crate::stack::{Loading, VariableFile};
 use crate::state::{Address, Format, Key, Mode, Moves, State};
 use crate::syntax::is_identifier;
 use crate::terraform::Binary;
@@ -30,8 +31,56 @@ pub fn cautions(survey: &Survey, target: &Binary, workspaces: &[WorkspaceRecord]
              Undo brings it back until something else writes it."
         ));
     }
+    for (root, workspace) in
+        survey.stack.roots.iter().flat_map(|root| workspaces.iter().map(move |w| (root, w)))
+    {
+        let own = format!("{}.tfvars", workspace.name);
+        let is_unused = |file: &VariableFile| file.loading == Loading::Unnamed && file.source.name() == own;
+        if workspace.stack == root.dir && root.variable_files.iter().any(is_unused) {
+            cautions.push(format!(
+                "{own} was not used. If it is for that workspace, give --var-file {}={own}.",
+                workspace.name
+            ));
+        }
+    }
+    cautions.extend(names_against_kops(survey));
     cautions.extend(other_states(survey).map(str::to_owned));
     cautions
+}
+
+/// The name that kOps will generate for a resource of a stack that it wrote.
+pub fn kops_name(survey: &Survey, rename: &Rename) -> Option<String> {
+    let RenameKind::Resource { type_name } = &rename.kind else { return None };
+    let generated = if is_identifier(&rename.old) {
+        rename.old.clone()
+    } else {
+        conventional_name(type_name, &rename.old)
+    };
+    crate::propose::is_from_kops(&survey.stack[rename.module]).then_some(generated)
+}
+
+fn names_against_kops(survey: &Survey) -> Option<String> {
+    let chosen = survey
+        .proposal
+        .renames
+        .iter()
+        .filter(|rename| survey.options.decisions.renames.contains_key(&rename.key));
+    let names: Vec<String> = chosen
+        .filter_map(|rename| {
+            Some(format!(
+                "{} for {}",
+                kops_name(survey, rename).filter(|name| *name != rename.new)?,
+                rename.new
+            ))
+        })
+        .collect();
+    (!names.is_empty()).then(|| {
+        format!(
+            "kOps does not know the names that you chose, and will generate {}. Run tfuplift again after the next \
+             `kops update`, or its plan DESTROYS them.",
+            names.join(", ")
+        )
+    })
 }
 
 /// The same files may serve states that were not seen.
@@ -69,7 +118,7 @@ pub fn next_steps(survey: &Survey, target: &Binary, workspaces: &[WorkspaceRecor
         || moves()
             .filter_map(|listed| listed.from.parse::<Address>().ok())
             .any(|from| was_rejected(&from.name) && !changes_files);
-    let mut steps = Vec::new();
+    let mut steps = Vec::from_iter(names_against_kops(survey));
     if !old_files_fail && (moves().next().is_some() || survey.origin() == Release::V0_11) {
         steps.push(format!(
             "Stop every checkout and CI job that still has the old files: {target} may accept them, and could plan to \

@@ -147,7 +147,7 @@ fn plan_in_place(
     });
     // `init` writes one that has only this machine's hashes.
     old_lock.map_or_else(|| disk::remove(&lock_file), |bytes| disk::replace(&lock_file, &bytes, 0o666))?;
-    Ok(trial.assess_migrated(migrated, &Planned::in_place(plan?), None))
+    Ok(trial.assess_migrated(migrated, &Planned::in_place(plan?), migrated.today.as_deref()))
 }
 
 /// What `rewrite` may not do, since it touches no state: each as `OLD to NEW`.

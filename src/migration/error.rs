@@ -95,7 +95,9 @@ pub enum Error {
     NothingToUndo(PathBuf),
     #[error("undo would discard later edits of {}; revert them first", .0.display())]
     UndoDiscardsEdit(PathBuf),
-    #[error("undo would discard a later apply or other write: the state of {0} has changed since the commit")]
+    #[error(
+        "undo would discard a later apply or other write: the state of {0} has changed since the commit. To go back anyway, see \"Recovering by hand\" in the manual"
+    )]
     UndoDiscardsState(String),
     #[error("undo would strand {0}, which has been applied with the new files since the commit")]
     UndoStrands(String),

@@ -26,6 +26,7 @@ mod transaction;
 mod trial;
 mod undo;
 
+pub use advice::kops_name;
 pub use backend::describe;
 pub use commit::{Recovery, commit, moves_needed, recover, rewrite};
 pub use context::{Context, Step};

@@ -1,6 +1,6 @@
 //! What blocks a commit whatever the plans say.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::record::{Obstacle, shell_words};
 use super::{Site, Survey, disk, has_configuration, neighbours};
@@ -11,6 +11,7 @@ use crate::state::State;
 
 /// The `--allow` word for a remote backend that really holds no state.
 const NO_STATE: &str = "no-state";
+const RENAMED_OUTPUT: &str = "renamed-output";
 const OTHER_STATE: &str = "other-state";
 
 pub fn find(survey: &Survey, secrets: &Secrets) -> Vec<Obstacle> {
@@ -50,6 +51,16 @@ pub fn find(survey: &Survey, secrets: &Secrets) -> Vec<Obstacle> {
             remedy: "If it is in use, make it a workspace, or migrate it next with a local backend's --backend-config path=FILE.".into(),
         }));
     }
+    obstacles.extend(read_under_old_name(survey).map(|(rename, file)| Obstacle {
+        allow: Some(RENAMED_OUTPUT.into()),
+        message: format!(
+            "{} reads the output {}, which becomes {} with the next apply of its stack.",
+            disk::relative(home, file).display(),
+            rename.old,
+            rename.new
+        ),
+        remedy: "Until then it reads the old name; right after that apply, change it to the new one.".into(),
+    }));
     let manual = survey.proposal.findings.iter().filter(|finding| finding.fix == Fix::Manual);
     obstacles.extend(manual.map(|finding| Obstacle {
         allow: Some(finding.rule.name.to_owned()),
@@ -62,6 +73,22 @@ pub fn find(survey: &Survey, secrets: &Secrets) -> Vec<Obstacle> {
         remedy: secrets.mask(&finding.remedy).into_owned(),
     }));
     obstacles
+}
+
+/// The renamed root outputs that a stack of the same migration reads from their state, each with a file that does.
+fn read_under_old_name(survey: &Survey) -> impl Iterator<Item = (&Rename, &Path)> {
+    let is_root = |rename: &&Rename| survey.stack.roots.iter().any(|root| root.module == rename.module);
+    let outputs =
+        survey.proposal.renames.iter().filter(|rename| rename.kind == RenameKind::Output).filter(is_root);
+    outputs.filter(|_| survey.sites.len() > 1).filter_map(|rename| {
+        let read = format!(".outputs[\"{}\"]", rename.old);
+        let reader = survey
+            .proposal
+            .files
+            .iter()
+            .find(|file| file.after.as_ref().is_some_and(|text| text.contains(&read)))?;
+        Some((rename, &*reader.path))
+    })
 }
 
 /// State files in the stack's folder that no workspace accounts for, as `-state=FILE` leaves them, and that

@@ -178,11 +178,16 @@ fn try_out(site: &Site, trial: &Trial, today: Option<&Binary>, target: &Binary) 
         let attempt = trial.migrated(target);
         (today.map(joined), attempt)
     });
-    let today_plan = today.as_ref().and_then(|today| today.as_ref().ok());
+    let today_plan = today.as_ref().and_then(|today| today.as_ref().ok()).map(|today| today.real());
     let (migrated, assessment, hints, stamps) = match attempt {
         Ok((migrated, planned, hints)) => {
             let assessment = trial.assess_migrated(&migrated, &planned, today_plan);
-            (Some(migrated), Ok(assessment), hints, planned.stamps)
+            (
+                Some(Migrated { today: today_plan.cloned().map(Arc::new), ..migrated }),
+                Ok(assessment),
+                hints,
+                planned.stamps,
+            )
         }
         Err(error) => (None, Err(error), Vec::new(), Vec::new()),
     };

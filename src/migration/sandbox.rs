@@ -202,12 +202,18 @@ impl Planner<'_> {
         }
         let reading =
             plan::Context { state, schemas: &self.survey.provisions.schemas, secrets: &self.context.secrets };
+        // Without the copy's folder, paths read and compare as they will in the real one.
+        let copy = Some(base.to_string_lossy()).filter(|_| base != Path::new("/"));
+        let real = |output: crate::terraform::Output| {
+            let text = output.stdout_text();
+            copy.as_ref().map_or_else(|| text.to_string(), |copy| text.replace(&**copy, ""))
+        };
         if self.binary.release == Release::V0_11 {
-            return Ok(Plan::from_text(&self.run(adapt(invocation))?.stdout_text(), &reading)?);
+            return Ok(Plan::from_text(&real(self.run(adapt(invocation))?), &reading)?);
         }
         let text = self.run(adapt(invocation.option("-out", &saved)))?;
         let json = self.run(adapt(Invocation::show(&folder, &saved).arg("-json")))?;
-        Ok(Plan::from_json(&json.stdout, &text.stdout_text(), &reading)?)
+        Ok(Plan::from_json(real(json).as_bytes(), &real(text), &reading)?)
     }
 
     fn with_variables(&self, mut invocation: Invocation, base: &Path) -> Invocation {

@@ -39,12 +39,15 @@ pub struct Migrated {
     /// Moved and still in format 3, where the target needs format 4.
     pub via: Option<Arc<State>>,
     pub state: Arc<State>,
+    /// Kept to compare the plan in the real folder with.
+    pub today: Option<Arc<Plan>>,
 }
 
 pub struct Planned {
     pub plan: Plan,
     folder_only: BTreeSet<Address>,
-    folder_prefix: String,
+    /// The plan less those changes, as far as a second one has shown it.
+    real: Option<Plan>,
     pub stamps: Vec<Stamp>,
 }
 
@@ -141,7 +144,7 @@ impl Trial<'_> {
             state = state.moved(&qualified.map_err(Error::NeedsSource)?)?;
         }
         keeps_all(before, &moves.moves, &state)?;
-        Ok(Migrated { moves, via, state: state.into() })
+        Ok(Migrated { moves, via, state: state.into(), today: None })
     }
 
     /// A format 3 state as the binary itself converts it to format 4.
@@ -156,16 +159,16 @@ impl Trial<'_> {
     /// Finds the changes that vanish once the state's absolute paths point into the copy too.
     fn finish(&self, mut sandbox: Sandbox, plan: Plan, state: &State) -> Result<Planned, Error> {
         let real = self.top_folder().to_string_lossy();
-        let mut folder_only = BTreeSet::new();
+        let (mut folder_only, mut without_them) = (BTreeSet::new(), None);
         if !plan.is_empty() && state.objects().any(|object| object.mentions(&real)) {
             let copy = mirror::below(sandbox.base(), self.top_folder());
             let again = sandbox.plan(&state.relocated(&real, &copy.to_string_lossy()))?;
             let remaining: BTreeSet<&Address> = again.changes.iter().map(|change| &change.address).collect();
             folder_only
                 .extend(plan.changes.iter().map(|c| &c.address).filter(|a| !remaining.contains(a)).cloned());
+            without_them = Some(again);
         }
-        let folder_prefix = sandbox.base().to_string_lossy().into_owned();
-        Ok(Planned { plan, folder_only, folder_prefix, stamps: sandbox.stamps })
+        Ok(Planned { plan, folder_only, real: without_them, stamps: sandbox.stamps })
     }
 
     /// The deepest folder that holds all local modules, or the root's own if only `/` does.
@@ -199,7 +202,6 @@ impl Trial<'_> {
             outputs.map(|rename| (rename.old.clone(), rename.new.clone())).collect();
         judge(Basis {
             folder_only: &planned.folder_only,
-            folder_prefix: &planned.folder_prefix,
             renamed_outputs: &renamed_outputs,
             protected: &self.survey.options.protected,
             ..Basis::new(state, configuration, &self.context.secrets)
@@ -216,7 +218,7 @@ impl Trial<'_> {
         &self,
         migrated: &Migrated,
         planned: &Planned,
-        today: Option<&Planned>,
+        today: Option<&Plan>,
     ) -> Assessment {
         let alike = migrated.moves.listed.iter().filter(|listed| listed.cause == Cause::Resembles);
         let alike: BTreeSet<&str> = alike.map(|listed| listed.to.as_str()).collect();
@@ -230,21 +232,22 @@ impl Trial<'_> {
         let renamed = moves::renamer(&self.survey.stack, &self.root.dir, &self.survey.proposal);
         let migrated_address = |address: &Address| renamed(&migrated.moves.moves.destination(address));
         self.assess(planned, &migrated.state, self.configuration(), |basis| {
-            let basis = Basis {
-                today: today.map(|today| &today.plan),
-                migrated_address: &migrated_address,
-                is_doubtful: &is_doubtful,
-                ..basis
-            };
+            let basis =
+                Basis { today, migrated_address: &migrated_address, is_doubtful: &is_doubtful, ..basis };
             plan::assess(&planned.plan, &basis)
         })
     }
 }
 
 impl Planned {
+    /// The best knowledge of what the real folder would plan.
+    pub fn real(&self) -> &Plan {
+        self.real.as_ref().unwrap_or(&self.plan)
+    }
+
     /// A plan that was made in the stack's own folder.
     pub fn in_place(plan: Plan) -> Self {
-        Self { plan, folder_only: BTreeSet::new(), folder_prefix: String::new(), stamps: Vec::new() }
+        Self { plan, folder_only: BTreeSet::new(), real: None, stamps: Vec::new() }
     }
 }
 

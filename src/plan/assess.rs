@@ -37,8 +37,6 @@ pub struct Basis<'a> {
     pub folder_only: &'a BTreeSet<Address>,
     /// Whether an object came to this address only because the names are alike.
     pub is_doubtful: &'a dyn Fn(&Address) -> bool,
-    /// Removed from planned outputs before they are compared. Empty for none.
-    pub folder_prefix: &'a str,
     /// The new names of root outputs, by their name in the state.
     pub renamed_outputs: &'a BTreeMap<String, String>,
     /// The types given with `--protect`.
@@ -58,7 +56,6 @@ impl<'a> Basis<'a> {
             same_objects: &[],
             folder_only: &NO_ADDRESSES,
             is_doubtful: &|_| false,
-            folder_prefix: "",
             renamed_outputs: &NO_NAMES,
             protected: &[],
         }
@@ -158,10 +155,18 @@ impl<'a> Judge<'a> {
         };
         // More secrets may have been learnt since the plan was read.
         diff::mask(&mut row.attributes, secrets);
-        row.risk = risk(&row, vanished.is_some());
-        row.why =
-            wording::why(&row, change, vanished.map(|object| object.address), self.basis.today.is_some());
-        if row.action == Action::Update && row.risk == Verdict::Safe && (self.basis.is_doubtful)(address) {
+        row.risk = if change.only_marks { Verdict::Safe } else { risk(&row, vanished.is_some()) };
+        let today = match self.today.contains_key(&(canonical(address), change.deposed)) {
+            true => wording::Today::ChangesIt,
+            false if self.basis.today.is_some() => wording::Today::LeavesIt,
+            false => wording::Today::NotPlanned,
+        };
+        row.why = wording::why(&row, change, vanished.map(|object| object.address), today);
+        if row.action == Action::Update
+            && !change.only_marks
+            && row.risk == Verdict::Safe
+            && (self.basis.is_doubtful)(address)
+        {
             row.risk = Verdict::NeedsReview;
             row.why += " It was moved here because the names are alike: check that it is the same object.";
         }

@@ -29,12 +29,15 @@ pub fn trees(path: &str, before: &Tree, after: &Tree, raw: &Raw, found: &mut Vec
             removed.for_each(|(at, old)| trees(&join(path, at), old, &NULL, raw, found));
         }
         _ => {
-            let (old, new) = (before.flatten(path), after.flatten(path));
+            let (old, mut new) = (before.flatten(path), after.flatten(path));
+            let unknown = matches!(after, Tree::Leaf(Value::Unknown)).then_some(&Value::Unknown);
+            new.retain(|_, _| unknown.is_none() || old.is_empty());
             found.extend(old.keys().chain(new.keys()).collect::<BTreeSet<_>>().into_iter().map(|path| {
                 AttributeChange {
                     path: path.clone(),
                     before: raw.show(path, old.get(path)),
-                    after: raw.show(path, new.get(path)),
+                    // A collection that is unknown as a whole has not lost its elements.
+                    after: raw.show(path, new.get(path).or(unknown)),
                     forces_replacement: false,
                 }
             }));

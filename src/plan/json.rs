@@ -75,8 +75,6 @@ struct Unmasked {
     before: Tree,
     after: Tree,
     causes: BTreeSet<String>,
-    /// An update of nothing but the state's sensitivity marks, which 0.14 and later plan once.
-    only_marks: bool,
 }
 
 impl From<serde_json::Error> for PlanError {
@@ -122,7 +120,6 @@ impl Plan {
         if let Some(summary) = Summary::find(stdout).filter(|summary| !read.covers(summary)) {
             return Err(summary.against(read));
         }
-        unmasked.retain(|item| !item.only_marks);
         let mut changes = Vec::new();
         if !unmasked.is_empty() {
             let objects = Objects::new(context.state);
@@ -212,9 +209,10 @@ impl Resource<'_> {
             previous_address: self.previous_address,
             deposed: self.deposed.is_some_and(|key| !key.is_empty()),
             reason: self.action_reason,
+            only_marks,
             ..Change::new(address, action, raw)
         };
-        Ok(Unmasked { change, before, after, causes, only_marks })
+        Ok(Unmasked { change, before, after, causes })
     }
 }
 
@@ -224,7 +222,7 @@ fn path_names(steps: &[Json]) -> String {
 
 impl Unmasked {
     fn shown(self, objects: &Objects) -> Change {
-        let Self { mut change, before, after, causes, .. } = self;
+        let Self { mut change, before, after, causes } = self;
         if !matches!(change.action, Action::Destroy | Action::Forget) {
             diff::trees("", &before, &after, &change.raw, &mut change.attributes);
         }

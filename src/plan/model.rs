@@ -58,6 +58,8 @@ pub struct Change {
     pub size: Option<String>,
     /// The attributes that change.
     pub attributes: Vec<AttributeChange>,
+    /// An update of nothing but the state's sensitivity marks, which 0.14 and later plan once.
+    pub(super) only_marks: bool,
     pub(super) raw: Raw,
 }
 
@@ -178,6 +180,7 @@ impl Change {
             previous_address: None,
             deposed: false,
             tainted: false,
+            only_marks: false,
             reason: None,
             id: None,
             size: None,

@@ -12,21 +12,15 @@ pub fn rows(plan: &Plan, basis: &Basis) -> Vec<Row> {
     if basis.configuration != Configuration::Rewritten {
         return Vec::new();
     }
-    let stripped = |mut tree: Tree| {
-        if !basis.folder_prefix.is_empty() {
-            tree.edit(&|text| *text = text.replace(basis.folder_prefix, ""));
-        }
-        tree
-    };
     let mut rows = Vec::new();
     for (old_name, stored) in basis.state.outputs() {
         let name = basis.renamed_outputs.get(old_name).unwrap_or(old_name);
         // An output that the configuration no longer declares is a leftover in the state.
         let Some(planned) = plan.outputs.get(name) else { continue };
-        let before = stripped(Tree::new(&stored.value, &Json::Null));
-        let after = stripped(planned.value.clone());
+        let before = Tree::new(&stored.value, &Json::Null);
+        let after = planned.value.clone();
         let today = basis.today.and_then(|today| today.outputs.get(old_name));
-        if agrees(&before, &after) || today.is_some_and(|today| stripped(today.value.clone()) == after) {
+        if agrees(&before, &after) || today.is_some_and(|today| today.value == after) {
             continue;
         }
         let paths = before.flatten(name).into_keys().chain(after.flatten(name).into_keys());

@@ -23,11 +23,23 @@ const ALWAYS_SECRET: &[(&str, &str)] = &[
 /// Where the `random` provider keeps what it drew.
 const DRAWN: &[&str] = &["id", "result", "hex", "dec", "b64", "b64_std", "b64_url"];
 
+const SHORTEST_PASSWORD: usize = 10;
+
 /// Learns the sensitive attributes and outputs of a state. Call it again when schemas arrive.
 pub fn learn_secrets(state: &State, schemas: &Schemas, secrets: &Secrets) {
     for object in state.objects() {
         let rule = Rule::new(object.address, schemas);
-        object.attributes().iter().filter(|(path, _)| rule.covers(path)).for_each(|(_, v)| secrets.learn(v));
+        // Whatever its name, a long `random_string` is more likely a password than a suffix.
+        let is_drawn = |path: &str, value: &str| {
+            object.address.type_name == "random_string"
+                && path == "result"
+                && value.len() >= SHORTEST_PASSWORD
+        };
+        let attributes = object.attributes();
+        attributes
+            .iter()
+            .filter(|(path, value)| rule.covers(path) || is_drawn(path, value))
+            .for_each(|(_, v)| secrets.learn(v));
     }
     for (name, output) in state.outputs() {
         learn_output(name, output.sensitive, &Tree::new(&output.value, &Json::Null), secrets);

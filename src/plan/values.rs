@@ -97,16 +97,6 @@ impl Tree {
             }
         }
     }
-
-    /// Applies `edit` to every known scalar.
-    pub fn edit(&mut self, edit: &impl Fn(&mut String)) {
-        match self {
-            Self::Leaf(Value::Known(text)) => edit(text),
-            Self::Leaf(_) => {}
-            Self::List(items) => items.iter_mut().for_each(|item| item.edit(edit)),
-            Self::Map(items) => items.values_mut().for_each(|item| item.edit(edit)),
-        }
-    }
 }
 
 impl Raw {

@@ -77,7 +77,15 @@ pub fn counted(count: usize, noun: &str) -> String {
 }
 
 /// `vanished`: the state's object that a create stands for. `compared`: today's plan is at hand.
-pub fn why(row: &Row, change: &Change, vanished: Option<&Address>, compared: bool) -> String {
+/// What today's plan says of an object.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Today {
+    NotPlanned,
+    LeavesIt,
+    ChangesIt,
+}
+
+pub fn why(row: &Row, change: &Change, vanished: Option<&Address>, today: Today) -> String {
     if let Some(stored) = vanished {
         return format!(
             "The state has {stored}, but the refresh did not find it, and a new one would be created. \
@@ -103,6 +111,9 @@ pub fn why(row: &Row, change: &Change, vanished: Option<&Address>, compared: boo
         }
         Action::Forget => format!("Terraform stops managing this {noun} and leaves it in place."),
         Action::Create => format!("The configuration has this {noun} and the state does not."),
+        Action::Update if change.only_marks => {
+            return "Terraform only marks values as sensitive in its state. Nothing else changes.".to_owned();
+        }
         Action::Update => format!("The {noun} is changed in place."),
         Action::Move => {
             let old = change.previous_address.as_ref().map(ToString::to_string).unwrap_or_default();
@@ -113,7 +124,10 @@ pub fn why(row: &Row, change: &Change, vanished: Option<&Address>, compared: boo
     let origin = match row.origin {
         Origin::AlreadyPlanned => "This was already planned before the migration.",
         Origin::Regenerated => "This comes from the regenerated configuration.",
-        Origin::Migration if compared => {
+        Origin::Migration if today == Today::ChangesIt => {
+            "Today's plan changes it too, but not in the same way, so the migration may add to that."
+        }
+        Origin::Migration if today == Today::LeavesIt => {
             "Today's plan does not have this change, so the migration causes it."
         }
         Origin::Migration => "There is no plan of today to compare with, so the migration may cause it.",

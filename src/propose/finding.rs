@@ -1,6 +1,7 @@
 //! What the operator is told about a stack.
 
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 
 use super::Rule;
 use crate::syntax::Location;
@@ -33,7 +34,15 @@ pub struct Finding {
 
 impl Finding {
     pub fn new(rule: &'static Rule, fix: Fix, location: Location, message: impl Into<String>) -> Self {
-        let id = format!("{}:{location}", rule.name);
+        let id = match fix {
+            // `--fix` takes it in any checkout. The line's digest tells files of one name apart.
+            Fix::Offered => {
+                let digest = Sha256::digest(location.excerpt());
+                let (file, line, column) = (location.file.name(), location.line(), location.column());
+                format!("{}:{file}:{line}:{column}:{:02x}{:02x}", rule.name, digest[0], digest[1])
+            }
+            _ => format!("{}:{location}", rule.name),
+        };
         Self { id, rule, fix, location, message: message.into(), remedy: String::new() }
     }
 

@@ -9,7 +9,7 @@ use super::text::{BOLD, DIM, table};
 use super::{Cleaner, words};
 use crate::migration::Survey;
 use crate::propose::moves::{Cause, Move};
-use crate::propose::{Finding, Fix, rules};
+use crate::propose::{Finding, Fix, Rule, rules};
 use crate::syntax::{Location, SyntaxError};
 
 pub fn scan(survey: &Survey, cleaner: &Cleaner) -> String {
@@ -35,7 +35,16 @@ pub fn scan(survey: &Survey, cleaner: &Cleaner) -> String {
         let rows = moves.iter().map(|listed| move_row(listed, cleaner)).collect();
         let _ = writeln!(out, "{BOLD}Entries of the state to move{BOLD:#}\n{}", table(rows));
     }
-    out.extend(others(survey).par_iter().map(|finding| self::finding(finding, cleaner)).collect::<Vec<_>>());
+    let (routine, notable): (Vec<_>, Vec<_>) =
+        others(survey).into_iter().partition(|finding| is_routine(finding));
+    out.extend(notable.par_iter().map(|finding| self::finding(finding, cleaner)).collect::<Vec<_>>());
+    if !routine.is_empty() {
+        let row = |finding: &&Finding| {
+            vec![place(&finding.location, cleaner), finding.rule.to_string(), cleaner.line(&finding.message)]
+        };
+        let _ =
+            writeln!(out, "{BOLD}Routine rewrites{BOLD:#}\n{}", table(routine.par_iter().map(row).collect()));
+    }
     for site in survey.sites.iter().filter(|site| !site.is_state_known()).take(1) {
         let _ = writeln!(
             out,
@@ -73,11 +82,26 @@ pub fn others(survey: &Survey) -> Vec<&Finding> {
     };
     let mut findings: Vec<&Finding> =
         survey.proposal.findings.iter().filter(|finding| !is_rename(finding)).collect();
-    findings.sort_by_key(|finding| KINDS.iter().position(|kind| *kind == finding.fix));
+    findings.sort_by_key(|finding| (KINDS.iter().position(|kind| *kind == finding.fix), is_routine(finding)));
     findings
 }
 
-const KINDS: [Fix; 4] = [Fix::Manual, Fix::Offered, Fix::Automatic, Fix::Note];
+const KINDS: [Fix; 4] = [Fix::Manual, Fix::Offered, Fix::Note, Fix::Automatic];
+
+/// A change of spelling that every stack needs, and that no value depends on.
+fn is_routine(finding: &Finding) -> bool {
+    const RULES: [&Rule; 8] = [
+        &rules::INTERPOLATION,
+        &rules::LAYOUT,
+        &rules::BLOCK_OR_ARGUMENT,
+        &rules::QUOTED_KEYWORD,
+        &rules::KEY_FORM,
+        &rules::VARIABLE_TYPE,
+        &rules::REQUIRED_VERSION,
+        &rules::REMOTE_STATE_OUTPUTS,
+    ];
+    finding.fix == Fix::Automatic && RULES.iter().any(|rule| std::ptr::eq(*rule, finding.rule))
+}
 
 pub fn summary(survey: &Survey) -> String {
     if !survey.has_work() {

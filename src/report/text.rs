@@ -163,7 +163,8 @@ fn conclusion(record: &Record, cleaner: &Cleaner) -> String {
     let blockers = record.blockers();
     let mut names: Vec<&str> = blockers.iter().map(|row| row.accept_as.as_str()).collect();
     names.extend(record.open_obstacles().filter_map(|obstacle| obstacle.allow.as_deref()));
-    names.dedup();
+    let mut seen = std::collections::HashSet::new();
+    names.retain(|name| seen.insert(*name));
     if !names.is_empty() {
         let _ = writeln!(
             out,
@@ -218,7 +219,7 @@ pub fn undo(undo: &Undo, cleaner: &Cleaner) -> String {
     let files = undo.files.iter().map(|file| vec!["file".to_owned(), cleaner.path(file)]);
     let states = undo.states.iter().map(|state| vec!["state".to_owned(), cleaner.name(state)]);
     format!(
-        "The {} of {} wrote:\n{}",
+        "To undo, from the {} of {}:\n{}",
         undo.operation,
         undo.at.strftime("%F %T UTC"),
         cut(states.chain(files).collect())

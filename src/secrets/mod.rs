@@ -94,10 +94,11 @@ impl Secrets {
         let is_multiline = value.trim().contains('\n');
         let lines = value.lines().map(str::trim).filter(|line| is_worth_masking(line, is_multiline));
         let mut learnt = self.0.write().unwrap_or_else(PoisonError::into_inner);
-        for line in lines {
+        let encoded = (is_distinctive(value) && is_worth_masking(value, false))
+            .then(|| BASE64_STANDARD_NO_PAD.encode(value));
+        for line in lines.chain(encoded.as_deref()) {
             let reach = if is_distinctive(line) { reach } else { Reach::WholeWord };
-            let encoded = is_distinctive(line).then(|| BASE64_STANDARD_NO_PAD.encode(line));
-            for spelling in spellings(line).into_iter().chain(encoded) {
+            for spelling in spellings(line) {
                 if learnt.values.get(&spelling).is_none_or(|known| *known < reach) {
                     learnt.values.insert(spelling, reach);
                     learnt.searcher.take();

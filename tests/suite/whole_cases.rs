@@ -76,10 +76,10 @@ fn a_failure_names_its_hop() {
 }
 
 #[test]
-fn new_sensitivity_marks_are_no_change() {
+fn new_sensitivity_marks_need_no_review() {
     let main_tf = "resource \"random_password\" \"db\" {\n  length = 9\n}\nresource \"null_resource\" \"user\" {\n  triggers {\n    a = \"${random_password.db.result}\"\n  }\n}\n";
     let stack = Stack::applied(&["random", "null"], main_tf);
     let mut rehearse =
         stack.tfuplift_command("rehearse", &["--to", "1.15"], &[Tf::V0_11.path(), Tf::V1_15.path()]);
-    run(&mut rehearse).exits(0).says("Plan migrated: No changes");
+    run(&mut rehearse).exits(0).says("update  null_resource.user").says("Verdict: Safe");
 }

@@ -210,7 +210,6 @@ fn outputs_that_our_rewrite_changed_need_review() {
             "{version}"
         );
         assert!(outputs(&case.basis(Regenerated)).is_empty());
-        assert_eq!(outputs(&Basis { folder_prefix: ".5", ..case.basis(Rewritten) }).len(), 1);
         let renamed_outputs = &BTreeMap::from([("ports".to_owned(), "half".to_owned())]);
         assert_eq!(outputs(&Basis { renamed_outputs, ..case.basis(Rewritten) }).len(), 3);
     }

@@ -172,7 +172,7 @@ impl<'a> Writer<'a> {
 
     /// Reports a value that may change, which only a plan can tell.
     pub fn doubt(&mut self, rule: &'static Rule, message: &str) {
-        self.report(rule, Fix::Note, message, "The rehearsal shows whether a resource or output changes.");
+        self.report(rule, Fix::Note, message, "The rehearsal shows if a resource or output changes. No plan shows a provisioner: check that yourself.");
     }
 
     /// Offers a correction that changes a value. Says whether the operator has accepted it.

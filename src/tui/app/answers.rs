@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::plans::Outdated;
-use super::{App, Ending, Freshness, Overlay, Plans, Problem, Question};
+use super::{App, Ending, Freshness, Overlay, Plans, Problem, Question, WayOn};
 use crate::migration::{Error, PlanKind};
 use crate::plan::FailureKind;
 use crate::propose::moves::PairingError;
@@ -144,8 +144,13 @@ impl App {
             Error::Unreadable(problem) => Some((problem.location.path().to_owned(), problem.location.line())),
             _ => None,
         };
-        let is_unfinished_commit = matches!(error, Error::Unfinished(_) | Error::Stuck { .. });
-        self.problem = Some(Problem { message: error.to_string(), location, is_unfinished_commit });
+        let way_on = match &error {
+            Error::Unfinished(_) | Error::Stuck { .. } if !self.is_read_only => WayOn::FinishCommit,
+            Error::NeedsBinary(_) | Error::PushesUnlocked(_) | Error::TargetTooOld(_) => WayOn::ChooseBinary,
+            Error::Backend(_) | Error::Terraform { .. } if job == JobKind::Connect => WayOn::SetBackend,
+            _ => WayOn::Retry,
+        };
+        self.problem = Some(Problem { message: error.to_string(), location, way_on });
         self.open(Overlay::Problem);
     }
 

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use crossterm::event::{Event, KeyEventKind, MouseEventKind};
 
-use super::{App, Ending, Freshness, Overlay, Question};
+use super::{App, Ending, Freshness, Overlay, Question, WayOn};
 use crate::migration::{PlanKind, Refresh};
 use crate::plan::Verdict;
 use crate::propose::{Fix, RenameKind};
@@ -75,9 +75,7 @@ impl App {
             ("e", Some(problem)) => {
                 self.effects.extend(problem.location.clone().map(|(file, line)| Effect::Edit(file, line)))
             }
-            ("f", Some(problem))
-                if problem.is_unfinished_commit && self.running.is_none() && !self.is_read_only =>
-            {
+            ("f", Some(problem)) if problem.way_on == WayOn::FinishCommit && self.running.is_none() => {
                 self.ask(Question::Recover, "");
             }
             ("enter" | "esc", _) => {}

@@ -83,7 +83,16 @@ pub enum Overlay {
 pub struct Problem {
     pub message: String,
     pub location: Option<(PathBuf, usize)>,
-    pub is_unfinished_commit: bool,
+    pub way_on: WayOn,
+}
+
+/// What is most likely to help.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum WayOn {
+    Retry,
+    FinishCommit,
+    SetBackend,
+    ChooseBinary,
 }
 
 /// How far the survey has come.

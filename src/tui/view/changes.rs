@@ -44,7 +44,7 @@ pub fn draw(app: &mut App, frame: &mut Frame, area: Rect) {
             Some(file) if file.before.is_none() => (app.cleaner.path(&file.path), "new"),
             Some(file) if file.after.is_none() => (app.cleaner.path(&file.path), "deleted"),
             Some(file) => (app.cleaner.path(&file.path), "changed"),
-            None => ("the state".to_owned(), if moves.is_empty() { "no moves" } else { "moves" }),
+            None => ("addresses in the state".to_owned(), if moves.is_empty() { "same" } else { "moved" }),
         };
         let name = fit::cut_start(&name, usize::from(inside.width) - 9);
         (

@@ -9,7 +9,7 @@ use super::fit;
 use super::theme::{self, ACCENT, ALARM, BOLD, CAUTION, DIM, PLAIN, REVERSED};
 use crate::migration::{PlanKind, Step};
 use crate::report::words;
-use crate::tui::app::{App, Overlay, Question, Running};
+use crate::tui::app::{App, Overlay, Question, Running, WayOn};
 use crate::tui::items::Tool;
 use crate::tui::keymap::{BINDINGS, Intent, Page};
 
@@ -75,13 +75,17 @@ pub fn status(app: &App, frame: &mut Frame, area: Rect) {
     let (text, style) = match (&app.notice, &app.running, &app.problem) {
         (Some(notice), ..) => (app.cleaner.line(notice), BOLD),
         (None, Some(running), _) => (progress(app, running), ACCENT),
-        (None, None, Some(problem)) => (
-            format!(
-                "Press r to try again: {}",
-                app.cleaner.line(problem.message.lines().next().unwrap_or_default())
-            ),
-            ALARM,
-        ),
+        (None, None, Some(problem)) => {
+            let advice = match problem.way_on {
+                WayOn::FinishCommit => "A commit was interrupted. Press r, then f to finish it.",
+                WayOn::SetBackend => {
+                    "The state has not been read. Press b to give a backend setting, r to retry."
+                }
+                WayOn::ChooseBinary => "A binary is needed. Choose or install it in step 3.",
+                WayOn::Retry => "The last step failed. Correct the cause, then press r.",
+            };
+            (advice.to_owned(), ALARM)
+        }
         (None, None, None) if app.page == Page::Plan && app.staleness().is_some() => (guidance(app), CAUTION),
         (None, None, None) => (guidance(app), PLAIN),
     };
@@ -161,16 +165,17 @@ pub fn footer(app: &App, frame: &mut Frame, area: Rect) {
             (Some(_), ..) => vec![("enter", "confirm"), ("ctrl-u", "clear"), ("esc", "back")],
             (None, Some((Overlay::Problem, _)), Some(problem)) => {
                 let edit = problem.location.as_ref().map(|_| ("e", "edit"));
-                let finish =
-                    (problem.is_unfinished_commit && !app.is_read_only).then_some(("f", "finish it"));
-                let usual = [
-                    ("r", "try again"),
-                    ("3", "binaries"),
-                    ("b", "backend"),
-                    ("@", "commands"),
-                    ("esc", "close"),
-                ];
-                finish.into_iter().chain(edit).chain(usual).collect()
+                let first = match problem.way_on {
+                    WayOn::FinishCommit => Some(("f", "finish it")),
+                    WayOn::SetBackend => Some(("b", "backend setting")),
+                    WayOn::ChooseBinary => Some(("3", "binaries")),
+                    WayOn::Retry => None,
+                };
+                first
+                    .into_iter()
+                    .chain(edit)
+                    .chain([("r", "try again"), ("@", "commands"), ("esc", "close")])
+                    .collect()
             }
             (None, Some(_), _) => vec![("↑↓", "scroll"), ("esc", "close")],
             (None, None, _) => offered(app),

@@ -10,7 +10,6 @@ use super::pane::{self, Text};
 use super::theme::{ACCENT, ALARM, BAD, DIM, PLAIN};
 use super::{findings, plan};
 use crate::migration::record::shell_words;
-use crate::report::words;
 use crate::terraform::Outcome;
 use crate::tui::app::{App, Overlay};
 use crate::tui::keymap::{BINDINGS, Page};
@@ -34,10 +33,7 @@ pub fn draw(app: &mut App, frame: &mut Frame, area: Rect) {
         Overlay::Problem => {
             let mut text = Text::default();
             text.plain(
-                app.problem
-                    .as_ref()
-                    .map(|problem| words::sentence(&app.cleaner.lines(&problem.message)))
-                    .unwrap_or_default(),
+                app.problem.as_ref().map(|problem| app.cleaner.lines(&problem.message)).unwrap_or_default(),
             );
             ("That did not work".to_owned(), text)
         }

@@ -28,7 +28,9 @@ pub fn draw(app: &mut App, frame: &mut Frame, area: Rect) {
     let details_height = if has_rows { DETAILS_HEIGHT.max(area.height / 3) } else { 0 };
     let [plans_area, details_area] =
         Layout::vertical([Constraint::Fill(1), Constraint::Length(details_height)]).areas(area);
-    if area.width >= pane::WIDE && app.plans.is_some() {
+    let has_other = app.plan_tab != PlanKind::Migrated
+        || app.plans.as_ref().is_some_and(|plans| plans.worst(PlanKind::Today).is_some());
+    if area.width >= pane::WIDE && app.plans.is_some() && has_other {
         let [left, right] = Layout::horizontal([Constraint::Fill(1); 2]).areas(plans_area);
         one_plan(
             app,
@@ -56,7 +58,7 @@ fn tabs(app: &App, frame: &mut Frame, area: Rect) {
         let (summary, style) =
             match worst.map(|(plans, outcome)| (plans.rows[kind as usize].len(), outcome.assessment())) {
                 None if kind == PlanKind::Today && app.plans.is_some() && !app.is_planning(kind) => {
-                    (": none".to_owned(), DIM)
+                    (": no plan".to_owned(), DIM)
                 }
                 None => (String::new(), PLAIN),
                 Some((_, None)) => (": failed".to_owned(), ALARM),
@@ -93,8 +95,13 @@ fn one_plan(app: &mut App, frame: &mut Frame, area: Rect, kind: PlanKind) {
             inside,
             match (&app.plans, kind) {
                 (None, _) => "Nothing has been planned.",
+                (Some(_), PlanKind::Today)
+                    if app.survey.as_ref().is_some_and(|survey| survey.origin() == survey.target) =>
+                {
+                    "The files are already written for the target, so no older Terraform can plan them. The plan without the moves shows the stack as it is."
+                }
                 (Some(_), PlanKind::Today) => {
-                    "There is no plan for today: the files are already past the binary that wrote the state, or that binary is not at hand."
+                    "There is no plan for today: no binary at hand reads both these files and this state."
                 }
                 (Some(_), _) => "This plan has not been made. Press p to plan.",
             },

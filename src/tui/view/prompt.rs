@@ -9,6 +9,7 @@ use ratatui::widgets::Clear;
 use super::pane::{self, Text};
 use super::theme::{ACCENT, ALARM, BOLD, DIM, GOOD};
 use super::{fit, overlay};
+use crate::migration::kops_name;
 use crate::report::words;
 use crate::tui::app::{App, Prompt, Question};
 
@@ -22,6 +23,9 @@ pub fn draw(app: &mut App, frame: &mut Frame, body: Rect, status: Rect) {
     frame.render_widget(Clear, status);
     let remark = match &prompt.objection {
         Some(objection) => Span::styled(format!(" ✗ {}", app.cleaner.name(objection)), ALARM),
+        None if against_kops(app, prompt) => {
+            Span::styled(" ! kOps will generate another name, and its next plan would destroy this.", ALARM)
+        }
         None if matches!(prompt.question, Question::Name(_)) => {
             Span::styled(" ✓ This name is valid and free.", GOOD)
         }
@@ -60,6 +64,19 @@ pub fn draw(app: &mut App, frame: &mut Frame, body: Rect, status: Rect) {
         .zip(prompt.choices.window())
         .map(|(name, (_, at))| (Line::raw(fit::distinct(name, inside.width.into(), &names)), at));
     pane::list(frame, choices_area, rows.collect(), prompt.choices.extent());
+}
+
+fn against_kops(app: &App, prompt: &Prompt) -> bool {
+    let (typed, Some(survey)) = (prompt.input.value(), &app.survey) else { return false };
+    let differs = |rename, name: &str| kops_name(survey, rename).is_some_and(|generated| generated != name);
+    match &prompt.question {
+        Question::Name(rename) => differs(rename, typed),
+        Question::Prefix => app
+            .renames_to_prefix()
+            .first()
+            .is_some_and(|rename| differs(rename, &format!("{typed}{}", rename.old))),
+        _ => false,
+    }
 }
 
 pub fn field(app: &App, prompt: &Prompt, frame: &mut Frame, area: Rect) {

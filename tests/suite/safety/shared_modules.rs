@@ -55,3 +55,15 @@ fn a_neighbour_is_found_in_a_hidden_folder_and_outside_any_checkout() {
     east.write("../.deploy/west/main.tf", "module \"disks\" {\n  source = \"../../east/m\"\n}\n");
     east.tfuplift("rehearse", &[]).exits(2).says("../.deploy/west");
 }
+
+#[test]
+fn an_output_that_a_stack_of_the_same_migration_reads_is_not_renamed_in_silence() {
+    let repository = repository();
+    let (net, app) = (repository.sibling("net"), repository.sibling("app"));
+    applied(&net, "output \"1vpc\" {\n  value = \"a\"\n}\n");
+    let reads = "data \"terraform_remote_state\" \"net\" {\n  backend = \"local\"\n  config { path = \"../net/terraform.tfstate\" }\n}\n\
+                 output \"vpc\" {\n  value = \"${data.terraform_remote_state.net.1vpc}\"\n}\n";
+    applied(&app, reads);
+    net.tfuplift("migrate", &["../app", "--yes"]).exits(2).says("../app/main.tf reads the output 1vpc");
+    net.tfuplift("migrate", &["../app", "--yes", "--allow", "renamed-output"]).exits(0);
+}

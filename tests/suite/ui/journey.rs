@@ -18,7 +18,12 @@ fn a_cluster_is_migrated_by_keyboard() {
         ui.press(ENTER).press(CLEAR).press("9lives").shows("9lives").screen()
     );
     ui.press(ENTER).press(CLEAR).press("ebs-1-etcd-main-demo-k8s-local").shows("has this name");
-    ui.press(CLEAR).press("events-a").press(ENTER).shows("It becomes events-a").shows("Press 2 to read");
+    ui.press(CLEAR)
+        .press("events-a")
+        .shows("kOps will generate another")
+        .press(ENTER)
+        .shows("It becomes events-a")
+        .shows("Press 2 to read");
     assert_snapshot!("help", ui.press("?").shows("Keys in step 1").screen());
     assert_snapshot!("2-changes", ui.escape_to("What stands").press("2").shows("⋯").screen());
     assert_snapshot!("2-moves", ui.press("\x1b[Z").shows("Moves in the state").screen());
