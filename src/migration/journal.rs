@@ -184,7 +184,7 @@ impl Entry {
             manifest.states.push(StoredState {
                 stack: disk::relative(&home, &state.root),
                 workspace: state.workspace.clone(),
-                before: keep("before", &name, &state.before.bytes)?,
+                before: keep("before", &name, state.before.text.as_bytes())?,
                 via: state.via.as_ref().map(|via| keep("via", &name, &via.to_json())).transpose()?,
                 after: keep("after", &name, &state.after.to_json())?,
             });

@@ -1,5 +1,6 @@
 //! A copy of one stack and workspace, cut off from its backend, in which one binary plans.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
@@ -13,7 +14,7 @@ use crate::plan::{self, Plan};
 use crate::propose::RenameKind;
 use crate::stack::{Loading, Origin, Root};
 use crate::state::State;
-use crate::terraform::{Binary, Invocation};
+use crate::terraform::{Binary, Invocation, Output};
 use crate::version::Release;
 
 /// Which text of the files is planned.
@@ -183,7 +184,7 @@ impl<'a> Sandbox<'a> {
 }
 
 impl Planner<'_> {
-    pub fn run(&self, invocation: Invocation) -> Result<crate::terraform::Output, Error> {
+    pub fn run(&self, invocation: Invocation) -> Result<Output, Error> {
         self.context.run(self.binary, invocation.workspace(self.workspace))
     }
 
@@ -202,18 +203,12 @@ impl Planner<'_> {
         }
         let reading =
             plan::Context { state, schemas: &self.survey.provisions.schemas, secrets: &self.context.secrets };
-        // Without the copy's folder, paths read and compare as they will in the real one.
-        let copy = Some(base.to_string_lossy()).filter(|_| base != Path::new("/"));
-        let real = |output: crate::terraform::Output| {
-            let text = output.stdout_text();
-            copy.as_ref().map_or_else(|| text.to_string(), |copy| text.replace(&**copy, ""))
-        };
         if self.binary.release == Release::V0_11 {
-            return Ok(Plan::from_text(&real(self.run(adapt(invocation))?), &reading)?);
+            return Ok(Plan::from_text(&as_if_real(&self.run(adapt(invocation))?, base), &reading)?);
         }
         let text = self.run(adapt(invocation.option("-out", &saved)))?;
         let json = self.run(adapt(Invocation::show(&folder, &saved).arg("-json")))?;
-        Ok(Plan::from_json(real(json).as_bytes(), &real(text), &reading)?)
+        Ok(Plan::from_json(as_if_real(&json, base).as_bytes(), &as_if_real(&text, base), &reading)?)
     }
 
     fn with_variables(&self, mut invocation: Invocation, base: &Path) -> Invocation {
@@ -237,4 +232,10 @@ impl Planner<'_> {
         }
         invocation
     }
+}
+
+/// A run's output without the copy's folder, so that paths read and compare as they will in the real one.
+fn as_if_real<'a>(output: &'a Output, base: &Path) -> Cow<'a, str> {
+    let (text, copy) = (output.stdout_text(), base.to_string_lossy());
+    if copy != "/" && text.contains(&*copy) { text.replace(&*copy, "").into() } else { text }
 }

@@ -12,6 +12,7 @@ use super::provisions::Provisions;
 use super::{Context, Error, Options, Step, Toolbox};
 use crate::plan::learn_secrets;
 use crate::propose::moves::{self, MovePlan};
+use crate::propose::providers::lowest;
 use crate::propose::{self, Decisions, Fix, Inputs, Proposal};
 use crate::secrets::is_secret_name;
 use crate::stack::{Dialect, LoadOptions, Origin, Stack};
@@ -69,9 +70,8 @@ impl Survey {
             stack = load(options, written_by.clone())?;
         }
         let oldest = written_by.into_values().chain([Release::V0_12]).max().unwrap_or(Release::V0_12);
-        let target = options
-            .target
-            .unwrap_or_else(|| super::record::last_target(&sites).map_or(oldest, |t| t.max(oldest)));
+        let reached = || [super::record::last_target(&sites), required_release(&stack)].into_iter().flatten();
+        let target = options.target.unwrap_or_else(|| reached().fold(oldest, Release::max));
         if target < oldest {
             return Err(Error::TargetTooOld(oldest));
         }
@@ -177,7 +177,10 @@ impl Survey {
                 secrets.learn(&value.to_string_lossy());
             }
         }
-        sources(&self.stack).for_each(|(_, text)| secrets.learn_source(text));
+        sources(&self.stack)
+            .collect::<Vec<_>>()
+            .into_par_iter()
+            .for_each(|(_, text)| secrets.learn_source(text));
         self.workspaces().for_each(|(_, w)| learn_secrets(w.state(), &self.provisions.schemas, secrets));
     }
 }
@@ -270,6 +273,16 @@ pub(super) fn sources(stack: &Stack) -> impl Iterator<Item = (&Path, &str)> {
     let variables =
         stack.roots.iter().flat_map(|root| &root.variable_files).map(|f| (&*f.real_path, &*f.source.text));
     configuration.chain(variables)
+}
+
+/// The release that files which are past 0.11 insist on, so that no default takes them back.
+fn required_release(stack: &Stack) -> Option<Release> {
+    let modern = stack.modules.iter().filter(|module| module.dialect == Dialect::Modern);
+    let settings = modern.flat_map(|module| &module.outline.required_versions);
+    settings
+        .filter_map(|setting| lowest(&setting.value.parse().ok()?))
+        .map(|version| Release::of(&version))
+        .max()
 }
 
 fn written_by(sites: &[Site]) -> BTreeMap<PathBuf, Release> {

@@ -171,6 +171,7 @@ impl Transaction<'_> {
         let via = write.via.as_deref().filter(|_| side == Side::After);
         // A push that outlives this process keeps the lock, so the next run waits for it.
         connection.push(&write.workspace, &current, via, goal, self.locks.0.first())?;
+        drop(current);
 
         self.context.step(Step::Verify(place()));
         match self.pull(write)?.0.state.fingerprint() == goal.fingerprint() {

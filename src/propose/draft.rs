@@ -1,11 +1,12 @@
 //! A proposal in the making, which each pass adds to.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Finding, KindChange, Names, Proposal};
-use crate::stack::{ConfigFile, Origin, Stack};
+use crate::stack::{ConfigFile, Module, Origin, Stack};
+use crate::syntax::hcl2::Body;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct FileChange {
@@ -33,6 +34,8 @@ pub struct Draft {
     pub kind_changes: Vec<KindChange>,
     /// By real path, so that a file reached through several links is changed once.
     pub files: BTreeMap<PathBuf, FileChange>,
+    /// The trees of those new texts that have been parsed already.
+    pub trees: HashMap<PathBuf, Arc<Body>>,
 }
 
 impl Draft {
@@ -56,9 +59,39 @@ impl Draft {
 
     /// Gives the file at a real path a new text. `on_disk` is its present one, if it exists.
     pub fn write(&mut self, path: &Path, on_disk: Option<&str>, text: String) {
+        self.trees.remove(path);
         let unchanged =
             || FileChange { path: path.to_owned(), before: on_disk.map(str::to_owned), after: None };
         self.files.entry(path.to_owned()).or_insert_with(unchanged).after = Some(text);
+    }
+
+    /// The changes so far to a module's files, and to others in its folder.
+    pub(super) fn part_for(&self, module: &Module) -> Self {
+        let below =
+            self.files.range(module.dir.clone()..).take_while(|(path, _)| path.starts_with(&module.dir));
+        let beside = below.filter(|(path, _)| path.parent() == Some(&module.dir));
+        let linked = module.files.iter().filter_map(|file| self.files.get_key_value(&file.real_path));
+        let files: BTreeMap<_, _> =
+            beside.chain(linked).map(|(path, change)| (path.clone(), change.clone())).collect();
+        let trees =
+            files.keys().filter_map(|path| Some((path.clone(), self.trees.get(path)?.clone()))).collect();
+        Self { files, trees, ..Self::default() }
+    }
+
+    /// Takes in a draft that began with the files `base`, unless one of its files has changed here since.
+    pub(super) fn merge(&mut self, base: &BTreeMap<PathBuf, FileChange>, part: Self) -> bool {
+        let is_current = part.files.keys().all(|path| self.files.get(path) == base.get(path));
+        if is_current {
+            part.files
+                .keys()
+                .filter(|path| !part.trees.contains_key(*path))
+                .for_each(|path| drop(self.trees.remove(path)));
+            self.files.extend(part.files);
+            self.copies.extend(part.copies);
+            self.findings.extend(part.findings);
+            self.kind_changes.extend(part.kind_changes);
+        }
+        is_current
     }
 
     pub(super) fn finish(mut self, stack: &Stack, names: Names) -> Proposal {

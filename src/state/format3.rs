@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use super::json::{self, Borrowed, Fields};
+use super::json::{self, Borrowed, Patched, Piece};
 use super::object::Stored;
 use super::{Address, Entry, Key, Mode, ModulePath, Object, State, StateError};
 
@@ -29,7 +29,7 @@ struct Instance<'a> {
     tainted: Option<bool>,
 }
 
-pub fn read(header: &mut Borrowed, state: &mut State) -> Result<(), StateError> {
+pub fn read(text: &Arc<String>, header: &mut Borrowed, state: &mut State) -> Result<(), StateError> {
     let modules: Vec<Borrowed> =
         json::take(header, "modules")?.ok_or_else(|| StateError::Foreign("it lists no modules".into()))?;
     let mut seen = HashSet::new();
@@ -52,8 +52,9 @@ pub fn read(header: &mut Borrowed, state: &mut State) -> Result<(), StateError> 
             state.entries.push(Entry {
                 address,
                 provider,
-                json: raw.to_owned().into(),
+                json: Piece::of(text, raw),
                 resource: None,
+                dependencies: None,
                 contents: Arc::default(),
             });
         }
@@ -79,31 +80,19 @@ fn print_key(address: &Address) -> String {
     }
 }
 
-pub fn write(state: &State, mut header: Fields) -> Vec<u8> {
-    let mut resources: BTreeMap<&ModulePath, Fields> = BTreeMap::new();
+pub fn write(state: &State) -> impl Serialize {
+    let mut resources: BTreeMap<&ModulePath, BTreeMap<String, _>> = BTreeMap::new();
     for entry in &state.entries {
-        let mut fields = json::fields_of(&entry.json);
-        if !entry.provider.is_empty() {
-            fields.insert("provider".into(), json::raw(&entry.provider));
-        }
-        resources
-            .entry(&entry.address.module)
-            .or_default()
-            .insert(print_key(&entry.address), json::raw(&fields));
+        let provider = (!entry.provider.is_empty()).then(|| ("provider", json::raw(&entry.provider)));
+        let patched = Patched::of(json::fields_of(&entry.json), entry.patches().chain(provider));
+        resources.entry(&entry.address.module).or_default().insert(print_key(&entry.address), patched);
     }
-    let modules: Vec<Fields> = (state.modules.iter())
-        .map(|(path, fields)| {
-            let names: Vec<&str> = std::iter::once("root").chain(path.names()).collect();
-            let mut fields = fields.clone();
-            fields.insert("path".into(), json::raw(&names));
-            fields.insert("resources".into(), json::raw(&resources.remove(path).unwrap_or_default()));
-            fields
-        })
-        .collect();
-    header.insert("version".into(), json::raw(&3));
-    header.insert("modules".into(), json::raw(&modules));
-    drop(modules);
-    json::into_bytes(&header)
+    let modules = state.modules.iter().map(|(path, fields)| {
+        let names: Vec<&str> = std::iter::once("root").chain(path.names()).collect();
+        let module = Patched::of(json::borrowed(fields), [("path", json::raw(&names))]);
+        module.with("resources", resources.remove(path).unwrap_or_default())
+    });
+    modules.collect::<Vec<_>>()
 }
 
 pub fn objects(entry: &Entry) -> Vec<Object<'_>> {
@@ -120,7 +109,7 @@ pub fn objects(entry: &Entry) -> Vec<Object<'_>> {
                     id: Some(instance.id.filter(|id| !id.is_empty())?),
                     attributes: instance.attributes,
                     private: [instance.meta, None],
-                    entry: &entry.json,
+                    entry,
                 },
             })
         })

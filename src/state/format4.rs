@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use super::json::{self, Borrowed, Fields};
+use super::json::{self, Borrowed, Patched, Piece};
 use super::object::Stored;
 use super::{Address, Entry, Key, Object, State, StateError};
 
@@ -25,7 +25,7 @@ struct Instance<'a> {
     private: Option<&'a RawValue>,
 }
 
-pub fn read(header: &mut Borrowed, state: &mut State) -> Result<(), StateError> {
+pub fn read(text: &Arc<String>, header: &mut Borrowed, state: &mut State) -> Result<(), StateError> {
     if !header.contains_key("resources") && !header.contains_key("lineage") {
         return Err(StateError::Foreign("it lists no resources".into()));
     }
@@ -50,8 +50,9 @@ pub fn read(header: &mut Borrowed, state: &mut State) -> Result<(), StateError> 
             state.entries.push(Entry {
                 address: Address { key: instance.index_key, ..resource.clone() },
                 provider: provider.clone(),
-                json: raw.to_owned().into(),
+                json: Piece::of(text, raw),
                 resource: Some(shared.clone()),
+                dependencies: None,
                 contents: Arc::default(),
             });
         }
@@ -59,46 +60,37 @@ pub fn read(header: &mut Borrowed, state: &mut State) -> Result<(), StateError> 
     Ok(())
 }
 
-pub fn write(state: &State, mut header: Fields) -> Vec<u8> {
+pub fn write(state: &State) -> impl Serialize {
     let mut grouped: BTreeMap<Address, Vec<&Entry>> = BTreeMap::new();
     for entry in &state.entries {
         grouped.entry(entry.address.resource()).or_default().push(entry);
     }
-    let resources: Vec<_> =
-        grouped.iter().map(|(address, entries)| write_resource(address, entries)).collect();
-    header.insert("resources".into(), json::raw(&resources));
-    drop(resources);
-    json::into_bytes(&header)
+    grouped.into_iter().map(|(address, entries)| write_resource(address, entries)).collect::<Vec<_>>()
 }
 
-fn write_resource(address: &Address, entries: &[&Entry]) -> Box<RawValue> {
-    let first = entries[0];
-    let mut fields = first.resource.as_deref().cloned().unwrap_or_default();
-    if !address.module.is_root() {
-        fields.insert("module".into(), json::raw(&address.module));
-    }
-    fields.insert("mode".into(), json::raw(&address.mode));
-    fields.insert("type".into(), json::raw(&address.type_name));
-    fields.insert("name".into(), json::raw(&address.name));
-    fields.insert("provider".into(), json::raw(&first.provider));
+fn write_resource(address: Address, entries: Vec<&Entry>) -> impl Serialize {
+    let mut stored = entries[0].resource.as_deref().map(json::borrowed).unwrap_or_default();
     // 0.12 needs `each` to agree with the keys; later versions ignore it.
-    match entries.iter().find_map(|entry| entry.address.key.as_ref()) {
-        Some(Key::Index(_)) => fields.insert("each".into(), json::raw(&"list")),
-        Some(Key::Name(_)) => fields.insert("each".into(), json::raw(&"map")),
-        None => fields.remove("each"),
-    };
-    let instances: Vec<Fields> = (entries.iter())
-        .map(|entry| {
-            let mut instance = json::fields_of(&entry.json);
-            match &entry.address.key {
-                Some(key) => instance.insert("index_key".into(), json::raw(key)),
-                None => instance.remove("index_key"),
-            };
-            instance
-        })
-        .collect();
-    fields.insert("instances".into(), json::raw(&instances));
-    json::raw(&fields)
+    stored.remove("each");
+    let key = entries.iter().find_map(|entry| entry.address.key.as_ref());
+    let each = key.map(|key| ("each", json::raw(&if matches!(key, Key::Index(_)) { "list" } else { "map" })));
+    let module = (!address.module.is_root()).then(|| ("module", json::raw(&address.module)));
+    let set = [
+        ("mode", json::raw(&address.mode)),
+        ("type", json::raw(&address.type_name)),
+        ("name", json::raw(&address.name)),
+        ("provider", json::raw(&entries[0].provider)),
+    ];
+    let instances = entries.iter().map(|entry| {
+        let mut stored = json::fields_of(&entry.json);
+        stored.remove("index_key");
+        Patched::of(
+            stored,
+            entry.patches().chain(entry.address.key.iter().map(|key| ("index_key", json::raw(key)))),
+        )
+    });
+    Patched::of(stored, set.into_iter().chain(module).chain(each))
+        .with("instances", instances.collect::<Vec<_>>())
 }
 
 pub fn objects(entry: &Entry) -> Vec<Object<'_>> {
@@ -112,7 +104,7 @@ pub fn objects(entry: &Entry) -> Vec<Object<'_>> {
             id: None,
             attributes: instance.attributes.or(instance.attributes_flat),
             private: [instance.schema_version, instance.private],
-            entry: &entry.json,
+            entry,
         },
     }]
 }

@@ -1,8 +1,11 @@
 //! JSON objects whose values stay unparsed.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::ser::SerializeMap;
+use serde::{Deserialize, Serialize, Serializer};
 use serde_json::value::RawValue;
 
 use super::{MAX_BYTES, MAX_DEPTH, StateError};
@@ -25,7 +28,7 @@ pub fn owned(fields: Borrowed) -> Fields {
 }
 
 /// The fields of an entry, which was checked to be an object when it was read.
-pub fn fields_of(json: &RawValue) -> Fields {
+pub fn fields_of(json: &Piece) -> Borrowed<'_> {
     serde_json::from_str(json.get()).expect("entries are JSON objects")
 }
 
@@ -33,8 +36,75 @@ pub fn raw(value: &impl Serialize) -> Box<RawValue> {
     serde_json::value::to_raw_value(value).expect("our own types have string keys")
 }
 
-pub fn into_bytes(fields: &Fields) -> Vec<u8> {
-    let mut bytes = serde_json::to_vec(fields).expect("fields have string keys");
+/// A JSON object within a shared text, so that a state costs its size once.
+#[derive(Clone)]
+pub struct Piece {
+    text: Arc<String>,
+    range: Range<usize>,
+}
+
+impl Piece {
+    /// `part` must have been read from `text`.
+    pub fn of(text: &Arc<String>, part: &RawValue) -> Self {
+        let start = part.get().as_ptr() as usize - text.as_ptr() as usize;
+        Self { text: text.clone(), range: start..start + part.get().len() }
+    }
+
+    pub fn new(text: String) -> Self {
+        Self { range: 0..text.len(), text: text.into() }
+    }
+
+    pub fn get(&self) -> &str {
+        &self.text[self.range.clone()]
+    }
+}
+
+/// An object's stored fields, and fields that replace or join them. Nothing is copied until it is written.
+pub struct Patched<'a, T> {
+    pub stored: Borrowed<'a>,
+    pub set: Fields,
+    /// The one large field.
+    pub body: Option<(&'static str, T)>,
+}
+
+impl<'a> Patched<'a, ()> {
+    pub fn of(stored: Borrowed<'a>, set: impl IntoIterator<Item = (&'static str, Box<RawValue>)>) -> Self {
+        Self {
+            stored,
+            set: set.into_iter().map(|(name, value)| (name.to_owned(), value)).collect(),
+            body: None,
+        }
+    }
+
+    pub fn with<T>(self, name: &'static str, body: T) -> Patched<'a, T> {
+        Patched { stored: self.stored, set: self.set, body: Some((name, body)) }
+    }
+}
+
+impl<T: Serialize> Serialize for Patched<'_, T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        let kept = self
+            .stored
+            .iter()
+            .filter(|(name, _)| !self.set.contains_key(*name))
+            .map(|(name, value)| (name, *value));
+        for (name, value) in self.set.iter().map(|(name, value)| (name, &**value)).chain(kept) {
+            map.serialize_entry(name, value)?;
+        }
+        self.body.iter().try_for_each(|(name, body)| map.serialize_entry(name, body))?;
+        map.end()
+    }
+}
+
+pub fn borrowed(fields: &Fields) -> Borrowed<'_> {
+    fields.iter().map(|(name, value)| (name.clone(), &**value)).collect()
+}
+
+/// `size` is about how long it will be.
+pub fn document(value: &impl Serialize, size: usize) -> Vec<u8> {
+    let mut bytes = Vec::with_capacity(size + size / 16);
+    serde_json::to_writer(&mut bytes, value).expect("fields have string keys");
     bytes.push(b'\n');
     bytes
 }

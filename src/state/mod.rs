@@ -22,8 +22,9 @@ use serde_json::value::RawValue;
 use sha2::Sha256;
 
 pub use address::{Address, AddressError, Key, Mode, ModulePath, ModuleStep};
-use json::Fields;
+use json::{Fields, Patched};
 pub use moves::{MoveError, Moves};
+use object::Dependencies;
 pub use object::{Object, flatten};
 pub use provider::{ProviderName, ProviderRef};
 
@@ -95,11 +96,31 @@ pub struct State {
 struct Entry {
     address: Address,
     provider: Arc<str>,
-    json: Arc<RawValue>,
+    json: json::Piece,
     /// Format 4's fields of the enclosing resource.
     resource: Option<Arc<Fields>>,
+    /// Set where a move has changed those in `json`.
+    dependencies: Option<Box<Dependencies>>,
     /// Worked out once, and shared with moved copies.
     contents: Arc<OnceLock<Vec<Content>>>,
+}
+
+impl Entry {
+    fn dependencies(&self) -> Dependencies {
+        self.dependencies
+            .as_deref()
+            .cloned()
+            .unwrap_or_else(|| serde_json::from_str(self.json.get()).unwrap_or_default())
+    }
+
+    /// The fields that differ from the stored ones.
+    fn patches(&self) -> impl Iterator<Item = (&'static str, Box<RawValue>)> {
+        let lists = self
+            .dependencies
+            .iter()
+            .flat_map(|new| [("depends_on", &new.depends_on), ("dependencies", &new.dependencies)]);
+        lists.filter_map(|(name, list)| Some((name, json::raw(list.as_ref()?))))
+    }
 }
 
 impl fmt::Debug for Entry {
@@ -123,8 +144,18 @@ pub struct Fingerprint(String);
 
 impl State {
     pub fn parse(bytes: &[u8]) -> Result<Self, StateError> {
-        json::check_limits(bytes)?;
-        let mut header: BTreeMap<String, &RawValue> = serde_json::from_slice(bytes)?;
+        Self::parse_text(&Self::text_of(bytes.to_vec())?)
+    }
+
+    /// The bytes as text, if they are within the limits.
+    pub fn text_of(bytes: Vec<u8>) -> Result<Arc<String>, StateError> {
+        json::check_limits(&bytes)?;
+        String::from_utf8(bytes).map(Arc::new).map_err(|_| StateError::Foreign("it is not UTF-8 text".into()))
+    }
+
+    /// Reads what [`Self::text_of`] gave, and shares it.
+    pub fn parse_text(text: &Arc<String>) -> Result<Self, StateError> {
+        let mut header: BTreeMap<String, &RawValue> = serde_json::from_str(text)?;
         let format = match json::field::<u64>(&header, "version")? {
             Some(3) => Format::V3,
             Some(4) => Format::V4,
@@ -140,8 +171,8 @@ impl State {
             ..Self::empty()
         };
         match format {
-            Format::V3 => format3::read(&mut header, &mut state)?,
-            Format::V4 => format4::read(&mut header, &mut state)?,
+            Format::V3 => format3::read(text, &mut header, &mut state)?,
+            Format::V4 => format4::read(text, &mut header, &mut state)?,
         }
         state.header = json::owned(header);
         Ok(state)
@@ -163,15 +194,18 @@ impl State {
 
     /// Compact JSON. Terraform 0.11 reads any layout but its own as one serial higher.
     pub fn to_json(&self) -> Vec<u8> {
-        let mut header = self.header.clone();
-        header.insert("serial".into(), json::raw(&self.serial));
-        header.insert("lineage".into(), json::raw(&self.lineage));
-        if let Some(version) = &self.written_by {
-            header.insert("terraform_version".into(), json::raw(version));
-        }
+        let writer = self.written_by.as_ref().map(|version| ("terraform_version", json::raw(version)));
+        let version = json::raw(&if self.format == Format::V3 { 3 } else { 4 });
+        let set = [
+            ("version", version),
+            ("serial", json::raw(&self.serial)),
+            ("lineage", json::raw(&self.lineage)),
+        ];
+        let header = Patched::of(json::borrowed(&self.header), set.into_iter().chain(writer));
+        let size = self.entries.iter().map(|entry| entry.json.get().len()).sum();
         match self.format {
-            Format::V3 => format3::write(self, header),
-            Format::V4 => format4::write(self, header),
+            Format::V3 => json::document(&header.with("modules", format3::write(self)), size),
+            Format::V4 => json::document(&header.with("resources", format4::write(self)), size),
         }
     }
 
@@ -308,7 +342,8 @@ impl State {
         let mut state = self.clone();
         for entry in state.entries.iter_mut().filter(|entry| entry.json.get().contains(&from)) {
             if let Ok(json) = RawValue::from_string(entry.json.get().replace(&from, &to)) {
-                (entry.json, entry.contents) = (json.into(), Arc::default());
+                (entry.json, entry.contents) =
+                    (json::Piece::new(Box::<str>::from(json).into()), Arc::default());
             }
         }
         state

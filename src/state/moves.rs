@@ -93,23 +93,20 @@ impl Moves {
     }
 
     fn update_dependencies(&self, entry: &mut Entry, new_module: &ModulePath) {
-        let lists: Dependencies = serde_json::from_str(entry.json.get()).unwrap_or_default();
-        let module = entry.address.module.clone();
-        let mut update = |field: &str, list: Option<Vec<String>>, follow: &dyn Fn(&str) -> Option<String>| {
-            let old = list.unwrap_or_default();
-            let new: Vec<String> =
-                old.iter().map(|text| follow(text).unwrap_or_else(|| text.clone())).collect();
-            if new != old {
-                let mut fields = json::fields_of(&entry.json);
-                fields.insert(field.into(), json::raw(&new));
-                entry.json = json::raw(&fields).into();
-            }
+        let (old, module) = (entry.dependencies(), &entry.address.module);
+        let followed = |list: &Option<Vec<String>>, follow: &dyn Fn(&str) -> Option<String>| {
+            Some(list.as_ref()?.iter().map(|text| follow(text).unwrap_or_else(|| text.clone())).collect())
         };
-        update("depends_on", lists.depends_on, &|text| self.relative_dependency(&module, new_module, text));
-        update("dependencies", lists.dependencies, &|text| {
-            let to = self.destination(&text.parse().ok()?).resource();
-            Some(Address { module: to.module.without_keys(), ..to }.to_string())
-        });
+        let new = Dependencies {
+            depends_on: followed(&old.depends_on, &|text| self.relative_dependency(module, new_module, text)),
+            dependencies: followed(&old.dependencies, &|text| {
+                let to = self.destination(&text.parse().ok()?).resource();
+                Some(Address { module: to.module.without_keys(), ..to }.to_string())
+            }),
+        };
+        if new != old {
+            entry.dependencies = Some(new.into());
+        }
     }
 }
 

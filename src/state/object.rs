@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::Address;
+use super::{Address, Entry};
 
 pub struct Object<'a> {
     pub address: &'a Address,
@@ -22,7 +22,7 @@ pub(super) struct Stored<'a> {
     pub attributes: Option<&'a RawValue>,
     /// What only the provider reads: format 3's `meta`, format 4's `schema_version` and `private`.
     pub private: [Option<&'a RawValue>; 2],
-    pub entry: &'a RawValue,
+    pub entry: &'a Entry,
 }
 
 impl Object<'_> {
@@ -62,7 +62,7 @@ impl Object<'_> {
 
     /// The resources that this object was known to depend on when it was stored.
     pub fn dependencies(&self) -> Vec<Address> {
-        let lists: Dependencies = serde_json::from_str(self.stored.entry.get()).unwrap_or_default();
+        let lists = self.stored.entry.dependencies();
         let relative = lists.depends_on.into_iter().flatten().filter_map(|text| {
             super::moves::split_dependency(&self.address.module, &text).map(|(address, _)| address)
         });
@@ -86,7 +86,7 @@ impl Object<'_> {
 }
 
 /// `depends_on` is relative to the entry's module; format 4's `dependencies` are absolute.
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, PartialEq, Deserialize)]
 pub(super) struct Dependencies {
     pub depends_on: Option<Vec<String>>,
     pub dependencies: Option<Vec<String>>,

@@ -122,3 +122,10 @@ fn a_missing_binary_or_provider_says_how_to_get_it() {
     run(rehearse.arg("--terraform").arg(Tf::V0_11.path()).arg("--terraform").arg(Tf::V0_12.path()))
         .says("provider random");
 }
+
+#[test]
+fn the_default_target_never_takes_files_back() {
+    let stack = Stack::new(&["random"]);
+    stack.write("main.tf", "terraform {\n  required_version = \"~> 1.5\"\n}\n");
+    stack.tfuplift("rewrite", &[]).exits(0).says("Nothing to rewrite for 1.5");
+}

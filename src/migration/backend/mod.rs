@@ -213,7 +213,7 @@ impl Connection {
     ) -> Result<Snapshot, Error> {
         let pulled = self.pull(&write.workspace);
         let is_torn = match &pulled {
-            Ok(snapshot) => snapshot.bytes.trim_ascii().is_empty(),
+            Ok(snapshot) => snapshot.text.trim().is_empty(),
             Err(error) => matches!(error, Error::State { source: StateError::Truncated(_), .. }),
         };
         if !is_torn || !self.settings.is_local() {
@@ -223,7 +223,7 @@ impl Connection {
         let torn = local::read(&path)?;
         // Only for the curious: it must not stand in the way on a full disk.
         let _ = disk::replace(&backups.join("torn-state.json"), &torn, disk::PRIVATE);
-        local::swap(&path, &torn, &write.before.bytes)?;
+        local::swap(&path, &torn, write.before.text.as_bytes())?;
         self.pull(&write.workspace)
     }
 }

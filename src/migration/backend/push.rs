@@ -1,5 +1,6 @@
 //! A push as a compare-and-swap: it succeeds only if nobody has written since the state was read.
 
+use std::borrow::Cow;
 use std::fs::File;
 
 use super::{Connection, Snapshot, local};
@@ -20,7 +21,7 @@ impl Connection {
         lock: Option<&File>,
     ) -> Result<(), Error> {
         let file = self.settings.state_file(workspace);
-        let mut stored = current.bytes.clone();
+        let mut stored = Cow::Borrowed(current.text.as_bytes());
         if let Some(original) = &current.ancient {
             // Format 1 has no lineage, so 0.11 refuses every push over it.
             let converted = (*current.state).clone().with_position(goal.lineage(), current.state.serial());
@@ -31,7 +32,7 @@ impl Connection {
         let seen =
             self.toolbox.pusher(writer).and_then(|binary| Ok((binary, self.pull_with(binary, workspace)?)));
         let cannot_read = match seen {
-            Ok((binary, seen)) => return self.swap(binary, workspace, &seen, current, goal, lock),
+            Ok((binary, seen)) => return self.swap(binary, workspace, seen, current, goal, lock),
             Err(error @ (Error::Terraform { .. } | Error::NeedsBinary(_))) if writer != Release::V0_11 => {
                 error
             }
@@ -45,11 +46,11 @@ impl Connection {
         if lacks_binary || !is_unreadable_for(writer, &current.state) {
             return Err(cannot_read);
         }
-        let stone =
-            via.map_or_else(|| Snapshot::placeholder(goal), |via| Ok(Snapshot::of(via.clone().into())))?;
+        let stone = via
+            .map_or_else(|| Snapshot::placeholder(goal), |via| Snapshot::parse(via.to_json(), &workspace))?;
         self.push(workspace, current, None, &stone.state, lock)?;
         let binary = self.toolbox.pusher(writer)?;
-        self.swap(binary, workspace, &self.pull_with(binary, workspace)?, &stone, goal, lock)
+        self.swap(binary, workspace, self.pull_with(binary, workspace)?, &stone, goal, lock)
     }
 
     /// `seen` is the stored state as `binary` reads it, which gives the serial to compare.
@@ -57,7 +58,7 @@ impl Connection {
         &self,
         binary: &Binary,
         workspace: &str,
-        seen: &Snapshot,
+        seen: Snapshot,
         current: &Snapshot,
         goal: &State,
         lock: Option<&File>,
@@ -69,7 +70,9 @@ impl Connection {
         // 0.11 accepts an equal serial and reads compact JSON as one higher. Later versions need one higher.
         let serial = seen.state.serial() + if binary.release == Release::V0_11 { -1 } else { 1 };
         let document = self.scratch.path().join("push.json");
-        let written = goal.clone().with_position(seen.state.lineage(), serial).to_json();
+        let next = goal.clone().with_position(seen.state.lineage(), serial);
+        drop(seen);
+        let written = next.to_json();
         fs_err::write(&document, &written)?;
         if Snapshot::parse(written, &document.display())?.state.fingerprint() != goal.fingerprint() {
             return Err(Error::ObjectLost(format!("the state of {}", self.describe(workspace))));

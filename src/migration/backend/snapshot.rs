@@ -14,24 +14,21 @@ const PLACEHOLDER_TYPE: &str = "tfuplift_is_committing";
 pub struct Snapshot {
     pub state: Arc<State>,
     /// What the backend gave, for the backup.
-    pub bytes: Arc<Vec<u8>>,
+    pub text: Arc<String>,
     /// A local file in format 1 or 2. The other fields are what 0.11 made of it.
     pub ancient: Option<Arc<Vec<u8>>>,
 }
 
 impl Snapshot {
     pub fn parse(bytes: Vec<u8>, place: &dyn fmt::Display) -> Result<Self, Error> {
-        let state = match bytes.trim_ascii().is_empty() {
-            true => State::empty(),
-            false => {
-                State::parse(&bytes).map_err(|source| Error::State { place: place.to_string(), source })?
-            }
+        let unreadable = |source| Error::State { place: place.to_string(), source };
+        let text = State::text_of(bytes).map_err(unreadable)?;
+        let state = if text.trim().is_empty() {
+            State::empty()
+        } else {
+            State::parse_text(&text).map_err(unreadable)?
         };
-        Ok(Self { state: state.into(), bytes: bytes.into(), ancient: None })
-    }
-
-    pub fn of(state: Arc<State>) -> Self {
-        Self { bytes: state.to_json().into(), state, ancient: None }
+        Ok(Self { state: state.into(), text, ancient: None })
     }
 
     /// A format 3 state that every version can push over and none can plan against, as its provider does

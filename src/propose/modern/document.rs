@@ -12,7 +12,7 @@ use crate::syntax::hcl2::{self, Body};
 use crate::syntax::{Edit, Location, SourceFile, Span, apply_edits, hcl1, layout};
 
 pub(super) struct Document {
-    pub body: Body,
+    pub body: Arc<Body>,
     pub source: Arc<SourceFile>,
     on_disk: Arc<SourceFile>,
     real_path: PathBuf,
@@ -36,7 +36,8 @@ impl Document {
             None => Arc::clone(&file.source),
         };
         let mut document = Self::unparsed(source, &file.source, file.real_path.clone());
-        match hcl2::parse(&document.source) {
+        let known = draft.trees.get(&file.real_path).cloned();
+        match known.map_or_else(|| hcl2::parse(&document.source).map(Arc::new), Ok) {
             Ok(body) => document.body = body,
             Err(error) => {
                 let message = format!("once rewritten, this is not valid for 0.12: {}", error.message);
@@ -49,7 +50,7 @@ impl Document {
 
     pub fn unparsed(source: Arc<SourceFile>, on_disk: &Arc<SourceFile>, real_path: PathBuf) -> Self {
         Self {
-            body: Body::default(),
+            body: Arc::default(),
             source,
             on_disk: Arc::clone(on_disk),
             real_path,

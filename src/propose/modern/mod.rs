@@ -14,6 +14,8 @@ mod versions;
 
 use std::collections::HashSet;
 
+use rayon::prelude::*;
+
 use self::document::Document;
 use super::{Draft, Inputs, Names};
 use crate::stack::{Dialect, Module, Origin, Root, Stack};
@@ -31,14 +33,22 @@ struct Subject<'a> {
 pub(super) fn adapt(stack: &Stack, inputs: &Inputs, names: &mut Names, draft: &mut Draft) {
     renames::follow(stack, inputs, names, draft);
     keys::repair_variable_files(stack, names, draft);
-    let mut unfit = HashSet::new();
-    for module in &stack.modules {
-        let subject = Subject { stack, inputs, module };
-        let is_downloaded = module.origin == Origin::Downloaded;
-        if is_downloaded && (subject.is_legacy() || subject.needs_edits(names, draft)) {
-            unfit.insert(module.id);
-        }
-        if inputs.edits(module) {
+    let subjects = || stack.modules.par_iter().map(|module| Subject { stack, inputs, module });
+    let (known, so_far) = (&*names, &*draft);
+    let is_unfit = |subject: &Subject| {
+        subject.module.origin == Origin::Downloaded
+            && (subject.is_legacy() || subject.needs_edits(known, so_far))
+    };
+    let unfit: HashSet<_> = subjects().filter(is_unfit).map(|subject| subject.module.id).collect();
+    let adapted = subjects().filter(|subject| inputs.edits(subject.module)).map(|subject| {
+        let mut part = so_far.part_for(subject.module);
+        let base = part.files.clone();
+        subject.adapt(known, &mut part);
+        (subject, base, part)
+    });
+    for (subject, base, part) in adapted.collect::<Vec<_>>() {
+        // Modules that share a file are adapted one after the other instead.
+        if !draft.merge(&base, part) {
             subject.adapt(names, draft);
         }
     }

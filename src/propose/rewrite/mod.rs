@@ -66,6 +66,7 @@ struct RewrittenFile {
     /// `None` for a new file.
     source: Option<Arc<SourceFile>>,
     text: String,
+    tree: Option<hcl2::Body>,
 }
 
 /// Adds the 0.12 text of every file that is written for 0.11.
@@ -198,12 +199,18 @@ fn finish(job: Job, input: Input, Written { text, moved, rest: mut rewritten }: 
             path: path.clone(),
             source: Some(source.clone()),
             text,
+            tree: None,
         }));
         if !moved.is_empty() {
             let text = laid_out(&(moved.join("\n\n") + "\n"));
-            files.push(RewrittenFile { path: overrides::ordinary_path(&source.path), source: None, text });
+            files.push(RewrittenFile {
+                path: overrides::ordinary_path(&source.path),
+                source: None,
+                text,
+                tree: None,
+            });
         }
-        files.iter().try_for_each(|file| check(&file.path, &file.text))
+        files.iter_mut().try_for_each(|file| check(&file.path, &file.text).map(|tree| file.tree = tree))
     });
     let whole = || Location::whole(&source.path);
     match outcome {
@@ -232,21 +239,22 @@ fn finish(job: Job, input: Input, Written { text, moved, rest: mut rewritten }: 
     rewritten
 }
 
-fn check(path: &Path, text: &str) -> Result<(), String> {
+/// Gives the tree, where checking has made one.
+fn check(path: &Path, text: &str) -> Result<Option<hcl2::Body>, String> {
     if hcl1::is_json(text) {
         return serde_json::from_str::<serde::de::IgnoredAny>(text)
-            .map(drop)
+            .map(|_| None)
             .map_err(|error| error.to_string());
     }
     // A huge file is parsed in pieces, side by side. A cut inside a heredoc fails, and proves nothing.
     if text.len() > PIECE_BYTES
         && pieces(text).par_iter().all(|piece| is_modern(&SourceFile::new(path, *piece)))
     {
-        return Ok(());
+        return Ok(None);
     }
     let parsed = hcl2::parse(&SourceFile::new(path, text));
     parsed
-        .map(drop)
+        .map(Some)
         .map_err(|error| format!("{} on line {} of the result", error.message, error.location.line()))
 }
 
@@ -264,7 +272,7 @@ fn pieces(mut text: &str) -> Vec<&str> {
 }
 
 /// A file that several modules link to is rewritten once, so they must agree.
-fn add(RewrittenFile { path, source, text }: RewrittenFile, draft: &mut Draft) {
+fn add(RewrittenFile { path, source, text, tree }: RewrittenFile, draft: &mut Draft) {
     if draft.changed(&path).is_some_and(|earlier| earlier != text) {
         let place = Location::whole(source.as_ref().map_or(&path, |source| &source.path));
         let message =
@@ -275,6 +283,7 @@ fn add(RewrittenFile { path, source, text }: RewrittenFile, draft: &mut Draft) {
         );
     } else {
         draft.write(&path, source.as_ref().map(|source| source.text.as_str()), text);
+        draft.trees.extend(tree.map(|tree| (path, tree.into())));
     }
 }
 

@@ -127,7 +127,12 @@ impl<'a> Writer<'a> {
                 writer.is_json = false;
                 if let Some(text) = writer.template_text(&Text::at(0, &source.text)) {
                     rewritten.findings.extend(writer.into_findings());
-                    rewritten.files.push(RewrittenFile { path, source: Some(source.clone()), text });
+                    rewritten.files.push(RewrittenFile {
+                        tree: None,
+                        path,
+                        source: Some(source.clone()),
+                        text,
+                    });
                 }
             }
         }

@@ -81,6 +81,7 @@ impl App {
                 self.plans = Some(Plans::new(rehearsal));
                 self.commit_scroll = Scroll::default();
                 self.apply_acceptances();
+                self.notice = self.save_record().err().map(|error| error.to_string());
                 self.wanted.extend((self.plan_tab == PlanKind::WithoutMoves).then_some(self.plan_tab));
                 self.ask_for_missing_variables();
             }

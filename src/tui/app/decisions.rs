@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use super::{App, Question};
-use crate::migration::PlanKind;
 use crate::migration::record::Obstacle;
+use crate::migration::{Error, PlanKind};
 use crate::plan::{Action, Row, Verdict};
 use crate::propose::{Finding, Rename, check_name, rules};
 use crate::state::Address;
@@ -207,10 +207,11 @@ impl App {
     }
 
     pub(super) fn apply_acceptances(&mut self) {
-        let Some(plans) = &mut self.plans else { return };
-        plans.allow(&self.allow, &self.accepted);
-        if let Err(error) = plans.record.save() {
-            self.tell(format!("The rehearsal cannot be saved: {error}"));
-        }
+        self.plans.iter_mut().for_each(|plans| plans.allow(&self.allow, &self.accepted));
+    }
+
+    /// Keeps the rehearsal, with what was accepted, for `tfuplift runbook`.
+    pub(super) fn save_record(&self) -> Result<(), Error> {
+        self.plans.iter().filter(|_| self.committed.is_none()).try_for_each(|plans| plans.record.save())
     }
 }

@@ -179,7 +179,7 @@ impl App {
                 "tfuplift crashed; `tfuplift migrate` finishes any commit that was under way",
             )
             .into()),
-            _ => Ok(self.committed),
+            _ => self.save_record().map(|()| self.committed),
         }
     }
 
