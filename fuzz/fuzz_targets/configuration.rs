@@ -17,7 +17,8 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     std::fs::write(FOLDER.path().join("main.tf"), text).unwrap();
     let stack = Stack::load(&[FOLDER.path().to_owned()], &LoadOptions::default()).unwrap();
     let (schemas, providers, decisions) = &Default::default();
-    let proposal = propose(&stack, &Inputs { target: Release::Tofu, states: &[], schemas, providers, decisions });
+    let proposal =
+        propose(&stack, &Inputs { target: Release::Tofu, states: &[], schemas, providers, decisions });
     for finding in proposal.findings {
         let _ = (finding.location.to_string(), finding.location.excerpt());
     }

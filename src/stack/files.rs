@@ -55,11 +55,16 @@ pub fn read_source(path: &Path) -> Result<Arc<SourceFile>, SyntaxError> {
     Ok(SourceFile::new(path, text))
 }
 
-/// The error of a file that cannot be parsed, unless a byte-order mark is the cause.
+/// The error of a file that cannot be parsed, unless the way that it was saved is the cause.
 pub(super) fn explain(error: SyntaxError) -> SyntaxError {
-    if !error.location.file.text.starts_with('\u{feff}') {
-        return error;
-    }
-    let message = "this file starts with a byte-order mark; save it as UTF-8 without one";
+    let message = match &error.location.file.text {
+        text if text.starts_with('\u{feff}') => {
+            "this file starts with a byte-order mark; save it as UTF-8 without one"
+        }
+        text if text.contains('\r') && !text.contains('\n') => {
+            "this file ends its lines with CR alone; save it with LF or CRLF"
+        }
+        _ => return error,
+    };
     SyntaxError::new(Location::whole(error.location.path()), message)
 }

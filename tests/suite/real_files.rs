@@ -87,7 +87,8 @@ fn a_bad_state_is_named_and_nothing_changes() {
 #[test]
 fn a_bad_configuration_is_named_and_nothing_changes() {
     type Fault = fn(&Stack);
-    let faults: [(Fault, &str); 4] = [
+    let faults: [(Fault, &str); 5] = [
+        (|stack| _ = stack.write("bad.tf", "locals {\r  # a\r}\r"), "CR alone"),
         (|stack| _ = stack.write("bad.tf", "output \"a\" {\n  value = \n"), "bad.tf:"),
         (|stack| _ = stack.write("bad.tf", "module \"self\" {\n  source = \"./\"\n}\n"), "calls itself"),
         (|stack| symlink("bad.tf", stack.dir().join("bad.tf")).unwrap(), "bad.tf"),
