@@ -1,6 +1,6 @@
 //! Stacks that are regenerated, half-upgraded or stuck, each made so with the real binaries.
 
-use crate::safety::assert_plans_nothing;
+use crate::safety::{assert_plans_nothing, migrate_with, wrapped};
 use crate::support::{Stack, Tf, run};
 
 /// Disks that their keepers tell apart.
@@ -176,4 +176,20 @@ fn a_volume_is_not_taken_for_another_on_a_likeness() {
     };
     rehearse("scratch-1-etcd-main-demo-k8s-local").says("Needs review").says("names are alike");
     rehearse("scratch").says("Data at risk").says("differs in tags.Name");
+}
+
+#[test]
+fn a_key_that_a_refresh_cannot_read_is_explained() {
+    let stack = Stack::new(&["tls"]);
+    stack.write("main.tf", "data \"tls_public_key\" \"a\" {\n  private_key_pem = \"0a1b2c\"\n}\n");
+    stack.tfuplift("rehearse", &[]).exits(1).says("PEM block").says("does not read the key back");
+}
+
+#[test]
+fn the_migration_goes_on_when_todays_plan_cannot_run() {
+    let stack = Stack::applied(&["random"], &disks(&["1-main"]));
+    let broken =
+        wrapped(&stack, Tf::V0_11, r#"[ "$1" = plan ] && { echo "Error: no provider" >&2; exit 1; }"#);
+    migrate_with(&stack, broken).exits(0).says("Plan today: the plan failed").says("no provider");
+    assert_plans_nothing(&stack, Tf::V0_12);
 }
