@@ -10,7 +10,8 @@ use crate::report::words;
 pub const PLAIN: Style = Style::new();
 pub const BOLD: Style = Style::new().add_modifier(Modifier::BOLD);
 pub const DIM: Style = Style::new().add_modifier(Modifier::DIM);
-pub const ACCENT: Style = BOLD.fg(Color::Cyan);
+/// Not cyan, which cannot be read on white.
+pub const ACCENT: Style = BOLD.fg(Color::Blue);
 pub const GOOD: Style = Style::new().fg(Color::Green);
 pub const BAD: Style = Style::new().fg(Color::Red);
 pub const ALARM: Style = BOLD.fg(Color::Red);
