@@ -19,6 +19,7 @@ pub mod record;
 mod rehearsal;
 mod route;
 mod sandbox;
+mod sensitive;
 mod store;
 mod survey;
 mod toolbox;

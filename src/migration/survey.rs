@@ -9,12 +9,10 @@ use rayon::prelude::*;
 use super::backend::{self, Connection, Settings, Snapshot};
 use super::journal::Entry;
 use super::provisions::Provisions;
-use super::{Context, Error, Options, Step, Toolbox};
-use crate::plan::learn_secrets;
+use super::{Context, Error, Options, Step, Toolbox, sensitive};
 use crate::propose::moves::{self, MovePlan};
 use crate::propose::providers::lowest;
 use crate::propose::{self, Decisions, Fix, Inputs, Proposal};
-use crate::secrets::is_secret_name;
 use crate::stack::{Dialect, LoadOptions, Origin, Stack};
 use crate::state::{State, StateError};
 use crate::version::Release;
@@ -84,7 +82,7 @@ impl Survey {
             provisions: provisions.into(),
             proposal: Arc::default(),
         };
-        survey.learn_secrets(context);
+        sensitive::learn(&survey, context);
         survey.decide(options.decisions.clone())
     }
 
@@ -167,21 +165,6 @@ impl Survey {
         let changed = old.keys().chain(new.keys()).find(|path| old.get(*path) != new.get(*path));
         let broken = now.problems.get(self.stack.problems.len()).map(|problem| problem.location.path());
         Ok(changed.copied().or(broken).map(Path::to_owned))
-    }
-
-    fn learn_secrets(&self, context: &Context) {
-        let secrets = &context.secrets;
-        self.options.vars.iter().for_each(|(name, value)| secrets.learn_setting(name, value));
-        for (name, value) in context.runner.environment().vars() {
-            if name.to_str().and_then(|name| name.strip_prefix("TF_VAR_")).is_some_and(is_secret_name) {
-                secrets.learn(&value.to_string_lossy());
-            }
-        }
-        sources(&self.stack)
-            .collect::<Vec<_>>()
-            .into_par_iter()
-            .for_each(|(_, text)| secrets.learn_source(text));
-        self.workspaces().for_each(|(_, w)| learn_secrets(w.state(), &self.provisions.schemas, secrets));
     }
 }
 

@@ -5,6 +5,7 @@ mod faults;
 mod invariants;
 mod secrets;
 mod shared_modules;
+mod stored;
 mod undo;
 
 use std::path::PathBuf;
