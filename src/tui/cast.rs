@@ -42,11 +42,8 @@ impl Write for Output {
 
 impl Recording {
     fn create(path: &Path) -> io::Result<Self> {
-        let mut recording = Self {
-            file: fs_err::File::create(path)?,
-            start: Instant::now(),
-            size: crossterm::terminal::size()?,
-        };
+        let mut recording =
+            Self { file: create_new(path)?, start: Instant::now(), size: crossterm::terminal::size()? };
         let ((width, height), timestamp) = (recording.size, jiff::Timestamp::now().as_second());
         recording.line(json!({"version": 2, "width": width, "height": height, "timestamp": timestamp, "title": "tfuplift"}))?;
         Ok(recording)
@@ -63,4 +60,15 @@ impl Recording {
     fn line(&mut self, value: serde_json::Value) -> io::Result<()> {
         self.file.write_all(format!("{value}\n").as_bytes())
     }
+}
+
+/// A mistyped `--record main.tf` must not destroy that file.
+fn create_new(path: &Path) -> io::Result<fs_err::File> {
+    fs_err::File::create_new(path).map_err(|error| {
+        if error.kind() != io::ErrorKind::AlreadyExists {
+            return error;
+        }
+        let message = format!("--record: {} already exists; name a new file, or remove it", path.display());
+        io::Error::new(error.kind(), message)
+    })
 }

@@ -2,6 +2,7 @@
 
 mod journey;
 mod live_use;
+mod recording;
 mod terminal;
 
 use std::path::PathBuf;
