@@ -5,21 +5,38 @@ use rayon::prelude::*;
 use super::survey::sources;
 use super::{Context, Survey};
 use crate::plan::learn_secrets;
-use crate::secrets::is_secret_name;
+use crate::stack::flow;
 
 pub fn learn(survey: &Survey, context: &Context) {
-    let secrets = &context.secrets;
-    for (name, value) in &survey.options.vars {
+    let (stack, schemas, secrets) = (&survey.stack, &survey.provisions.schemas, &context.secrets);
+    let given = given_variables(survey, context);
+    for (name, value) in &given {
         secrets.learn_setting(name, value);
     }
+    let broken = stack.problems.iter().map(|problem| problem.location.file.text.as_str());
+    let texts: Vec<&str> = sources(stack).map(|(_, text)| text).chain(broken).collect();
+    let (literals, ()) = rayon::join(
+        || flow::secret_literals(stack, schemas, &given),
+        || texts.into_par_iter().for_each(|text| secrets.learn_source(text)),
+    );
+    for literal in &literals {
+        secrets.learn(literal);
+    }
+    for (name, _) in given.iter().filter(|(_, value)| literals.contains(value)) {
+        secrets.learn_secret_setting(name);
+    }
+    for (_, workspace) in survey.workspaces() {
+        learn_secrets(workspace.state(), schemas, secrets);
+    }
+}
+
+/// The values of `--var` and `TF_VAR_`.
+fn given_variables(survey: &Survey, context: &Context) -> Vec<(String, String)> {
+    let mut given = survey.options.vars.clone();
     for (name, value) in context.runner.environment().vars() {
-        if name.to_str().and_then(|name| name.strip_prefix("TF_VAR_")).is_some_and(is_secret_name) {
-            secrets.learn(&value.to_string_lossy());
+        if let Some(name) = name.to_str().and_then(|name| name.strip_prefix("TF_VAR_")) {
+            given.push((name.to_owned(), value.to_string_lossy().into_owned()));
         }
     }
-    let files: Vec<_> = sources(&survey.stack).collect();
-    files.into_par_iter().for_each(|(_, text)| secrets.learn_source(text));
-    for (_, workspace) in survey.workspaces() {
-        learn_secrets(workspace.state(), &survey.provisions.schemas, secrets);
-    }
+    given
 }

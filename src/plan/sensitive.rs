@@ -4,22 +4,11 @@ use serde_json::Value as Json;
 
 use super::Context;
 use super::values::{Flat, Raw, Tree, ancestors, is_count, is_index, names};
-use crate::secrets::{Secrets, is_secret_name};
+use crate::secrets::{Secrets, is_commonplace, is_secret_name, secret_attributes};
 use crate::stack::Schemas;
 use crate::stack::schema::Block;
 use crate::state::{Address, State};
 
-/// Types whose attribute is secret though its name does not say so, for when no schema is at hand.
-const ALWAYS_SECRET: &[(&str, &str)] = &[
-    ("random_password", "result"),
-    ("kubernetes_secret", "data"),
-    ("aws_ssm_parameter", "value"),
-    ("aws_kms_secrets", "plaintext"),
-    ("azurerm_key_vault_secret", "value"),
-    ("local_file", "sensitive_content"),
-    ("vault_generic_secret", "data"),
-    ("vault_generic_secret", "data_json"),
-];
 /// Where the `random` provider keeps what it drew.
 const DRAWN: &[&str] = &["id", "result", "hex", "dec", "b64", "b64_std", "b64_url"];
 
@@ -35,11 +24,11 @@ pub fn learn_secrets(state: &State, schemas: &Schemas, secrets: &Secrets) {
                 && path == "result"
                 && value.len() >= SHORTEST_PASSWORD
         };
-        let attributes = object.attributes();
-        attributes
-            .iter()
-            .filter(|(path, value)| rule.covers(path) || is_drawn(path, value))
-            .for_each(|(_, v)| secrets.learn(v));
+        for (path, value) in object.attributes().iter() {
+            if rule.covers(path) || is_drawn(path, value) {
+                learn_copies(path, value, secrets);
+            }
+        }
     }
     for (name, output) in state.outputs() {
         learn_output(name, output.sensitive, &Tree::new(&output.value, &Json::Null), secrets);
@@ -49,8 +38,15 @@ pub fn learn_secrets(state: &State, schemas: &Schemas, secrets: &Secrets) {
 pub(super) fn learn_output(name: &str, sensitive: bool, value: &Tree, secrets: &Secrets) {
     for (path, value) in value.flatten(name) {
         if let Some(text) = value.text().filter(|_| sensitive || looks_secret(&path)) {
-            secrets.learn(text);
+            learn_copies(&path, text, secrets);
         }
+    }
+}
+
+/// A parameter store marks all that it keeps as sensitive. A region in it is still no secret elsewhere.
+fn learn_copies(path: &str, value: &str, secrets: &Secrets) {
+    if !is_commonplace(value) || is_secret_name(path) {
+        secrets.learn(value);
     }
 }
 
@@ -65,7 +61,9 @@ pub(super) fn raw(address: &Address, before: Flat, after: Flat, marked: &[String
     for (path, value) in before.iter().chain(&after).filter(|(path, _)| rule.covers(path) || is_marked(path))
     {
         raw.sensitive.insert(names(path));
-        value.text().into_iter().for_each(|text| context.secrets.learn(text));
+        if let Some(text) = value.text() {
+            learn_copies(path, text, context.secrets);
+        }
     }
     Raw { before, after, ..raw }
 }
@@ -87,8 +85,7 @@ struct Rule<'a> {
 
 impl<'a> Rule<'a> {
     fn new(address: &Address, schemas: &'a Schemas) -> Self {
-        let of_type = ALWAYS_SECRET.iter().filter(|(type_name, _)| *type_name == address.type_name);
-        let mut listed: Vec<_> = of_type.map(|(_, attribute)| *attribute).collect();
+        let mut listed: Vec<_> = secret_attributes(&address.type_name).collect();
         // Before `random_password` existed, passwords were drawn with `random_string` and `random_id`.
         if matches!(address.type_name.as_str(), "random_string" | "random_id")
             && is_secret_name(&address.name)

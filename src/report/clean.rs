@@ -27,6 +27,11 @@ impl Cleaner {
         Self { base, ..self }
     }
 
+    /// Learns the secrets of a file of which a part is about to be shown.
+    pub(super) fn learn_source(&self, text: &str) {
+        self.secrets.learn_source(text);
+    }
+
     /// Hides secrets, and keeps every other character. For JSON and for text that is split later.
     pub fn masked(&self, text: &str) -> String {
         self.redacted(&self.secrets.mask(text))

@@ -140,6 +140,7 @@ pub fn finding(finding: &Finding, cleaner: &Cleaner) -> String {
 }
 
 pub fn syntax_error(error: &SyntaxError, cleaner: &Cleaner) -> String {
+    cleaner.learn_source(&error.location.file.text);
     let title = Level::ERROR.primary_title(cleaner.line(&error.message));
     excerpt(Group::with_title(title), &error.location, String::new(), cleaner)
 }

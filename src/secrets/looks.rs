@@ -5,97 +5,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::names::{is_descriptive_name, is_secret_name};
+use super::values::{is_public, is_random};
 use super::{MASK, pattern};
-
-/// A name that ends in one of these words is a secret's.
-const SECRET_ENDINGS: &[&str] = &[
-    "apikey",
-    "accesskey",
-    "credential",
-    "credentials",
-    "passphrase",
-    "passwd",
-    "password",
-    "passwords",
-    "privatekey",
-    "secret",
-    "secretkey",
-    "secrets",
-    "token",
-    "tokens",
-];
-const SECRET_WORDS: &[&str] = &["pass", "psk", "pw", "pwd"];
-/// The words that make a `key` secret. Alone it is as likely to be a path or a tag's name.
-const KEY_KINDS: &[&str] = &[
-    "access",
-    "account",
-    "admin",
-    "api",
-    "app",
-    "application",
-    "auth",
-    "client",
-    "encryption",
-    "license",
-    "master",
-    "preshared",
-    "primary",
-    "priv",
-    "private",
-    "secondary",
-    "secret",
-    "shared",
-    "signing",
-    "ssl",
-    "tls",
-];
-/// Words that only say in which form a value is given.
-const FORMS: &[&str] = &[
-    "b64",
-    "base64",
-    "content",
-    "data",
-    "hash",
-    "json",
-    "openssh",
-    "pem",
-    "plaintext",
-    "raw",
-    "string",
-    "value",
-];
-/// Tokens that only make a request repeatable, or name a setting.
-const HARMLESS_TOKENS: &[&str] = &["creation", "http", "idempotency", "next", "unexpected"];
-
-/// Whether a value stored under this attribute, variable or flag name is likely to be secret.
-pub fn is_secret_name(name: &str) -> bool {
-    let mut spaced = String::with_capacity(name.len() + 4);
-    let mut after_lowercase = false;
-    for character in name.chars() {
-        if !character.is_ascii_alphabetic() || (after_lowercase && character.is_ascii_uppercase()) {
-            spaced.push(' ');
-        }
-        spaced.extend(character.is_ascii_alphabetic().then(|| character.to_ascii_lowercase()));
-        after_lowercase = character.is_ascii_lowercase();
-    }
-    let is_form = |word: &&str| FORMS.iter().any(|form| form.trim_end_matches("64") == *word);
-    let mut words = spaced.split_ascii_whitespace().rev().skip_while(is_form);
-    match (words.next(), words.next().unwrap_or_default()) {
-        (Some("key" | "keys"), kind) => KEY_KINDS.contains(&kind),
-        (Some("token" | "tokens"), kind) => !HARMLESS_TOKENS.contains(&kind),
-        (Some("connection"), _) => spaced.trim_end().ends_with("string"),
-        (Some(last), _) => {
-            SECRET_WORDS.contains(&last) || SECRET_ENDINGS.iter().any(|end| last.ends_with(end))
-        }
-        (None, _) => false,
-    }
-}
-
-/// Whether a value mixes cases and digits as generated secrets do.
-pub fn is_random(value: &str) -> bool {
-    let kinds = [char::is_ascii_lowercase, char::is_ascii_uppercase, char::is_ascii_digit];
-    kinds.iter().all(|kind| value.chars().any(|character| kind(&character)))
-}
 
 const QUOTED: &str = r#""(?:[^"\\\n]|\\.)*""#;
 
@@ -108,6 +20,15 @@ static SHAPES: LazyLock<Regex> = LazyLock::new(|| {
         r"|[0-9A-Za-z]{14}\.atlasv1\.[0-9A-Za-z_-]{20,}",
         r#"|://[^ \t\r\n/:@"]*:([^ \t\r\n/"]+)@"#,
         r"|https?://([0-9A-Za-z_-]{20,})@",
+        r"|(?-u:\b)(?:[rs]k_(?:live|test)_|whsec_|sk-(?:ant|proj)-|xapp-|glrt-|dckr_pat_|shp(?:at|ca|ss)_)[0-9A-Za-z_-]{20,}",
+        r"|(?-u:\b)(?:hv[bs]\.|ya29\.|GOCSPX-|NRAK-|pypi-AgE|AGE-SECRET-KEY-)[0-9A-Za-z_-]{20,}",
+        r"|(?-u:\b)(?:npm_[0-9A-Za-z]{36}|SG\.[0-9A-Za-z_-]{20,}\.[0-9A-Za-z_-]{20,})",
+        r"|(?:hooks\.slack\.com/[a-z]+|discord(?:app)?\.com/api/webhooks|\.office(?:365)?\.com/webhook(?:b2)?",
+        r"|hooks\.zapier\.com/hooks/catch|hooks\.chime\.aws/incomingwebhooks|events\.pagerduty\.com/integration)",
+        r"/([0-9A-Za-z][0-9A-Za-z/@_-]{7,})",
+        r"|api\.telegram\.org/bot([0-9]+:[0-9A-Za-z_-]+)",
+        r"|/hooks/([0-9A-Za-z]{26,})",
+        r"|[?&](?:auth|code|key|sig|[Ss]ignature|X-(?:Amz|Goog)-Signature)=([0-9A-Za-z%+_=-]{16,})",
         r"|(?:Bearer|Authorization: Basic) ([0-9A-Za-z._~+/=-]{16,})",
     ))
 });
@@ -124,12 +45,18 @@ static KEY_LINE: LazyLock<Regex> =
 /// The name and the sign of `name = `, `"name": ` and `NAME=`.
 static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r#"([0-9A-Za-z_.-]*(?i-u:pass|pw|psk|secret|token|key|credential|connection)[0-9A-Za-z_.-]*)\\?["']?([ \t]*[=:][ \t]*)"#,
+        r#"([0-9A-Za-z_.-]*(?i-u:pass|pw|psk|secret|token|key|cred|connection|hook|dsn|ur[il])[0-9A-Za-z_.-]*)\\?["']?([ \t]*[=:][ \t]*)"#,
     )
 });
 static LITERAL: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&format!(
         r#"^(?:({QUOTED}|\\"[^"\n]*?\\"|'[^'\n]*')(?: [=-]> ({QUOTED}))?|([^ \t\r\n"'&;,<(\[{{$][^ \t\r\n"'&;]*))"#
+    ))
+});
+/// The next piece of a map or list of literals: a bracket, a key with its sign, or a value.
+static PIECE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(&format!(
+        r"^[ \t\r\n,#]*(?:(?<open>[\[{{])|(?<close>[\]}}])|(?<word>{QUOTED}|[0-9A-Za-z_.-]+)(?<sign>[ \t]*[=:])?)"
     ))
 });
 static VARIABLE_DEFAULT: LazyLock<Regex> = LazyLock::new(|| {
@@ -161,8 +88,12 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
 }
 
 fn assignments(text: &str, ranges: &mut Vec<Range<usize>>) {
+    let mut read_until = 0;
     for found in ASSIGNMENT.captures_iter(text).filter(|found| is_secret_name(&found[1])) {
         let (name, start) = (found.get_match().start(), found.get_match().end());
+        if start >= read_until && text[start..].starts_with(['[', '{']) {
+            read_until = collection(text, start, ranges);
+        }
         let Some(literal) = LITERAL.captures(&text[start..]) else { continue };
         let quoted = [literal.get(1), literal.get(2)].into_iter().flatten();
         ranges.extend(quoted.filter_map(|value| inside_quotes(text, shifted(value.range(), start))));
@@ -179,6 +110,31 @@ fn assignments(text: &str, ranges: &mut Vec<Range<usize>>) {
     }
 }
 
+/// Adds the strings of the map or list that opens at `start`, and returns how far it was read. This is for
+/// what no parser reads: comments, heredocs, broken files and Terraform's messages.
+fn collection(text: &str, start: usize, ranges: &mut Vec<Range<usize>>) -> usize {
+    let (mut at, mut depth, mut key) = (start, 0, "");
+    while let Some(piece) = PIECE.captures(&text[at..]) {
+        match piece.name("word") {
+            Some(word) if piece.name("sign").is_some() => key = word.as_str(),
+            Some(word) if word.as_str().starts_with('"') => {
+                let inside = inside_quotes(text, shifted(word.range(), at));
+                ranges.extend(inside.filter(|_| !is_descriptive_name(key)));
+            }
+            // In an expression, a string may be a key to look up.
+            Some(word) if word.as_str().parse::<serde_json::Value>().is_err() => break,
+            Some(_) => {}
+            None if piece.name("open").is_some() => depth += 1,
+            None => depth -= 1,
+        }
+        at += piece.get_match().end();
+        if depth == 0 {
+            break;
+        }
+    }
+    at
+}
+
 /// The content of a quoted literal, unless it is a placeholder.
 fn inside_quotes(text: &str, quoted: Range<usize>) -> Option<Range<usize>> {
     let width = if text[quoted.clone()].starts_with('\\') { 2 } else { 1 };
@@ -189,7 +145,7 @@ fn inside_quotes(text: &str, quoted: Range<usize>) -> Option<Range<usize>> {
 fn is_placeholder(value: &str) -> bool {
     let is_code = (value.starts_with("${") && (value.ends_with('}') || value.rfind("${") > value.rfind('}')))
         || ["var.", "local.", "module.", "data."].iter().any(|scope| value.starts_with(scope));
-    is_code || matches!(value, "" | "true" | "false" | "null" | MASK)
+    is_code || is_public(value) || matches!(value, "" | "true" | "false" | "null" | MASK)
 }
 
 fn shifted(range: Range<usize>, by: usize) -> Range<usize> {

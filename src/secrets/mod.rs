@@ -1,10 +1,12 @@
 //! Keeps secrets and control characters out of everything that is shown or recorded.
 
 mod looks;
+mod names;
 mod redact;
+mod values;
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
@@ -13,8 +15,9 @@ use aho_corasick::AhoCorasick;
 use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
 use regex::Regex;
 
-pub use looks::is_secret_name;
+pub use names::{is_descriptive_name, is_secret_name, secret_attributes};
 pub use redact::{printable, redact};
+pub use values::{generated_words, is_commonplace, is_public, looks_generated};
 
 /// What stands in the place of a secret.
 pub const MASK: &str = "(sensitive)";
@@ -32,6 +35,8 @@ pub struct Secrets(Arc<RwLock<Learnt>>);
 #[derive(Default)]
 struct Learnt {
     values: HashMap<String, Reach>,
+    /// The settings that [`Secrets::learn_secret_setting`] was told of.
+    setting_names: HashSet<String>,
     /// Built on the first `mask` after something new was learnt.
     searcher: OnceLock<Option<(AhoCorasick, Vec<Reach>)>>,
 }
@@ -44,15 +49,41 @@ enum Reach {
 
 impl Secrets {
     pub fn learn(&self, value: &str) {
-        self.remember(value, Reach::Anywhere);
+        let is_multiline = value.trim().contains('\n');
+        let lines = value.lines().map(str::trim).filter(|line| is_worth_masking(line, is_multiline));
+        let mut learnt = self.0.write().unwrap_or_else(PoisonError::into_inner);
+        let encoded = (is_distinctive(value) && is_worth_masking(value, false))
+            .then(|| BASE64_STANDARD_NO_PAD.encode(value));
+        for line in lines.chain(encoded.as_deref()) {
+            let reach = if is_distinctive(line) { Reach::Anywhere } else { Reach::WholeWord };
+            for spelling in spellings(line) {
+                if learnt.values.get(&spelling).is_none_or(|known| *known < reach) {
+                    learnt.values.insert(spelling, reach);
+                    learnt.searcher.take();
+                }
+            }
+        }
     }
 
-    /// Learns the value of a `--var` or `--backend-config`. Most are harmless, like a region, so unless
-    /// the name or the value looks secret it is not masked inside longer words, such as addresses.
+    /// Learns the value of a `--var` or `--backend-config` if its name or its shape is a secret's.
     pub fn learn_setting(&self, name: &str, value: &str) {
-        let is_secret = is_secret_name(name) || looks::is_random(value);
-        self.remember(value, if is_secret { Reach::Anywhere } else { Reach::WholeWord });
+        if looks_like_secret_setting(name, value) {
+            self.learn(value);
+        }
         self.learn_source(value);
+    }
+
+    /// Notes that a setting is used as a secret, which its value may be too short to show.
+    pub fn learn_secret_setting(&self, name: &str) {
+        self.0.write().unwrap_or_else(PoisonError::into_inner).setting_names.insert(name.to_owned());
+    }
+
+    /// Whether the value of a `--var` or `--backend-config` is a secret or holds one, by its name, its shape
+    /// or its use. Uses are known once the stack has been surveyed.
+    pub fn is_secret_setting(&self, name: &str, value: &str) -> bool {
+        looks_like_secret_setting(name, value)
+            || self.mask(value) != value
+            || self.0.read().unwrap_or_else(PoisonError::into_inner).setting_names.contains(name)
     }
 
     /// Learns what looks secret in a whole file, so that it is masked in any excerpt of it too.
@@ -89,23 +120,6 @@ impl Secrets {
         }
         Cow::Owned(masked + &text[end..])
     }
-
-    fn remember(&self, value: &str, reach: Reach) {
-        let is_multiline = value.trim().contains('\n');
-        let lines = value.lines().map(str::trim).filter(|line| is_worth_masking(line, is_multiline));
-        let mut learnt = self.0.write().unwrap_or_else(PoisonError::into_inner);
-        let encoded = (is_distinctive(value) && is_worth_masking(value, false))
-            .then(|| BASE64_STANDARD_NO_PAD.encode(value));
-        for line in lines.chain(encoded.as_deref()) {
-            let reach = if is_distinctive(line) { reach } else { Reach::WholeWord };
-            for spelling in spellings(line) {
-                if learnt.values.get(&spelling).is_none_or(|known| *known < reach) {
-                    learnt.values.insert(spelling, reach);
-                    learnt.searcher.take();
-                }
-            }
-        }
-    }
 }
 
 impl Learnt {
@@ -118,6 +132,10 @@ impl fmt::Debug for Secrets {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str("Secrets")
     }
+}
+
+fn looks_like_secret_setting(name: &str, value: &str) -> bool {
+    !is_public(value) && (is_secret_name(name) || (looks_generated(value) && !is_descriptive_name(name)))
 }
 
 /// A password such as `password` or `postgres` is also part of many names.

@@ -44,7 +44,7 @@ fn a_long_secret_is_masked_line_by_line() {
 }
 
 #[test]
-fn short_values_and_plain_settings_do_not_blank_out_other_text() {
+fn short_values_do_not_blank_out_other_text() {
     for value in ["1", "true", "", "ab", "sensitive"] {
         assert_eq!(knowing(value).mask("1 true cab (sensitive)"), "1 true cab (sensitive)");
     }
@@ -53,13 +53,67 @@ fn short_values_and_plain_settings_do_not_blank_out_other_text() {
         "latest a_b.test x/(sensitive) (sensitive)."
     );
     assert_eq!(knowing("password").mask("random_password.db 'password'"), "random_password.db '(sensitive)'");
+}
+
+#[test]
+fn only_a_secret_setting_is_masked() {
     let secrets = Secrets::default();
-    secrets.learn_setting("region", "us-east-1");
-    secrets.learn_setting("db_password", "correct-horse");
-    assert_eq!(
-        secrets.mask("a.us-east-1a r=us-east-1 xcorrect-horse"),
-        "a.us-east-1a r=(sensitive) x(sensitive)"
-    );
+    let harmless = [
+        ("env", "prdo"),
+        ("region", "eu-west-1"),
+        ("key", "App1/prod.tfstate"),
+        ("vm_size", "Standard_D2s_v3"),
+    ];
+    let secret = [("db_password", "correct-horse"), ("other", "Zq7Made9Up"), ("db", "mysql://a:made-up@db")];
+    for (name, value) in harmless.into_iter().chain(secret) {
+        secrets.learn_setting(name, value);
+    }
+    for (name, value) in harmless {
+        assert!(secrets.mask(value) == value && !secrets.is_secret_setting(name, value), "{name}");
+    }
+    for (name, value) in secret {
+        assert!(secrets.mask(value) != value && secrets.is_secret_setting(name, value), "{name}");
+    }
+    assert!(!secrets.is_secret_setting("pin", "123"));
+    secrets.learn_secret_setting("pin");
+    assert!(secrets.is_secret_setting("pin", "123"));
+}
+
+#[test]
+fn a_secret_word_counts_anywhere_in_a_name_unless_the_rest_describes_it() {
+    let secret = "db_passwords db_password_prod password_app_user adminPassword2 PGPASSWORD datadog_key \
+        datadog_key_prod api_key_for_ci private_key_pem slack_webhook slack_webhook_url sentry_dsn tls.key \
+        storage_connection_string_0 secret.data tokens.0";
+    for name in secret.split_whitespace() {
+        assert!(is_secret_name(name), "{name}");
+    }
+    let harmless = "key keys key_name kms_key kms_key_id secret_arn password_length password_min_length ssh_key \
+        ssh_public_key hash_key partition_key s3_key tag.0.key tag_keys state_key token_ttl token_url bypass \
+        private_key_path webhook_events creation_token random_password.db.keepers enable_key_rotation url";
+    for name in harmless.split_whitespace() {
+        assert!(!is_secret_name(name), "{name}");
+    }
+}
+
+#[test]
+fn webhooks_and_tokens_are_known_by_their_shape() {
+    let made_up = "madeup0000madeup0000madeup";
+    for (before, after) in [
+        ("https://hooks.slack.com/services/", ""),
+        ("https://discord.com/api/webhooks/", ""),
+        ("https://example.webhook.office.com/webhookb2/", ""),
+        ("https://chat.example.com/hooks/", ""),
+        ("https://example.com/a?v=1&sig=", "&b=2"),
+        ("https://example.com/a?access_token=", "&b=2"),
+    ] {
+        assert_eq!(
+            Secrets::default().mask(&format!("{before}{made_up}{after}")),
+            format!("{before}{MASK}{after}")
+        );
+    }
+    for prefix in ["sk_live_", "hvs.", "xapp-", "dckr_pat_"] {
+        assert_eq!(Secrets::default().mask(&format!("{prefix}{made_up}")), MASK);
+    }
 }
 
 #[test]
@@ -73,6 +127,10 @@ fn what_looks_secret_is_masked_unlearnt() {
         ("-backend-config=secret_key=abc", "-backend-config=secret_key=(sensitive)"),
         ("  password: abc\n", "  password: (sensitive)\n"),
         ("postgres://app:p@ss@db:5432/x", "postgres://app:(sensitive)@db:5432/x"),
+        (
+            r#"# passwords = { "dev" = "a", n = 1, prod = ["b"], name = "c" } "d""#,
+            r#"# passwords = { "dev" = "(sensitive)", n = 1, prod = ["(sensitive)"], name = "c" } "d""#,
+        ),
         ("id AKIAIOSFODNN7EXAMPLE.", "id (sensitive)."),
         (
             "variable \"db_password\" {\n  default = \"abc\"\n}",
@@ -108,6 +166,9 @@ fn ordinary_text_stays() {
         r#"token = "${lookup(var.tokens, "a")}""#,
         r#"private_key = "${file("id_rsa")}""#,
         "password = var.password",
+        r#"passwords = [var.all["prod"]]"#,
+        r#"network_key = "network/terraform.tfstate""#,
+        "https://hooks.slack.com/services/${var.path}",
         "password = random_password.db.result",
         "random_password.db: Refreshing state... [id=none]",
         "aws_secretsmanager_secret.token: Refreshing state...",

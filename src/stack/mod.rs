@@ -2,6 +2,7 @@
 
 mod dialect;
 mod files;
+pub mod flow;
 pub mod legacy;
 mod load;
 mod manifest;

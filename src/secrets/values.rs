@@ -1,0 +1,76 @@
+//! What a value says about itself, whatever it is called.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::pattern;
+
+const ENVIRONMENTS: &[&str] = &[
+    "default",
+    "demo",
+    "dev",
+    "development",
+    "integration",
+    "live",
+    "preprod",
+    "prd",
+    "prod",
+    "production",
+    "qa",
+    "sandbox",
+    "stage",
+    "staging",
+    "stg",
+    "test",
+    "testing",
+    "uat",
+];
+/// A shorter mix of cases and digits is as likely a name, such as `Web01`.
+const SHORTEST_MIXED: usize = 8;
+/// From this length on, letters of one case with digits are a key in hexadecimal or the like.
+const SHORTEST_ENCODED: usize = 20;
+
+/// The regions and zones of AWS, Google Cloud and Azure.
+static REGION: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r"^(?:[a-z]{2,12}(?:-gov)?-(?:north|south|east|west|central){1,2}-?[0-9]{1,2}(?:-?[a-z])?",
+        r"|(?:north|south|east|west|central){1,2}(?:us|europe|asia|india)[0-9]?)$",
+    ))
+});
+
+pub(super) fn is_environment(word: &str) -> bool {
+    ENVIRONMENTS.contains(&word)
+}
+
+/// Whether this is the name of a region or an environment, which plans are full of.
+pub fn is_commonplace(value: &str) -> bool {
+    is_environment(value) || REGION.is_match(value)
+}
+
+/// Whether the value says where something is kept, or is a public key.
+pub fn is_public(value: &str) -> bool {
+    let starts = ["arn:aws", "alias/", "~/", "./", "../", "ssh-rsa ", "ssh-ed25519 "];
+    starts.iter().any(|start| value.starts_with(start)) || value.ends_with(".tfstate")
+}
+
+/// Whether a value mixes cases and digits as generated secrets do.
+pub(super) fn is_random(value: &str) -> bool {
+    let kinds = [char::is_ascii_lowercase, char::is_ascii_uppercase, char::is_ascii_digit];
+    kinds.iter().all(|kind| value.chars().any(|character| kind(&character)))
+}
+
+/// The words of a text that look like a generated password or key.
+pub fn generated_words(text: &str) -> impl Iterator<Item = &str> {
+    let is_encoded = |word: &str| {
+        word.len() >= SHORTEST_ENCODED
+            && word.contains(|c: char| c.is_ascii_digit())
+            && word.contains(|c: char| c.is_ascii_alphabetic())
+    };
+    text.split(|c: char| c.is_whitespace() || "\"'=:,;./_-()[]{}".contains(c))
+        .filter(move |word| (word.len() >= SHORTEST_MIXED && is_random(word)) || is_encoded(word))
+}
+
+pub fn looks_generated(value: &str) -> bool {
+    generated_words(value).next().is_some()
+}
