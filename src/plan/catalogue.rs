@@ -84,7 +84,7 @@ mod tests {
             ("azurerm_template_deployment", "stack"),
             ("aws_cloudformation_stack_set_instance", "stack"),
             ("openstack_orchestration_stack_v1", "stack"),
-            ("aws_autoscaling_group", "machine group"),
+            ("aws_spot_fleet_request", "machine group"),
             ("aws_eks_node_group", "machine group"),
             ("google_container_node_pool", "machine group"),
             ("aws_lightsail_domain", "DNS zone"),
