@@ -124,3 +124,15 @@ pub(super) fn looks_secret(path: &str) -> bool {
             .rsplit_once('.')
             .is_some_and(|(map, _)| !map.rsplit('.').next().is_some_and(is_index) && is_secret_name(map))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_region_in_a_sensitive_output_is_not_masked_elsewhere() {
+        let (secrets, value) = (Secrets::default(), serde_json::json!(["eu-west-1", "made-up-word"]));
+        learn_output("settings", true, &Tree::new(&value, &Json::Null), &secrets);
+        assert_eq!(secrets.mask("eu-west-1 made-up-word"), "eu-west-1 (sensitive)");
+    }
+}

@@ -45,7 +45,7 @@ static KEY_LINE: LazyLock<Regex> =
 /// The name and the sign of `name = `, `"name": ` and `NAME=`.
 static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r#"([0-9A-Za-z_.-]*(?i-u:pass|pw|psk|secret|token|key|cred|connection|hook|dsn|ur[il])[0-9A-Za-z_.-]*)\\?["']?([ \t]*[=:][ \t]*)"#,
+        r#"([0-9A-Za-z_.-]*(?i-u:pass|pw|psk|secret|token|key|cred|connection|dsn|hook|slack|teams|discord|signed|sas)[0-9A-Za-z_.-]*)\\?["']?([ \t]*[=:][ \t]*)"#,
     )
 });
 static LITERAL: LazyLock<Regex> = LazyLock::new(|| {
@@ -61,7 +61,7 @@ static PIECE: LazyLock<Regex> = LazyLock::new(|| {
 });
 static VARIABLE_DEFAULT: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&format!(
-        r#"variable[ \t]+"?([0-9A-Za-z_-]+)"?[ \t]*\{{(?:[^{{}}"]|{QUOTED})*?default[ \t]*=[ \t]*({QUOTED})"#
+        r#"variable[ \t]+"?([0-9A-Za-z_-]+)"?[ \t]*\{{(?:[^{{}}"]|{QUOTED})*?default[ \t]*=?[ \t]*({QUOTED}|[\[{{])"#
     ))
 });
 
@@ -80,11 +80,21 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
     let key_lines = KEY_LINE.captures_iter(text).filter_map(|found| found.get(1));
     ranges.extend(key_lines.filter(|line| is_random(line.as_str())).map(|line| line.range()));
     if text.contains("default") {
-        let defaults = VARIABLE_DEFAULT.captures_iter(text).filter(|found| is_secret_name(&found[1]));
-        ranges.extend(defaults.filter_map(|found| inside_quotes(text, found.get(2)?.range())));
+        defaults(text, &mut ranges);
     }
     assignments(text, &mut ranges);
     ranges
+}
+
+fn defaults(text: &str, ranges: &mut Vec<Range<usize>>) {
+    let secret = VARIABLE_DEFAULT.captures_iter(text).filter(|found| is_secret_name(&found[1]));
+    for default in secret.filter_map(|found| found.get(2)) {
+        if default.as_str().starts_with('"') {
+            ranges.extend(inside_quotes(text, default.range()));
+        } else {
+            collection(text, default.start(), ranges);
+        }
+    }
 }
 
 fn assignments(text: &str, ranges: &mut Vec<Range<usize>>) {

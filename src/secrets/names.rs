@@ -50,8 +50,10 @@ static DESCRIPTIONS: Words = Words::new(
     username validity version zone",
 );
 /// Last words of harmless settings, which do not describe a secret: `password_app_user` is one.
-static SETTINGS: Words =
-    Words::new("address cluster database db env environment project stage user workspace");
+static SETTINGS: Words = Words::new(
+    "address cluster database db env environment network project queue stage subnet subnetwork table topic \
+    user vpc workspace",
+);
 
 /// Types whose attribute is secret though its name does not say so, for when no schema is at hand.
 const SECRET_ATTRIBUTES: &[(&str, &str)] = &[

@@ -131,6 +131,11 @@ fn what_looks_secret_is_masked_unlearnt() {
             r#"# passwords = { "dev" = "a", n = 1, prod = ["b"], name = "c" } "d""#,
             r#"# passwords = { "dev" = "(sensitive)", n = 1, prod = ["(sensitive)"], name = "c" } "d""#,
         ),
+        (
+            r#"variable "passwords" { default { a = "123" } }"#,
+            r#"variable "passwords" { default { a = "(sensitive)" } }"#,
+        ),
+        (r#"slack_url = "a""#, r#"slack_url = "(sensitive)""#),
         ("id AKIAIOSFODNN7EXAMPLE.", "id (sensitive)."),
         (
             "variable \"db_password\" {\n  default = \"abc\"\n}",

@@ -155,6 +155,9 @@ resource "x_y" "a" {
     secret { secret_name = "database" }
   }
 }
+resource "kubernetes_secret" "a" {
+  data = { LOGIN = "hush-4", SUBNETWORK = "workers" }
+}
 "#;
     check(&[("main.tf", main_tf)]);
 }
