@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::{Args, Parser, Subcommand, ValueHint};
 
 use crate::migration::{Options, Refresh, locate};
-use crate::propose::Decisions;
+use crate::propose::{Decisions, rules};
 use crate::stack::VarFile;
 use crate::terraform::{Request, Source};
 use crate::version::Release;
@@ -42,10 +42,10 @@ pub enum Command {
     Demo,
     /// List the findings; needs no binary, provider, init or network
     Scan(Stacks),
-    /// Rewrite a module and its local child modules, without touching any state
+    /// Rewrite modules and their local child modules, without touching any state
     Rewrite {
         #[command(flatten)]
-        stack: Stack,
+        stacks: Stacks,
         /// Only print the changes
         #[arg(long)]
         diff: bool,
@@ -179,7 +179,7 @@ impl Flags {
             protected: self.protect.clone(),
             decisions: Decisions {
                 renames: pairs("--rename", &self.rename)?,
-                vendor: self.vendor,
+                vendor: self.vendor || self.fix.iter().any(|id| id.starts_with(rules::REMOTE_MODULE.name)),
                 provider_sources: pairs("--provider-source", &self.provider_source)?,
                 accepted_fixes: self.fix.iter().cloned().collect(),
             },

@@ -106,7 +106,7 @@ pub fn undo(options: &Options, flags: &Flags, console: &Console) -> Result<Exit,
     console.say(|cleaner| text::undo(&undo, cleaner))?;
     let is_undone = flags.yes || console.confirm("undo")?;
     if is_undone {
-        migration::undo(root, options, &toolbox, &console.context)?;
+        migration::undo(root, options, &flags.allow, &toolbox, &console.context)?;
         console.say(|_| {
             "Restored. If a later Terraform has run `init` here, run the old one's `init` again.\n".into()
         })?;

@@ -71,8 +71,10 @@ fn run(Cli { command, stacks, flags }: Cli, console: &Console) -> Result<Exit, E
     }
     console.handle_signals()?;
     match command {
-        Command::Rewrite { stack, diff: true } => files::diff(&options(vec![stack.dir])?, console),
-        Command::Rewrite { stack, diff: false } => files::rewrite(&options(vec![stack.dir])?, console),
+        Command::Rewrite { stacks, diff: true } => files::diff(&options(stacks.dirs)?, &flags.allow, console),
+        Command::Rewrite { stacks, diff: false } => {
+            files::rewrite(&options(stacks.dirs)?, &flags.allow, console)
+        }
         Command::Rehearse(stacks) => migrate::rehearse(&options(stacks.dirs)?, &flags, console),
         Command::Migrate(stacks) => migrate::migrate(&options(stacks.dirs)?, &flags, console),
         Command::Undo(stack) => migrate::undo(&options(vec![stack.dir])?, &flags, console),

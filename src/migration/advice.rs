@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use super::options::Refresh;
 use super::record::WorkspaceRecord;
 use super::{Survey, obstacles};
-use crate::propose::{Rename, RenameKind, conventional_name, rules};
-use crate::stack::{Loading, VariableFile};
+use crate::propose::{RenameKind, conventional_name, rules};
+use crate::secrets::Secrets;
 use crate::state::{Address, Format, Key, Mode, Moves, State};
 use crate::syntax::is_identifier;
 use crate::terraform::Binary;
@@ -15,7 +15,7 @@ use crate::version::{Release, Version};
 /// The oldest 0.12 that kOps supports.
 const OLDEST_FOR_KOPS: Version = Version::new(0, 12, 26);
 
-pub fn cautions(survey: &Survey, target: &Binary, workspaces: &[WorkspaceRecord]) -> Vec<String> {
+pub fn cautions(survey: &Survey, workspaces: &[WorkspaceRecord]) -> Vec<String> {
     let mut cautions = Vec::new();
     if survey.options.refresh == Refresh::Skipped {
         cautions.push(
@@ -26,79 +26,27 @@ pub fn cautions(survey: &Survey, target: &Binary, workspaces: &[WorkspaceRecord]
         cautions.push(format!("{} has no state, so only its files change.", site.root.display()));
     }
     if workspaces.iter().any(|workspace| workspace.is_pushed) {
-        cautions.push(format!(
-            "After the commit, binaries older than {target} no longer plan against the state. \
-             Undo brings it back until something else writes it."
-        ));
+        cautions.push(format!("{} {}", fence(survey.target), way_back(workspaces)));
     }
-    for (root, workspace) in
-        survey.stack.roots.iter().flat_map(|root| workspaces.iter().map(move |w| (root, w)))
-    {
-        let own = format!("{}.tfvars", workspace.name);
-        let is_unused = |file: &VariableFile| file.loading == Loading::Unnamed && file.source.name() == own;
-        if workspace.stack == root.dir && root.variable_files.iter().any(is_unused) {
-            cautions.push(format!(
-                "{own} was not used. If it is for that workspace, give --var-file {}={own}.",
-                workspace.name
-            ));
-        }
-    }
-    cautions.extend(names_against_kops(survey));
-    cautions.extend(other_states(survey).map(str::to_owned));
     cautions
 }
 
-/// The name that kOps will generate for a resource of a stack that it wrote.
-pub fn kops_name(survey: &Survey, rename: &Rename) -> Option<String> {
-    let RenameKind::Resource { type_name } = &rename.kind else { return None };
-    let generated = if is_identifier(&rename.old) {
-        rename.old.clone()
-    } else {
-        conventional_name(type_name, &rename.old)
+/// Which binaries the pushed state holds off. From 0.14 on, none looks at the version that wrote a state.
+fn fence(target: Release) -> String {
+    let refusing = match target {
+        Release::V0_12 => "Terraform 0.11 refuses",
+        Release::V0_13 => "Terraform 0.11 and 0.12 refuse",
+        _ => "Terraform 0.11 to 0.13 refuse",
     };
-    crate::propose::is_from_kops(&survey.stack[rename.module]).then_some(generated)
+    let others = if target > Release::V0_13 { " Later releases do not." } else { "" };
+    format!("After the commit, {refusing} to plan or apply against the state.{others}")
 }
 
-fn names_against_kops(survey: &Survey) -> Option<String> {
-    let chosen = survey
-        .proposal
-        .renames
-        .iter()
-        .filter(|rename| survey.options.decisions.renames.contains_key(&rename.key));
-    let names: Vec<String> = chosen
-        .filter_map(|rename| {
-            Some(format!(
-                "{} for {}",
-                kops_name(survey, rename).filter(|name| *name != rename.new)?,
-                rename.new
-            ))
-        })
-        .collect();
-    (!names.is_empty()).then(|| {
-        format!(
-            "kOps does not know the names that you chose, and will generate {}. Run tfuplift again after the next \
-             `kops update`, or its plan DESTROYS them.",
-            names.join(", ")
-        )
-    })
-}
-
-/// The same files may serve states that were not seen.
-fn other_states(survey: &Survey) -> Option<&'static str> {
-    let is_partial =
-        survey.sites.iter().any(|site| site.settings().is_ok_and(|settings| settings.is_partial));
-    let is_unseen = survey.sites.iter().any(|site| site.holds_nothing())
-        && survey.proposal.renames.iter().any(obstacles::needs_move);
-    match (is_partial, is_unseen) {
-        (true, _) => Some(
-            "If these files serve more states through other -backend-config values, run `tfuplift migrate` on each \
-             before it is planned with the new files.",
-        ),
-        (_, true) => Some(
-            "If this stack has a state anywhere else, run `tfuplift migrate` there before it is planned with the new \
-             files, or the plan destroys what was renamed.",
-        ),
-        _ => None,
+fn way_back(workspaces: &[WorkspaceRecord]) -> &'static str {
+    if workspaces.iter().any(|workspace| workspace.is_irreversible) {
+        "Undo cannot bring the old state back, since that takes 0.11, which cannot open this backend."
+    } else {
+        "Undo brings the old state back until something else writes it."
     }
 }
 
@@ -109,29 +57,32 @@ pub fn next_steps(survey: &Survey, target: &Binary, workspaces: &[WorkspaceRecor
         return Vec::new();
     }
     let program = if target.release == Release::Tofu { "tofu" } else { "terraform" };
-    let was_rejected = |name: &str| !is_identifier(name);
-    let old_files_fail = survey
-        .proposal
-        .renames
-        .iter()
-        .any(|rename| obstacles::needs_move(rename) && was_rejected(&rename.old))
-        || moves()
-            .filter_map(|listed| listed.from.parse::<Address>().ok())
-            .any(|from| was_rejected(&from.name) && !changes_files);
-    let mut steps = Vec::from_iter(names_against_kops(survey));
-    if !old_files_fail && (moves().next().is_some() || survey.origin() == Release::V0_11) {
+    let mut steps = Vec::new();
+    if !moves().any(obstacles::fails_in_old_files)
+        && (moves().next().is_some() || survey.origin() == Release::V0_11)
+    {
         steps.push(format!(
             "Stop every checkout and CI job that still has the old files: {target} may accept them, and could plan to \
              destroy and recreate what was moved or rewritten."
         ));
     }
-    steps.extend(other_states(survey).map(str::to_owned));
+    if changes_files
+        && survey.sites.iter().any(|site| site.settings().is_ok_and(|settings| !settings.open.is_empty()))
+    {
+        steps.push(
+            "If these files serve more states through other -backend-config values, run `tfuplift migrate` on each \
+             before it is planned with the new files."
+                .to_owned(),
+        );
+    }
     steps.push("Commit and merge the new files before anyone plans again.".into());
     steps.push(format!(
         "With {target}, run `{program} init`, then `{program} plan`, and compare it with the rehearsed plan."
     ));
     let ebs = format!("aws_ebs_volume.{}", conventional_name("aws_ebs_volume", ""));
-    if is_from_kops(survey) && moves().any(|listed| listed.to.starts_with(&ebs)) {
+    if survey.stack.roots.iter().any(|root| survey.is_from_kops(root))
+        && moves().any(|listed| listed.to.starts_with(&ebs))
+    {
         steps.push("Set KOPS_TERRAFORM_0_12_RENAMED=ebs for every later `kops update`.".into());
         if target.release == Release::V0_12 {
             let instead = if target.version < OLDEST_FOR_KOPS {
@@ -162,16 +113,23 @@ pub fn next_steps(survey: &Survey, target: &Binary, workspaces: &[WorkspaceRecor
             "No lock file was written. Create one for all your platforms: `{program} providers lock -platform=linux_amd64 -platform=darwin_amd64`."
         ));
     }
-    steps.push("`tfuplift undo` restores the files and addresses until the next apply or edit. Revert the merge first.".into());
+    // Format 4 is stored by a later target's push, or else by the first apply.
+    if workspaces.iter().any(|workspace| workspace.is_pushed && workspace.backend != "local")
+        && survey.workspaces().any(|(_, workspace)| workspace.state().release() == Release::V0_11)
+    {
+        steps.push(
+            "Retire Terraform 0.11 everywhere. Its `state` commands are not refused, and `state rm` empties the new state."
+                .into(),
+        );
+    }
+    if workspaces.iter().all(|workspace| !workspace.is_irreversible) {
+        steps.push("`tfuplift undo` restores the files and addresses until the next apply or edit. Revert the merge first.".into());
+    }
     steps
 }
 
-fn is_from_kops(survey: &Survey) -> bool {
-    survey.stack.roots.iter().any(|root| crate::propose::is_from_kops(&survey.stack[root.module]))
-}
-
-/// The words of the command that repeats the operator's decisions. Values that may be secret are left out.
-pub fn command(survey: &Survey) -> Vec<String> {
+/// The words of the command that repeats the operator's decisions. Secret values are left out.
+pub fn command(survey: &Survey, secrets: &Secrets) -> Vec<String> {
     let options = &survey.options;
     let shown = |path: &std::path::Path| path.to_string_lossy().into_owned();
     let mut words = vec!["tfuplift".to_owned(), "migrate".to_owned()];
@@ -188,11 +146,16 @@ pub fn command(survey: &Survey) -> Vec<String> {
         let workspace = file.workspace.as_ref().map(|name| format!("{name}=")).unwrap_or_default();
         option("--var-file", workspace + &shown(&file.path));
     }
-    options.vars.iter().for_each(|(name, _)| option("--var", format!("{name}=VALUE")));
+    let pair = |name: &str, value: &str| {
+        format!("{name}={}", if secrets.is_secret_setting(name, value) { "VALUE" } else { value })
+    };
+    for (name, value) in &options.vars {
+        option("--var", pair(name, value));
+    }
     for setting in &options.backend_config {
         option(
             "--backend-config",
-            setting.split_once('=').map_or(setting.clone(), |(name, _)| format!("{name}=VALUE")),
+            setting.split_once('=').map_or(setting.clone(), |(name, value)| pair(name, value)),
         );
     }
     options.protected.iter().for_each(|kind| option("--protect", kind.clone()));

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use super::backend::{self, Connection, Connections, Settings};
 use super::journal::{Entry, Operation, Writes};
-use super::record::{Outcome, Record, Status};
+use super::record::{Obstacle, Outcome, Record, Status};
 use super::sandbox::{Files, Planner};
 use super::store::Store;
 use super::transaction::{Locks, Transaction};
@@ -15,7 +15,8 @@ use super::{
     Context, Error, Options, Rehearsal, Step, Survey, Toolbox, disk, obstacles, rehearsal, sandbox, survey,
 };
 use crate::plan::{Assessment, Origin};
-use crate::terraform::{Cancel, Invocation};
+use crate::stack::{LoadOptions, Stack};
+use crate::terraform::{Cancel, Invocation, LOCK_FILE};
 
 /// What became of an interrupted commit.
 #[derive(Debug)]
@@ -55,24 +56,19 @@ pub fn commit(rehearsal: &Rehearsal, context: &Context) -> Result<Record, Error>
     let mut record = Record { status: Status::Committed, ..record.clone() };
     let (layout, mut needs_saving) = (sandbox::layout(survey), false);
     let trials = rehearsal::trials(survey, &layout, toolbox, context);
-    for (((site, trial), migrated), workspace) in
-        trials.iter().zip(&rehearsal.migrated).zip(&mut record.workspaces)
-    {
+    for ((trial, migrated), workspace) in trials.iter().zip(&rehearsal.migrated).zip(&mut record.workspaces) {
         let rows = workspace.migrated.assessment().map_or(&[][..], |assessment| &assessment.rows);
         let Some(migrated) =
             migrated.as_ref().filter(|_| rows.iter().any(|row| row.origin == Origin::RehearsalFolder))
         else {
             continue;
         };
-        // These backends would run the plan on their servers.
-        if !matches!(site.backend.as_str(), "remote" | "atlas") {
-            context.step(Step::CheckInPlace(workspace.place()));
-            let checked = plan_in_place(trial, site.settings()?, migrated, &record.target);
-            workspace.in_place = Outcome::of(checked, context).ok();
-        }
+        context.step(Step::CheckInPlace(workspace.place()));
+        let checked = plan_in_place(trial, migrated, &record.target);
+        workspace.in_place = Outcome::of(checked, context).ok();
         if workspace.in_place.is_none() {
             let step = format!(
-                "Read the next plan of {} closely: it stores absolute paths, which only the real folder can check.",
+                "Read the next plan of {} closely: its check in the real folder was interrupted.",
                 workspace.place()
             );
             record.next_steps.insert(0, step);
@@ -98,7 +94,12 @@ impl Rehearsal {
         }
         for site in &self.survey.sites {
             let connection = connections.of(&site.root)?;
-            if !connection.workspaces()?.iter().eq(site.workspaces.iter().map(|workspace| &workspace.name)) {
+            if !connection
+                .list()?
+                .workspaces
+                .iter()
+                .eq(site.workspaces.iter().map(|workspace| &workspace.name))
+            {
                 return Err(Error::WorkspacesChanged(site.root.clone()));
             }
             for workspace in &site.workspaces {
@@ -116,7 +117,6 @@ impl Rehearsal {
 /// Plans in the stack's own folder, with a data folder of ours.
 fn plan_in_place(
     trial: &Trial,
-    settings: &Settings,
     migrated: &Migrated,
     binary: &crate::terraform::Binary,
 ) -> Result<Assessment, Error> {
@@ -124,7 +124,7 @@ fn plan_in_place(
     let scratch = Store::of(&root.dir).scratch()?;
     let [plugins, data, values] = ["plugins", "data", "values.json"].map(|name| scratch.path().join(name));
     survey.provisions.lay_out(&plugins, binary.release, &survey.options, context)?;
-    let init = |folder: &Path| Invocation::init(folder).option("-plugin-dir", &plugins).data_dir(&data);
+    let init = |folder: &Path| Invocation::init_from(folder, &plugins).map(|init| init.data_dir(&data));
     // A first `init` of a backend moves a local state that it finds, and can empty it. So the backend is
     // configured in a folder that has none.
     if let Some(block) = &survey.stack[root.module].outline.backend {
@@ -132,56 +132,63 @@ fn plan_in_place(
             scratch.path().join("backend.tf.json"),
             backend::configuration(&block.kind, &block.settings),
         )?;
-        fs_err::write(&values, settings.values_json())?;
+        fs_err::write(&values, trial.site.settings()?.values_json())?;
         context.runner.run(
             binary,
-            init(scratch.path()).option("-backend-config", &values).workspace(&trial.workspace.name),
+            init(scratch.path())?.option("-backend-config", &values).workspace(&trial.workspace.name),
         )?;
     }
-    let lock_file = root.dir.join(".terraform.lock.hcl");
+    let lock_file = root.dir.join(LOCK_FILE);
     let old_lock = disk::read_if_present(&lock_file)?;
     let planner =
         Planner { survey, root, workspace: &trial.workspace.name, files: Files::Proposed, binary, context };
-    let plan = planner.run(init(&root.dir).arg("-backend=false")).and_then(|_| {
+    let plan = planner.run(init(&root.dir)?.arg("-backend=false")).and_then(|_| {
         planner.plan(Path::new("/"), scratch.path(), &migrated.state, |call| call.data_dir(&data))
     });
     // `init` writes one that has only this machine's hashes.
     old_lock.map_or_else(|| disk::remove(&lock_file), |bytes| disk::replace(&lock_file, &bytes, 0o666))?;
-    Ok(trial.assess_migrated(migrated, &Planned::in_place(plan?), migrated.today.as_deref()))
+    Ok(trial.assess_migrated(migrated, &Planned::in_place(plan?)))
 }
 
-/// What `rewrite` may not do, since it touches no state: each as `OLD to NEW`.
-pub fn moves_needed(survey: &Survey) -> Vec<String> {
-    let proposal = &survey.proposal;
-    let renames = proposal.renames.iter().filter(|rename| obstacles::needs_move(rename));
-    let kinds = proposal.kind_changes.iter().filter(|change| change.to == crate::state::Mode::Managed);
-    (renames.map(|rename| format!("{} to {}", rename.key, rename.new)))
-        .chain(kinds.map(|change| format!("data.{}.{} to a resource", change.type_name, change.name)))
-        .collect()
+/// A rewrite of files alone, and what keeps it from being written.
+pub struct Rewrite<'a> {
+    survey: &'a Survey,
+    /// What it may not do, since it touches no state. Each reads `OLD to NEW`.
+    pub needed_moves: Vec<String>,
+    /// Those that `allow` does not accept.
+    pub obstacles: Vec<Obstacle>,
+    /// Stacks that no longer work with 0.11 after it, but are not in use where they lie.
+    pub affected: Vec<Obstacle>,
 }
 
-/// Writes the proposal's files and no state.
-pub fn rewrite(survey: &Survey, context: &Context) -> Result<(), Error> {
-    if !moves_needed(survey).is_empty() {
-        return Err(Error::Blocked);
+impl<'a> Rewrite<'a> {
+    pub fn of(survey: &'a Survey, allow: &[String]) -> Self {
+        let (mut obstacles, affected) = obstacles::of_rewrite(survey);
+        obstacles.retain(|obstacle| obstacle.is_open(allow));
+        Self { survey, needed_moves: survey.proposal.needed_moves(), obstacles, affected }
     }
-    let files = rehearsal::file_writes(survey);
-    if files.is_empty() {
-        return Ok(());
+
+    pub fn is_blocked(&self) -> bool {
+        !self.needed_moves.is_empty() || !self.obstacles.is_empty() || !self.survey.proposal.is_whole()
     }
-    let writes = Writes {
-        operation: Operation::Rewrite,
-        roots: survey.roots(),
-        files,
-        states: Vec::new(),
-        untouched: Vec::new(),
-    };
-    let locks = Locks::take(&writes.roots)?;
-    survey::refuse_unfinished(&writes.roots)?;
-    let entry = Entry::begin(&writes, None)?;
-    Transaction { entry, writes: &writes, connections: &Connections(Vec::new()), locks: &locks, context }
-        .run()
-        .map(drop)
+
+    /// Writes the proposal's files and no state.
+    pub fn write(&self, context: &Context) -> Result<(), Error> {
+        if self.is_blocked() {
+            return Err(Error::Blocked);
+        }
+        let files = rehearsal::file_writes(self.survey);
+        if files.is_empty() {
+            return Ok(());
+        }
+        let (operation, roots) = (Operation::Rewrite, self.survey.roots());
+        let writes = Writes { operation, roots, files, states: Vec::new(), untouched: Vec::new() };
+        let locks = Locks::take(&writes.roots)?;
+        survey::refuse_unfinished(&writes.roots)?;
+        let entry = Entry::begin(&writes, None)?;
+        let connections = &Connections(Vec::new());
+        Transaction { entry, writes: &writes, connections, locks: &locks, context }.run().map(drop)
+    }
 }
 
 /// Finishes each interrupted commit to the stacks, or rolls it back where it can no longer be finished.
@@ -218,8 +225,7 @@ pub(super) fn connect(
     if writes.states.is_empty() && writes.operation != Operation::Migrate {
         return Ok(Connections(Vec::new()));
     }
-    let stack =
-        survey::load(&Options { roots: writes.roots.clone(), ..Options::default() }, Default::default())?;
+    let stack = Stack::load(&writes.roots, &LoadOptions::default())?;
     let open = |root: &crate::stack::Root| {
         let settings = Settings::resolve(
             &root.dir,

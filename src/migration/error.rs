@@ -3,6 +3,7 @@
 use std::io;
 use std::path::PathBuf;
 
+use super::record::Obstacle;
 use crate::plan::{Failure, PlanError};
 use crate::propose::moves::PairingError;
 use crate::stack::StackError;
@@ -52,6 +53,20 @@ pub enum Error {
     Option(String),
     #[error("{0}")]
     Backend(String),
+    #[error(
+        "--backend-config has no effect in {}, which has no backend block. Add one, such as \
+         `terraform {{ backend \"local\" {{}} }}`, or leave the option out", .0.display()
+    )]
+    NoBackendBlock(PathBuf),
+    #[error(
+        "the workspace {0:?} is selected, but the backend does not list it; check --backend-config, or select another"
+    )]
+    UnlistedWorkspace(String),
+    #[error(
+        "TF_ENCRYPTION is set, and tfuplift could not check or undo an encrypted state. Migrate without it; OpenTofu \
+         then encrypts the state on its first write, given a fallback to the unencrypted method"
+    )]
+    Encrypts,
     #[error("the state {place} cannot be read: {source}")]
     State { place: String, source: StateError },
     #[error("{} cannot be read: {why}", path.display())]
@@ -99,6 +114,8 @@ pub enum Error {
         "undo would discard a later apply or other write: the state of {0} has changed since the commit. To go back anyway, see \"Recovering by hand\" in the manual"
     )]
     UndoDiscardsState(String),
+    #[error("{} {}", .0.message, .0.remedy)]
+    UndoBlocked(Box<Obstacle>),
     #[error("undo would strand {0}, which has been applied with the new files since the commit")]
     UndoStrands(String),
 }
@@ -112,7 +129,11 @@ impl Error {
     pub fn is_refusal(&self) -> bool {
         matches!(
             self,
-            Self::Blocked | Self::UndoDiscardsEdit(_) | Self::UndoDiscardsState(_) | Self::UndoStrands(_)
+            Self::Blocked
+                | Self::UndoDiscardsEdit(_)
+                | Self::UndoDiscardsState(_)
+                | Self::UndoStrands(_)
+                | Self::UndoBlocked(_)
         )
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! Paths are stored relative to the stack, so that a moved or copied checkout acts on itself.
 
+use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -9,7 +10,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::backend::Snapshot;
+use super::backend::{self, Snapshot};
 use super::store::{self, Store};
 use super::{Error, Record, disk};
 use crate::state::{Fingerprint, State};
@@ -77,6 +78,37 @@ pub struct Entry {
     /// The stack whose journal holds the entry.
     home: PathBuf,
     manifest: Manifest,
+}
+
+/// Whether a commit may have written one of its states. If not, whatever the backend holds is someone else's work.
+///
+/// It is kept as the name of an empty file, like the phase. An entry without that file counts as having pushed.
+pub struct PushMark {
+    unset: PathBuf,
+    set: PathBuf,
+}
+
+impl PushMark {
+    fn of(folder: &Path, index: usize) -> Self {
+        Self {
+            unset: folder.join(format!("NOT-PUSHED-{index}")),
+            set: folder.join(format!("PUSHED-{index}")),
+        }
+    }
+
+    pub fn is_set(&self) -> bool {
+        !self.unset.exists()
+    }
+
+    pub fn set(&self) -> io::Result<()> {
+        disk::if_present(fs_err::rename(&self.unset, &self.set))?;
+        disk::sync_parent(&self.set)
+    }
+
+    pub fn clear(&self) -> io::Result<()> {
+        fs_err::rename(&self.set, &self.unset)?;
+        disk::sync_parent(&self.unset)
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -181,6 +213,7 @@ impl Entry {
         for (index, state) in writes.states.iter().enumerate() {
             let name = format!("state-{index}-{}.json", state.workspace.replace('/', "_"));
             state.before.ancient.as_ref().map(|original| keep("ancient", &name, original)).transpose()?;
+            fs_err::write(PushMark::of(&folder, index).unset, "")?;
             manifest.states.push(StoredState {
                 stack: disk::relative(&home, &state.root),
                 workspace: state.workspace.clone(),
@@ -218,17 +251,21 @@ impl Entry {
         Ok(last.filter(|entry| matches!(entry.phase, Phase::Writing | Phase::RollingBack)))
     }
 
-    /// The newest migration or rewrite that has not been undone.
-    pub fn last_standing(root: &Path) -> Result<Option<Self>, Error> {
-        let mut undone = Vec::new();
+    /// The migrations and rewrites that have not been undone, newest first.
+    pub fn standing(root: &Path) -> Result<Vec<Self>, Error> {
+        let (mut undone, mut standing) = (Vec::new(), Vec::new());
         for entry in Self::history(root)?.into_iter().filter(|entry| entry.phase == Phase::Done) {
             match entry.operation() {
                 Operation::Undo(number) => undone.push((entry.home, number)),
                 _ if undone.contains(&(entry.home.clone(), entry.number)) => {}
-                _ => return Ok(Some(entry)),
+                _ => standing.push(entry),
             }
         }
-        Ok(None)
+        Ok(standing)
+    }
+
+    pub fn last_standing(root: &Path) -> Result<Option<Self>, Error> {
+        Ok(Self::standing(root)?.into_iter().next())
     }
 
     fn open(home: &Path, number: u32) -> Result<Option<Self>, Error> {
@@ -258,6 +295,27 @@ impl Entry {
         self.manifest.stacks.iter().map(|stack| disk::resolve(&self.home, stack)).collect()
     }
 
+    /// For the state at this position among the entry's writes.
+    pub fn push_mark(&self, index: usize) -> PushMark {
+        PushMark::of(&self.folder, index)
+    }
+
+    pub fn writes_files(&self) -> bool {
+        !self.manifest.files.is_empty()
+    }
+
+    pub fn file_paths(&self) -> Vec<PathBuf> {
+        self.manifest.files.iter().map(|file| file.path.clone()).collect()
+    }
+
+    /// Each state that it writes, as its stack and workspace.
+    pub fn state_places(&self) -> Vec<String> {
+        let place = |state: &StoredState| {
+            backend::describe(&disk::resolve(&self.home, &state.stack), &state.workspace)
+        };
+        self.manifest.states.iter().map(place).collect()
+    }
+
     pub fn enter(&mut self, phase: Phase) -> Result<(), Error> {
         let marker = self.folder.join(phase.marker());
         fs_err::rename(self.folder.join(self.phase.marker()), &marker)?;
@@ -265,10 +323,9 @@ impl Entry {
         Ok(disk::sync_parent(&marker)?)
     }
 
-    /// Reads the stored writes back.
-    pub fn writes(&self) -> Result<Writes, Error> {
+    /// Reads the stored files back.
+    pub fn file_writes(&self) -> Result<Vec<FileWrite>, Error> {
         let bytes = |name: &PathBuf| fs_err::read(self.folder.join(name));
-        let state = |name: &PathBuf| Snapshot::parse(bytes(name)?, &self.folder.join(name).display());
         let file = |stored: &StoredFile| -> Result<FileWrite, Error> {
             Ok(FileWrite {
                 path: disk::resolve(&self.home, &stored.path),
@@ -276,6 +333,15 @@ impl Entry {
                 after: stored.after.as_ref().map(bytes).transpose()?,
                 mode: stored.mode,
             })
+        };
+        self.manifest.files.iter().map(file).collect()
+    }
+
+    /// Reads the stored files and states back.
+    pub fn writes(&self) -> Result<Writes, Error> {
+        let state = |name: &PathBuf| {
+            let path = self.folder.join(name);
+            Snapshot::parse(fs_err::read(&path)?, &path.display())
         };
         let workspace = |stored: &StoredState| -> Result<StateWrite, Error> {
             Ok(StateWrite {
@@ -289,7 +355,7 @@ impl Entry {
         Ok(Writes {
             operation: self.operation(),
             roots: self.roots(),
-            files: self.manifest.files.iter().map(file).collect::<Result<_, _>>()?,
+            files: self.file_writes()?,
             states: self.manifest.states.iter().map(workspace).collect::<Result<_, _>>()?,
             untouched: self.manifest.untouched.clone(),
         })

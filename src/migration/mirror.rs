@@ -12,6 +12,7 @@ use std::time::SystemTime;
 use fs_err::os::unix::fs::symlink;
 
 use super::store;
+use crate::terraform::LOCK_FILE;
 
 /// Larger files are linked, except archives: `archive_file` writes them during a plan.
 const LARGEST_COPY: u64 = 8 << 20;
@@ -216,8 +217,10 @@ impl Copier<'_> {
             let entry = entry?;
             let (name, path) = (entry.file_name(), entry.path());
             let text = name.to_string_lossy();
-            let is_private = text == store::FOLDER
-                || (from == self.root && (text == ".terraform" || text.starts_with("terraform.tfstate")));
+            // The lock file's hashes are of whole packages, and the copy gets only each provider's binary.
+            let is_of_terraform =
+                text == ".terraform" || text == LOCK_FILE || text.starts_with("terraform.tfstate");
+            let is_private = text == store::FOLDER || (from == self.root && is_of_terraform);
             if !is_private && !self.layout.spine.contains(&path) {
                 self.entry(&path, &to.join(&name), entry.file_type()?, place)?;
             }

@@ -5,6 +5,7 @@
 
 mod advice;
 mod backend;
+mod baseline;
 mod commit;
 mod context;
 mod disk;
@@ -14,7 +15,9 @@ mod mirror;
 mod neighbours;
 mod obstacles;
 mod options;
+mod other_states;
 mod provisions;
+mod readers;
 pub mod record;
 mod rehearsal;
 mod route;
@@ -26,15 +29,14 @@ mod toolbox;
 mod transaction;
 mod trial;
 mod undo;
+mod undo_obstacles;
 
-pub use advice::kops_name;
 pub use backend::describe;
-pub use commit::{Recovery, commit, moves_needed, recover, rewrite};
+pub use commit::{Recovery, Rewrite, commit, recover};
 pub use context::{Context, Step};
 pub use disk::relative;
 pub use error::Error;
 pub use journal::Operation;
-pub use neighbours::{has_configuration, terraform_folders};
 pub use options::{Options, Refresh, locate};
 pub use record::{Outcome, PlanKind, Record, Status};
 pub use rehearsal::{Rehearsal, rehearse};
@@ -44,3 +46,8 @@ pub use survey::{Reach, Site, Survey, Workspace, refuse_unfinished};
 pub use toolbox::{Toolbox, installer};
 pub use transaction::GUARD;
 pub use undo::{Undo, undo, undoable};
+
+/// A thread's result. Its panic goes on in this thread.
+fn joined<T>(thread: std::thread::ScopedJoinHandle<T>) -> T {
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}

@@ -1,21 +1,14 @@
 //! Other stacks in the repository that use a file which the proposal changes.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
-
 use super::Survey;
-use crate::stack::{self, LoadOptions, Stack};
+use crate::propose::FileChange;
+use crate::stack::{self, LoadOptions, Repository, Stack};
 
 /// Folders below these are illustrations, unless they have a state, a backend or an `init` behind them.
 const ILLUSTRATIONS: [&str; 6] = ["example", "examples", "test", "tests", "fixtures", "test-fixtures"];
-
-const CHECKOUTS: [&str; 3] = [".git", ".hg", ".jj"];
-const TOOLS_FOLDERS: [&str; 5] =
-    [".terraform", super::store::FOLDER, ".terragrunt-cache", ".cache", "node_modules"];
-/// The folder above a stack may be a home folder, which is not searched to its ends.
-const DEPTH_OUTSIDE_CHECKOUT: usize = 4;
 
 pub struct Neighbour {
     pub stack: PathBuf,
@@ -23,119 +16,96 @@ pub struct Neighbour {
     pub file: PathBuf,
 }
 
-pub fn sharing(survey: &Survey) -> Vec<Neighbour> {
+/// The stacks that call a changed module, or link to a changed file.
+pub fn sharing_modules(survey: &Survey) -> Vec<Neighbour> {
+    let repository = &*survey.repository;
     let changed: HashSet<&Path> = survey.proposal.files.iter().map(|file| &*file.path).collect();
-    if changed.is_empty() {
-        return Vec::new();
+    let modules: HashSet<&Path> = survey.stack.modules.iter().map(|module| &*module.dir).collect();
+    let mut direct: Vec<(&Path, &Path)> = Vec::new();
+    for file in &survey.proposal.files {
+        direct.extend(
+            file.path.parent().filter(|_| !is_variable_file(survey, file)).map(|dir| (dir, &*file.path)),
+        );
     }
-    let roots = survey.roots();
-    let tops: BTreeSet<(&Path, Option<usize>)> =
-        roots.iter().map(|root| repository(root, &changed)).collect();
-    let folders: BTreeMap<PathBuf, Vec<PathBuf>> =
-        tops.iter().flat_map(|(top, depth)| terraform_folders(top, *depth)).collect();
-    let calls: Vec<(&PathBuf, Vec<PathBuf>)> = (folders.par_iter().map(|(folder, _)| folder))
-        .filter(|folder| !roots.contains(folder))
-        .map(|folder| (folder, stack::local_module_dirs(folder)))
-        .collect();
-    let mut callers: HashMap<&Path, Vec<&Path>> = HashMap::new();
-    for (caller, called) in &calls {
-        called.iter().for_each(|module| callers.entry(module).or_default().push(caller));
+    for (dir, folder) in &repository.folders {
+        direct.extend(
+            folder.links.iter().filter(|file| changed.contains(file.as_path())).map(|file| (&**dir, &**file)),
+        );
     }
-
-    let linked =
-        folders.iter().flat_map(|(folder, links)| links.iter().map(move |target| (&**folder, &**target)));
-    let direct = survey.proposal.files.iter().filter_map(|file| Some((file.path.parent()?, &*file.path)));
-    let mut pending: Vec<(&Path, &Path)> =
-        direct.chain(linked.filter(|(_, file)| changed.contains(file))).collect();
-    let mut users: BTreeMap<&Path, &Path> = BTreeMap::new();
-    while let Some((folder, file)) = pending.pop() {
-        if !users.contains_key(folder) {
-            users.insert(folder, file);
-            pending.extend(callers.get(folder).into_iter().flatten().map(|caller| (*caller, file)));
+    let callers = repository.callers();
+    let mut neighbours = Vec::new();
+    for (dir, file) in with_callers(direct, &callers) {
+        let Some(folder) = repository.folders.get(dir).filter(|_| !survey.is_asked_for(dir)) else {
+            continue;
+        };
+        let is_module =
+            callers.contains_key(dir) || modules.contains(dir) && survey.stack.root(dir).is_none();
+        let merely_holds_the_file = folder.links.is_empty() && folder.calls.is_empty();
+        if is_deployed(dir) || !(is_module || merely_holds_the_file || is_set_apart(repository, dir)) {
+            neighbours.push(Neighbour { stack: dir.into(), file: file.into() });
         }
     }
-
-    let ours: HashSet<&Path> = survey.stack.modules.iter().map(|module| &*module.dir).collect();
-    let is_stack = |folder: &Path| {
-        let inside = tops.iter().find_map(|(top, _)| folder.strip_prefix(top).ok()).unwrap_or(folder);
-        let is_illustration = inside.iter().any(|name| ILLUSTRATIONS.iter().any(|word| name == *word));
-        let is_module = ours.contains(folder)
-            || callers.contains_key(folder)
-            || inside.iter().any(|name| name == "modules");
-        is_deployed(folder) || !(is_illustration || is_module || calls_nothing(folder, &calls, &folders))
-    };
-    let others = users
-        .into_iter()
-        .filter(|(folder, _)| folders.contains_key(*folder) && !roots.iter().any(|root| root == folder));
-    others
-        .filter(|(folder, _)| is_stack(folder))
-        .map(|(stack, file)| Neighbour { stack: stack.into(), file: file.into() })
-        .collect()
+    neighbours
 }
 
-/// Whether the folder merely holds a shared file, as opposed to using one.
-fn calls_nothing(
-    folder: &Path,
-    calls: &[(&PathBuf, Vec<PathBuf>)],
-    links: &BTreeMap<PathBuf, Vec<PathBuf>>,
-) -> bool {
-    links.get(folder).is_none_or(Vec::is_empty)
-        && calls.iter().all(|(caller, called)| *caller != folder || called.is_empty())
+/// The stacks that may be given a variable file whose values would change for 0.11.
+pub fn sharing_variables(survey: &Survey) -> Vec<Neighbour> {
+    let repository = &*survey.repository;
+    let mut neighbours = Vec::new();
+    for file in survey.proposal.files.iter().filter(|file| is_variable_file(survey, file)) {
+        let (Some(before), Some(after)) = (&file.before, &file.after) else { continue };
+        if stack::have_same_values(before, after) {
+            continue;
+        }
+        for dir in repository.users_of_variables(&file.path) {
+            let is_stack = is_deployed(dir)
+                || !(is_set_apart(repository, dir) || repository.callers().contains_key(dir));
+            if is_stack && !survey.is_asked_for(dir) {
+                neighbours.push(Neighbour { stack: dir.into(), file: file.path.clone() });
+            }
+        }
+    }
+    neighbours
 }
 
-fn is_deployed(folder: &Path) -> bool {
+/// The folders that call the roots, directly or through others.
+pub fn callers(repository: &Repository, roots: &[PathBuf]) -> Vec<PathBuf> {
+    let start = roots.iter().map(|root| (root.as_path(), ())).collect();
+    let found = with_callers(start, &repository.callers()).into_keys().map(Path::to_owned);
+    found.filter(|dir| !roots.contains(dir)).collect()
+}
+
+/// The folders in `pending` and all that call them, each with the value of one that it leads to.
+fn with_callers<'a, T: Copy>(
+    mut pending: Vec<(&'a Path, T)>,
+    callers: &BTreeMap<&'a Path, Vec<&'a Path>>,
+) -> BTreeMap<&'a Path, T> {
+    let mut found = BTreeMap::new();
+    while let Some((dir, value)) = pending.pop() {
+        if !found.contains_key(dir) {
+            found.insert(dir, value);
+            pending.extend(callers.get(dir).into_iter().flatten().map(|caller| (*caller, value)));
+        }
+    }
+    found
+}
+
+fn is_variable_file(survey: &Survey, file: &FileChange) -> bool {
+    survey.stack.roots.iter().flat_map(|root| &root.variable_files).any(|known| known.real_path == file.path)
+}
+
+/// Whether its place says that it is a module or an illustration.
+fn is_set_apart(repository: &Repository, dir: &Path) -> bool {
+    repository
+        .inside(dir)
+        .iter()
+        .any(|name| name == "modules" || ILLUSTRATIONS.iter().any(|word| name == *word))
+}
+
+fn is_deployed(dir: &Path) -> bool {
     let has_backend = || {
-        let stack = Stack::load(&[folder.to_owned()], &LoadOptions::default());
+        let stack = Stack::load(&[dir.to_owned()], &LoadOptions::default());
         stack.is_ok_and(|stack| stack.roots.iter().any(|root| stack[root.module].outline.backend.is_some()))
     };
-    ["terraform.tfstate", "terraform.tfstate.d", ".terraform/terraform.tfstate"]
-        .iter()
-        .any(|name| folder.join(name).exists())
-        || has_backend()
-}
-
-/// The checkout that holds `root`. Without one, the folder above it, or further up if a changed file is.
-fn repository<'a>(root: &'a Path, changed: &HashSet<&Path>) -> (&'a Path, Option<usize>) {
-    let is_checkout = |folder: &&Path| CHECKOUTS.iter().any(|name| folder.join(name).exists());
-    let holds_all = |folder: &&Path| changed.iter().all(|file| file.starts_with(folder));
-    match root.ancestors().find(is_checkout) {
-        Some(checkout) => (checkout, None),
-        None => (
-            root.ancestors().skip(1).find(holds_all).filter(|top| top.parent().is_some()).unwrap_or(root),
-            Some(DEPTH_OUTSIDE_CHECKOUT),
-        ),
-    }
-}
-
-fn is_configuration(name: &str) -> bool {
-    name.ends_with(".tf") || name.ends_with(".tf.json")
-}
-
-pub fn has_configuration(folder: &Path) -> bool {
-    std::fs::read_dir(folder)
-        .into_iter()
-        .flatten()
-        .flatten()
-        .any(|entry| is_configuration(&entry.file_name().to_string_lossy()))
-}
-
-/// The folders below `top` that hold Terraform files, each with the targets of those that are links.
-pub fn terraform_folders(top: &Path, depth: Option<usize>) -> BTreeMap<PathBuf, Vec<PathBuf>> {
-    let mut folders: BTreeMap<PathBuf, Vec<PathBuf>> = BTreeMap::new();
-    let mut walk = ignore::WalkBuilder::new(top);
-    // A stack that is hidden, or that git ignores, is a stack all the same.
-    let is_of_a_tool =
-        |name: &std::ffi::OsStr| CHECKOUTS.iter().chain(&TOOLS_FOLDERS).any(|own| name == *own);
-    walk.standard_filters(false).max_depth(depth).filter_entry(move |entry| !is_of_a_tool(entry.file_name()));
-    for entry in walk.build().flatten() {
-        let name = entry.file_name().to_string_lossy();
-
-        let is_shared_variables = entry.path_is_symlink() && name.contains(".tfvars");
-        if let Some(folder) = entry.path().parent().filter(|_| is_configuration(&name) || is_shared_variables)
-        {
-            let links = folders.entry(folder.to_owned()).or_default();
-            links.extend(entry.path_is_symlink().then(|| entry.path().canonicalize().ok()).flatten());
-        }
-    }
-    folders
+    stack::has_run_in(dir) || has_backend()
 }

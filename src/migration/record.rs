@@ -12,7 +12,7 @@ use super::options::Refresh;
 use super::store::{self, Store};
 use super::survey::Site;
 use super::{Error, backend};
-use crate::plan::{Assessment, AttributeChange, Failure, Row, Verdict};
+use crate::plan::{Assessment, AttributeChange, Failure, Origin, Row, Verdict};
 use crate::propose::moves::Move;
 use crate::terraform::Binary;
 use crate::version::{Release, Version};
@@ -89,6 +89,9 @@ pub struct WorkspaceRecord {
     pub backend: String,
     /// Whether the commit pushes this workspace's state.
     pub is_pushed: bool,
+    /// Undo cannot push the old state back, because 0.11 cannot open this backend.
+    #[serde(default)]
+    pub is_irreversible: bool,
     pub moves: Vec<Move>,
     /// Those of the moves that `terraform state mv` would also get right.
     pub state_mv: Vec<(String, String)>,
@@ -178,10 +181,38 @@ impl Record {
         }
     }
 
+    pub fn can_be_undone(&self) -> bool {
+        self.workspaces.iter().all(|workspace| !workspace.is_irreversible)
+    }
+
+    /// Keeps the judgement of the stack's standing migration on each change that is still the same. That migration
+    /// had a plan of the old files to compare with.
+    fn inherit_verdicts(&mut self, done: &Self) {
+        for workspace in &mut self.workspaces {
+            let earlier = done.workspaces.iter().filter(|earlier| earlier.name == workspace.name);
+            let earlier: Vec<&Row> =
+                earlier.filter_map(|w| w.deciding().assessment()).flat_map(|a| &a.rows).collect();
+            let Outcome::Planned(assessment) = &mut workspace.migrated else { continue };
+            let mut rows = std::mem::take(&mut assessment.rows);
+            for row in rows.iter_mut().filter(|row| row.origin == Origin::Unknown) {
+                let is_same = |old: &&&Row| {
+                    (&old.address, old.action, &old.id, &old.attributes)
+                        == (&row.address, row.action, &row.id, &row.attributes)
+                };
+                if let Some(old) = earlier.iter().find(is_same) {
+                    *row = Row::clone(old);
+                }
+            }
+            *assessment = Assessment::of(rows);
+        }
+    }
+
     /// Keeps accepted what the stack's standing migration accepted, while it is still the same change.
     pub(super) fn inherit_acceptances(&mut self, root: &Path) {
         let Some(done) = Self::standing(root).ok().flatten() else { return };
-        let key = |row: &Row| (row.accept_as.clone(), row.action, row.risk, row.id.clone());
+        self.inherit_verdicts(&done);
+        let key =
+            |row: &Row| (row.accept_as.clone(), row.action, row.risk, row.id.clone(), row.attributes.clone());
         let accepted: HashSet<_> = done.accepted().into_iter().map(key).collect();
         let same: Vec<String> = self
             .blockers()
@@ -208,9 +239,7 @@ impl Record {
     }
 
     pub fn open_obstacles(&self) -> impl Iterator<Item = &Obstacle> {
-        self.obstacles
-            .iter()
-            .filter(|obstacle| obstacle.allow.as_ref().is_none_or(|name| !self.allow.contains(name)))
+        self.obstacles.iter().filter(|obstacle| obstacle.is_open(&self.allow))
     }
 
     /// The planned changes that have yet to be accepted.
@@ -285,14 +314,14 @@ pub(super) fn last_target(sites: &[Site]) -> Option<Release> {
     sites.iter().filter_map(of).max()
 }
 
-/// Whether the files of a stack are what our own `rewrite` made them.
-pub(super) fn was_rewritten(root: &Path) -> bool {
-    Entry::last_standing(root)
-        .is_ok_and(|last| last.is_some_and(|entry| entry.operation() == Operation::Rewrite))
-}
-
 pub fn shell_words<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
     shlex::Quoter::new().allow_nul(true).join(words).unwrap_or_default()
+}
+
+impl Obstacle {
+    pub fn is_open(&self, allow: &[String]) -> bool {
+        self.allow.as_ref().is_none_or(|name| !allow.contains(name))
+    }
 }
 
 impl WorkspaceRecord {

@@ -6,13 +6,14 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use jiff::Timestamp;
 
+use super::baseline::Baseline;
 use super::journal::{FileWrite, Operation, StateWrite, Writes};
 use super::mirror::{Layout, Stamp};
 use super::record::{Holder, Outcome, ProviderUse, Record, Renamed, Status, WorkspaceRecord};
 use super::survey::{Reach, Site, Workspace};
 use super::trial::{Migrated, Origins, Trial};
-use super::{Context, Error, Options, Survey, Toolbox, advice, disk, obstacles, route, sandbox};
-use crate::plan;
+use super::{Context, Error, Options, Survey, Toolbox, advice, disk, joined, obstacles, route, sandbox};
+use crate::plan::{self, Configuration};
 use crate::secrets::Secrets;
 use crate::state::{Mode, State};
 use crate::terraform::Binary;
@@ -35,6 +36,8 @@ struct Tried {
     record: WorkspaceRecord,
     migrated: Option<Migrated>,
     stamps: Vec<Stamp>,
+    /// The binary that made today's plan.
+    today: Option<Binary>,
 }
 
 /// Plans today's stack and the migrated one. Writes nothing outside `.tfuplift/`.
@@ -43,30 +46,33 @@ pub fn rehearse(survey: Arc<Survey>, toolbox: &Toolbox, context: &Context) -> Re
         toolbox.pusher(release)?;
     }
     let target = toolbox.need(survey.target)?;
-    let today = Some(survey.origin())
-        .filter(|origin| *origin < survey.target)
-        .and_then(|origin| toolbox.find(origin));
+    if survey.target == Release::Tofu && context.runner.environment().get("TF_ENCRYPTION").is_some() {
+        return Err(Error::Encrypts);
+    }
     let layout = sandbox::layout(&survey);
     let (tried, obstacles) = std::thread::scope(|scope| {
-        let obstacles = scope.spawn(|| obstacles::find(&survey, &context.secrets));
-        let tried = each(&trials(&survey, &layout, toolbox, context), |(site, trial)| {
-            try_out(site, trial, today, target)
-        });
+        let obstacles = scope.spawn(|| obstacles::of_migration(&survey, &context.secrets));
+        let tried = each(&trials(&survey, &layout, toolbox, context), |trial| try_out(trial, target));
         (tried, joined(obstacles))
     });
     let (mut workspaces, mut migrated, mut stamps) = (Vec::new(), Vec::new(), Vec::new());
+    let mut today = None;
     for tried in tried {
         let tried = tried?;
+        today = today.or(tried.today);
         workspaces.push(tried.record);
         migrated.push(tried.migrated);
         stamps.extend(tried.stamps);
     }
+    let mut obstacles = obstacles?;
+    obstacles.extend(obstacles::other_checkouts(&survey, &workspaces));
+    let is_from_0_11 = today.as_ref().is_some_and(|today: &Binary| today.release == Release::V0_11);
     let (proposal, home) = (&survey.proposal, &survey.sites[0].root);
     let is_done = proposal.files.is_empty()
         && workspaces.iter().all(|w| !w.is_pushed && w.migrated.assessment().is_some());
     let provider = |(name, choice): (&String, &crate::propose::providers::ProviderChoice)| ProviderUse {
         name: name.clone(),
-        today: choice.today.version().filter(|_| survey.origin() == Release::V0_11).cloned(),
+        today: choice.today.version().filter(|_| is_from_0_11).cloned(),
         target: choice.target.version().cloned(),
     };
     let renamed = |rename: &crate::propose::Rename| Renamed {
@@ -77,7 +83,7 @@ pub fn rehearse(survey: Arc<Survey>, toolbox: &Toolbox, context: &Context) -> Re
     let mut record = Record {
         at: Timestamp::now(),
         status: if is_done { Status::NothingToDo } else { Status::Rehearsed },
-        today: today.cloned(),
+        today,
         target: target.clone(),
         refresh: survey.options.refresh,
         providers: survey.provisions.choices.by_name.iter().map(provider).collect(),
@@ -86,8 +92,8 @@ pub fn rehearse(survey: Arc<Survey>, toolbox: &Toolbox, context: &Context) -> Re
         files: proposal.files.iter().map(|file| disk::relative(home, &file.path)).collect(),
         obstacles,
         allow: Vec::new(),
-        command: advice::command(&survey),
-        cautions: advice::cautions(&survey, target, &workspaces),
+        command: advice::command(&survey, &context.secrets),
+        cautions: advice::cautions(&survey, &workspaces),
         next_steps: advice::next_steps(&survey, target, &workspaces),
         workspaces,
     };
@@ -104,9 +110,8 @@ impl Rehearsal {
         let layout = sandbox::layout(&self.survey);
         let trials: Vec<_> =
             trials(&self.survey, &layout, &self.toolbox, context).into_iter().zip(&self.migrated).collect();
-        let plan = |((_, trial), migrated): &((&Site, Trial), &Option<Migrated>)| {
-            let moves = migrated.as_ref().map_or(&*trial.workspace.moves, |migrated| &migrated.moves);
-            Outcome::of(trial.without_moves(&self.record.target, &moves.moves), context)
+        let plan = |(trial, migrated): &(Trial, &Option<Migrated>)| {
+            Outcome::of(trial.without_moves(&self.record.target, migrated.as_ref()), context)
         };
         each(&trials, plan).into_iter().collect()
     }
@@ -161,33 +166,45 @@ pub(super) fn trials<'a>(
     layout: &'a Layout,
     toolbox: &'a Toolbox,
     context: &'a Context,
-) -> Vec<(&'a Site, Trial<'a>)> {
+) -> Vec<Trial<'a>> {
     let sites = survey.sites.iter().zip(&survey.stack.roots);
     let of_site = |(site, root): (&'a Site, _)| {
-        site.planned_workspaces()
-            .map(move |workspace| (site, Trial { survey, layout, root, workspace, toolbox, context }))
+        site.planned_workspaces().map(move |workspace| Trial {
+            survey,
+            layout,
+            site,
+            root,
+            workspace,
+            toolbox,
+            context,
+        })
     };
     sites.flat_map(of_site).collect()
 }
 
-fn try_out(site: &Site, trial: &Trial, today: Option<&Binary>, target: &Binary) -> Result<Tried, Error> {
-    let (workspace, context) = (trial.workspace, trial.context);
-    let today = today.filter(|binary| workspace.state().release() <= binary.release);
+fn try_out(trial: &Trial, target: &Binary) -> Result<Tried, Error> {
+    let Trial { survey, site, workspace, context, .. } = *trial;
+    let baseline = Baseline::of(survey, trial.root, workspace)?;
+    let (today_binary, old_files) = match &baseline {
+        Baseline::Known { release, files } => (trial.toolbox.find(*release), &files[..]),
+        Baseline::Unchanged | Baseline::Missing => (None, &[][..]),
+    };
     let (today, attempt) = std::thread::scope(|scope| {
-        let today = today.map(|binary| scope.spawn(|| trial.today(binary)));
+        let today = today_binary.map(|binary| scope.spawn(|| trial.today(binary, old_files)));
         let attempt = trial.migrated(target);
-        (today.map(joined), attempt)
+        (today.and_then(joined), attempt)
     });
     let today_plan = today.as_ref().and_then(|today| today.as_ref().ok()).map(|today| today.real());
     let (migrated, assessment, hints, stamps) = match attempt {
-        Ok((migrated, planned, hints)) => {
-            let assessment = trial.assess_migrated(&migrated, &planned, today_plan);
-            (
-                Some(Migrated { today: today_plan.cloned().map(Arc::new), ..migrated }),
-                Ok(assessment),
-                hints,
-                planned.stamps,
-            )
+        Ok((mut migrated, planned, hints)) => {
+            migrated.today = today_plan.cloned().map(Arc::new);
+            migrated.configuration = match baseline {
+                Baseline::Unchanged if migrated.moves.listed.is_empty() => Configuration::Untouched,
+                Baseline::Known { .. } => Configuration::Rewritten,
+                Baseline::Unchanged | Baseline::Missing => Configuration::Unknown,
+            };
+            let assessment = trial.assess_migrated(&migrated, &planned);
+            (Some(migrated), Ok(assessment), hints, planned.stamps)
         }
         Err(error) => (None, Err(error), Vec::new(), Vec::new()),
     };
@@ -196,13 +213,14 @@ fn try_out(site: &Site, trial: &Trial, today: Option<&Binary>, target: &Binary) 
         trouble.hop = failing_hop(trial)?;
     }
     let before = workspace.state();
+    let is_pushed = workspace.is_in_use()
+        && migrated.as_ref().is_some_and(|m| m.state.fingerprint() != before.fingerprint());
     let record = WorkspaceRecord {
         stack: site.root.clone(),
         name: workspace.name.clone(),
         backend: site.backend.clone(),
-        is_pushed: migrated
-            .as_ref()
-            .is_some_and(|m| workspace.is_in_use() && m.state.fingerprint() != before.fingerprint()),
+        is_pushed,
+        is_irreversible: is_pushed && !site.can_undo(workspace, target.release),
         moves: migrated.as_ref().map_or(&*workspace.moves, |migrated| &migrated.moves).listed.clone(),
         state_mv: migrated
             .as_ref()
@@ -220,7 +238,7 @@ fn try_out(site: &Site, trial: &Trial, today: Option<&Binary>, target: &Binary) 
         in_place: None,
         hints,
     };
-    Ok(Tried { record, migrated, stamps })
+    Ok(Tried { record, migrated, stamps, today: today_binary.cloned() })
 }
 
 /// The first hop whose release cannot plan the stack. Hops whose binary is not at hand are not told apart.
@@ -238,11 +256,7 @@ fn failing_hop(trial: &Trial) -> Result<Option<(Release, Release)>, Error> {
                 let is_same = |other: &&Trial| {
                     other.root.dir == trial.root.dir && other.workspace.name == trial.workspace.name
                 };
-                trials
-                    .iter()
-                    .map(|(_, trial)| trial)
-                    .filter(is_same)
-                    .try_for_each(|trial| trial.migrated(binary).map(drop))
+                trials.iter().filter(is_same).try_for_each(|trial| trial.migrated(binary).map(drop))
             });
         match attempt {
             Ok(()) => from = hop.to,
@@ -278,10 +292,6 @@ fn holders(workspace: &Workspace, migrated: &Migrated, options: &Options, secret
         }
     };
     holding(workspace.state(), options).map(holder).collect()
-}
-
-fn joined<T>(thread: std::thread::ScopedJoinHandle<T>) -> T {
-    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 /// Works through `items` on a few threads of their own, since the work mostly waits for Terraform.

@@ -34,7 +34,7 @@ pub fn route(survey: &Survey) -> Vec<Hop> {
         (
             Release::V0_12,
             has_format_3,
-            if goes_on { "format 4" } else { "a mark that makes 0.11 refuse it" }.into(),
+            if goes_on { "format 4" } else { "a mark that makes 0.11 refuse to plan" }.into(),
         ),
         (
             Release::V0_13,

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::backend::{self, Settings};
+use super::baseline::OldFiles;
 use super::mirror::{self, Layout, Stamp};
 use super::options::Refresh;
 use super::store::{Scratch, Store};
@@ -18,9 +19,10 @@ use crate::terraform::{Binary, Invocation, Output};
 use crate::version::Release;
 
 /// Which text of the files is planned.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Files {
-    Untouched,
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Files<'a> {
+    /// Those on disk, with these older texts in their place.
+    Baseline(&'a OldFiles),
     Proposed,
 }
 
@@ -30,7 +32,7 @@ pub struct Planner<'a> {
     pub survey: &'a Survey,
     pub root: &'a Root,
     pub workspace: &'a str,
-    pub files: Files,
+    pub files: Files<'a>,
     pub binary: &'a Binary,
     pub context: &'a Context,
 }
@@ -76,8 +78,13 @@ impl<'a> Sandbox<'a> {
         let stamps = layout.copy(&root.dir, &base)?;
         let backend = Settings::local_in(&scratch.path().join("state"));
         let sandbox = Self { planner, scratch, base, backend, stamps, is_initialised: false };
-        if planner.files == Files::Proposed {
-            sandbox.write_proposal()?;
+        match planner.files {
+            Files::Proposed => sandbox.write_proposal()?,
+            Files::Baseline(old) => {
+                for (path, bytes) in old {
+                    sandbox.write(path, bytes.as_deref())?;
+                }
+            }
         }
         sandbox.reuse_downloads()?;
         // Override files apply in the order of their names, and this one must win.
@@ -96,13 +103,21 @@ impl<'a> Sandbox<'a> {
         mirror::below(&self.base, &self.planner.root.dir)
     }
 
+    /// Writes the copy of the file at `real`, or removes it.
+    fn write(&self, real: &Path, bytes: Option<&[u8]>) -> Result<(), Error> {
+        let path = mirror::below(&self.base, real);
+        mirror::own_parents(&self.base, &path)?;
+        // It may be a link to the operator's file, which must not be written through.
+        disk::if_present(fs_err::remove_file(&path))?;
+        if let Some(bytes) = bytes {
+            fs_err::write(&path, bytes)?;
+        }
+        Ok(())
+    }
+
     fn write_proposal(&self) -> Result<(), Error> {
         for file in &self.planner.survey.proposal.files {
-            let path = mirror::below(&self.base, &file.path);
-            mirror::own_parents(&self.base, &path)?;
-            // It may be a link to the operator's file, which must not be written through.
-            disk::if_present(fs_err::remove_file(&path))?;
-            file.after.as_ref().map(|text| fs_err::write(&path, text)).transpose()?;
+            self.write(&file.path, file.after.as_deref().map(str::as_bytes))?;
         }
         for copy in &self.planner.survey.proposal.copies {
             let path = mirror::below(&self.base, &copy.path);
@@ -169,8 +184,7 @@ impl<'a> Sandbox<'a> {
         let (planner, folder) = (self.planner, self.folder());
         backend::place(&self.backend, planner.workspace, state)?;
         if !self.is_initialised {
-            planner
-                .run(Invocation::init(&folder).option("-plugin-dir", self.scratch.path().join("plugins")))?;
+            planner.run(Invocation::init_from(&folder, &self.scratch.path().join("plugins"))?)?;
             if backend::configured_kind(&folder.join(".terraform"))?.as_deref() != Some("local") {
                 // 0.12's `init` exits 0 on files that it cannot load. This has the real complaint.
                 planner.run(Invocation::validate(&folder))?;
@@ -223,11 +237,17 @@ impl Planner<'_> {
             renames.filter(|r| r.kind == RenameKind::Variable && r.module == self.root.module).collect();
         let declared = &self.survey.stack[self.root.module].outline.variables;
         for (name, value) in &self.survey.options.vars {
+            let is_secret = self.context.secrets.is_secret_setting(name, value);
             let rename = renames.iter().find(|rename| rename.old == *name || rename.new == *name);
             let name = rename.map_or(name, |r| if self.files == Files::Proposed { &r.new } else { &r.old });
-            // 0.11 ignores a value for an undeclared variable, and stacks migrated together differ in theirs.
+            // Stacks that are migrated together differ in their variables.
             if rename.is_some() || declared.iter().any(|variable| variable.name == *name) {
-                invocation = invocation.secret_arg(&format!("-var={name}="), value);
+                let prefix = format!("-var={name}=");
+                invocation = if is_secret {
+                    invocation.secret_arg(&prefix, value)
+                } else {
+                    invocation.arg(prefix + value)
+                };
             }
         }
         invocation

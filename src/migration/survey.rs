@@ -1,20 +1,22 @@
 //! What is known of the stacks before anything is planned: files, states, providers and the proposal.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 
 use super::backend::{self, Connection, Settings, Snapshot};
 use super::journal::Entry;
 use super::provisions::Provisions;
-use super::{Context, Error, Options, Step, Toolbox, sensitive};
+use super::readers::Readers;
+use super::{Context, Error, Options, Step, Toolbox, neighbours, options, sensitive};
 use crate::propose::moves::{self, MovePlan};
 use crate::propose::providers::lowest;
-use crate::propose::{self, Decisions, Fix, Inputs, Proposal};
-use crate::stack::{Dialect, LoadOptions, Origin, Stack};
+use crate::propose::{self, Decisions, Fix, Inputs, Proposal, Rename, RenameKind, conventional_name, kops};
+use crate::stack::{Dialect, LoadOptions, ModuleId, Origin, Repository, Root, Stack};
 use crate::state::{State, StateError};
+use crate::syntax::is_identifier;
 use crate::version::Release;
 
 #[derive(Clone)]
@@ -22,6 +24,10 @@ pub struct Survey {
     pub options: Options,
     pub target: Release,
     pub stack: Arc<Stack>,
+    pub(super) repository: Arc<Repository>,
+    readers: Arc<OnceLock<Readers>>,
+    /// The modules of the given roots, if `stack` also holds their callers as evidence.
+    own_modules: Option<BTreeSet<ModuleId>>,
     pub sites: Vec<Site>,
     pub provisions: Arc<Provisions>,
     pub proposal: Arc<Proposal>,
@@ -35,6 +41,8 @@ pub struct Site {
     /// `None` where a scan could not read the state.
     pub(super) settings: Option<Settings>,
     pub workspaces: Vec<Workspace>,
+    /// For each release at hand that cannot open the backend, what it said.
+    pub(super) refusals: BTreeMap<Release, String>,
 }
 
 #[derive(Clone, Debug)]
@@ -49,7 +57,7 @@ pub struct Workspace {
 pub enum Reach<'a> {
     /// Files only: no process, no network, nothing written.
     Files,
-    /// Also asks a binary, if one is at hand, for provider schemas.
+    /// Also asks a binary, if one is at hand, for provider schemas, and reads the callers of the roots.
     Schemas(&'a Toolbox),
     /// Also pulls remote states and installs missing providers.
     Everything(&'a Toolbox),
@@ -58,14 +66,17 @@ pub enum Reach<'a> {
 impl Survey {
     pub fn take(options: &Options, reach: Reach, context: &Context) -> Result<Self, Error> {
         refuse_unfinished(&options.roots)?;
-        let mut stack = load(options, BTreeMap::new())?;
-        let read = |root: &crate::stack::Root| Site::read(&stack, &root.dir, options, reach, context);
+        let mut loading = load_options(options, context);
+        loading.roots_are_run = matches!(reach, Reach::Everything(_));
+        let mut stack = Stack::load(&options.roots, &loading)?;
+        let repository = Repository::around(&stack);
+        let read = |root: &Root| Site::read(&stack, &root.dir, options, reach, context);
         let sites: Vec<Site> = stack.roots.par_iter().map(read).collect::<Result<_, _>>()?;
-        refuse_unknown_workspaces(options, &sites)?;
         let written_by = written_by(&sites);
         let may_be_modern = stack.modules.iter().any(|module| module.dialect == Dialect::Legacy);
         if may_be_modern && written_by.values().any(|release| *release > Release::V0_11) {
-            stack = load(options, written_by.clone())?;
+            loading.written_by = written_by.clone();
+            stack = Stack::load(&options.roots, &loading)?;
         }
         let oldest = written_by.into_values().chain([Release::V0_12]).max().unwrap_or(Release::V0_12);
         let reached = || [super::record::last_target(&sites), required_release(&stack)].into_iter().flatten();
@@ -74,16 +85,26 @@ impl Survey {
             return Err(Error::TargetTooOld(oldest));
         }
         let provisions = Provisions::gather(&stack, &sites, options, target, reach, context)?;
+        let mut own_modules = None;
+        if let Reach::Schemas(_) = reach {
+            own_modules = add_callers(&mut stack, &repository, &loading)?;
+        }
+        stack.learn_from(&repository);
         let survey = Self {
             options: options.clone(),
             target,
             stack: stack.into(),
+            repository: repository.into(),
+            readers: Arc::default(),
+            own_modules,
             sites,
             provisions: provisions.into(),
             proposal: Arc::default(),
         };
         sensitive::learn(&survey, context);
-        survey.decide(options.decisions.clone())
+        let survey = survey.decide(options.decisions.clone())?;
+        options::refuse_unused(&survey)?;
+        Ok(survey)
     }
 
     /// The same stacks under other decisions. Reads nothing anew.
@@ -102,7 +123,10 @@ impl Survey {
             providers: choices,
             decisions: &decisions,
         };
-        let proposal = propose::propose(&self.stack, &inputs);
+        let mut proposal = propose::propose(&self.stack, &inputs);
+        if let Some(own) = &self.own_modules {
+            proposal.keep_only(&self.stack, own);
+        }
         let mut sites = self.sites.clone();
         for site in &mut sites {
             for workspace in &mut site.workspaces {
@@ -126,6 +150,39 @@ impl Survey {
 
     pub fn roots(&self) -> Vec<PathBuf> {
         self.sites.iter().map(|site| site.root.clone()).collect()
+    }
+
+    pub(super) fn is_asked_for(&self, dir: &Path) -> bool {
+        self.sites.iter().any(|site| site.root == dir)
+    }
+
+    /// Searched for only once an output changes.
+    pub(super) fn readers(&self) -> &Readers {
+        if let Some(readers) = self.readers.get() {
+            return readers;
+        }
+        // The search runs on the thread pool, so it must not hold the lock of the cell.
+        let found = Readers::find(&self.repository);
+        self.readers.get_or_init(|| found)
+    }
+
+    pub(super) fn is_from_kops(&self, root: &Root) -> bool {
+        kops::is_cluster(&self.stack[root.module])
+    }
+
+    /// The name that kOps will generate for a resource that it declares.
+    pub fn kops_name(&self, rename: &Rename) -> Option<String> {
+        let RenameKind::Resource { type_name } = &rename.kind else { return None };
+        let module = &self.stack[rename.module];
+        let generated = module.files.iter().find(|file| kops::is_overwritten(file));
+        if !kops::is_cluster(module) || generated.is_some_and(|file| file.path() != rename.location.path()) {
+            return None;
+        }
+        Some(if is_identifier(&rename.old) {
+            rename.old.clone()
+        } else {
+            conventional_name(type_name, &rename.old)
+        })
     }
 
     /// Whether there is anything to do, for tfuplift or for the operator.
@@ -159,7 +216,9 @@ impl Survey {
 
     /// A file of the configuration that is no longer as it was read, or is new.
     pub fn changed_file(&self) -> Result<Option<PathBuf>, Error> {
-        let now = load(&self.options, BTreeMap::new())?;
+        let loading = LoadOptions { var_files: self.options.var_files.clone(), ..LoadOptions::default() };
+        let mut now = Stack::load(&self.options.roots, &loading)?;
+        now.learn_from(&Repository::around(&now));
         let (old, new): (BTreeMap<_, _>, BTreeMap<_, _>) =
             (sources(&self.stack).collect(), sources(&now).collect());
         let changed = old.keys().chain(new.keys()).find(|path| old.get(*path) != new.get(*path));
@@ -183,8 +242,14 @@ impl Site {
             backend: backend.clone(),
             settings: None,
             workspaces: Vec::new(),
+            refusals: BTreeMap::new(),
         };
+        // A broken file may hide the backend block.
+        if stack.problems.is_empty() {
+            Settings::refuse_unusable(root, block, &options.backend_config)?;
+        }
         let settings = Settings::resolve(root, block, &options.backend_config, context);
+        let mut refusals = BTreeMap::new();
         let workspace = |name: String, snapshot| Workspace { name, snapshot, moves: Arc::default() };
         let (workspaces, settings): (Result<Vec<_>, Error>, _) = match (reach, settings) {
             (Reach::Everything(toolbox), settings) => {
@@ -198,7 +263,9 @@ impl Site {
                     context.step(Step::Pull(connection.describe(&name)));
                     connection.pull(&name).map(|snapshot| workspace(name, snapshot))
                 };
-                (connection.workspaces()?.into_iter().map(pull).collect(), settings)
+                let listing = connection.list()?;
+                refusals = listing.refusals;
+                (listing.workspaces.into_iter().map(pull).collect(), settings)
             }
             (_, Ok(settings)) if settings.is_local() => {
                 let read =
@@ -210,7 +277,7 @@ impl Site {
             }
             _ => return Ok(unknown()),
         };
-        Ok(Self { settings: Some(settings), workspaces: workspaces?, ..unknown() })
+        Ok(Self { settings: Some(settings), workspaces: workspaces?, refusals, ..unknown() })
     }
 
     pub fn is_state_known(&self) -> bool {
@@ -220,6 +287,13 @@ impl Site {
     pub(super) fn settings(&self) -> Result<&Settings, Error> {
         let unread = || Error::Backend(format!("the state of {} has not been read", self.root.display()));
         self.settings.as_ref().ok_or_else(unread)
+    }
+
+    /// Whether undo can push this workspace's state back once `target` has written it. A release up to 0.13 pushes
+    /// only over a state that it can read, and only 0.11 can make a later release's state readable again.
+    pub(super) fn can_undo(&self, workspace: &Workspace, target: Release) -> bool {
+        let release = workspace.state().release();
+        release > Release::V0_13 || release >= target || !self.refusals.contains_key(&Release::V0_11)
     }
 
     pub fn holds_nothing(&self) -> bool {
@@ -244,9 +318,32 @@ impl Workspace {
     }
 }
 
-pub(super) fn load(options: &Options, written_by: BTreeMap<PathBuf, Release>) -> Result<Stack, Error> {
+fn load_options(options: &Options, context: &Context) -> LoadOptions {
+    let mut environment_vars = Vec::new();
+    for (name, value) in context.runner.environment().vars() {
+        if let Some(name) = name.to_str().and_then(|name| name.strip_prefix("TF_VAR_")) {
+            environment_vars.push((name.to_owned(), value.to_string_lossy().into_owned()));
+        }
+    }
     let (var_files, vars) = (options.var_files.clone(), options.vars.clone());
-    Ok(Stack::load(&options.roots, &LoadOptions { var_files, vars, written_by })?)
+    LoadOptions { var_files, vars, environment_vars, ..LoadOptions::default() }
+}
+
+/// Loads the folders that call the roots as further roots, since their arguments show what the variables hold.
+/// If there are any, returns the modules that the stack had without them.
+fn add_callers(
+    stack: &mut Stack,
+    repository: &Repository,
+    loading: &LoadOptions,
+) -> Result<Option<BTreeSet<ModuleId>>, Error> {
+    let roots: Vec<PathBuf> = stack.roots.iter().map(|root| root.dir.clone()).collect();
+    let callers = neighbours::callers(repository, &roots);
+    if callers.is_empty() {
+        return Ok(None);
+    }
+    *stack = Stack::load(&[&roots[..], &callers].concat(), loading)?;
+    let instances = stack.roots[..roots.len()].iter().flat_map(|root| &root.instances);
+    Ok(Some(instances.map(|(_, id)| *id).collect()))
 }
 
 /// Every configuration and variable file, by real path.
@@ -281,14 +378,4 @@ pub fn refuse_unfinished(roots: &[PathBuf]) -> Result<(), Error> {
         }
     }
     Ok(())
-}
-
-/// A mistyped name would silently plan the real workspace without its variables.
-fn refuse_unknown_workspaces(options: &Options, sites: &[Site]) -> Result<(), Error> {
-    let may_exist = |name: &String| {
-        sites.iter().any(|site| !site.is_state_known() || site.workspaces.iter().any(|w| w.name == *name))
-    };
-    let unknown =
-        options.var_files.iter().filter_map(|file| file.workspace.as_ref()).find(|name| !may_exist(name));
-    unknown.map_or(Ok(()), |name| Err(Error::Option(format!("--var-file: there is no workspace {name:?}"))))
 }

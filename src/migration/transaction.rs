@@ -7,11 +7,11 @@ use std::collections::HashSet;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use super::backend::{Connections, Snapshot};
-use super::journal::{Entry, FileWrite, Phase, StateWrite, Writes};
+use super::backend::{Attempt, Connections, Snapshot};
+use super::journal::{Entry, FileWrite, Phase, PushMark, StateWrite, Writes};
 use super::store::Store;
 use super::{Context, Error, Step, disk};
-use crate::state::State;
+use crate::state::{Address, Object, State};
 
 pub const GUARD: &str = "tfuplift-is-committing.tf";
 const GUARD_TEXT: &str = "\
@@ -122,7 +122,13 @@ impl Transaction<'_> {
     }
 
     fn standings(&self) -> Result<Vec<Standing>, Error> {
-        self.writes.states.iter().map(|write| Ok(self.pull(write)?.1)).collect()
+        let mut standings = Vec::new();
+        for (index, write) in self.writes.states.iter().enumerate() {
+            // As far as this commit is concerned, a state that it has not pushed is where it was.
+            let is_pushed = self.entry.push_mark(index).is_set();
+            standings.push(if is_pushed { self.pull(write)?.1 } else { Standing::At(Side::Before) });
+        }
+        Ok(standings)
     }
 
     fn pull(&self, write: &StateWrite) -> Result<(Snapshot, Standing), Error> {
@@ -151,17 +157,27 @@ impl Transaction<'_> {
                 written => written?,
             }
         }
-        self.writes.states.iter().try_for_each(|write| self.move_state(write, side))?;
+        for (index, write) in self.writes.states.iter().enumerate() {
+            self.move_state(write, &self.entry.push_mark(index), side)?;
+        }
         self.writes.files.iter().try_for_each(|write| self.write_file(write, side))?;
         self.context.step(Step::Unguard);
         Ok(self.guards().try_for_each(|guard| disk::remove(&guard))?)
     }
 
-    fn move_state(&self, write: &StateWrite, side: Side) -> Result<(), Error> {
+    fn move_state(&self, write: &StateWrite, mark: &PushMark, side: Side) -> Result<(), Error> {
+        if side == Side::Before && !mark.is_set() {
+            return Ok(());
+        }
         let connection = self.connections.of(&write.root)?;
         let place = || connection.describe(&write.workspace);
         let goal = if side == Side::After { &write.after } else { &write.before.state };
         let current = match self.pull(write)? {
+            (current, _)
+                if !mark.is_set() && current.state.fingerprint() != write.before.state.fingerprint() =>
+            {
+                return Err(Error::StateChanged(place()));
+            }
             (_, Standing::At(at) | Standing::Past(at)) if at == side => return Ok(()),
             (_, Standing::Past(_)) => return Err(Error::StateChanged(place())),
             (current, _) if current.state.fingerprint() == goal.fingerprint() => return Ok(()),
@@ -169,8 +185,13 @@ impl Transaction<'_> {
         };
         self.context.step(Step::Push(place()));
         let via = write.via.as_deref().filter(|_| side == Side::After);
-        // A push that outlives this process keeps the lock, so the next run waits for it.
-        connection.push(&write.workspace, &current, via, goal, self.locks.0.first())?;
+        connection.push(
+            &write.workspace,
+            &current,
+            via,
+            goal,
+            Attempt { lock: self.locks.0.first(), mark },
+        )?;
         drop(current);
 
         self.context.step(Step::Verify(place()));
@@ -218,5 +239,19 @@ fn side_of(state: &State, write: &StateWrite) -> Side {
     let has_old = old.difference(&new).any(|entry| now.contains(entry));
     let has_new = new.difference(&old).any(|entry| now.contains(entry))
         || (state.release() == after.release() && state.release() != before.release());
-    if has_new && !has_old { Side::After } else { Side::Before }
+    if has_new && !has_old && !has_other_names(state, after) { Side::After } else { Side::Before }
+}
+
+/// Whether another run has moved one of the objects of `ours` to another name than we did.
+fn has_other_names(state: &State, ours: &State) -> bool {
+    let known: HashSet<Address> = ours.addresses().map(|(address, _)| address.resource()).collect();
+    let identity = |object: Object| Some((object.address.type_name.clone(), object.id()?));
+    let present: HashSet<Address> = state.addresses().map(|(address, _)| address.resource()).collect();
+    let missing: HashSet<_> = ours
+        .objects()
+        .filter(|object| !present.contains(&object.address.resource()))
+        .filter_map(identity)
+        .collect();
+    let strangers = state.objects().filter(|object| !known.contains(&object.address.resource()));
+    strangers.filter_map(identity).any(|object| missing.contains(&object))
 }

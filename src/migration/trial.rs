@@ -1,22 +1,23 @@
 //! The plans of one workspace: today's, the one without the moves, and the migrated one.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
 use super::backend::{self, Connection, DEFAULT_WORKSPACE, Settings};
+use super::baseline::OldFiles;
 use super::mirror::{self, Layout, Stamp};
-use super::record::{self, Hint, PlanKind};
+use super::record::{Hint, PlanKind};
 use super::sandbox::{Files, Planner, Sandbox};
 use super::store::Store;
-use super::survey::Workspace;
+use super::survey::{Site, Workspace};
 use super::{Context, Error, Step, Survey};
 use crate::plan::{self, Assessment, Basis, Configuration, Pair, Pairing, Plan};
-use crate::propose::RenameKind;
 use crate::propose::moves::{self, Cause, MovePlan};
-use crate::stack::{Origin, Root};
+use crate::propose::{RenameKind, kops};
+use crate::stack::{ConfigFile, Origin, Root};
 use crate::state::{Address, Format, Key, ModulePath, Moves, State};
-use crate::terraform::Binary;
+use crate::terraform::{Binary, LOCK_FILE};
 use crate::version::Release;
 
 /// Each round of pairing costs a plan, and resolves at least one more level of references.
@@ -26,6 +27,7 @@ const MOST_ROUNDS: usize = 12;
 pub struct Trial<'a> {
     pub survey: &'a Survey,
     pub layout: &'a Layout,
+    pub site: &'a Site,
     pub root: &'a Root,
     pub workspace: &'a Workspace,
     pub toolbox: &'a super::Toolbox,
@@ -41,6 +43,8 @@ pub struct Migrated {
     pub state: Arc<State>,
     /// Kept to compare the plan in the real folder with.
     pub today: Option<Arc<Plan>>,
+    /// Who answers for what the plan has beyond today's.
+    pub configuration: Configuration,
 }
 
 pub struct Planned {
@@ -52,7 +56,7 @@ pub struct Planned {
 }
 
 impl Trial<'_> {
-    fn sandbox<'s>(&'s self, files: Files, binary: &'s Binary) -> Result<Sandbox<'s>, Error> {
+    fn sandbox<'s>(&'s self, files: Files<'s>, binary: &'s Binary) -> Result<Sandbox<'s>, Error> {
         let Self { survey, root, context, .. } = *self;
         Sandbox::new(
             Planner { survey, root, workspace: &self.workspace.name, files, binary, context },
@@ -65,11 +69,22 @@ impl Trial<'_> {
         self.context.step(Step::Plan { kind, place, objects: self.workspace.state().addresses().count() });
     }
 
-    pub fn today(&self, binary: &Binary) -> Result<Planned, Error> {
+    /// Plans the baseline. If none of its file sets can be planned, the first one's error stands.
+    pub fn today(&self, binary: &Binary, candidates: &[OldFiles]) -> Option<Result<Planned, Error>> {
         self.announce(PlanKind::Today);
-        let mut sandbox = self.sandbox(Files::Untouched, binary)?;
-        let plan = sandbox.plan(self.workspace.state())?;
-        self.finish(sandbox, plan, self.workspace.state())
+        let plan = |files| {
+            let mut sandbox = self.sandbox(Files::Baseline(files), binary)?;
+            let plan = sandbox.plan(self.workspace.state())?;
+            self.finish(sandbox, plan, self.workspace.state())
+        };
+        let mut first_error = None;
+        for files in candidates {
+            match plan(files) {
+                Err(error @ Error::Terraform { .. }) => _ = first_error.get_or_insert(error),
+                other => return Some(other),
+            }
+        }
+        first_error.map(Err)
     }
 
     /// Plans the proposal against the moved state, and moves whatever else the plans prove to be renamed.
@@ -95,7 +110,9 @@ impl Trial<'_> {
         unreachable!("the last round returns")
     }
 
-    pub fn without_moves(&self, binary: &Binary, moves: &Moves) -> Result<Assessment, Error> {
+    pub fn without_moves(&self, binary: &Binary, migrated: Option<&Migrated>) -> Result<Assessment, Error> {
+        let moves = &migrated.map_or(&*self.workspace.moves, |migrated| &migrated.moves).moves;
+        let configuration = migrated.map_or(Configuration::Unknown, |migrated| migrated.configuration);
         self.announce(PlanKind::WithoutMoves);
         let mut sandbox = self.sandbox(Files::Proposed, binary)?;
         let state = self.migrate_state(MovePlan::default(), binary)?.state;
@@ -103,7 +120,7 @@ impl Trial<'_> {
         let planned = self.finish(sandbox, plan, &state)?;
         let moved = state.addresses().map(|(address, _)| (address.clone(), moves.destination(address)));
         let same_objects: Vec<_> = moved.filter(|(from, to)| from != to).collect();
-        Ok(self.assess(&planned, &state, self.configuration(), |basis| {
+        Ok(self.assess(&planned, &state, configuration, |basis| {
             plan::assess(&planned.plan, &Basis { same_objects: &same_objects, ..basis })
         }))
     }
@@ -144,7 +161,7 @@ impl Trial<'_> {
             state = state.moved(&qualified.map_err(Error::NeedsSource)?)?;
         }
         keeps_all(before, &moves.moves, &state)?;
-        Ok(Migrated { moves, via, state: state.into(), today: None })
+        Ok(Migrated { moves, via, state: state.into(), today: None, configuration: Configuration::Unknown })
     }
 
     /// A format 3 state as the binary itself converts it to format 4.
@@ -160,7 +177,10 @@ impl Trial<'_> {
     fn finish(&self, mut sandbox: Sandbox, plan: Plan, state: &State) -> Result<Planned, Error> {
         let real = self.top_folder().to_string_lossy();
         let (mut folder_only, mut without_them) = (BTreeSet::new(), None);
-        if !plan.is_empty() && state.objects().any(|object| object.mentions(&real)) {
+        if !plan.is_empty()
+            && self.can_plan_in_place()
+            && state.objects().any(|object| object.mentions(&real))
+        {
             let copy = mirror::below(sandbox.base(), self.top_folder());
             let again = sandbox.plan(&state.relocated(&real, &copy.to_string_lossy()))?;
             let remaining: BTreeSet<&Address> = again.changes.iter().map(|change| &change.address).collect();
@@ -180,12 +200,42 @@ impl Trial<'_> {
         ancestors.find(|folder| local.iter().all(|dir| dir.starts_with(folder))).unwrap_or(&self.root.dir)
     }
 
-    fn configuration(&self) -> Configuration {
-        if self.survey.proposal.files.is_empty() && !record::was_rewritten(&self.root.dir) {
-            Configuration::Regenerated
-        } else {
-            Configuration::Rewritten
+    /// Whether the commit can check, by a plan in the real folder, that only the copy's path causes a change.
+    fn can_plan_in_place(&self) -> bool {
+        // These backends would run the plan on their servers, and a lock file's hashes reject our providers.
+        !matches!(self.site.backend.as_str(), "remote" | "atlas" | "cloud")
+            && !self.root.dir.join(LOCK_FILE).exists()
+    }
+
+    /// Whether kOps provably wrote what declares a resource of the root, or an output, and we leave that as it is.
+    fn is_generated(&self) -> impl Fn(Option<&Address>) -> bool {
+        let module = &self.survey.stack[self.root.module];
+        let is_unchanged =
+            |file: &&ConfigFile| self.survey.proposal.files.iter().all(|new| new.path != file.real_path);
+        let generated = kops::generated_file(module).filter(is_unchanged);
+        let resources = module.outline.resources.iter();
+        let by_hand = resources
+            .filter(|resource| generated.is_some_and(|file| file.path() != resource.location.path()));
+        let by_hand: HashSet<(&str, &str)> =
+            by_hand.map(|resource| (&*resource.type_name, &*resource.name)).collect();
+        move |address| {
+            let is_by_hand =
+                |at: &Address| !at.module.is_root() || by_hand.contains(&(&*at.type_name, &*at.name));
+            generated.is_some() && !address.is_some_and(is_by_hand)
         }
+    }
+
+    /// The resources that the operator names otherwise than kOps will, each with the address that kOps will write.
+    fn regenerated_as(&self) -> Vec<(Address, Address)> {
+        let mut pairs = Vec::new();
+        for rename in self.survey.proposal.renames.iter().filter(|rename| rename.module == self.root.module) {
+            if let Some(generated) = self.survey.kops_name(rename).filter(|name| *name != rename.new)
+                && let Ok(chosen) = rename.symbol().named(&rename.new).to_string().parse::<Address>()
+            {
+                pairs.push((chosen.clone(), Address { name: generated, ..chosen }));
+            }
+        }
+        pairs
     }
 
     fn assess(
@@ -203,6 +253,8 @@ impl Trial<'_> {
         judge(Basis {
             folder_only: &planned.folder_only,
             renamed_outputs: &renamed_outputs,
+            readers: &|output| self.survey.readers().of(self.site, output),
+            is_generated: &self.is_generated(),
             protected: &self.survey.options.protected,
             ..Basis::new(state, configuration, &self.context.secrets)
         })
@@ -210,16 +262,12 @@ impl Trial<'_> {
 
     pub fn assess_today(&self, today: &Planned) -> Assessment {
         self.assess(today, self.workspace.state(), Configuration::Untouched, |basis| {
-            plan::assess(&today.plan, &basis)
+            plan::assess(&today.plan, &Basis { is_generated: &|_| false, ..basis })
         })
     }
 
-    pub fn assess_migrated(
-        &self,
-        migrated: &Migrated,
-        planned: &Planned,
-        today: Option<&Plan>,
-    ) -> Assessment {
+    pub fn assess_migrated(&self, migrated: &Migrated, planned: &Planned) -> Assessment {
+        let today = migrated.today.as_deref();
         let alike = migrated.moves.listed.iter().filter(|listed| listed.cause == Cause::Resembles);
         let alike: BTreeSet<&str> = alike.map(|listed| listed.to.as_str()).collect();
         let is_doubtful = |address: &Address| {
@@ -231,9 +279,14 @@ impl Trial<'_> {
         // No move covers what has yet to be created.
         let renamed = moves::renamer(&self.survey.stack, &self.root.dir, &self.survey.proposal);
         let migrated_address = |address: &Address| renamed(&migrated.moves.moves.destination(address));
-        self.assess(planned, &migrated.state, self.configuration(), |basis| {
-            let basis =
-                Basis { today, migrated_address: &migrated_address, is_doubtful: &is_doubtful, ..basis };
+        self.assess(planned, &migrated.state, migrated.configuration, |basis| {
+            let basis = Basis {
+                today,
+                migrated_address: &migrated_address,
+                is_doubtful: &is_doubtful,
+                regenerated_as: &self.regenerated_as(),
+                ..basis
+            };
             plan::assess(&planned.plan, &basis)
         })
     }

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
-use super::backend::{self, Connections};
+use super::backend::Connections;
 use super::commit::{connect, uninterruptible};
 use super::journal::{Entry, FileWrite, Operation, StateWrite, Writes};
 use super::transaction::{Locks, Transaction};
-use super::{Context, Error, Options, Step, Toolbox, disk, survey};
+use super::{Context, Error, Options, Step, Toolbox, disk, survey, undo_obstacles};
 
 /// What an undo restores.
 #[derive(Clone, Debug, serde::Serialize)]
@@ -22,11 +22,17 @@ pub struct Undo {
 
 /// What `undo` would restore. Asks no backend.
 pub fn undoable(root: &Path) -> Result<Undo, Error> {
-    let entry = last_standing(root)?;
-    Ok(Undo::of(&entry, &entry.writes()?))
+    Ok(Undo::of(&last_standing(root)?))
 }
 
-pub fn undo(root: &Path, options: &Options, toolbox: &Toolbox, context: &Context) -> Result<Undo, Error> {
+/// `allow` has the names of the obstacles that the operator accepts.
+pub fn undo(
+    root: &Path,
+    options: &Options,
+    allow: &[String],
+    toolbox: &Toolbox,
+    context: &Context,
+) -> Result<Undo, Error> {
     let roots = last_standing(root)?.roots();
     let locks = Locks::take(&roots)?;
     survey::refuse_unfinished(&roots)?;
@@ -45,6 +51,11 @@ pub fn undo(root: &Path, options: &Options, toolbox: &Toolbox, context: &Context
         roots,
     };
     refuse_new_states(&done, &connections)?;
+    if let Some(obstacle) =
+        undo_obstacles::find(&entry, context)?.into_iter().find(|found| found.is_open(allow))
+    {
+        return Err(Error::UndoBlocked(obstacle.into()));
+    }
     context.step(Step::Backup);
     Transaction {
         entry: Entry::begin(&writes, None)?,
@@ -54,28 +65,23 @@ pub fn undo(root: &Path, options: &Options, toolbox: &Toolbox, context: &Context
         context,
     }
     .run()?;
-    Ok(Undo::of(&entry, &done))
+    Ok(Undo::of(&entry))
 }
 
 impl Undo {
     /// What to know first, if addresses go back.
     pub fn caution(&self) -> Option<&'static str> {
-        (!self.states.is_empty()).then_some(match self.files.is_empty() {
-            true => "The files keep the new names, so the next plan would destroy what was moved. Bring back the old files before anyone plans.",
-            false => "Any checkout or CI job that has the new files would then plan to destroy what was moved. Revert their merge first.",
-        })
+        let caution = "Any checkout or CI job that has the new files would then plan to destroy what was moved. \
+                       Revert their merge first.";
+        (!self.states.is_empty()).then_some(caution)
     }
 
-    fn of(entry: &Entry, writes: &Writes) -> Self {
+    fn of(entry: &Entry) -> Self {
         Self {
             operation: entry.operation(),
             at: entry.started(),
-            files: writes.files.iter().map(|file| disk::relative(&writes.roots[0], &file.path)).collect(),
-            states: writes
-                .states
-                .iter()
-                .map(|state| backend::describe(&state.root, &state.workspace))
-                .collect(),
+            files: entry.file_paths(),
+            states: entry.state_places(),
         }
     }
 }
@@ -100,10 +106,12 @@ fn reverse_state(write: &StateWrite, connections: &Connections) -> Result<StateW
     if current.state.lineage() != write.before.state.lineage() {
         return Err(Error::OtherLineage(place));
     }
-    if ![&write.after, &write.before.state]
+    let is_known = [&write.after, &write.before.state]
         .iter()
-        .any(|known| known.fingerprint() == current.state.fingerprint())
-    {
+        .any(|known| known.fingerprint() == current.state.fingerprint());
+    // 0.11's `state rm` writes a remote format 4 state back without its resources. Restoring them discards none.
+    let is_emptied = current.state.addresses().next().is_none() && write.after.addresses().next().is_some();
+    if !is_known && !is_emptied {
         return Err(Error::UndoDiscardsState(place));
     }
     Ok(StateWrite { before: current, via: None, after: write.before.state.clone(), ..write.clone() })
@@ -112,7 +120,7 @@ fn reverse_state(write: &StateWrite, connections: &Connections) -> Result<StateW
 /// A workspace that was applied after the commit has the new names, and the old files would destroy it.
 fn refuse_new_states(done: &Writes, connections: &Connections) -> Result<(), Error> {
     for (root, connection) in done.roots.iter().zip(&connections.0) {
-        for workspace in connection.workspaces()? {
+        for workspace in connection.list()?.workspaces {
             let was_pushed =
                 done.states.iter().any(|state| state.root == *root && state.workspace == workspace);
             if was_pushed {

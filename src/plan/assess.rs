@@ -14,8 +14,8 @@ use crate::state::{Address, Mode, Object, State};
 pub enum Configuration {
     /// Nothing was migrated: this is today's plan itself.
     Untouched,
-    /// They were already in the target's syntax, and only the state moves.
-    Regenerated,
+    /// Someone else changed them, and there is no plan of the old ones to compare with.
+    Unknown,
     /// tfuplift rewrote them, so it answers for every difference from today's plan.
     Rewritten,
 }
@@ -39,6 +39,12 @@ pub struct Basis<'a> {
     pub is_doubtful: &'a dyn Fn(&Address) -> bool,
     /// The new names of root outputs, by their name in the state.
     pub renamed_outputs: &'a BTreeMap<String, String>,
+    /// The places that read a root output from the state.
+    pub readers: &'a dyn Fn(&str) -> Vec<String>,
+    /// Whether kOps provably generated what declares a resource. An output is given as `None`.
+    pub is_generated: &'a dyn Fn(Option<&Address>) -> bool,
+    /// Resources to which the operator gave a name that kOps will replace, each with the address that it will write.
+    pub regenerated_as: &'a [(Address, Address)],
     /// The types given with `--protect`.
     pub protected: &'a [String],
 }
@@ -57,6 +63,9 @@ impl<'a> Basis<'a> {
             folder_only: &NO_ADDRESSES,
             is_doubtful: &|_| false,
             renamed_outputs: &NO_NAMES,
+            readers: &|_| Vec::new(),
+            is_generated: &|_| false,
+            regenerated_as: &[],
             protected: &[],
         }
     }
@@ -74,10 +83,38 @@ pub fn assess(plan: &Plan, basis: &Basis) -> Assessment {
         }
     }
     rows.sort_by_key(|(address, row)| (row.action, *address));
-    let mut rows: Vec<Row> = rows.into_iter().map(|(_, row)| row).chain(outputs::rows(plan, basis)).collect();
-    rows.sort_by_key(|row| std::cmp::Reverse(row.risk));
-    let verdict = rows.first().map_or(Verdict::Safe, |row| row.risk);
-    Assessment { verdict, headline: wording::headline(&rows), rows }
+    let rows = rows.into_iter().map(|(_, row)| row);
+    Assessment::of(rows.chain(undone_names(basis)).chain(outputs::rows(plan, basis)).collect())
+}
+
+/// What the plan after the next `kops update` would recreate.
+fn undone_names(basis: &Basis) -> Vec<Row> {
+    let mut rows = Vec::new();
+    for (chosen, generated) in basis.regenerated_as {
+        for object in basis.state.objects().filter(|object| object.address.resource() == *chosen) {
+            let holds = catalogue::holds(&chosen.type_name, basis.protected);
+            rows.push(Row {
+                address: object.address.to_string(),
+                accept_as: object.address.to_string(),
+                new_address: Some(generated.to_string()),
+                action: Action::Recreate,
+                risk: if holds.is_some() { Verdict::DataAtRisk } else { Verdict::NeedsReview },
+                origin: Origin::Migration,
+                holds: holds.map(str::to_owned),
+                deposed: object.deposed,
+                id: object.id().map(|id| basis.secrets.mask(&id).into_owned()),
+                size: None,
+                forcing: Vec::new(),
+                attributes: Vec::new(),
+                why: format!(
+                    "kOps does not know the name that you chose. The next `kops update` writes {generated}, \
+                     and the plan after it destroys this {}. Take kOps' name instead.",
+                    holds.unwrap_or("resource")
+                ),
+            });
+        }
+    }
+    rows
 }
 
 struct Judge<'a> {
@@ -162,11 +199,7 @@ impl<'a> Judge<'a> {
             false => wording::Today::NotPlanned,
         };
         row.why = wording::why(&row, change, vanished.map(|object| object.address), today);
-        if row.action == Action::Update
-            && !change.only_marks
-            && row.risk == Verdict::Safe
-            && (self.basis.is_doubtful)(address)
-        {
+        if row.action == Action::Update && !change.only_marks && (self.basis.is_doubtful)(address) {
             row.risk = Verdict::NeedsReview;
             row.why += " It was moved here because the names are alike: check that it is the same object.";
         }
@@ -195,9 +228,10 @@ impl<'a> Judge<'a> {
         let today = self.today.get(&(canonical(&change.address), change.deposed));
         match self.basis.configuration {
             _ if self.basis.folder_only.contains(&change.address) => Origin::RehearsalFolder,
-            Configuration::Untouched => Origin::AlreadyPlanned,
             _ if today.is_some_and(|today| change.repeats(today)) => Origin::AlreadyPlanned,
-            Configuration::Regenerated => Origin::Regenerated,
+            _ if (self.basis.is_generated)(Some(&change.address)) => Origin::Regenerated,
+            Configuration::Untouched => Origin::AlreadyPlanned,
+            Configuration::Unknown => Origin::Unknown,
             Configuration::Rewritten => Origin::Migration,
         }
     }
@@ -208,9 +242,13 @@ fn risk(row: &Row, vanished: bool) -> Verdict {
         // The folder excuses no loss of data: that it is the only cause is proved only after the commit.
         (action, _) if row.holds.is_some() && (action.destroys() || vanished) => Verdict::DataAtRisk,
         (Action::Unknown | Action::Forget, _) => Verdict::NeedsReview,
+        // A shorter retention or another template erases data as surely as a destroy.
+        (Action::Update, origin) if origin != Origin::AlreadyPlanned && row.may_erase_in_place() => {
+            Verdict::NeedsReview
+        }
         (Action::Move | Action::Read, _) | (_, Origin::RehearsalFolder) => Verdict::Safe,
         (Action::Recreate | Action::Destroy | Action::Replace, _) => Verdict::NeedsReview,
-        (Action::Create | Action::Update, Origin::Migration) => Verdict::NeedsReview,
+        (Action::Create | Action::Update, Origin::Migration | Origin::Unknown) => Verdict::NeedsReview,
         (Action::Create | Action::Update, Origin::AlreadyPlanned | Origin::Regenerated) => Verdict::Safe,
     }
 }

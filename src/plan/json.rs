@@ -103,7 +103,8 @@ impl Plan {
                 let sensitive = marked || flags.get(&name).is_some_and(|flag| flag.sensitive);
                 let value = delta.planned()?;
                 sensitive::learn_output(&name, sensitive, &value, context.secrets);
-                outputs.insert(name, PlannedOutput { sensitive, value });
+                let types = Tree::of_types(&parse(delta.after)?, &parse(delta.after_unknown)?);
+                outputs.insert(name, PlannedOutput { sensitive, value, types });
             }
         }
         let marks = forcing::read(stdout);

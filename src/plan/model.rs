@@ -39,6 +39,8 @@ pub struct Plan {
 pub(super) struct PlannedOutput {
     pub sensitive: bool,
     pub value: Tree,
+    /// The same tree, with the name of its type in place of each scalar.
+    pub types: Tree,
 }
 
 /// What happens to one object. Everything public is masked.
@@ -81,7 +83,7 @@ pub enum Action {
     Read,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct AttributeChange {
     /// Dotted, as in `tags.Name` or `ingress.0.from_port`.
     pub path: String,
@@ -91,7 +93,7 @@ pub struct AttributeChange {
 }
 
 /// A value that may be shown to anyone.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Shown {
     Absent,

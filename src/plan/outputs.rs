@@ -1,53 +1,89 @@
-//! Root outputs whose value our rewrite changed. Other stacks may read them.
+//! Root outputs that would get another value or type, or vanish. Other stacks may read them.
 
 use serde_json::Value as Json;
 
+use super::model::PlannedOutput;
 use super::values::{Raw, Tree, Value, names};
-use super::{Action, Basis, Configuration, Origin, Plan, Row, Verdict, diff, sensitive};
-
-const WHY: &str = "The rewritten files give this output another value than the state has. \
-                   Other stacks that read it would see the new one after the next apply.";
+use super::{Action, AttributeChange, Basis, Configuration, Origin, Plan, Row, Verdict, diff, sensitive};
+use crate::state::Output;
 
 pub fn rows(plan: &Plan, basis: &Basis) -> Vec<Row> {
-    if basis.configuration != Configuration::Rewritten {
-        return Vec::new();
-    }
+    let origin = match basis.configuration {
+        Configuration::Untouched => return Vec::new(),
+        _ if (basis.is_generated)(None) => Origin::Regenerated,
+        Configuration::Rewritten => Origin::Migration,
+        Configuration::Unknown => Origin::Unknown,
+    };
     let mut rows = Vec::new();
     for (old_name, stored) in basis.state.outputs() {
         let name = basis.renamed_outputs.get(old_name).unwrap_or(old_name);
-        // An output that the configuration no longer declares is a leftover in the state.
-        let Some(planned) = plan.outputs.get(name) else { continue };
-        let before = Tree::new(&stored.value, &Json::Null);
-        let after = planned.value.clone();
         let today = basis.today.and_then(|today| today.outputs.get(old_name));
-        if agrees(&before, &after) || today.is_some_and(|today| today.value == after) {
-            continue;
-        }
-        let paths = before.flatten(name).into_keys().chain(after.flatten(name).into_keys());
-        let hidden =
-            paths.filter(|path| stored.sensitive || planned.sensitive || sensitive::looks_secret(path));
-        let sensitive = hidden.map(|path| names(&path)).collect();
-        let raw = Raw { sensitive, secrets: basis.secrets.clone(), ..Raw::default() };
-        let mut attributes = Vec::new();
-        diff::trees(name, &before, &after, &raw, &mut attributes);
-        diff::mask(&mut attributes, basis.secrets);
+        let (what, attributes) = match plan.outputs.get(name) {
+            Some(planned)
+                if today
+                    .is_some_and(|today| today.value == planned.value && today.types == planned.types) =>
+            {
+                continue;
+            }
+            Some(planned) => match difference(name, stored, planned, basis) {
+                Some(difference) => difference,
+                None => continue,
+            },
+            // Our own rewrite drops no output, so this one was a leftover in the state already.
+            None if origin == Origin::Migration => continue,
+            None => ("no longer have this output", Vec::new()),
+        };
+        let readers = (basis.readers)(old_name);
+        let who = match &readers[..] {
+            [] if origin == Origin::Regenerated || !plan.outputs.contains_key(name) => continue,
+            [] => "Any stack that reads it would see that after the next apply.".to_owned(),
+            places => {
+                format!("It is read at {}, which would see that after the next apply.", places.join(", "))
+            }
+        };
         rows.push(Row {
             accept_as: format!("output.{name}"),
             address: format!("output.{name}"),
             new_address: None,
             action: Action::Update,
             risk: Verdict::NeedsReview,
-            origin: Origin::Migration,
+            origin,
             holds: None,
             deposed: false,
             id: None,
             size: None,
             forcing: Vec::new(),
             attributes,
-            why: WHY.to_owned(),
+            why: format!("The new files {what}. {who}"),
         });
     }
     rows
+}
+
+/// How a planned output differs from the stored one, in words and entry by entry.
+fn difference(
+    name: &str,
+    stored: &Output,
+    planned: &PlannedOutput,
+    basis: &Basis,
+) -> Option<(&'static str, Vec<AttributeChange>)> {
+    let (value, types) = (Tree::new(&stored.value, &Json::Null), Tree::of_types(&stored.value, &Json::Null));
+    let mut attributes = Vec::new();
+    if !agrees(&value, &planned.value) {
+        let paths = value.flatten(name).into_keys().chain(planned.value.flatten(name).into_keys());
+        let hidden =
+            paths.filter(|path| stored.sensitive || planned.sensitive || sensitive::looks_secret(path));
+        let sensitive = hidden.map(|path| names(&path)).collect();
+        let raw = Raw { sensitive, secrets: basis.secrets.clone(), ..Raw::default() };
+        diff::trees(name, &value, &planned.value, &raw, &mut attributes);
+        diff::mask(&mut attributes, basis.secrets);
+        return Some(("give this output another value than the state has", attributes));
+    }
+    if agrees(&types, &planned.types) {
+        return None;
+    }
+    diff::trees(name, &types, &planned.types, &Raw::default(), &mut attributes);
+    Some(("give this output another type than the state has", attributes))
 }
 
 /// Equal, except where the planned value is unknown.

@@ -79,6 +79,21 @@ impl Tree {
         }
     }
 
+    /// As [`Self::new`], with the name of its type in place of each scalar.
+    pub fn of_types(value: &Json, unknown: &Json) -> Self {
+        fn types(value: &Json) -> Json {
+            match value {
+                Json::Null => Json::Null,
+                Json::Bool(_) => "bool".into(),
+                Json::Number(_) => "number".into(),
+                Json::String(_) => "string".into(),
+                Json::Array(items) => items.iter().map(types).collect(),
+                Json::Object(items) => items.iter().map(|(key, item)| (key.clone(), types(item))).collect(),
+            }
+        }
+        Self::new(&types(value), unknown)
+    }
+
     /// The scalars, under paths that start with `root`.
     pub fn flatten(&self, root: &str) -> Flat {
         let mut flat = Flat::new();

@@ -1,10 +1,15 @@
 //! The judgement on a plan. It goes into reports and the journal, so it holds no secret.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Action, AttributeChange};
+use super::values::top;
+use super::{Action, AttributeChange, wording};
+
+/// The attributes that only label an object.
+const TAGS: [&str; 6] = ["tags", "tags_all", "volume_tags", "labels", "resource_labels", "user_labels"];
 
 /// Of one row or of a whole plan.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -22,6 +27,8 @@ pub enum Origin {
     AlreadyPlanned,
     Regenerated,
     Migration,
+    /// The files changed outside tfuplift, and the old ones are not at hand.
+    Unknown,
     RehearsalFolder,
 }
 
@@ -57,6 +64,30 @@ pub struct Row {
     pub why: String,
 }
 
+impl Assessment {
+    /// Puts the rows of the highest risk first, and sums them up.
+    pub fn of(mut rows: Vec<Row>) -> Self {
+        rows.sort_by_key(|row| std::cmp::Reverse(row.risk));
+        let verdict = rows.first().map_or(Verdict::Safe, |row| row.risk);
+        Self { verdict, headline: wording::headline(&rows), rows }
+    }
+}
+
+impl Row {
+    /// The top-level attributes and blocks that change, each once.
+    pub fn changed_attributes(&self) -> Vec<&str> {
+        let names: BTreeSet<&str> = self.attributes.iter().map(|change| top(&change.path)).collect();
+        names.into_iter().collect()
+    }
+
+    /// Whether it updates something that holds data, in more than its tags.
+    pub(super) fn may_erase_in_place(&self) -> bool {
+        let changed = self.changed_attributes();
+        let only_tags = !changed.is_empty() && changed.iter().all(|name| TAGS.contains(name));
+        self.action == Action::Update && self.holds.is_some() && !only_tags
+    }
+}
+
 impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.pad(match self {
@@ -73,6 +104,7 @@ impl fmt::Display for Origin {
             Self::AlreadyPlanned => "already planned",
             Self::Regenerated => "regenerated",
             Self::Migration => "the migration",
+            Self::Unknown => "cause unknown",
             Self::RehearsalFolder => "rehearsal folder",
         })
     }

@@ -76,7 +76,6 @@ pub fn counted(count: usize, noun: &str) -> String {
     }
 }
 
-/// `vanished`: the state's object that a create stands for. `compared`: today's plan is at hand.
 /// What today's plan says of an object.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Today {
@@ -85,6 +84,7 @@ pub enum Today {
     ChangesIt,
 }
 
+/// `vanished` is the state's object that a create stands for.
 pub fn why(row: &Row, change: &Change, vanished: Option<&Address>, today: Today) -> String {
     if let Some(stored) = vanished {
         return format!(
@@ -114,6 +114,9 @@ pub fn why(row: &Row, change: &Change, vanished: Option<&Address>, today: Today)
         Action::Update if change.only_marks => {
             return "Terraform only marks values as sensitive in its state. Nothing else changes.".to_owned();
         }
+        Action::Update if row.may_erase_in_place() && row.risk != Verdict::Safe => {
+            format!("The {noun} is changed in place. Check that the new values erase nothing that it holds.")
+        }
         Action::Update => format!("The {noun} is changed in place."),
         Action::Move => {
             let old = change.previous_address.as_ref().map(ToString::to_string).unwrap_or_default();
@@ -123,7 +126,10 @@ pub fn why(row: &Row, change: &Change, vanished: Option<&Address>, today: Today)
     };
     let origin = match row.origin {
         Origin::AlreadyPlanned => "This was already planned before the migration.",
-        Origin::Regenerated => "This comes from the regenerated configuration.",
+        Origin::Regenerated => "This comes from the configuration that kOps generated.",
+        Origin::Unknown => {
+            "The files that the state was applied with are not at hand, so its cause is unknown."
+        }
         Origin::Migration if today == Today::ChangesIt => {
             "Today's plan changes it too, but not in the same way, so the migration may add to that."
         }

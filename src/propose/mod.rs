@@ -2,6 +2,7 @@
 
 mod draft;
 mod finding;
+pub mod kops;
 mod modern;
 pub mod moves;
 mod names;
@@ -11,18 +12,18 @@ pub mod rules;
 #[cfg(test)]
 mod testing;
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 pub use draft::{Draft, FileChange, FileCopy};
 pub use finding::{Finding, Fix};
-pub use names::{NameError, Names, Rename, RenameKind, check_name, conventional_name, is_from_kops};
+pub use names::{NameError, Names, Rename, RenameKind, check_name, conventional_name};
 use providers::ProviderChoices;
 pub use rules::Rule;
 
-use crate::stack::{Module, Origin, Schemas, Stack};
+use crate::stack::{Module, ModuleId, Origin, Schemas, Stack};
 use crate::state::{Mode, State};
 use crate::version::Release;
 
@@ -71,6 +72,59 @@ pub struct KindChange {
     pub name: String,
     pub from: Mode,
     pub to: Mode,
+}
+
+impl Proposal {
+    /// The changes that a state has to follow, or its next plan destroys something. Each reads `OLD to NEW`.
+    pub fn needed_moves(&self) -> Vec<String> {
+        let is_in_state = |rename: &&Rename| {
+            matches!(
+                rename.kind,
+                RenameKind::Resource { .. } | RenameKind::Module | RenameKind::ProviderAlias { .. }
+            )
+        };
+        let mut moves = Vec::new();
+        for rename in self.renames.iter().filter(is_in_state) {
+            moves.push(format!("{} to {}", rename.key, rename.new));
+        }
+        for change in self.kind_changes.iter().filter(|change| change.to == Mode::Managed) {
+            moves.push(format!("data.{}.{} to a resource", change.type_name, change.name));
+        }
+        moves
+    }
+
+    /// Whether every file was read and rewritten. If not, references to what changes may have been missed.
+    pub fn is_whole(&self) -> bool {
+        self.findings.iter().all(|finding| ![&rules::UNREADABLE, &rules::TOO_LARGE].contains(&finding.rule))
+    }
+
+    /// Drops what concerns any module but those in `kept`.
+    pub fn keep_only(&mut self, stack: &Stack, kept: &BTreeSet<ModuleId>) {
+        let (own, others): (Vec<&Module>, Vec<&Module>) =
+            stack.modules.iter().partition(|m| kept.contains(&m.id));
+        let paths_of = |modules: &[&Module]| {
+            let mut paths = HashSet::new();
+            for module in modules {
+                let values = stack.root_of(module.id).into_iter().flat_map(|root| &root.variable_files);
+                paths.extend(values.flat_map(|file| [file.real_path.clone(), file.source.path.clone()]));
+                paths.extend(module.files.iter().map(|file| file.real_path.clone()));
+            }
+            paths
+        };
+        let (own_files, other_files) = (paths_of(&own), paths_of(&others));
+        // Any other file belongs to the nearest module above it.
+        let is_own = |path: &Path| {
+            let nearest =
+                path.ancestors().find_map(|dir| stack.modules.iter().find(|module| module.dir == dir));
+            own_files.contains(path)
+                || !other_files.contains(path) && nearest.is_none_or(|m| kept.contains(&m.id))
+        };
+        self.findings.retain(|finding| is_own(finding.location.path()));
+        self.files.retain(|file| is_own(&file.path));
+        self.copies.retain(|copy| is_own(&copy.path));
+        self.kind_changes.retain(|change| is_own(&change.module_dir));
+        self.renames.retain(|rename| kept.contains(&rename.module));
+    }
 }
 
 impl<'a> Inputs<'a> {

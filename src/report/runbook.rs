@@ -21,6 +21,8 @@ pub fn runbook(record: &Record, cleaner: &Cleaner) -> String {
     record.workspaces.iter().for_each(|workspace| page.workspace(workspace));
     page.decisions(record);
     page.procedure(record);
+    page.undo(record);
+    page.next_steps(record);
     page.text.trim_end().to_owned() + "\n"
 }
 
@@ -171,11 +173,21 @@ impl Page<'_> {
             let lines = (record.workspaces.len() > 1).then_some(select).into_iter().chain(moves);
             self.fenced("sh", &lines.map(|line| self.cleaner.name(&line)).collect::<Vec<_>>().join("\n"));
         }
+    }
+
+    fn undo(&mut self, record: &Record) {
         self.block("## Undo");
+        if !record.can_be_undone() {
+            self.block("`tfuplift undo` cannot push the old state back, since that takes 0.11, which cannot open this backend. The originals are in `.tfuplift/journal/`.");
+            return;
+        }
         self.block("This restores the files and the addresses, unless that would discard a later edit or apply. The originals are in `.tfuplift/journal/`.");
         let stack =
             record.workspaces.first().map(|workspace| workspace.stack.to_string_lossy()).unwrap_or_default();
         self.fenced("sh", &self.cleaner.name(&shell_words(["tfuplift", "undo", &stack])));
+    }
+
+    fn next_steps(&mut self, record: &Record) {
         if !record.next_steps.is_empty() {
             self.block("## Next steps");
             self.list(

@@ -6,7 +6,7 @@ use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
 use super::{Cleaner, findings, words};
-use crate::migration::record::{WorkspaceRecord, shell_words};
+use crate::migration::record::{Obstacle, WorkspaceRecord, shell_words};
 use crate::migration::{Outcome, PlanKind, Record, Status, Undo};
 use crate::plan::{Row, Verdict};
 
@@ -67,12 +67,18 @@ pub fn rehearsal(record: &Record, cleaner: &Cleaner) -> String {
             cut(record.files.iter().map(|file| vec![cleaner.path(file)]).collect())
         );
     }
-    for obstacle in record.open_obstacles() {
-        let _ = writeln!(out, "\n{}\n  {}", cleaner.line(&obstacle.message), cleaner.line(&obstacle.remedy));
-    }
+    out += &obstacles(record.open_obstacles(), cleaner);
     let _ = writeln!(out);
     out.extend(record.cautions.iter().map(|caution| format!("{DIM}{}{DIM:#}\n", cleaner.name(caution))));
     out + &conclusion(record, cleaner)
+}
+
+pub fn obstacles<'a>(obstacles: impl IntoIterator<Item = &'a Obstacle>, cleaner: &Cleaner) -> String {
+    let mut out = String::new();
+    for obstacle in obstacles {
+        let _ = writeln!(out, "\n{}\n  {}", cleaner.line(&obstacle.message), cleaner.line(&obstacle.remedy));
+    }
+    out
 }
 
 fn cut(mut rows: Vec<Vec<String>>) -> String {

@@ -2,7 +2,7 @@
 
 use crate::migration::record::Hint;
 use crate::migration::{Outcome, Record, Refresh};
-use crate::plan::{AttributeChange, Row, Verdict};
+use crate::plan::{Action, AttributeChange, Row, Verdict};
 use crate::propose::Fix;
 
 pub fn count(number: usize, noun: &str) -> String {
@@ -44,11 +44,14 @@ pub fn headline(outcome: &Outcome) -> &str {
     outcome.assessment().map_or("the plan failed", |assessment| &assessment.headline)
 }
 
-/// A row's id, size and forcing attributes.
+/// A row's id and size, and the attributes that force its replacement or are updated.
 pub fn facts(row: &Row) -> Vec<String> {
     let forcing = (!row.forcing.is_empty()).then(|| format!("forced by {}", row.forcing.join(", ")));
     let deposed = row.deposed.then(|| "deposed".to_owned());
-    [row.id.clone(), row.size.clone(), deposed, forcing].into_iter().flatten().collect()
+    let is_update =
+        row.action == Action::Update && !row.attributes.is_empty() && !row.address.starts_with("output.");
+    let updated = is_update.then(|| format!("changes {}", row.changed_attributes().join(", ")));
+    [row.id.clone(), row.size.clone(), deposed, forcing, updated].into_iter().flatten().collect()
 }
 
 pub fn change(change: &AttributeChange) -> String {

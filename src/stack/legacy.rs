@@ -95,7 +95,8 @@ fn declare(file: &Arc<SourceFile>, block: &Block, outline: &mut Outline) {
             outline.module_calls.push(ModuleCall { name, source, version, location });
         }
         "variable" => {
-            outline.variables.push(Variable { name, has_default: body.get("default").is_some(), location })
+            let has_default = body.get("default").is_some();
+            outline.variables.push(Variable { name, has_default, takes: None, location });
         }
         "output" => outline.outputs.push(Named { name, location }),
         "provider" => {

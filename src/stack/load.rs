@@ -10,14 +10,15 @@ use super::dialect::{self, Contents};
 use super::manifest::Manifest;
 use super::outline::ModuleCall;
 use super::{
-    ConfigFile, Dialect, LoadOptions, Module, ModuleId, Origin, Root, Stack, StackError, files, variables,
+    ConfigFile, Dialect, LoadOptions, Module, ModuleId, Origin, Root, Stack, StackError, Usage, files,
+    variables,
 };
 use crate::state::ModulePath;
 use crate::syntax::{Location, SyntaxError};
 use crate::version::Release;
 
-/// Modules that each call the next one twice would otherwise fill the memory.
-const MAX_INSTANCES: usize = 500_000;
+/// For each root. Modules that each call the next one twice would otherwise fill the memory.
+const MAX_INSTANCES: usize = 50_000;
 /// How long a chain of module calls may be.
 const MAX_DEPTH: usize = 64;
 
@@ -39,6 +40,10 @@ struct Loader {
     ids: HashMap<PathBuf, ModuleId>,
     manifests: Vec<Manifest>,
     modern_states: Vec<bool>,
+    /// For each root, how many calls have been followed or wait to be.
+    calls: Vec<usize>,
+    /// The folders that each module's calls name, resolved once however often the module is called.
+    local_dirs: Vec<Vec<Option<Result<PathBuf, SyntaxError>>>>,
 }
 
 impl Stack {
@@ -73,6 +78,7 @@ impl Stack {
             root.variable_files =
                 variables::read(&root.dir, &names, &options.var_files, dialect, &mut stack.problems);
             root.terragrunt = variables::terragrunt(&root.dir, &names, &root.variable_files);
+            root.usage = Usage::of(root, &stack.modules[root.module.0], options.roots_are_run);
         }
         stack.problems.sort_by(|a, b| a.location.cmp(&b.location));
         stack.problems.dedup();
@@ -105,8 +111,11 @@ impl Loader {
             instances: Vec::new(),
             variable_files: Vec::new(),
             vars: options.vars.clone(),
+            environment_vars: options.environment_vars.clone(),
             terragrunt: None,
+            usage: Usage::Either,
         });
+        self.calls.push(0);
         Visit {
             root,
             path: ModulePath::default(),
@@ -136,6 +145,8 @@ impl Loader {
                 Contents { problems: vec![problem], ..Contents::default() }
             });
             let is_legacy = files.iter().map(ConfigFile::dialect).any(|dialect| dialect == Dialect::Legacy);
+            self.local_dirs
+                .push(outline.module_calls.iter().map(|call| local_dir(&visit.dir, call)).collect());
             self.stack.modules.push(Module {
                 id: ModuleId(self.stack.modules.len()),
                 dir: visit.dir.clone(),
@@ -157,8 +168,8 @@ impl Loader {
         let instances = &mut roots[visit.root].instances;
         let refusal = if visit.callers.contains(&id) {
             Some("this module calls itself, directly or through others".to_owned())
-        } else if visit.callers.len() > MAX_DEPTH || instances.len() > MAX_INSTANCES {
-            Some(format!("modules nest over {MAX_DEPTH} deep, or are called over {MAX_INSTANCES} times"))
+        } else if visit.callers.len() > MAX_DEPTH {
+            Some(format!("modules nest over {MAX_DEPTH} deep"))
         } else {
             None
         };
@@ -172,9 +183,19 @@ impl Loader {
         instances.push((visit.path.clone(), id));
         let callers = [&visit.callers[..], &[id]].concat();
         let mut next = Vec::new();
-        for call in &modules[id.0].outline.module_calls {
+        for (call, local_dir) in modules[id.0].outline.module_calls.iter().zip(&self.local_dirs[id.0]) {
+            let calls = &mut self.calls[visit.root];
+            *calls += 1;
+            if *calls == MAX_INSTANCES + 1 {
+                let message =
+                    format!("modules are called over {MAX_INSTANCES} times in all, which is the limit");
+                problems.push(SyntaxError::new(call.location.clone(), message));
+            }
+            if *calls > MAX_INSTANCES {
+                break;
+            }
             let path = visit.path.child(&call.name);
-            let found = match local_dir(&visit.dir, call) {
+            let found = match local_dir.clone() {
                 Some(Ok(dir)) => Some((dir, visit.origin)),
                 Some(Err(problem)) => {
                     problems.push(problem);
@@ -192,10 +213,15 @@ impl Loader {
 }
 
 fn read_dir(dir: &Path, modern_state: bool) -> io::Result<Contents> {
+    Ok(dialect::read(&config_paths(dir)?, modern_state))
+}
+
+/// A folder's configuration files, in Terraform's order.
+fn config_paths(dir: &Path) -> io::Result<Vec<PathBuf>> {
     let mut names = files::names_in(dir)?;
     names.retain(|name| files::is_config(name));
     names.sort_by_key(|name| files::is_override(name));
-    Ok(dialect::read(&names.iter().map(|name| dir.join(name)).collect::<Vec<_>>(), modern_state))
+    Ok(names.iter().map(|name| dir.join(name)).collect())
 }
 
 /// The folder that a call names, or `None` if its source is remote. 0.11 needs no `./` before a folder.
@@ -215,8 +241,15 @@ fn local_dir(caller: &Path, call: &ModuleCall) -> Option<Result<PathBuf, SyntaxE
     }
 }
 
+/// Reads only those files of a folder that hold `word`, which spares parsing most of them.
+pub(super) fn files_with(dir: &Path, word: &str) -> Contents {
+    let mut paths = config_paths(dir).unwrap_or_default();
+    paths.retain(|path| files::read_source(path).is_ok_and(|file| file.text.contains(word)));
+    dialect::read(&paths, false)
+}
+
 /// The local modules that the files in `dir` call directly, as absolute paths with links resolved.
-pub fn local_module_dirs(dir: &Path) -> Vec<PathBuf> {
-    let calls = read_dir(dir, false).unwrap_or_default().outline.module_calls;
+pub(super) fn local_module_dirs(dir: &Path) -> Vec<PathBuf> {
+    let calls = files_with(dir, "module").outline.module_calls;
     calls.iter().filter_map(|call| local_dir(dir, call)?.ok()).collect()
 }

@@ -9,7 +9,10 @@ mod manifest;
 pub mod modern;
 pub mod outline;
 pub mod reference;
+pub mod remote_state;
+mod repository;
 pub mod schema;
+mod surroundings;
 #[cfg(test)]
 mod tests;
 mod variables;
@@ -20,10 +23,11 @@ use std::ops::Index;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use load::local_module_dirs;
 pub use outline::{Backend, Outline};
+pub use repository::{Nearness, Repository, configuration_folders};
 pub use schema::Schemas;
-pub use variables::{Loading, VariableFile};
+pub use surroundings::has_run_in;
+pub use variables::{Loading, VariableFile, have_same_values};
 
 use crate::state::ModulePath;
 use crate::syntax::{Location, SourceFile, SyntaxError, hcl1};
@@ -44,6 +48,10 @@ pub struct LoadOptions {
     pub var_files: Vec<VarFile>,
     /// The `--var` pairs.
     pub vars: Vec<(String, String)>,
+    /// The `TF_VAR_` variables, without that prefix.
+    pub environment_vars: Vec<(String, String)>,
+    /// The operator asks to plan the roots, so they are stacks whatever their folders show.
+    pub roots_are_run: bool,
     /// By root folder, the release that wrote its state.
     pub written_by: BTreeMap<PathBuf, Release>,
 }
@@ -67,8 +75,21 @@ pub struct Root {
     /// In the order in which Terraform applies them.
     pub variable_files: Vec<VariableFile>,
     pub vars: Vec<(String, String)>,
+    pub environment_vars: Vec<(String, String)>,
     /// Terragrunt's settings, if the folder has some.
     pub terragrunt: Option<Location>,
+    pub usage: Usage,
+}
+
+/// How a folder that was given as a root is used. 0.11 read the values of a stack and of a module differently.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Usage {
+    /// Terraform runs in it, and nothing calls it.
+    Stack,
+    /// Other folders call it.
+    Module,
+    /// There are signs of both, or of neither.
+    Either,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -186,6 +207,21 @@ impl ConfigFile {
 }
 
 pub use files::{is_override, read_source};
+
+/// What a file that may choose a backend holds.
+pub enum BackendFile {
+    /// A `terraform` block that is copied into place, as `backend.tf.prod` has.
+    Block(Backend),
+    Settings(serde_json::Map<String, serde_json::Value>),
+}
+
+pub fn read_backend_file(path: &Path) -> Result<BackendFile, SyntaxError> {
+    let source = read_source(path)?;
+    match legacy::read(&source) {
+        Ok((_, Outline { backend: Some(backend), .. })) => Ok(BackendFile::Block(backend)),
+        _ => Ok(BackendFile::Settings(legacy::settings(&hcl1::parse(&source)?))),
+    }
+}
 
 /// The settings in a file such as `-backend-config` takes.
 pub fn read_settings(path: &Path) -> Result<serde_json::Map<String, serde_json::Value>, SyntaxError> {

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use super::Outline;
 use super::outline::{
-    Backend, ModuleCall, Named, ProviderConfig, RequiredProvider, Resource, Setting, Variable,
+    Backend, ModuleCall, Named, ProviderConfig, RequiredProvider, Resource, Setting, Takes, Variable,
 };
 use super::reference::Symbol;
+use super::schema::Type;
 use crate::state::Mode;
 use crate::syntax::hcl2::{self, Block, Body, Expr, Kind, Name};
 use crate::syntax::{SourceFile, SyntaxError};
@@ -117,7 +118,8 @@ fn declare(file: &Arc<SourceFile>, block: &Block, outline: &mut Outline) {
             location,
         }),
         "variable" => {
-            outline.variables.push(Variable { name, has_default: body.get("default").is_some(), location })
+            let has_default = body.get("default").is_some();
+            outline.variables.push(Variable { name, has_default, takes: Some(takes(file, body)), location });
         }
         "output" => outline.outputs.push(Named { name, location }),
         "provider" => outline.providers.push(ProviderConfig {
@@ -133,6 +135,29 @@ fn declare(file: &Arc<SourceFile>, block: &Block, outline: &mut Outline) {
         ),
         "terraform" => declare_settings(file, body, outline),
         _ => {}
+    }
+}
+
+fn takes(file: &Arc<SourceFile>, variable: &Body) -> Takes {
+    match (variable.get("type"), variable.get("default").map(|default| &default.kind)) {
+        (Some(written), _) => Takes::Type(constraint(&setting(file, written).value)),
+        (None, Some(Kind::Scalar(serde_json::Value::Bool(_)))) => Takes::Boolean,
+        (None, _) => Takes::Anything,
+    }
+}
+
+/// A type constraint such as `list(string)`. Objects and tuples count as types that the value decides.
+fn constraint(text: &str) -> Type {
+    let text = text.trim();
+    let call = text.strip_suffix(')').and_then(|text| text.split_once('('));
+    match call.unwrap_or((text, "any")) {
+        ("string", _) => Type::String,
+        ("number", _) => Type::Number,
+        ("bool", _) => Type::Bool,
+        ("list", element) => Type::List(constraint(element).into()),
+        ("set", element) => Type::Set(constraint(element).into()),
+        ("map", element) => Type::Map(constraint(element).into()),
+        _ => Type::Dynamic,
     }
 }
 

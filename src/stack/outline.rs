@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::hash::Hash;
 
 use super::reference::Symbol;
+use super::schema::Type;
 use crate::state::Mode;
 use crate::syntax::Location;
 
@@ -58,7 +59,19 @@ pub struct ModuleCall {
 pub struct Variable {
     pub name: String,
     pub has_default: bool,
+    /// What it takes, if it is declared in 0.12's dialect.
+    pub takes: Option<Takes>,
     pub location: Location,
+}
+
+/// What a variable in 0.12's dialect takes.
+#[derive(Clone, Debug)]
+pub enum Takes {
+    Type(Type),
+    /// It has no type, and defaults to `true` or `false`.
+    Boolean,
+    /// It has no type.
+    Anything,
 }
 
 #[derive(Clone, Debug)]

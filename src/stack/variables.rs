@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Dialect, VarFile, files, modern};
+use super::{Dialect, VarFile, files, legacy, modern};
 use crate::syntax::{Location, SourceFile, SyntaxError, hcl1};
 
 #[derive(Clone, Debug)]
@@ -23,7 +23,7 @@ pub enum Loading {
     Automatic,
     /// It was named with `--var-file`, perhaps for one workspace only.
     Named { workspace: Option<String> },
-    /// It lies in the root's folder, and may be named on other runs.
+    /// It lies in the root's folder or its repository, and may be named on other runs.
     Unnamed,
 }
 
@@ -35,19 +35,14 @@ pub(super) fn read(
     dialect: Dialect,
     problems: &mut Vec<SyntaxError>,
 ) -> Vec<VariableFile> {
-    let with_stem = |wanted: fn(&str) -> bool| {
-        let stem =
-            |name: &&String| name.trim_end_matches(".json").strip_suffix(".tfvars").is_some_and(wanted);
-        names.iter().filter(stem).map(|name| dir.join(name)).collect::<Vec<_>>().into_iter()
-    };
-    let automatic = with_stem(|stem| stem == "terraform").chain(with_stem(|stem| stem.ends_with(".auto")));
-    let candidates = (automatic.map(|path| (path, Loading::Automatic)))
-        .chain(
-            named
-                .iter()
-                .map(|file| (dir.join(&file.path), Loading::Named { workspace: file.workspace.clone() })),
-        )
-        .chain(with_stem(|stem| !stem.starts_with('.')).map(|path| (path, Loading::Unnamed)));
+    let paths = || names.iter().map(|name| dir.join(name));
+    let mut automatic: Vec<PathBuf> = paths().filter(|path| is_automatic(path)).collect();
+    automatic.sort_by_key(|path| stem(path) != Some("terraform"));
+    let mut candidates: Vec<_> = automatic.into_iter().map(|path| (path, Loading::Automatic)).collect();
+    for file in named {
+        candidates.push((dir.join(&file.path), Loading::Named { workspace: file.workspace.clone() }));
+    }
+    candidates.extend(paths().filter(|path| is_variable_file(path)).map(|path| (path, Loading::Unnamed)));
     let mut found: Vec<VariableFile> = Vec::new();
     for (path, loading) in candidates {
         let real_path = path.canonicalize().unwrap_or_else(|_| path.clone());
@@ -62,6 +57,32 @@ pub(super) fn read(
         }
     }
     found
+}
+
+/// A variable file's name without its endings.
+fn stem(path: &Path) -> Option<&str> {
+    path.file_name()?.to_str()?.trim_end_matches(".json").strip_suffix(".tfvars")
+}
+
+pub(super) fn is_variable_file(path: &Path) -> bool {
+    stem(path).is_some_and(|stem| !stem.starts_with('.'))
+}
+
+pub(super) fn is_automatic(path: &Path) -> bool {
+    stem(path).is_some_and(|stem| stem == "terraform" || stem.ends_with(".auto"))
+}
+
+/// Whether 0.11 reads the same values from two texts of a variable file.
+pub fn have_same_values(one: &str, other: &str) -> bool {
+    let values =
+        |text: &str| hcl1::parse(&SourceFile::new("", text)).ok().map(|body| legacy::settings(&body));
+    values(one).is_some_and(|one| Some(one) == values(other))
+}
+
+/// A variable file that no option names, if it can be read.
+pub(super) fn unnamed(path: &Path) -> Option<VariableFile> {
+    let (source, body) = parse(path, Dialect::Legacy).ok()?;
+    Some(VariableFile { source, real_path: path.canonicalize().ok()?, loading: Loading::Unnamed, body })
 }
 
 fn parse(path: &Path, dialect: Dialect) -> Result<(Arc<SourceFile>, Option<Arc<hcl1::Body>>), SyntaxError> {

@@ -58,6 +58,8 @@ pub enum StateError {
     Ancient(u64),
     #[error("it has format {0}, which is newer than this tfuplift knows")]
     Future(u64),
+    #[error("OpenTofu has encrypted it, and tfuplift works only on states that are not encrypted")]
+    Encrypted,
     #[error("it is larger than the limit of 1 GiB")]
     TooLarge,
     #[error("it is nested deeper than the limit of {MAX_DEPTH} levels")]
@@ -161,6 +163,7 @@ impl State {
             Some(4) => Format::V4,
             Some(old @ (1 | 2)) => return Err(StateError::Ancient(old)),
             Some(new @ 5..) => return Err(StateError::Future(new)),
+            None if header.contains_key("encrypted_data") => return Err(StateError::Encrypted),
             _ => return Err(StateError::Foreign("it has no format version".into())),
         };
         let mut state = Self {

@@ -21,7 +21,6 @@ pub struct Invocation {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Subcommand {
     Init,
-    Get,
     Validate,
     Plan,
     Show,
@@ -54,7 +53,6 @@ impl Subcommand {
     fn words(self) -> &'static [&'static str] {
         match self {
             Self::Init => &["init", "-no-color", "-input=false"],
-            Self::Get => &["get", "-no-color"],
             Self::Validate => &["validate", "-no-color"],
             Self::Plan => &["plan", "-no-color", "-input=false"],
             Self::Show => &["show", "-no-color"],
@@ -72,8 +70,12 @@ impl Invocation {
         Self::new(Subcommand::Init, dir)
     }
 
-    pub fn get(dir: impl Into<PathBuf>) -> Self {
-        Self::new(Subcommand::Get, dir)
+    /// An `init` that takes providers from `plugins`, a folder of ours, and caches them beside it. With the cache
+    /// that the operator's settings name, 0.14 and later would replace its entries by links into `plugins`.
+    pub fn init_from(dir: impl Into<PathBuf>, plugins: &Path) -> std::io::Result<Self> {
+        let cache = plugins.with_extension("cache");
+        fs_err::create_dir_all(&cache)?;
+        Ok(Self::init(dir).option("-plugin-dir", plugins).env("TF_PLUGIN_CACHE_DIR", cache))
     }
 
     pub fn validate(dir: impl Into<PathBuf>) -> Self {

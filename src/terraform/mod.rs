@@ -6,6 +6,7 @@ mod cancel;
 mod discover;
 mod editor;
 mod environment;
+mod git;
 mod install;
 mod invocation;
 mod layout;
@@ -20,9 +21,13 @@ pub use cancel::Cancel;
 pub use discover::{Discovery, discover};
 pub use editor::edit;
 pub use environment::Environment;
+pub use git::committed_file;
 pub use install::{InstallError, Installed, Installer, Package, Progress, ReleaseSite, Request, Source};
 pub use invocation::Invocation;
 pub use layout::lay_out_providers;
 pub use providers::{Provider, providers_at_hand, providers_in_use};
 pub use runner::{Event, Outcome, Output, RunError, RunId, Runner};
 pub use schemas::{LoadedSchemas, SchemaFailure, cached_schemas, schemas};
+
+/// Where 0.14 and later note the providers that `init` selected.
+pub const LOCK_FILE: &str = ".terraform.lock.hcl";

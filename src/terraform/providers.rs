@@ -152,7 +152,7 @@ fn in_lock_file(stack: &Path) -> BTreeMap<String, Selection> {
     struct LockFile {
         provider: BTreeMap<String, Selection>,
     }
-    let text = std::fs::read_to_string(stack.join(".terraform.lock.hcl")).ok();
+    let text = std::fs::read_to_string(stack.join(super::LOCK_FILE)).ok();
     text.and_then(|text| hcl::from_str::<LockFile>(&text).ok()).map(|file| file.provider).unwrap_or_default()
 }
 

@@ -121,7 +121,7 @@ impl Wanted<'_> {
         let (dir, plugins) = (scratch.path(), scratch.path().join("plugins"));
         lay_out_providers(&plugins, binary.release, self.plugin, &BTreeMap::new())?;
         fs_err::write(dir.join("main.tf"), format!("provider \"{}\" {{}}\n", self.name()))?;
-        runner.run_ok(binary, Invocation::init(dir).option("-plugin-dir", &plugins).quiet())?;
+        runner.run_ok(binary, Invocation::init_from(dir, &plugins)?.quiet())?;
         let output = runner.run_ok(binary, Invocation::providers_schema(dir))?;
         let answer: Answer = serde_json::from_slice(&output.stdout)?;
         let mut listed = answer.provider_schemas.into_iter();

@@ -33,7 +33,10 @@ pub enum Job {
     Rehearse(Arc<Survey>, Toolbox),
     PlanWithoutMoves(Arc<Rehearsal>),
     Commit(Box<Rehearsal>),
-    Undo(Options),
+    Undo {
+        options: Options,
+        allow: Vec<String>,
+    },
     Recover(Options),
     Install(Options, Request),
 }
@@ -88,7 +91,7 @@ impl Job {
             Self::Rehearse(..) => JobKind::Rehearse,
             Self::PlanWithoutMoves(_) => JobKind::PlanWithoutMoves,
             Self::Commit(_) => JobKind::Commit,
-            Self::Undo(_) => JobKind::Undo,
+            Self::Undo { .. } => JobKind::Undo,
             Self::Recover(_) => JobKind::Recover,
             Self::Install(..) => JobKind::Install,
         }

@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::migration::{Error, Options, Store};
 use crate::plan::{Action, Row, Verdict};
-use crate::propose::Decisions;
+use crate::propose::{Decisions, rules};
+use crate::report::words;
 use crate::version::Release;
 
 const FILE: &str = "decisions.json";
@@ -25,13 +26,22 @@ pub struct Saved {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Acceptance {
-    Change { address: String, action: Action, risk: Verdict },
+    Change {
+        address: String,
+        action: Action,
+        risk: Verdict,
+        /// For an update of something that holds data, the old and new values, since others may erase more.
+        #[serde(default)]
+        values: Vec<String>,
+    },
     Obstacle(String),
 }
 
 impl Acceptance {
     pub fn of(row: &Row) -> Self {
-        Self::Change { address: row.accept_as.clone(), action: row.action, risk: row.risk }
+        let is_of_data = row.action == Action::Update && row.holds.is_some();
+        let values = if is_of_data { row.attributes.iter().map(words::change).collect() } else { Vec::new() };
+        Self::Change { address: row.accept_as.clone(), action: row.action, risk: row.risk, values }
     }
 }
 
@@ -56,8 +66,10 @@ impl Saved {
 
     /// Giving up data is not kept: it has to be typed anew in each sitting.
     pub fn keep(options: &Options, accepted: &BTreeSet<Acceptance>) -> Result<(), Error> {
-        let is_kept = |acceptance: &&Acceptance| {
-            !matches!(acceptance, Acceptance::Change { risk: Verdict::DataAtRisk, .. })
+        let is_kept = |acceptance: &&Acceptance| match acceptance {
+            Acceptance::Change { risk, .. } => *risk != Verdict::DataAtRisk,
+            // Any other obstacle is about states and checkouts, which may be different next time.
+            Acceptance::Obstacle(name) => rules::all().any(|rule| rule.name == name),
         };
         let saved = Self {
             decisions: options.decisions.clone(),

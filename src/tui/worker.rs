@@ -62,8 +62,8 @@ fn run(job: Job, context: &Context, cleaner: &Cleaner, sender: &Sender<Message>)
         Job::Commit(rehearsal) => {
             Answer::Committed(migration::commit(&rehearsal, context)?, undoable(&rehearsal.survey.options))
         }
-        Job::Undo(options) => {
-            migration::undo(&options.roots[0], &options, &toolbox(&options)?, context)?;
+        Job::Undo { options, allow } => {
+            migration::undo(&options.roots[0], &options, &allow, &toolbox(&options)?, context)?;
             Answer::Undone
         }
         Job::Recover(options) => {

@@ -138,17 +138,11 @@ fn regenerated_files_stay_as_they_are() {
         "main.tf",
         disks(&["prefix_1-main"]) + "output \"id\" {\n  value = random_id.prefix_1-main.id\n}\n",
     );
-    let configuration = || {
-        stack
-            .files()
-            .into_iter()
-            .filter(|(name, _)| name.extension().is_some_and(|e| e == "tf"))
-            .collect::<Vec<_>>()
-    };
-    let before = configuration();
+    let before = stack.read("main.tf");
     stack.tfuplift("scan", &[]).exits(2).says("already has the new name");
     assert_finishes(&stack, &[]);
-    assert_eq!(configuration(), before);
+    assert_eq!(stack.read("main.tf"), before);
+    assert!(stack.read("versions.tf").contains("random = \"~> 2.3.0\""));
 }
 
 #[test]

@@ -5,11 +5,13 @@ mod local;
 mod push;
 mod settings;
 mod snapshot;
+mod workspaces;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
+pub use push::Attempt;
 pub use settings::{Settings, configuration, configured_kind};
 pub use snapshot::Snapshot;
 
@@ -83,33 +85,6 @@ impl Connection {
 
     pub fn describe(&self, workspace: &str) -> String {
         describe(&self.root, workspace)
-    }
-
-    /// The workspaces that exist. Pulling any other would create it.
-    pub fn workspaces(&self) -> Result<Vec<String>, Error> {
-        if self.settings.is_local() {
-            return self.settings.local_workspaces();
-        }
-        self.with_oldest_able(Release::V0_11, |binary| {
-            let output = self
-                .context
-                .runner
-                .run(binary, self.call(binary, DEFAULT_WORKSPACE, Invocation::workspace_list)?)?;
-            match output.complaint() {
-                _ if output.succeeded() => {
-                    let text = output.stdout_text();
-                    let names =
-                        text.lines().filter_map(|line| line.strip_prefix("* ").or(line.strip_prefix("  ")));
-                    Ok(names.map(|name| name.trim().to_owned()).filter(|name| !name.is_empty()).collect())
-                }
-                said if said.contains("named states not supported")
-                    || said.contains("workspaces not supported") =>
-                {
-                    Ok(vec![DEFAULT_WORKSPACE.to_owned()])
-                }
-                said => Err(self.context.failure("Listing the workspaces", &said)),
-            }
-        })
     }
 
     /// The state as it is stored, in its own format.
@@ -186,21 +161,19 @@ impl Connection {
 
     fn folder(&self, binary: &Binary, settings: &Settings, name: &str) -> Result<PathBuf, Error> {
         let folder = self.scratch.path().join(format!("{}-{name}", binary.release));
-        let mut initialised = self.initialised.lock().unwrap_or_else(PoisonError::into_inner);
-        if !initialised.contains(&folder) {
+        let initialised = || self.initialised.lock().unwrap_or_else(PoisonError::into_inner);
+        if !initialised().contains(&folder) {
             let no_plugins = folder.join("plugins");
             fs_err::create_dir_all(&no_plugins)?;
             fs_err::write(folder.join("backend.tf.json"), settings.configuration())?;
             // It exits 1 over the providers that the state names, after it has configured the backend.
-            let output = self
-                .context
-                .runner
-                .run(binary, Invocation::init(&folder).option("-plugin-dir", &no_plugins).quiet())?;
+            let output =
+                self.context.runner.run(binary, Invocation::init_from(&folder, &no_plugins)?.quiet())?;
             if configured_kind(&folder.join(".terraform"))?.as_ref() != Some(&self.settings.kind) {
                 let doing = format!("Reaching the {} backend with {binary}", self.settings.kind);
                 return Err(self.context.failure(doing, &output.complaint()));
             }
-            initialised.insert(folder.clone());
+            initialised().insert(folder.clone());
         }
         Ok(folder)
     }

@@ -2,23 +2,55 @@
 
 use std::borrow::Cow;
 use std::fs::File;
+use std::path::Path;
 
 use super::{Connection, Snapshot, local};
 use crate::migration::Error;
+use crate::migration::journal::PushMark;
 use crate::state::{Format, State};
-use crate::terraform::{Binary, Invocation};
+use crate::terraform::{Binary, Invocation, Output};
 use crate::version::Release;
+
+/// What Terraform says when it refuses a push before writing anything.
+const REFUSALS: [&str; 4] = ["serial", "lineage", "Error locking", "acquiring the state lock"];
+
+/// One state's push within a commit.
+#[derive(Clone, Copy)]
+pub struct Attempt<'a> {
+    /// The push inherits it. So one that outlives this process keeps the lock, and the next run waits for it.
+    pub lock: Option<&'a File>,
+    pub mark: &'a PushMark,
+}
+
+impl Attempt<'_> {
+    /// Runs a write under the mark. `is_refused` tells from its result that it surely wrote nothing.
+    fn write<T>(&self, write: impl FnOnce() -> T, is_refused: impl FnOnce(&T) -> bool) -> Result<T, Error> {
+        let was_set = self.mark.is_set();
+        self.mark.set()?;
+        let result = write();
+        if !was_set && is_refused(&result) {
+            self.mark.clear()?;
+        }
+        Ok(result)
+    }
+
+    fn swap_file(&self, path: &Path, expected: &[u8], new: &[u8]) -> Result<(), Error> {
+        let is_refused =
+            |result: &Result<(), Error>| matches!(result, Err(Error::StateChanged(_) | Error::Backend(_)));
+        self.write(|| local::swap(path, expected, new), is_refused)?
+    }
+}
 
 impl Connection {
     /// Replaces `current` by `goal`. `via` is a format 3 state to pass through if `goal`'s binary cannot
-    /// read `current`. The push inherits `lock`.
+    /// read `current`.
     pub fn push(
         &self,
         workspace: &str,
         current: &Snapshot,
         via: Option<&State>,
         goal: &State,
-        lock: Option<&File>,
+        attempt: Attempt,
     ) -> Result<(), Error> {
         let file = self.settings.state_file(workspace);
         let mut stored = Cow::Borrowed(current.text.as_bytes());
@@ -26,13 +58,13 @@ impl Connection {
             // Format 1 has no lineage, so 0.11 refuses every push over it.
             let converted = (*current.state).clone().with_position(goal.lineage(), current.state.serial());
             stored = converted.to_json().into();
-            local::swap(&file, original, &stored)?;
+            attempt.swap_file(&file, original, &stored)?;
         }
         let writer = if goal.format() == Format::V3 { Release::V0_11 } else { goal.release() };
         let seen =
             self.toolbox.pusher(writer).and_then(|binary| Ok((binary, self.pull_with(binary, workspace)?)));
         let cannot_read = match seen {
-            Ok((binary, seen)) => return self.swap(binary, workspace, seen, current, goal, lock),
+            Ok((binary, seen)) => return self.swap(binary, workspace, seen, current, goal, attempt),
             Err(error @ (Error::Terraform { .. } | Error::NeedsBinary(_))) if writer != Release::V0_11 => {
                 error
             }
@@ -41,16 +73,16 @@ impl Connection {
         let lacks_binary = matches!(cannot_read, Error::NeedsBinary(_));
         if self.settings.is_local() && (lacks_binary || is_unreadable_for(writer, &current.state)) {
             let next = goal.clone().with_position(goal.lineage(), current.state.serial() + 1);
-            return local::swap(&file, &stored, &next.to_json());
+            return attempt.swap_file(&file, &stored, &next.to_json());
         }
         if lacks_binary || !is_unreadable_for(writer, &current.state) {
             return Err(cannot_read);
         }
         let stone = via
             .map_or_else(|| Snapshot::placeholder(goal), |via| Snapshot::parse(via.to_json(), &workspace))?;
-        self.push(workspace, current, None, &stone.state, lock)?;
+        self.push(workspace, current, None, &stone.state, attempt)?;
         let binary = self.toolbox.pusher(writer)?;
-        self.swap(binary, workspace, self.pull_with(binary, workspace)?, &stone, goal, lock)
+        self.swap(binary, workspace, self.pull_with(binary, workspace)?, &stone, goal, attempt)
     }
 
     /// `seen` is the stored state as `binary` reads it, which gives the serial to compare.
@@ -61,7 +93,7 @@ impl Connection {
         seen: Snapshot,
         current: &Snapshot,
         goal: &State,
-        lock: Option<&File>,
+        attempt: Attempt,
     ) -> Result<(), Error> {
         // The content is checked after the serial was read, so any write that it misses raises the serial.
         if seen.state.fingerprint() != current.state.fingerprint() {
@@ -78,11 +110,18 @@ impl Connection {
             return Err(Error::ObjectLost(format!("the state of {}", self.describe(workspace))));
         }
         let mut push = self.call(binary, workspace, |folder| Invocation::state_push(folder, &document))?;
-        if let Some(lock) = lock {
+        if let Some(lock) = attempt.lock {
             push = push.stdin(lock.try_clone()?);
         }
-        let output = self.context.runner.run(binary, push)?;
-        if output.succeeded() {
+        let is_refused = |output: &Output| {
+            !output.succeeded() && REFUSALS.iter().any(|said| output.complaint().contains(said))
+        };
+        let run = || self.context.runner.run(binary, push);
+        let output = attempt.write(run, |ran| ran.as_ref().is_ok_and(is_refused))??;
+        // A push can take effect and lose its answer. Going on is right even if another run wrote this very state.
+        let has_arrived =
+            || self.pull(workspace).is_ok_and(|now| now.state.fingerprint() == goal.fingerprint());
+        if output.succeeded() || !is_refused(&output) && has_arrived() {
             return Ok(());
         }
         match self.expect_unchanged(workspace, current) {

@@ -27,11 +27,45 @@ const FILE_SETTINGS: [&str; 12] = [
     "client_certificate_path",
 ];
 
+/// Settings that say how a state is reached or locked, and not which one it is. Secrets and files do not either.
+const ACCESS_SETTINGS: [&str; 16] = [
+    "acl",
+    "assume_role_policy",
+    "dynamodb_table",
+    "encrypt",
+    "external_id",
+    "force_path_style",
+    "gzip",
+    "kms_key_id",
+    "lock",
+    "lock_table",
+    "max_retries",
+    "profile",
+    "region",
+    "role_arn",
+    "session_name",
+    "username",
+];
+/// Settings that name a state, in the backends that have them.
+const PLACE_SETTINGS: [&str; 9] = [
+    "bucket",
+    "container",
+    "container_name",
+    "key",
+    "name",
+    "path",
+    "prefix",
+    "storage_account_name",
+    "subpath",
+];
+const LOCAL_SETTINGS: [&str; 2] = ["path", "workspace_dir"];
+
 #[derive(Clone)]
 pub struct Settings {
     pub kind: String,
-    /// Some settings come from outside the backend block, so the same files may serve other states.
-    pub is_partial: bool,
+    /// The settings that say where the state is and that come from outside the backend block. With other values
+    /// for them, the same files serve other states.
+    pub open: Vec<String>,
     values: Map<String, Value>,
 }
 
@@ -51,6 +85,22 @@ struct Cached {
 }
 
 impl Settings {
+    /// Refuses a `--backend-config` that no backend would take, since the wrong state would be read without it.
+    pub fn refuse_unusable(root: &Path, block: Option<&Backend>, given: &[String]) -> Result<(), Error> {
+        let Some(block) = block else {
+            return given.first().map_or(Ok(()), |_| Err(Error::NoBackendBlock(root.to_owned())));
+        };
+        if block.kind == LOCAL
+            && let Some(name) =
+                read_given(root, given)?.keys().find(|name| !LOCAL_SETTINGS.contains(&name.as_str()))
+        {
+            return Err(Error::Option(format!(
+                "--backend-config: the local backend has no setting {name:?}"
+            )));
+        }
+        Ok(())
+    }
+
     pub fn resolve(
         root: &Path,
         block: Option<&Backend>,
@@ -69,7 +119,8 @@ impl Settings {
             )));
         }
         let declared = block.map(|block| block.settings.clone()).unwrap_or_default();
-        let given = if block.is_some() { read_given(root, given)? } else { Map::new() };
+        Self::refuse_unusable(root, block, given)?;
+        let given = read_given(root, given)?;
         let mut values = declared.clone();
         if let Some(Value::Object(cached)) = cached.map(|cached| without_nulls(cached.config)) {
             for (name, value) in cached {
@@ -87,8 +138,16 @@ impl Settings {
             context.secrets.learn_setting(name, value.as_str().unwrap_or_default())
         });
         values.extend(given);
-        let is_partial =
-            values.iter().any(|(name, value)| declared.get(name).is_none_or(|own| differ(own, value)));
+        let mut open = Vec::new();
+        for (name, value) in values.iter().filter(|(name, _)| may_choose_the_state(name)) {
+            if declared.get(name).is_none_or(|own| differ(own, value)) {
+                open.push(name.clone());
+            }
+        }
+        // Such a block is completed by the environment, or waits for a path.
+        if block.is_some() && values.is_empty() {
+            open.push("every setting".to_owned());
+        }
         for (name, value) in &mut values {
             let Value::String(text) = value else { continue };
             if is_secret_name(name) {
@@ -104,7 +163,7 @@ impl Settings {
                 values.insert(name.into(), root.join(set.unwrap_or(default)).to_string_lossy().into());
             }
         }
-        Ok(Self { kind: kind.to_owned(), is_partial, values })
+        Ok(Self { kind: kind.to_owned(), open, values })
     }
 
     /// A local backend whose states lie in `folder`.
@@ -112,7 +171,7 @@ impl Settings {
         let path = |name: &str| Value::from(folder.join(name).to_string_lossy());
         let values =
             [("path".to_owned(), path("default.json")), ("workspace_dir".to_owned(), path("workspaces"))];
-        Self { kind: LOCAL.into(), is_partial: false, values: values.into_iter().collect() }
+        Self { kind: LOCAL.into(), open: Vec::new(), values: values.into_iter().collect() }
     }
 
     /// A local backend whose default workspace is this one's `workspace`.
@@ -123,6 +182,22 @@ impl Settings {
 
     pub fn is_local(&self) -> bool {
         self.kind == LOCAL
+    }
+
+    /// The settings that name the state.
+    pub fn place(&self) -> impl Iterator<Item = (&str, &str)> {
+        PLACE_SETTINGS.into_iter().filter_map(|name| Some((name, self.values.get(name)?.as_str()?)))
+    }
+
+    /// Whether `init` in `root` would open another state if it were given `values` too.
+    pub fn is_led_elsewhere_by(&self, root: &Path, values: &Map<String, Value>) -> bool {
+        self.place().any(|(name, own)| match values.get(name).and_then(Value::as_str) {
+            Some(path) if self.is_local() => {
+                disk::resolve(root, path.as_ref()) != disk::resolve(root, own.as_ref())
+            }
+            Some(other) => other != own,
+            None => false,
+        })
     }
 
     /// A path setting of the local backend.
@@ -138,6 +213,12 @@ impl Settings {
     pub fn values_json(&self) -> String {
         Value::from(self.values.clone()).to_string()
     }
+}
+
+fn may_choose_the_state(name: &str) -> bool {
+    let is_for_access =
+        is_secret_name(name) || FILE_SETTINGS.contains(&name) || ACCESS_SETTINGS.contains(&name);
+    PLACE_SETTINGS.contains(&name) || !is_for_access && !name.starts_with("skip_")
 }
 
 /// Without the values, which may be credentials.

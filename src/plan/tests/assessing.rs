@@ -1,7 +1,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::*;
-use Configuration::{Regenerated, Rewritten, Untouched};
+use Configuration::{Rewritten, Unknown, Untouched};
 
 fn row<'a>(assessment: &'a Assessment, address: &str) -> &'a Row {
     assessment.rows.iter().find(|row| row.address == address).unwrap()
@@ -25,7 +25,7 @@ fn the_empty_plan_is_safe() {
 #[test]
 fn volumes_come_first_and_a_renamed_one_is_one_row() {
     let case = Case::new("volumes");
-    let assessment = assess(&case.plan("0.12"), &case.basis(Regenerated));
+    let assessment = assess(&case.plan("0.12"), &case.generated());
     let rows: Vec<_> =
         assessment.rows.iter().map(|r| format!("{}: {} {}", r.risk, r.action, r.address)).collect();
     let expected = [
@@ -60,7 +60,7 @@ fn pairs_that_the_caller_knows_are_one_row_too() {
 #[test]
 fn data_needs_its_exact_address_and_the_rest_takes_globs() {
     let case = Case::new("changes");
-    let assessment = assess(&case.plan("0.12"), &case.basis(Regenerated));
+    let assessment = assess(&case.plan("0.12"), &case.generated());
     assert_eq!(blockers(&assessment, &["*"]), ["random_password.db"]);
     assert_eq!(blockers(&assessment, &["**", "random_password.db"]), [""; 0]);
     let allow = ["random_password.db", "null_resource.*", "*.gone[0]", "random_id.replaced[?]", "*.gone[01]"];
@@ -134,7 +134,7 @@ fn todays_addresses_follow_the_renames() {
 fn a_volume_that_vanished_is_data_at_risk() {
     let case = Case::new("volumes");
     let create = entry("aws_ebs_volume.logs[0]", &["create"], Json::Null, json!({"size": 20}));
-    let assessment = assess(&case.read(&document(vec![create]), "").unwrap(), &case.basis(Regenerated));
+    let assessment = assess(&case.read(&document(vec![create]), "").unwrap(), &case.generated());
     assert_eq!(
         (assessment.verdict, assessment.rows[0].id.as_deref()),
         (Verdict::DataAtRisk, Some("vol-0a71"))
@@ -149,8 +149,7 @@ fn a_volume_that_vanished_under_its_old_name_is_data_at_risk() {
             .iter()
             .map(|name| entry(&format!("aws_ebs_volume.{name}"), &["no-op"], json!({}), json!({})));
         let create = entry("aws_ebs_volume.journal", &["create"], Json::Null, json!({"size": 20}));
-        assess(&case.read(&document(kept.chain([create]).collect()), "").unwrap(), &case.basis(Regenerated))
-            .verdict
+        assess(&case.read(&document(kept.chain([create]).collect()), "").unwrap(), &case.generated()).verdict
     };
     assert_eq!(verdict(&["logs[0]", "scratch", "rezoned"]), Verdict::Safe);
     assert_eq!(verdict(&["scratch", "rezoned"]), Verdict::DataAtRisk);
@@ -168,9 +167,8 @@ fn the_folder_excuses_anything_but_a_loss_of_data() {
 
 #[test]
 fn what_is_not_understood_is_never_safe() {
-    let one = |at: &str, action: &str| {
-        judged(vec![entry(at, &[action], json!({}), json!({}))], Regenerated).verdict
-    };
+    let one =
+        |at: &str, action: &str| judged(vec![entry(at, &[action], json!({}), json!({}))], Untouched).verdict;
     assert_eq!(one("aws_ebs_volume.a", "melt"), Verdict::DataAtRisk);
     assert_eq!(one("aws_route.a", "melt"), Verdict::NeedsReview);
     assert_eq!(one("aws_route.a", "read"), Verdict::NeedsReview);
@@ -187,7 +185,7 @@ fn the_catalogue_covers_versions_endings_and_protected_types() {
         assert_eq!(holds(harmless, &[]), None);
     }
     let case = Case::new("changes");
-    let basis = Basis { protected: &["random_id".to_owned()], ..case.basis(Regenerated) };
+    let basis = Basis { protected: &["random_id".to_owned()], ..case.generated() };
     assert_eq!(row(&assess(&case.plan("0.12"), &basis), "random_id.gone[0]").risk, Verdict::DataAtRisk);
 }
 
@@ -206,10 +204,14 @@ fn outputs_that_our_rewrite_changed_need_review() {
         let changed: Vec<String> = outputs(&case.basis(Rewritten));
         assert_eq!(
             changed,
-            [r#"output.half "3" "3.5""#, "output.hidden (sensitive) (sensitive)"],
+            [
+                r#"output.half "3" "3.5""#,
+                "output.hidden (sensitive) (sensitive)",
+                r#"output.ports "string" "number""#
+            ],
             "{version}"
         );
-        assert!(outputs(&case.basis(Regenerated)).is_empty());
+        assert!(outputs(&case.generated()).is_empty());
         let renamed_outputs = &BTreeMap::from([("ports".to_owned(), "half".to_owned())]);
         assert_eq!(outputs(&Basis { renamed_outputs, ..case.basis(Rewritten) }).len(), 3);
     }
@@ -225,4 +227,34 @@ fn rows_hold_no_secret() {
         let shown = format!("{plan:?} {}", json!(assess(&plan, &case.basis(Rewritten))));
         assert!(!shown.contains(password) && !shown.contains("hidden-value"), "{version}");
     }
+}
+
+#[test]
+fn only_what_kops_generated_is_trusted_without_a_plan_of_today() {
+    let case = Case::with(State::empty());
+    let create = entry("aws_route.new", &["create"], Json::Null, json!({"gateway_id": "igw-1"}));
+    let plan = case.read(&document(vec![create]), "").unwrap();
+    assert_eq!(assess(&plan, &case.generated()).verdict, Verdict::Safe);
+    let unknown = assess(&plan, &case.basis(Unknown));
+    assert_eq!((unknown.verdict, unknown.rows[0].origin), (Verdict::NeedsReview, Origin::Unknown));
+}
+
+#[test]
+fn an_update_of_what_holds_data_needs_review_unless_it_is_of_tags_or_planned_today() {
+    let case = Case::with(State::empty());
+    let plan = |before: Json, after: Json| {
+        let update = entry("aws_cloudwatch_log_group.audit", &["update"], before, after);
+        case.read(&document(vec![update]), "").unwrap()
+    };
+    let shorter = plan(json!({"retention_in_days": 3653}), json!({"retention_in_days": 1}));
+    let assessment = assess(&shorter, &case.generated());
+    assert_eq!(assessment.verdict, Verdict::NeedsReview);
+    assert_eq!(assessment.rows[0].changed_attributes(), ["retention_in_days"]);
+    assert_eq!(
+        assess(&shorter, &Basis { today: Some(&shorter), ..case.basis(Rewritten) }).verdict,
+        Verdict::Safe
+    );
+
+    let tagged = plan(json!({"tags": {"a": "1"}}), json!({"tags": {"a": "2"}}));
+    assert_eq!(assess(&tagged, &case.generated()).verdict, Verdict::Safe);
 }

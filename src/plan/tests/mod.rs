@@ -68,6 +68,11 @@ impl Case {
     fn basis(&self, configuration: Configuration) -> Basis<'_> {
         Basis::new(&self.state, configuration, &self.secrets)
     }
+
+    /// For files that kOps wrote.
+    fn generated(&self) -> Basis<'_> {
+        Basis { is_generated: &|_| true, ..self.basis(Configuration::Unknown) }
+    }
 }
 
 /// One entry of `resource_changes`. The id of a new object is unknown.

@@ -5,7 +5,6 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-use crate::stack::Module;
 use crate::stack::reference::Symbol;
 use crate::syntax::is_identifier;
 
@@ -35,14 +34,6 @@ pub fn conventional_name(type_name: &str, old: &str) -> String {
 
 pub(super) fn is_reserved(symbol: Symbol) -> bool {
     matches!(symbol, Symbol::Variable(name) if CONVENTIONS.reserved_variables.contains_key(name))
-}
-
-/// Whether kOps generated the module, and will do so again.
-pub fn is_from_kops(module: &Module) -> bool {
-    module.outline.outputs.iter().any(|output| output.name == "cluster_name")
-        && module.files.iter().any(|file| {
-            file.source.name().starts_with("kubernetes.tf") || file.text().contains("KubernetesCluster")
-        })
 }
 
 /// A valid name that keeps as much of the old one as it can.

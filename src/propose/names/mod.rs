@@ -8,7 +8,7 @@ mod tests;
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
-pub use convention::{conventional_name, is_from_kops};
+pub use convention::conventional_name;
 
 use super::{Decisions, Draft, Finding, Fix, Inputs, Proposal, rules};
 use crate::stack::reference::Symbol;
@@ -183,7 +183,7 @@ impl<'a> Names<'a> {
         pending.dedup_by_key(|(symbol, ..)| *symbol);
         let mut taken: HashSet<String> =
             module.outline.symbols().map(|(symbol, _)| symbol.to_string()).collect();
-        let from_kops = convention::is_from_kops(module);
+        let from_kops = super::kops::is_cluster(module);
         let is_root = paths.iter().any(|path| path.is_root());
         for (symbol, location, chosen) in pending {
             let mut claim = |name: &str| {
@@ -239,7 +239,7 @@ fn outside_use(symbol: Symbol, new: &str, location: &Location) -> Option<Finding
     let (message, remedy) = match symbol {
         Symbol::Variable(old) => (
             format!(
-                "TF_VAR_{old}, -var flags, callers and variable files outside this folder cannot be followed"
+                "TF_VAR_{old}, -var flags, callers and variable files outside this repository cannot be followed"
             ),
             format!("Set {new} there. 0.12 ignores a value for {old}, and takes the default."),
         ),

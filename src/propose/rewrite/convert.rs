@@ -33,7 +33,7 @@ impl Writer<'_> {
     pub fn as_text(&mut self, code: Code) -> Code {
         let code = if code.old() == Old::Bool { self.as_exact_bool(code) } else { code };
         let traits = code.traits();
-        if traits.held() == Traits::FLAG {
+        if traits.is_surely(Traits::FLAG) {
             self.changed(&rules::BOOLEAN_AS_DIGIT, "0.11 turned a bare true or false into \"1\" or \"0\"");
             return match &code.constant {
                 Some(digit) => Code::string(digit),
@@ -131,7 +131,9 @@ impl Writer<'_> {
         let code = self.as_bool(code);
         match code.constant.as_deref().and_then(parse_bool) {
             Some(truth) => Code::bool(truth),
-            None if (Traits::BOOL | Traits::FLAG).contains(code.traits().held()) => {
+            None if (Traits::BOOL | Traits::FLAG)
+                .contains(code.traits() & (Traits::HELD | Traits::MAYBE_TEXT)) =>
+            {
                 code.with_shape(bool_shape())
             }
             None => Code::call("tobool", [&code], bool_shape()),
@@ -216,7 +218,7 @@ impl Writer<'_> {
             Some(Need::Text) if scalar.traits.intersects(RESPELLED) => self.as_text(code),
             _ => {
                 // What `as_text` can convert here need not be converted further back.
-                let is_pure = [Traits::FLAG, Traits::NUMBER].contains(&scalar.traits.held());
+                let is_pure = scalar.traits.is_surely(Traits::FLAG) || scalar.traits.held() == Traits::NUMBER;
                 let inherited =
                     (!is_pure && scalar.traits.intersects(RESPELLED)).then(|| scalar.origins.clone());
                 let least = if scalar.traits.intersects(RESPELLED) { Need::Text } else { Need::String };

@@ -5,12 +5,15 @@ use super::convert::truncated;
 use super::origin::Need;
 use super::shape::{Old, Shape, Traits};
 use super::writer::Writer;
-use crate::propose::rules;
+use crate::propose::{Fix, rules};
 use crate::syntax::hcl1::Text;
 use crate::syntax::hil::{Expr, ExprKind, Operator};
 
 /// Operands up to this long may be written twice.
 const REPEATABLE: usize = 60;
+/// A rewritten expression may have this many bytes, and `MOST_GROWTH` more for each that it had.
+const ALLOWED_BYTES: usize = 4096;
+const MOST_GROWTH: usize = 20;
 
 impl Writer<'_> {
     /// Rewrites `expr`, which stands in the string `text`.
@@ -50,8 +53,19 @@ impl Writer<'_> {
             }
             ExprKind::Parenthesized(inner) => self.expression(text, inner),
         };
+        let code = self.within_limit(code, expr);
         self.at = outer;
         code
+    }
+
+    /// Some rewrites write an operand twice, so nested ones can double the text at each level.
+    fn within_limit(&mut self, code: Code, written: &Expr) -> Code {
+        if code.text.len() <= ALLOWED_BYTES + MOST_GROWTH * (written.span.end - written.span.start) {
+            return code;
+        }
+        let message = format!("this expression would grow over {MOST_GROWTH} times as long");
+        self.report(&rules::TOO_LARGE, Fix::Manual, message, "Move its inner parts to local values.");
+        Code::term("null", code.shape)
     }
 
     /// An operand, with the parentheses that its author gave it.
@@ -166,7 +180,7 @@ impl Writer<'_> {
             };
             let traits = value.traits();
             let is_number = text.parse::<f64>().is_ok_and(|number| number.to_string() == text);
-            if traits.held() == Traits::FLAG && matches!(text, "1" | "0") {
+            if traits.is_surely(Traits::FLAG) && matches!(text, "1" | "0") {
                 let is_plain = (text == "1") == (operator == Operator::Equal);
                 return if is_plain {
                     value.clone().with_shape(bool_shape())
@@ -175,7 +189,7 @@ impl Writer<'_> {
                 };
             }
             if traits.held() == Traits::FLAG && !is_number {
-                if matches!(text, "true" | "false") {
+                if matches!(text, "true" | "false") && !traits.contains(Traits::USUALLY_TEXT) {
                     self.doubt(
                         &rules::BOOLEAN_COMPARED_AS_TEXT,
                         "a bare true or false never equalled this text",
@@ -228,6 +242,9 @@ impl Writer<'_> {
             (yes, no) = (self.as_string(yes), self.as_string(no));
         }
         let mut shape = Shape::join([yes.shape.clone(), no.shape.clone()]);
+        if traits.contains(Traits::MAYBE_TEXT) {
+            shape = shape.unifiable();
+        }
         // Any other string may have no type yet while 0.12 validates.
         if yes.pieces.is_some() || no.pieces.is_some() {
             shape = shape.with_traits(&Traits::stringed);

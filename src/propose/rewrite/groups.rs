@@ -12,6 +12,13 @@ pub struct Group<'a> {
 }
 
 impl<'a> Group<'a> {
+    /// The size of its configuration and variable files.
+    pub fn bytes(&self) -> usize {
+        let config = self.modules.iter().flat_map(|module| &module.files).map(|file| &file.source);
+        let values = self.roots.iter().flat_map(|root| &root.variable_files).map(|file| &file.source);
+        config.chain(values).map(|source| source.text.len()).sum()
+    }
+
     /// The real paths of its configuration and variable files.
     pub fn paths(&self) -> impl Iterator<Item = &'a OsStr> {
         let config = self.modules.iter().flat_map(|module| &module.files).map(|file| &file.real_path);

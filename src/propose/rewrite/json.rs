@@ -8,6 +8,7 @@ use super::overrides::Placement;
 use super::role::{Addition, Context, Role};
 use super::schema::Schema;
 use super::value::Want;
+use super::variable_locals::VariableLocal;
 use super::writer::{Reading, Writer};
 use crate::propose::rules;
 use crate::stack::legacy::label_count;
@@ -23,12 +24,23 @@ pub struct JsonWriter<'w, 'a> {
 impl<'a> JsonWriter<'_, 'a> {
     /// A configuration file. Blocks that cannot stay in it are added to `moved`, in the native syntax.
     pub fn file(&mut self, body: &'a Body, placement: &Placement, moved: &mut Vec<String>) {
-        let mut top = Top { placement, moved, labels: Vec::new() };
+        let mut top = Top { placement, moved, labels: Vec::new(), locals: Vec::new() };
         let kept = body.items.iter().map(|item| {
             (item.span(), item.key.name != "atlas" && self.top_blocks(item, &item.value, &mut top))
         });
         let kept = kept.collect();
         self.prune(kept);
+        self.add_locals(body, top.locals);
+    }
+
+    fn add_locals(&mut self, file: &Body, locals: Vec<VariableLocal>) {
+        let members =
+            locals.iter().map(|local| (local.name.as_str(), json!(format!("${{{}}}", local.value))));
+        if let Some(block) = file.blocks("locals", 0).next() {
+            self.insert(block.body, members.map(|(name, value)| (name, value.to_string())));
+        } else if !locals.is_empty() {
+            self.insert(file, [("locals", serde_json::Value::from_iter(members).to_string())].into_iter());
+        }
     }
 
     /// Descends through a block type's labels. Says whether anything of `value` stays.
@@ -67,6 +79,7 @@ impl<'a> JsonWriter<'_, 'a> {
             self.rename(label, self.writer.know.names.of(self.writer.module.id, symbol));
         }
         self.body(context, block.body);
+        top.locals.extend(self.writer.variable_local(block));
         true
     }
 
@@ -107,6 +120,7 @@ impl<'a> JsonWriter<'_, 'a> {
                 self.writer.reading = outer;
             }
             Role::Text(text) | Role::Word(text) => self.replace(value.span, &json!(text)),
+            Role::EmptyMap => self.replace(value.span, &json!({})),
             Role::Words(words) => self.replace(value.span, &json!(words.concat())),
             Role::WordMap(pairs) => self.replace(value.span, &pairs.into_iter().collect()),
             Role::Provisioners => {
@@ -229,6 +243,7 @@ struct Top<'t, 'a> {
     placement: &'t Placement<'t>,
     moved: &'t mut Vec<String>,
     labels: Vec<&'a Key>,
+    locals: Vec<VariableLocal>,
 }
 
 /// An expression as a JSON value. Only where strings are interpolated is it a template.

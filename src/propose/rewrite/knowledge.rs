@@ -1,26 +1,30 @@
 //! The shapes of all variables, local values and outputs, inferred across the modules of a stack.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ffi::OsStr;
 use std::sync::OnceLock;
 
 use super::groups::Group;
-use super::origin::{FileId, Need, Needs, Origin, Origins};
-use super::reference::REMOTE_STATE;
+use super::origin::{FileId, Needs, Origin};
 use super::schema::{Evidence, Schema};
-use super::shape::{Old, Scalar, Shape, Traits};
+use super::shape::{Extent, Shape};
 use super::value::Want;
+use super::variables::{Setting, Variable, VariableKind};
 use super::writer::{Input, Reading, Writer};
 use crate::propose::{Inputs, Names};
 use crate::stack::outline::Resource;
 use crate::stack::reference::Symbol;
-use crate::stack::{ConfigFile, Module, ModuleId, Origin as ModuleOrigin, Root, Stack, VariableFile};
+use crate::stack::remote_state::REMOTE_STATE;
+use crate::stack::{ConfigFile, Module, ModuleId, Root, Stack, Usage, VariableFile};
 use crate::state::Mode;
 use crate::syntax::hcl1::{Block, Body, Item, Kind};
 use crate::syntax::hil::ExprKind;
+use crate::syntax::{Location, MAX_NESTING};
 
 /// How often values are followed around a cycle.
 const ROUNDS: usize = 3;
+/// How many more entries a value may have than its files have bytes. Only a value that repeats others has any more.
+const MOST_REPEATED_PARTS: usize = 100_000;
 
 pub struct Knowledge<'a> {
     pub stack: &'a Stack,
@@ -29,6 +33,9 @@ pub struct Knowledge<'a> {
     pub names: &'a Names<'a>,
     pub needs: Needs,
     pub evidence: &'a Evidence,
+    /// The first value that is past the limits. Nothing is inferred after it.
+    pub too_large: OnceLock<Location>,
+    most_parts: usize,
     file_ids: HashMap<&'a OsStr, FileId>,
     resources: HashMap<(ModuleId, Symbol<'a>), &'a Resource>,
     slot_ids: HashMap<(ModuleId, Symbol<'a>), usize>,
@@ -45,38 +52,22 @@ struct Slot<'a> {
     earlier: Option<Shape>,
 }
 
-pub struct Variable<'a> {
-    pub kind: VariableKind,
-    origin: Origin,
-    pub default: Option<Source<'a>>,
-    /// The values of `--var`.
-    pub given: Vec<&'a str>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum VariableKind {
-    /// Without a type. 0.12 keeps the type of what it is given.
-    Scalar,
-    String,
-    List,
-    Map,
-}
-
 /// The items that give a slot a value.
 #[derive(Clone)]
 pub struct Source<'a> {
     pub input: Input<'a>,
     pub items: Vec<&'a Item>,
-    reading: Reading,
+    pub reading: Reading,
 }
 
-impl VariableKind {
-    pub fn want(self) -> Want<'static> {
-        match self {
-            Self::Scalar | Self::String => Want::Stored,
-            Self::List => Want::StoredList,
-            Self::Map => Want::StoredMap,
-        }
+impl Source<'_> {
+    pub fn is(&self, other: &Self) -> bool {
+        std::ptr::eq(self.items[0], other.items[0])
+    }
+
+    /// The value, if it is one string.
+    pub fn text(&self) -> Option<&str> {
+        self.items.last()?.value.as_str()
     }
 }
 
@@ -98,6 +89,8 @@ impl<'a> Knowledge<'a> {
             names,
             needs: Needs::default(),
             evidence,
+            too_large: OnceLock::new(),
+            most_parts: MOST_REPEATED_PARTS + group.bytes(),
             file_ids: group.paths().zip((0..).map(FileId)).collect(),
             resources: resources.collect(),
             slot_ids: HashMap::new(),
@@ -110,7 +103,32 @@ impl<'a> Knowledge<'a> {
         }
         files.iter().for_each(|&input| know.add_sources(input));
         group.roots.iter().for_each(|root| know.add_root_values(root));
+        know.name_locals();
         know
+    }
+
+    /// Gives each variable a name for its local value that is free in every module that declares it.
+    fn name_locals(&mut self) {
+        let mut locals: HashSet<(ModuleId, String)> = HashSet::new();
+        let mut variables: BTreeMap<usize, Vec<(ModuleId, Symbol)>> = BTreeMap::new();
+        for (&(module, symbol), &id) in &self.slot_ids {
+            match symbol {
+                Symbol::Variable(_) => variables.entry(id).or_default().push((module, symbol)),
+                Symbol::Local(_) => _ = locals.insert((module, self.names.of(module, symbol).to_owned())),
+                _ => {}
+            }
+        }
+        for (id, declarations) in variables {
+            let Some(&(module, symbol)) = declarations.iter().min() else { continue };
+            let mut name = self.names.of(module, symbol).to_owned();
+            while declarations.iter().any(|(module, _)| locals.contains(&(*module, name.clone()))) {
+                name += "_value";
+            }
+            locals.extend(declarations.iter().map(|(module, _)| (*module, name.clone())));
+            if let Some(variable) = &mut self.slots[id].variable {
+                variable.local_name = name;
+            }
+        }
     }
 
     /// Every file in 0.11's dialect.
@@ -138,8 +156,19 @@ impl<'a> Knowledge<'a> {
             .or_insert_with(|| *declared_at.entry(origin).or_insert(self.slots.len()));
         self.slots.resize_with(self.slots.len().max(id + 1), Slot::default);
         let slot = &mut self.slots[id];
-        let variable = Variable { kind: VariableKind::Scalar, origin, default: None, given: Vec::new() };
-        let variable = slot.variable.get_or_insert(variable);
+        let usage = self.stack.root_of(input.module.id).map_or(Usage::Module, |root| root.usage);
+        let variable = slot.variable.get_or_insert(Variable {
+            kind: VariableKind::Scalar,
+            origin,
+            booleans: Origin(input.file_id, block.labels[0].span.end),
+            default: None,
+            given: Vec::new(),
+            usage,
+            local_name: String::new(),
+        });
+        if variable.usage != usage {
+            variable.usage = Usage::Either;
+        }
         let default = source(input, block.body.all("default").collect(), Reading::Literal);
         let first = default.as_ref().map(|default| default.items[0].unlabelled());
         variable.kind = match (
@@ -184,7 +213,7 @@ impl<'a> Knowledge<'a> {
                 self.set_variables(root.module, input, by_name(input.body), Reading::Literal);
             }
         }
-        for (name, value) in &root.vars {
+        for (name, value) in root.environment_vars.iter().chain(&root.vars) {
             let id = self.slot_ids.get(&(root.module, Symbol::Variable(name)));
             id.and_then(|id| self.slots[*id].variable.as_mut()).into_iter().for_each(|v| v.given.push(value));
         }
@@ -269,40 +298,25 @@ impl<'a> Knowledge<'a> {
     }
 
     fn evaluate(&self, slot: &Slot<'a>, module: ModuleId) -> Shape {
+        if self.too_large.get().is_some() {
+            return Shape::unknown();
+        }
         let want = slot.variable.as_ref().map_or(Want::Stored, |variable| variable.kind.want());
-        let shapes = slot.sources.iter().map(|source| {
+        let mut settings = Vec::new();
+        for source in &slot.sources {
             let mut writer = Writer::new(self, source.input);
             writer.reading = source.reading;
-            writer.argument(&source.items, want).shape
-        });
-        match &slot.variable {
-            Some(variable) if matches!(want, Want::Stored) => {
-                scalar_variable(variable, shapes, &self.stack[module])
+            let shape = writer.argument(&source.items, want).shape;
+            let Extent { parts, depth } = shape.extent();
+            if parts > self.most_parts || depth > 2 * MAX_NESTING {
+                self.too_large.get_or_init(|| source.input.source.locate(source.items[0].key.span));
+                return Shape::unknown();
             }
-            Some(variable) => self.collection_variable(variable, shapes),
-            None => Shape::join(shapes),
+            settings.push(Setting { source, shape });
         }
-    }
-
-    fn collection_variable(&self, variable: &Variable, sources: impl Iterator<Item = Shape>) -> Shape {
-        let is_list = variable.kind == VariableKind::List;
-        let of = |element| if is_list { Shape::list(element) } else { Shape::map(BTreeMap::new(), element) };
-        // 0.11 takes a list of one map for that map.
-        let sources = sources.map(|shape| if !is_list && shape.is_list() { shape.element() } else { shape });
-        let whole = Shape::join(sources.chain([of(Shape::Nothing)]));
-        match whole.element() {
-            Shape::Nothing | Shape::Unknown(_) if self.needs.of(variable.origin).is_some() => {
-                of(Shape::text())
-            }
-            Shape::Nothing => of(Shape::Unknown(Origins::default().with(variable.origin, Need::Scalar))),
-            Shape::Unknown(origins) => of(Shape::Unknown(origins.with(variable.origin, Need::Scalar))),
-            element => {
-                let whole = if is_list { Shape::list(element) } else { whole };
-                match whole.constraint() {
-                    Some(_) => whole.constrained(),
-                    None => whole.with_traits(&|traits| traits | Traits::ANY_TEXT | Traits::MAYBE_NUMBER),
-                }
-            }
+        match &slot.variable {
+            Some(variable) => self.variable_shape(variable, &settings, &self.stack[module]),
+            None => Shape::join(settings.into_iter().map(|setting| setting.shape)),
         }
     }
 
@@ -356,22 +370,6 @@ impl<'a> Knowledge<'a> {
         let block = provided(mode).or_else(|| provided(other));
         block.map(Schema::Provided).or_else(|| self.evidence.of_type(mode, type_name).map(Schema::Observed))
     }
-}
-
-/// A variable is a flag, to be converted where it is used, if it defaults to a bare boolean and is set to
-/// nothing else. Any other can be given text or a number by a caller that we do not see.
-fn scalar_variable(variable: &Variable, sources: impl Iterator<Item = Shape>, module: &Module) -> Shape {
-    let given = variable.given.iter().map(|text| Shape::scalar(Old::Text, Traits::of_text(text)));
-    let scalars = sources.map(|shape| Shape::Scalar(shape.to_scalar())).chain(given);
-    let Scalar { traits, origins, .. } = Shape::join(scalars).to_scalar();
-    let is_flag =
-        traits.held() == Traits::FLAG && variable.default.is_some() && module.origin == ModuleOrigin::Local;
-    let traits = match variable.kind {
-        VariableKind::String => traits.stringed() | Traits::UNBOUNDED,
-        _ if is_flag => traits,
-        _ => traits | Traits::ANY_TEXT | Traits::MAYBE_NUMBER,
-    };
-    Shape::Scalar(Scalar { old: Old::Text, traits, origins })
 }
 
 fn source<'a>(input: Input<'a>, items: Vec<&'a Item>, reading: Reading) -> Option<Source<'a>> {

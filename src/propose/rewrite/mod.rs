@@ -11,11 +11,13 @@ mod entries;
 mod expression;
 mod format;
 mod functions;
+mod given;
 mod groups;
 mod json;
 mod knowledge;
 mod native;
 mod origin;
+mod outputs;
 mod overrides;
 mod reference;
 mod role;
@@ -27,6 +29,8 @@ mod templates;
 mod tests;
 mod value;
 mod variable_files;
+mod variable_locals;
+mod variables;
 mod words;
 mod writer;
 
@@ -36,13 +40,13 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use self::json::JsonWriter;
-use self::knowledge::{Knowledge, VariableKind};
+use self::knowledge::Knowledge;
 use self::overrides::Placement;
 use self::schema::Evidence;
 use self::variable_files::Layer;
 use self::writer::{Input, Writer};
 use super::{Draft, Finding, Fix, Inputs, Names, rules};
-use crate::stack::{ConfigFile, Dialect, Loading, Stack};
+use crate::stack::{ConfigFile, Dialect, Loading, Stack, have_same_values};
 use crate::syntax::{Edit, Location, SourceFile, apply_edits, hcl1, hcl2, layout};
 
 const PIECE_BYTES: usize = 1 << 16;
@@ -83,7 +87,7 @@ pub(super) fn apply(stack: &Stack, inputs: &Inputs, names: &Names, draft: &mut D
 
 /// Writes a group's files until no use of a value asks more of its source.
 fn rewrite(mut know: Knowledge) -> Vec<Rewritten> {
-    let mut findings = given_maps(&know);
+    let mut findings = given::findings(&know);
     let mut jobs: Vec<(Job, Input)> =
         know.config_files().map(|(file, input)| (Job::Config(file), input)).collect();
     jobs.extend(variable_jobs(&know, &mut findings));
@@ -93,9 +97,17 @@ fn rewrite(mut know: Knowledge) -> Vec<Rewritten> {
         jobs.par_iter().map(|&(job, input)| write(know, job, input)).collect::<Vec<_>>()
     };
     let mut written = run(&mut know);
-    while know.needs.settle() {
+    while know.too_large.get().is_none() && know.needs.settle() {
         drop(written);
         written = run(&mut know);
+    }
+    if let Some(location) = know.too_large.get() {
+        let message =
+            "this value repeats others so often that it is past the limit, so nothing here is rewritten";
+        let finding = Finding::new(&rules::TOO_LARGE, Fix::Manual, location.clone(), message);
+        let findings =
+            vec![finding.remedy("Refer to its parts where they are needed, instead of nesting them.")];
+        return vec![Rewritten { files: Vec::new(), findings }];
     }
     let finish = |(&(job, input), written): (&(Job, Input), _)| {
         know.inputs.edits(input.module).then(|| finish(job, input, written))
@@ -213,7 +225,14 @@ fn finish(job: Job, input: Input, Written { text, moved, rest: mut rewritten }: 
         files.iter_mut().try_for_each(|file| check(&file.path, &file.text).map(|tree| file.tree = tree))
     });
     let whole = || Location::whole(&source.path);
+    // Other stacks may use a variable file that lies elsewhere, so its layout alone is no reason to touch it.
+    let lies_elsewhere = matches!(job, Job::Values(layer) if !path.starts_with(&layer.root.dir));
+    let is_same = |file: &RewrittenFile| is_modern(source) && have_same_values(&source.text, &file.text);
     match outcome {
+        _ if rewritten.findings.iter().any(|finding| finding.rule == &rules::TOO_LARGE) => files.clear(),
+        Ok(()) if lies_elsewhere && rewritten.findings.is_empty() && files.iter().all(is_same) => {
+            files.clear()
+        }
         Ok(()) if rewritten.findings.is_empty() && !files.is_empty() => {
             let finding =
                 Finding::new(&rules::LAYOUT, Fix::Automatic, whole(), "only names, quotes and layout change");
@@ -285,23 +304,4 @@ fn add(RewrittenFile { path, source, text, tree }: RewrittenFile, draft: &mut Dr
         draft.write(&path, source.as_ref().map(|source| source.text.as_str()), text);
         draft.trees.extend(tree.map(|tree| (path, tree.into())));
     }
-}
-
-/// A map given with `--var` was merged too, and no file can take its place.
-fn given_maps(know: &Knowledge) -> Vec<Finding> {
-    let mut findings = Vec::new();
-    for root in know.group.roots.iter().filter(|root| !root.vars.is_empty()) {
-        for declared in &know.stack[root.module].outline.variables {
-            let variable = know.variable(root.module, &declared.name);
-            if variable
-                .is_some_and(|variable| variable.kind == VariableKind::Map && !variable.given.is_empty())
-            {
-                let message =
-                    format!("0.11 merged --var {} with the default and the variable files", declared.name);
-                let finding = Finding::new(&rules::MAP_MERGE, Fix::Note, declared.location.clone(), message);
-                findings.push(finding.remedy("Give 0.12 the whole map."));
-            }
-        }
-    }
-    findings
 }

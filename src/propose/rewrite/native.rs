@@ -49,7 +49,19 @@ impl<'a> Writer<'a> {
         if let (Some(name), Some(symbol)) = (labels.last_mut(), symbol) {
             *name = self.know.names.of(self.module.id, symbol);
         }
-        self.block(block.item, &labels, context, block.body)
+        // Comments inside a default go where it is written first.
+        let variable =
+            self.know.variable(self.module.id, block.labels.first().map_or("", |label| &label.name));
+        let (written, local) = if variable.is_some_and(|variable| self.moves_default(variable)) {
+            let local = self.variable_local(block);
+            (self.block(block.item, &labels, context, block.body), local)
+        } else {
+            (self.block(block.item, &labels, context, block.body), self.variable_local(block))
+        };
+        match local {
+            Some(local) => format!("{written}\n\n{}", local.native()),
+            None => written,
+        }
     }
 
     fn block(&mut self, item: &Item, labels: &[&str], context: Context<'a>, body: &Body) -> String {
@@ -99,6 +111,7 @@ impl<'a> Writer<'a> {
                 code.text
             }
             Role::Text(text) => Code::string(&text).text,
+            Role::EmptyMap => "{}".to_owned(),
             Role::Word(word) => self.unquoted(word),
             Role::Words(words) => {
                 let list = self.word_list(&item.value, words).list("[", "]");

@@ -5,10 +5,9 @@ use super::shape::{Old, Shape, Traits};
 use super::writer::{Reading, Writer};
 use crate::propose::{Fix, rules};
 use crate::stack::reference::Symbol;
+use crate::stack::remote_state::REMOTE_STATE;
 use crate::state::Mode;
 use crate::syntax::is_identifier;
-
-pub const REMOTE_STATE: &str = "terraform_remote_state";
 
 impl Writer<'_> {
     /// A dotted name, and the key in brackets after it.
@@ -60,7 +59,7 @@ impl Writer<'_> {
         let renamed = self.renamed(symbol);
         let Symbol::Module(call) = symbol else {
             let shape = self.know.shape_of(self.module.id, symbol);
-            return self.steps(Code::term(renamed, shape), rest);
+            return self.steps(Code::term(self.local_in_place_of(symbol).unwrap_or(renamed), shape), rest);
         };
         let Some(callee) = self.module.children.get(call).copied() else {
             return Code::term(renamed + &attribute_step(rest), Shape::unknown());
@@ -70,6 +69,13 @@ impl Writer<'_> {
             renamed + &attribute_step(self.know.names.of(callee, output)),
             self.know.shape_of(callee, output),
         )
+    }
+
+    fn local_in_place_of(&self, symbol: Symbol) -> Option<String> {
+        let Symbol::Variable(name) = symbol else { return None };
+        let variable =
+            self.know.variable(self.module.id, name).filter(|variable| self.know.has_local(variable))?;
+        Some(Symbol::Local(&variable.local_name).to_string())
     }
 
     /// How 0.12 spells a symbol of this module.

@@ -3,15 +3,16 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use super::knowledge::VariableKind;
-use super::reference::REMOTE_STATE;
 use super::schema::{Member, Schema};
 use super::shape::Shape;
 use super::value::Want;
+use super::variables::VariableKind;
 use super::writer::Writer;
 use crate::propose::{Fix, rules};
 use crate::stack::ModuleId;
+use crate::stack::outline::Takes;
 use crate::stack::reference::Symbol;
+use crate::stack::remote_state::REMOTE_STATE;
 use crate::stack::schema::Type;
 use crate::state::Mode;
 use crate::syntax::hcl1::{Block, Body, Item, Kind};
@@ -62,9 +63,11 @@ pub enum Role<'a> {
     Text(String),
     /// A keyword, type or reference that 0.11 wrote in quotes.
     Word(String),
-    /// A list of those, with what each element becomes.
+    /// A default whose entries have moved to a local value.
+    EmptyMap,
+    /// A list of words, with what each element becomes.
     Words(Vec<Vec<String>>),
-    /// A map of those.
+    /// A map of words.
     WordMap(Vec<(String, String)>),
     Blocks {
         labels: usize,
@@ -152,8 +155,7 @@ impl<'a> Writer<'a> {
         }
         match (context, name) {
             (Context::Variable(_) | Context::Output, "description") => Role::Description,
-            (Context::Variable(variable), "type") => Role::Word(self.constraint(variable)),
-            (Context::Variable(variable), _) => Role::Literal(self.variable_want(self.module.id, variable)),
+            (Context::Variable(variable), _) => self.variable_role(variable, name),
             (Context::Values, _)
                 if !is_identifier(self.know.names.of(self.module.id, Symbol::Variable(name))) =>
             {
@@ -228,6 +230,21 @@ impl<'a> Writer<'a> {
             (Context::Nested(schema) | Context::Provisioner { schema, .. }, _) => {
                 self.member(schema, item, group)
             }
+        }
+    }
+
+    fn variable_role(&mut self, name: &str, argument: &str) -> Role<'a> {
+        let variable = self.know.variable(self.module.id, name);
+        match (argument, variable) {
+            // The type would turn a bare true into "true" before the local value sees it.
+            ("type", Some(variable))
+                if variable.kind == VariableKind::String && self.know.spells_booleans(variable) =>
+            {
+                Role::Inert
+            }
+            ("type", _) => Role::Word(self.constraint(name)),
+            ("default", Some(variable)) if self.moves_default(variable) => Role::EmptyMap,
+            _ => Role::Literal(self.variable_want(self.module.id, name)),
         }
     }
 
@@ -307,19 +324,33 @@ impl<'a> Writer<'a> {
         self.resource.is_some_and(|(_, body)| body.get("connection").is_some())
     }
 
-    fn variable_want(&self, module: ModuleId, name: &str) -> Want<'static> {
-        self.know.variable(module, name).map_or(Want::Unchecked, |variable| variable.kind.want())
+    fn variable_want(&self, module: ModuleId, name: &str) -> Want<'a> {
+        if let Some(variable) = self.know.variable(module, name) {
+            return variable.kind.want();
+        }
+        // A module that is in 0.12's dialect already gets the text that it got in 0.11, where it takes text.
+        let mut declared =
+            self.know.stack[module].outline.variables.iter().filter(|_| module != self.module.id);
+        match declared.find(|variable| variable.name == name).and_then(|variable| variable.takes.as_ref()) {
+            Some(Takes::Type(Type::Dynamic)) | None => Want::Unchecked,
+            Some(Takes::Type(ty)) => Want::Typed(ty),
+            Some(Takes::Boolean) => Want::UntypedBoolean,
+            Some(Takes::Anything) => Want::Untyped,
+        }
     }
 
     /// The narrowest type that admits all that the variable is known to hold.
     fn constraint(&mut self, name: &str) -> String {
         self.tally(&rules::VARIABLE_TYPE, "types of variables");
         let shape = self.know.shape_of(self.module.id, Symbol::Variable(name));
-        let mut innermost = shape.clone();
-        while innermost.is_list() || matches!(innermost, Shape::Map(_)) {
-            innermost = innermost.element();
+        if self
+            .know
+            .variable(self.module.id, name)
+            .is_some_and(|variable| self.know.spells_booleans(variable))
+        {
+            return "any".to_owned();
         }
-        shape.constraint().unwrap_or_else(|| match (&shape, innermost) {
+        shape.constraint().unwrap_or_else(|| match (&shape, shape.innermost()) {
             (Shape::List(_), Shape::Nothing | Shape::Unknown(_)) => "list(any)".to_owned(),
             (Shape::Map(_), Shape::Nothing | Shape::Unknown(_)) => "map(any)".to_owned(),
             _ => "any".to_owned(),

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::LazyLock;
 
-use super::reference::REMOTE_STATE;
 use super::shape::Shape;
 use crate::propose::Inputs;
 use crate::stack::Schemas;
+use crate::stack::remote_state::REMOTE_STATE;
 use crate::stack::schema::{Attribute, Block, NestedBlock, Nesting, Type};
 use crate::state::Mode;
 use crate::syntax::hcl1::parse_int;

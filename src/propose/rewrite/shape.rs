@@ -1,6 +1,6 @@
 //! What is known of a value: its type in 0.11, and what the rewritten expression holds in 0.12.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::{Arc, OnceLock};
 
 use super::origin::Origins;
@@ -19,7 +19,7 @@ pub enum Old {
 bitflags::bitflags! {
     /// What a scalar can be in 0.12. The traits of alternatives add up.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub struct Traits: u16 {
+    pub struct Traits: u32 {
         const STRING = 1;
         const NUMBER = 1 << 1;
         /// A boolean that 0.11 spelled "true" or "false".
@@ -45,10 +45,14 @@ bitflags::bitflags! {
         const ODD_BOOL = 1 << 11;
         const EMPTY = 1 << 12;
         const NON_ASCII = 1 << 13;
+        /// A variable that is known only as a boolean, to which `-var` or `TF_VAR_` may give text.
+        const MAYBE_TEXT = 1 << 15;
+        /// Such a variable whose known values are all "true" or "false" in quotes.
+        const USUALLY_TEXT = 1 << 16;
 
         const HELD = Self::STRING.bits() | Self::NUMBER.bits() | Self::BOOL.bits() | Self::FLAG.bits();
         const UNBOUNDED = Self::ANY_SIGN.bits() | Self::ANY_SIZE.bits();
-        const UNSEEN = Self::MAYBE_NUMBER.bits() | Self::MAYBE_BOOL.bits();
+        const UNSEEN = Self::MAYBE_NUMBER.bits() | Self::MAYBE_BOOL.bits() | Self::MAYBE_TEXT.bits();
         const ANY_TEXT = Self::STRING.bits() | Self::UNBOUNDED.bits();
     }
 }
@@ -82,6 +86,14 @@ pub struct Fields {
     /// Under keys that are not known.
     pub others: Shape,
     any: OnceLock<Shape>,
+    extent: Extent,
+}
+
+/// How large a shape would be if none of its parts were shared.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Extent {
+    pub parts: usize,
+    pub depth: usize,
 }
 
 impl Traits {
@@ -155,7 +167,23 @@ impl Shape {
     }
 
     pub fn map(named: BTreeMap<String, Self>, others: Self) -> Self {
-        Self::Map(Arc::new(Fields { named, others, any: OnceLock::new() }))
+        let mut extent = Extent::default();
+        for inner in named.values().chain([&others]).map(Self::extent) {
+            extent = Extent {
+                parts: extent.parts.saturating_add(inner.parts),
+                depth: extent.depth.max(inner.depth),
+            };
+        }
+        Self::Map(Arc::new(Fields { named, others, any: OnceLock::new(), extent }))
+    }
+
+    pub fn extent(&self) -> Extent {
+        let inner = match self {
+            Self::List(element) | Self::Set(element) => element.extent(),
+            Self::Map(fields) => fields.extent,
+            _ => Extent::default(),
+        };
+        Extent { parts: inner.parts.saturating_add(1), depth: inner.depth + 1 }
     }
 
     pub fn of_type(ty: &Type) -> Self {
@@ -230,6 +258,11 @@ impl Shape {
         if self.is_list() { self.element().flattened() } else { self.clone() }
     }
 
+    /// The innermost elements of nested lists and maps.
+    pub fn innermost(&self) -> Self {
+        if self.is_list() || matches!(self, Self::Map(_)) { self.element().innermost() } else { self.clone() }
+    }
+
     /// Where the scalars in it were stored.
     pub fn origins(&self) -> Origins {
         match self {
@@ -251,19 +284,34 @@ impl Shape {
 
     /// Changes the traits of every scalar inside.
     pub fn with_traits(&self, change: &impl Fn(Traits) -> Traits) -> Self {
-        self.with_leaves(&|leaf| match leaf {
-            Self::Scalar(scalar) => Self::Scalar(Scalar { traits: change(scalar.traits), ..scalar.clone() }),
-            other => other.clone(),
-        })
+        self.with_scalars(&|scalar| Scalar { traits: change(scalar.traits), ..scalar.clone() })
     }
 
-    fn with_leaves(&self, change: &impl Fn(&Self) -> Self) -> Self {
+    pub fn with_scalars(&self, change: &impl Fn(&Scalar) -> Scalar) -> Self {
+        let change = |leaf: &Self| match leaf {
+            Self::Scalar(scalar) => Self::Scalar(change(scalar)),
+            other => other.clone(),
+        };
+        self.with_leaves(&change, &mut HashMap::new())
+    }
+
+    /// `done` has the maps that are changed already, so that one which is shared stays shared.
+    fn with_leaves(&self, change: &impl Fn(&Self) -> Self, done: &mut HashMap<*const Fields, Self>) -> Self {
         match self {
-            Self::List(element) => Self::list(element.with_leaves(change)),
-            Self::Set(element) => Self::Set(element.with_leaves(change).into()),
+            Self::List(element) => Self::list(element.with_leaves(change, done)),
+            Self::Set(element) => Self::Set(element.with_leaves(change, done).into()),
             Self::Map(fields) => {
-                let named = fields.named.iter().map(|(key, shape)| (key.clone(), shape.with_leaves(change)));
-                Self::map(named.collect(), fields.others.with_leaves(change))
+                if let Some(changed) = done.get(&Arc::as_ptr(fields)) {
+                    return changed.clone();
+                }
+                let others = fields.others.with_leaves(change, done);
+                let named =
+                    fields.named.iter().map(|(key, shape)| (key.clone(), shape.with_leaves(change, done)));
+                let changed = Self::map(named.collect(), others);
+                if Arc::strong_count(fields) > 1 {
+                    done.insert(Arc::as_ptr(fields), changed.clone());
+                }
+                changed
             }
             leaf => change(leaf),
         }
@@ -271,10 +319,11 @@ impl Shape {
 
     /// After a type constraint has made its scalars strings, of which a caller can give any.
     pub fn constrained(&self) -> Self {
-        self.with_leaves(&|leaf| match leaf {
+        let change = |leaf: &Self| match leaf {
             Self::Scalar(_) => leaf.with_traits(&|traits| traits.stringed() | Traits::UNBOUNDED),
             _ => Self::Nothing,
-        })
+        };
+        self.with_leaves(&change, &mut HashMap::new())
     }
 
     /// As part of a collection, in which 0.12 may turn a flag into a string to match its neighbours.
@@ -287,8 +336,13 @@ impl Shape {
     /// The shape of a value that may be any of `shapes`. 0.11 allows no list of several kinds, so what is
     /// unknown is taken to be of the kind of the rest.
     pub fn join(shapes: impl IntoIterator<Item = Self>) -> Self {
-        let mut shapes: Vec<Self> =
-            shapes.into_iter().filter(|shape| !matches!(shape, Self::Nothing)).collect();
+        let mut seen = HashSet::new();
+        let adds_something = |shape: &Self| match shape {
+            Self::Nothing => false,
+            Self::Map(fields) => seen.insert(Arc::as_ptr(fields)),
+            _ => true,
+        };
+        let mut shapes: Vec<Self> = shapes.into_iter().filter(adds_something).collect();
         if shapes.len() <= 1 {
             return shapes.pop().unwrap_or_default();
         }

@@ -89,8 +89,11 @@ fn a_connection_gets_the_host_that_the_provider_gave() {
 #[test]
 fn a_boolean_default_of_a_numeric_argument_still_admits_numbers() {
     assert_becomes(
-        "variable \"wait\" { default = false }\nresource \"aws_instance\" \"a\" { wait = \"${var.wait}\" }\n",
-        "variable \"wait\" { default = \"0\" }\nresource \"aws_instance\" \"a\" { wait = var.wait }\n",
+        "variable \"wait\" { default = false }\n\nresource \"aws_instance\" \"a\" { wait = \"${var.wait}\" }\n",
+        "variable \"wait\" { default = false }\n\nlocals {\n  \
+         # Terraform 0.11 read true and false without quotes as \"1\" and \"0\".\n  \
+         wait = var.wait == true ? \"1\" : var.wait == false ? \"0\" : var.wait\n}\n\n\
+         resource \"aws_instance\" \"a\" { wait = local.wait }\n",
     );
 }
 
@@ -139,18 +142,21 @@ fn each_workspaces_variable_file_gets_the_entries_that_were_merged_into_it() {
     let mut case = cloud(&[
         ("main.tf", "variable \"m\" { default = { a = 1 } }\n"),
         ("terraform.tfvars", "m = { b = 2 }\n"),
+        ("z.auto.tfvars", "m = { z = 0 }\n"),
+        ("common.tfvars", "m = { d = 5 }\n"),
         ("env/dev.tfvars", "m = { a = 3 }\n"),
         ("env/prod.tfvars", "m = { c = 4 }\n"),
-        ("other.tfvars", "m {}\n"),
         ("backend.tfvars", "bucket=\"b\""),
     ]);
     let for_workspace =
         |name: &str| VarFile { path: format!("env/{name}.tfvars").into(), workspace: Some(name.into()) };
-    case.options.var_files = vec![for_workspace("dev"), for_workspace("prod")];
+    let common = VarFile { path: "common.tfvars".into(), workspace: None };
+    case.options.var_files = vec![common, for_workspace("dev"), for_workspace("prod")];
     case.rewrite();
     let entries = |name| case.read(name).replace([' ', '\n'], "");
-    let files = ["terraform.tfvars", "env/dev.tfvars", "env/prod.tfvars", "other.tfvars"];
-    assert_eq!(files.map(entries), ["m={a=1b=2}", "m={b=2a=3}", "m={a=1b=2c=4}", "m={a=1b=2}"]);
+    let files = ["terraform.tfvars", "z.auto.tfvars", "common.tfvars", "env/dev.tfvars", "env/prod.tfvars"];
+    // The default is merged in the configuration. A named file hid those that 0.11 loads by itself.
+    assert_eq!(files.map(entries), ["m={b=2}", "m={b=2z=0}", "m={d=5}", "m={d=5a=3}", "m={d=5c=4}"]);
     assert_eq!(case.read("backend.tfvars"), "bucket=\"b\"");
 }
 

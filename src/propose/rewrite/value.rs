@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, HashMap};
 use super::code::{Code, object_key};
 use super::entries::Entries;
 use super::origin::Need;
-use super::shape::{Old, Shape};
+use super::shape::{Old, Shape, Traits};
 use super::writer::{Reading, Writer};
 use crate::propose::rules;
 use crate::stack::schema::Type;
@@ -28,6 +28,10 @@ pub enum Want<'a> {
     Count,
     /// To an argument of this type.
     Typed(&'a Type),
+    /// To a variable without a type, in a module that is in 0.12's dialect.
+    Untyped,
+    /// To such a variable that defaults to a boolean.
+    UntypedBoolean,
     /// To an argument whose type is not known.
     Unchecked,
 }
@@ -50,7 +54,8 @@ impl Want<'_> {
                 Self::Typed(element)
             }
             Self::Typed(Type::Object(fields)) => fields.get(key).map_or(Self::Unchecked, Self::Typed),
-            Self::Typed(_) | Self::Count | Self::Unchecked => Self::Unchecked,
+            Self::Untyped => Self::Untyped,
+            Self::Typed(_) | Self::Count | Self::UntypedBoolean | Self::Unchecked => Self::Unchecked,
         }
     }
 }
@@ -107,7 +112,7 @@ impl<'a> Writer<'a> {
         let elements = || values.iter().flat_map(|value| value.elements());
         let bodies: Option<Vec<&Body>> = elements().map(Value::as_object).collect();
         let are_objects = values.iter().all(|value| value.as_object().is_some());
-        let is_repeated_block = matches!(want, Want::Unchecked) && values.len() > 1;
+        let is_repeated_block = matches!(want, Want::Unchecked | Want::Untyped) && values.len() > 1;
         match (values, bodies) {
             _ if are_objects && matches!(want, Want::PublishedEntry) && self.know.has_state(self.module) => {
                 self.changed(&rules::NESTED_LIST, "0.11 wrote a map inside this output as a list of one map");
@@ -157,12 +162,14 @@ impl<'a> Writer<'a> {
         self.at = value.span;
         match want {
             Want::Stored | Want::StoredList | Want::StoredMap => self.stored(code, value.span.start),
-            // An output's bare booleans stayed booleans.
-            Want::Published | Want::PublishedEntry if matches!(value.kind, Kind::Bool(_)) => code,
-            Want::Published | Want::PublishedEntry if matches!(code.shape, Shape::Scalar(_)) => {
-                self.as_text(code)
+            // Bare booleans and numbers inside an output stayed what they are.
+            Want::Published | Want::PublishedEntry if value.as_text().is_none() => code,
+            Want::Published | Want::PublishedEntry => self.published(code, matches!(want, Want::Published)),
+            Want::UntypedBoolean if code.traits().held() == Traits::FLAG => code,
+            Want::Untyped | Want::UntypedBoolean if code.traits().intersects(Traits::FLAG | Traits::BOOL) => {
+                self.as_string(code)
             }
-            Want::Published | Want::PublishedEntry => {
+            Want::Untyped | Want::UntypedBoolean => {
                 self.require_all(&code.shape, Need::Text);
                 code
             }

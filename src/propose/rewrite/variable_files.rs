@@ -1,12 +1,14 @@
-//! Variable files. 0.11 merged a map's default and all its values; 0.12 takes the last alone.
+//! Variable files. 0.11 merged a map's values in the files that it loads by itself, or else those in the named
+//! files. 0.12 takes the last alone, so that file gets all the entries.
 
 use std::collections::HashSet;
 
 use super::code::object_key;
 use super::json::JsonWriter;
-use super::knowledge::{VariableKind, by_name};
+use super::knowledge::by_name;
 use super::role::Context;
 use super::value::Want;
+use super::variables::VariableKind;
 use super::writer::{Input, Reading, Writer};
 use crate::propose::{Fix, rules};
 use crate::stack::{Loading, Root};
@@ -56,7 +58,7 @@ impl<'a> Writer<'a> {
         json.edits
     }
 
-    /// The entries that 0.11 merged into the map `item` from the default and from earlier files.
+    /// The entries that 0.11 merged into the map `item` from earlier files.
     fn inherited(
         &mut self,
         item: &Item,
@@ -64,11 +66,9 @@ impl<'a> Writer<'a> {
         write: impl Fn(&mut Writer<'a>, &[&'a Item]) -> String,
     ) -> Vec<(&'a str, String)> {
         let (know, name) = (self.know, item.key.name.as_str());
-        let Some(variable) =
-            know.variable(root.module, name).filter(|variable| variable.kind == VariableKind::Map)
-        else {
+        if know.variable(root.module, name).is_none_or(|variable| variable.kind != VariableKind::Map) {
             return Vec::new();
-        };
+        }
         let setting = |position: usize| {
             let input = know.variable_file(root, &root.variable_files[position])?;
             let items: Vec<&Item> = input.body.all(name).collect();
@@ -91,14 +91,12 @@ impl<'a> Writer<'a> {
                     ),
                     "Name that file last, or write the whole map in each workspace's file.",
                 ),
-                (Loading::Automatic, _) | (Loading::Named { workspace: None }, Loading::Named { .. }) => {
-                    layers.push((input, items))
-                }
+                (Loading::Automatic, Loading::Automatic)
+                | (Loading::Named { workspace: None }, Loading::Named { .. }) => layers.push((input, items)),
                 (Loading::Named { .. }, _) if loading == own => layers.push((input, items)),
                 _ => {}
             }
         }
-        layers.extend(variable.default.iter().map(|default| (default.input, default.items.clone())));
         let own_maps = maps(&[item]);
         let mut seen: HashSet<&str> =
             own_maps.iter().flat_map(|map| &map.items).map(|item| item.key.name.as_str()).collect();
@@ -114,7 +112,9 @@ impl<'a> Writer<'a> {
             self.report(
                 &rules::MAP_MERGE,
                 Fix::Automatic,
-                format!("0.11 merged {name} with its default and earlier files, and 0.12 takes only the last value"),
+                format!(
+                    "0.11 merged {name} with its value in earlier files, and 0.12 takes only the last value"
+                ),
                 "The other entries are copied here. Mind that, if some are secret and this file is shared.",
             );
         }
@@ -123,6 +123,6 @@ impl<'a> Writer<'a> {
     }
 }
 
-fn maps<'i>(items: &[&'i Item]) -> Vec<&'i Body> {
+pub fn maps<'i>(items: &[&'i Item]) -> Vec<&'i Body> {
     items.iter().flat_map(|item| item.value.elements()).filter_map(Value::as_object).collect()
 }

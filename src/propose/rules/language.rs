@@ -92,9 +92,11 @@ super::rules! { TABLE:
         "0.11 converted the right side of `==` and `!=` to the type of the left. In 0.12, `\"1\" == 1` is false.",
         "\"${count.index == \"0\"}\"" => "count.index == 0";
     BOOLEAN_AS_DIGIT = "boolean-as-digit",
-        "0.11 stored a bare `true` as \"1\" and `false` as \"0\". That oddity is kept where the value is used as \
-         text or as a number: at the use if the variable is only ever a bare boolean, or else where it is set.",
-        "flags = \"enc=${var.encrypted}\"" => "flags = \"enc=${var.encrypted ? \"1\" : \"0\"}\"";
+        "0.11 stored `true` without quotes as \"1\" and `false` as \"0\", but kept the text \"true\" from `-var` and \
+         `TF_VAR_`. Where such a variable is used as text, a local value does the same and the references read that. \
+         The variable loses a type that would hide the difference.",
+        "variable \"encrypted\" {\n  default = true\n}\n\noutput \"flags\" {\n  value = \"enc=${var.encrypted}\"\n}"
+        => "variable \"encrypted\" {\n  default = true\n}\n\nlocals {\n  # Terraform 0.11 read true and false without quotes as \"1\" and \"0\".\n  encrypted = var.encrypted == true ? \"1\" : var.encrypted == false ? \"0\" : var.encrypted\n}\n\noutput \"flags\" {\n  value = \"enc=${local.encrypted}\"\n}";
     BOOLEAN_COMPARED_AS_TEXT = "boolean-compared-as-text",
         "A bare `true` was \"1\", so it never equalled `true` or \"true\". The comparison stays as it was.",
         "\"${var.enabled == true}\"" => "var.enabled == \"true\"";
@@ -137,9 +139,16 @@ super::rules! { TABLE:
          only an override sets gets a `null` in the first block.",
         "# site_override.tf\nresource \"random_id\" \"new\" {}" => "# site_declared.tf\nresource \"random_id\" \"new\" {}";
     MAP_MERGE = "map-merge",
-        "0.11 merged a map variable's default with every value given to the root module. 0.12 takes the last, so \
-         that file gets all the entries.",
-        "disk = { size = 40 } # default: { kind = \"ssd\" }" => "disk = {\n  kind = \"ssd\"\n  size = 40\n}";
+        "0.11 merged a map that a stack was given into the variable's default, and 0.12 replaces the default. A local \
+         value now does the merge, and the references read that. 0.11 also merged the values of several variable \
+         files, so the last of those gets all the entries.",
+        "variable \"disk\" {\n  default = { kind = \"ssd\" }\n}"
+        => "variable \"disk\" {\n  type    = map(string)\n  default = {}\n}\n\nlocals {\n  # A given map is merged into these defaults, as Terraform 0.11 did.\n  disk = merge({ kind = \"ssd\" }, var.disk)\n}";
+    OUTPUT_TYPE = "output-type",
+        "0.11 stored a stack's outputs as text. Another stack that compares one with \"true\" or \"3\" would get \
+         another answer if it became a boolean or a number.",
+        "output \"is_prod\" {\n  value = \"${terraform.workspace == \"prod\"}\"\n}"
+        => "output \"is_prod\" {\n  value = tostring(terraform.workspace == \"prod\")\n}";
     JSON_BY_NAME = "json-by-name",
         "0.11 took any file that starts with a brace for JSON, and 0.12 goes by the name. JSON in a `.tf` or \
          `.tfvars` file is written in the native syntax.",
@@ -154,6 +163,9 @@ super::rules! { TABLE:
         "Rewritten files are indented and aligned as 0.12's `terraform fmt` does, and keep their line ends.",
         "variable name { default = 1, description = \"…\" }"
         => "variable \"name\" {\n  default     = 1\n  description = \"…\"\n}";
+    TOO_LARGE = "too-large",
+        "A value or an expression that doubles at each step would fill the memory, so it is refused past a limit.",
+        "locals {\n  l1 = { a = \"${local.l0}\", b = \"${local.l0}\" }\n  l2 = { a = \"${local.l1}\", b = \"${local.l1}\" }\n  # and so on\n}" => "";
     UNSUPPORTED = "unsupported",
         "Some things have no spelling in 0.12, or were faults that 0.11 only met when it got there.",
         "\"${aws_instance.web.ebs_block_device.2576023345.volume_id}\"" => "";

@@ -9,9 +9,9 @@ super::rules! { TABLE:
         "A pin has to allow the provider version that is rehearsed, and that version has to work with 0.12.",
         "provider \"template\" {\n  version = \"~> 1.0\"\n}" => "provider \"template\" {\n  version = \"~> 2.2\"\n}";
     PROVIDER_UNPINNED = "provider-unpinned",
-        "Without an upper bound, the next `init` installs the provider's newest major version, which was not \
-         rehearsed.",
-        "provider \"aws\" {}" => "required_providers {\n  aws = \"~> 2.70\"\n}";
+        "The next `init` installs the newest version that the pins allow. Even a minor release can replace a \
+         resource, so a stack is pinned to the one that was rehearsed, and to its later patches.",
+        "provider \"aws\" {}" => "required_providers {\n  aws = \"~> 2.70.0\"\n}";
     PROVIDER_VERSION = "provider-version",
         "A provider that is not installed, or is too old for 0.12, is named with the version to use.",
         "terraform-provider-aws_v1.60.0_x4" => "";

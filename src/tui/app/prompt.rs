@@ -217,7 +217,9 @@ impl App {
                 .parse()
                 .into_iter()
                 .for_each(|request| self.start(Job::Install(self.options.clone(), request))),
-            Question::Undo => self.start(Job::Undo(self.options.clone())),
+            Question::Undo => {
+                self.start(Job::Undo { options: self.options.clone(), allow: self.allow.clone() })
+            }
             Question::Recover => self.start(Job::Recover(self.options.clone())),
         }
     }

@@ -9,7 +9,6 @@ use ratatui::widgets::Clear;
 use super::pane::{self, Text};
 use super::theme::{ACCENT, ALARM, BOLD, DIM, GOOD};
 use super::{fit, overlay};
-use crate::migration::kops_name;
 use crate::report::words;
 use crate::tui::app::{App, Prompt, Question};
 
@@ -68,7 +67,7 @@ pub fn draw(app: &mut App, frame: &mut Frame, body: Rect, status: Rect) {
 
 fn against_kops(app: &App, prompt: &Prompt) -> bool {
     let (typed, Some(survey)) = (prompt.input.value(), &app.survey) else { return false };
-    let differs = |rename, name: &str| kops_name(survey, rename).is_some_and(|generated| generated != name);
+    let differs = |rename, name: &str| survey.kops_name(rename).is_some_and(|generated| generated != name);
     match &prompt.question {
         Question::Name(rename) => differs(rename, typed),
         Question::Prefix => app

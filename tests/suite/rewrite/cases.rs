@@ -24,7 +24,9 @@ fn real_schemas() -> Schemas {
 }
 
 fn propose(dir: &Path, schemas: &Schemas) -> Proposal {
-    let stack = stack::Stack::load(&[dir.to_owned()], &LoadOptions::default()).unwrap();
+    let stack =
+        stack::Stack::load(&[dir.to_owned()], &LoadOptions { roots_are_run: true, ..LoadOptions::default() })
+            .unwrap();
     let offers = PROVIDERS.map(|(name, version)| ProviderOffer {
         name: name.into(),
         version: version.parse().unwrap(),

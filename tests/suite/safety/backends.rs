@@ -158,7 +158,7 @@ fn all_workspaces_move_together(backend: Backend) {
     stack.in_workspace("default").plan(Tf::V0_11, &["-var-file=vars/default.tfvars"]).exits(0);
     assert_eq!((listed(), stack.read("main.tf").as_str()), (workspaces, main_tf));
 
-    stack.in_workspace("mistyped").tfuplift("migrate", &options).exits(0);
+    stack.in_workspace("staging").tfuplift("migrate", &options).exits(0);
     for name in ["default", "staging"] {
         assert_eq!(
             stack.in_workspace(name).planned(Tf::V0_12, &[&format!("-var-file=vars/{name}.tfvars")]),
@@ -235,7 +235,7 @@ fn goes_on_to_1_x_and_back(backend: Backend) {
 
     for start in [Tf::V0_11, Tf::V0_12] {
         let files = stack.files();
-        tfuplift("migrate", &["--yes", "--to", "1.15"]).says("older than Terraform 1.15.5");
+        tfuplift("migrate", &["--yes", "--to", "1.15"]).says("0.11 to 0.13 refuse");
         assert_plans_nothing(&stack, Tf::V1_15);
         assert_eq!(Stack::ids_in(&stack.pull(Tf::V1_15)), ids);
         std::fs::remove_file(stack.dir().join(".terraform.lock.hcl")).unwrap();
@@ -259,14 +259,21 @@ fn a_partial_configuration_comes_from_init_or_from_the_options() {
         .write("main.tf", format!("terraform {{\n  backend \"consul\" {{}}\n}}\n{DISKS}"))
         .write("prod.conf", "path = \"app\"\n");
     stack.init_with(Tf::V0_11, &["-backend-config", &address, "-backend-config=prod.conf"]).apply(Tf::V0_11);
-    stack.tfuplift("rehearse", &[]).exits(0).says("random_id.1-disk").says("other -backend-config values");
+    stack
+        .tfuplift("rehearse", &[])
+        .exits(2)
+        .says("random_id.1-disk")
+        .says("leaves address, path to -backend-config");
 
     std::fs::remove_dir_all(stack.dir().join(".terraform")).unwrap();
     let migrate = |more: &str| {
-        stack.tfuplift("migrate", &["--yes", "--backend-config", &address, "--backend-config", more])
+        stack.tfuplift(
+            "migrate",
+            &["--yes", "--allow", "other-state", "--backend-config", &address, "--backend-config", more],
+        )
     };
     migrate("path=mistyped").exits(2).says("holds no state");
-    migrate("prod.conf").exits(0);
+    migrate("prod.conf").exits(0).says("other -backend-config values");
     stack
         .init_with(Tf::V0_12, &["-backend-config", &address, "-backend-config=prod.conf"])
         .plan(Tf::V0_12, &[])

@@ -1,16 +1,23 @@
 //! Can a migration lose anything?
 
 mod backends;
+mod baseline;
+mod checkouts;
 mod faults;
 mod invariants;
+mod limits;
+mod next_init;
+mod other_states;
+mod outputs;
 mod secrets;
 mod shared_modules;
 mod stored;
 mod undo;
+mod variables;
 
 use std::path::PathBuf;
 
-use crate::support::{Ran, Stack, Tf, run, script};
+use crate::support::{Ran, Stack, Tf, files_in, run, script};
 
 pub const DISKS: &str = r#"
 resource "random_id" "1-disk" {
@@ -45,6 +52,22 @@ pub fn before_first_push(stack: &Stack, snippet: &str) -> PathBuf {
 
 pub fn migrate_with(stack: &Stack, terraform_0_11: PathBuf) -> Ran {
     run(&mut stack.tfuplift_command("migrate", &["--yes"], &[terraform_0_11, Tf::V0_12.path()]))
+}
+
+/// An empty stack in a folder that counts as a checkout.
+pub fn in_checkout(providers: &[&str]) -> Stack {
+    let stack = Stack::new(providers);
+    stack.write("../.git/HEAD", "");
+    stack
+}
+
+/// Runs a command that must stop for the operator, and checks that it changed no file of the repository.
+#[track_caller]
+pub fn stops(stack: &Stack, verb: &str, args: &[&str]) -> Ran {
+    let files = files_in(&stack.root());
+    let ran = stack.tfuplift(verb, &[&["--yes"], args].concat()).exits(2);
+    assert_eq!(files_in(&stack.root()), files);
+    ran
 }
 
 #[track_caller]

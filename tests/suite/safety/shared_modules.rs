@@ -1,13 +1,13 @@
 //! Files that several stacks use.
 
-use super::{DISKS, assert_plans_nothing};
+use super::{DISKS, assert_plans_nothing, in_checkout, stops};
 use crate::support::{Stack, Tf, files_in};
 
 const CALL: &str = "module \"disks\" {\n  source = \"../modules/disks\"\n}\n";
 
 fn repository() -> Stack {
-    let stack = Stack::new(&["random"]);
-    stack.write("../.git/HEAD", "").write("../modules/disks/main.tf", DISKS);
+    let stack = in_checkout(&["random"]);
+    stack.write("../modules/disks/main.tf", DISKS);
     stack
 }
 
@@ -56,14 +56,35 @@ fn a_neighbour_is_found_in_a_hidden_folder_and_outside_any_checkout() {
     east.tfuplift("rehearse", &[]).exits(2).says("../.deploy/west");
 }
 
+const KEY: &str = "variable \"strong\" {\n  default = \"false\"\n}\n\nvariable \"rules\" {\n  default = []\n}\n\n\
+                   resource \"random_id\" \"key\" {\n  byte_length = 4\n\n  keepers {\n    strong = \"${var.strong}\"\n  }\n}\n";
+const KEY_CALL: &str =
+    "module \"key\" {\n  source = \"../modules/key\"\n  strong = true\n  rules  = [{ port = \"80\" }]\n}\n";
+
 #[test]
-fn an_output_that_a_stack_of_the_same_migration_reads_is_not_renamed_in_silence() {
-    let repository = repository();
-    let (net, app) = (repository.sibling("net"), repository.sibling("app"));
-    applied(&net, "output \"1vpc\" {\n  value = \"a\"\n}\n");
-    let reads = "data \"terraform_remote_state\" \"net\" {\n  backend = \"local\"\n  config { path = \"../net/terraform.tfstate\" }\n}\n\
-                 output \"vpc\" {\n  value = \"${data.terraform_remote_state.net.1vpc}\"\n}\n";
-    applied(&app, reads);
-    net.tfuplift("migrate", &["../app", "--yes"]).exits(2).says("../app/main.tf reads the output 1vpc");
-    net.tfuplift("migrate", &["../app", "--yes", "--allow", "renamed-output"]).exits(0);
+fn rewrite_stops_for_the_stacks_that_call_the_module_and_takes_their_arguments_as_evidence() {
+    let live = repository().sibling("live");
+    let module = live.sibling("modules/key");
+    module.write("main.tf", KEY);
+    applied(&live, KEY_CALL);
+
+    stops(&module, "rewrite", &[]).says("The stack ../../live also uses").says("tfuplift rewrite");
+    let diff = module.tfuplift("rewrite", &["--diff"]).exits(2).says("list(map(string))");
+    assert!(!diff.stdout.contains("live/"), "{}", diff.stdout);
+
+    module.tfuplift("rewrite", &["../../live"]).exits(0);
+    assert_plans_nothing(&live, Tf::V0_12);
+}
+
+#[test]
+fn a_module_that_was_rewritten_first_still_gets_the_text_that_0_11_passed() {
+    let live = repository().sibling("live");
+    let elsewhere = Stack::new(&["random"]);
+    live.write("../modules/key/main.tf", KEY);
+    applied(&live, KEY_CALL);
+    elsewhere.write("main.tf", KEY).tfuplift("rewrite", &[]).exits(0);
+    live.sibling("modules/key").copy_from(elsewhere.dir());
+
+    live.tfuplift("migrate", &["--yes"]).exits(0);
+    assert_plans_nothing(&live, Tf::V0_12);
 }

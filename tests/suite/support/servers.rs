@@ -68,6 +68,15 @@ impl Moto {
         format!("http://{}", self.0.address)
     }
 
+    /// Stores an empty JSON object in the bucket.
+    pub fn put(&self, key: &str) {
+        agent()
+            .put(format!("{}/tfstate/{key}", self.url()))
+            .content_type("application/json")
+            .send("{}")
+            .unwrap();
+    }
+
     /// A `terraform` block that keeps the state under `key`. The credentials are in the tests' environment.
     pub fn backend(&self, key: &str) -> String {
         let url = self.url();

@@ -21,8 +21,10 @@ fn a_cluster_is_migrated_by_keyboard() {
     ui.press(CLEAR)
         .press("events-a")
         .shows("kOps will generate another")
+        .press(CLEAR)
+        .press("ebs-1-etcd-events-demo-k8s-local")
         .press(ENTER)
-        .shows("It becomes events-a")
+        .shows("It becomes")
         .shows("Press 2 to read");
     assert_snapshot!("help", ui.press("?").shows("Keys in step 1").screen());
     assert_snapshot!("2-changes", ui.escape_to("What stands").press("2").shows("⋯").screen());
@@ -47,7 +49,7 @@ fn a_cluster_is_migrated_by_keyboard() {
     ui.press("w").press(ENTER).shows("Wrote RUNBOOK.md");
     assert!(stack.read("RUNBOOK.md").contains("Plan without the moves: 6 volumes"));
     assert_eq!(stack.object_ids(), ids);
-    assert!(stack.read("terraform.tfstate").contains("aws_ebs_volume.events-a"));
+    assert!(stack.read("terraform.tfstate").contains("aws_ebs_volume.ebs-1-etcd-events-demo-k8s-local"));
     assert_eq!(stack.planned(Tf::V0_12, &["-refresh=false"]), [].into());
 
     assert_snapshot!("1-no-findings", ui.press("1r").shows("Press 4 to confirm").screen());

@@ -22,8 +22,8 @@ fn a_rewritten_stack_is_marked_and_pinned() {
                  provider \"aws\" {\n  version = \"2.46.0\"\n}\n\nprovider \"fastly\" {}\n";
     let mut case = deployed("0.12", &[("main.tf", main), ("m/main.tf", child)]);
     let proposal = case.rewrite();
-    let root = "terraform {\n  required_version = \">= 0.12\"\n\n  required_providers {\n    fastly = \"~> 0.9.1\"\n    \
-                null   = \"~> 2.1\"\n  }\n}\n";
+    let root = "terraform {\n  required_version = \">= 0.12\"\n\n  required_providers {\n    aws      = \"~> 2.70.0\"\n    \
+                fastly   = \"~> 0.9.1\"\n    null     = \"~> 2.1.2\"\n    template = \"~> 2.2.0\"\n  }\n}\n";
     assert_eq!(case.read("versions.tf"), root.replace('\n', "\r\n"));
     assert_eq!(
         case.read("m/main.tf"),
@@ -44,8 +44,19 @@ fn a_library_is_not_pinned_and_a_0_12_stack_is_not_touched() {
     let mut library = Case { state: None, ..deployed("0.12", &[main, ("versions.tf", "# Versions")]) };
     library.rewrite();
     assert_eq!(library.read("versions.tf"), format!("# Versions\n\n{}", MODERN.1));
-    let regenerated = deployed("0.12", &[main, MODERN]).propose();
-    assert_eq!((regenerated.files, regenerated.findings), (vec![], vec![]));
+    let migrated = Case { state: Some(state("0.12.31", "")), ..deployed("0.12", &[main, MODERN]) }.propose();
+    assert_eq!((migrated.files, migrated.findings), (vec![], vec![]));
+}
+
+#[test]
+fn a_pin_is_added_unless_the_others_already_exclude_every_later_minor_release() {
+    let pinned = |pin: &str| {
+        let main = format!("provider \"null\" {{\n  version = \"{pin}\"\n}}\n");
+        !said(&deployed("0.12", &[("main.tf", &main), MODERN]).propose(), "provider-unpinned", Fix::Automatic)
+            .is_empty()
+    };
+    assert!(["~> 2.1", ">= 2.0, != 2.2.0", "< 3.0"].into_iter().all(pinned));
+    assert!(!["2.1.2", "~> 2.1.0", ">= 2.0, < 2.2"].into_iter().any(pinned));
 }
 
 #[test]
@@ -62,7 +73,7 @@ fn later_targets_get_sources_in_one_block() {
   required_providers {
     aws = {
       source  = "hashicorp/aws"
-      version = "~> 2.70"
+      version = "~> 2.70.0"
     }
     fastly = {
       version = "0.9.1"
@@ -70,7 +81,7 @@ fn later_targets_get_sources_in_one_block() {
     }
     null = {
       source  = "hashicorp/null"
-      version = "~> 2.1"
+      version = "~> 2.1.2"
     }
   }
 }
@@ -88,7 +99,7 @@ fn json_settings_are_completed_in_place() {
     case.decisions.provider_sources.insert("acme".into(), "example/acme".into());
     case.rewrite();
     let after: serde_json::Value = case.read("main.tf.json").parse().unwrap();
-    let expected = serde_json::json!({"aws": {"source": "hashicorp/aws", "version": "~> 2.7"}, "acme": {"source": "example/acme"}});
+    let expected = serde_json::json!({"aws": {"source": "hashicorp/aws", "version": "~> 2.70.0"}, "acme": {"source": "example/acme"}});
     assert_eq!(after["terraform"]["required_providers"], expected);
 }
 
@@ -110,7 +121,7 @@ fn a_providers_breaking_changes_are_named_with_their_lines() {
 fn pins_leave_provider_blocks_where_they_are_rejected() {
     let main = "provider \"terraform\" {\n  version = \"~> 1.0\"\n}\n\nprovider \"aws\" {\n  version = \"~> 2.7\"\n\n  region = \"r\"\n}\n\n\
                 provider \"aws\" {\n  alias   = \"b\"\n  version = \"!= 2.8.0\"\n}\n";
-    let mut case = deployed("1.15", &[("main.tf", main)]);
+    let mut case = Case { state: None, ..deployed("1.15", &[("main.tf", main)]) };
     case.rewrite();
     let bare = "provider \"terraform\" {}\n\nprovider \"aws\" {\n  region = \"r\"\n}\n\nprovider \"aws\" {\n  alias = \"b\"\n}\n";
     assert_eq!(case.read("main.tf"), bare);

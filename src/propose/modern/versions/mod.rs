@@ -1,6 +1,7 @@
 //! `required_version` and provider pins.
 
 mod blocks;
+mod pins;
 mod requirements;
 
 use std::collections::BTreeMap;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::compatible_with;
+use super::pins;
 use crate::propose::modern::Subject;
 use crate::propose::modern::document::{Document, Entry, json_members, native_lines, quoted};
 use crate::propose::providers;
@@ -10,13 +10,13 @@ use crate::propose::{Draft, Finding, Fix, rules};
 use crate::stack::modern::required_version_of;
 use crate::syntax::hcl2::{Attribute, Block, Kind};
 use crate::syntax::{Edit, Location, Span};
-use crate::version::{Constraint, Release, Version};
+use crate::version::Release;
 
 /// What is to be added for one provider.
 #[derive(Clone, Default, PartialEq)]
-struct Requirement {
-    source: Option<String>,
-    version: Option<String>,
+pub(super) struct Requirement {
+    pub source: Option<String>,
+    pub version: Option<String>,
 }
 
 pub(super) fn blocks_in(document: &Document) -> impl Iterator<Item = &Block> {
@@ -27,8 +27,16 @@ pub(super) fn blocks_in(document: &Document) -> impl Iterator<Item = &Block> {
 pub(super) fn add(subject: Subject, core: Option<String>, draft: &mut Draft) {
     let taken = super::blocks::take_pins(subject, draft);
     let moved = |pin: &String| Requirement { source: None, version: Some(pin.clone()) };
-    let mut wanted = taken.iter().map(|(name, pin)| (name.as_str(), moved(pin))).collect();
-    pin_rehearsed(subject, &mut wanted, draft);
+    let mut wanted: BTreeMap<&str, Requirement> =
+        taken.iter().map(|(name, pin)| (name.as_str(), moved(pin))).collect();
+    let pins = pins::needed(subject, draft);
+    if pins::has_own_module(subject) {
+        pins::write_module(subject, pins, draft);
+    } else {
+        for (name, pin) in pins {
+            wanted.entry(name).or_default().version = Some(pin);
+        }
+    }
     if subject.inputs.target > Release::V0_12 {
         merge_blocks(subject, draft);
         name_sources(subject, &mut wanted, draft);
@@ -57,40 +65,6 @@ pub(super) fn add(subject: Subject, core: Option<String>, draft: &mut Draft) {
     }
 }
 
-/// Pins in a stack's root each provider that `init` could otherwise take to its next major version.
-fn pin_rehearsed<'a>(subject: Subject<'a>, wanted: &mut BTreeMap<&'a str, Requirement>, draft: &mut Draft) {
-    // A module without a state or a backend is a library, whose callers choose the versions.
-    let is_deployed =
-        || subject.module.outline.backend.is_some() || subject.states().any(|state| !state.holds_nothing());
-    let Some(root) = subject.root().filter(|_| subject.moves_on() && is_deployed()) else { return };
-    let mut ids: Vec<_> = root.instances.iter().map(|(_, id)| *id).collect();
-    ids.sort();
-    ids.dedup();
-    let modules = || ids.iter().map(|id| &subject.stack[*id]);
-    let mut open: BTreeMap<&str, &Location> = modules().rev().flat_map(providers::used_by).collect();
-    let rehearsed = |name: &str| subject.inputs.providers.by_name.get(name)?.target.at_hand();
-    for (name, pin) in modules().flat_map(providers::pins) {
-        let (Some(version), Ok(pin)) = (rehearsed(name), pin.value.parse::<Constraint>()) else { continue };
-        let next = if version.major == 0 {
-            Version::new(0, version.minor + 1, 0)
-        } else {
-            Version::new(version.major + 1, 0, 0)
-        };
-        // A pin that excludes the version is replaced by one that has a bound.
-        if !pin.allows(&next) || !pin.allows(version) {
-            open.remove(name);
-        }
-    }
-    for (name, location) in open {
-        let Some(version) = rehearsed(name) else { continue };
-        let pin = compatible_with(version);
-        let message = format!("provider {name} has no upper bound, so init would go past {version}");
-        let finding = Finding::new(&rules::PROVIDER_UNPINNED, Fix::Automatic, location.clone(), message);
-        draft.report(finding.remedy(format!("Pinned to {pin:?} in the root module.")));
-        wanted.entry(name).or_default().version = Some(pin);
-    }
-}
-
 fn name_sources<'a>(subject: Subject<'a>, wanted: &mut BTreeMap<&'a str, Requirement>, draft: &mut Draft) {
     let Subject { inputs, module, .. } = subject;
     let source = |name| inputs.providers.source(name, &inputs.decisions.provider_sources);
@@ -106,7 +80,9 @@ fn name_sources<'a>(subject: Subject<'a>, wanted: &mut BTreeMap<&'a str, Require
         let finding = |fix| Finding::new(&rules::PROVIDER_SOURCE, fix, location.clone(), &message);
         match source(name) {
             // Without an entry, Terraform assumes this one.
-            Some(source) if !subject.moves_on() && source == format!("hashicorp/{name}") => {}
+            Some(source)
+                if (!subject.moves_on() || pins::has_own_module(subject))
+                    && source == format!("hashicorp/{name}") => {}
             Some(source) => {
                 draft
                     .report(finding(Fix::Automatic).remedy(format!("Added {source} to required_providers.")));
@@ -128,7 +104,7 @@ impl Requirement {
         [("source", &self.source), ("version", &self.version)].into_iter().filter_map(field).collect()
     }
 
-    fn entry(self, name: &str) -> Entry {
+    pub fn entry(self, name: &str) -> Entry {
         match (&self.source, &self.version) {
             (None, Some(version)) => Entry::Value(name.to_owned(), quoted(version)),
             _ => Entry::Object(name.to_owned(), self.fields()),

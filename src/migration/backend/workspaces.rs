@@ -1,0 +1,81 @@
+//! Lists a backend's workspaces with every release at hand, which also shows which of them can open it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Connection, DEFAULT_WORKSPACE};
+use crate::migration::{Error, disk};
+use crate::terraform::{Binary, Invocation};
+use crate::version::Release;
+
+pub struct Listing {
+    /// The workspaces that exist, the default one first. Pulling any other would create it.
+    pub workspaces: Vec<String>,
+    /// For each release that cannot open the backend, what it said.
+    pub refusals: BTreeMap<Release, String>,
+}
+
+impl Connection {
+    /// Releases before 0.12.18 see only the first 1,000 keys of an S3 bucket, so no one list is trusted.
+    pub fn list(&self) -> Result<Listing, Error> {
+        let mut refusals = BTreeMap::new();
+        if self.settings.is_local() {
+            return Ok(Listing { workspaces: self.settings.local_workspaces()?, refusals });
+        }
+        let binaries: Vec<&Binary> = self.toolbox.from(Release::V0_11).collect();
+        let (oldest, later) = binaries.split_first().ok_or(Error::NeedsBinary(Release::V0_11))?;
+        // Some backends store an empty state when they are first opened, and only the oldest release's suits all.
+        let mut answers = vec![self.list_with(oldest)];
+        std::thread::scope(|scope| {
+            let threads: Vec<_> = later.iter().map(|binary| scope.spawn(|| self.list_with(binary))).collect();
+            answers.extend(threads.into_iter().map(crate::migration::joined));
+        });
+        let (mut names, mut first_error) = (BTreeSet::new(), None);
+        for (binary, answer) in binaries.iter().zip(answers) {
+            match answer {
+                Ok(listed) => names.extend(listed),
+                Err(Error::Interrupted) => return Err(Error::Interrupted),
+                Err(error) => {
+                    refusals.insert(binary.release, error.to_string());
+                    first_error.get_or_insert(error);
+                }
+            }
+        }
+        if let Some(error) = first_error.filter(|_| refusals.len() == binaries.len()) {
+            return Err(error);
+        }
+        if let Some(selected) =
+            self.selected()?.filter(|name| name != DEFAULT_WORKSPACE && !names.contains(name))
+        {
+            return Err(Error::UnlistedWorkspace(selected));
+        }
+        let mut workspaces: Vec<String> = names.into_iter().collect();
+        workspaces.sort_by_key(|name| name != DEFAULT_WORKSPACE);
+        Ok(Listing { workspaces, refusals })
+    }
+
+    fn list_with(&self, binary: &Binary) -> Result<Vec<String>, Error> {
+        let list = self.call(binary, DEFAULT_WORKSPACE, Invocation::workspace_list)?;
+        let output = self.context.runner.run(binary, list)?;
+        if output.succeeded() {
+            let text = output.stdout_text();
+            let names = text.lines().filter_map(|line| line.strip_prefix("* ").or(line.strip_prefix("  ")));
+            return Ok(names.map(|name| name.trim().to_owned()).filter(|name| !name.is_empty()).collect());
+        }
+        let said = output.complaint();
+        if said.contains("named states not supported") || said.contains("workspaces not supported") {
+            return Ok(vec![DEFAULT_WORKSPACE.to_owned()]);
+        }
+        Err(self.context.failure(format!("Listing the workspaces with {binary}"), &said))
+    }
+
+    /// The workspace in which the operator's own Terraform would run.
+    fn selected(&self) -> Result<Option<String>, Error> {
+        let environment = self.context.runner.environment();
+        let name = match environment.get("TF_WORKSPACE") {
+            Some(name) => name.as_encoded_bytes().to_vec(),
+            None => disk::read_if_present(&environment.data_dir(&self.root).join("environment"))?
+                .unwrap_or_default(),
+        };
+        Ok(Some(String::from_utf8_lossy(&name).trim().to_owned()).filter(|name| !name.is_empty()))
+    }
+}

@@ -1,0 +1,64 @@
+//! Two checkouts of one stack: a run undoes only its own writes, and a stale checkout is stopped.
+
+use super::{DISKS, assert_plans_nothing, stops, wrapped};
+use crate::support::{Consul, Stack, Tf, run};
+
+fn two_checkouts(consul: &Consul, main_tf: &str) -> (Stack, Stack) {
+    let one = Stack::applied(&["random"], &(consul.backend("app") + main_tf));
+    let two = one.sibling("two");
+    two.copy_from(one.dir()).init(Tf::V0_11);
+    (one, two)
+}
+
+/// The whole migration of one checkout happens just before the other's first `state STEP` under its guard.
+fn race(step: &str, losers_options: &[&str]) {
+    let consul = Consul::start();
+    let (winner, loser) = two_checkouts(&consul, DISKS);
+    let migrate = winner.tfuplift_command("migrate", &["--yes"], &[Tf::V0_11.path(), Tf::V0_12.path()]);
+    let words = [migrate.get_program()].into_iter().chain(migrate.get_args());
+    let migrate = shlex::try_join(words.map(|word| word.to_str().unwrap())).unwrap();
+    let guard = loser.dir().join("tfuplift-is-committing.tf");
+    let snippet = format!(
+        "if [ \"$1 $2\" = 'state {step}' ] && [ -e '{}' ] && mkdir \"$WORK/once\" 2>/dev/null; then\n\
+         env -u TF_WORKSPACE {migrate} >/dev/null </dev/null || exit 9\nfi",
+        guard.display()
+    );
+    let (binaries, files) = ([wrapped(&loser, Tf::V0_11, &snippet), Tf::V0_12.path()], loser.files());
+
+    let options = [&["--yes"], losers_options].concat();
+    run(&mut loser.tfuplift_command("migrate", &options, &binaries))
+        .exits(1)
+        .says("someone else has written");
+    assert_eq!(loser.files(), files);
+    loser.tfuplift("undo", &["--yes"]).exits(0).says("Nothing changed");
+    assert_plans_nothing(&winner, Tf::V0_12);
+}
+
+#[test]
+fn a_commit_whose_push_is_refused_leaves_the_winners_state() {
+    race("push", &[]);
+}
+
+#[test]
+fn of_two_commits_with_different_names_only_one_succeeds() {
+    race("pull", &["--rename", "random_id.1-disk=other-name"]);
+}
+
+#[test]
+fn files_for_0_11_against_a_migrated_state_are_a_stale_checkout() {
+    let consul = Consul::start();
+    let (one, two) = two_checkouts(&consul, DISKS);
+    one.tfuplift("migrate", &["--yes", "--rename", "random_id.1-disk=mine"]).exits(0);
+    stops(&two, "migrate", &["--allow", "*"]).says("This checkout is stale");
+    one.init(Tf::V0_12).apply(Tf::V0_12);
+    stops(&two, "migrate", &["--allow", "*"]).says("This checkout is stale");
+}
+
+#[test]
+fn a_shared_state_is_not_moved_unasked_under_old_files_that_the_target_accepts() {
+    let consul = Consul::start();
+    let (one, _) = two_checkouts(&consul, &DISKS.replace("1-disk", "disk"));
+    let rename = ["--rename", "random_id.disk=volume"];
+    stops(&one, "migrate", &rename).says("--allow other-checkouts");
+    one.tfuplift("migrate", &[&rename[..], &["--yes", "--allow", "other-checkouts"]].concat()).exits(0);
+}
