@@ -25,7 +25,9 @@ const FILES: &[(&str, &str)] = &embedded![
 /// Writes the cluster's files and state into `dir`, creating it. Plan it without refreshing.
 pub fn unpack(dir: &Path) -> io::Result<()> {
     fs_err::create_dir_all(dir.join("data"))?;
-    FILES.iter().try_for_each(|(name, text)| fs_err::write(dir.join(name), text))
+    FILES
+        .iter()
+        .try_for_each(|(name, text)| fs_err::write(dir.join(name), text))
 }
 
 /// The AWS provider that wrote the state.

@@ -3,13 +3,13 @@
 //! Data flows one way: each module uses only those listed before it in `docs/architecture.md`.
 
 pub mod cli;
+pub mod config;
 pub mod demo;
 pub mod migration;
 pub mod plan;
 pub mod propose;
 pub mod report;
 pub mod secrets;
-pub mod stack;
 pub mod state;
 pub mod syntax;
 pub mod terraform;

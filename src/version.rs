@@ -15,13 +15,25 @@ pub enum Release {
 }
 
 impl Release {
-    pub const V0_11: Self = Self::Terraform { major: 0, minor: 11 };
-    pub const V0_12: Self = Self::Terraform { major: 0, minor: 12 };
-    pub const V0_13: Self = Self::Terraform { major: 0, minor: 13 };
+    pub const V0_11: Self = Self::Terraform {
+        major: 0,
+        minor: 11,
+    };
+    pub const V0_12: Self = Self::Terraform {
+        major: 0,
+        minor: 12,
+    };
+    pub const V0_13: Self = Self::Terraform {
+        major: 0,
+        minor: 13,
+    };
 
     /// The series of a Terraform version.
     pub fn of(version: &Version) -> Self {
-        Self::Terraform { major: version.major, minor: version.minor }
+        Self::Terraform {
+            major: version.major,
+            minor: version.minor,
+        }
     }
 
     /// The host in the addresses of providers whose source names none.
@@ -87,9 +99,15 @@ pub fn parse_version(text: &str) -> Option<Version> {
 fn parse_loose(text: &str) -> Option<(Version, usize)> {
     let text = text.trim().trim_start_matches('v').split('+').next()?;
     let (numbers, pre) = text.split_once('-').unwrap_or((text, ""));
-    let numbers: Vec<u64> = numbers.split('.').map(|n| n.parse().ok()).collect::<Option<_>>()?;
+    let numbers: Vec<u64> = numbers
+        .split('.')
+        .map(|n| n.parse().ok())
+        .collect::<Option<_>>()?;
     let at = |index: usize| numbers.get(index).copied().unwrap_or(0);
-    let version = Version { pre: pre.parse().ok()?, ..Version::new(at(0), at(1), at(2)) };
+    let version = Version {
+        pre: pre.parse().ok()?,
+        ..Version::new(at(0), at(1), at(2))
+    };
     (numbers.len() <= 3).then_some((version, numbers.len()))
 }
 
@@ -145,7 +163,8 @@ impl Clause {
             Operator::Pessimistic => {
                 let fixed = self.numbers_written - 1;
                 version >= bound
-                    && [version.major, version.minor][..fixed] == [bound.major, bound.minor][..fixed]
+                    && [version.major, version.minor][..fixed]
+                        == [bound.major, bound.minor][..fixed]
             }
         }
     }
@@ -174,10 +193,16 @@ impl FromStr for Constraint {
                 .find_map(|(sign, operator)| Some((part.strip_prefix(sign)?, *operator)))
                 .unwrap_or((part, Operator::Equal));
             let (version, numbers_written) = parse_loose(rest)?;
-            Some(Clause { operator, version, numbers_written })
+            Some(Clause {
+                operator,
+                version,
+                numbers_written,
+            })
         };
         let clauses = text.split(',').map(clause).collect::<Option<_>>();
-        clauses.map(Self).ok_or_else(|| VersionError::Constraint(text.to_owned()))
+        clauses
+            .map(Self)
+            .ok_or_else(|| VersionError::Constraint(text.to_owned()))
     }
 }
 
@@ -198,15 +223,20 @@ mod tests {
             ("", "9.0.0", true),
         ] {
             let parsed: Constraint = constraint.parse().unwrap();
-            assert_eq!(parsed.allows(&version.parse().unwrap()), allowed, "{constraint} on {version}");
+            assert_eq!(
+                parsed.allows(&version.parse().unwrap()),
+                allowed,
+                "{constraint} on {version}"
+            );
         }
         assert!("latest".parse::<Constraint>().is_err());
     }
 
     #[test]
     fn releases_are_ordered_by_age() {
-        let releases: Vec<Release> =
-            ["0.11", "0.13.7", "1.5", "1.15", "tofu"].map(|r| r.parse().unwrap()).into();
+        let releases: Vec<Release> = ["0.11", "0.13.7", "1.5", "1.15", "tofu"]
+            .map(|r| r.parse().unwrap())
+            .into();
         assert!(releases.is_sorted());
         assert!("1".parse::<Release>().is_err());
     }

@@ -16,12 +16,17 @@ pub fn rehearse() {
     let (old, new, stack) = (inputs::demo(), inputs::demo(), inputs::demo());
     quietly(&mut ours(&new, "migrate", &["--yes", "--no-refresh"]));
     let bare = || {
-        old.init(Tf::V0_11).plan(Tf::V0_11, &["-refresh=false", "-out=p"]).exits(0);
-        new.init(Tf::V0_12).plan(Tf::V0_12, &["-refresh=false", "-out=p"]).exits(0);
+        old.init(Tf::V0_11)
+            .plan(Tf::V0_11, &["-refresh=false", "-out=p"])
+            .exits(0);
+        new.init(Tf::V0_12)
+            .plan(Tf::V0_12, &["-refresh=false", "-out=p"])
+            .exits(0);
     };
     let bare = median((0..SAMPLES).map(|_| seconds(bare)));
-    let whole =
-        median((0..SAMPLES).map(|_| seconds(|| quietly(&mut ours(&stack, "rehearse", &["--no-refresh"])))));
+    let whole = median(
+        (0..SAMPLES).map(|_| seconds(|| quietly(&mut ours(&stack, "rehearse", &["--no-refresh"])))),
+    );
     println!(
         "  demo cluster: {whole:.2} s, against {bare:.2} s for init and plan with both binaries: {:.2}",
         whole / bare
@@ -35,14 +40,30 @@ pub fn rewrite() {
             .read("kubernetes.tf")
             .replace("volume\" \"", "volume\" \"v")
             .replace("route\" \"", "route\" \"r");
-        std::fs::remove_file(stack.write("kubernetes.tf", valid_names).dir().join("terraform.tfstate"))
-            .unwrap();
+        std::fs::remove_file(
+            stack
+                .write("kubernetes.tf", valid_names)
+                .dir()
+                .join("terraform.tfstate"),
+        )
+        .unwrap();
         stack
     };
-    let timed =
-        |work: &dyn Fn(&Stack)| median((0..SAMPLES).map(|_| module()).map(|stack| seconds(|| work(&stack))));
-    let official =
-        timed(&|stack| drop(stack.init(Tf::V0_12).terraform(Tf::V0_12, &["0.12upgrade", "-yes"]).exits(0)));
+    let timed = |work: &dyn Fn(&Stack)| {
+        median(
+            (0..SAMPLES)
+                .map(|_| module())
+                .map(|stack| seconds(|| work(&stack))),
+        )
+    };
+    let official = timed(&|stack| {
+        drop(
+            stack
+                .init(Tf::V0_12)
+                .terraform(Tf::V0_12, &["0.12upgrade", "-yes"])
+                .exits(0),
+        )
+    });
     let own = timed(&|stack| quietly(&mut ours(stack, "rewrite", &[])));
     println!(
         "  demo cluster: {:.0} ms, against {official:.2} s for init and 0.12upgrade: {:.0}x",
@@ -56,8 +77,15 @@ pub fn migrate() {
     let (by_hand, stack) = (inputs::resources(1000, 0), inputs::resources(1000, 0));
     by_hand.init(Tf::V0_11);
     let one_move = median((0..MOVES_TIMED).map(|index| {
-        let [from, to] = [format!("null_resource.{}-disk", index * 2 + 1), format!("null_resource.n{index}")];
-        seconds(|| by_hand.terraform(Tf::V0_11, &["state", "mv", &from, &to]).exits(0))
+        let [from, to] = [
+            format!("null_resource.{}-disk", index * 2 + 1),
+            format!("null_resource.n{index}"),
+        ];
+        seconds(|| {
+            by_hand
+                .terraform(Tf::V0_11, &["state", "mv", &from, &to])
+                .exits(0)
+        })
     }));
     let whole = seconds(|| quietly(&mut ours(&stack, "migrate", &["--yes", "--no-refresh"])));
     let undo = seconds(|| quietly(&mut ours(&stack, "undo", &["--yes"])));
@@ -78,14 +106,16 @@ fn scan_of(folder: &Path) -> std::process::Command {
 /// `TFUPLIFT_BENCH_TREE` names a tree of your own modules to scan too.
 pub fn scan() {
     let demo = inputs::demo();
-    for folder in
-        [demo.dir().to_owned()].into_iter().chain(std::env::var_os("TFUPLIFT_BENCH_TREE").map(Into::into))
+    for folder in [demo.dir().to_owned()]
+        .into_iter()
+        .chain(std::env::var_os("TFUPLIFT_BENCH_TREE").map(Into::into))
     {
         let sources = files_in(&folder)
             .into_iter()
             .filter(|(name, _)| name.extension().is_some_and(|extension| extension == "tf"));
-        let lines: usize =
-            sources.map(|(_, bytes)| bytes.iter().filter(|byte| **byte == b'\n').count()).sum();
+        let lines: usize = sources
+            .map(|(_, bytes)| bytes.iter().filter(|byte| **byte == b'\n').count())
+            .sum();
         let time = median((0..SAMPLES).map(|_| seconds(|| quietly(&mut scan_of(&folder)))));
         println!("  {lines} lines: {:.0} ms", time * 1e3);
     }
@@ -116,12 +146,19 @@ pub fn growth() {
 pub fn memory() {
     println!(
         "  migrating the demo cluster: {:.0} MB",
-        peak_megabytes(&mut ours(&inputs::demo(), "migrate", &["--yes", "--no-refresh"]))
+        peak_megabytes(&mut ours(
+            &inputs::demo(),
+            "migrate",
+            &["--yes", "--no-refresh"]
+        ))
     );
     let stack = inputs::resources(200, 9000);
     let size = stack.read("terraform.tfstate").len() as f64 / f64::from(1 << 20);
     for (verb, args) in [("scan", &[][..]), ("migrate", &["--yes", "--no-refresh"])] {
         let peak = peak_megabytes(&mut ours(&stack, verb, args));
-        println!("  {verb} with a state of {size:.0} MB: {peak:.0} MB, {:.1}x its size", peak / size);
+        println!(
+            "  {verb} with a state of {size:.0} MB: {peak:.0} MB, {:.1}x its size",
+            peak / size
+        );
     }
 }

@@ -11,11 +11,17 @@ pub fn demo() -> Stack {
 }
 
 fn name(index: usize) -> String {
-    if index % 2 == 1 { format!("{index}-disk") } else { format!("disk-{index}") }
+    if index % 2 == 1 {
+        format!("{index}-disk")
+    } else {
+        format!("disk-{index}")
+    }
 }
 
 fn block(name: &str, value: &str) -> String {
-    format!("resource \"null_resource\" \"{name}\" {{\n  triggers {{\n    parent = \"{value}\"\n  }}\n}}\n\n")
+    format!(
+        "resource \"null_resource\" \"{name}\" {{\n  triggers {{\n    parent = \"{value}\"\n  }}\n}}\n\n"
+    )
 }
 
 /// Resources that each refer to an earlier one, half with a digit-leading name, and their state. Each object
@@ -24,11 +30,13 @@ pub fn resources(count: usize, ballast: usize) -> Stack {
     let (mut text, mut entries) = (String::new(), Map::new());
     for index in 0..count {
         let parent = format!("null_resource.{}", name(index / 10));
-        let (value, stored) =
-            if index == 0 { ("0".into(), 0) } else { (format!("${{{parent}.id}}"), index / 10 + 1) };
+        let (value, stored) = if index == 0 {
+            ("0".into(), 0)
+        } else {
+            (format!("${{{parent}.id}}"), index / 10 + 1)
+        };
         text += &block(&name(index), &value);
-        let mut attributes =
-            json!({"id": (index + 1).to_string(), "triggers.%": "1", "triggers.parent": stored.to_string()});
+        let mut attributes = json!({"id": (index + 1).to_string(), "triggers.%": "1", "triggers.parent": stored.to_string()});
         (0..ballast).for_each(|n| {
             attributes[format!("stored_{n}")] = format!("value {index} of attribute {n}").into()
         });
@@ -39,22 +47,31 @@ pub fn resources(count: usize, ballast: usize) -> Stack {
     let root = json!({"path": ["root"], "resources": entries});
     let state = json!({"version": 3, "terraform_version": "0.11.14", "serial": 1, "lineage": "generated", "modules": [root]});
     let stack = Stack::new(&["null"]);
-    stack.write("main.tf", text).write("terraform.tfstate", format!("{state:#}"));
+    stack
+        .write("main.tf", text)
+        .write("terraform.tfstate", format!("{state:#}"));
     stack
 }
 
 /// Modules of ten resources each, chained through their outputs in groups of ten.
 pub fn modules(count: usize) -> Stack {
     let (stack, mut calls) = (Stack::new(&["null"]), String::new());
-    let body: String = (0..10).map(|index| block(&name(index), "${var.input}")).collect();
+    let body: String = (0..10)
+        .map(|index| block(&name(index), "${var.input}"))
+        .collect();
     for index in 0..count {
         let module = format!(
             "variable \"input\" {{}}\n\n{body}output \"id\" {{\n  value = \"${{null_resource.1-disk.id}}\"\n}}\n"
         );
         stack.write(format!("m/{index}/main.tf"), module);
-        let input = if index % 10 == 0 { "a".to_owned() } else { format!("${{module.m{}.id}}", index - 1) };
-        calls +=
-            &format!("module \"m{index}\" {{\n  source = \"./m/{index}\"\n  input  = \"{input}\"\n}}\n\n");
+        let input = if index % 10 == 0 {
+            "a".to_owned()
+        } else {
+            format!("${{module.m{}.id}}", index - 1)
+        };
+        calls += &format!(
+            "module \"m{index}\" {{\n  source = \"./m/{index}\"\n  input  = \"{input}\"\n}}\n\n"
+        );
     }
     stack.write("main.tf", calls);
     stack
@@ -62,9 +79,15 @@ pub fn modules(count: usize) -> Stack {
 
 /// One renamed resource with many references, each in a division that is a finding too.
 pub fn references(count: usize) -> Stack {
-    let output =
-        |index| format!("output \"o{index}\" {{\n  value = \"${{length(null_resource.1a.id) / 2}}\"\n}}\n\n");
+    let output = |index| {
+        format!(
+            "output \"o{index}\" {{\n  value = \"${{length(null_resource.1a.id) / 2}}\"\n}}\n\n"
+        )
+    };
     let stack = Stack::new(&["null"]);
-    stack.write("main.tf", block("1a", "a") + &(0..count).map(output).collect::<String>());
+    stack.write(
+        "main.tf",
+        block("1a", "a") + &(0..count).map(output).collect::<String>(),
+    );
     stack
 }

@@ -24,7 +24,10 @@ fn main() {
         ("ui-findings", ui::findings),
         ("ui-plan", ui::plan),
     ];
-    let words: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let words: Vec<String> = std::env::args()
+        .skip(1)
+        .filter(|word| !word.starts_with('-'))
+        .collect();
     for (name, benchmark) in benchmarks {
         if words.is_empty() || words.iter().any(|word| name.contains(word)) {
             println!("{name}");

@@ -18,7 +18,10 @@ pub fn median(samples: impl IntoIterator<Item = f64>) -> f64 {
 /// Runs a command with its output thrown away. It must not fail.
 pub fn quietly(command: &mut Command) {
     let status = command.stdout(Stdio::null()).status().unwrap();
-    assert!(matches!(status.code(), Some(0 | 2)), "{command:?}: {status}");
+    assert!(
+        matches!(status.code(), Some(0 | 2)),
+        "{command:?}: {status}"
+    );
 }
 
 /// The peak resident megabytes of the process itself, without its children. Linux only.
@@ -26,10 +29,15 @@ pub fn peak_megabytes(command: &mut Command) -> f64 {
     let mut child = command.stdout(Stdio::null()).spawn().unwrap();
     let mut peak = 0.0;
     while child.try_wait().unwrap().is_none() {
-        let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
-        let kilobytes = status
-            .lines()
-            .find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB")?.parse().ok());
+        let status =
+            std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
+        let kilobytes = status.lines().find_map(|line| {
+            line.strip_prefix("VmHWM:")?
+                .trim()
+                .strip_suffix(" kB")?
+                .parse()
+                .ok()
+        });
         peak = kilobytes.unwrap_or(peak);
         std::thread::sleep(Duration::from_millis(1));
     }

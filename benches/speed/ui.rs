@@ -22,41 +22,68 @@ fn open(stack: &Stack, binaries: &[std::path::PathBuf]) -> Terminal {
 fn keys(ui: &mut Terminal, what: &str, keys: &[&str]) {
     let to_frame = |key: &&str| {
         while ui.read(Duration::from_millis(20)) {}
-        seconds(|| assert!(ui.press(key).read(Duration::from_secs(5)), "{key:?} drew nothing")) * 1e3
+        seconds(|| {
+            assert!(
+                ui.press(key).read(Duration::from_secs(5)),
+                "{key:?} drew nothing"
+            )
+        }) * 1e3
     };
-    let times: Vec<f64> = keys.iter().cycle().take(keys.len() * 5).map(to_frame).collect();
+    let times: Vec<f64> = keys
+        .iter()
+        .cycle()
+        .take(keys.len() * 5)
+        .map(to_frame)
+        .collect();
     let worst = times.iter().copied().fold(0.0, f64::max);
-    println!("  key to frame with {what}: {:.1} ms, at worst {worst:.1} ms", median(times));
+    println!(
+        "  key to frame with {what}: {:.1} ms, at worst {worst:.1} ms",
+        median(times)
+    );
 }
 
 pub fn findings() {
-    let (stack, binaries) = (inputs::resources(ROWS * 2, 0), [Tf::V0_11.path(), Tf::V0_12.path()]);
+    let (stack, binaries) = (
+        inputs::resources(ROWS * 2, 0),
+        [Tf::V0_11.path(), Tf::V0_12.path()],
+    );
     let mut ui = open(&stack, &binaries);
     let first = seconds(|| until(&mut ui, "tfuplift"));
     let listed = first + seconds(|| until(&mut ui, "Names to change"));
-    println!("  first frame: {:.0} ms; {ROWS} findings listed: {:.0} ms", first * 1e3, listed * 1e3);
+    println!(
+        "  first frame: {:.0} ms; {ROWS} findings listed: {:.0} ms",
+        first * 1e3,
+        listed * 1e3
+    );
     ui.shows("Press 2 to read").press("2").shows("⋯").press("1");
     keys(
         &mut ui,
         &format!("{ROWS} findings"),
-        &["j", "\x04", "G", "g", "/", "7", "\x7f", "\r", "m", "x", "\x03", "2", "\x04", "3", "1"],
+        &[
+            "j", "\x04", "G", "g", "/", "7", "\x7f", "\r", "m", "x", "\x03", "2", "\x04", "3", "1",
+        ],
     );
     let before = cpu_ticks(ui.process_id());
     std::thread::sleep(Duration::from_secs(3));
-    println!("  CPU ticks in three idle seconds: {}", cpu_ticks(ui.process_id()) - before);
+    println!(
+        "  CPU ticks in three idle seconds: {}",
+        cpu_ticks(ui.process_id()) - before
+    );
 }
 
 /// Terraform needs many minutes for a plan of this size, so a stand-in prints one.
 pub fn plan() {
     let stack = inputs::resources(ROWS, 0);
     let change = |index| {
-        let change =
-            serde_json::json!({"actions": ["delete"], "before": {"id": format!("{index}")}, "after": null});
+        let change = serde_json::json!({"actions": ["delete"], "before": {"id": format!("{index}")}, "after": null});
         let name = format!("gone-{index}");
         serde_json::json!({"address": format!("null_resource.{name}"), "mode": "managed", "type": "null_resource", "name": name, "change": change})
     };
     let plan = serde_json::json!({"format_version": "0.1", "planned_values": {}, "resource_changes": (0..ROWS).map(change).collect::<Vec<_>>()});
-    let file = stack.write("../plan.json", plan.to_string()).root().join("plan.json");
+    let file = stack
+        .write("../plan.json", plan.to_string())
+        .root()
+        .join("plan.json");
     let binaries = [Tf::V0_11, Tf::V0_12].map(|tf| {
         let path = stack.root().join(format!("{tf:?}"));
         let init = r#"mkdir .terraform; echo '{"backend": {"type": "local"}}' >.terraform/terraform.tfstate"#;
@@ -71,7 +98,9 @@ pub fn plan() {
         path
     });
     let mut ui = open(&stack, &binaries);
-    ui.shows("Press 2 to read").press("4").shows("changes to accept");
+    ui.shows("Press 2 to read")
+        .press("4")
+        .shows("changes to accept");
     keys(
         &mut ui,
         &format!("{ROWS} plan rows"),

@@ -3,8 +3,8 @@
 
 use std::sync::LazyLock;
 
+use tfuplift::config::{LoadOptions, ModuleGraph};
 use tfuplift::propose::{Inputs, propose};
-use tfuplift::stack::{LoadOptions, Stack};
 use tfuplift::version::Release;
 
 static FOLDER: LazyLock<tempfile::TempDir> = LazyLock::new(|| tempfile::tempdir().unwrap());
@@ -15,10 +15,18 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         return;
     }
     std::fs::write(FOLDER.path().join("main.tf"), text).unwrap();
-    let stack = Stack::load(&[FOLDER.path().to_owned()], &LoadOptions::default()).unwrap();
+    let stack = ModuleGraph::load(&[FOLDER.path().to_owned()], &LoadOptions::default()).unwrap();
     let (schemas, providers, decisions) = &Default::default();
-    let proposal =
-        propose(&stack, &Inputs { target: Release::Tofu, states: &[], schemas, providers, decisions });
+    let proposal = propose(
+        &stack,
+        &Inputs {
+            target: Release::Tofu,
+            states: &[],
+            schemas,
+            providers,
+            decisions,
+        },
+    );
     for finding in proposal.findings {
         let _ = (finding.location.to_string(), finding.location.excerpt());
     }

@@ -1,12 +1,22 @@
 //! Any text as 0.11's plan: reading and judging it must not panic.
 #![no_main]
 
-use tfuplift::plan::{Basis, Configuration, Context, Plan, assess};
+use tfuplift::plan::{AssessmentInput, Context, FilesAuthor, Plan, assess};
 use tfuplift::state::State;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let (state, (schemas, secrets)) = (&State::empty(), &Default::default());
-    if let Ok(plan) = Plan::from_text(text, &Context { state, schemas, secrets }) {
-        assess(&plan, &Basis::new(state, Configuration::Untouched, secrets));
+    if let Ok(plan) = Plan::from_text(
+        text,
+        &Context {
+            state,
+            schemas,
+            secrets,
+        },
+    ) {
+        assess(
+            &plan,
+            &AssessmentInput::new(state, FilesAuthor::Untouched, secrets),
+        );
     }
 });

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand, ValueHint};
 
+use crate::config::VarFile;
 use crate::migration::{Options, Refresh, locate};
 use crate::propose::{Decisions, rules};
-use crate::stack::VarFile;
 use crate::terraform::{Request, Source};
 use crate::version::Release;
 
@@ -92,32 +92,68 @@ pub struct Flags {
     #[arg(long, global = true, value_name = "PATH", help_heading = "Terraform")]
     terraform: Vec<PathBuf>,
     /// The target: 0.12, 0.13, 1.N or tofu [default: 0.12, or what wrote the state if later]
-    #[arg(long, global = true, value_name = "RELEASE", help_heading = "Terraform")]
+    #[arg(
+        long,
+        global = true,
+        value_name = "RELEASE",
+        help_heading = "Terraform"
+    )]
     to: Option<Release>,
     /// Take providers from this flat folder only
     #[arg(long, global = true, value_name = "DIR", help_heading = "Terraform")]
     plugin_dir: Option<PathBuf>,
     /// Where missing binaries and providers come from
-    #[arg(long, global = true, value_enum, default_value_t, help_heading = "Terraform")]
+    #[arg(
+        long,
+        global = true,
+        value_enum,
+        default_value_t,
+        help_heading = "Terraform"
+    )]
     pub source: Source,
     /// Set a variable
-    #[arg(long, global = true, value_name = "NAME=VALUE", help_heading = "Terraform")]
+    #[arg(
+        long,
+        global = true,
+        value_name = "NAME=VALUE",
+        help_heading = "Terraform"
+    )]
     var: Vec<String>,
     /// Read variables from a file, for all workspaces or for one
-    #[arg(long, global = true, value_name = "[WORKSPACE=]FILE", help_heading = "Terraform")]
+    #[arg(
+        long,
+        global = true,
+        value_name = "[WORKSPACE=]FILE",
+        help_heading = "Terraform"
+    )]
     var_file: Vec<String>,
     /// Complete a partial backend configuration
-    #[arg(long, global = true, value_name = "NAME=VALUE|FILE", help_heading = "Terraform")]
+    #[arg(
+        long,
+        global = true,
+        value_name = "NAME=VALUE|FILE",
+        help_heading = "Terraform"
+    )]
     backend_config: Vec<String>,
     /// Plan without contacting the infrastructure
     #[arg(long, global = true, help_heading = "Terraform")]
     no_refresh: bool,
 
     /// Choose a name, or pair two addresses
-    #[arg(long, global = true, value_name = "OLD=NEW", help_heading = "Decisions")]
+    #[arg(
+        long,
+        global = true,
+        value_name = "OLD=NEW",
+        help_heading = "Decisions"
+    )]
     rename: Vec<String>,
     /// Accept a planned change; takes a glob, but whatever holds data needs its exact address
-    #[arg(long, global = true, value_name = "ADDRESS", help_heading = "Decisions")]
+    #[arg(
+        long,
+        global = true,
+        value_name = "ADDRESS",
+        help_heading = "Decisions"
+    )]
     pub allow: Vec<String>,
     /// Treat another resource type as holding data
     #[arg(long, global = true, value_name = "TYPE", help_heading = "Decisions")]
@@ -129,7 +165,12 @@ pub struct Flags {
     #[arg(long, global = true, help_heading = "Decisions")]
     vendor: bool,
     /// The address of a provider that the catalogue does not know
-    #[arg(long, global = true, value_name = "NAME=SOURCE", help_heading = "Decisions")]
+    #[arg(
+        long,
+        global = true,
+        value_name = "NAME=SOURCE",
+        help_heading = "Decisions"
+    )]
     provider_source: Vec<String>,
     /// Do not ask before writing
     #[arg(long, short, global = true, help_heading = "Decisions")]
@@ -160,12 +201,17 @@ pub struct NotAPair(&'static str);
 impl Flags {
     pub fn options(&self, roots: Vec<PathBuf>) -> Result<Options, NotAPair> {
         let var_file = |text: &String| {
-            let is_a_file = roots.iter().any(|root| locate(root, text.as_ref()).exists());
+            let is_a_file = roots
+                .iter()
+                .any(|root| locate(root, text.as_ref()).exists());
             let (workspace, path) = match text.split_once('=').filter(|_| !is_a_file) {
                 Some((workspace, path)) => (Some(workspace.to_owned()), path),
                 None => (None, text.as_str()),
             };
-            VarFile { path: locate(Path::new(""), path.as_ref()), workspace }
+            VarFile {
+                path: locate(Path::new(""), path.as_ref()),
+                workspace,
+            }
         };
         Ok(Options {
             terraform: self.terraform.clone(),
@@ -175,11 +221,19 @@ impl Flags {
             vars: pairs("--var", &self.var)?,
             var_files: self.var_file.iter().map(var_file).collect(),
             backend_config: self.backend_config.clone(),
-            refresh: if self.no_refresh { Refresh::Skipped } else { Refresh::Live },
+            refresh: if self.no_refresh {
+                Refresh::Skipped
+            } else {
+                Refresh::Live
+            },
             protected: self.protect.clone(),
             decisions: Decisions {
                 renames: pairs("--rename", &self.rename)?,
-                vendor: self.vendor || self.fix.iter().any(|id| id.starts_with(rules::REMOTE_MODULE.name)),
+                vendor: self.vendor
+                    || self
+                        .fix
+                        .iter()
+                        .any(|id| id.starts_with(rules::REMOTE_MODULE.name)),
                 provider_sources: pairs("--provider-source", &self.provider_source)?,
                 accepted_fixes: self.fix.iter().cloned().collect(),
             },
@@ -188,10 +242,15 @@ impl Flags {
     }
 }
 
-fn pairs<C: FromIterator<(String, String)>>(option: &'static str, given: &[String]) -> Result<C, NotAPair> {
+fn pairs<C: FromIterator<(String, String)>>(
+    option: &'static str,
+    given: &[String],
+) -> Result<C, NotAPair> {
     let pair = |text: &String| {
-        let (name, value) =
-            text.split_once('=').filter(|(name, _)| !name.is_empty()).ok_or(NotAPair(option))?;
+        let (name, value) = text
+            .split_once('=')
+            .filter(|(name, _)| !name.is_empty())
+            .ok_or(NotAPair(option))?;
         Ok((name.to_owned(), value.to_owned()))
     };
     given.iter().map(pair).collect()

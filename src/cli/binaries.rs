@@ -3,19 +3,24 @@
 use serde_json::json;
 
 use super::{Console, Exit};
-use crate::migration::{self, Error, Options, Toolbox};
+use crate::migration::{self, Binaries, Error, Options};
 use crate::report::text::table;
 use crate::terraform::{Binary, Request, Source};
 
 pub fn versions(options: &Options, console: &Console) -> Result<Exit, Error> {
-    let binaries = Toolbox::new(&options.terraform, &console.context)?.all();
+    let binaries = Binaries::new(&options.terraform, &console.context)?.all();
     console.say(|cleaner| {
         let row = |binary: &Binary| {
-            vec![binary.to_string(), binary.origin.to_string(), cleaner.name(&binary.path.to_string_lossy())]
+            vec![
+                binary.to_string(),
+                binary.origin.to_string(),
+                cleaner.name(&binary.path.to_string_lossy()),
+            ]
         };
-        match binaries.is_empty() {
-            true => "No binary was found. `tfuplift install 0.11 0.12` installs the usual two.\n".to_owned(),
-            false => table(binaries.iter().map(row).collect()),
+        if binaries.is_empty() {
+            "No binary was found. `tfuplift install 0.11 0.12` installs the usual two.\n".to_owned()
+        } else {
+            table(binaries.iter().map(row).collect())
         }
     })?;
     console.document(|_| json!({"binaries": binaries}))?;
@@ -29,7 +34,12 @@ pub fn install(requests: &[Request], source: Source, console: &Console) -> Resul
         let installed = installer.install(request)?;
         let path = installed.path.to_string_lossy();
         console.say(|cleaner| {
-            format!("{} {} is at {}\n", installed.package, installed.version, cleaner.name(&path))
+            format!(
+                "{} {} is at {}\n",
+                installed.package,
+                installed.version,
+                cleaner.name(&path)
+            )
         })?;
         listed.push(
             json!({"package": installed.package.to_string(), "version": installed.version, "path": path}),

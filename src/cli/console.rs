@@ -24,19 +24,34 @@ pub struct Console {
 impl Console {
     pub fn new(flags: &Flags) -> Self {
         let context = Context::new(Runner::new(Environment::from_process()));
-        let cleaner = Cleaner::new(&context.secrets, std::env::current_dir().unwrap_or_default());
-        let cleaner = if flags.redact { cleaner.redacting(std::env::home_dir()) } else { cleaner };
+        let cleaner = Cleaner::new(
+            &context.secrets,
+            std::env::current_dir().unwrap_or_default(),
+        );
+        let cleaner = if flags.redact {
+            cleaner.redacting(std::env::home_dir())
+        } else {
+            cleaner
+        };
         let progress = ProgressBar::with_draw_target(None, ProgressDrawTarget::stderr());
         let context = context.on_step({
             let (progress, cleaner) = (progress.clone(), cleaner.clone());
             move |step| show(&progress, &cleaner, &step)
         });
-        Self { context, cleaner, wants_json: flags.json, progress }
+        Self {
+            context,
+            cleaner,
+            wants_json: flags.json,
+            progress,
+        }
     }
 
     /// The same console, showing paths from another folder.
     pub fn seen_from(self, folder: std::path::PathBuf) -> Self {
-        Self { cleaner: self.cleaner.seen_from(folder), ..self }
+        Self {
+            cleaner: self.cleaner.seen_from(folder),
+            ..self
+        }
     }
 
     /// The first signal stops Terraform gracefully, the second kills a plan that hangs, the third ends us.
@@ -57,7 +72,11 @@ impl Console {
 
     /// Prints text, unless JSON is wanted.
     pub fn say(&self, text: impl FnOnce(&Cleaner) -> String) -> io::Result<()> {
-        if self.wants_json { Ok(()) } else { self.print(&text(&self.cleaner)) }
+        if self.wants_json {
+            Ok(())
+        } else {
+            self.print(&text(&self.cleaner))
+        }
     }
 
     /// Prints the JSON document, if one is wanted.
@@ -74,9 +93,8 @@ impl Console {
         self.rest();
         let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
         let written = match anstream::AutoStream::choice(&io::stdout()) {
-            anstream::ColorChoice::Never => {
-                anstream::adapter::strip_str(text).try_for_each(|part| out.write_all(part.as_bytes()))
-            }
+            anstream::ColorChoice::Never => anstream::adapter::strip_str(text)
+                .try_for_each(|part| out.write_all(part.as_bytes())),
             _ => out.write_all(text.as_bytes()),
         };
         unless_closed(written.and_then(|()| out.flush()))
@@ -90,7 +108,9 @@ impl Console {
     /// Whether the operator types `word`. Nobody is asked where there is no terminal or JSON is wanted.
     pub fn confirm(&self, word: &str) -> io::Result<bool> {
         if self.wants_json || !io::stdin().is_terminal() {
-            self.warn(&format!("Nothing was written. Add --yes to {word} without being asked."));
+            self.warn(&format!(
+                "Nothing was written. Add --yes to {word} without being asked."
+            ));
             return Ok(false);
         }
         self.rest();
@@ -125,19 +145,31 @@ fn show(progress: &ProgressBar, cleaner: &Cleaner, step: &Step) {
         progress.reset();
     }
     let template = match step {
-        Step::Install(crate::terraform::Progress { bytes, total: Some(total), .. }) => {
+        Step::Install(crate::terraform::Progress {
+            bytes,
+            total: Some(total),
+            ..
+        }) => {
             progress.set_length(*total);
             progress.set_position(*bytes);
             "{spinner} {msg} {wide_bar} {bytes}/{total_bytes}"
         }
         _ => "{spinner} {wide_msg} {elapsed}",
     };
-    ProgressStyle::with_template(template).into_iter().for_each(|style| progress.set_style(style));
+    for style in ProgressStyle::with_template(template).into_iter() {
+        progress.set_style(style);
+    }
     progress.set_message(cleaner.name(&step.to_string()));
     progress.enable_steady_tick(Duration::from_millis(100));
 }
 
 /// A reader that has left, as `head` does, is no reason to stop or to complain.
 fn unless_closed(result: io::Result<()>) -> io::Result<()> {
-    result.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
+    result.or_else(|error| {
+        if error.kind() == io::ErrorKind::BrokenPipe {
+            Ok(())
+        } else {
+            Err(error)
+        }
+    })
 }

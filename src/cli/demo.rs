@@ -1,7 +1,7 @@
 //! `demo`: the real journey on a throwaway copy of the embedded cluster.
 
 use super::{Console, Exit, Flags, has_terminal, interactive, migrate};
-use crate::migration::{self, Error, Options, Refresh, Toolbox};
+use crate::migration::{self, Binaries, Error, Options, Refresh};
 use crate::report::{findings, text};
 use crate::terraform::lay_out_providers;
 use crate::version::Release;
@@ -9,16 +9,26 @@ use crate::version::Release;
 pub fn run(options: Options, flags: &Flags, console: Console) -> Result<Exit, Error> {
     let signals = console.handle_signals()?;
     let folder = tempfile::Builder::new().prefix("tfuplift-").tempdir()?;
-    let (cluster, plugins) =
-        (fs_err::canonicalize(folder.path())?.join("demo"), folder.path().join("plugins"));
+    let (cluster, plugins) = (
+        fs_err::canonicalize(folder.path())?.join("demo"),
+        folder.path().join("plugins"),
+    );
     crate::demo::unpack(&cluster)?;
-    let mut options = Options { roots: vec![cluster.clone()], refresh: Refresh::Skipped, ..options };
+    let mut options = Options {
+        roots: vec![cluster.clone()],
+        refresh: Refresh::Skipped,
+        ..options
+    };
 
     let installer = migration::installer(options.source, &console.context);
-    let at_hand = Toolbox::new(&options.terraform, &console.context)?;
+    let at_hand = Binaries::new(&options.terraform, &console.context)?;
     for release in [Release::V0_11, options.target.unwrap_or(Release::V0_12)] {
         if at_hand.pusher(release).is_err() {
-            options.terraform.push(installer.install(&crate::terraform::Request::series(release))?.path);
+            options.terraform.push(
+                installer
+                    .install(&crate::terraform::Request::series(release))?
+                    .path,
+            );
         }
     }
     if options.plugin_dir.is_none() {
@@ -32,15 +42,18 @@ pub fn run(options: Options, flags: &Flags, console: Console) -> Result<Exit, Er
         signals.close();
         return interactive(options, flags, console).map(|_| Exit::Done);
     }
-    let toolbox = Toolbox::new(&options.terraform, &console.context)?;
+    let toolbox = Binaries::new(&options.terraform, &console.context)?;
     let mut rehearsal = migrate::rehearsed(&options, &toolbox, flags, console)?;
     let without_moves = rehearsal.plan_without_moves(&console.context)?;
     rehearsal.record.set_without_moves(without_moves);
     console.say(|cleaner| {
-        findings::scan(&rehearsal.survey, cleaner) + "\n" + &text::rehearsal(&rehearsal.record, cleaner)
+        findings::scan(&rehearsal.analysis, cleaner)
+            + "\n"
+            + &text::rehearsal(&rehearsal.record, cleaner)
     })?;
-    match rehearsal.record.is_blocked() || flags.read_only {
-        true => migrate::conclude(&rehearsal.record, console),
-        false => migrate::commit(&rehearsal, console),
+    if rehearsal.record.is_blocked() || flags.read_only {
+        migrate::conclude(&rehearsal.record, console)
+    } else {
+        migrate::commit(&rehearsal, console)
     }
 }

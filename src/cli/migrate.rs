@@ -6,25 +6,29 @@ use serde_json::json;
 
 use super::{Console, Exit, Flags};
 use crate::migration::{
-    self, Error, Operation, Options, Reach, Record, Recovery, Rehearsal, Status, Survey, Toolbox,
+    self, Access, Analysis, Binaries, Error, Operation, Options, Recovery, Rehearsal,
+    RehearsalReport, Status,
 };
 use crate::plan::FailureKind;
 use crate::report::{json, runbook, text};
 
 pub fn rehearse(options: &Options, flags: &Flags, console: &Console) -> Result<Exit, Error> {
-    let toolbox = Toolbox::new(&options.terraform, &console.context)?;
+    let toolbox = Binaries::new(&options.terraform, &console.context)?;
     let rehearsal = rehearsed(options, &toolbox, flags, console)?;
     console.say(|cleaner| text::rehearsal(&rehearsal.record, cleaner))?;
     conclude(&rehearsal.record, console)
 }
 
 pub fn migrate(options: &Options, flags: &Flags, console: &Console) -> Result<Exit, Error> {
-    let toolbox = Toolbox::new(&options.terraform, &console.context)?;
+    let toolbox = Binaries::new(&options.terraform, &console.context)?;
     let recoveries = recover(options, &toolbox, flags, console)?;
     let rehearsal = rehearsed(options, &toolbox, flags, console)?;
     console.say(|cleaner| text::rehearsal(&rehearsal.record, cleaner))?;
     if rehearsal.record.is_blocked() || rehearsal.record.status == Status::NothingToDo {
-        for finished in recoveries.iter().filter_map(|recovery| recovery.record.as_ref()) {
+        for finished in recoveries
+            .iter()
+            .filter_map(|recovery| recovery.record.as_ref())
+        {
             console.say(|cleaner| text::committed(finished, cleaner))?;
         }
         return conclude(&rehearsal.record, console);
@@ -38,7 +42,7 @@ pub fn migrate(options: &Options, flags: &Flags, console: &Console) -> Result<Ex
 /// Settles an interrupted commit. That writes, so it is confirmed like any commit.
 fn recover(
     options: &Options,
-    toolbox: &Toolbox,
+    toolbox: &Binaries,
     flags: &Flags,
     console: &Console,
 ) -> Result<Vec<Recovery>, Error> {
@@ -51,18 +55,20 @@ fn recover(
         console.confirm("finish")?.then_some(()).ok_or(unfinished)?;
     }
     let recoveries = migration::recover(options, toolbox, &console.context)?;
-    recoveries.iter().for_each(|recovery| console.warn(&console.cleaner.lines(&recovery.to_string())));
+    for recovery in recoveries.iter() {
+        console.warn(&console.cleaner.lines(&recovery.to_string()));
+    }
     Ok(recoveries)
 }
 
 pub fn rehearsed(
     options: &Options,
-    toolbox: &Toolbox,
+    toolbox: &Binaries,
     flags: &Flags,
     console: &Console,
 ) -> Result<Rehearsal, Error> {
-    let survey = Survey::take(options, Reach::Everything(toolbox), &console.context)?;
-    let mut rehearsal = migration::rehearse(survey.into(), toolbox, &console.context)?;
+    let analysis = Analysis::take(options, Access::Everything(toolbox), &console.context)?;
+    let mut rehearsal = migration::rehearse(analysis.into(), toolbox, &console.context)?;
     rehearsal.record.allow.extend(flags.allow.iter().cloned());
     rehearsal.record.save()?;
     Ok(rehearsal)
@@ -74,12 +80,16 @@ pub fn commit(rehearsal: &Rehearsal, console: &Console) -> Result<Exit, Error> {
     conclude(&record, console)
 }
 
-pub fn conclude(record: &Record, console: &Console) -> Result<Exit, Error> {
+pub fn conclude(record: &RehearsalReport, console: &Console) -> Result<Exit, Error> {
     console.document(|cleaner| json::record(record, cleaner))?;
-    let is_verdict = |trouble: &migration::record::Trouble| {
-        trouble.failure.as_ref().is_some_and(|failure| matches!(failure.kind, FailureKind::PreventDestroy(_)))
+    let is_verdict = |trouble: &migration::record::PlanFailure| {
+        trouble
+            .failure
+            .as_ref()
+            .is_some_and(|failure| matches!(failure.kind, FailureKind::PreventDestroy(_)))
     };
-    let is_explained = record.open_obstacles().next().is_some() || record.status == Status::Committed;
+    let is_explained =
+        record.open_obstacles().next().is_some() || record.status == Status::Committed;
     Ok(match record.is_blocked() {
         false => Exit::Done,
         true if is_explained || record.troubles().all(is_verdict) => Exit::Attention,
@@ -88,7 +98,10 @@ pub fn conclude(record: &Record, console: &Console) -> Result<Exit, Error> {
 }
 
 pub fn undo(options: &Options, flags: &Flags, console: &Console) -> Result<Exit, Error> {
-    let (root, toolbox) = (&options.roots[0], Toolbox::new(&options.terraform, &console.context)?);
+    let (root, toolbox) = (
+        &options.roots[0],
+        Binaries::new(&options.terraform, &console.context)?,
+    );
     for recovery in recover(options, &toolbox, flags, console)? {
         if matches!(recovery.operation, Operation::Undo(_)) == recovery.rolled_back.is_none() {
             console.document(|_| json!({"is_undone": true}))?;
@@ -97,7 +110,9 @@ pub fn undo(options: &Options, flags: &Flags, console: &Console) -> Result<Exit,
     }
     let undo = match migration::undoable(root) {
         Err(nothing @ Error::NothingToUndo(_)) => {
-            console.say(|cleaner| format!("Nothing changed: {}.\n", cleaner.name(&nothing.to_string())))?;
+            console.say(|cleaner| {
+                format!("Nothing changed: {}.\n", cleaner.name(&nothing.to_string()))
+            })?;
             console.document(|_| json!({"is_undone": false}))?;
             return Ok(Exit::Done);
         }
@@ -112,13 +127,21 @@ pub fn undo(options: &Options, flags: &Flags, console: &Console) -> Result<Exit,
         })?;
     }
     console.document(|_| json!({"is_undone": is_undone, "undo": undo}))?;
-    Ok(if is_undone { Exit::Done } else { Exit::Attention })
+    Ok(if is_undone {
+        Exit::Done
+    } else {
+        Exit::Attention
+    })
 }
 
 pub fn runbook(root: &Path, console: &Console) -> Result<Exit, Error> {
-    let none =
-        || Error::Option(format!("{} has not been rehearsed; run `tfuplift rehearse` first", root.display()));
-    let record = Record::latest(root)?.ok_or_else(none)?;
+    let none = || {
+        Error::Option(format!(
+            "{} has not been rehearsed; run `tfuplift rehearse` first",
+            root.display()
+        ))
+    };
+    let record = RehearsalReport::latest(root)?.ok_or_else(none)?;
     console.say(|cleaner| runbook::runbook(&record, cleaner))?;
     console.document(|cleaner| json::record(&record, cleaner))?;
     Ok(Exit::Done)

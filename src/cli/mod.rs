@@ -16,7 +16,7 @@ use clap::{CommandFactory, Parser};
 pub use self::args::Cli;
 use self::args::{Command, Flags};
 use self::console::Console;
-use crate::migration::{Error, Options, Record};
+use crate::migration::{Error, Options, RehearsalReport};
 use crate::report::{findings, json, text};
 use crate::tui;
 
@@ -43,15 +43,29 @@ pub fn main() -> ExitCode {
             other => format!("error: {}", console.cleaner.lines(&other.to_string())),
         });
         let _ = console.document(|cleaner| json::error(&error.to_string(), cleaner));
-        if error.is_refusal() { Exit::Attention } else { Exit::Failed }
+        if error.is_refusal() {
+            Exit::Attention
+        } else {
+            Exit::Failed
+        }
     });
     console.rest();
     ExitCode::from(exit as u8)
 }
 
-fn run(Cli { command, stacks, flags }: Cli, console: &Console) -> Result<Exit, Error> {
-    let options =
-        |roots: Vec<PathBuf>| flags.options(roots).map_err(|error| Error::Option(error.to_string()));
+fn run(
+    Cli {
+        command,
+        stacks,
+        flags,
+    }: Cli,
+    console: &Console,
+) -> Result<Exit, Error> {
+    let options = |roots: Vec<PathBuf>| {
+        flags
+            .options(roots)
+            .map_err(|error| Error::Option(error.to_string()))
+    };
     let command = match command {
         None => {
             let committed = interactive(options(stacks.dirs)?, &flags, console)?;
@@ -65,16 +79,24 @@ fn run(Cli { command, stacks, flags }: Cli, console: &Console) -> Result<Exit, E
         Some(command) => command,
     };
     if flags.read_only
-        && matches!(command, Command::Migrate(_) | Command::Undo(_) | Command::Rewrite { diff: false, .. })
+        && matches!(
+            command,
+            Command::Migrate(_) | Command::Undo(_) | Command::Rewrite { diff: false, .. }
+        )
     {
-        return Err(Error::Option("--read-only forbids this command, since it writes".into()));
+        return Err(Error::Option(
+            "--read-only forbids this command, since it writes".into(),
+        ));
     }
     console.handle_signals()?;
     match command {
-        Command::Rewrite { stacks, diff: true } => files::diff(&options(stacks.dirs)?, &flags.allow, console),
-        Command::Rewrite { stacks, diff: false } => {
-            files::rewrite(&options(stacks.dirs)?, &flags.allow, console)
+        Command::Rewrite { stacks, diff: true } => {
+            files::diff(&options(stacks.dirs)?, &flags.allow, console)
         }
+        Command::Rewrite {
+            stacks,
+            diff: false,
+        } => files::rewrite(&options(stacks.dirs)?, &flags.allow, console),
         Command::Rehearse(stacks) => migrate::rehearse(&options(stacks.dirs)?, &flags, console),
         Command::Migrate(stacks) => migrate::migrate(&options(stacks.dirs)?, &flags, console),
         Command::Undo(stack) => migrate::undo(&options(vec![stack.dir])?, &flags, console),
@@ -85,12 +107,17 @@ fn run(Cli { command, stacks, flags }: Cli, console: &Console) -> Result<Exit, E
             clap_complete::generate(shell, &mut Cli::command(), "tfuplift", out);
             Ok(())
         }),
-        Command::Man => generated(console, |out| clap_mangen::Man::new(Cli::command()).render(out)),
+        Command::Man => generated(console, |out| {
+            clap_mangen::Man::new(Cli::command()).render(out)
+        }),
         Command::Demo | Command::Scan(_) => unreachable!("they have returned above"),
     }
 }
 
-fn generated(console: &Console, write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> Result<Exit, Error> {
+fn generated(
+    console: &Console,
+    write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>,
+) -> Result<Exit, Error> {
     let mut text = Vec::new();
     write(&mut text)?;
     console.print(&String::from_utf8_lossy(&text))?;
@@ -102,7 +129,11 @@ fn has_terminal(flags: &Flags) -> bool {
 }
 
 /// Runs the UI. Returns the record of the commit, if one was made and stands.
-fn interactive(options: Options, flags: &Flags, console: &Console) -> Result<Option<Record>, Error> {
+fn interactive(
+    options: Options,
+    flags: &Flags,
+    console: &Console,
+) -> Result<Option<RehearsalReport>, Error> {
     if let Some(missing) = options.roots.iter().find(|root| !root.is_dir()) {
         return Err(Error::Option(format!(
             "{} is neither a folder nor a command; see `tfuplift --help`",
@@ -111,7 +142,8 @@ fn interactive(options: Options, flags: &Flags, console: &Console) -> Result<Opt
     }
     if !has_terminal(flags) {
         return Err(Error::Option(
-            "the guided upgrade needs a terminal; use `tfuplift scan`, `rehearse` or `migrate`".into(),
+            "the guided upgrade needs a terminal; use `tfuplift scan`, `rehearse` or `migrate`"
+                .into(),
         ));
     }
     console.rest();

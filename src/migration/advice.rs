@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use super::options::Refresh;
-use super::record::WorkspaceRecord;
-use super::{Survey, obstacles};
+use super::record::DeploymentReport;
+use super::{Analysis, obstacles};
 use crate::propose::{RenameKind, conventional_name, rules};
 use crate::secrets::Secrets;
 use crate::state::{Address, Format, Key, Mode, Moves, State};
@@ -15,18 +15,25 @@ use crate::version::{Release, Version};
 /// The oldest 0.12 that kOps supports.
 const OLDEST_FOR_KOPS: Version = Version::new(0, 12, 26);
 
-pub fn cautions(survey: &Survey, workspaces: &[WorkspaceRecord]) -> Vec<String> {
+pub fn cautions(analysis: &Analysis, workspaces: &[DeploymentReport]) -> Vec<String> {
     let mut cautions = Vec::new();
-    if survey.options.refresh == Refresh::Skipped {
+    if analysis.options.refresh == Refresh::Skipped {
         cautions.push(
             "The plans did not contact the infrastructure (--no-refresh), so they do not show drift.".into(),
         );
     }
-    for site in survey.sites.iter().filter(|site| site.holds_nothing()) {
-        cautions.push(format!("{} has no state, so only its files change.", site.root.display()));
+    for site in analysis.sites.iter().filter(|site| site.holds_nothing()) {
+        cautions.push(format!(
+            "{} has no state, so only its files change.",
+            site.root.display()
+        ));
     }
     if workspaces.iter().any(|workspace| workspace.is_pushed) {
-        cautions.push(format!("{} {}", fence(survey.target), way_back(workspaces)));
+        cautions.push(format!(
+            "{} {}",
+            fence(analysis.target),
+            way_back(workspaces)
+        ));
     }
     cautions
 }
@@ -38,11 +45,15 @@ fn fence(target: Release) -> String {
         Release::V0_13 => "Terraform 0.11 and 0.12 refuse",
         _ => "Terraform 0.11 to 0.13 refuse",
     };
-    let others = if target > Release::V0_13 { " Later releases do not." } else { "" };
+    let others = if target > Release::V0_13 {
+        " Later releases do not."
+    } else {
+        ""
+    };
     format!("After the commit, {refusing} to plan or apply against the state.{others}")
 }
 
-fn way_back(workspaces: &[WorkspaceRecord]) -> &'static str {
+fn way_back(workspaces: &[DeploymentReport]) -> &'static str {
     if workspaces.iter().any(|workspace| workspace.is_irreversible) {
         "Undo cannot bring the old state back, since that takes 0.11, which cannot open this backend."
     } else {
@@ -50,16 +61,24 @@ fn way_back(workspaces: &[WorkspaceRecord]) -> &'static str {
     }
 }
 
-pub fn next_steps(survey: &Survey, target: &Binary, workspaces: &[WorkspaceRecord]) -> Vec<String> {
+pub fn next_steps(
+    analysis: &Analysis,
+    target: &Binary,
+    workspaces: &[DeploymentReport],
+) -> Vec<String> {
     let moves = || workspaces.iter().flat_map(|workspace| &workspace.moves);
-    let changes_files = !survey.proposal.files.is_empty();
+    let changes_files = !analysis.proposal.files.is_empty();
     if !changes_files && !workspaces.iter().any(|workspace| workspace.is_pushed) {
         return Vec::new();
     }
-    let program = if target.release == Release::Tofu { "tofu" } else { "terraform" };
+    let program = if target.release == Release::Tofu {
+        "tofu"
+    } else {
+        "terraform"
+    };
     let mut steps = Vec::new();
     if !moves().any(obstacles::fails_in_old_files)
-        && (moves().next().is_some() || survey.origin() == Release::V0_11)
+        && (moves().next().is_some() || analysis.origin() == Release::V0_11)
     {
         steps.push(format!(
             "Stop every checkout and CI job that still has the old files: {target} may accept them, and could plan to \
@@ -67,7 +86,10 @@ pub fn next_steps(survey: &Survey, target: &Binary, workspaces: &[WorkspaceRecor
         ));
     }
     if changes_files
-        && survey.sites.iter().any(|site| site.settings().is_ok_and(|settings| !settings.open.is_empty()))
+        && analysis.sites.iter().any(|site| {
+            site.settings()
+                .is_ok_and(|settings| !settings.open.is_empty())
+        })
     {
         steps.push(
             "If these files serve more states through other -backend-config values, run `tfuplift migrate` on each \
@@ -80,7 +102,11 @@ pub fn next_steps(survey: &Survey, target: &Binary, workspaces: &[WorkspaceRecor
         "With {target}, run `{program} init`, then `{program} plan`, and compare it with the rehearsed plan."
     ));
     let ebs = format!("aws_ebs_volume.{}", conventional_name("aws_ebs_volume", ""));
-    if survey.stack.roots.iter().any(|root| survey.is_from_kops(root))
+    if analysis
+        .stack
+        .roots
+        .iter()
+        .any(|root| analysis.is_from_kops(root))
         && moves().any(|listed| listed.to.starts_with(&ebs))
     {
         steps.push("Set KOPS_TERRAFORM_0_12_RENAMED=ebs for every later `kops update`.".into());
@@ -93,13 +119,23 @@ pub fn next_steps(survey: &Survey, target: &Binary, workspaces: &[WorkspaceRecor
             steps.push(format!("kOps wants the first init, plan and apply made with {OLDEST_FOR_KOPS} or a later 0.12, not 0.13.{instead}"));
         }
     }
-    if survey.proposal.findings.iter().any(|finding| finding.rule == &rules::OUTSIDE_REFERENCE) {
-        let outside = survey.proposal.renames.iter().filter(|rename| {
+    if analysis
+        .proposal
+        .findings
+        .iter()
+        .any(|finding| finding.rule == &rules::OUTSIDE_REFERENCE)
+    {
+        let outside = analysis.proposal.renames.iter().filter(|rename| {
             matches!(rename.kind, RenameKind::Variable | RenameKind::Output)
-                && survey.stack.roots.iter().any(|root| root.module == rename.module)
+                && analysis
+                    .stack
+                    .roots
+                    .iter()
+                    .any(|root| root.module == rename.module)
         });
-        let names: Vec<String> =
-            outside.map(|rename| format!("{} is now {}", rename.key, rename.new)).collect();
+        let names: Vec<String> = outside
+            .map(|rename| format!("{} is now {}", rename.key, rename.new))
+            .collect();
         steps.push(format!(
             "Update TF_VAR_ variables, -var flags, scripts and other stacks: {}.",
             names.join(", ")
@@ -114,40 +150,68 @@ pub fn next_steps(survey: &Survey, target: &Binary, workspaces: &[WorkspaceRecor
         ));
     }
     // Format 4 is stored by a later target's push, or else by the first apply.
-    if workspaces.iter().any(|workspace| workspace.is_pushed && workspace.backend != "local")
-        && survey.workspaces().any(|(_, workspace)| workspace.state().release() == Release::V0_11)
+    if workspaces
+        .iter()
+        .any(|workspace| workspace.is_pushed && workspace.backend != "local")
+        && analysis
+            .workspaces()
+            .any(|(_, workspace)| workspace.state().release() == Release::V0_11)
     {
         steps.push(
             "Retire Terraform 0.11 everywhere. Its `state` commands are not refused, and `state rm` empties the new state."
                 .into(),
         );
     }
-    if workspaces.iter().all(|workspace| !workspace.is_irreversible) {
+    if workspaces
+        .iter()
+        .all(|workspace| !workspace.is_irreversible)
+    {
         steps.push("`tfuplift undo` restores the files and addresses until the next apply or edit. Revert the merge first.".into());
     }
     steps
 }
 
 /// The words of the command that repeats the operator's decisions. Secret values are left out.
-pub fn command(survey: &Survey, secrets: &Secrets) -> Vec<String> {
-    let options = &survey.options;
+pub fn command(analysis: &Analysis, secrets: &Secrets) -> Vec<String> {
+    let options = &analysis.options;
     let shown = |path: &std::path::Path| path.to_string_lossy().into_owned();
     let mut words = vec!["tfuplift".to_owned(), "migrate".to_owned()];
-    words.extend(survey.sites.iter().map(|site| shown(&site.root)));
+    words.extend(analysis.sites.iter().map(|site| shown(&site.root)));
     let mut option = |name: &str, value: String| words.extend([name.to_owned(), value]);
-    let absolute = |path| std::path::absolute(path).map_or_else(|_| shown(path), |path| shown(&path));
-    option("--to", survey.target.to_string());
+    let absolute =
+        |path| std::path::absolute(path).map_or_else(|_| shown(path), |path| shown(&path));
+    option("--to", analysis.target.to_string());
+    options.terraform.iter().for_each(|path| {
+        option(
+            "--terraform",
+            if path.is_file() {
+                absolute(path)
+            } else {
+                shown(path)
+            },
+        )
+    });
     options
-        .terraform
+        .plugin_dir
         .iter()
-        .for_each(|path| option("--terraform", if path.is_file() { absolute(path) } else { shown(path) }));
-    options.plugin_dir.iter().for_each(|path| option("--plugin-dir", absolute(path)));
+        .for_each(|path| option("--plugin-dir", absolute(path)));
     for file in &options.var_files {
-        let workspace = file.workspace.as_ref().map(|name| format!("{name}=")).unwrap_or_default();
+        let workspace = file
+            .workspace
+            .as_ref()
+            .map(|name| format!("{name}="))
+            .unwrap_or_default();
         option("--var-file", workspace + &shown(&file.path));
     }
     let pair = |name: &str, value: &str| {
-        format!("{name}={}", if secrets.is_secret_setting(name, value) { "VALUE" } else { value })
+        format!(
+            "{name}={}",
+            if secrets.is_secret_setting(name, value) {
+                "VALUE"
+            } else {
+                value
+            }
+        )
     };
     for (name, value) in &options.vars {
         option("--var", pair(name, value));
@@ -155,17 +219,28 @@ pub fn command(survey: &Survey, secrets: &Secrets) -> Vec<String> {
     for setting in &options.backend_config {
         option(
             "--backend-config",
-            setting.split_once('=').map_or(setting.clone(), |(name, value)| pair(name, value)),
+            setting
+                .split_once('=')
+                .map_or(setting.clone(), |(name, value)| pair(name, value)),
         );
     }
-    options.protected.iter().for_each(|kind| option("--protect", kind.clone()));
+    options
+        .protected
+        .iter()
+        .for_each(|kind| option("--protect", kind.clone()));
     let decisions = &options.decisions;
-    decisions.renames.iter().for_each(|(old, new)| option("--rename", format!("{old}={new}")));
+    decisions
+        .renames
+        .iter()
+        .for_each(|(old, new)| option("--rename", format!("{old}={new}")));
     decisions
         .provider_sources
         .iter()
         .for_each(|(name, source)| option("--provider-source", format!("{name}={source}")));
-    decisions.accepted_fixes.iter().for_each(|id| option("--fix", id.clone()));
+    decisions
+        .accepted_fixes
+        .iter()
+        .for_each(|id| option("--fix", id.clone()));
     words.extend(decisions.vendor.then(|| "--vendor".to_owned()));
     words.extend((options.refresh == Refresh::Skipped).then(|| "--no-refresh".to_owned()));
     words
@@ -176,20 +251,32 @@ pub fn command(survey: &Survey, secrets: &Secrets) -> Vec<String> {
 pub fn safe_state_mv(state: &State, moves: &Moves) -> Vec<(String, String)> {
     let mut namesakes: HashMap<(&str, &str), Vec<&Address>> = HashMap::new();
     for (address, _) in state.addresses() {
-        namesakes.entry((&address.type_name, &address.name)).or_default().push(address);
+        namesakes
+            .entry((&address.type_name, &address.name))
+            .or_default()
+            .push(address);
     }
     let is_safe = |from: &Address, to: &Address| {
-        let same = namesakes.get(&(&*from.type_name, &*from.name)).map_or(&[][..], Vec::as_slice);
+        let same = namesakes
+            .get(&(&*from.type_name, &*from.name))
+            .map_or(&[][..], Vec::as_slice);
         let is_dense = |address: &&Address| !matches!(address.key, Some(Key::Index(index)) if index >= same.len() as u64);
-        let is_plain = from.mode == Mode::Managed && to.mode == Mode::Managed && moves.modules.is_empty();
+        let is_plain =
+            from.mode == Mode::Managed && to.mode == Mode::Managed && moves.modules.is_empty();
         match state.format() {
             Format::V3 => {
-                is_plain && same.iter().all(|address| address.resource() == *from && is_dense(address))
+                is_plain
+                    && same
+                        .iter()
+                        .all(|address| address.resource() == *from && is_dense(address))
             }
             Format::V4 => is_plain && is_identifier(&from.name),
         }
     };
-    let safe =
-        moves.resources.iter().filter(|(from, to)| is_safe(from, to) && !moves.resources.contains_key(to));
-    safe.map(|(from, to)| (from.to_string(), to.to_string())).collect()
+    let safe = moves
+        .resources
+        .iter()
+        .filter(|(from, to)| is_safe(from, to) && !moves.resources.contains_key(to));
+    safe.map(|(from, to)| (from.to_string(), to.to_string()))
+        .collect()
 }

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use super::analysis::Workspace;
 use super::journal::Entry;
-use super::survey::Workspace;
-use super::{Error, Survey};
-use crate::stack::{Origin, Root};
+use super::{Analysis, Error};
+use crate::config::{ModuleOrigin, Root};
 use crate::state::Format;
 use crate::version::Release;
 
@@ -25,11 +25,15 @@ pub enum Baseline {
 }
 
 impl Baseline {
-    pub fn of(survey: &Survey, root: &Root, workspace: &Workspace) -> Result<Self, Error> {
-        let (state, files_release) = (workspace.state(), survey.origin());
-        let release = if state.holds_nothing() { files_release } else { state.release() };
-        let changes_files = !survey.proposal.files.is_empty();
-        if release >= survey.target && !changes_files {
+    pub fn of(analysis: &Analysis, root: &Root, workspace: &Workspace) -> Result<Self, Error> {
+        let (state, files_release) = (workspace.state(), analysis.origin());
+        let release = if state.holds_nothing() {
+            files_release
+        } else {
+            state.release()
+        };
+        let changes_files = !analysis.proposal.files.is_empty();
+        if release >= analysis.target && !changes_files {
             // A state that is marked for the target but still in format 3 was last applied by 0.11.
             let is_applied = state.format() == Format::V4 || state.holds_nothing();
             return Ok(if is_applied && workspace.moves.listed.is_empty() {
@@ -43,22 +47,41 @@ impl Baseline {
             files.push(OldFiles::new());
         }
         // Only 0.11's files are older than every entry. A later release's are those before the newest one.
-        let old = old_files(survey, root, if release == Release::V0_11 { usize::MAX } else { 1 })?;
-        if !old.is_empty() && release < survey.target {
+        let old = old_files(
+            analysis,
+            root,
+            if release == Release::V0_11 {
+                usize::MAX
+            } else {
+                1
+            },
+        )?;
+        if !old.is_empty() && release < analysis.target {
             files.push(old);
         }
-        Ok(if files.is_empty() { Self::Missing } else { Self::Known { release, files } })
+        Ok(if files.is_empty() {
+            Self::Missing
+        } else {
+            Self::Known { release, files }
+        })
     }
 }
 
 /// What the newest `depth` entries in the journals of the root and its local modules have replaced.
-fn old_files(survey: &Survey, root: &Root, depth: usize) -> Result<OldFiles, Error> {
-    let modules = root.instances.iter().map(|(_, id)| &survey.stack[*id]);
-    let dirs: BTreeSet<&Path> =
-        modules.filter(|module| module.origin == Origin::Local).map(|m| &*m.dir).collect();
+fn old_files(analysis: &Analysis, root: &Root, depth: usize) -> Result<OldFiles, Error> {
+    let modules = root.instances.iter().map(|(_, id)| &analysis.stack[*id]);
+    let dirs: BTreeSet<&Path> = modules
+        .filter(|module| module.origin == ModuleOrigin::Local)
+        .map(|m| &*m.dir)
+        .collect();
     let mut entries = Vec::new();
     for dir in dirs {
-        entries.extend(Entry::standing(dir)?.into_iter().filter(Entry::writes_files).take(depth));
+        entries.extend(
+            Entry::standing(dir)?
+                .into_iter()
+                .filter(Entry::writes_files)
+                .take(depth),
+        );
     }
     entries.sort_by_key(Entry::started);
     let mut files = OldFiles::new();

@@ -6,16 +6,17 @@ use jiff::Timestamp;
 
 use super::backend::{self, Connection, Connections, Settings};
 use super::journal::{Entry, Operation, Writes};
-use super::record::{Obstacle, Outcome, Record, Status};
+use super::record::{Obstacle, Outcome, RehearsalReport, Status};
 use super::sandbox::{Files, Planner};
 use super::store::Store;
 use super::transaction::{Locks, Transaction};
 use super::trial::{Migrated, Planned, Trial};
 use super::{
-    Context, Error, Options, Rehearsal, Step, Survey, Toolbox, disk, obstacles, rehearsal, sandbox, survey,
+    Analysis, Binaries, Context, Error, Options, Rehearsal, Step, analysis, disk, obstacles,
+    rehearsal, sandbox,
 };
-use crate::plan::{Assessment, Origin};
-use crate::stack::{LoadOptions, Stack};
+use crate::config::{LoadOptions, ModuleGraph};
+use crate::plan::{Assessment, ChangeCause};
 use crate::terraform::{Cancel, Invocation, LOCK_FILE};
 
 /// What became of an interrupted commit.
@@ -25,12 +26,17 @@ pub struct Recovery {
     pub started: Timestamp,
     /// Why it was rolled back, unless it was finished.
     pub rolled_back: Option<Error>,
-    pub record: Option<Record>,
+    pub record: Option<RehearsalReport>,
 }
 
 /// Writes what was rehearsed, if its record, with the `allow` that the caller has set, does not block it.
-pub fn commit(rehearsal: &Rehearsal, context: &Context) -> Result<Record, Error> {
-    let Rehearsal { record, survey, toolbox, .. } = rehearsal;
+pub fn commit(rehearsal: &Rehearsal, context: &Context) -> Result<RehearsalReport, Error> {
+    let Rehearsal {
+        record,
+        analysis,
+        toolbox,
+        ..
+    } = rehearsal;
     if record.is_blocked() {
         return Err(Error::Blocked);
     }
@@ -39,28 +45,45 @@ pub fn commit(rehearsal: &Rehearsal, context: &Context) -> Result<Record, Error>
     }
     let writes = rehearsal.writes();
     let locks = Locks::take(&writes.roots)?;
-    survey::refuse_unfinished(&writes.roots)?;
+    analysis::refuse_unfinished(&writes.roots)?;
     let steady = uninterruptible(context);
-    let open = |site: &survey::Site| Connection::open(&site.root, site.settings()?, toolbox, &steady);
-    let connections = Connections(survey.sites.iter().map(open).collect::<Result<_, _>>()?);
+    let open =
+        |site: &analysis::Site| Connection::open(&site.root, site.settings()?, toolbox, &steady);
+    let connections = Connections(analysis.sites.iter().map(open).collect::<Result<_, _>>()?);
     rehearsal.expect_unchanged(&connections)?;
     if context.runner.cancel_token().is_cancelled() {
         return Err(Error::Interrupted);
     }
     context.step(Step::Backup);
     let entry = Entry::begin(&writes, Some(record))?;
-    let entry =
-        Transaction { entry, writes: &writes, connections: &connections, locks: &locks, context: &steady }
-            .run()?;
+    let entry = Transaction {
+        entry,
+        writes: &writes,
+        connections: &connections,
+        locks: &locks,
+        context: &steady,
+    }
+    .run()?;
 
-    let mut record = Record { status: Status::Committed, ..record.clone() };
-    let (layout, mut needs_saving) = (sandbox::layout(survey), false);
-    let trials = rehearsal::trials(survey, &layout, toolbox, context);
-    for ((trial, migrated), workspace) in trials.iter().zip(&rehearsal.migrated).zip(&mut record.workspaces) {
-        let rows = workspace.migrated.assessment().map_or(&[][..], |assessment| &assessment.rows);
-        let Some(migrated) =
-            migrated.as_ref().filter(|_| rows.iter().any(|row| row.origin == Origin::RehearsalFolder))
-        else {
+    let mut record = RehearsalReport {
+        status: Status::Committed,
+        ..record.clone()
+    };
+    let (layout, mut needs_saving) = (sandbox::layout(analysis), false);
+    let trials = rehearsal::trials(analysis, &layout, toolbox, context);
+    for ((trial, migrated), workspace) in trials
+        .iter()
+        .zip(&rehearsal.migrated)
+        .zip(&mut record.workspaces)
+    {
+        let rows = workspace
+            .migrated
+            .assessment()
+            .map_or(&[][..], |assessment| &assessment.rows);
+        let Some(migrated) = migrated.as_ref().filter(|_| {
+            rows.iter()
+                .any(|row| row.origin == ChangeCause::RehearsalFolder)
+        }) else {
             continue;
         };
         context.step(Step::CheckInPlace(workspace.place()));
@@ -84,15 +107,20 @@ pub fn commit(rehearsal: &Rehearsal, context: &Context) -> Result<Record, Error>
 impl Rehearsal {
     /// A file that is no longer as it was rehearsed.
     pub fn changed_file(&self) -> Result<Option<PathBuf>, Error> {
-        let stale = || self.stamps.iter().find(|stamp| !stamp.is_current()).map(|stamp| stamp.path.clone());
-        Ok(self.survey.changed_file()?.or_else(stale))
+        let stale = || {
+            self.stamps
+                .iter()
+                .find(|stamp| !stamp.is_current())
+                .map(|stamp| stamp.path.clone())
+        };
+        Ok(self.analysis.changed_file()?.or_else(stale))
     }
 
     fn expect_unchanged(&self, connections: &Connections) -> Result<(), Error> {
         if let Some(path) = self.changed_file()? {
             return Err(Error::FileChanged(path));
         }
-        for site in &self.survey.sites {
+        for site in &self.analysis.sites {
             let connection = connections.of(&site.root)?;
             if !connection
                 .list()?
@@ -120,14 +148,23 @@ fn plan_in_place(
     migrated: &Migrated,
     binary: &crate::terraform::Binary,
 ) -> Result<Assessment, Error> {
-    let Trial { survey, root, context, .. } = *trial;
+    let Trial {
+        analysis,
+        root,
+        context,
+        ..
+    } = *trial;
     let scratch = Store::of(&root.dir).scratch()?;
-    let [plugins, data, values] = ["plugins", "data", "values.json"].map(|name| scratch.path().join(name));
-    survey.provisions.lay_out(&plugins, binary.release, &survey.options, context)?;
-    let init = |folder: &Path| Invocation::init_from(folder, &plugins).map(|init| init.data_dir(&data));
+    let [plugins, data, values] =
+        ["plugins", "data", "values.json"].map(|name| scratch.path().join(name));
+    analysis
+        .provisions
+        .lay_out(&plugins, binary.release, &analysis.options, context)?;
+    let init =
+        |folder: &Path| Invocation::init_from(folder, &plugins).map(|init| init.data_dir(&data));
     // A first `init` of a backend moves a local state that it finds, and can empty it. So the backend is
     // configured in a folder that has none.
-    if let Some(block) = &survey.stack[root.module].outline.backend {
+    if let Some(block) = &analysis.stack[root.module].outline.backend {
         fs_err::write(
             scratch.path().join("backend.tf.json"),
             backend::configuration(&block.kind, &block.settings),
@@ -135,24 +172,39 @@ fn plan_in_place(
         fs_err::write(&values, trial.site.settings()?.values_json())?;
         context.runner.run(
             binary,
-            init(scratch.path())?.option("-backend-config", &values).workspace(&trial.workspace.name),
+            init(scratch.path())?
+                .option("-backend-config", &values)
+                .workspace(&trial.workspace.name),
         )?;
     }
     let lock_file = root.dir.join(LOCK_FILE);
     let old_lock = disk::read_if_present(&lock_file)?;
-    let planner =
-        Planner { survey, root, workspace: &trial.workspace.name, files: Files::Proposed, binary, context };
-    let plan = planner.run(init(&root.dir)?.arg("-backend=false")).and_then(|_| {
-        planner.plan(Path::new("/"), scratch.path(), &migrated.state, |call| call.data_dir(&data))
-    });
+    let planner = Planner {
+        analysis,
+        root,
+        workspace: &trial.workspace.name,
+        files: Files::Proposed,
+        binary,
+        context,
+    };
+    let plan = planner
+        .run(init(&root.dir)?.arg("-backend=false"))
+        .and_then(|_| {
+            planner.plan(Path::new("/"), scratch.path(), &migrated.state, |call| {
+                call.data_dir(&data)
+            })
+        });
     // `init` writes one that has only this machine's hashes.
-    old_lock.map_or_else(|| disk::remove(&lock_file), |bytes| disk::replace(&lock_file, &bytes, 0o666))?;
+    old_lock.map_or_else(
+        || disk::remove(&lock_file),
+        |bytes| disk::replace(&lock_file, &bytes, 0o666),
+    )?;
     Ok(trial.assess_migrated(migrated, &Planned::in_place(plan?)))
 }
 
 /// A rewrite of files alone, and what keeps it from being written.
 pub struct Rewrite<'a> {
-    survey: &'a Survey,
+    analysis: &'a Analysis,
     /// What it may not do, since it touches no state. Each reads `OLD to NEW`.
     pub needed_moves: Vec<String>,
     /// Those that `allow` does not accept.
@@ -162,14 +214,21 @@ pub struct Rewrite<'a> {
 }
 
 impl<'a> Rewrite<'a> {
-    pub fn of(survey: &'a Survey, allow: &[String]) -> Self {
-        let (mut obstacles, affected) = obstacles::of_rewrite(survey);
+    pub fn of(analysis: &'a Analysis, allow: &[String]) -> Self {
+        let (mut obstacles, affected) = obstacles::of_rewrite(analysis);
         obstacles.retain(|obstacle| obstacle.is_open(allow));
-        Self { survey, needed_moves: survey.proposal.needed_moves(), obstacles, affected }
+        Self {
+            analysis,
+            needed_moves: analysis.proposal.needed_moves(),
+            obstacles,
+            affected,
+        }
     }
 
     pub fn is_blocked(&self) -> bool {
-        !self.needed_moves.is_empty() || !self.obstacles.is_empty() || !self.survey.proposal.is_whole()
+        !self.needed_moves.is_empty()
+            || !self.obstacles.is_empty()
+            || !self.analysis.proposal.is_whole()
     }
 
     /// Writes the proposal's files and no state.
@@ -177,40 +236,76 @@ impl<'a> Rewrite<'a> {
         if self.is_blocked() {
             return Err(Error::Blocked);
         }
-        let files = rehearsal::file_writes(self.survey);
+        let files = rehearsal::file_writes(self.analysis);
         if files.is_empty() {
             return Ok(());
         }
-        let (operation, roots) = (Operation::Rewrite, self.survey.roots());
-        let writes = Writes { operation, roots, files, states: Vec::new(), untouched: Vec::new() };
+        let (operation, roots) = (Operation::Rewrite, self.analysis.roots());
+        let writes = Writes {
+            operation,
+            roots,
+            files,
+            states: Vec::new(),
+            untouched: Vec::new(),
+        };
         let locks = Locks::take(&writes.roots)?;
-        survey::refuse_unfinished(&writes.roots)?;
+        analysis::refuse_unfinished(&writes.roots)?;
         let entry = Entry::begin(&writes, None)?;
         let connections = &Connections(Vec::new());
-        Transaction { entry, writes: &writes, connections, locks: &locks, context }.run().map(drop)
+        Transaction {
+            entry,
+            writes: &writes,
+            connections,
+            locks: &locks,
+            context,
+        }
+        .run()
+        .map(drop)
     }
 }
 
 /// Finishes each interrupted commit to the stacks, or rolls it back where it can no longer be finished.
-pub fn recover(options: &Options, toolbox: &Toolbox, context: &Context) -> Result<Vec<Recovery>, Error> {
+pub fn recover(
+    options: &Options,
+    toolbox: &Binaries,
+    context: &Context,
+) -> Result<Vec<Recovery>, Error> {
     let mut recoveries = Vec::new();
-    for root in options.roots.iter().filter_map(|root| root.canonicalize().ok()) {
-        let Some(seen) = Entry::unfinished(&root)? else { continue };
+    for root in options
+        .roots
+        .iter()
+        .filter_map(|root| root.canonicalize().ok())
+    {
+        let Some(seen) = Entry::unfinished(&root)? else {
+            continue;
+        };
         let locks = Locks::take(&seen.roots())?;
         // It may have been a live commit, which has ended meanwhile.
-        let Some(entry) = Entry::unfinished(&root)? else { continue };
+        let Some(entry) = Entry::unfinished(&root)? else {
+            continue;
+        };
         let (writes, context) = (entry.writes()?, &uninterruptible(context));
         let connections = connect(&writes, options, toolbox, context)?;
         let (operation, started) = (entry.operation(), entry.started());
-        let (record, rolled_back) =
-            match (Transaction { entry, writes: &writes, connections: &connections, locks: &locks, context })
-                .run()
-            {
-                Ok(entry) => (Record::of(&entry)?, None),
-                Err(Error::RolledBack(cause)) => (None, Some(*cause)),
-                Err(error) => return Err(error),
-            };
-        recoveries.push(Recovery { operation, started, rolled_back, record });
+        let (record, rolled_back) = match (Transaction {
+            entry,
+            writes: &writes,
+            connections: &connections,
+            locks: &locks,
+            context,
+        })
+        .run()
+        {
+            Ok(entry) => (RehearsalReport::of(&entry)?, None),
+            Err(Error::RolledBack(cause)) => (None, Some(*cause)),
+            Err(error) => return Err(error),
+        };
+        recoveries.push(Recovery {
+            operation,
+            started,
+            rolled_back,
+            record,
+        });
     }
     Ok(recoveries)
 }
@@ -219,14 +314,14 @@ pub fn recover(options: &Options, toolbox: &Toolbox, context: &Context) -> Resul
 pub(super) fn connect(
     writes: &Writes,
     options: &Options,
-    toolbox: &Toolbox,
+    toolbox: &Binaries,
     context: &Context,
 ) -> Result<Connections, Error> {
     if writes.states.is_empty() && writes.operation != Operation::Migrate {
         return Ok(Connections(Vec::new()));
     }
-    let stack = Stack::load(&writes.roots, &LoadOptions::default())?;
-    let open = |root: &crate::stack::Root| {
+    let stack = ModuleGraph::load(&writes.roots, &LoadOptions::default())?;
+    let open = |root: &crate::config::Root| {
         let settings = Settings::resolve(
             &root.dir,
             stack[root.module].outline.backend.as_ref(),
@@ -235,7 +330,12 @@ pub(super) fn connect(
         )?;
         Connection::open(&root.dir, &settings, toolbox, context)
     };
-    stack.roots.iter().map(open).collect::<Result<_, _>>().map(Connections)
+    stack
+        .roots
+        .iter()
+        .map(open)
+        .collect::<Result<_, _>>()
+        .map(Connections)
 }
 
 /// Stopping half-way would only leave work for the next run.
@@ -245,7 +345,12 @@ pub(super) fn uninterruptible(context: &Context) -> Context {
 
 impl std::fmt::Display for Recovery {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(f, "The {} of {} was interrupted. ", self.operation, self.started.strftime("%F %T UTC"))?;
+        write!(
+            f,
+            "The {} of {} was interrupted. ",
+            self.operation,
+            self.started.strftime("%F %T UTC")
+        )?;
         match &self.rolled_back {
             None => write!(f, "It is now finished."),
             Some(cause) => write!(f, "It is now rolled back: {cause}."),

@@ -43,23 +43,37 @@ pub enum Step {
 
 impl Context {
     pub fn new(runner: Runner) -> Self {
-        Self { runner, secrets: Secrets::default(), on_step: Arc::new(drop) }
+        Self {
+            runner,
+            secrets: Secrets::default(),
+            on_step: Arc::new(drop),
+        }
     }
 
     pub fn on_step(self, listener: impl Fn(Step) + Send + Sync + 'static) -> Self {
-        Self { on_step: Arc::new(listener), ..self }
+        Self {
+            on_step: Arc::new(listener),
+            ..self
+        }
     }
 
     pub fn with_cancel(&self, cancel: Cancel) -> Self {
-        Self { runner: self.runner.with_cancel(cancel), ..self.clone() }
+        Self {
+            runner: self.runner.with_cancel(cancel),
+            ..self.clone()
+        }
     }
 
     /// Runs a command that must succeed.
     pub(super) fn run(&self, binary: &Binary, invocation: Invocation) -> Result<Output, Error> {
-        self.runner.run_ok(binary, invocation).map_err(|error| match error {
-            RunError::Failed { command, message, .. } => self.failure(command, &message),
-            other => other.into(),
-        })
+        self.runner
+            .run_ok(binary, invocation)
+            .map_err(|error| match error {
+                RunError::Failed {
+                    command, message, ..
+                } => self.failure(command, &message),
+                other => other.into(),
+            })
     }
 
     /// Explains what Terraform said. It is masked first, so that no cut falls inside a secret.
@@ -78,7 +92,9 @@ impl Context {
 impl fmt::Display for Step {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Install(progress) => write!(f, "Installing {} {}", progress.package, progress.version),
+            Self::Install(progress) => {
+                write!(f, "Installing {} {}", progress.package, progress.version)
+            }
             Self::Pull(place) => write!(f, "Reading the state of {place}"),
             Self::Schemas => write!(f, "Reading provider schemas"),
             Self::Plan { kind, place, .. } => write!(f, "Planning {place}: {kind}"),

@@ -27,12 +27,16 @@ pub fn replace(path: &Path, bytes: &[u8], mode_if_new: u32) -> io::Result<()> {
     let (existing, staged) = (if_present(fs_err::metadata(path))?, staging_path(path));
     let write = || {
         if_present(fs_err::remove_file(&staged))?;
-        let mut file =
-            fs_err::OpenOptions::new().write(true).create_new(true).mode(mode_if_new).open(&staged)?;
+        let mut file = fs_err::OpenOptions::new()
+            .write(true)
+            .create_new(true)
+            .mode(mode_if_new)
+            .open(&staged)?;
         if let Some(existing) = &existing {
             file.set_permissions(Permissions::from_mode(existing.mode()))?;
             // Only root may give a file away; for anyone else it becomes theirs, as with any editor.
-            let _ = std::os::unix::fs::fchown(file.file(), Some(existing.uid()), Some(existing.gid()));
+            let _ =
+                std::os::unix::fs::fchown(file.file(), Some(existing.uid()), Some(existing.gid()));
         }
         file.write_all(bytes)?;
         file.sync_all()?;
@@ -61,15 +65,24 @@ fn staging_path(path: &Path) -> PathBuf {
 }
 
 pub fn sync_parent(path: &Path) -> io::Result<()> {
-    path.parent().map_or(Ok(()), |folder| fs_err::File::open(folder)?.sync_all())
+    path.parent()
+        .map_or(Ok(()), |folder| fs_err::File::open(folder)?.sync_all())
 }
 
 /// The way from the folder `base` to `path`. Both are absolute and free of links.
 pub fn relative(base: &Path, path: &Path) -> PathBuf {
-    let shared = base.components().zip(path.components()).take_while(|(a, b)| a == b).count();
+    let shared = base
+        .components()
+        .zip(path.components())
+        .take_while(|(a, b)| a == b)
+        .count();
     let up = base.components().skip(shared).map(|_| Component::ParentDir);
     let way: PathBuf = up.chain(path.components().skip(shared)).collect();
-    if way.as_os_str().is_empty() { ".".into() } else { way }
+    if way.as_os_str().is_empty() {
+        ".".into()
+    } else {
+        way
+    }
 }
 
 /// The inverse of `relative`.
@@ -104,9 +117,11 @@ mod tests {
     #[test]
     fn a_relative_path_leads_back() {
         let base = Path::new("/repo/east");
-        for (path, way) in
-            [("/repo/modules/a.tf", "../modules/a.tf"), ("/repo/east", "."), ("/repo/east/x", "x")]
-        {
+        for (path, way) in [
+            ("/repo/modules/a.tf", "../modules/a.tf"),
+            ("/repo/east", "."),
+            ("/repo/east/x", "x"),
+        ] {
             assert_eq!(relative(base, Path::new(path)), Path::new(way));
             assert_eq!(resolve(base, Path::new(way)), Path::new(path));
         }

@@ -4,9 +4,9 @@ use std::io;
 use std::path::PathBuf;
 
 use super::record::Obstacle;
+use crate::config::LoadError;
 use crate::plan::{Failure, PlanError};
 use crate::propose::moves::PairingError;
-use crate::stack::StackError;
 use crate::state::{MoveError, StateError};
 use crate::syntax::SyntaxError;
 use crate::terraform::{IdentifyError, InstallError, RunError};
@@ -19,7 +19,7 @@ pub enum Error {
     #[error(transparent)]
     Io(#[from] io::Error),
     #[error(transparent)]
-    Load(#[from] StackError),
+    Load(#[from] LoadError),
     #[error(transparent)]
     Identify(#[from] IdentifyError),
     #[error(transparent)]
@@ -33,7 +33,10 @@ pub enum Error {
     #[error(transparent)]
     Plan(#[from] PlanError),
     #[error("{doing} failed: {failure}")]
-    Terraform { doing: String, failure: Box<Failure> },
+    Terraform {
+        doing: String,
+        failure: Box<Failure>,
+    },
 
     #[error("no {name} binary was found; run `tfuplift install {0}`, or name one with --terraform", name = product(*.0))]
     NeedsBinary(Release),
@@ -43,7 +46,9 @@ pub enum Error {
     PushesUnlocked(Version),
     #[error("provider {provider} is needed: {why}")]
     NeedsProvider { provider: String, why: String },
-    #[error("the source of provider {0} is unknown; give it with --provider-source {0}=NAMESPACE/{0}")]
+    #[error(
+        "the source of provider {0} is unknown; give it with --provider-source {0}=NAMESPACE/{0}"
+    )]
     NeedsSource(String),
     #[error(transparent)]
     Unreadable(Box<SyntaxError>),
@@ -104,7 +109,11 @@ pub enum Error {
         "{cause}\nThe commit could not be rolled back either: {then}\nTerraform is held off in this folder. \
          Run `tfuplift migrate` to finish or roll back; the originals are in {}.", backups.display()
     )]
-    Stuck { cause: Box<Error>, then: Box<Error>, backups: PathBuf },
+    Stuck {
+        cause: Box<Error>,
+        then: Box<Error>,
+        backups: PathBuf,
+    },
 
     #[error("there is no migration or rewrite to undo in {}", .0.display())]
     NothingToUndo(PathBuf),
@@ -121,7 +130,11 @@ pub enum Error {
 }
 
 fn product(release: Release) -> String {
-    if release == Release::Tofu { "OpenTofu".into() } else { format!("Terraform {release}") }
+    if release == Release::Tofu {
+        "OpenTofu".into()
+    } else {
+        format!("Terraform {release}")
+    }
 }
 
 impl Error {

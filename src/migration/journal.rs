@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::backend::{self, Snapshot};
 use super::store::{self, Store};
-use super::{Error, Record, disk};
+use super::{Error, RehearsalReport, disk};
 use crate::state::{Fingerprint, State};
 
 const JOURNAL: &str = "journal";
@@ -145,7 +145,12 @@ struct Pointer {
 }
 
 impl Phase {
-    const ALL: [Self; 4] = [Self::Writing, Self::RollingBack, Self::Done, Self::RolledBack];
+    const ALL: [Self; 4] = [
+        Self::Writing,
+        Self::RollingBack,
+        Self::Done,
+        Self::RolledBack,
+    ];
 
     fn marker(self) -> &'static str {
         match self {
@@ -170,13 +175,18 @@ impl std::fmt::Display for Operation {
 impl FileWrite {
     pub fn new(path: PathBuf, before: Option<Vec<u8>>, after: Option<Vec<u8>>) -> Self {
         let mode = std::fs::metadata(&path).map_or(NEW_FILE_MODE, |file| file.mode() & 0o777);
-        Self { path, before, after, mode }
+        Self {
+            path,
+            before,
+            after,
+            mode,
+        }
     }
 }
 
 impl Entry {
     /// Stores the writes, synced. The entry counts only once its phase marker, which comes last, exists.
-    pub fn begin(writes: &Writes, record: Option<&Record>) -> Result<Self, Error> {
+    pub fn begin(writes: &Writes, record: Option<&RehearsalReport>) -> Result<Self, Error> {
         let home = writes.roots[0].clone();
         let (number, folder) = next_folder(&Store::of(&home))?;
         let stored = record.map_or(Ok(()), |record| record.save_in(&folder));
@@ -194,41 +204,73 @@ impl Entry {
         let mut manifest = Manifest {
             operation: writes.operation,
             at: Timestamp::now(),
-            stacks: writes.roots.iter().map(|root| disk::relative(&home, root)).collect(),
+            stacks: writes
+                .roots
+                .iter()
+                .map(|root| disk::relative(&home, root))
+                .collect(),
             files: Vec::new(),
             states: Vec::new(),
             untouched: writes.untouched.clone(),
         };
         for (index, file) in writes.files.iter().enumerate() {
             // Tools that look for `*.tf` below the stack must not find the copies.
-            let name =
-                format!("{index}-{}.saved", file.path.file_name().unwrap_or_default().to_string_lossy());
+            let name = format!(
+                "{index}-{}.saved",
+                file.path.file_name().unwrap_or_default().to_string_lossy()
+            );
             manifest.files.push(StoredFile {
                 path: disk::relative(&home, &file.path),
-                before: file.before.as_ref().map(|bytes| keep("before", &name, bytes)).transpose()?,
-                after: file.after.as_ref().map(|bytes| keep("after", &name, bytes)).transpose()?,
+                before: file
+                    .before
+                    .as_ref()
+                    .map(|bytes| keep("before", &name, bytes))
+                    .transpose()?,
+                after: file
+                    .after
+                    .as_ref()
+                    .map(|bytes| keep("after", &name, bytes))
+                    .transpose()?,
                 mode: file.mode,
             });
         }
         for (index, state) in writes.states.iter().enumerate() {
             let name = format!("state-{index}-{}.json", state.workspace.replace('/', "_"));
-            state.before.ancient.as_ref().map(|original| keep("ancient", &name, original)).transpose()?;
+            state
+                .before
+                .ancient
+                .as_ref()
+                .map(|original| keep("ancient", &name, original))
+                .transpose()?;
             fs_err::write(PushMark::of(&folder, index).unset, "")?;
             manifest.states.push(StoredState {
                 stack: disk::relative(&home, &state.root),
                 workspace: state.workspace.clone(),
                 before: keep("before", &name, state.before.text.as_bytes())?,
-                via: state.via.as_ref().map(|via| keep("via", &name, &via.to_json())).transpose()?,
+                via: state
+                    .via
+                    .as_ref()
+                    .map(|via| keep("via", &name, &via.to_json()))
+                    .transpose()?,
                 after: keep("after", &name, &state.after.to_json())?,
             });
         }
         store::save(&folder.join(MANIFEST), &manifest)?;
         for root in &writes.roots[1..] {
-            let pointer = Pointer { stack: disk::relative(root, &home), number };
+            let pointer = Pointer {
+                stack: disk::relative(root, &home),
+                number,
+            };
             store::save(&next_folder(&Store::of(root))?.1.join(POINTER), &pointer)?;
         }
         disk::replace(&folder.join(Phase::Writing.marker()), b"", disk::PRIVATE)?;
-        Ok(Self { number, phase: Phase::Writing, folder, home, manifest })
+        Ok(Self {
+            number,
+            phase: Phase::Writing,
+            folder,
+            home,
+            manifest,
+        })
     }
 
     /// The entries that concern a stack, newest first.
@@ -254,7 +296,10 @@ impl Entry {
     /// The migrations and rewrites that have not been undone, newest first.
     pub fn standing(root: &Path) -> Result<Vec<Self>, Error> {
         let (mut undone, mut standing) = (Vec::new(), Vec::new());
-        for entry in Self::history(root)?.into_iter().filter(|entry| entry.phase == Phase::Done) {
+        for entry in Self::history(root)?
+            .into_iter()
+            .filter(|entry| entry.phase == Phase::Done)
+        {
             match entry.operation() {
                 Operation::Undo(number) => undone.push((entry.home, number)),
                 _ if undone.contains(&(entry.home.clone(), entry.number)) => {}
@@ -270,13 +315,24 @@ impl Entry {
 
     fn open(home: &Path, number: u32) -> Result<Option<Self>, Error> {
         let folder = folder_of(&Store::of(home), number);
-        let Some(phase) = Phase::ALL.into_iter().find(|phase| folder.join(phase.marker()).exists()) else {
+        let Some(phase) = Phase::ALL
+            .into_iter()
+            .find(|phase| folder.join(phase.marker()).exists())
+        else {
             return Ok(None);
         };
         let path = folder.join(MANIFEST);
-        let manifest =
-            store::load(&path)?.ok_or_else(|| Error::Stored { path, why: "it is missing".into() })?;
-        Ok(Some(Self { number, phase, folder, home: home.to_owned(), manifest }))
+        let manifest = store::load(&path)?.ok_or_else(|| Error::Stored {
+            path,
+            why: "it is missing".into(),
+        })?;
+        Ok(Some(Self {
+            number,
+            phase,
+            folder,
+            home: home.to_owned(),
+            manifest,
+        }))
     }
 
     pub fn operation(&self) -> Operation {
@@ -292,7 +348,11 @@ impl Entry {
     }
 
     pub fn roots(&self) -> Vec<PathBuf> {
-        self.manifest.stacks.iter().map(|stack| disk::resolve(&self.home, stack)).collect()
+        self.manifest
+            .stacks
+            .iter()
+            .map(|stack| disk::resolve(&self.home, stack))
+            .collect()
     }
 
     /// For the state at this position among the entry's writes.
@@ -305,7 +365,11 @@ impl Entry {
     }
 
     pub fn file_paths(&self) -> Vec<PathBuf> {
-        self.manifest.files.iter().map(|file| file.path.clone()).collect()
+        self.manifest
+            .files
+            .iter()
+            .map(|file| file.path.clone())
+            .collect()
     }
 
     /// Each state that it writes, as its stack and workspace.
@@ -348,7 +412,12 @@ impl Entry {
                 root: disk::resolve(&self.home, &stored.stack),
                 workspace: stored.workspace.clone(),
                 before: state(&stored.before)?,
-                via: stored.via.as_ref().map(state).transpose()?.map(|via| via.state),
+                via: stored
+                    .via
+                    .as_ref()
+                    .map(state)
+                    .transpose()?
+                    .map(|via| via.state),
                 after: state(&stored.after)?.state,
             })
         };
@@ -356,7 +425,12 @@ impl Entry {
             operation: self.operation(),
             roots: self.roots(),
             files: self.file_writes()?,
-            states: self.manifest.states.iter().map(workspace).collect::<Result<_, _>>()?,
+            states: self
+                .manifest
+                .states
+                .iter()
+                .map(workspace)
+                .collect::<Result<_, _>>()?,
             untouched: self.manifest.untouched.clone(),
         })
     }
@@ -367,9 +441,13 @@ fn folder_of(store: &Store, number: u32) -> PathBuf {
 }
 
 fn numbers(store: &Store) -> Result<Vec<u32>, Error> {
-    let entries = disk::if_present(fs_err::read_dir(store.path(JOURNAL)))?.into_iter().flatten().flatten();
-    let mut numbers: Vec<u32> =
-        entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
+    let entries = disk::if_present(fs_err::read_dir(store.path(JOURNAL)))?
+        .into_iter()
+        .flatten()
+        .flatten();
+    let mut numbers: Vec<u32> = entries
+        .filter_map(|entry| entry.file_name().to_str()?.parse().ok())
+        .collect();
     numbers.sort_unstable();
     Ok(numbers)
 }

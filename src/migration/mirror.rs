@@ -69,8 +69,13 @@ struct Copier<'a> {
 
 impl Stamp {
     fn of(path: &Path) -> Self {
-        let size_and_time = std::fs::metadata(path).and_then(|file| Ok((file.len(), file.modified()?))).ok();
-        Self { path: path.to_owned(), size_and_time }
+        let size_and_time = std::fs::metadata(path)
+            .and_then(|file| Ok((file.len(), file.modified()?)))
+            .ok();
+        Self {
+            path: path.to_owned(),
+            size_and_time,
+        }
     }
 
     pub fn is_current(&self) -> bool {
@@ -82,7 +87,11 @@ impl Mentions {
     fn read(&mut self, text: &str) {
         let bytes = text.as_bytes();
         let (mut start, mut run) = (0, 0);
-        for (end, &after) in bytes.iter().enumerate().filter(|(_, byte)| b"\"/{}$\\\n".contains(byte)) {
+        for (end, &after) in bytes
+            .iter()
+            .enumerate()
+            .filter(|(_, byte)| b"\"/{}$\\\n".contains(byte))
+        {
             let (word, before) = (&text[start..end], start.checked_sub(1).map(|at| bytes[at]));
             start = end + 1;
             run = if word == ".." { run + 1 } else { 0 };
@@ -92,8 +101,14 @@ impl Mentions {
             }
             let rest = &bytes[end + 1..];
             let next_ends = rest.iter().position(|byte| b"\"/$%*\n".contains(byte));
-            let leads_on = after == b'/' && next_ends.is_some_and(|at| at > 0 && b"\"/".contains(&rest[at]));
-            if leads_on { &mut self.passed } else { &mut self.whole }.insert(word.to_owned());
+            let leads_on =
+                after == b'/' && next_ends.is_some_and(|at| at > 0 && b"\"/".contains(&rest[at]));
+            if leads_on {
+                &mut self.passed
+            } else {
+                &mut self.whole
+            }
+            .insert(word.to_owned());
             if before == Some(b'/') {
                 self.after_slash.insert(word.to_owned());
             }
@@ -118,29 +133,48 @@ impl Layout {
         modules: impl IntoIterator<Item = &'a Path>,
         files: impl IntoIterator<Item = (&'a Path, &'a str)>,
     ) -> Self {
-        let mut layout =
-            Self { modules: modules.into_iter().map(Path::to_owned).collect(), ..Self::default() };
+        let mut layout = Self {
+            modules: modules.into_iter().map(Path::to_owned).collect(),
+            ..Self::default()
+        };
         for (path, text) in files {
             layout.mentions.read(text);
             layout.files.insert(path.to_owned());
         }
-        let folders =
-            layout.modules.iter().map(PathBuf::as_path).chain(layout.files.iter().filter_map(|f| f.parent()));
-        layout.spine = folders.flat_map(Path::ancestors).map(Path::to_owned).collect();
+        let folders = layout
+            .modules
+            .iter()
+            .map(PathBuf::as_path)
+            .chain(layout.files.iter().filter_map(|f| f.parent()));
+        layout.spine = folders
+            .flat_map(Path::ancestors)
+            .map(Path::to_owned)
+            .collect();
         layout
     }
 
     /// Copies the stack below `base`, without the state and data folder of `root`.
     pub fn copy(&self, root: &Path, base: &Path) -> io::Result<Vec<Stamp>> {
-        let mut copier = Copier { layout: self, base, root, entries: 0, bytes: 0, stamps: Vec::new() };
-        let in_reach: HashSet<&Path> =
-            self.modules.iter().flat_map(|module| module.ancestors().take(self.mentions.reach + 2)).collect();
+        let mut copier = Copier {
+            layout: self,
+            base,
+            root,
+            entries: 0,
+            bytes: 0,
+            stamps: Vec::new(),
+        };
+        let in_reach: HashSet<&Path> = self
+            .modules
+            .iter()
+            .flat_map(|module| module.ancestors().take(self.mentions.reach + 2))
+            .collect();
         for folder in &self.spine {
             fs_err::create_dir_all(below(base, folder))?;
         }
         for folder in &self.spine {
-            let parent_is_needed =
-                folder.parent().is_some_and(|parent| self.modules.iter().any(|m| parent.starts_with(m)));
+            let parent_is_needed = folder
+                .parent()
+                .is_some_and(|parent| self.modules.iter().any(|m| parent.starts_with(m)));
             let named = folder
                 .file_name()
                 .is_some_and(|name| self.mentions.need(name, Place::Module) == Some(Place::Whole));
@@ -157,7 +191,11 @@ impl Layout {
                 () => {}
             }
         }
-        for file in self.files.iter().filter(|file| file.exists() && !below(base, file).exists()) {
+        for file in self
+            .files
+            .iter()
+            .filter(|file| file.exists() && !below(base, file).exists())
+        {
             fs_err::copy(file, below(base, file))?;
         }
         Ok(copier.stamps)
@@ -171,7 +209,11 @@ pub fn below(base: &Path, path: &Path) -> PathBuf {
 
 /// Makes the folders above `path` the copy's own, so that a write there cannot reach through a link.
 pub fn own_parents(base: &Path, path: &Path) -> io::Result<()> {
-    let parents: Vec<&Path> = path.ancestors().skip(1).take_while(|folder| *folder != base).collect();
+    let parents: Vec<&Path> = path
+        .ancestors()
+        .skip(1)
+        .take_while(|folder| *folder != base)
+        .collect();
     for folder in parents.into_iter().rev() {
         if folder.is_symlink() {
             let real = fs_err::canonicalize(folder)?;
@@ -228,7 +270,13 @@ impl Copier<'_> {
         Ok(())
     }
 
-    fn entry(&mut self, from: &Path, to: &Path, kind: std::fs::FileType, place: Place) -> io::Result<()> {
+    fn entry(
+        &mut self,
+        from: &Path,
+        to: &Path,
+        kind: std::fs::FileType,
+        place: Place,
+    ) -> io::Result<()> {
         let layout = self.layout;
         if kind.is_symlink()
             && let Ok(target) = std::fs::canonicalize(from)
@@ -240,7 +288,10 @@ impl Copier<'_> {
             return fs_err::copy(from, to).map(drop);
         }
         let name = from.file_name().unwrap_or_default();
-        let need = layout.mentions.need(name, place).filter(|_| name != ".git" && name != ".terraform");
+        let need = layout
+            .mentions
+            .need(name, place)
+            .filter(|_| name != ".git" && name != ".terraform");
         self.entries += usize::from(need.is_some());
         let affordable = self.entries < MOST_ENTRIES;
         match need {
@@ -250,14 +301,21 @@ impl Copier<'_> {
             }
             _ if need.is_none() && place != Place::Module => symlink(from, to),
             _ => {
-                let size = std::fs::metadata(from).ok().filter(|file| file.is_file()).map(|file| file.len());
+                let size = std::fs::metadata(from)
+                    .ok()
+                    .filter(|file| file.is_file())
+                    .map(|file| file.len());
                 let is_archive = from.extension().is_some_and(|extension| extension == "zip");
-                let fits =
-                    |size: u64| is_archive || (affordable && size <= LARGEST_COPY && self.bytes < MOST_BYTES);
+                let fits = |size: u64| {
+                    is_archive || (affordable && size <= LARGEST_COPY && self.bytes < MOST_BYTES)
+                };
                 if need.is_some() && size.is_some() {
                     self.stamps.push(Stamp::of(from));
                 }
-                match size.filter(|size| fits(*size)).and_then(|_| std::fs::File::open(from).ok()) {
+                match size
+                    .filter(|size| fits(*size))
+                    .and_then(|_| std::fs::File::open(from).ok())
+                {
                     Some(_) => self.bytes += fs_err::copy(from, to)?,
                     None => symlink(from, to)?,
                 }
@@ -291,19 +349,34 @@ mod tests {
         fs_err::write(&shared, text).unwrap();
         symlink("../common.tf", root.join("main.tf")).unwrap();
 
-        let stamps =
-            Layout::new([root.as_path()], [(shared.as_path(), text)]).copy(&root, base.path()).unwrap();
+        let stamps = Layout::new([root.as_path()], [(shared.as_path(), text)])
+            .copy(&root, base.path())
+            .unwrap();
 
         let copy = below(base.path(), &repo);
         let is_copy = |name: &str| {
-            copy.join(name).canonicalize().unwrap().starts_with(base.path().canonicalize().unwrap())
+            copy.join(name)
+                .canonicalize()
+                .unwrap()
+                .starts_with(base.path().canonicalize().unwrap())
         };
-        assert!(["keys/my key.pub", "app/data/boot", "app/main.tf"].into_iter().all(is_copy));
-        assert!(!["keys/other", "huge/x", "app/cache/x"].into_iter().any(is_copy));
+        assert!(
+            ["keys/my key.pub", "app/data/boot", "app/main.tf"]
+                .into_iter()
+                .all(is_copy)
+        );
+        assert!(
+            !["keys/other", "huge/x", "app/cache/x"]
+                .into_iter()
+                .any(is_copy)
+        );
         assert!(!copy.join("app/terraform.tfstate").exists());
         fs_err::write(root.join("data/boot"), "edited").unwrap();
-        let stale: Vec<_> =
-            stamps.iter().filter(|stamp| !stamp.is_current()).map(|stamp| &stamp.path).collect();
+        let stale: Vec<_> = stamps
+            .iter()
+            .filter(|stamp| !stamp.is_current())
+            .map(|stamp| &stamp.path)
+            .collect();
         assert_eq!(stale, [&root.join("data/boot")]);
     }
 }

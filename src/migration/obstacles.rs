@@ -5,12 +5,12 @@ use std::path::Path;
 use super::journal::Entry;
 use super::neighbours::{self, Neighbour};
 use super::other_states::{self, Sign};
-use super::record::{Obstacle, WorkspaceRecord, shell_words};
-use super::{Error, Site, Survey, backend, disk};
+use super::record::{DeploymentReport, Obstacle, shell_words};
+use super::{Analysis, Error, Site, backend, disk};
+use crate::config::{self, Loading, Root};
 use crate::propose::moves::{Cause, Move};
-use crate::propose::{Fix, RenameKind, rules};
+use crate::propose::{RenameKind, Resolution, rules};
 use crate::secrets::Secrets;
-use crate::stack::{self, Loading, Root};
 use crate::state::{Address, ModulePath, State};
 use crate::syntax::is_identifier;
 use crate::version::Release;
@@ -27,81 +27,107 @@ const UNUSED_VARIABLES: &str = "unused-variables";
 
 impl Obstacle {
     pub(super) fn new(allow: Option<&str>, message: String, remedy: impl Into<String>) -> Self {
-        Self { allow: allow.map(str::to_owned), message, remedy: remedy.into() }
+        Self {
+            allow: allow.map(str::to_owned),
+            message,
+            remedy: remedy.into(),
+        }
     }
 }
 
 /// What blocks a migration, as far as it is known before any plan.
-pub fn of_migration(survey: &Survey, secrets: &Secrets) -> Result<Vec<Obstacle>, Error> {
-    let mut obstacles = shared_files(survey, &neighbours::sharing_modules(survey), "migrate");
-    for (site, root) in survey.sites.iter().zip(&survey.stack.roots) {
-        obstacles.extend(stale_checkout(survey, site));
+pub fn of_migration(analysis: &Analysis, secrets: &Secrets) -> Result<Vec<Obstacle>, Error> {
+    let mut obstacles = shared_files(analysis, &neighbours::sharing_modules(analysis), "migrate");
+    for (site, root) in analysis.sites.iter().zip(&analysis.stack.roots) {
+        obstacles.extend(stale_checkout(analysis, site));
         obstacles.extend(emptied_state(site)?);
-        obstacles.extend(closed_backend(survey, site));
-        if !survey.proposal.needed_moves().is_empty() {
-            obstacles.extend(unseen_states(survey, site));
+        obstacles.extend(closed_backend(analysis, site));
+        if !analysis.proposal.needed_moves().is_empty() {
+            obstacles.extend(unseen_states(analysis, site));
         }
         obstacles.extend(unused_variables(site, root));
     }
-    obstacles.extend(renamed_outputs(survey));
-    for finding in survey.proposal.findings.iter().filter(|finding| finding.fix == Fix::Manual) {
+    obstacles.extend(renamed_outputs(analysis));
+    for finding in analysis
+        .proposal
+        .findings
+        .iter()
+        .filter(|finding| finding.fix == Resolution::Manual)
+    {
         let (at, message) = (&finding.location, secrets.mask(&finding.message));
         let allow = Some(finding.rule.name).filter(|_| finding.rule != &rules::TOO_LARGE);
-        let message = format!("{}:{}: {message}", shown(survey, at.path()), at.line());
+        let message = format!("{}:{}: {message}", shown(analysis, at.path()), at.line());
         obstacles.push(Obstacle::new(allow, message, secrets.mask(&finding.remedy)));
     }
     Ok(obstacles)
 }
 
 /// What blocks a rewrite, and the stacks that it affects but need not wait for.
-pub fn of_rewrite(survey: &Survey) -> (Vec<Obstacle>, Vec<Obstacle>) {
+pub fn of_rewrite(analysis: &Analysis) -> (Vec<Obstacle>, Vec<Obstacle>) {
     // Outside a checkout, a folder in which Terraform has never run is a mere copy of some files.
-    let is_in_use =
-        |other: &Neighbour| survey.repository.is_in_checkout(&other.stack) || stack::has_run_in(&other.stack);
-    let (in_use, copies): (Vec<_>, Vec<_>) =
-        neighbours::sharing_modules(survey).into_iter().partition(is_in_use);
-    let mut obstacles = shared_files(survey, &in_use, "rewrite");
-    obstacles.extend(renamed_outputs(survey));
-    let affected =
-        |other: &Neighbour| Obstacle::new(None, uses(survey, other), "Rewrite or migrate that stack too.");
+    let is_in_use = |other: &Neighbour| {
+        analysis.repository.is_in_checkout(&other.stack) || config::has_run_in(&other.stack)
+    };
+    let (in_use, copies): (Vec<_>, Vec<_>) = neighbours::sharing_modules(analysis)
+        .into_iter()
+        .partition(is_in_use);
+    let mut obstacles = shared_files(analysis, &in_use, "rewrite");
+    obstacles.extend(renamed_outputs(analysis));
+    let affected = |other: &Neighbour| {
+        Obstacle::new(
+            None,
+            uses(analysis, other),
+            "Rewrite or migrate that stack too.",
+        )
+    };
     (obstacles, copies.iter().map(affected).collect())
 }
 
-fn shown(survey: &Survey, path: &Path) -> String {
-    disk::relative(&survey.sites[0].root, path).display().to_string()
+fn shown(analysis: &Analysis, path: &Path) -> String {
+    disk::relative(&analysis.sites[0].root, path)
+        .display()
+        .to_string()
 }
 
-fn uses(survey: &Survey, other: &Neighbour) -> String {
-    let (stack, file) = (shown(survey, &other.stack), shown(survey, &other.file));
+fn uses(analysis: &Analysis, other: &Neighbour) -> String {
+    let (stack, file) = (shown(analysis, &other.stack), shown(analysis, &other.file));
     format!("The stack {stack} also uses {file}, which would change under it.")
 }
 
 /// `users` call a changed module. Those that may be given a changed variable file are added.
-fn shared_files(survey: &Survey, users: &[Neighbour], command: &str) -> Vec<Obstacle> {
-    let readers = neighbours::sharing_variables(survey);
-    let mut stacks = survey.roots();
+fn shared_files(analysis: &Analysis, users: &[Neighbour], command: &str) -> Vec<Obstacle> {
+    let readers = neighbours::sharing_variables(analysis);
+    let mut stacks = analysis.roots();
     for other in users.iter().chain(&readers) {
         if !stacks.contains(&other.stack) {
             stacks.push(other.stack.clone());
         }
     }
     let stacks: Vec<_> = stacks.iter().map(|stack| stack.to_string_lossy()).collect();
-    let words = shell_words(["tfuplift", command].into_iter().chain(stacks.iter().map(|stack| &**stack)));
+    let words = shell_words(
+        ["tfuplift", command]
+            .into_iter()
+            .chain(stacks.iter().map(|stack| &**stack)),
+    );
     let together = format!("Do them together: {words}");
-    let mut obstacles: Vec<_> =
-        users.iter().map(|other| Obstacle::new(None, uses(survey, other), &together)).collect();
+    let mut obstacles: Vec<_> = users
+        .iter()
+        .map(|other| Obstacle::new(None, uses(analysis, other), &together))
+        .collect();
     for other in &readers {
-        let (stack, file) = (shown(survey, &other.stack), shown(survey, &other.file));
-        let message = format!("{file} must change, and the stack {stack} declares variables that it sets.");
-        let remedy =
-            format!("If that stack is never given the file, add --allow {SHARED_VARIABLES}. {together}");
+        let (stack, file) = (shown(analysis, &other.stack), shown(analysis, &other.file));
+        let message =
+            format!("{file} must change, and the stack {stack} declares variables that it sets.");
+        let remedy = format!(
+            "If that stack is never given the file, add --allow {SHARED_VARIABLES}. {together}"
+        );
         obstacles.push(Obstacle::new(Some(SHARED_VARIABLES), message, remedy));
     }
     obstacles
 }
 
 /// A state that keeps the old names would plan to destroy what the new files rename.
-fn unseen_states(survey: &Survey, site: &Site) -> Vec<Obstacle> {
+fn unseen_states(analysis: &Analysis, site: &Site) -> Vec<Obstacle> {
     let mut obstacles = Vec::new();
     if site.holds_nothing() {
         let message = format!(
@@ -117,14 +143,21 @@ fn unseen_states(survey: &Survey, site: &Site) -> Vec<Obstacle> {
         obstacles.push(Obstacle::new(Some(NO_STATE), message, remedy));
     }
     let one_by_one = "Otherwise stop all plans, accept this, and migrate each state at once with its own --backend-config.";
-    for sign in other_states::signs(survey, site) {
+    for sign in other_states::signs(analysis, site) {
         let (sign, way_on) = match sign {
-            Sign::PartialBackend(names) => {
-                (format!("The backend block leaves {} to -backend-config", names.join(", ")), one_by_one)
-            }
-            Sign::BackendFile(path) => (format!("{} names another state", shown(survey, &path)), one_by_one),
+            Sign::PartialBackend(names) => (
+                format!(
+                    "The backend block leaves {} to -backend-config",
+                    names.join(", ")
+                ),
+                one_by_one,
+            ),
+            Sign::BackendFile(path) => (
+                format!("{} names another state", shown(analysis, &path)),
+                one_by_one,
+            ),
             Sign::StateFile(path) => (
-                format!("{} is another state of this stack", shown(survey, &path)),
+                format!("{} is another state of this stack", shown(analysis, &path)),
                 "Otherwise make it a workspace, with `terraform workspace new -state=FILE NAME`, and remove the file.",
             ),
         };
@@ -138,15 +171,23 @@ fn unseen_states(survey: &Survey, site: &Site) -> Vec<Obstacle> {
 }
 
 /// Files for 0.11, and a state that has left 0.11 behind.
-fn stale_checkout(survey: &Survey, site: &Site) -> Option<Obstacle> {
+fn stale_checkout(analysis: &Analysis, site: &Site) -> Option<Obstacle> {
     let is_migrated = |state: &State| {
         // A later release can have stored the old names by accident. Such a state still waits for its migration.
-        let has_old_names = state.addresses().any(|(address, _)| !is_identifier(&address.name));
+        let has_old_names = state
+            .addresses()
+            .any(|(address, _)| !is_identifier(&address.name));
         state.release() > Release::V0_11 && !state.holds_nothing() && !has_old_names
     };
-    let workspace = site.workspaces.iter().find(|workspace| is_migrated(workspace.state()))?;
-    let root = survey.stack.root(&site.root)?;
-    let is_legacy = survey.stack[root.module].files.iter().all(|file| file.legacy.is_some());
+    let workspace = site
+        .workspaces
+        .iter()
+        .find(|workspace| is_migrated(workspace.state()))?;
+    let root = analysis.stack.root(&site.root)?;
+    let is_legacy = analysis.stack[root.module]
+        .files
+        .iter()
+        .all(|file| file.legacy.is_some());
     let message = format!(
         "This checkout is stale: its files are for 0.11, but the state of {} has already been migrated to {}.",
         backend::describe(&site.root, &workspace.name),
@@ -160,14 +201,24 @@ fn stale_checkout(survey: &Survey, site: &Site) -> Option<Obstacle> {
 
 /// 0.11's `state rm` writes a remote format 4 state back without its resources.
 fn emptied_state(site: &Site) -> Result<Option<Obstacle>, Error> {
-    let is_empty = |state: &State| state.addresses().next().is_none() && state.release() > Release::V0_11;
-    for workspace in site.workspaces.iter().filter(|workspace| is_empty(workspace.state())) {
-        let Some(entry) = Entry::last_standing(&site.root)? else { break };
+    let is_empty =
+        |state: &State| state.addresses().next().is_none() && state.release() > Release::V0_11;
+    for workspace in site
+        .workspaces
+        .iter()
+        .filter(|workspace| is_empty(workspace.state()))
+    {
+        let Some(entry) = Entry::last_standing(&site.root)? else {
+            break;
+        };
         let pushed = entry.writes()?.states;
-        let mut own = pushed.iter().filter(|write| write.after.lineage() == workspace.state().lineage());
+        let mut own = pushed
+            .iter()
+            .filter(|write| write.after.lineage() == workspace.state().lineage());
         if own.any(|write| write.after.addresses().next().is_some()) {
             let place = backend::describe(&site.root, &workspace.name);
-            let message = format!("The state of {place} has lost all its resources since the commit.");
+            let message =
+                format!("The state of {place} has lost all its resources since the commit.");
             let remedy = format!(
                 "0.11's `state rm` does that to a newer state, and `tfuplift undo` brings them back. \
                  If they were destroyed on purpose, add --allow {EMPTIED_STATE}."
@@ -179,27 +230,42 @@ fn emptied_state(site: &Site) -> Result<Option<Obstacle>, Error> {
 }
 
 /// After the commit only the target may use the state, so it has to reach it.
-fn closed_backend(survey: &Survey, site: &Site) -> Option<Obstacle> {
-    let why = site.refusals.get(&survey.target)?;
+fn closed_backend(analysis: &Analysis, site: &Site) -> Option<Obstacle> {
+    let why = site.refusals.get(&analysis.target)?;
     let remedy = "Change the backend's settings to ones that both releases accept, and run `init` with today's Terraform.";
-    Some(Obstacle::new(None, why.split_whitespace().collect::<Vec<_>>().join(" "), remedy))
+    Some(Obstacle::new(
+        None,
+        why.split_whitespace().collect::<Vec<_>>().join(" "),
+        remedy,
+    ))
 }
 
 /// A workspace that was planned without the file that bears its name was not planned as it is applied.
 fn unused_variables(site: &Site, root: &Root) -> Vec<Obstacle> {
     let mut obstacles = Vec::new();
-    for workspace in site.workspaces.iter().filter(|workspace| workspace.is_in_use()) {
+    for workspace in site
+        .workspaces
+        .iter()
+        .filter(|workspace| workspace.is_in_use())
+    {
         let name = &workspace.name;
-        let is_given =
-            |loading: &Loading| matches!(loading, Loading::Named { workspace: Some(own) } if own == name);
-        let namesakes =
-            root.variable_files.iter().filter(|file| file.source.name() == format!("{name}.tfvars"));
+        let is_given = |loading: &Loading| matches!(loading, Loading::Named { workspace: Some(own) } if own == name);
+        let namesakes = root
+            .variable_files
+            .iter()
+            .filter(|file| file.source.name() == format!("{name}.tfvars"));
         let mut unused = namesakes.filter(|file| file.loading == Loading::Unnamed);
         if let Some(file) = unused.next()
-            && !root.variable_files.iter().any(|file| is_given(&file.loading))
+            && !root
+                .variable_files
+                .iter()
+                .any(|file| is_given(&file.loading))
         {
             let file = disk::relative(&site.root, &file.source.path);
-            let message = format!("The workspace {name} was planned without {}.", file.display());
+            let message = format!(
+                "The workspace {name} was planned without {}.",
+                file.display()
+            );
             let option = shell_words(["--var-file", &format!("{name}={}", file.display())]);
             let remedy = format!(
                 "If the file is for that workspace, add {option}. If not, add --allow {UNUSED_VARIABLES}."
@@ -210,14 +276,14 @@ fn unused_variables(site: &Site, root: &Root) -> Vec<Obstacle> {
     obstacles
 }
 
-fn renamed_outputs(survey: &Survey) -> Vec<Obstacle> {
+fn renamed_outputs(analysis: &Analysis) -> Vec<Obstacle> {
     let mut obstacles = Vec::new();
-    for (site, root) in survey.sites.iter().zip(&survey.stack.roots) {
-        let renames = survey.proposal.renames.iter();
-        for rename in
-            renames.filter(|rename| rename.kind == RenameKind::Output && rename.module == root.module)
+    for (site, root) in analysis.sites.iter().zip(&analysis.stack.roots) {
+        let renames = analysis.proposal.renames.iter();
+        for rename in renames
+            .filter(|rename| rename.kind == RenameKind::Output && rename.module == root.module)
         {
-            for place in survey.readers().of(site, &rename.old) {
+            for place in analysis.readers().of(site, &rename.old) {
                 let (old, new) = (&rename.old, &rename.new);
                 let message = format!(
                     "{place} reads the output {old}, which becomes {new} with the next apply of its stack."
@@ -234,7 +300,11 @@ fn renamed_outputs(survey: &Survey) -> Vec<Obstacle> {
 
 /// Whether the target rejects files that still have this move's old address.
 pub fn fails_in_old_files(listed: &Move) -> bool {
-    match (listed.cause, listed.from.parse::<ModulePath>(), listed.from.parse::<Address>()) {
+    match (
+        listed.cause,
+        listed.from.parse::<ModulePath>(),
+        listed.from.parse::<Address>(),
+    ) {
         (Cause::Unloadable, ..) => false,
         (Cause::KindChanged, ..) => true,
         (_, Ok(module), _) => !module.names().all(is_identifier),
@@ -245,19 +315,27 @@ pub fn fails_in_old_files(listed: &Move) -> bool {
 }
 
 /// Nothing keeps the target from planning old files that it accepts against a shared state whose addresses moved.
-pub fn other_checkouts(survey: &Survey, workspaces: &[WorkspaceRecord]) -> Option<Obstacle> {
-    let is_exposed = |workspace: &&WorkspaceRecord| {
-        let moves = || workspace.moves.iter().filter(|listed| listed.cause != Cause::Unloadable);
+pub fn other_checkouts(analysis: &Analysis, workspaces: &[DeploymentReport]) -> Option<Obstacle> {
+    let is_exposed = |workspace: &&DeploymentReport| {
+        let moves = || {
+            workspace
+                .moves
+                .iter()
+                .filter(|listed| listed.cause != Cause::Unloadable)
+        };
         let old_files_fail = moves().any(fails_in_old_files);
         // No later release reads what kOps wrote for 0.11.
-        let is_from_kops = survey.stack.root(&workspace.stack).is_some_and(|root| survey.is_from_kops(root));
+        let is_from_kops = analysis
+            .stack
+            .root(&workspace.stack)
+            .is_some_and(|root| analysis.is_from_kops(root));
         workspace.backend != "local" && moves().next().is_some() && !old_files_fail && !is_from_kops
     };
     let message = format!(
         "Addresses move in the shared state of {}, and {} may still accept the files with the old names. A checkout \
          that has those would plan to destroy what was moved.",
         workspaces.iter().find(is_exposed)?.place(),
-        survey.target
+        analysis.target
     );
     let remedy = format!(
         "Stop every checkout and CI job until it has the new files, and add --allow {OTHER_CHECKOUTS}."

@@ -9,8 +9,8 @@ use rayon::prelude::*;
 use serde_json::{Map, Value};
 
 use super::backend::Settings;
-use super::{Site, Survey};
-use crate::stack::{self, Nearness, Root};
+use super::{Analysis, Site};
+use crate::config::{self, Nearness, Root};
 use crate::state::{Mode, State, StateError};
 
 /// How much of a file is read to tell whether it may be a state.
@@ -29,13 +29,20 @@ pub enum Sign {
     StateFile(PathBuf),
 }
 
-pub fn signs(survey: &Survey, site: &Site) -> Vec<Sign> {
-    let (Some(root), Ok(settings)) = (survey.stack.root(&site.root), site.settings()) else {
+pub fn signs(analysis: &Analysis, site: &Site) -> Vec<Sign> {
+    let (Some(root), Ok(settings)) = (analysis.stack.root(&site.root), site.settings()) else {
         return Vec::new();
     };
-    let search = Search { survey, root, settings };
-    let files: Vec<&Path> = survey.repository.files().collect();
-    let mut signs: Vec<Sign> = files.into_par_iter().filter_map(|path| search.sign_in(path)).collect();
+    let search = Search {
+        analysis,
+        root,
+        settings,
+    };
+    let files: Vec<&Path> = analysis.repository.files().collect();
+    let mut signs: Vec<Sign> = files
+        .into_par_iter()
+        .filter_map(|path| search.sign_in(path))
+        .collect();
     if !settings.open.is_empty() {
         // Its backend files would only say the same again.
         signs.retain(|sign| !matches!(sign, Sign::BackendFile(_)));
@@ -45,45 +52,64 @@ pub fn signs(survey: &Survey, site: &Site) -> Vec<Sign> {
 }
 
 struct Search<'a> {
-    survey: &'a Survey,
+    analysis: &'a Analysis,
     root: &'a Root,
     settings: &'a Settings,
 }
 
 impl Search<'_> {
     fn sign_in(&self, path: &Path) -> Option<Sign> {
-        let repository = &self.survey.repository;
+        let repository = &self.analysis.repository;
         let name = path.file_name()?.to_string_lossy();
         let is_beside = path.parent() == self.root.dir.parent();
         let (may_be_state, may_be_settings) = match repository.nearness(&self.root.dir, path) {
             Nearness::Within => (true, true),
             // The usual state of the stack in that folder.
-            Nearness::Above if repository.is_beside_configuration(path) => {
-                (!matches!(&*name, "terraform.tfstate" | "terraform.tfstate.backup"), false)
-            }
+            Nearness::Above if repository.is_beside_configuration(path) => (
+                !matches!(&*name, "terraform.tfstate" | "terraform.tfstate.backup"),
+                false,
+            ),
             Nearness::Above => (true, is_beside),
-            Nearness::Aside => (repository.inside(path).to_string_lossy().contains("state"), false),
+            Nearness::Aside => (
+                repository.inside(path).to_string_lossy().contains("state"),
+                false,
+            ),
             Nearness::Unrelated => return None,
         };
         // A pipe would never answer.
-        let size = std::fs::metadata(path).ok().filter(|file| file.is_file())?.len();
+        let size = std::fs::metadata(path)
+            .ok()
+            .filter(|file| file.is_file())?
+            .len();
         let mut head = Vec::new();
-        File::open(path).ok()?.take(HEAD_BYTES).read_to_end(&mut head).ok()?;
+        File::open(path)
+            .ok()?
+            .take(HEAD_BYTES)
+            .read_to_end(&mut head)
+            .ok()?;
         let head = String::from_utf8_lossy(&head);
-        let is_json = head.trim_start_matches('\u{feff}').trim_start().starts_with('{');
+        let is_json = head
+            .trim_start_matches('\u{feff}')
+            .trim_start()
+            .starts_with('{');
         if may_be_state && is_json && STATE_KEYS.iter().any(|key| head.contains(key)) {
-            return self.is_other_state(path).then(|| Sign::StateFile(path.to_owned()));
+            return self
+                .is_other_state(path)
+                .then(|| Sign::StateFile(path.to_owned()));
         }
         let is_sign = may_be_settings && size <= MOST_SETTINGS_BYTES && self.leads_elsewhere(path);
         is_sign.then(|| Sign::BackendFile(path.to_owned()))
     }
 
     fn is_other_state(&self, path: &Path) -> bool {
-        let Ok(bytes) = std::fs::read(path) else { return false };
-        let state = match State::parse(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes)) {
+        let Ok(bytes) = std::fs::read(path) else {
+            return false;
+        };
+        let state = match State::parse(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes))
+        {
             Ok(state) => state,
             // Formats 1 and 2 are read only by Terraform, which leaves the original as a backup.
-            Err(StateError::Ancient(_)) => return !is_backup(path) && !self.is_surveyed(path),
+            Err(StateError::Ancient(_)) => return !is_backup(path) && !self.is_analysed(path),
             Err(_) => return false,
         };
         let is_copy_of = |known: &State| {
@@ -95,47 +121,89 @@ impl Search<'_> {
                 is_backup(path) && !ids(&state).is_disjoint(&ids(known))
             }
         };
-        self.is_of_this_stack(&state) && !self.survey.workspaces().any(|(_, known)| is_copy_of(known.state()))
+        self.is_of_this_stack(&state)
+            && !self
+                .analysis
+                .workspaces()
+                .any(|(_, known)| is_copy_of(known.state()))
     }
 
-    fn is_surveyed(&self, path: &Path) -> bool {
-        let is_at =
-            |site: &Site, name| site.settings().is_ok_and(|settings| settings.state_file(name) == path);
-        self.survey.workspaces().any(|(site, workspace)| is_at(site, &workspace.name))
+    fn is_analysed(&self, path: &Path) -> bool {
+        let is_at = |site: &Site, name| {
+            site.settings()
+                .is_ok_and(|settings| settings.state_file(name) == path)
+        };
+        self.analysis
+            .workspaces()
+            .any(|(site, workspace)| is_at(site, &workspace.name))
     }
 
     /// Whether the state has a resource that the configuration declares.
     fn is_of_this_stack(&self, state: &State) -> bool {
-        let managed =
-            state.addresses().map(|(address, _)| address).filter(|address| address.mode == Mode::Managed);
+        let managed = state
+            .addresses()
+            .map(|(address, _)| address)
+            .filter(|address| address.mode == Mode::Managed);
         let stored: HashSet<_> = managed
-            .map(|address| (address.module.without_keys(), &*address.type_name, &*address.name))
+            .map(|address| {
+                (
+                    address.module.without_keys(),
+                    &*address.type_name,
+                    &*address.name,
+                )
+            })
             .collect();
         let modules: HashSet<_> = stored.iter().map(|(module, ..)| module).collect();
-        let mut instances = self.root.instances.iter().filter(|(path, _)| modules.contains(path));
+        let mut instances = self
+            .root
+            .instances
+            .iter()
+            .filter(|(path, _)| modules.contains(path));
         let declares_one = instances.any(|(path, id)| {
-            let mut declared = self.survey.stack[*id].outline.resources.iter();
-            declared.any(|resource| stored.contains(&(path.clone(), &*resource.type_name, &*resource.name)))
+            let mut declared = self.analysis.stack[*id].outline.resources.iter();
+            declared.any(|resource| {
+                stored.contains(&(path.clone(), &*resource.type_name, &*resource.name))
+            })
         });
         // What a module holds is not known while it is not downloaded.
-        let root = &self.survey.stack[self.root.module];
-        let mut unloaded =
-            root.outline.module_calls.iter().filter(|call| !root.children.contains_key(&call.name));
+        let root = &self.analysis.stack[self.root.module];
+        let mut unloaded = root
+            .outline
+            .module_calls
+            .iter()
+            .filter(|call| !root.children.contains_key(&call.name));
         declares_one
-            || unloaded.any(|call| modules.iter().any(|path| path.names().next() == Some(&call.name)))
+            || unloaded.any(|call| {
+                modules
+                    .iter()
+                    .any(|path| path.names().next() == Some(&call.name))
+            })
     }
 
     /// Whether the file holds backend settings, alone or in a `terraform` block, that name another state.
     fn leads_elsewhere(&self, path: &Path) -> bool {
-        let Ok(file) = stack::read_backend_file(path) else { return false };
+        let Ok(file) = config::read_backend_file(path) else {
+            return false;
+        };
         let values: Map<String, Value> = match file {
-            stack::BackendFile::Block(backend) if backend.kind != self.settings.kind => return true,
-            stack::BackendFile::Block(backend) => backend.settings,
-            stack::BackendFile::Settings(mut values) => {
-                let module = &self.survey.stack[self.root.module];
-                values
-                    .retain(|name, _| module.outline.variables.iter().all(|variable| variable.name != *name));
-                if module.outline.backend.is_none() { Map::new() } else { values }
+            config::BackendFile::Block(backend) if backend.kind != self.settings.kind => {
+                return true;
+            }
+            config::BackendFile::Block(backend) => backend.settings,
+            config::BackendFile::Settings(mut values) => {
+                let module = &self.analysis.stack[self.root.module];
+                values.retain(|name, _| {
+                    module
+                        .outline
+                        .variables
+                        .iter()
+                        .all(|variable| variable.name != *name)
+                });
+                if module.outline.backend.is_none() {
+                    Map::new()
+                } else {
+                    values
+                }
             }
         };
         self.settings.is_led_elsewhere_by(&self.root.dir, &values)
@@ -143,7 +211,8 @@ impl Search<'_> {
 }
 
 fn is_backup(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "backup")
+    path.extension()
+        .is_some_and(|extension| extension == "backup")
 }
 
 fn ids(state: &State) -> HashSet<String> {

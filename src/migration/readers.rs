@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use super::{Site, disk};
-use crate::stack::Repository;
-use crate::stack::remote_state::{self, OutputUse, StateRead};
+use crate::config::Repository;
+use crate::config::remote_state::{self, OutputUse, StateRead};
 use crate::syntax::Location;
 
 /// Every use of another state's outputs in the repository.
@@ -17,19 +17,32 @@ impl Readers {
     pub fn find(repository: &Repository) -> Self {
         let folders = repository.folders.par_iter();
         let reads = folders.flat_map_iter(|(dir, _)| {
-            remote_state::reads_in(dir).into_iter().map(|read| (dir.clone(), read))
+            remote_state::reads_in(dir)
+                .into_iter()
+                .map(|read| (dir.clone(), read))
         });
         Self(reads.collect())
     }
 
     /// The places that may read this output of the site's state, each as `file:line` from the site's folder.
     pub fn of(&self, site: &Site, output: &str) -> Vec<String> {
-        let reads = self.0.iter().filter(|(dir, read)| may_read(dir, read, site));
+        let reads = self
+            .0
+            .iter()
+            .filter(|(dir, read)| may_read(dir, read, site));
         let uses = reads.flat_map(|(_, read)| &read.uses);
         let is_of_output = |used: &&OutputUse| used.name.as_ref().is_none_or(|name| name == output);
-        let place =
-            |at: &Location| format!("{}:{}", disk::relative(&site.root, at.path()).display(), at.line());
-        let mut places: Vec<String> = uses.filter(is_of_output).map(|used| place(&used.location)).collect();
+        let place = |at: &Location| {
+            format!(
+                "{}:{}",
+                disk::relative(&site.root, at.path()).display(),
+                at.line()
+            )
+        };
+        let mut places: Vec<String> = uses
+            .filter(is_of_output)
+            .map(|used| place(&used.location))
+            .collect();
         places.dedup();
         places
     }
@@ -40,22 +53,47 @@ fn may_read(reader: &Path, read: &StateRead, site: &Site) -> bool {
     if !read.backend.may_be(&site.backend) {
         return false;
     }
-    let Ok(settings) = site.settings() else { return true };
+    let Ok(settings) = site.settings() else {
+        return true;
+    };
     if !settings.is_local() {
-        let differs =
-            |(name, value): (&str, &str)| read.config.get(name).is_some_and(|given| !given.may_be(value));
+        let differs = |(name, value): (&str, &str)| {
+            read.config
+                .get(name)
+                .is_some_and(|given| !given.may_be(value))
+        };
         // Another workspace of the same stack can be read by its full key.
-        return !settings.place().any(|(name, value)| differs((name, value)) && !ends_in(read, name, value));
+        return !settings
+            .place()
+            .any(|(name, value)| differs((name, value)) && !ends_in(read, name, value));
     }
-    let Some(path) = read.config.get("path") else { return true };
+    let Some(path) = read.config.get("path") else {
+        return true;
+    };
     let file = disk::resolve(reader, path.ending().trim_start_matches('/').as_ref());
-    let file = path.literal().filter(|path| path.starts_with('/')).map_or(file, PathBuf::from);
+    let file = path
+        .literal()
+        .filter(|path| path.starts_with('/'))
+        .map_or(file, PathBuf::from);
     // A path that leads nowhere from here may be meant from the folder of a caller.
-    let Ok(file) = file.canonicalize() else { return true };
-    let is_own = |name: &str| settings.state_file(name).canonicalize().is_ok_and(|own| own == file);
-    !file.is_file() || site.workspaces.iter().any(|workspace| is_own(&workspace.name))
+    let Ok(file) = file.canonicalize() else {
+        return true;
+    };
+    let is_own = |name: &str| {
+        settings
+            .state_file(name)
+            .canonicalize()
+            .is_ok_and(|own| own == file)
+    };
+    !file.is_file()
+        || site
+            .workspaces
+            .iter()
+            .any(|workspace| is_own(&workspace.name))
 }
 
 fn ends_in(read: &StateRead, name: &str, value: &str) -> bool {
-    read.config.get(name).is_some_and(|given| given.ending().ends_with(&format!("/{value}")))
+    read.config
+        .get(name)
+        .is_some_and(|given| given.ending().ends_with(&format!("/{value}")))
 }

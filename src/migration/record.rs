@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::analysis::Site;
 use super::journal::{Entry, Operation};
 use super::options::Refresh;
 use super::store::{self, Store};
-use super::survey::Site;
 use super::{Error, backend};
-use crate::plan::{Assessment, AttributeChange, Failure, Origin, Row, Verdict};
+use crate::plan::{Assessment, AttributeChange, ChangeCause, Failure, Row, Verdict};
 use crate::propose::moves::Move;
 use crate::terraform::Binary;
 use crate::version::{Release, Version};
@@ -21,7 +21,7 @@ const LATEST: &str = "rehearsal.json";
 const IN_JOURNAL: &str = "record.json";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Record {
+pub struct RehearsalReport {
     pub at: Timestamp,
     pub status: Status,
     pub today: Option<Binary>,
@@ -33,7 +33,7 @@ pub struct Record {
     /// Relative to the first stack.
     pub files: Vec<PathBuf>,
     pub obstacles: Vec<Obstacle>,
-    pub workspaces: Vec<WorkspaceRecord>,
+    pub workspaces: Vec<DeploymentReport>,
     /// The `--allow` patterns in force.
     pub allow: Vec<String>,
     /// The words of the command that repeats the decisions, less the `--allow`s.
@@ -83,7 +83,7 @@ pub struct Obstacle {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct WorkspaceRecord {
+pub struct DeploymentReport {
     pub stack: PathBuf,
     pub name: String,
     pub backend: String,
@@ -95,18 +95,18 @@ pub struct WorkspaceRecord {
     pub moves: Vec<Move>,
     /// Those of the moves that `terraform state mv` would also get right.
     pub state_mv: Vec<(String, String)>,
-    pub data: Vec<Holder>,
+    pub data: Vec<DataResource>,
     pub today: Option<Outcome>,
     pub without_moves: Option<Outcome>,
     pub migrated: Outcome,
     /// The plan in the real folder after the commit, where the rehearsal's folder caused changes.
     pub in_place: Option<Outcome>,
-    pub hints: Vec<Hint>,
+    pub hints: Vec<PairingHint>,
 }
 
 /// An object that holds data, before and after the moves.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Holder {
+pub struct DataResource {
     pub holds: String,
     pub address: String,
     pub id: Option<String>,
@@ -118,11 +118,11 @@ pub struct Holder {
 #[serde(rename_all = "kebab-case")]
 pub enum Outcome {
     Planned(Assessment),
-    Failed(Box<Trouble>),
+    Failed(Box<PlanFailure>),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Trouble {
+pub struct PlanFailure {
     /// The hop of the route at which it failed.
     pub hop: Option<(Release, Release)>,
     pub message: String,
@@ -139,7 +139,7 @@ pub enum PlanKind {
 
 /// A planned destroy that may be one of the planned creates. Only the operator can tell.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Hint {
+pub struct PairingHint {
     pub address: String,
     /// What `--rename` takes as OLD.
     pub stored_as: String,
@@ -148,13 +148,21 @@ pub struct Hint {
     pub differ: Vec<AttributeChange>,
 }
 
-impl Record {
+impl RehearsalReport {
     /// The worst verdict of all workspaces; `None` if a plan failed.
     pub fn verdict(&self) -> Option<Verdict> {
-        let verdicts =
-            self.workspaces.iter().map(|workspace| Some(workspace.deciding().assessment()?.verdict));
-        let floor = if self.obstacles.is_empty() { Verdict::Safe } else { Verdict::NeedsReview };
-        verdicts.collect::<Option<Vec<_>>>().map(|verdicts| verdicts.into_iter().fold(floor, Verdict::max))
+        let verdicts = self
+            .workspaces
+            .iter()
+            .map(|workspace| Some(workspace.deciding().assessment()?.verdict));
+        let floor = if self.obstacles.is_empty() {
+            Verdict::Safe
+        } else {
+            Verdict::NeedsReview
+        };
+        verdicts
+            .collect::<Option<Vec<_>>>()
+            .map(|verdicts| verdicts.into_iter().fold(floor, Verdict::max))
     }
 
     /// Gives rows at risk that share an address a name each, so that giving up one does not give up the others.
@@ -163,38 +171,74 @@ impl Record {
         for workspace in &mut self.workspaces {
             let place = format!(
                 "{}/{}",
-                workspace.stack.file_name().unwrap_or_default().to_string_lossy(),
+                workspace
+                    .stack
+                    .file_name()
+                    .unwrap_or_default()
+                    .to_string_lossy(),
                 workspace.name
             );
-            let Outcome::Planned(assessment) = &mut workspace.migrated else { continue };
-            for row in assessment.rows.iter_mut().filter(|row| row.risk == Verdict::DataAtRisk) {
-                risks.entry(row.address.clone()).or_default().push((place.clone(), row));
+            let Outcome::Planned(assessment) = &mut workspace.migrated else {
+                continue;
+            };
+            for row in assessment
+                .rows
+                .iter_mut()
+                .filter(|row| row.risk == Verdict::DataAtRisk)
+            {
+                risks
+                    .entry(row.address.clone())
+                    .or_default()
+                    .push((place.clone(), row));
             }
         }
         for sharing in risks.into_values().filter(|sharing| sharing.len() > 1) {
             let mut seen: HashMap<String, usize> = HashMap::new();
             for (place, row) in sharing {
-                let name = format!("{}@{place}{}", row.address, if row.deposed { "/deposed" } else { "" });
-                let count = seen.entry(name.clone()).and_modify(|count| *count += 1).or_insert(1);
-                row.accept_as = if *count == 1 { name } else { format!("{name}/{count}") };
+                let name = format!(
+                    "{}@{place}{}",
+                    row.address,
+                    if row.deposed { "/deposed" } else { "" }
+                );
+                let count = seen
+                    .entry(name.clone())
+                    .and_modify(|count| *count += 1)
+                    .or_insert(1);
+                row.accept_as = if *count == 1 {
+                    name
+                } else {
+                    format!("{name}/{count}")
+                };
             }
         }
     }
 
     pub fn can_be_undone(&self) -> bool {
-        self.workspaces.iter().all(|workspace| !workspace.is_irreversible)
+        self.workspaces
+            .iter()
+            .all(|workspace| !workspace.is_irreversible)
     }
 
     /// Keeps the judgement of the stack's standing migration on each change that is still the same. That migration
     /// had a plan of the old files to compare with.
     fn inherit_verdicts(&mut self, done: &Self) {
         for workspace in &mut self.workspaces {
-            let earlier = done.workspaces.iter().filter(|earlier| earlier.name == workspace.name);
-            let earlier: Vec<&Row> =
-                earlier.filter_map(|w| w.deciding().assessment()).flat_map(|a| &a.rows).collect();
-            let Outcome::Planned(assessment) = &mut workspace.migrated else { continue };
+            let earlier = done
+                .workspaces
+                .iter()
+                .filter(|earlier| earlier.name == workspace.name);
+            let earlier: Vec<&Row> = earlier
+                .filter_map(|w| w.deciding().assessment())
+                .flat_map(|a| &a.rows)
+                .collect();
+            let Outcome::Planned(assessment) = &mut workspace.migrated else {
+                continue;
+            };
             let mut rows = std::mem::take(&mut assessment.rows);
-            for row in rows.iter_mut().filter(|row| row.origin == Origin::Unknown) {
+            for row in rows
+                .iter_mut()
+                .filter(|row| row.origin == ChangeCause::Unknown)
+            {
                 let is_same = |old: &&&Row| {
                     (&old.address, old.action, &old.id, &old.attributes)
                         == (&row.address, row.action, &row.id, &row.attributes)
@@ -209,10 +253,19 @@ impl Record {
 
     /// Keeps accepted what the stack's standing migration accepted, while it is still the same change.
     pub(super) fn inherit_acceptances(&mut self, root: &Path) {
-        let Some(done) = Self::standing(root).ok().flatten() else { return };
+        let Some(done) = Self::standing(root).ok().flatten() else {
+            return;
+        };
         self.inherit_verdicts(&done);
-        let key =
-            |row: &Row| (row.accept_as.clone(), row.action, row.risk, row.id.clone(), row.attributes.clone());
+        let key = |row: &Row| {
+            (
+                row.accept_as.clone(),
+                row.action,
+                row.risk,
+                row.id.clone(),
+                row.attributes.clone(),
+            )
+        };
         let accepted: HashSet<_> = done.accepted().into_iter().map(key).collect();
         let same: Vec<String> = self
             .blockers()
@@ -229,7 +282,11 @@ impl Record {
     }
 
     fn standing(root: &Path) -> Result<Option<Self>, Error> {
-        Ok(Entry::last_standing(root)?.as_ref().map(Self::of).transpose()?.flatten())
+        Ok(Entry::last_standing(root)?
+            .as_ref()
+            .map(Self::of)
+            .transpose()?
+            .flatten())
     }
 
     pub fn set_without_moves(&mut self, outcomes: Vec<Outcome>) {
@@ -239,31 +296,43 @@ impl Record {
     }
 
     pub fn open_obstacles(&self) -> impl Iterator<Item = &Obstacle> {
-        self.obstacles.iter().filter(|obstacle| obstacle.is_open(&self.allow))
+        self.obstacles
+            .iter()
+            .filter(|obstacle| obstacle.is_open(&self.allow))
     }
 
     /// The planned changes that have yet to be accepted.
     pub fn blockers(&self) -> Vec<&Row> {
-        self.assessments().flat_map(|assessment| assessment.blockers(&self.allow)).collect()
+        self.assessments()
+            .flat_map(|assessment| assessment.blockers(&self.allow))
+            .collect()
     }
 
     pub fn accepted(&self) -> Vec<&Row> {
-        self.assessments().flat_map(|assessment| assessment.accepted(&self.allow)).collect()
+        self.assessments()
+            .flat_map(|assessment| assessment.accepted(&self.allow))
+            .collect()
     }
 
     fn assessments(&self) -> impl Iterator<Item = &Assessment> {
-        self.workspaces.iter().filter_map(|workspace| workspace.deciding().assessment())
+        self.workspaces
+            .iter()
+            .filter_map(|workspace| workspace.deciding().assessment())
     }
 
-    pub fn troubles(&self) -> impl Iterator<Item = &Trouble> {
-        self.workspaces.iter().filter_map(|workspace| match workspace.deciding() {
-            Outcome::Failed(trouble) => Some(&**trouble),
-            Outcome::Planned(_) => None,
-        })
+    pub fn troubles(&self) -> impl Iterator<Item = &PlanFailure> {
+        self.workspaces
+            .iter()
+            .filter_map(|workspace| match workspace.deciding() {
+                Outcome::Failed(trouble) => Some(&**trouble),
+                Outcome::Planned(_) => None,
+            })
     }
 
     pub fn is_blocked(&self) -> bool {
-        self.verdict().is_none() || self.open_obstacles().next().is_some() || !self.blockers().is_empty()
+        self.verdict().is_none()
+            || self.open_obstacles().next().is_some()
+            || !self.blockers().is_empty()
     }
 
     /// The command that repeats every decision, as a shell takes it.
@@ -274,9 +343,15 @@ impl Record {
 
     /// Keeps this as the stacks' latest rehearsal.
     pub fn save(&self) -> Result<(), Error> {
-        let mut stacks: Vec<&PathBuf> = self.workspaces.iter().map(|workspace| &workspace.stack).collect();
+        let mut stacks: Vec<&PathBuf> = self
+            .workspaces
+            .iter()
+            .map(|workspace| &workspace.stack)
+            .collect();
         stacks.dedup();
-        stacks.into_iter().try_for_each(|root| Store::of(root).save(LATEST, self))
+        stacks
+            .into_iter()
+            .try_for_each(|root| Store::of(root).save(LATEST, self))
     }
 
     pub(super) fn save_in(&self, entry_folder: &Path) -> Result<(), Error> {
@@ -285,18 +360,28 @@ impl Record {
 
     pub(super) fn of(entry: &Entry) -> Result<Option<Self>, Error> {
         let record: Option<Self> = store::load(&entry.folder().join(IN_JOURNAL))?;
-        Ok(record.map(|record| Self { status: Status::Committed, ..record }))
+        Ok(record.map(|record| Self {
+            status: Status::Committed,
+            ..record
+        }))
     }
 
     /// The last migration of a stack if it stands, unless a later rehearsal found more to do.
     pub fn latest(root: &Path) -> Result<Option<Self>, Error> {
         let root = fs_err::canonicalize(root)?;
-        Ok(match (Self::standing(&root)?, Store::of(&root).load::<Self>(LATEST)?) {
-            (Some(done), Some(later)) if later.at > done.at && later.status == Status::Rehearsed => {
-                Some(later)
-            }
-            (migration, rehearsal) => migration.or(rehearsal),
-        })
+        Ok(
+            match (
+                Self::standing(&root)?,
+                Store::of(&root).load::<Self>(LATEST)?,
+            ) {
+                (Some(done), Some(later))
+                    if later.at > done.at && later.status == Status::Rehearsed =>
+                {
+                    Some(later)
+                }
+                (migration, rehearsal) => migration.or(rehearsal),
+            },
+        )
     }
 }
 
@@ -307,15 +392,24 @@ pub(super) fn last_target(sites: &[Site]) -> Option<Release> {
         target: Binary,
     }
     let of = |site: &Site| {
-        let entry =
-            Entry::last_standing(&site.root).ok()?.filter(|entry| entry.operation() == Operation::Migrate)?;
-        Some(store::load::<Targeted>(&entry.folder().join(IN_JOURNAL)).ok()??.target.release)
+        let entry = Entry::last_standing(&site.root)
+            .ok()?
+            .filter(|entry| entry.operation() == Operation::Migrate)?;
+        Some(
+            store::load::<Targeted>(&entry.folder().join(IN_JOURNAL))
+                .ok()??
+                .target
+                .release,
+        )
     };
     sites.iter().filter_map(of).max()
 }
 
 pub fn shell_words<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
-    shlex::Quoter::new().allow_nul(true).join(words).unwrap_or_default()
+    shlex::Quoter::new()
+        .allow_nul(true)
+        .join(words)
+        .unwrap_or_default()
 }
 
 impl Obstacle {
@@ -324,7 +418,7 @@ impl Obstacle {
     }
 }
 
-impl WorkspaceRecord {
+impl DeploymentReport {
     pub fn place(&self) -> String {
         backend::describe(&self.stack, &self.name)
     }
@@ -352,7 +446,10 @@ impl Outcome {
     }
 
     /// An error as an outcome. An interruption stays an error: it must never count as a plan.
-    pub(super) fn of(result: Result<Assessment, Error>, context: &super::Context) -> Result<Self, Error> {
+    pub(super) fn of(
+        result: Result<Assessment, Error>,
+        context: &super::Context,
+    ) -> Result<Self, Error> {
         let error = match result {
             Ok(assessment) => return Ok(Self::Planned(assessment)),
             Err(Error::Interrupted) => return Err(Error::Interrupted),
@@ -363,7 +460,14 @@ impl Outcome {
             Error::Terraform { failure, .. } => Some(*failure),
             _ => None,
         };
-        Ok(Self::Failed(Trouble { hop: None, message, failure }.into()))
+        Ok(Self::Failed(
+            PlanFailure {
+                hop: None,
+                message,
+                failure,
+            }
+            .into(),
+        ))
     }
 }
 
@@ -381,7 +485,7 @@ impl fmt::Display for PlanKind {
     }
 }
 
-impl fmt::Display for Trouble {
+impl fmt::Display for PlanFailure {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         if let Some((from, to)) = self.hop {
             write!(f, "At the hop from {from} to {to}: ")?;

@@ -31,7 +31,9 @@ pub struct Scratch {
 
 impl Store {
     pub fn of(root: &Path) -> Self {
-        Self { root: root.to_owned() }
+        Self {
+            root: root.to_owned(),
+        }
     }
 
     pub fn root(&self) -> &Path {
@@ -45,9 +47,16 @@ impl Store {
     /// Creates the folder, closed to other users and ignored by git.
     pub fn create(&self) -> io::Result<()> {
         let folder = self.root.join(FOLDER);
-        std::fs::DirBuilder::new().mode(0o700).recursive(true).create(&folder).map_err(|error| {
-            io::Error::new(error.kind(), format!("cannot create {}: {error}", folder.display()))
-        })?;
+        std::fs::DirBuilder::new()
+            .mode(0o700)
+            .recursive(true)
+            .create(&folder)
+            .map_err(|error| {
+                io::Error::new(
+                    error.kind(),
+                    format!("cannot create {}: {error}", folder.display()),
+                )
+            })?;
         fs_err::set_permissions(&folder, Permissions::from_mode(0o700))?;
         let ignore = self.path(".gitignore");
         if disk::read_if_present(&ignore)?.is_none_or(|text| text.is_empty()) {
@@ -59,8 +68,12 @@ impl Store {
     /// Keeps every other tfuplift from committing to this stack while the file is open.
     pub fn lock(&self) -> Result<File, Error> {
         self.create()?;
-        let file: File =
-            fs_err::File::options().create(true).append(true).read(true).open(self.path("lock"))?.into();
+        let file: File = fs_err::File::options()
+            .create(true)
+            .append(true)
+            .read(true)
+            .open(self.path("lock"))?
+            .into();
         let start = Instant::now();
         loop {
             match file.try_lock() {
@@ -86,10 +99,15 @@ impl Store {
                 let _ = std::fs::remove_dir_all(entry.path());
             }
         }
-        let folder = tempfile::Builder::new().prefix("run-").tempdir_in(&parent)?;
+        let folder = tempfile::Builder::new()
+            .prefix("run-")
+            .tempdir_in(&parent)?;
         let in_use = File::open(folder.path())?;
         in_use.lock()?;
-        Ok(Scratch { folder, _in_use: in_use })
+        Ok(Scratch {
+            folder,
+            _in_use: in_use,
+        })
     }
 
     pub fn save(&self, name: &str, document: &impl Serialize) -> Result<(), Error> {
@@ -116,7 +134,14 @@ struct Versioned<T> {
 }
 
 pub fn save(path: &Path, document: &impl Serialize) -> io::Result<()> {
-    disk::replace(path, &serde_json::to_vec_pretty(&Versioned { format: FORMAT, document })?, disk::PRIVATE)
+    disk::replace(
+        path,
+        &serde_json::to_vec_pretty(&Versioned {
+            format: FORMAT,
+            document,
+        })?,
+        disk::PRIVATE,
+    )
 }
 
 pub fn load<T: DeserializeOwned>(path: &Path) -> Result<Option<T>, Error> {
@@ -124,13 +149,23 @@ pub fn load<T: DeserializeOwned>(path: &Path) -> Result<Option<T>, Error> {
     struct Header {
         format: u32,
     }
-    let Some(bytes) = disk::read_if_present(path)? else { return Ok(None) };
-    let unreadable = |why: String| Error::Stored { path: path.to_owned(), why };
-    let Header { format } = serde_json::from_slice(&bytes).map_err(|error| unreadable(error.to_string()))?;
+    let Some(bytes) = disk::read_if_present(path)? else {
+        return Ok(None);
+    };
+    let unreadable = |why: String| Error::Stored {
+        path: path.to_owned(),
+        why,
+    };
+    let Header { format } =
+        serde_json::from_slice(&bytes).map_err(|error| unreadable(error.to_string()))?;
     if format != FORMAT {
-        return Err(unreadable(format!("it has format {format}; use the tfuplift that wrote it")));
+        return Err(unreadable(format!(
+            "it has format {format}; use the tfuplift that wrote it"
+        )));
     }
-    serde_json::from_slice(&bytes).map(Some).map_err(|error| unreadable(error.to_string()))
+    serde_json::from_slice(&bytes)
+        .map(Some)
+        .map_err(|error| unreadable(error.to_string()))
 }
 
 #[cfg(test)]
@@ -155,6 +190,12 @@ mod tests {
         let store = Store::of(root.path());
         store.create().unwrap();
         fs_err::write(store.path("a.json"), r#"{"format": 2}"#).unwrap();
-        assert!(store.load::<serde_json::Value>("a.json").unwrap_err().to_string().contains("format 2"));
+        assert!(
+            store
+                .load::<serde_json::Value>("a.json")
+                .unwrap_err()
+                .to_string()
+                .contains("format 2")
+        );
     }
 }

@@ -13,35 +13,45 @@ use crate::version::{Release, Version};
 const FIRST_LOCKING_PUSH: Version = Version::new(0, 11, 12);
 
 #[derive(Clone, Debug)]
-pub struct Toolbox {
+pub struct Binaries {
     chosen: Vec<Binary>,
     /// Searched for only when a role has no chosen binary.
     found: Arc<OnceLock<Vec<Binary>>>,
     runner: Runner,
 }
 
-impl Toolbox {
+impl Binaries {
     pub fn new(paths: &[PathBuf], context: &Context) -> Result<Self, Error> {
-        let chosen = paths.par_iter().map(|path| terraform::identify(&context.runner, path));
+        let chosen = paths
+            .par_iter()
+            .map(|path| terraform::identify(&context.runner, path));
         let runner = context.runner.with_cancel(terraform::Cancel::new());
-        Ok(Self { chosen: chosen.collect::<Result<_, _>>()?, found: Arc::default(), runner })
+        Ok(Self {
+            chosen: chosen.collect::<Result<_, _>>()?,
+            found: Arc::default(),
+            runner,
+        })
     }
 
     fn found(&self) -> &[Binary] {
-        self.found.get_or_init(|| terraform::discover(&self.runner).binaries)
+        self.found
+            .get_or_init(|| terraform::discover(&self.runner).binaries)
     }
 
     /// Every binary, oldest first.
     pub fn all(&self) -> Vec<Binary> {
-        let others =
-            self.found().iter().filter(|found| self.chosen.iter().all(|chosen| chosen.path != found.path));
+        let others = self
+            .found()
+            .iter()
+            .filter(|found| self.chosen.iter().all(|chosen| chosen.path != found.path));
         let mut all: Vec<Binary> = self.chosen.iter().chain(others).cloned().collect();
         all.sort_by_key(|binary| (binary.release, binary.version.clone()));
         all
     }
 
     pub fn find(&self, release: Release) -> Option<&Binary> {
-        terraform::best_for(&self.chosen, release).or_else(|| terraform::best_for(self.found(), release))
+        terraform::best_for(&self.chosen, release)
+            .or_else(|| terraform::best_for(self.found(), release))
     }
 
     pub fn need(&self, release: Release) -> Result<&Binary, Error> {
@@ -51,9 +61,10 @@ impl Toolbox {
     /// The binary that may push a state of this release.
     pub fn pusher(&self, release: Release) -> Result<&Binary, Error> {
         let binary = self.need(release)?;
-        match binary.version < FIRST_LOCKING_PUSH {
-            true => Err(Error::PushesUnlocked(binary.version.clone())),
-            false => Ok(binary),
+        if binary.version < FIRST_LOCKING_PUSH {
+            Err(Error::PushesUnlocked(binary.version.clone()))
+        } else {
+            Ok(binary)
         }
     }
 
@@ -62,12 +73,19 @@ impl Toolbox {
         // Looking further costs a search, so the two usual roles are tried before it.
         let usual = [Release::V0_11, Release::V0_12].into_iter();
         let later = std::iter::once(()).flat_map(|()| {
-            let mut releases: Vec<_> =
-                self.all().iter().map(|b| b.release).filter(|r| *r > Release::V0_12).collect();
+            let mut releases: Vec<_> = self
+                .all()
+                .iter()
+                .map(|b| b.release)
+                .filter(|r| *r > Release::V0_12)
+                .collect();
             releases.dedup();
             releases
         });
-        usual.chain(later).filter(move |release| *release >= oldest).filter_map(|release| self.find(release))
+        usual
+            .chain(later)
+            .filter(move |release| *release >= oldest)
+            .filter_map(|release| self.find(release))
     }
 }
 

@@ -39,7 +39,11 @@ pub struct Transaction<'a> {
 
 impl Locks {
     pub fn take(roots: &[PathBuf]) -> Result<Self, Error> {
-        roots.iter().map(|root| Store::of(root).lock()).collect::<Result<_, _>>().map(Self)
+        roots
+            .iter()
+            .map(|root| Store::of(root).lock())
+            .collect::<Result<_, _>>()
+            .map(Self)
     }
 }
 
@@ -68,31 +72,47 @@ impl Transaction<'_> {
             Ok(()) => Err(Error::RolledBack(cause.into())),
             Err(then) => {
                 let backups = self.entry.folder().to_owned();
-                Err(Error::Stuck { cause: cause.into(), then: then.into(), backups })
+                Err(Error::Stuck {
+                    cause: cause.into(),
+                    then: then.into(),
+                    backups,
+                })
             }
         }
     }
 
     fn finish(&self) -> Result<(), Error> {
-        let Some(edited) = self.edited_file()? else { return self.go_to(Side::After) };
+        let Some(edited) = self.edited_file()? else {
+            return self.go_to(Side::After);
+        };
         // The guard goes last. So if it is gone and nothing is left to write, the edit came after the commit.
-        let is_written =
-            |write: &FileWrite| disk::read_if_present(&write.path).is_ok_and(|now| now != write.before);
+        let is_written = |write: &FileWrite| {
+            disk::read_if_present(&write.path).is_ok_and(|now| now != write.before)
+        };
         let is_complete = self.guards().all(|guard| !guard.exists())
             && self.writes.files.iter().all(is_written)
             && self
                 .standings()?
                 .iter()
                 .all(|at| matches!(at, Standing::At(Side::After) | Standing::Past(Side::After)));
-        if is_complete { Ok(()) } else { Err(Error::FileChanged(edited)) }
+        if is_complete {
+            Ok(())
+        } else {
+            Err(Error::FileChanged(edited))
+        }
     }
 
     /// Changes the phase only once going back is known to be possible, so that a later run can still finish.
     fn roll_back(&mut self) -> Result<(), Error> {
         let standings = self.standings()?;
-        if let Some(position) = standings.iter().position(|at| *at == Standing::Past(Side::After)) {
+        if let Some(position) = standings
+            .iter()
+            .position(|at| *at == Standing::Past(Side::After))
+        {
             let write = &self.writes.states[position];
-            return Err(Error::WrittenOnTop(self.connections.of(&write.root)?.describe(&write.workspace)));
+            return Err(Error::WrittenOnTop(
+                self.connections.of(&write.root)?.describe(&write.workspace),
+            ));
         }
         // Files come after all states. Once one may have been written, an edit of it may hold the new names.
         let has_begun_files = self.entry.phase == Phase::RollingBack
@@ -126,7 +146,11 @@ impl Transaction<'_> {
         for (index, write) in self.writes.states.iter().enumerate() {
             // As far as this commit is concerned, a state that it has not pushed is where it was.
             let is_pushed = self.entry.push_mark(index).is_set();
-            standings.push(if is_pushed { self.pull(write)?.1 } else { Standing::At(Side::Before) });
+            standings.push(if is_pushed {
+                self.pull(write)?.1
+            } else {
+                Standing::At(Side::Before)
+            });
         }
         Ok(standings)
     }
@@ -142,7 +166,9 @@ impl Transaction<'_> {
         let standing = match () {
             () if is(&write.after) => Standing::At(Side::After),
             () if is(&write.before.state) => Standing::At(Side::Before),
-            () if write.via.as_deref().is_some_and(is) || current.is_placeholder() => Standing::Between,
+            () if write.via.as_deref().is_some_and(is) || current.is_placeholder() => {
+                Standing::Between
+            }
             () => Standing::Past(side_of(&current.state, write)),
         };
         Ok((current, standing))
@@ -160,7 +186,10 @@ impl Transaction<'_> {
         for (index, write) in self.writes.states.iter().enumerate() {
             self.move_state(write, &self.entry.push_mark(index), side)?;
         }
-        self.writes.files.iter().try_for_each(|write| self.write_file(write, side))?;
+        self.writes
+            .files
+            .iter()
+            .try_for_each(|write| self.write_file(write, side))?;
         self.context.step(Step::Unguard);
         Ok(self.guards().try_for_each(|guard| disk::remove(&guard))?)
     }
@@ -171,10 +200,15 @@ impl Transaction<'_> {
         }
         let connection = self.connections.of(&write.root)?;
         let place = || connection.describe(&write.workspace);
-        let goal = if side == Side::After { &write.after } else { &write.before.state };
+        let goal = if side == Side::After {
+            &write.after
+        } else {
+            &write.before.state
+        };
         let current = match self.pull(write)? {
             (current, _)
-                if !mark.is_set() && current.state.fingerprint() != write.before.state.fingerprint() =>
+                if !mark.is_set()
+                    && current.state.fingerprint() != write.before.state.fingerprint() =>
             {
                 return Err(Error::StateChanged(place()));
             }
@@ -190,20 +224,27 @@ impl Transaction<'_> {
             &current,
             via,
             goal,
-            Attempt { lock: self.locks.0.first(), mark },
+            Attempt {
+                lock: self.locks.0.first(),
+                mark,
+            },
         )?;
         drop(current);
 
         self.context.step(Step::Verify(place()));
-        match self.pull(write)?.0.state.fingerprint() == goal.fingerprint() {
-            true => Ok(()),
-            false => Err(Error::PushNotKept(place())),
+        if self.pull(write)?.0.state.fingerprint() == goal.fingerprint() {
+            Ok(())
+        } else {
+            Err(Error::PushNotKept(place()))
         }
     }
 
     fn write_file(&self, write: &FileWrite, side: Side) -> Result<(), Error> {
-        let (from, to) =
-            if side == Side::After { (&write.before, &write.after) } else { (&write.after, &write.before) };
+        let (from, to) = if side == Side::After {
+            (&write.before, &write.after)
+        } else {
+            (&write.after, &write.before)
+        };
         disk::discard_staged(&write.path);
         let current = disk::read_if_present(&write.path)?;
         if current == *to {
@@ -211,12 +252,20 @@ impl Transaction<'_> {
         }
         if current != *from {
             // An edit is never overwritten. On the way back, it is of a file that we had not written.
-            return if side == Side::Before { Ok(()) } else { Err(Error::FileChanged(write.path.clone())) };
+            return if side == Side::Before {
+                Ok(())
+            } else {
+                Err(Error::FileChanged(write.path.clone()))
+            };
         }
         self.context.step(Step::Write(write.path.clone()));
         match to {
             Some(bytes) => {
-                write.path.parent().map(fs_err::create_dir_all).transpose()?;
+                write
+                    .path
+                    .parent()
+                    .map(fs_err::create_dir_all)
+                    .transpose()?;
                 disk::replace(&write.path, bytes, write.mode)?;
             }
             None => {
@@ -235,23 +284,38 @@ fn remove_emptied_folders(file: &Path) {
 /// Whether a state that someone else wrote builds on the one before the commit or the one after it.
 fn side_of(state: &State, write: &StateWrite) -> Side {
     let (before, after) = (&write.before.state, &write.after);
-    let [now, old, new] = [state, before, after].map(|state| state.addresses().collect::<HashSet<_>>());
+    let [now, old, new] =
+        [state, before, after].map(|state| state.addresses().collect::<HashSet<_>>());
     let has_old = old.difference(&new).any(|entry| now.contains(entry));
     let has_new = new.difference(&old).any(|entry| now.contains(entry))
         || (state.release() == after.release() && state.release() != before.release());
-    if has_new && !has_old && !has_other_names(state, after) { Side::After } else { Side::Before }
+    if has_new && !has_old && !has_other_names(state, after) {
+        Side::After
+    } else {
+        Side::Before
+    }
 }
 
 /// Whether another run has moved one of the objects of `ours` to another name than we did.
 fn has_other_names(state: &State, ours: &State) -> bool {
-    let known: HashSet<Address> = ours.addresses().map(|(address, _)| address.resource()).collect();
+    let known: HashSet<Address> = ours
+        .addresses()
+        .map(|(address, _)| address.resource())
+        .collect();
     let identity = |object: Object| Some((object.address.type_name.clone(), object.id()?));
-    let present: HashSet<Address> = state.addresses().map(|(address, _)| address.resource()).collect();
+    let present: HashSet<Address> = state
+        .addresses()
+        .map(|(address, _)| address.resource())
+        .collect();
     let missing: HashSet<_> = ours
         .objects()
         .filter(|object| !present.contains(&object.address.resource()))
         .filter_map(identity)
         .collect();
-    let strangers = state.objects().filter(|object| !known.contains(&object.address.resource()));
-    strangers.filter_map(identity).any(|object| missing.contains(&object))
+    let strangers = state
+        .objects()
+        .filter(|object| !known.contains(&object.address.resource()));
+    strangers
+        .filter_map(identity)
+        .any(|object| missing.contains(&object))
 }

@@ -8,7 +8,7 @@ use super::backend::Connections;
 use super::commit::{connect, uninterruptible};
 use super::journal::{Entry, FileWrite, Operation, StateWrite, Writes};
 use super::transaction::{Locks, Transaction};
-use super::{Context, Error, Options, Step, Toolbox, disk, survey, undo_obstacles};
+use super::{Binaries, Context, Error, Options, Step, analysis, disk, undo_obstacles};
 
 /// What an undo restores.
 #[derive(Clone, Debug, serde::Serialize)]
@@ -30,18 +30,22 @@ pub fn undo(
     root: &Path,
     options: &Options,
     allow: &[String],
-    toolbox: &Toolbox,
+    toolbox: &Binaries,
     context: &Context,
 ) -> Result<Undo, Error> {
     let roots = last_standing(root)?.roots();
     let locks = Locks::take(&roots)?;
-    survey::refuse_unfinished(&roots)?;
+    analysis::refuse_unfinished(&roots)?;
     let entry = last_standing(root)?;
     let (done, context) = (entry.writes()?, &uninterruptible(context));
     let connections = connect(&done, options, toolbox, context)?;
     let writes = Writes {
         operation: Operation::Undo(entry.number),
-        files: done.files.iter().map(reverse_file).collect::<Result<_, _>>()?,
+        files: done
+            .files
+            .iter()
+            .map(reverse_file)
+            .collect::<Result<_, _>>()?,
         states: done
             .states
             .iter()
@@ -51,8 +55,9 @@ pub fn undo(
         roots,
     };
     refuse_new_states(&done, &connections)?;
-    if let Some(obstacle) =
-        undo_obstacles::find(&entry, context)?.into_iter().find(|found| found.is_open(allow))
+    if let Some(obstacle) = undo_obstacles::find(&entry, context)?
+        .into_iter()
+        .find(|found| found.is_open(allow))
     {
         return Err(Error::UndoBlocked(obstacle.into()));
     }
@@ -97,12 +102,19 @@ fn reverse_file(write: &FileWrite) -> Result<FileWrite, Error> {
     if current != write.after && current != write.before {
         return Err(Error::UndoDiscardsEdit(write.path.clone()));
     }
-    Ok(FileWrite { before: current, after: write.before.clone(), ..write.clone() })
+    Ok(FileWrite {
+        before: current,
+        after: write.before.clone(),
+        ..write.clone()
+    })
 }
 
 fn reverse_state(write: &StateWrite, connections: &Connections) -> Result<StateWrite, Error> {
     let connection = connections.of(&write.root)?;
-    let (current, place) = (connection.pull(&write.workspace)?, connection.describe(&write.workspace));
+    let (current, place) = (
+        connection.pull(&write.workspace)?,
+        connection.describe(&write.workspace),
+    );
     if current.state.lineage() != write.before.state.lineage() {
         return Err(Error::OtherLineage(place));
     }
@@ -110,19 +122,27 @@ fn reverse_state(write: &StateWrite, connections: &Connections) -> Result<StateW
         .iter()
         .any(|known| known.fingerprint() == current.state.fingerprint());
     // 0.11's `state rm` writes a remote format 4 state back without its resources. Restoring them discards none.
-    let is_emptied = current.state.addresses().next().is_none() && write.after.addresses().next().is_some();
+    let is_emptied =
+        current.state.addresses().next().is_none() && write.after.addresses().next().is_some();
     if !is_known && !is_emptied {
         return Err(Error::UndoDiscardsState(place));
     }
-    Ok(StateWrite { before: current, via: None, after: write.before.state.clone(), ..write.clone() })
+    Ok(StateWrite {
+        before: current,
+        via: None,
+        after: write.before.state.clone(),
+        ..write.clone()
+    })
 }
 
 /// A workspace that was applied after the commit has the new names, and the old files would destroy it.
 fn refuse_new_states(done: &Writes, connections: &Connections) -> Result<(), Error> {
     for (root, connection) in done.roots.iter().zip(&connections.0) {
         for workspace in connection.list()?.workspaces {
-            let was_pushed =
-                done.states.iter().any(|state| state.root == *root && state.workspace == workspace);
+            let was_pushed = done
+                .states
+                .iter()
+                .any(|state| state.root == *root && state.workspace == workspace);
             if was_pushed {
                 continue;
             }

@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use super::journal::{Entry, FileWrite};
-use super::record::{Obstacle, Record};
+use super::record::{Obstacle, RehearsalReport};
 use super::{Context, Error, disk};
+use crate::config::{LoadOptions, ModuleGraph};
 use crate::propose::moves::{Cause, Move};
-use crate::stack::{LoadOptions, Stack};
 use crate::state::{Address, ModulePath};
 use crate::terraform::committed_file;
 
@@ -18,26 +18,32 @@ const REVISIONS: [&str; 3] = ["@{upstream}", "origin/HEAD", "HEAD"];
 const MOST_FILES_ASKED: usize = 8;
 
 pub fn find(entry: &Entry, context: &Context) -> Result<Vec<Obstacle>, Error> {
-    let Some(record) = Record::of(entry)? else { return Ok(Vec::new()) };
+    let Some(record) = RehearsalReport::of(entry)? else {
+        return Ok(Vec::new());
+    };
     let moves = record
         .workspaces
         .iter()
         .filter(|workspace| workspace.is_pushed)
         .flat_map(|workspace| &workspace.moves);
-    let (ours, followed): (Vec<&Move>, Vec<&Move>) =
-        moves.filter(|listed| listed.cause != Cause::Unloadable).partition(|listed| {
+    let (ours, followed): (Vec<&Move>, Vec<&Move>) = moves
+        .filter(|listed| listed.cause != Cause::Unloadable)
+        .partition(|listed| {
             matches!(listed.cause, Cause::Renamed | Cause::KindChanged) && entry.writes_files()
         });
     let roots = entry.roots();
     let mut obstacles = Vec::new();
     if !followed.is_empty() {
-        let stack = Stack::load(&roots, &LoadOptions::default())?;
-        if let Some(Move { from, to, .. }) = followed.into_iter().find(|listed| declares(&stack, &listed.to))
+        let stack = ModuleGraph::load(&roots, &LoadOptions::default())?;
+        if let Some(Move { from, to, .. }) = followed
+            .into_iter()
+            .find(|listed| declares(&stack, &listed.to))
         {
             let message = format!(
                 "Undo moves {to} back to {from}, but the files keep the new name, so the next plan would destroy it."
             );
-            let remedy = format!("Bring back the old files first, or add --allow {NEW_NAMES_STAY}.");
+            let remedy =
+                format!("Bring back the old files first, or add --allow {NEW_NAMES_STAY}.");
             obstacles.push(Obstacle::new(Some(NEW_NAMES_STAY), message, remedy));
         }
     }
@@ -47,11 +53,15 @@ pub fn find(entry: &Entry, context: &Context) -> Result<Vec<Obstacle>, Error> {
     Ok(obstacles)
 }
 
-fn declares(stack: &Stack, moved_to: &str) -> bool {
+fn declares(stack: &ModuleGraph, moved_to: &str) -> bool {
     let mut outlines = stack.modules.iter().map(|module| &module.outline);
     match (moved_to.parse::<ModulePath>(), moved_to.parse::<Address>()) {
-        (Ok(path), _) => outlines
-            .any(|outline| outline.module_calls.iter().any(|call| path.names().last() == Some(&call.name))),
+        (Ok(path), _) => outlines.any(|outline| {
+            outline
+                .module_calls
+                .iter()
+                .any(|call| path.names().last() == Some(&call.name))
+        }),
         (_, Ok(to)) => outlines.any(|outline| {
             outline
                 .resources
@@ -64,9 +74,21 @@ fn declares(stack: &Stack, moved_to: &str) -> bool {
 
 fn merged(files: &[FileWrite], root: &Path, context: &Context) -> Option<Obstacle> {
     // Git may store other line ends than the working tree has.
-    let lines = |bytes: &[u8]| -> Vec<u8> { bytes.iter().copied().filter(|byte| *byte != b'\r').collect() };
-    for write in files.iter().filter(|write| write.before.is_some()).take(MOST_FILES_ASKED) {
-        let Some(after) = write.after.as_deref().map(lines) else { continue };
+    let lines = |bytes: &[u8]| -> Vec<u8> {
+        bytes
+            .iter()
+            .copied()
+            .filter(|byte| *byte != b'\r')
+            .collect()
+    };
+    for write in files
+        .iter()
+        .filter(|write| write.before.is_some())
+        .take(MOST_FILES_ASKED)
+    {
+        let Some(after) = write.after.as_deref().map(lines) else {
+            continue;
+        };
         for revision in REVISIONS {
             if committed_file(&context.runner, revision, &write.path)
                 .is_some_and(|bytes| lines(&bytes) == after)
@@ -76,8 +98,9 @@ fn merged(files: &[FileWrite], root: &Path, context: &Context) -> Option<Obstacl
                      to destroy what was moved back.",
                     disk::relative(root, &write.path).display()
                 );
-                let remedy =
-                    format!("Revert that commit first, wherever it was pushed, or add --allow {MERGED}.");
+                let remedy = format!(
+                    "Revert that commit first, wherever it was pushed, or add --allow {MERGED}."
+                );
                 return Some(Obstacle::new(Some(MERGED), message, remedy));
             }
         }

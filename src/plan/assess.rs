@@ -4,14 +4,15 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::values::{Objects, canonical};
 use super::{
-    Action, Assessment, Change, Origin, Plan, Row, Verdict, catalogue, diff, outputs, pair, wording,
+    Action, Assessment, Change, ChangeCause, Plan, Row, Verdict, catalogue, diff, outputs, pair,
+    wording,
 };
 use crate::secrets::Secrets;
 use crate::state::{Address, Mode, Object, State};
 
 /// Who wrote the files that were planned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Configuration {
+pub enum FilesAuthor {
     /// Nothing was migrated: this is today's plan itself.
     Untouched,
     /// Someone else changed them, and there is no plan of the old ones to compare with.
@@ -20,12 +21,12 @@ pub enum Configuration {
     Rewritten,
 }
 
-/// What a plan is judged against. Start from [`Basis::new`] and set what is known.
+/// What a plan is judged against. Start from [`AssessmentInput::new`] and set what is known.
 #[derive(Clone, Copy)]
-pub struct Basis<'a> {
+pub struct AssessmentInput<'a> {
     /// The state that the plan was made against.
     pub state: &'a State,
-    pub configuration: Configuration,
+    pub configuration: FilesAuthor,
     pub secrets: &'a Secrets,
     /// The plan of the untouched stack, if it could be made.
     pub today: Option<&'a Plan>,
@@ -49,8 +50,8 @@ pub struct Basis<'a> {
     pub protected: &'a [String],
 }
 
-impl<'a> Basis<'a> {
-    pub fn new(state: &'a State, configuration: Configuration, secrets: &'a Secrets) -> Self {
+impl<'a> AssessmentInput<'a> {
+    pub fn new(state: &'a State, configuration: FilesAuthor, secrets: &'a Secrets) -> Self {
         static NO_ADDRESSES: BTreeSet<Address> = BTreeSet::new();
         static NO_NAMES: BTreeMap<String, String> = BTreeMap::new();
         Self {
@@ -71,27 +72,37 @@ impl<'a> Basis<'a> {
     }
 }
 
-pub fn assess(plan: &Plan, basis: &Basis) -> Assessment {
+pub fn assess(plan: &Plan, basis: &AssessmentInput) -> Assessment {
     let judge = Judge::new(plan, basis);
     let recreated = judge.recreations();
     let merged: HashSet<&Address> = recreated.values().map(|create| &create.address).collect();
     let mut rows: Vec<(&Address, Row)> = Vec::new();
     for change in &plan.changes {
-        let create = recreated.get(&change.address).filter(|_| change.is_plain_destroy());
+        let create = recreated
+            .get(&change.address)
+            .filter(|_| change.is_plain_destroy());
         if change.action != Action::Create || !merged.contains(&change.address) {
             rows.push((&change.address, judge.row(change, create.copied())));
         }
     }
     rows.sort_by_key(|(address, row)| (row.action, *address));
     let rows = rows.into_iter().map(|(_, row)| row);
-    Assessment::of(rows.chain(undone_names(basis)).chain(outputs::rows(plan, basis)).collect())
+    Assessment::of(
+        rows.chain(undone_names(basis))
+            .chain(outputs::rows(plan, basis))
+            .collect(),
+    )
 }
 
 /// What the plan after the next `kops update` would recreate.
-fn undone_names(basis: &Basis) -> Vec<Row> {
+fn undone_names(basis: &AssessmentInput) -> Vec<Row> {
     let mut rows = Vec::new();
     for (chosen, generated) in basis.regenerated_as {
-        for object in basis.state.objects().filter(|object| object.address.resource() == *chosen) {
+        for object in basis
+            .state
+            .objects()
+            .filter(|object| object.address.resource() == *chosen)
+        {
             let holds = catalogue::holds(&chosen.type_name, basis.protected);
             rows.push(Row {
                 address: object.address.to_string(),
@@ -99,7 +110,7 @@ fn undone_names(basis: &Basis) -> Vec<Row> {
                 new_address: Some(generated.to_string()),
                 action: Action::Recreate,
                 risk: if holds.is_some() { Verdict::DataAtRisk } else { Verdict::NeedsReview },
-                origin: Origin::Migration,
+                origin: ChangeCause::Migration,
                 holds: holds.map(str::to_owned),
                 deposed: object.deposed,
                 id: object.id().map(|id| basis.secrets.mask(&id).into_owned()),
@@ -119,7 +130,7 @@ fn undone_names(basis: &Basis) -> Vec<Row> {
 
 struct Judge<'a> {
     plan: &'a Plan,
-    basis: &'a Basis<'a>,
+    basis: &'a AssessmentInput<'a>,
     objects: Objects<'a>,
     /// Today's changes by migrated address, and whether they concern a deposed object.
     today: HashMap<(Address, bool), &'a Change>,
@@ -127,37 +138,65 @@ struct Judge<'a> {
 }
 
 impl<'a> Judge<'a> {
-    fn new(plan: &'a Plan, basis: &'a Basis<'a>) -> Self {
+    fn new(plan: &'a Plan, basis: &'a AssessmentInput<'a>) -> Self {
         let today = basis.today.iter().flat_map(|plan| &plan.changes);
         Self {
             plan,
             basis,
             objects: Objects::new(basis.state),
             today: today
-                .map(|c| ((canonical(&(basis.migrated_address)(&c.address)), c.deposed), c))
+                .map(|c| {
+                    (
+                        (canonical(&(basis.migrated_address)(&c.address)), c.deposed),
+                        c,
+                    )
+                })
                 .collect(),
-            old_names: basis.same_objects.iter().map(|(old, new)| (canonical(new), old)).collect(),
+            old_names: basis
+                .same_objects
+                .iter()
+                .map(|(old, new)| (canonical(new), old))
+                .collect(),
         }
     }
 
     /// The address that the caller knows `new` to have had.
     fn old_name(&self, new: &Address) -> Option<Address> {
-        let of_instance = self.old_names.get(&canonical(new)).map(|old| (*old).clone());
+        let of_instance = self
+            .old_names
+            .get(&canonical(new))
+            .map(|old| (*old).clone());
         of_instance.or_else(|| {
-            let old = self.old_names.get(&new.resource()).filter(|old| old.key.is_none())?;
-            Some(Address { key: new.key.clone(), ..(*old).clone() })
+            let old = self
+                .old_names
+                .get(&new.resource())
+                .filter(|old| old.key.is_none())?;
+            Some(Address {
+                key: new.key.clone(),
+                ..(*old).clone()
+            })
         })
     }
 
     /// The create that belongs to each destroy, by the destroy's address.
     fn recreations(&self) -> HashMap<&'a Address, &'a Change> {
         let plan = self.plan;
-        let destroys = plan.changes.iter().filter(|change| change.is_plain_destroy());
-        let mut destroys: HashMap<Address, &Address> =
-            destroys.map(|change| (canonical(&change.address), &change.address)).collect();
-        let paired: HashMap<Address, Address> =
-            pair(plan).matches.into_iter().map(|found| (found.to, found.from)).collect();
-        let creates = plan.changes.iter().filter(|change| change.action == Action::Create);
+        let destroys = plan
+            .changes
+            .iter()
+            .filter(|change| change.is_plain_destroy());
+        let mut destroys: HashMap<Address, &Address> = destroys
+            .map(|change| (canonical(&change.address), &change.address))
+            .collect();
+        let paired: HashMap<Address, Address> = pair(plan)
+            .matches
+            .into_iter()
+            .map(|found| (found.to, found.from))
+            .collect();
+        let creates = plan
+            .changes
+            .iter()
+            .filter(|change| change.action == Action::Create);
         let (known, others): (Vec<_>, Vec<_>) = creates
             .map(|create| (self.old_name(&create.address), create))
             .partition(|(old, _)| old.is_some());
@@ -170,30 +209,55 @@ impl<'a> Judge<'a> {
 
     /// The row for `change`, or with `create` for the two of them.
     fn row(&self, change: &Change, create: Option<&Change>) -> Row {
-        let Basis { secrets, protected, .. } = *self.basis;
+        let AssessmentInput {
+            secrets, protected, ..
+        } = *self.basis;
         let address = &change.address;
-        let vanished = (change.action == Action::Create).then(|| self.stored(change)).flatten();
+        let vanished = (change.action == Action::Create)
+            .then(|| self.stored(change))
+            .flatten();
         let mut row = Row {
             address: address.to_string(),
             accept_as: address.to_string(),
             new_address: create.map(|create| create.address.to_string()),
-            action: if create.is_some() { Action::Recreate } else { change.action },
+            action: if create.is_some() {
+                Action::Recreate
+            } else {
+                change.action
+            },
             risk: Verdict::Safe,
             origin: self.origin(change),
             holds: catalogue::holds(&address.type_name, protected)
                 .filter(|_| address.mode == Mode::Managed)
                 .map(str::to_owned),
             deposed: change.deposed,
-            id: change.id.clone().or_else(|| vanished?.id()).map(|id| secrets.mask(&id).into_owned()),
+            id: change
+                .id
+                .clone()
+                .or_else(|| vanished?.id())
+                .map(|id| secrets.mask(&id).into_owned()),
             size: change.size.clone(),
-            forcing: change.forcing().map(|path| secrets.mask(path).into_owned()).collect(),
-            attributes: create.map_or_else(|| change.attributes.clone(), |new| diff::between(change, new)),
+            forcing: change
+                .forcing()
+                .map(|path| secrets.mask(path).into_owned())
+                .collect(),
+            attributes: create.map_or_else(
+                || change.attributes.clone(),
+                |new| diff::between(change, new),
+            ),
             why: String::new(),
         };
         // More secrets may have been learnt since the plan was read.
         diff::mask(&mut row.attributes, secrets);
-        row.risk = if change.only_marks { Verdict::Safe } else { risk(&row, vanished.is_some()) };
-        let today = match self.today.contains_key(&(canonical(address), change.deposed)) {
+        row.risk = if change.only_marks {
+            Verdict::Safe
+        } else {
+            risk(&row, vanished.is_some())
+        };
+        let today = match self
+            .today
+            .contains_key(&(canonical(address), change.deposed))
+        {
             true => wording::Today::ChangesIt,
             false if self.basis.today.is_some() => wording::Today::LeavesIt,
             false => wording::Today::NotPlanned,
@@ -201,7 +265,8 @@ impl<'a> Judge<'a> {
         row.why = wording::why(&row, change, vanished.map(|object| object.address), today);
         if row.action == Action::Update && !change.only_marks && (self.basis.is_doubtful)(address) {
             row.risk = Verdict::NeedsReview;
-            row.why += " It was moved here because the names are alike: check that it is the same object.";
+            row.why +=
+                " It was moved here because the names are alike: check that it is the same object.";
         }
         row
     }
@@ -216,7 +281,12 @@ impl<'a> Judge<'a> {
             .unlisted
             .get(type_name)
             .filter(|_| catalogue::holds(type_name, self.basis.protected).is_some());
-        let names = [Some(&create.address), create.previous_address.as_ref(), old_name.as_ref(), unlisted];
+        let names = [
+            Some(&create.address),
+            create.previous_address.as_ref(),
+            old_name.as_ref(),
+            unlisted,
+        ];
         names
             .into_iter()
             .flatten()
@@ -224,15 +294,17 @@ impl<'a> Judge<'a> {
             .find_map(|address| self.objects.current(address))
     }
 
-    fn origin(&self, change: &Change) -> Origin {
-        let today = self.today.get(&(canonical(&change.address), change.deposed));
+    fn origin(&self, change: &Change) -> ChangeCause {
+        let today = self
+            .today
+            .get(&(canonical(&change.address), change.deposed));
         match self.basis.configuration {
-            _ if self.basis.folder_only.contains(&change.address) => Origin::RehearsalFolder,
-            _ if today.is_some_and(|today| change.repeats(today)) => Origin::AlreadyPlanned,
-            _ if (self.basis.is_generated)(Some(&change.address)) => Origin::Regenerated,
-            Configuration::Untouched => Origin::AlreadyPlanned,
-            Configuration::Unknown => Origin::Unknown,
-            Configuration::Rewritten => Origin::Migration,
+            _ if self.basis.folder_only.contains(&change.address) => ChangeCause::RehearsalFolder,
+            _ if today.is_some_and(|today| change.repeats(today)) => ChangeCause::AlreadyPlanned,
+            _ if (self.basis.is_generated)(Some(&change.address)) => ChangeCause::Regenerated,
+            FilesAuthor::Untouched => ChangeCause::AlreadyPlanned,
+            FilesAuthor::Unknown => ChangeCause::Unknown,
+            FilesAuthor::Rewritten => ChangeCause::Migration,
         }
     }
 }
@@ -240,15 +312,24 @@ impl<'a> Judge<'a> {
 fn risk(row: &Row, vanished: bool) -> Verdict {
     match (row.action, row.origin) {
         // The folder excuses no loss of data: that it is the only cause is proved only after the commit.
-        (action, _) if row.holds.is_some() && (action.destroys() || vanished) => Verdict::DataAtRisk,
+        (action, _) if row.holds.is_some() && (action.destroys() || vanished) => {
+            Verdict::DataAtRisk
+        }
         (Action::Unknown | Action::Forget, _) => Verdict::NeedsReview,
         // A shorter retention or another template erases data as surely as a destroy.
-        (Action::Update, origin) if origin != Origin::AlreadyPlanned && row.may_erase_in_place() => {
+        (Action::Update, origin)
+            if origin != ChangeCause::AlreadyPlanned && row.may_erase_in_place() =>
+        {
             Verdict::NeedsReview
         }
-        (Action::Move | Action::Read, _) | (_, Origin::RehearsalFolder) => Verdict::Safe,
+        (Action::Move | Action::Read, _) | (_, ChangeCause::RehearsalFolder) => Verdict::Safe,
         (Action::Recreate | Action::Destroy | Action::Replace, _) => Verdict::NeedsReview,
-        (Action::Create | Action::Update, Origin::Migration | Origin::Unknown) => Verdict::NeedsReview,
-        (Action::Create | Action::Update, Origin::AlreadyPlanned | Origin::Regenerated) => Verdict::Safe,
+        (Action::Create | Action::Update, ChangeCause::Migration | ChangeCause::Unknown) => {
+            Verdict::NeedsReview
+        }
+        (
+            Action::Create | Action::Update,
+            ChangeCause::AlreadyPlanned | ChangeCause::Regenerated,
+        ) => Verdict::Safe,
     }
 }

@@ -29,12 +29,20 @@ struct Kind {
 }
 
 static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| {
-    toml::from_str(include_str!("../../assets/data-types.toml")).expect("the embedded catalogue is valid")
+    toml::from_str(include_str!("../../assets/data-types.toml"))
+        .expect("the embedded catalogue is valid")
 });
 
 static EXCEPTIONS: LazyLock<GlobSet> = LazyLock::new(|| {
-    let globs: Result<Vec<_>, _> = CATALOGUE.exceptions.types.iter().map(|glob| Glob::new(glob)).collect();
-    globs.and_then(GlobSet::new).expect("the embedded patterns are valid")
+    let globs: Result<Vec<_>, _> = CATALOGUE
+        .exceptions
+        .types
+        .iter()
+        .map(|glob| Glob::new(glob))
+        .collect();
+    globs
+        .and_then(GlobSet::new)
+        .expect("the embedded patterns are valid")
 });
 
 /// The noun for a type that holds data, such as "volume". `protected` are the types given with `--protect`.
@@ -42,32 +50,53 @@ pub fn holds(type_name: &str, protected: &[String]) -> Option<&'static str> {
     let listed = kind(type_name).map(|kind| kind.noun.as_str());
     listed
         .or_else(|| noun_by_ending(unversioned(type_name)))
-        .or_else(|| protected.iter().any(|p| p == type_name).then_some("protected resource"))
+        .or_else(|| {
+            protected
+                .iter()
+                .any(|p| p == type_name)
+                .then_some("protected resource")
+        })
 }
 
 fn kind(type_name: &str) -> Option<&'static Kind> {
-    CATALOGUE.types.get(type_name).or_else(|| CATALOGUE.types.get(unversioned(type_name)))
+    CATALOGUE
+        .types
+        .get(type_name)
+        .or_else(|| CATALOGUE.types.get(unversioned(type_name)))
 }
 
 /// The longest ending decides, so that a `_db_instance` is a database.
 fn noun_by_ending(type_name: &str) -> Option<&'static str> {
-    let matching = CATALOGUE.endings.iter().filter(|(ending, _)| type_name.ends_with(*ending));
+    let matching = CATALOGUE
+        .endings
+        .iter()
+        .filter(|(ending, _)| type_name.ends_with(*ending));
     let (_, noun) = matching.max_by_key(|(ending, _)| ending.len())?;
     (!EXCEPTIONS.is_match(type_name)).then_some(noun)
 }
 
 /// Later versions of a type (`_v1`, `_v3`) hold what the first one does.
 fn unversioned(type_name: &str) -> &str {
-    type_name.trim_end_matches(|c: char| c.is_ascii_digit()).strip_suffix("_v").unwrap_or(type_name)
+    type_name
+        .trim_end_matches(|c: char| c.is_ascii_digit())
+        .strip_suffix("_v")
+        .unwrap_or(type_name)
 }
 
 /// The size with its unit, if the type has one and `values` give it.
 pub(super) fn size(type_name: &str, values: &Flat) -> Option<String> {
     let Kind { size, unit, .. } = kind(type_name)?;
     let size = size.as_ref()?;
-    let amount =
-        values.iter().find(|(path, _)| names(path) == *size)?.1.text().filter(|a| !matches!(*a, "" | "0"))?;
-    Some(unit.as_ref().map_or_else(|| amount.to_owned(), |unit| format!("{amount} {unit}")))
+    let amount = values
+        .iter()
+        .find(|(path, _)| names(path) == *size)?
+        .1
+        .text()
+        .filter(|a| !matches!(*a, "" | "0"))?;
+    Some(
+        unit.as_ref()
+            .map_or_else(|| amount.to_owned(), |unit| format!("{amount} {unit}")),
+    )
 }
 
 #[cfg(test)]
@@ -111,7 +140,10 @@ mod tests {
             "azurerm_iothub_endpoint_servicebus_queue",
         ] {
             assert_eq!(holds(type_name, &[]), None, "{type_name}");
-            assert_eq!(holds(type_name, &[type_name.to_owned()]), Some("protected resource"));
+            assert_eq!(
+                holds(type_name, &[type_name.to_owned()]),
+                Some("protected resource")
+            );
         }
     }
 }

@@ -24,7 +24,13 @@ pub fn trees(path: &str, before: &Tree, after: &Tree, raw: &Raw, found: &mut Vec
             }
             let mut removed = removed.into_iter();
             for (at, new) in added {
-                trees(&join(path, at), removed.next().map_or(&NULL, |(_, old)| old), new, raw, found);
+                trees(
+                    &join(path, at),
+                    removed.next().map_or(&NULL, |(_, old)| old),
+                    new,
+                    raw,
+                    found,
+                );
             }
             removed.for_each(|(at, old)| trees(&join(path, at), old, &NULL, raw, found));
         }
@@ -32,15 +38,21 @@ pub fn trees(path: &str, before: &Tree, after: &Tree, raw: &Raw, found: &mut Vec
             let (old, mut new) = (before.flatten(path), after.flatten(path));
             let unknown = matches!(after, Tree::Leaf(Value::Unknown)).then_some(&Value::Unknown);
             new.retain(|_, _| unknown.is_none() || old.is_empty());
-            found.extend(old.keys().chain(new.keys()).collect::<BTreeSet<_>>().into_iter().map(|path| {
-                AttributeChange {
-                    path: path.clone(),
-                    before: raw.show(path, old.get(path)),
-                    // A collection that is unknown as a whole has not lost its elements.
-                    after: raw.show(path, new.get(path).or(unknown)),
-                    forces_replacement: false,
-                }
-            }));
+            found.extend(
+                old.keys()
+                    .chain(new.keys())
+                    .collect::<BTreeSet<_>>()
+                    .into_iter()
+                    .map(|path| {
+                        AttributeChange {
+                            path: path.clone(),
+                            before: raw.show(path, old.get(path)),
+                            // A collection that is unknown as a whole has not lost its elements.
+                            after: raw.show(path, new.get(path).or(unknown)),
+                            forces_replacement: false,
+                        }
+                    }),
+            );
         }
     }
 }
@@ -48,20 +60,32 @@ pub fn trees(path: &str, before: &Tree, after: &Tree, raw: &Raw, found: &mut Vec
 /// The elements of `items` that `others` lacks, with their positions.
 fn surplus<'a>(items: &'a [Tree], others: &[Tree]) -> Vec<(usize, &'a Tree)> {
     let mut left: HashMap<&Tree, usize> = HashMap::new();
-    others.iter().for_each(|item| *left.entry(item).or_default() += 1);
-    let mut take = |item: &Tree| left.get_mut(item).filter(|count| **count > 0).map(|count| *count -= 1);
-    items.iter().enumerate().filter(|(_, item)| take(item).is_none()).collect()
+    for item in others.iter() {
+        *left.entry(item).or_default() += 1;
+    }
+    let mut take = |item: &Tree| {
+        left.get_mut(item)
+            .filter(|count| **count > 0)
+            .map(|count| *count -= 1)
+    };
+    items
+        .iter()
+        .enumerate()
+        .filter(|(_, item)| take(item).is_none())
+        .collect()
 }
 
 /// How a planned object differs from one that is destroyed, apart from what the provider computes.
 pub fn between(destroy: &Change, create: &Change) -> Vec<AttributeChange> {
     let (old, new) = (&destroy.raw.before, &create.raw.after);
     let is_computed = |path: &str| {
-        new.get(path).is_some_and(|value| value.text().is_none()) && !create.raw.awaited.contains_key(path)
+        new.get(path).is_some_and(|value| value.text().is_none())
+            && !create.raw.awaited.contains_key(path)
     };
     let paths: BTreeSet<&String> = old.keys().chain(new.keys()).collect();
     let differing = paths.into_iter().filter(|path| {
-        let [old, new] = [old, new].map(|flat| flat.get(*path).filter(|value| !value.is_blank(path)));
+        let [old, new] =
+            [old, new].map(|flat| flat.get(*path).filter(|value| !value.is_blank(path)));
         old != new && is_setting(path) && !ancestors(path).any(is_computed)
     });
     let show = |path: &String| AttributeChange {
@@ -75,7 +99,11 @@ pub fn between(destroy: &Change, create: &Change) -> Vec<AttributeChange> {
 
 /// Hides a value whose path is sensitive in either change.
 pub fn show_either([first, second]: [&Change; 2], path: &str, value: Option<&Value>) -> Shown {
-    let stricter = if first.raw.sensitive.contains(&names(path)) { first } else { second };
+    let stricter = if first.raw.sensitive.contains(&names(path)) {
+        first
+    } else {
+        second
+    };
     stricter.raw.show(path, value)
 }
 
@@ -91,7 +119,10 @@ pub fn mark_forcing(attributes: &mut Vec<AttributeChange>, causes: &BTreeSet<Str
         }
     }
     // A change between null and an empty collection has no scalar to mark.
-    for cause in causes.iter().filter(|cause| !ancestors(cause).any(|path| covered.contains(path))) {
+    for cause in causes
+        .iter()
+        .filter(|cause| !ancestors(cause).any(|path| covered.contains(path)))
+    {
         attributes.push(AttributeChange {
             path: cause.clone(),
             before: Shown::Absent,
@@ -103,7 +134,13 @@ pub fn mark_forcing(attributes: &mut Vec<AttributeChange>, causes: &BTreeSet<Str
 }
 
 pub fn mask(attributes: &mut [AttributeChange], secrets: &Secrets) {
-    for AttributeChange { path, before, after, .. } in attributes {
+    for AttributeChange {
+        path,
+        before,
+        after,
+        ..
+    } in attributes
+    {
         *path = secrets.mask(path).into_owned();
         for shown in [&mut *before, &mut *after] {
             if let Shown::Text(text) = shown {

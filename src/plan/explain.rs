@@ -90,16 +90,27 @@ enum Tag {
 }
 
 static KNOWN: LazyLock<Vec<(Vec<Regex>, Known)>> = LazyLock::new(|| {
-    let catalogue: Catalogue =
-        toml::from_str(include_str!("../../assets/errors.toml")).expect("the embedded catalogue is valid");
-    let compile = |known: &Known| known.patterns.iter().map(|source| pattern(source)).collect();
-    catalogue.error.into_iter().map(|known| (compile(&known), known)).collect()
+    let catalogue: Catalogue = toml::from_str(include_str!("../../assets/errors.toml"))
+        .expect("the embedded catalogue is valid");
+    let compile = |known: &Known| {
+        known
+            .patterns
+            .iter()
+            .map(|source| pattern(source))
+            .collect()
+    };
+    catalogue
+        .error
+        .into_iter()
+        .map(|known| (compile(&known), known))
+        .collect()
 });
 static PLACE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^ *on (.+?) line ([0-9]+)[,:]"));
 static PLACE_IN_0_11: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"Error (?:parsing|loading) (.+?): At ([0-9]+):"));
 /// Source lines and the values of their expressions, which could be taken for Terraform's words.
-static EXCERPT: LazyLock<Regex> = LazyLock::new(|| pattern(r"^ +(?:[0-9]+:(?: |$)|[|├│]|with .*,$)"));
+static EXCERPT: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^ +(?:[0-9]+:(?: |$)|[|├│]|with .*,$)"));
 static WRAPPING: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?:\* [^ ]+: )?[0-9]+ error(?:s|\(s\))? occurred: "));
 
@@ -118,21 +129,30 @@ pub fn explain(output: &str) -> Failure {
         kind: FailureKind::Other,
         without_refresh: false,
     };
-    let Some((patterns, known)) = KNOWN.iter().find(|(all, _)| all.iter().any(|one| one.is_match(&words)))
+    let Some((patterns, known)) = KNOWN
+        .iter()
+        .find(|(all, _)| all.iter().any(|one| one.is_match(&words)))
     else {
         return failure;
     };
     let mut names: Vec<String> = Vec::new();
-    for name in
-        patterns.iter().flat_map(|one| one.captures_iter(&words)).filter_map(|found| found.name("name"))
+    for name in patterns
+        .iter()
+        .flat_map(|one| one.captures_iter(&words))
+        .filter_map(|found| found.name("name"))
     {
         if !names.iter().any(|known| known == name.as_str()) {
             names.push(name.as_str().to_owned());
         }
     }
     // The telling words may stand outside the first error, as `no suitable version installed` does.
-    let telling = patterns.iter().find_map(|one| one.find(&words)).map(|found| found.as_str());
-    if let Some(telling) = telling.filter(|t| t.len() <= MAX_TELLING && !failure.summary.contains(t)) {
+    let telling = patterns
+        .iter()
+        .find_map(|one| one.find(&words))
+        .map(|found| found.as_str());
+    if let Some(telling) =
+        telling.filter(|t| t.len() <= MAX_TELLING && !failure.summary.contains(t))
+    {
         failure.summary = format!("{} ({telling})", failure.summary);
     }
     let lock = Lock::read(&lines);
@@ -162,11 +182,14 @@ pub fn explain(output: &str) -> Failure {
 /// The lines outside warnings, less the frame that 0.15 and later draw around a diagnostic.
 fn without_warnings(output: &str) -> Vec<&str> {
     let mut in_warning = false;
-    let unframed =
-        output.lines().map(|line| line.strip_prefix('│').map_or(line, |l| l.strip_prefix(' ').unwrap_or(l)));
+    let unframed = output.lines().map(|line| {
+        line.strip_prefix('│')
+            .map_or(line, |l| l.strip_prefix(' ').unwrap_or(l))
+    });
     let kept = unframed.filter(|line| {
         let is_frame = line.starts_with(['╷', '╵']);
-        in_warning = line.starts_with("Warning:") || (in_warning && !is_frame && !line.starts_with("Error"));
+        in_warning =
+            line.starts_with("Warning:") || (in_warning && !is_frame && !line.starts_with("Error"));
         !in_warning && !is_frame
     });
     kept.collect()
@@ -179,48 +202,82 @@ fn first_error(lines: &[&str]) -> (String, Option<(String, usize)>) {
     };
     let block: Vec<&str> = match lines.iter().position(is_heading) {
         Some(start) => {
-            let rest = lines[start + 1..].iter().copied().take_while(|line| !is_heading(line));
+            let rest = lines[start + 1..]
+                .iter()
+                .copied()
+                .take_while(|line| !is_heading(line));
             std::iter::once(lines[start]).chain(rest).collect()
         }
         None => {
-            let said: Vec<&str> = lines.iter().copied().filter(|line| !line.trim().is_empty()).collect();
+            let said: Vec<&str> = lines
+                .iter()
+                .copied()
+                .filter(|line| !line.trim().is_empty())
+                .collect();
             said[said.len().saturating_sub(LAST_LINES)..].to_vec()
         }
     };
     let place = block.iter().find_map(|line| PLACE.captures(line));
-    let said: Vec<&str> =
-        block.iter().copied().filter(|l| !EXCERPT.is_match(l) && !PLACE.is_match(l)).collect();
+    let said: Vec<&str> = block
+        .iter()
+        .copied()
+        .filter(|l| !EXCERPT.is_match(l) && !PLACE.is_match(l))
+        .collect();
     // The heading and the paragraph after it say what happened; later ones give general advice.
-    let paragraphs =
-        said.split(|line| line.trim().is_empty() || *line == "Lock Info:").filter(|p| !p.is_empty());
-    let is_advice =
-        |text: &String| text.starts_with("ID: ") || text.starts_with("Terraform acquires a state lock");
-    let mut paragraphs =
-        paragraphs.take(2).map(|p| one_line(p.iter().copied())).filter(|text| !is_advice(text));
-    let heading = paragraphs.next().unwrap_or_else(|| "Terraform failed and said nothing".to_owned());
-    let mut summary = heading.strip_prefix("Error: ").unwrap_or(&heading).to_owned();
+    let paragraphs = said
+        .split(|line| line.trim().is_empty() || *line == "Lock Info:")
+        .filter(|p| !p.is_empty());
+    let is_advice = |text: &String| {
+        text.starts_with("ID: ") || text.starts_with("Terraform acquires a state lock")
+    };
+    let mut paragraphs = paragraphs
+        .take(2)
+        .map(|p| one_line(p.iter().copied()))
+        .filter(|text| !is_advice(text));
+    let heading = paragraphs
+        .next()
+        .unwrap_or_else(|| "Terraform failed and said nothing".to_owned());
+    let mut summary = heading
+        .strip_prefix("Error: ")
+        .unwrap_or(&heading)
+        .to_owned();
     if let Some(place) = &place {
         summary = format!("{}:{}: {summary}", &place[1], &place[2]);
     }
     if let Some(detail) = paragraphs.next() {
-        summary = format!("{summary}{} {detail}", if summary.ends_with(['.', ':']) { "" } else { "." });
+        summary = format!(
+            "{summary}{} {detail}",
+            if summary.ends_with(['.', ':']) {
+                ""
+            } else {
+                "."
+            }
+        );
     }
     let mut summary = WRAPPING.replace_all(&summary, "").replacen(": * ", ": ", 1);
     let place = place.or_else(|| block.iter().find_map(|line| PLACE_IN_0_11.captures(line)));
     if let Some((cut, _)) = summary.char_indices().nth(MAX_SUMMARY) {
         summary.replace_range(cut.., "…");
     }
-    (summary, place.and_then(|place| Some((place[1].to_owned(), place[2].parse().ok()?))))
+    (
+        summary,
+        place.and_then(|place| Some((place[1].to_owned(), place[2].parse().ok()?))),
+    )
 }
 
 fn one_line<'a>(lines: impl Iterator<Item = &'a str>) -> String {
-    lines.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ")
+    lines
+        .flat_map(str::split_whitespace)
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 impl Lock {
     fn read(lines: &[&str]) -> Self {
         let field = |name: &str| {
-            let info = lines.iter().skip_while(|line| !line.ends_with("Lock Info:"));
+            let info = lines
+                .iter()
+                .skip_while(|line| !line.ends_with("Lock Info:"));
             info.into_iter()
                 .find_map(|line| line.trim().strip_prefix(name))
                 .map(str::trim)
@@ -245,15 +302,21 @@ impl Lock {
         let age = self.created.map(|created| {
             let seconds = usize::try_from(now.duration_since(created).as_secs()).unwrap_or(0);
             let units = [(86_400, "day"), (3600, "hour"), (60, "minute")];
-            let (length, unit) =
-                units.into_iter().find(|(length, _)| seconds >= *length).unwrap_or((1, "second"));
+            let (length, unit) = units
+                .into_iter()
+                .find(|(length, _)| seconds >= *length)
+                .unwrap_or((1, "second"));
             format!(" for {}", super::wording::counted(seconds / length, unit))
         });
         let parts = [
             self.who.as_ref().map(|who| format!(" by {who}")),
-            self.operation.as_ref().map(|operation| format!(" ({operation})")),
+            self.operation
+                .as_ref()
+                .map(|operation| format!(" ({operation})")),
             age,
-            self.id.as_ref().map(|id| format!("; the lock's ID is {id}")),
+            self.id
+                .as_ref()
+                .map(|id| format!("; the lock's ID is {id}")),
         ];
         parts.into_iter().flatten().collect()
     }
@@ -263,7 +326,10 @@ impl fmt::Display for Failure {
     /// The summary, the cause and the remedy, each on its own line.
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(&self.summary)?;
-        self.cause.iter().chain(&self.remedy).try_for_each(|sentence| write!(f, "\n{sentence}"))
+        self.cause
+            .iter()
+            .chain(&self.remedy)
+            .try_for_each(|sentence| write!(f, "\n{sentence}"))
     }
 }
 

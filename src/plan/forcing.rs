@@ -13,7 +13,8 @@ const MARK: &str = "# forces replacement";
 const FIRST_COLUMN: usize = 8;
 const INDENT: usize = 4;
 
-static NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r#"^(?:"((?:[^"\\]|\\.)*)"|([\w-]+)) +[={]"#));
+static NAME: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"^(?:"((?:[^"\\]|\\.)*)"|([\w-]+)) +[={]"#));
 
 /// The [`names`] of the marked paths, by the address as Terraform spells it.
 pub fn read(stdout: &str) -> HashMap<&str, BTreeSet<String>> {
@@ -22,15 +23,21 @@ pub fn read(stdout: &str) -> HashMap<&str, BTreeSet<String>> {
     let mut open: Vec<Option<&str>> = Vec::new();
     for line in stdout.lines() {
         if let Some(heading) = line.strip_prefix("  # ") {
-            address =
-                heading.strip_suffix(" must be replaced").map(|a| a.trim_end_matches(" is tainted, so"));
+            address = heading
+                .strip_suffix(" must be replaced")
+                .map(|a| a.trim_end_matches(" is tainted, so"));
             open.clear();
         }
         let Some(address) = address else { continue };
         let unindented = line.trim_start_matches(' ');
-        let content =
-            ["+ ", "- ", "~ "].iter().find_map(|sign| unindented.strip_prefix(sign)).unwrap_or(unindented);
-        let Some(depth) = (line.len() - content.len()).checked_sub(FIRST_COLUMN).map(|by| by / INDENT) else {
+        let content = ["+ ", "- ", "~ "]
+            .iter()
+            .find_map(|sign| unindented.strip_prefix(sign))
+            .unwrap_or(unindented);
+        let Some(depth) = (line.len() - content.len())
+            .checked_sub(FIRST_COLUMN)
+            .map(|by| by / INDENT)
+        else {
             continue;
         };
         // A closing bracket still belongs to what it closes.
@@ -39,12 +46,17 @@ pub fn read(stdout: &str) -> HashMap<&str, BTreeSet<String>> {
         } else {
             open.resize(depth, None);
             open.push(
-                NAME.captures(content).and_then(|name| name.get(1).or(name.get(2))).map(|n| n.as_str()),
+                NAME.captures(content)
+                    .and_then(|name| name.get(1).or(name.get(2)))
+                    .map(|n| n.as_str()),
             );
         }
         if content.ends_with(MARK) {
             let path = open.iter().flatten().copied().collect::<Vec<_>>().join(".");
-            marked.entry(address).or_default().extend((!path.is_empty()).then(|| names(&path)));
+            marked
+                .entry(address)
+                .or_default()
+                .extend((!path.is_empty()).then(|| names(&path)));
         }
     }
     marked

@@ -79,7 +79,10 @@ struct Unmasked {
 
 impl From<serde_json::Error> for PlanError {
     fn from(error: serde_json::Error) -> Self {
-        Self::NotJson { line: error.line(), column: error.column() }
+        Self::NotJson {
+            line: error.line(),
+            column: error.column(),
+        }
     }
 }
 
@@ -91,20 +94,34 @@ impl Plan {
         if !matches!(document.format_version.split('.').next(), Some("0" | "1")) {
             return Err(PlanError::UnknownFormat(document.format_version));
         }
-        let deferred = document.deferred_changes.is_some_and(|changes| !changes.is_empty());
+        let deferred = document
+            .deferred_changes
+            .is_some_and(|changes| !changes.is_empty());
         if document.errored || document.complete == Some(false) || deferred {
             return Err(PlanError::Errored);
         }
-        let flags = document.planned_values.ok_or(PlanError::Incomplete)?.outputs.unwrap_or_default();
+        let flags = document
+            .planned_values
+            .ok_or(PlanError::Incomplete)?
+            .outputs
+            .unwrap_or_default();
         let mut outputs = BTreeMap::new();
         for (name, delta) in document.output_changes.unwrap_or_default() {
             if delta.actions != ["delete"] {
-                let marked = !sensitive::marked([&Json::Null, &parse(delta.after_sensitive)?]).is_empty();
+                let marked =
+                    !sensitive::marked([&Json::Null, &parse(delta.after_sensitive)?]).is_empty();
                 let sensitive = marked || flags.get(&name).is_some_and(|flag| flag.sensitive);
                 let value = delta.planned()?;
                 sensitive::learn_output(&name, sensitive, &value, context.secrets);
                 let types = Tree::of_types(&parse(delta.after)?, &parse(delta.after_unknown)?);
-                outputs.insert(name, PlannedOutput { sensitive, value, types });
+                outputs.insert(
+                    name,
+                    PlannedOutput {
+                        sensitive,
+                        value,
+                        types,
+                    },
+                );
             }
         }
         let marks = forcing::read(stdout);
@@ -127,26 +144,38 @@ impl Plan {
             changes.extend(unmasked.into_iter().map(|item| item.shown(&objects)));
         }
         // Only pairing needs the configuration.
-        if changes.iter().any(Change::is_plain_destroy) && changes.iter().any(|c| c.action == Action::Create)
+        if changes.iter().any(Change::is_plain_destroy)
+            && changes.iter().any(|c| c.action == Action::Create)
         {
             let configuration = document.configuration.ok_or(PlanError::Incomplete)?;
             References::annotate(configuration, &mut changes)?;
         }
-        Ok(Self { changes, outputs, unlisted })
+        Ok(Self {
+            changes,
+            outputs,
+            unlisted,
+        })
     }
 }
 
 fn unlisted(resources: &[Resource], state: &State) -> BTreeMap<String, Address> {
-    let creates = resources.iter().filter(|resource| resource.action() == Some(Action::Create));
+    let creates = resources
+        .iter()
+        .filter(|resource| resource.action() == Some(Action::Create));
     let types: HashSet<&String> = creates.map(|resource| &resource.type_name).collect();
-    let of_types = resources.iter().filter(|resource| types.contains(&resource.type_name));
-    let listed: HashSet<Address> =
-        of_types.map(|r| canonical(&r.previous_address.clone().unwrap_or_else(|| r.instance()))).collect();
+    let of_types = resources
+        .iter()
+        .filter(|resource| types.contains(&resource.type_name));
+    let listed: HashSet<Address> = of_types
+        .map(|r| canonical(&r.previous_address.clone().unwrap_or_else(|| r.instance())))
+        .collect();
     let stored = state.addresses().map(|(address, _)| address);
     let unlisted = stored.filter(|a| {
         a.mode == Mode::Managed && types.contains(&a.type_name) && !listed.contains(&canonical(a))
     });
-    unlisted.map(|address| (address.type_name.clone(), address.clone())).collect()
+    unlisted
+        .map(|address| (address.type_name.clone(), address.clone()))
+        .collect()
 }
 
 fn parse(raw: Option<&RawValue>) -> serde_json::Result<Json> {
@@ -196,15 +225,30 @@ impl Resource<'_> {
         let (address, delta) = (self.instance(), self.change);
         let (before, after) = match action {
             Action::Move => (Tree::NULL, Tree::NULL),
-            _ => (Tree::new(&parse(delta.before)?, &Json::Null), delta.planned()?),
+            _ => (
+                Tree::new(&parse(delta.before)?, &Json::Null),
+                delta.planned()?,
+            ),
         };
-        let (old_marks, new_marks) = (parse(delta.before_sensitive)?, parse(delta.after_sensitive)?);
+        let (old_marks, new_marks) = (
+            parse(delta.before_sensitive)?,
+            parse(delta.after_sensitive)?,
+        );
         let only_marks = action == Action::Update && before == after && old_marks != new_marks;
         let marked = sensitive::marked([&old_marks, &new_marks]);
-        let raw = sensitive::raw(&address, before.flatten(""), after.flatten(""), &marked, context);
+        let raw = sensitive::raw(
+            &address,
+            before.flatten(""),
+            after.flatten(""),
+            &marked,
+            context,
+        );
         let causes = match delta.replace_paths {
             Some(paths) => paths.iter().map(|steps| path_names(steps)).collect(),
-            None => marked_in_text.filter(|_| action == Action::Replace).cloned().unwrap_or_default(),
+            None => marked_in_text
+                .filter(|_| action == Action::Replace)
+                .cloned()
+                .unwrap_or_default(),
         };
         let change = Change {
             previous_address: self.previous_address,
@@ -213,29 +257,52 @@ impl Resource<'_> {
             only_marks,
             ..Change::new(address, action, raw)
         };
-        Ok(Unmasked { change, before, after, causes })
+        Ok(Unmasked {
+            change,
+            before,
+            after,
+            causes,
+        })
     }
 }
 
 fn path_names(steps: &[Json]) -> String {
-    names(&steps.iter().filter_map(Json::as_str).collect::<Vec<_>>().join("."))
+    names(
+        &steps
+            .iter()
+            .filter_map(Json::as_str)
+            .collect::<Vec<_>>()
+            .join("."),
+    )
 }
 
 impl Unmasked {
     fn shown(self, objects: &Objects) -> Change {
-        let Self { mut change, before, after, causes } = self;
+        let Self {
+            mut change,
+            before,
+            after,
+            causes,
+        } = self;
         if !matches!(change.action, Action::Destroy | Action::Forget) {
             diff::trees("", &before, &after, &change.raw, &mut change.attributes);
         }
-        let object = objects.get(change.previous_address.as_ref().unwrap_or(&change.address), change.deposed);
+        let object = objects.get(
+            change.previous_address.as_ref().unwrap_or(&change.address),
+            change.deposed,
+        );
         change.tainted = object.is_some_and(|object| object.tainted);
         change.raw.provider_alias = object.and_then(|object| root_alias(object));
         diff::mark_forcing(&mut change.attributes, &causes);
-        if change.action == Action::Replace && causes.is_empty() && !change.tainted && change.reason.is_none()
+        if change.action == Action::Replace
+            && causes.is_empty()
+            && !change.tainted
+            && change.reason.is_none()
         {
             // 0.12 leaves the mark off a sensitive attribute, so one that changes must be the cause.
             let secret = change.attributes.iter().filter(|attribute| {
-                attribute.after != Shown::Unknown && change.raw.sensitive.contains(&names(&attribute.path))
+                attribute.after != Shown::Unknown
+                    && change.raw.sensitive.contains(&names(&attribute.path))
             });
             let causes = secret.map(|attribute| names(&attribute.path)).collect();
             diff::mark_forcing(&mut change.attributes, &causes);
@@ -247,5 +314,8 @@ impl Unmasked {
 
 fn root_alias(object: &Object) -> Option<String> {
     let provider = ProviderRef::parse(object.provider, &object.address.type_name);
-    provider.module.is_root().then(|| provider.alias.unwrap_or_default())
+    provider
+        .module
+        .is_root()
+        .then(|| provider.alias.unwrap_or_default())
 }

@@ -21,13 +21,13 @@ mod values;
 mod verdict;
 mod wording;
 
-pub use assess::{Basis, Configuration, assess};
+pub use assess::{AssessmentInput, FilesAuthor, assess};
 pub use catalogue::holds;
 pub use explain::{Failure, FailureKind, Lock, explain};
 pub use model::{Action, AttributeChange, Change, Context, Plan, PlanError, Shown};
 pub use pairing::{Agreement, Ambiguity, Pair, Pairing, pair};
 pub use sensitive::learn_secrets;
-pub use verdict::{Assessment, Origin, Row, Verdict};
+pub use verdict::{Assessment, ChangeCause, Row, Verdict};
 
 #[cfg(test)]
 mod tests;

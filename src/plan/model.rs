@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::catalogue;
 use super::values::{Flat, Objects, Raw, Tree, Value, stored};
+use crate::config::Schemas;
 use crate::secrets::{MASK, Secrets, pattern};
-use crate::stack::Schemas;
 use crate::state::{Address, State};
 
 /// What reading a plan needs beside Terraform's output.
@@ -106,7 +106,9 @@ pub enum Shown {
 pub enum PlanError {
     #[error("Terraform's output holds no complete plan; plan again")]
     Incomplete,
-    #[error("line {0} of Terraform's plan cannot be read; check that plan by running Terraform yourself")]
+    #[error(
+        "line {0} of Terraform's plan cannot be read; check that plan by running Terraform yourself"
+    )]
     UnreadableLine(usize),
     #[error(
         "Terraform's summary says \"{summary}\", but {read} were read; check that plan by running Terraform yourself"
@@ -140,16 +142,26 @@ impl Summary {
                 r"(?m)^Plan: (?:[0-9]+ to import, )?([0-9]+) to add, ([0-9]+) to change, ([0-9]+) to destroy[.,]",
             )
         });
-        let [add, change, destroy] =
-            LINE.captures(text)?.extract().1.map(|n| n.parse().unwrap_or(usize::MAX));
-        Some(Self { add, change, destroy })
+        let [add, change, destroy] = LINE
+            .captures(text)?
+            .extract()
+            .1
+            .map(|n| n.parse().unwrap_or(usize::MAX));
+        Some(Self {
+            add,
+            change,
+            destroy,
+        })
     }
 
     /// An unknown action may have been counted as anything.
     pub fn of(actions: impl Iterator<Item = Action>) -> Self {
         let mut summary = Self::default();
         for action in actions {
-            summary.add += usize::from(matches!(action, Action::Create | Action::Replace | Action::Unknown));
+            summary.add += usize::from(matches!(
+                action,
+                Action::Create | Action::Replace | Action::Unknown
+            ));
             summary.change += usize::from(matches!(action, Action::Update | Action::Unknown));
             summary.destroy += usize::from(action.destroys());
         }
@@ -161,8 +173,12 @@ impl Summary {
     }
 
     pub fn against(self, read: Self) -> PlanError {
-        let [summary, read] = [self, read]
-            .map(|s| format!("{} to add, {} to change, {} to destroy", s.add, s.change, s.destroy));
+        let [summary, read] = [self, read].map(|s| {
+            format!(
+                "{} to add, {} to change, {} to destroy",
+                s.add, s.change, s.destroy
+            )
+        });
         PlanError::Miscounted { summary, read }
     }
 }
@@ -170,7 +186,9 @@ impl Summary {
 impl Plan {
     /// Whether applying would leave the infrastructure alone: moves and reads do not count.
     pub fn is_empty(&self) -> bool {
-        self.changes.iter().all(|change| matches!(change.action, Action::Move | Action::Read))
+        self.changes
+            .iter()
+            .all(|change| matches!(change.action, Action::Move | Action::Read))
     }
 }
 
@@ -194,12 +212,22 @@ impl Change {
     /// Sets the id and the size: from the plan's old values, or else the state's, or else the new ones.
     pub(super) fn identify(&mut self, objects: &Objects) {
         let (address, raw) = (&self.address, &self.raw);
-        let object = objects.get(self.previous_address.as_ref().unwrap_or(address), self.deposed);
-        let id = raw.before.get("id").and_then(Value::text).map(str::to_owned).or_else(|| object?.id());
+        let object = objects.get(
+            self.previous_address.as_ref().unwrap_or(address),
+            self.deposed,
+        );
+        let id = raw
+            .before
+            .get("id")
+            .and_then(Value::text)
+            .map(str::to_owned)
+            .or_else(|| object?.id());
         let size = |values: &Flat| catalogue::size(&address.type_name, values);
         let has_size = catalogue::holds(&address.type_name, &[]).is_some();
         let stored_size = || size(&stored(object.filter(|_| has_size)?));
-        self.size = size(&raw.before).or_else(stored_size).or_else(|| size(&raw.after));
+        self.size = size(&raw.before)
+            .or_else(stored_size)
+            .or_else(|| size(&raw.after));
         self.id = id.map(|id| match raw.show("id", Some(&Value::Known(id))) {
             Shown::Text(id) => id,
             _ => MASK.to_owned(),
@@ -213,14 +241,20 @@ impl Change {
 
     /// The paths of the attributes that force the replacement.
     pub fn forcing(&self) -> impl Iterator<Item = &str> {
-        self.attributes.iter().filter(|a| a.forces_replacement).map(|a| a.path.as_str())
+        self.attributes
+            .iter()
+            .filter(|a| a.forces_replacement)
+            .map(|a| a.path.as_str())
     }
 }
 
 impl Action {
     /// Whether an existing object is, or may be, lost.
     pub fn destroys(self) -> bool {
-        matches!(self, Self::Recreate | Self::Destroy | Self::Replace | Self::Unknown)
+        matches!(
+            self,
+            Self::Recreate | Self::Destroy | Self::Replace | Self::Unknown
+        )
     }
 }
 

@@ -4,15 +4,18 @@ use serde_json::Value as Json;
 
 use super::model::PlannedOutput;
 use super::values::{Raw, Tree, Value, names};
-use super::{Action, AttributeChange, Basis, Configuration, Origin, Plan, Row, Verdict, diff, sensitive};
+use super::{
+    Action, AssessmentInput, AttributeChange, ChangeCause, FilesAuthor, Plan, Row, Verdict, diff,
+    sensitive,
+};
 use crate::state::Output;
 
-pub fn rows(plan: &Plan, basis: &Basis) -> Vec<Row> {
+pub fn rows(plan: &Plan, basis: &AssessmentInput) -> Vec<Row> {
     let origin = match basis.configuration {
-        Configuration::Untouched => return Vec::new(),
-        _ if (basis.is_generated)(None) => Origin::Regenerated,
-        Configuration::Rewritten => Origin::Migration,
-        Configuration::Unknown => Origin::Unknown,
+        FilesAuthor::Untouched => return Vec::new(),
+        _ if (basis.is_generated)(None) => ChangeCause::Regenerated,
+        FilesAuthor::Rewritten => ChangeCause::Migration,
+        FilesAuthor::Unknown => ChangeCause::Unknown,
     };
     let mut rows = Vec::new();
     for (old_name, stored) in basis.state.outputs() {
@@ -20,8 +23,9 @@ pub fn rows(plan: &Plan, basis: &Basis) -> Vec<Row> {
         let today = basis.today.and_then(|today| today.outputs.get(old_name));
         let (what, attributes) = match plan.outputs.get(name) {
             Some(planned)
-                if today
-                    .is_some_and(|today| today.value == planned.value && today.types == planned.types) =>
+                if today.is_some_and(|today| {
+                    today.value == planned.value && today.types == planned.types
+                }) =>
             {
                 continue;
             }
@@ -30,15 +34,20 @@ pub fn rows(plan: &Plan, basis: &Basis) -> Vec<Row> {
                 None => continue,
             },
             // Our own rewrite drops no output, so this one was a leftover in the state already.
-            None if origin == Origin::Migration => continue,
+            None if origin == ChangeCause::Migration => continue,
             None => ("no longer have this output", Vec::new()),
         };
         let readers = (basis.readers)(old_name);
         let who = match &readers[..] {
-            [] if origin == Origin::Regenerated || !plan.outputs.contains_key(name) => continue,
+            [] if origin == ChangeCause::Regenerated || !plan.outputs.contains_key(name) => {
+                continue;
+            }
             [] => "Any stack that reads it would see that after the next apply.".to_owned(),
             places => {
-                format!("It is read at {}, which would see that after the next apply.", places.join(", "))
+                format!(
+                    "It is read at {}, which would see that after the next apply.",
+                    places.join(", ")
+                )
             }
         };
         rows.push(Row {
@@ -65,25 +74,47 @@ fn difference(
     name: &str,
     stored: &Output,
     planned: &PlannedOutput,
-    basis: &Basis,
+    basis: &AssessmentInput,
 ) -> Option<(&'static str, Vec<AttributeChange>)> {
-    let (value, types) = (Tree::new(&stored.value, &Json::Null), Tree::of_types(&stored.value, &Json::Null));
+    let (value, types) = (
+        Tree::new(&stored.value, &Json::Null),
+        Tree::of_types(&stored.value, &Json::Null),
+    );
     let mut attributes = Vec::new();
     if !agrees(&value, &planned.value) {
-        let paths = value.flatten(name).into_keys().chain(planned.value.flatten(name).into_keys());
-        let hidden =
-            paths.filter(|path| stored.sensitive || planned.sensitive || sensitive::looks_secret(path));
+        let paths = value
+            .flatten(name)
+            .into_keys()
+            .chain(planned.value.flatten(name).into_keys());
+        let hidden = paths
+            .filter(|path| stored.sensitive || planned.sensitive || sensitive::looks_secret(path));
         let sensitive = hidden.map(|path| names(&path)).collect();
-        let raw = Raw { sensitive, secrets: basis.secrets.clone(), ..Raw::default() };
+        let raw = Raw {
+            sensitive,
+            secrets: basis.secrets.clone(),
+            ..Raw::default()
+        };
         diff::trees(name, &value, &planned.value, &raw, &mut attributes);
         diff::mask(&mut attributes, basis.secrets);
-        return Some(("give this output another value than the state has", attributes));
+        return Some((
+            "give this output another value than the state has",
+            attributes,
+        ));
     }
     if agrees(&types, &planned.types) {
         return None;
     }
-    diff::trees(name, &types, &planned.types, &Raw::default(), &mut attributes);
-    Some(("give this output another type than the state has", attributes))
+    diff::trees(
+        name,
+        &types,
+        &planned.types,
+        &Raw::default(),
+        &mut attributes,
+    );
+    Some((
+        "give this output another type than the state has",
+        attributes,
+    ))
 }
 
 /// Equal, except where the planned value is unknown.
@@ -94,7 +125,11 @@ fn agrees(stored: &Tree, planned: &Tree) -> bool {
             old.len() == new.len() && old.iter().zip(new).all(|(o, n)| agrees(o, n))
         }
         (Tree::Map(old), Tree::Map(new)) => {
-            old.keys().eq(new.keys()) && old.values().zip(new.values()).all(|(old, new)| agrees(old, new))
+            old.keys().eq(new.keys())
+                && old
+                    .values()
+                    .zip(new.values())
+                    .all(|(old, new)| agrees(old, new))
         }
         _ => stored == planned,
     }

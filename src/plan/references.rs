@@ -68,17 +68,35 @@ impl References<'_> {
     pub fn annotate(configuration: &RawValue, changes: &mut [Change]) -> serde_json::Result<()> {
         let root = serde_json::from_str::<Configuration>(configuration.get())?.root_module;
         let mut changing: HashMap<Address, Vec<Address>> = HashMap::new();
-        for change in changes.iter().filter(|change| !matches!(change.action, Action::Destroy | Action::Move))
+        for change in changes
+            .iter()
+            .filter(|change| !matches!(change.action, Action::Destroy | Action::Move))
         {
-            changing.entry(change.address.resource()).or_default().push(change.address.clone());
+            changing
+                .entry(change.address.resource())
+                .or_default()
+                .push(change.address.clone());
         }
-        let references = References { root: &root, changing };
+        let references = References {
+            root: &root,
+            changing,
+        };
         let mut blocks = HashMap::new();
         root.index(&ModulePath::default(), &mut blocks);
-        for create in changes.iter_mut().filter(|change| change.action == Action::Create) {
+        for create in changes
+            .iter_mut()
+            .filter(|change| change.action == Action::Create)
+        {
             let module = &create.address.module;
-            let block = blocks.get(&Address { module: module.without_keys(), ..create.address.resource() });
-            let unknown = create.raw.after.iter().filter(|(_, value)| **value == Value::Unknown);
+            let block = blocks.get(&Address {
+                module: module.without_keys(),
+                ..create.address.resource()
+            });
+            let unknown = create
+                .raw
+                .after
+                .iter()
+                .filter(|(_, value)| **value == Value::Unknown);
             create.raw.awaited = unknown
                 .filter_map(|(path, _)| match block {
                     Some(block) => Some((path.clone(), references.awaited(module, block, path)?)),
@@ -98,12 +116,22 @@ impl References<'_> {
     }
 
     /// `None` if the provider computes the value; otherwise the one instance that it waits for, if any.
-    fn awaited(&self, module: &ModulePath, block: &Resource, path: &str) -> Option<Option<Address>> {
+    fn awaited(
+        &self,
+        module: &ModulePath,
+        block: &Resource,
+        path: &str,
+    ) -> Option<Option<Address>> {
         let steps: Vec<&str> = path.split('.').filter(|step| !is_index(step)).collect();
         // The JSON leaves out `dynamic` blocks.
-        let untraced =
-            path.contains('.') && steps.first().is_some_and(|top| block.expressions[top].is_null());
-        let mut sources = Sources { untraced, ..Sources::default() };
+        let untraced = path.contains('.')
+            && steps
+                .first()
+                .is_some_and(|top| block.expressions[top].is_null());
+        let mut sources = Sources {
+            untraced,
+            ..Sources::default()
+        };
         self.trace_at(module, &block.expressions, &steps, &mut sources);
         match (sources.untraced, sources.instances.len()) {
             (false, 0) => None,
@@ -115,14 +143,18 @@ impl References<'_> {
     /// Traces the expressions found at `steps`. A set's order is lost, so all blocks of a type count.
     fn trace_at(&self, module: &ModulePath, node: &Json, steps: &[&str], sources: &mut Sources) {
         match (node, steps) {
-            (Json::Array(blocks), _) => blocks.iter().for_each(|b| self.trace_at(module, b, steps, sources)),
+            (Json::Array(blocks), _) => blocks
+                .iter()
+                .for_each(|b| self.trace_at(module, b, steps, sources)),
             (Json::Object(fields), _)
                 if fields.contains_key("references") || fields.contains_key("constant_value") =>
             {
                 self.trace(module, node, sources);
             }
             (Json::Object(_), []) => sources.untraced = true,
-            (Json::Object(_), [step, rest @ ..]) => self.trace_at(module, &node[step], rest, sources),
+            (Json::Object(_), [step, rest @ ..]) => {
+                self.trace_at(module, &node[step], rest, sources)
+            }
             _ => {}
         }
     }
@@ -135,7 +167,10 @@ impl References<'_> {
                 // From 0.15 each reference is followed by those of its prefixes: `a.b[0].id`, `a.b[0]`, `a.b`.
                 let mut longer = "";
                 for reference in references {
-                    if !longer.strip_prefix(reference).is_some_and(|rest| rest.starts_with(['.', '['])) {
+                    if !longer
+                        .strip_prefix(reference)
+                        .is_some_and(|rest| rest.starts_with(['.', '[']))
+                    {
                         sources.untraced |= self.follow(module, reference, sources).is_none();
                     }
                     longer = reference;
@@ -155,7 +190,11 @@ impl References<'_> {
                 // The root's variables, and defaults, are always known.
                 if let Some((call, callers)) = module.0.split_last() {
                     let caller = ModulePath(callers.to_vec());
-                    let arguments = &self.module(&caller)?.module_calls.get(&call.name)?.expressions;
+                    let arguments = &self
+                        .module(&caller)?
+                        .module_calls
+                        .get(&call.name)?
+                        .expressions;
                     arguments
                         .get(name.split('[').next()?)
                         .into_iter()
@@ -166,14 +205,20 @@ impl References<'_> {
                 let child = module.child(name);
                 self.trace(
                     &child,
-                    &self.module(&child)?.outputs.get(output.split('[').next()?)?.expression,
+                    &self
+                        .module(&child)?
+                        .outputs
+                        .get(output.split('[').next()?)?
+                        .expression,
                     sources,
                 );
             }
             _ => {
                 let length = if steps.first() == Some(&"data") { 3 } else { 2 };
-                let target =
-                    Address { module: module.clone(), ..steps.get(..length)?.join(".").parse().ok()? };
+                let target = Address {
+                    module: module.clone(),
+                    ..steps.get(..length)?.join(".").parse().ok()?
+                };
                 match self.changing.get(&target.resource()).map(Vec::as_slice) {
                     None => {}
                     Some(_) if target.key.is_some() => drop(sources.instances.insert(target)),
@@ -186,16 +231,23 @@ impl References<'_> {
     }
 
     fn module(&self, path: &ModulePath) -> Option<&Module> {
-        path.names().try_fold(self.root, |module, name| Some(&module.module_calls.get(name)?.module))
+        path.names().try_fold(self.root, |module, name| {
+            Some(&module.module_calls.get(name)?.module)
+        })
     }
 }
 
 impl Module {
     fn index<'a>(&'a self, path: &ModulePath, blocks: &mut HashMap<Address, &'a Resource>) {
         for resource in &self.resources {
-            let address = resource.address.parse().map(|address| Address { module: path.clone(), ..address });
+            let address = resource.address.parse().map(|address| Address {
+                module: path.clone(),
+                ..address
+            });
             blocks.extend(address.map(|address| (address, resource)));
         }
-        self.module_calls.iter().for_each(|(name, call)| call.module.index(&path.child(name), blocks));
+        self.module_calls
+            .iter()
+            .for_each(|(name, call)| call.module.index(&path.child(name), blocks));
     }
 }

@@ -16,10 +16,18 @@ impl Change {
         if self.action != today.action {
             return false;
         }
-        let withheld = || today.raw.after.values().any(|value| *value == Value::Withheld);
+        let withheld = || {
+            today
+                .raw
+                .after
+                .values()
+                .any(|value| *value == Value::Withheld)
+        };
         let ignored = self.incomparable(today);
-        let same_values =
-            || self.balance(&ignored) == today.balance(&ignored) && self.keeps_positions(today, &ignored);
+        let same_values = || {
+            self.balance(&ignored) == today.balance(&ignored)
+                && self.keeps_positions(today, &ignored)
+        };
         match self.action {
             Action::Destroy | Action::Forget | Action::Move | Action::Read => true,
             Action::Replace => self.causes() == today.causes() && same_values(),
@@ -39,9 +47,15 @@ impl Change {
             .filter(|(_, value)| value.text().is_none())
             .map(|(path, _)| names(path))
             .collect();
-        let paths = today.raw.after.iter().map(|(path, value)| (names(path), value.text()));
+        let paths = today
+            .raw
+            .after
+            .iter()
+            .map(|(path, value)| (names(path), value.text()));
         let valueless = paths.filter(|(path, text)| {
-            text.is_none_or(|text| text.contains("${") && ancestors(path).any(|path| unknown.contains(path)))
+            text.is_none_or(|text| {
+                text.contains("${") && ancestors(path).any(|path| unknown.contains(path))
+            })
         });
         valueless.map(|(path, _)| path).collect()
     }
@@ -61,7 +75,11 @@ impl Change {
 
     /// Whether each value that today's plan puts in a list stands at the same position here.
     fn keeps_positions(&self, today: &Self, ignored: &HashSet<String>) -> bool {
-        let is_exact = |path: &str| !path.split('.').any(|s| is_index(s) && s.len() > MAX_POSITION_DIGITS);
+        let is_exact = |path: &str| {
+            !path
+                .split('.')
+                .any(|s| is_index(s) && s.len() > MAX_POSITION_DIGITS)
+        };
         comparable(&today.raw.after, ignored)
             .filter(|(path, _)| is_exact(path))
             .all(|(path, text)| self.raw.after.get(path).and_then(Value::text) == Some(text))
@@ -84,8 +102,15 @@ impl Change {
     }
 }
 
-fn comparable<'a>(flat: &'a Flat, ignored: &HashSet<String>) -> impl Iterator<Item = (&'a str, &'a str)> {
-    flat.iter().filter_map(|(path, value)| Some((path.as_str(), value.text()?))).filter(|(path, text)| {
-        !is_blank(path, text) && is_setting(path) && !ancestors(&names(path)).any(|p| ignored.contains(p))
-    })
+fn comparable<'a>(
+    flat: &'a Flat,
+    ignored: &HashSet<String>,
+) -> impl Iterator<Item = (&'a str, &'a str)> {
+    flat.iter()
+        .filter_map(|(path, value)| Some((path.as_str(), value.text()?)))
+        .filter(|(path, text)| {
+            !is_blank(path, text)
+                && is_setting(path)
+                && !ancestors(&names(path)).any(|p| ignored.contains(p))
+        })
 }

@@ -4,9 +4,9 @@ use serde_json::Value as Json;
 
 use super::Context;
 use super::values::{Flat, Raw, Tree, ancestors, is_count, is_index, names};
+use crate::config::Schemas;
+use crate::config::schema::Block;
 use crate::secrets::{Secrets, is_commonplace, is_secret_name, secret_attributes};
-use crate::stack::Schemas;
-use crate::stack::schema::Block;
 use crate::state::{Address, State};
 
 /// Where the `random` provider keeps what it drew.
@@ -31,7 +31,12 @@ pub fn learn_secrets(state: &State, schemas: &Schemas, secrets: &Secrets) {
         }
     }
     for (name, output) in state.outputs() {
-        learn_output(name, output.sensitive, &Tree::new(&output.value, &Json::Null), secrets);
+        learn_output(
+            name,
+            output.sensitive,
+            &Tree::new(&output.value, &Json::Null),
+            secrets,
+        );
     }
 }
 
@@ -52,27 +57,50 @@ fn learn_copies(path: &str, value: &str, secrets: &Secrets) {
 
 /// Gathers a change's values and learns the secret ones. `marked` holds the [`names`] of the paths that
 /// Terraform itself calls sensitive.
-pub(super) fn raw(address: &Address, before: Flat, after: Flat, marked: &[String], context: &Context) -> Raw {
+pub(super) fn raw(
+    address: &Address,
+    before: Flat,
+    after: Flat,
+    marked: &[String],
+    context: &Context,
+) -> Raw {
     let rule = Rule::new(address, context.schemas);
     let is_marked = |path: &str| {
-        !marked.is_empty() && ancestors(&names(path)).chain([""]).any(|path| marked.iter().any(|m| m == path))
+        !marked.is_empty()
+            && ancestors(&names(path))
+                .chain([""])
+                .any(|path| marked.iter().any(|m| m == path))
     };
-    let mut raw = Raw { secrets: context.secrets.clone(), ..Raw::default() };
-    for (path, value) in before.iter().chain(&after).filter(|(path, _)| rule.covers(path) || is_marked(path))
+    let mut raw = Raw {
+        secrets: context.secrets.clone(),
+        ..Raw::default()
+    };
+    for (path, value) in before
+        .iter()
+        .chain(&after)
+        .filter(|(path, _)| rule.covers(path) || is_marked(path))
     {
         raw.sensitive.insert(names(path));
         if let Some(text) = value.text() {
             learn_copies(path, text, context.secrets);
         }
     }
-    Raw { before, after, ..raw }
+    Raw {
+        before,
+        after,
+        ..raw
+    }
 }
 
 /// The [`names`] of the paths at which `before_sensitive` or `after_sensitive` says `true`, each once.
 pub(super) fn marked(marks: [&Json; 2]) -> Vec<String> {
-    let flat = marks.into_iter().flat_map(|marks| Tree::new(marks, &Json::Null).flatten(""));
-    let mut paths: Vec<_> =
-        flat.filter(|(_, mark)| mark.text() == Some("true")).map(|m| names(&m.0)).collect();
+    let flat = marks
+        .into_iter()
+        .flat_map(|marks| Tree::new(marks, &Json::Null).flatten(""));
+    let mut paths: Vec<_> = flat
+        .filter(|(_, mark)| mark.text() == Some("true"))
+        .map(|m| names(&m.0))
+        .collect();
     paths.sort_unstable();
     paths.dedup();
     paths
@@ -92,22 +120,32 @@ impl<'a> Rule<'a> {
         {
             listed.extend(DRAWN);
         }
-        Self { schema: schemas.resource(address.mode, &address.type_name), listed }
+        Self {
+            schema: schemas.resource(address.mode, &address.type_name),
+            listed,
+        }
     }
 
     fn covers(&self, path: &str) -> bool {
         !is_count(path)
-            && (self.listed.contains(&super::values::top(path)) || self.in_schema(path) || looks_secret(path))
+            && (self.listed.contains(&super::values::top(path))
+                || self.in_schema(path)
+                || looks_secret(path))
     }
 
     fn in_schema(&self, path: &str) -> bool {
-        let Some(mut block) = self.schema else { return false };
+        let Some(mut block) = self.schema else {
+            return false;
+        };
         for step in path.split('.') {
             if let Some(attribute) = block.attributes.get(step) {
                 return attribute.sensitive;
             }
             // Any other step is an index or a key of the enclosing blocks.
-            block = block.block_types.get(step).map_or(block, |nested| &nested.block);
+            block = block
+                .block_types
+                .get(step)
+                .map_or(block, |nested| &nested.block);
         }
         false
     }
@@ -120,9 +158,9 @@ pub(super) fn looks_secret(path: &str) -> bool {
         path = parent;
     }
     is_secret_name(path)
-        || path
-            .rsplit_once('.')
-            .is_some_and(|(map, _)| !map.rsplit('.').next().is_some_and(is_index) && is_secret_name(map))
+        || path.rsplit_once('.').is_some_and(|(map, _)| {
+            !map.rsplit('.').next().is_some_and(is_index) && is_secret_name(map)
+        })
 }
 
 #[cfg(test)]
@@ -131,8 +169,14 @@ mod tests {
 
     #[test]
     fn a_region_in_a_sensitive_output_is_not_masked_elsewhere() {
-        let (secrets, value) = (Secrets::default(), serde_json::json!(["eu-west-1", "made-up-word"]));
+        let (secrets, value) = (
+            Secrets::default(),
+            serde_json::json!(["eu-west-1", "made-up-word"]),
+        );
         learn_output("settings", true, &Tree::new(&value, &Json::Null), &secrets);
-        assert_eq!(secrets.mask("eu-west-1 made-up-word"), "eu-west-1 (sensitive)");
+        assert_eq!(
+            secrets.mask("eu-west-1 made-up-word"),
+            "eu-west-1 (sensitive)"
+        );
     }
 }

@@ -67,14 +67,28 @@ impl Tree {
             (Json::String(text), _) => Self::Leaf(Value::Known(text.clone())),
             (Json::Bool(_) | Json::Number(_), _) => Self::Leaf(Value::Known(value.to_string())),
             (Json::Array(_), _) | (Json::Null, Json::Array(_)) => {
-                let length = [value, unknown].into_iter().filter_map(Json::as_array).map(Vec::len).max();
-                Self::List((0..length.unwrap_or(0)).map(|at| Self::new(&value[at], &unknown[at])).collect())
+                let length = [value, unknown]
+                    .into_iter()
+                    .filter_map(Json::as_array)
+                    .map(Vec::len)
+                    .max();
+                Self::List(
+                    (0..length.unwrap_or(0))
+                        .map(|at| Self::new(&value[at], &unknown[at]))
+                        .collect(),
+                )
             }
             (Json::Object(_) | Json::Null, _) => {
-                let keys =
-                    [value, unknown].into_iter().filter_map(Json::as_object).flat_map(|map| map.keys());
+                let keys = [value, unknown]
+                    .into_iter()
+                    .filter_map(Json::as_object)
+                    .flat_map(|map| map.keys());
                 let keys: HashSet<&String> = keys.collect();
-                Self::Map(keys.into_iter().map(|k| (k.clone(), Self::new(&value[k], &unknown[k]))).collect())
+                Self::Map(
+                    keys.into_iter()
+                        .map(|k| (k.clone(), Self::new(&value[k], &unknown[k])))
+                        .collect(),
+                )
             }
         }
     }
@@ -88,7 +102,10 @@ impl Tree {
                 Json::Number(_) => "number".into(),
                 Json::String(_) => "string".into(),
                 Json::Array(items) => items.iter().map(types).collect(),
-                Json::Object(items) => items.iter().map(|(key, item)| (key.clone(), types(item))).collect(),
+                Json::Object(items) => items
+                    .iter()
+                    .map(|(key, item)| (key.clone(), types(item)))
+                    .collect(),
             }
         }
         Self::new(&types(value), unknown)
@@ -105,11 +122,14 @@ impl Tree {
         match self {
             Self::Leaf(value) => drop(flat.insert(path.to_owned(), value.clone())),
             Self::List(items) => {
-                items.iter().enumerate().for_each(|(at, item)| item.flatten_into(&join(path, at), flat));
+                items
+                    .iter()
+                    .enumerate()
+                    .for_each(|(at, item)| item.flatten_into(&join(path, at), flat));
             }
-            Self::Map(items) => {
-                items.iter().for_each(|(key, item)| item.flatten_into(&join(path, key), flat))
-            }
+            Self::Map(items) => items
+                .iter()
+                .for_each(|(key, item)| item.flatten_into(&join(path, key), flat)),
         }
     }
 }
@@ -142,7 +162,11 @@ impl fmt::Debug for Tree {
 }
 
 pub fn join(path: &str, step: impl fmt::Display) -> String {
-    if path.is_empty() { step.to_string() } else { format!("{path}.{step}") }
+    if path.is_empty() {
+        step.to_string()
+    } else {
+        format!("{path}.{step}")
+    }
 }
 
 /// A position in a list, or the hash that 0.11 gives an element of a set (`~` first if partly unknown).
@@ -189,7 +213,11 @@ pub fn is_setting(path: &str) -> bool {
 
 /// Without the index 0, which 0.11 leaves out when `count` is 1.
 pub fn canonical(address: &Address) -> Address {
-    if address.key == Some(Key::Index(0)) { address.resource() } else { address.clone() }
+    if address.key == Some(Key::Index(0)) {
+        address.resource()
+    } else {
+        address.clone()
+    }
 }
 
 /// A state's objects by address.
@@ -197,7 +225,12 @@ pub struct Objects<'a>(HashMap<(Address, bool), Object<'a>>);
 
 impl<'a> Objects<'a> {
     pub fn new(state: &'a State) -> Self {
-        Self(state.objects().map(|object| ((canonical(object.address), object.deposed), object)).collect())
+        Self(
+            state
+                .objects()
+                .map(|object| ((canonical(object.address), object.deposed), object))
+                .collect(),
+        )
     }
 
     pub fn current(&self, address: &Address) -> Option<&Object<'a>> {
@@ -210,6 +243,11 @@ impl<'a> Objects<'a> {
 }
 
 pub fn stored(object: &Object) -> Flat {
-    let scalars = object.attributes().into_iter().filter(|(path, _)| !is_count(path));
-    scalars.map(|(path, text)| (path, Value::Known(text))).collect()
+    let scalars = object
+        .attributes()
+        .into_iter()
+        .filter(|(path, _)| !is_count(path));
+    scalars
+        .map(|(path, text)| (path, Value::Known(text)))
+        .collect()
 }

@@ -9,7 +9,14 @@ use super::values::top;
 use super::{Action, AttributeChange, wording};
 
 /// The attributes that only label an object.
-const TAGS: [&str; 6] = ["tags", "tags_all", "volume_tags", "labels", "resource_labels", "user_labels"];
+const TAGS: [&str; 6] = [
+    "tags",
+    "tags_all",
+    "volume_tags",
+    "labels",
+    "resource_labels",
+    "user_labels",
+];
 
 /// Of one row or of a whole plan.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -23,7 +30,7 @@ pub enum Verdict {
 /// Where a planned change comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Origin {
+pub enum ChangeCause {
     AlreadyPlanned,
     Regenerated,
     Migration,
@@ -51,7 +58,7 @@ pub struct Row {
     pub new_address: Option<String>,
     pub action: Action,
     pub risk: Verdict,
-    pub origin: Origin,
+    pub origin: ChangeCause,
     /// The noun for an object that holds data, such as "volume".
     pub holds: Option<String>,
     pub deposed: bool,
@@ -69,14 +76,22 @@ impl Assessment {
     pub fn of(mut rows: Vec<Row>) -> Self {
         rows.sort_by_key(|row| std::cmp::Reverse(row.risk));
         let verdict = rows.first().map_or(Verdict::Safe, |row| row.risk);
-        Self { verdict, headline: wording::headline(&rows), rows }
+        Self {
+            verdict,
+            headline: wording::headline(&rows),
+            rows,
+        }
     }
 }
 
 impl Row {
     /// The top-level attributes and blocks that change, each once.
     pub fn changed_attributes(&self) -> Vec<&str> {
-        let names: BTreeSet<&str> = self.attributes.iter().map(|change| top(&change.path)).collect();
+        let names: BTreeSet<&str> = self
+            .attributes
+            .iter()
+            .map(|change| top(&change.path))
+            .collect();
         names.into_iter().collect()
     }
 
@@ -98,7 +113,7 @@ impl fmt::Display for Verdict {
     }
 }
 
-impl fmt::Display for Origin {
+impl fmt::Display for ChangeCause {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.pad(match self {
             Self::AlreadyPlanned => "already planned",

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Action, Change, Origin, Row, Verdict};
+use super::{Action, Change, ChangeCause, Row, Verdict};
 use crate::state::Address;
 
 /// How many forcing attributes a sentence names.
@@ -10,14 +10,25 @@ const NAMED: usize = 3;
 
 /// Describes the rows of the highest risk, which come first.
 pub fn headline(rows: &[Row]) -> String {
-    let Some(first) = rows.first() else { return "No changes".to_owned() };
-    let worst: Vec<&Row> = rows.iter().take_while(|row| row.risk == first.risk).collect();
+    let Some(first) = rows.first() else {
+        return "No changes".to_owned();
+    };
+    let worst: Vec<&Row> = rows
+        .iter()
+        .take_while(|row| row.risk == first.risk)
+        .collect();
     if first.risk == Verdict::Safe {
-        let changes = worst.iter().filter(|row| !matches!(row.action, Action::Move | Action::Read)).count();
+        let changes = worst
+            .iter()
+            .filter(|row| !matches!(row.action, Action::Move | Action::Read))
+            .count();
         return match changes {
             0 => "No changes".to_owned(),
             _ if worst.iter().any(|row| row.action.destroys()) => {
-                format!("{}; only the rehearsal's folder causes a replacement", counted(changes, "change"))
+                format!(
+                    "{}; only the rehearsal's folder causes a replacement",
+                    counted(changes, "change")
+                )
             }
             _ => format!("{}, nothing destroyed", counted(changes, "change")),
         };
@@ -30,7 +41,11 @@ pub fn headline(rows: &[Row]) -> String {
         }
     }
     let clauses = groups.iter().enumerate().map(|(at, (fate, group))| {
-        format!("{} {}{fate}", subject(group), if at == 0 { "would be " } else { "" })
+        format!(
+            "{} {}{fate}",
+            subject(group),
+            if at == 0 { "would be " } else { "" }
+        )
     });
     clauses.collect::<Vec<_>>().join(", ")
 }
@@ -51,7 +66,12 @@ fn fate(row: &Row) -> &'static str {
 
 fn subject(group: &[&Row]) -> String {
     let nouns: BTreeSet<&str> = group.iter().map(|row| noun(row)).collect();
-    let count = |noun: &&str| counted(group.iter().filter(|row| self::noun(row) == *noun).count(), noun);
+    let count = |noun: &&str| {
+        counted(
+            group.iter().filter(|row| self::noun(row) == *noun).count(),
+            noun,
+        )
+    };
     if nouns.len() <= 2 {
         nouns.iter().map(count).collect::<Vec<_>>().join(" and ")
     } else {
@@ -68,7 +88,10 @@ fn noun(row: &Row) -> &str {
 }
 
 pub fn counted(count: usize, noun: &str) -> String {
-    match noun.strip_suffix('y').filter(|stem| !stem.ends_with(['a', 'e', 'o'])) {
+    match noun
+        .strip_suffix('y')
+        .filter(|stem| !stem.ends_with(['a', 'e', 'o']))
+    {
         _ if count == 1 => format!("1 {noun}"),
         Some(stem) => format!("{count} {stem}ies"),
         None if noun.ends_with(['s', 'x']) => format!("{count} {noun}es"),
@@ -93,7 +116,11 @@ pub fn why(row: &Row, change: &Change, vanished: Option<&Address>, today: Today)
         );
     }
     let noun = row.holds.as_deref().unwrap_or("resource");
-    let loss = if row.holds.is_some() { ", and what it holds is lost" } else { "" };
+    let loss = if row.holds.is_some() {
+        ", and what it holds is lost"
+    } else {
+        ""
+    };
     let what = match row.action {
         Action::Recreate => {
             let new = row.new_address.as_deref().unwrap_or_default();
@@ -102,42 +129,57 @@ pub fn why(row: &Row, change: &Change, vanished: Option<&Address>, today: Today)
             );
         }
         Action::Destroy if change.deposed => {
-            format!("An unfinished replacement left this old {noun} behind, so it is destroyed{loss}.")
+            format!(
+                "An unfinished replacement left this old {noun} behind, so it is destroyed{loss}."
+            )
         }
-        Action::Destroy => format!("The configuration no longer has this {noun}, so it is destroyed{loss}."),
+        Action::Destroy => {
+            format!("The configuration no longer has this {noun}, so it is destroyed{loss}.")
+        }
         Action::Replace => format!("{}, so the {noun} is replaced{loss}.", cause(row, change)),
         Action::Unknown => {
-            format!("Terraform plans an action that tfuplift does not know; it may destroy the {noun}.")
+            format!(
+                "Terraform plans an action that tfuplift does not know; it may destroy the {noun}."
+            )
         }
         Action::Forget => format!("Terraform stops managing this {noun} and leaves it in place."),
         Action::Create => format!("The configuration has this {noun} and the state does not."),
         Action::Update if change.only_marks => {
-            return "Terraform only marks values as sensitive in its state. Nothing else changes.".to_owned();
+            return "Terraform only marks values as sensitive in its state. Nothing else changes."
+                .to_owned();
         }
         Action::Update if row.may_erase_in_place() && row.risk != Verdict::Safe => {
-            format!("The {noun} is changed in place. Check that the new values erase nothing that it holds.")
+            format!(
+                "The {noun} is changed in place. Check that the new values erase nothing that it holds."
+            )
         }
         Action::Update => format!("The {noun} is changed in place."),
         Action::Move => {
-            let old = change.previous_address.as_ref().map(ToString::to_string).unwrap_or_default();
+            let old = change
+                .previous_address
+                .as_ref()
+                .map(ToString::to_string)
+                .unwrap_or_default();
             return format!("Terraform itself moves it from {old}. The {noun} stays as it is.");
         }
         Action::Read => return "The data source is read during the next apply.".to_owned(),
     };
     let origin = match row.origin {
-        Origin::AlreadyPlanned => "This was already planned before the migration.",
-        Origin::Regenerated => "This comes from the configuration that kOps generated.",
-        Origin::Unknown => {
+        ChangeCause::AlreadyPlanned => "This was already planned before the migration.",
+        ChangeCause::Regenerated => "This comes from the configuration that kOps generated.",
+        ChangeCause::Unknown => {
             "The files that the state was applied with are not at hand, so its cause is unknown."
         }
-        Origin::Migration if today == Today::ChangesIt => {
+        ChangeCause::Migration if today == Today::ChangesIt => {
             "Today's plan changes it too, but not in the same way, so the migration may add to that."
         }
-        Origin::Migration if today == Today::LeavesIt => {
+        ChangeCause::Migration if today == Today::LeavesIt => {
             "Today's plan does not have this change, so the migration causes it."
         }
-        Origin::Migration => "There is no plan of today to compare with, so the migration may cause it.",
-        Origin::RehearsalFolder => {
+        ChangeCause::Migration => {
+            "There is no plan of today to compare with, so the migration may cause it."
+        }
+        ChangeCause::RehearsalFolder => {
             "Only the rehearsal's folder causes this; it is checked again after the commit."
         }
     };
@@ -150,7 +192,11 @@ fn cause(row: &Row, change: &Change) -> String {
         (_, Some("replace_by_triggers")) => "Its replace_triggered_by fires".to_owned(),
         ([], _) => "It cannot be changed in place".to_owned(),
         (paths, _) if paths.len() > NAMED => {
-            format!("{} and {} more cannot change in place", paths[..NAMED].join(", "), paths.len() - NAMED)
+            format!(
+                "{} and {} more cannot change in place",
+                paths[..NAMED].join(", "),
+                paths.len() - NAMED
+            )
         }
         (paths, _) => format!("{} cannot change in place", paths.join(", ")),
     }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Finding, KindChange, Names, Proposal};
-use crate::stack::{ConfigFile, Module, Origin, Stack};
+use crate::config::{ConfigFile, Module, ModuleGraph, ModuleOrigin};
 use crate::syntax::hcl2::Body;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -60,27 +60,49 @@ impl Draft {
     /// Gives the file at a real path a new text. `on_disk` is its present one, if it exists.
     pub fn write(&mut self, path: &Path, on_disk: Option<&str>, text: String) {
         self.trees.remove(path);
-        let unchanged =
-            || FileChange { path: path.to_owned(), before: on_disk.map(str::to_owned), after: None };
-        self.files.entry(path.to_owned()).or_insert_with(unchanged).after = Some(text);
+        let unchanged = || FileChange {
+            path: path.to_owned(),
+            before: on_disk.map(str::to_owned),
+            after: None,
+        };
+        self.files
+            .entry(path.to_owned())
+            .or_insert_with(unchanged)
+            .after = Some(text);
     }
 
     /// The changes so far to a module's files, and to others in its folder.
     pub(super) fn part_for(&self, module: &Module) -> Self {
-        let below =
-            self.files.range(module.dir.clone()..).take_while(|(path, _)| path.starts_with(&module.dir));
+        let below = self
+            .files
+            .range(module.dir.clone()..)
+            .take_while(|(path, _)| path.starts_with(&module.dir));
         let beside = below.filter(|(path, _)| path.parent() == Some(&module.dir));
-        let linked = module.files.iter().filter_map(|file| self.files.get_key_value(&file.real_path));
-        let files: BTreeMap<_, _> =
-            beside.chain(linked).map(|(path, change)| (path.clone(), change.clone())).collect();
-        let trees =
-            files.keys().filter_map(|path| Some((path.clone(), self.trees.get(path)?.clone()))).collect();
-        Self { files, trees, ..Self::default() }
+        let linked = module
+            .files
+            .iter()
+            .filter_map(|file| self.files.get_key_value(&file.real_path));
+        let files: BTreeMap<_, _> = beside
+            .chain(linked)
+            .map(|(path, change)| (path.clone(), change.clone()))
+            .collect();
+        let trees = files
+            .keys()
+            .filter_map(|path| Some((path.clone(), self.trees.get(path)?.clone())))
+            .collect();
+        Self {
+            files,
+            trees,
+            ..Self::default()
+        }
     }
 
     /// Takes in a draft that began with the files `base`, unless one of its files has changed here since.
     pub(super) fn merge(&mut self, base: &BTreeMap<PathBuf, FileChange>, part: Self) -> bool {
-        let is_current = part.files.keys().all(|path| self.files.get(path) == base.get(path));
+        let is_current = part
+            .files
+            .keys()
+            .all(|path| self.files.get(path) == base.get(path));
         if is_current {
             part.files
                 .keys()
@@ -94,13 +116,22 @@ impl Draft {
         is_current
     }
 
-    pub(super) fn finish(mut self, stack: &Stack, names: Names) -> Proposal {
-        let downloaded = stack.modules.iter().filter(|module| module.origin == Origin::Downloaded);
+    pub(super) fn finish(mut self, stack: &ModuleGraph, names: Names) -> Proposal {
+        let downloaded = stack
+            .modules
+            .iter()
+            .filter(|module| module.origin == ModuleOrigin::Downloaded);
         let downloaded: HashSet<&Path> = downloaded.map(|module| module.dir.as_path()).collect();
-        let is_ours =
-            |path: &Path| downloaded.is_empty() || !path.ancestors().any(|dir| downloaded.contains(dir));
-        let files = self.files.into_values().filter(|file| file.before != file.after && is_ours(&file.path));
-        self.findings.sort_by(|a, b| (&a.location, &a.id, &a.message).cmp(&(&b.location, &b.id, &b.message)));
+        let is_ours = |path: &Path| {
+            downloaded.is_empty() || !path.ancestors().any(|dir| downloaded.contains(dir))
+        };
+        let files = self
+            .files
+            .into_values()
+            .filter(|file| file.before != file.after && is_ours(&file.path));
+        self.findings.sort_by(|a, b| {
+            (&a.location, &a.id, &a.message).cmp(&(&b.location, &b.id, &b.message))
+        });
         self.findings.dedup();
         Proposal {
             findings: self.findings,

@@ -9,7 +9,7 @@ use crate::syntax::Location;
 /// Who deals with a finding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Fix {
+pub enum Resolution {
     /// The proposal's files have the fix.
     Automatic,
     /// They have it once the operator accepts it.
@@ -25,7 +25,7 @@ pub struct Finding {
     /// The same on every run over the same files.
     pub id: String,
     pub rule: &'static Rule,
-    pub fix: Fix,
+    pub fix: Resolution,
     pub location: Location,
     pub message: String,
     /// What was done, or what to do. May be empty.
@@ -33,25 +33,47 @@ pub struct Finding {
 }
 
 impl Finding {
-    pub fn new(rule: &'static Rule, fix: Fix, location: Location, message: impl Into<String>) -> Self {
+    pub fn new(
+        rule: &'static Rule,
+        fix: Resolution,
+        location: Location,
+        message: impl Into<String>,
+    ) -> Self {
         let id = match fix {
             // `--fix` takes it in any checkout. The line's digest tells files of one name apart.
-            Fix::Offered => {
+            Resolution::Offered => {
                 let digest = Sha256::digest(location.excerpt());
-                let (file, line, column) = (location.file.name(), location.line(), location.column());
-                format!("{}:{file}:{line}:{column}:{:02x}{:02x}", rule.name, digest[0], digest[1])
+                let (file, line, column) =
+                    (location.file.name(), location.line(), location.column());
+                format!(
+                    "{}:{file}:{line}:{column}:{:02x}{:02x}",
+                    rule.name, digest[0], digest[1]
+                )
             }
             _ => format!("{}:{location}", rule.name),
         };
-        Self { id, rule, fix, location, message: message.into(), remedy: String::new() }
+        Self {
+            id,
+            rule,
+            fix,
+            location,
+            message: message.into(),
+            remedy: String::new(),
+        }
     }
 
     pub fn remedy(self, remedy: impl Into<String>) -> Self {
-        Self { remedy: remedy.into(), ..self }
+        Self {
+            remedy: remedy.into(),
+            ..self
+        }
     }
 
     /// Replaces the id with one that names `subject` in place of the location.
     pub fn about(self, subject: impl std::fmt::Display) -> Self {
-        Self { id: format!("{}:{subject}", self.rule.name), ..self }
+        Self {
+            id: format!("{}:{subject}", self.rule.name),
+            ..self
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! Findings, names and rewritten files: a stack goes in, a proposal comes out.
 
+mod decisions;
 mod draft;
 mod finding;
 pub mod kops;
@@ -12,18 +13,17 @@ pub mod rules;
 #[cfg(test)]
 mod testing;
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
-
+pub use decisions::Decisions;
 pub use draft::{Draft, FileChange, FileCopy};
-pub use finding::{Finding, Fix};
+pub use finding::{Finding, Resolution};
 pub use names::{NameError, Names, Rename, RenameKind, check_name, conventional_name};
 use providers::ProviderChoices;
 pub use rules::Rule;
 
-use crate::stack::{Module, ModuleId, Origin, Schemas, Stack};
+use crate::config::{Module, ModuleGraph, ModuleId, ModuleOrigin, Schemas};
 use crate::state::{Mode, State};
 use crate::version::Release;
 
@@ -31,24 +31,11 @@ use crate::version::Release;
 #[derive(Clone, Copy)]
 pub struct Inputs<'a> {
     pub target: Release,
-    /// Each root's folder, as [`crate::stack::Root::dir`] has it, with its state, once for every workspace.
+    /// Each root's folder, as [`crate::config::Root::dir`] has it, with its state, once for every workspace.
     pub states: &'a [(PathBuf, &'a State)],
     pub schemas: &'a Schemas,
     pub providers: &'a ProviderChoices,
     pub decisions: &'a Decisions,
-}
-
-/// What the operator has chosen.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Decisions {
-    /// From a [`Rename::key`] or a state address to a new name or address.
-    pub renames: BTreeMap<String, String>,
-    /// Copy remote modules that are still in 0.11's syntax into the stack, and rewrite them.
-    pub vendor: bool,
-    pub provider_sources: BTreeMap<String, String>,
-    /// The ids of offered fixes.
-    pub accepted_fixes: BTreeSet<String>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -87,26 +74,40 @@ impl Proposal {
         for rename in self.renames.iter().filter(is_in_state) {
             moves.push(format!("{} to {}", rename.key, rename.new));
         }
-        for change in self.kind_changes.iter().filter(|change| change.to == Mode::Managed) {
-            moves.push(format!("data.{}.{} to a resource", change.type_name, change.name));
+        for change in self
+            .kind_changes
+            .iter()
+            .filter(|change| change.to == Mode::Managed)
+        {
+            moves.push(format!(
+                "data.{}.{} to a resource",
+                change.type_name, change.name
+            ));
         }
         moves
     }
 
     /// Whether every file was read and rewritten. If not, references to what changes may have been missed.
     pub fn is_whole(&self) -> bool {
-        self.findings.iter().all(|finding| ![&rules::UNREADABLE, &rules::TOO_LARGE].contains(&finding.rule))
+        self.findings
+            .iter()
+            .all(|finding| ![&rules::UNREADABLE, &rules::TOO_LARGE].contains(&finding.rule))
     }
 
     /// Drops what concerns any module but those in `kept`.
-    pub fn keep_only(&mut self, stack: &Stack, kept: &BTreeSet<ModuleId>) {
+    pub fn keep_only(&mut self, stack: &ModuleGraph, kept: &BTreeSet<ModuleId>) {
         let (own, others): (Vec<&Module>, Vec<&Module>) =
             stack.modules.iter().partition(|m| kept.contains(&m.id));
         let paths_of = |modules: &[&Module]| {
             let mut paths = HashSet::new();
             for module in modules {
-                let values = stack.root_of(module.id).into_iter().flat_map(|root| &root.variable_files);
-                paths.extend(values.flat_map(|file| [file.real_path.clone(), file.source.path.clone()]));
+                let values = stack
+                    .root_of(module.id)
+                    .into_iter()
+                    .flat_map(|root| &root.variable_files);
+                paths.extend(
+                    values.flat_map(|file| [file.real_path.clone(), file.source.path.clone()]),
+                );
                 paths.extend(module.files.iter().map(|file| file.real_path.clone()));
             }
             paths
@@ -114,15 +115,18 @@ impl Proposal {
         let (own_files, other_files) = (paths_of(&own), paths_of(&others));
         // Any other file belongs to the nearest module above it.
         let is_own = |path: &Path| {
-            let nearest =
-                path.ancestors().find_map(|dir| stack.modules.iter().find(|module| module.dir == dir));
+            let nearest = path
+                .ancestors()
+                .find_map(|dir| stack.modules.iter().find(|module| module.dir == dir));
             own_files.contains(path)
                 || !other_files.contains(path) && nearest.is_none_or(|m| kept.contains(&m.id))
         };
-        self.findings.retain(|finding| is_own(finding.location.path()));
+        self.findings
+            .retain(|finding| is_own(finding.location.path()));
         self.files.retain(|file| is_own(&file.path));
         self.copies.retain(|copy| is_own(&copy.path));
-        self.kind_changes.retain(|change| is_own(&change.module_dir));
+        self.kind_changes
+            .retain(|change| is_own(&change.module_dir));
         self.renames.retain(|rename| kept.contains(&rename.module));
     }
 }
@@ -130,17 +134,20 @@ impl Proposal {
 impl<'a> Inputs<'a> {
     /// The states of a root module, one for each workspace.
     pub fn states_of(&self, root: &'a Module) -> impl Iterator<Item = &'a State> + use<'a> {
-        self.states.iter().filter(|(dir, _)| dir.as_os_str() == root.dir.as_os_str()).map(|(_, state)| *state)
+        self.states
+            .iter()
+            .filter(|(dir, _)| dir.as_os_str() == root.dir.as_os_str())
+            .map(|(_, state)| *state)
     }
 
     /// Whether the proposal may change this module's text.
     pub fn edits(&self, module: &Module) -> bool {
-        module.origin == Origin::Local || self.decisions.vendor
+        module.origin == ModuleOrigin::Local || self.decisions.vendor
     }
 }
 
 /// Proposes what takes `stack` to the target. Starts no process and writes nothing.
-pub fn propose(stack: &Stack, inputs: &Inputs) -> Proposal {
+pub fn propose(stack: &ModuleGraph, inputs: &Inputs) -> Proposal {
     let mut draft = Draft::default();
     report_problems(stack, &mut draft);
     let mut names = Names::choose(stack, inputs, &mut draft);
@@ -149,15 +156,23 @@ pub fn propose(stack: &Stack, inputs: &Inputs) -> Proposal {
     draft.finish(stack, names)
 }
 
-fn report_problems(stack: &Stack, draft: &mut Draft) {
+fn report_problems(stack: &ModuleGraph, draft: &mut Draft) {
     for problem in &stack.problems {
-        let finding =
-            Finding::new(&rules::UNREADABLE, Fix::Manual, problem.location.clone(), &problem.message);
+        let finding = Finding::new(
+            &rules::UNREADABLE,
+            Resolution::Manual,
+            problem.location.clone(),
+            &problem.message,
+        );
         draft.report(finding.remedy("Repair it, so that Terraform can read the stack too."));
     }
-    for location in stack.roots.iter().filter_map(|root| root.terragrunt.clone()) {
+    for location in stack
+        .roots
+        .iter()
+        .filter_map(|root| root.terragrunt.clone())
+    {
         let message = "Terragrunt runs this folder, and sets its backend and variables";
-        draft.report(Finding::new(&rules::TERRAGRUNT, Fix::Note, location, message).remedy(
+        draft.report(Finding::new(&rules::TERRAGRUNT, Resolution::Note, location, message).remedy(
             "Give its remote_state settings with --backend-config and its variables with --var-file. \
              Terraform 0.12 needs Terragrunt 0.19, which reads its settings from terragrunt.hcl.",
         ));

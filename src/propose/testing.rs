@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use crate::config::{LoadOptions, ModuleGraph, Schemas};
 use crate::propose::providers::{self, Availability, ProviderOffer};
-use crate::propose::{Decisions, Fix, Inputs, Proposal, propose};
-use crate::stack::{LoadOptions, Schemas, Stack};
+use crate::propose::{Decisions, Inputs, Proposal, Resolution, propose};
 use crate::state::State;
 use crate::version::Release;
 
@@ -36,7 +36,9 @@ impl Case {
             decisions,
             options,
         };
-        files.iter().for_each(|(name, text)| case.write(name, text));
+        for (name, text) in files.iter() {
+            case.write(name, text);
+        }
         case
     }
 
@@ -50,19 +52,28 @@ impl Case {
         std::fs::read_to_string(self.root.join(name)).unwrap()
     }
 
-    pub fn load(&self) -> Stack {
-        Stack::load(std::slice::from_ref(&self.root), &self.options).unwrap()
+    pub fn load(&self) -> ModuleGraph {
+        ModuleGraph::load(std::slice::from_ref(&self.root), &self.options).unwrap()
     }
 
     pub fn propose(&self) -> Proposal {
         let stack = self.load();
         let offer = |text: &&str| {
             let (name, version) = text.split_once(' ').unwrap();
-            ProviderOffer { name: name.into(), version: version.parse().unwrap(), in_use: false }
+            ProviderOffer {
+                name: name.into(),
+                version: version.parse().unwrap(),
+                in_use: false,
+            }
         };
         let offers: Vec<_> = self.offers.iter().map(offer).collect();
-        let availability = if offers.is_empty() { Availability::Unknown } else { Availability::OnlyThese };
-        let providers = &providers::choose(&stack, &BTreeSet::new(), &offers, availability, self.target);
+        let availability = if offers.is_empty() {
+            Availability::Unknown
+        } else {
+            Availability::OnlyThese
+        };
+        let providers =
+            &providers::choose(&stack, &BTreeSet::new(), &offers, availability, self.target);
         let states = &Vec::from_iter(self.state.iter().map(|state| (self.root.clone(), state)));
         propose(
             &stack,
@@ -79,8 +90,14 @@ impl Case {
     /// Writes the proposal, and checks that nothing is left to propose.
     pub fn rewrite(&mut self) -> Proposal {
         let proposal = self.propose();
-        proposal.files.iter().for_each(|file| self.write(&file.path, file.after.as_ref().unwrap()));
-        proposal.copies.iter().for_each(|copy| self.write(&copy.path, &copy.bytes));
+        proposal
+            .files
+            .iter()
+            .for_each(|file| self.write(&file.path, file.after.as_ref().unwrap()));
+        proposal
+            .copies
+            .iter()
+            .for_each(|copy| self.write(&copy.path, &copy.bytes));
         self.decisions.renames.clear();
         assert_eq!(self.propose().files, []);
         proposal
@@ -88,7 +105,12 @@ impl Case {
 }
 
 /// `line: message` of each finding with this rule and fix.
-pub fn said(proposal: &Proposal, rule: &str, fix: Fix) -> Vec<String> {
-    let found = proposal.findings.iter().filter(|finding| finding.rule.name == rule && finding.fix == fix);
-    found.map(|finding| format!("{}: {}", finding.location.line(), finding.message)).collect()
+pub fn said(proposal: &Proposal, rule: &str, fix: Resolution) -> Vec<String> {
+    let found = proposal
+        .findings
+        .iter()
+        .filter(|finding| finding.rule.name == rule && finding.fix == fix);
+    found
+        .map(|finding| format!("{}: {}", finding.location.line(), finding.message))
+        .collect()
 }

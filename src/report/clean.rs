@@ -16,11 +16,18 @@ pub struct Cleaner {
 
 impl Cleaner {
     pub fn new(secrets: &Secrets, base: PathBuf) -> Self {
-        Self { secrets: secrets.clone(), redaction: None, base }
+        Self {
+            secrets: secrets.clone(),
+            redaction: None,
+            base,
+        }
     }
 
     pub fn redacting(self, home: Option<PathBuf>) -> Self {
-        Self { redaction: Some(home), ..self }
+        Self {
+            redaction: Some(home),
+            ..self
+        }
     }
 
     pub fn seen_from(self, base: PathBuf) -> Self {
@@ -51,7 +58,11 @@ impl Cleaner {
 
     /// Like `line`, but line ends stay.
     pub fn lines(&self, text: &str) -> String {
-        self.masked(text).lines().map(visible).collect::<Vec<_>>().join("\n")
+        self.masked(text)
+            .lines()
+            .map(visible)
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 
     /// An address or name, which holds no secret and which the operator may have to type.
@@ -66,11 +77,12 @@ impl Cleaner {
         } else {
             path.into()
         };
-        let shown = if way.starts_with("../../../..") || way.as_os_str().len() > path.as_os_str().len() {
-            path
-        } else {
-            &way
-        };
+        let shown =
+            if way.starts_with("../../../..") || way.as_os_str().len() > path.as_os_str().len() {
+                path
+            } else {
+                &way
+            };
         self.name(&shown.to_string_lossy())
     }
 }

@@ -33,18 +33,28 @@ pub struct DiffLine {
 pub fn lines(file: &FileChange, cleaner: &Cleaner) -> Vec<DiffLine> {
     let [before, after] =
         [&file.before, &file.after].map(|text| cleaner.masked(text.as_deref().unwrap_or_default()));
-    let diff = TextDiff::configure().timeout(PATIENCE).diff_lines(&before, &after);
+    let diff = TextDiff::configure()
+        .timeout(PATIENCE)
+        .diff_lines(&before, &after);
     // Whole words would mark all of `"${a.b}"`, where only the wrapping goes.
-    let marks = *InlineChangeOptions::new().mode(InlineChangeMode::Chars).semantic_cleanup(true);
+    let marks = *InlineChangeOptions::new()
+        .mode(InlineChangeMode::Chars)
+        .semantic_cleanup(true);
     let mut lines = Vec::new();
-    for hunk in diff.unified_diff().context_radius(CONTEXT_LINES).iter_hunks() {
+    for hunk in diff
+        .unified_diff()
+        .context_radius(CONTEXT_LINES)
+        .iter_hunks()
+    {
         lines.push(DiffLine {
             mark: Mark::Hunk,
             number: None,
             parts: vec![(false, hunk.header().to_string())],
         });
-        for change in
-            hunk.ops().iter().flat_map(|operation| diff.iter_inline_changes_with_options(operation, marks))
+        for change in hunk
+            .ops()
+            .iter()
+            .flat_map(|operation| diff.iter_inline_changes_with_options(operation, marks))
         {
             let mark = match change.tag() {
                 ChangeTag::Equal => Mark::Same,
@@ -54,8 +64,15 @@ pub fn lines(file: &FileChange, cleaner: &Cleaner) -> Vec<DiffLine> {
             let parts = change
                 .iter_strings_lossy()
                 .map(|(changed, text)| (changed, visible(text.trim_end_matches(['\r', '\n']))));
-            let number = change.new_index().or(change.old_index()).map(|index| index + 1);
-            lines.push(DiffLine { mark, number, parts: parts.collect() });
+            let number = change
+                .new_index()
+                .or(change.old_index())
+                .map(|index| index + 1);
+            lines.push(DiffLine {
+                mark,
+                number,
+                parts: parts.collect(),
+            });
         }
     }
     lines
@@ -66,16 +83,25 @@ pub fn unified(file: &FileChange, cleaner: &Cleaner) -> String {
     let [before, after] =
         [&file.before, &file.after].map(|text| cleaner.masked(text.as_deref().unwrap_or_default()));
     let name = |text: &Option<String>| {
-        if text.is_some() { cleaner.path(&file.path) } else { "/dev/null".to_owned() }
+        if text.is_some() {
+            cleaner.path(&file.path)
+        } else {
+            "/dev/null".to_owned()
+        }
     };
-    let diff = TextDiff::configure().timeout(PATIENCE).diff_lines(&before, &after);
+    let diff = TextDiff::configure()
+        .timeout(PATIENCE)
+        .diff_lines(&before, &after);
     let text = diff
         .unified_diff()
         .context_radius(CONTEXT_LINES)
         .header(&name(&file.before), &name(&file.after))
         .to_string();
     let line = |line: &str| {
-        let body = line.strip_suffix("\r\n").or(line.strip_suffix('\n')).unwrap_or(line);
+        let body = line
+            .strip_suffix("\r\n")
+            .or(line.strip_suffix('\n'))
+            .unwrap_or(line);
         body.split('\t').map(visible).collect::<Vec<_>>().join("\t") + &line[body.len()..]
     };
     text.split_inclusive('\n').map(line).collect()

@@ -7,22 +7,29 @@ use rayon::prelude::*;
 
 use super::text::{BOLD, DIM, table};
 use super::{Cleaner, words};
-use crate::migration::Survey;
+use crate::migration::Analysis;
 use crate::propose::moves::{Cause, Move};
-use crate::propose::{Finding, Fix, Rule, rules};
+use crate::propose::{Finding, Resolution, Rule, rules};
 use crate::syntax::{Location, SyntaxError};
 
-pub fn scan(survey: &Survey, cleaner: &Cleaner) -> String {
+pub fn scan(analysis: &Analysis, cleaner: &Cleaner) -> String {
     let mut out = String::new();
-    let proposal = &survey.proposal;
+    let proposal = &analysis.proposal;
     if !proposal.renames.is_empty() {
         let row = |rename: &crate::propose::Rename| {
             let references = match rename.references.len() {
                 0 => String::new(),
                 number => format!(", {}", words::count(number, "reference")),
             };
-            let place = format!("{DIM}{}{references}{DIM:#}", place(&rename.location, cleaner));
-            vec![cleaner.name(&rename.key), format!("→ {}", cleaner.name(&rename.new)), place]
+            let place = format!(
+                "{DIM}{}{references}{DIM:#}",
+                place(&rename.location, cleaner)
+            );
+            vec![
+                cleaner.name(&rename.key),
+                format!("→ {}", cleaner.name(&rename.new)),
+                place,
+            ]
         };
         let _ = writeln!(
             out,
@@ -30,29 +37,54 @@ pub fn scan(survey: &Survey, cleaner: &Cleaner) -> String {
             table(proposal.renames.iter().map(row).collect())
         );
     }
-    let moves = state_only_moves(survey);
+    let moves = state_only_moves(analysis);
     if !moves.is_empty() {
-        let rows = moves.iter().map(|listed| move_row(listed, cleaner)).collect();
-        let _ = writeln!(out, "{BOLD}Entries of the state to move{BOLD:#}\n{}", table(rows));
+        let rows = moves
+            .iter()
+            .map(|listed| move_row(listed, cleaner))
+            .collect();
+        let _ = writeln!(
+            out,
+            "{BOLD}Entries of the state to move{BOLD:#}\n{}",
+            table(rows)
+        );
     }
-    let (routine, notable): (Vec<_>, Vec<_>) =
-        others(survey).into_iter().partition(|finding| is_routine(finding));
-    out.extend(notable.par_iter().map(|finding| self::finding(finding, cleaner)).collect::<Vec<_>>());
+    let (routine, notable): (Vec<_>, Vec<_>) = others(analysis)
+        .into_iter()
+        .partition(|finding| is_routine(finding));
+    out.extend(
+        notable
+            .par_iter()
+            .map(|finding| self::finding(finding, cleaner))
+            .collect::<Vec<_>>(),
+    );
     if !routine.is_empty() {
         let row = |finding: &&Finding| {
-            vec![place(&finding.location, cleaner), finding.rule.to_string(), cleaner.line(&finding.message)]
+            vec![
+                place(&finding.location, cleaner),
+                finding.rule.to_string(),
+                cleaner.line(&finding.message),
+            ]
         };
-        let _ =
-            writeln!(out, "{BOLD}Routine rewrites{BOLD:#}\n{}", table(routine.par_iter().map(row).collect()));
+        let _ = writeln!(
+            out,
+            "{BOLD}Routine rewrites{BOLD:#}\n{}",
+            table(routine.par_iter().map(row).collect())
+        );
     }
-    for site in survey.sites.iter().filter(|site| !site.is_state_known()).take(1) {
+    for site in analysis
+        .sites
+        .iter()
+        .filter(|site| !site.is_state_known())
+        .take(1)
+    {
         let _ = writeln!(
             out,
             "The state in the {} backend was not read; `tfuplift rehearse` reads it.",
             cleaner.name(&site.backend)
         );
     }
-    let _ = writeln!(out, "{}", summary(survey));
+    let _ = writeln!(out, "{}", summary(analysis));
     out
 }
 
@@ -62,31 +94,58 @@ pub fn move_row(listed: &Move, cleaner: &Cleaner) -> Vec<String> {
     } else {
         format!("→ {}", cleaner.name(&listed.to))
     };
-    vec![cleaner.name(&listed.from), to, format!("{DIM}{}{DIM:#}", listed.cause)]
+    vec![
+        cleaner.name(&listed.from),
+        to,
+        format!("{DIM}{}{DIM:#}", listed.cause),
+    ]
 }
 
 /// The moves that no rename of ours accounts for, once however many workspaces need them.
-pub fn state_only_moves(survey: &Survey) -> Vec<&Move> {
-    let all = survey.workspaces().flat_map(|(_, workspace)| &workspace.moves.listed);
-    let mut moves: Vec<&Move> = all.filter(|listed| listed.cause != Cause::Renamed).collect();
+pub fn state_only_moves(analysis: &Analysis) -> Vec<&Move> {
+    let all = analysis
+        .workspaces()
+        .flat_map(|(_, workspace)| &workspace.moves.listed);
+    let mut moves: Vec<&Move> = all
+        .filter(|listed| listed.cause != Cause::Renamed)
+        .collect();
     moves.sort_by_key(|listed| (&listed.from, &listed.to));
     moves.dedup();
     moves
 }
 
 /// The findings that the list of renames does not tell already, the most pressing kind first.
-pub fn others(survey: &Survey) -> Vec<&Finding> {
+pub fn others(analysis: &Analysis) -> Vec<&Finding> {
     let is_rename = |finding: &Finding| {
-        finding.fix == Fix::Automatic
-            && [&rules::INVALID_NAME, &rules::RESERVED_NAME, &rules::CHOSEN_NAME].contains(&finding.rule)
+        finding.fix == Resolution::Automatic
+            && [
+                &rules::INVALID_NAME,
+                &rules::RESERVED_NAME,
+                &rules::CHOSEN_NAME,
+            ]
+            .contains(&finding.rule)
     };
-    let mut findings: Vec<&Finding> =
-        survey.proposal.findings.iter().filter(|finding| !is_rename(finding)).collect();
-    findings.sort_by_key(|finding| (KINDS.iter().position(|kind| *kind == finding.fix), is_routine(finding)));
+    let mut findings: Vec<&Finding> = analysis
+        .proposal
+        .findings
+        .iter()
+        .filter(|finding| !is_rename(finding))
+        .collect();
+    findings.sort_by_key(|finding| {
+        (
+            KINDS.iter().position(|kind| *kind == finding.fix),
+            is_routine(finding),
+        )
+    });
     findings
 }
 
-const KINDS: [Fix; 4] = [Fix::Manual, Fix::Offered, Fix::Note, Fix::Automatic];
+const KINDS: [Resolution; 4] = [
+    Resolution::Manual,
+    Resolution::Offered,
+    Resolution::Note,
+    Resolution::Automatic,
+];
 
 /// A change of spelling that every stack needs, and that no value depends on.
 fn is_routine(finding: &Finding) -> bool {
@@ -100,35 +159,50 @@ fn is_routine(finding: &Finding) -> bool {
         &rules::REQUIRED_VERSION,
         &rules::REMOTE_STATE_OUTPUTS,
     ];
-    finding.fix == Fix::Automatic && RULES.iter().any(|rule| std::ptr::eq(*rule, finding.rule))
+    finding.fix == Resolution::Automatic
+        && RULES.iter().any(|rule| std::ptr::eq(*rule, finding.rule))
 }
 
-pub fn summary(survey: &Survey) -> String {
-    if !survey.has_work() {
-        return format!("Nothing stands in the way of {}.", survey.target);
+pub fn summary(analysis: &Analysis) -> String {
+    if !analysis.has_work() {
+        return format!("Nothing stands in the way of {}.", analysis.target);
     }
-    let of = |kind: Fix| survey.proposal.findings.iter().filter(|finding| finding.fix == kind).count();
+    let of = |kind: Resolution| {
+        analysis
+            .proposal
+            .findings
+            .iter()
+            .filter(|finding| finding.fix == kind)
+            .count()
+    };
     let counts = [
-        (of(Fix::Manual), "to fix by hand"),
-        (of(Fix::Offered), "offered"),
-        (of(Fix::Automatic), "fixed automatically"),
-        (state_only_moves(survey).len(), "in the state alone"),
+        (of(Resolution::Manual), "to fix by hand"),
+        (of(Resolution::Offered), "offered"),
+        (of(Resolution::Automatic), "fixed automatically"),
+        (state_only_moves(analysis).len(), "in the state alone"),
     ];
-    let parts: Vec<String> =
-        counts.iter().filter(|(number, _)| *number > 0).map(|(n, what)| format!("{n} {what}")).collect();
-    let files = words::count(survey.proposal.files.len(), "file");
-    format!("Findings for {}: {}. {files} to write.", survey.target, parts.join(", "))
+    let parts: Vec<String> = counts
+        .iter()
+        .filter(|(number, _)| *number > 0)
+        .map(|(n, what)| format!("{n} {what}"))
+        .collect();
+    let files = words::count(analysis.proposal.files.len(), "file");
+    format!(
+        "Findings for {}: {}. {files} to write.",
+        analysis.target,
+        parts.join(", ")
+    )
 }
 
 pub fn finding(finding: &Finding, cleaner: &Cleaner) -> String {
     let level = match finding.fix {
-        Fix::Manual => Level::ERROR,
-        Fix::Offered => Level::WARNING,
-        Fix::Automatic => Level::HELP,
-        Fix::Note => Level::NOTE,
+        Resolution::Manual => Level::ERROR,
+        Resolution::Offered => Level::WARNING,
+        Resolution::Automatic => Level::HELP,
+        Resolution::Note => Level::NOTE,
     };
     let mut remedy = cleaner.lines(&finding.remedy);
-    if finding.fix == Fix::Offered {
+    if finding.fix == Resolution::Offered {
         let option = crate::migration::record::shell_words(["--fix", &finding.id]);
         remedy = format!("{remedy} Accept it with {}", cleaner.name(&option));
     }
@@ -142,30 +216,49 @@ pub fn finding(finding: &Finding, cleaner: &Cleaner) -> String {
 pub fn syntax_error(error: &SyntaxError, cleaner: &Cleaner) -> String {
     cleaner.learn_source(&error.location.file.text);
     let title = Level::ERROR.primary_title(cleaner.line(&error.message));
-    excerpt(Group::with_title(title), &error.location, String::new(), cleaner)
+    excerpt(
+        Group::with_title(title),
+        &error.location,
+        String::new(),
+        cleaner,
+    )
 }
 
 fn excerpt(group: Group, location: &Location, remedy: String, cleaner: &Cleaner) -> String {
-    let (line, path) = (cleaner.line(location.excerpt()), cleaner.path(location.path()));
+    let (line, path) = (
+        cleaner.line(location.excerpt()),
+        cleaner.path(location.path()),
+    );
     let marked = location.text().lines().next().unwrap_or_default();
     // Masking and tabs shift the columns, so the span is found again, nearest to where it was.
-    let start =
-        line.match_indices(marked).map(|(at, _)| at).min_by_key(|at| at.abs_diff(location.column() - 1));
+    let start = line
+        .match_indices(marked)
+        .map(|(at, _)| at)
+        .min_by_key(|at| at.abs_diff(location.column() - 1));
     let span = start.map_or(0..line.len(), |start| start..start + marked.len());
-    let group = match location.file.text.is_empty() {
-        true => group.element(annotate_snippets::Origin::path(path)),
-        false => group.element(
+    let group = if location.file.text.is_empty() {
+        group.element(annotate_snippets::Origin::path(path))
+    } else {
+        group.element(
             Snippet::source(line)
                 .line_start(location.line())
                 .path(path)
                 .annotation(AnnotationKind::Primary.span(span)),
-        ),
+        )
     };
-    let group = if remedy.is_empty() { group } else { group.element(Level::NOTE.no_name().message(remedy)) };
+    let group = if remedy.is_empty() {
+        group
+    } else {
+        group.element(Level::NOTE.no_name().message(remedy))
+    };
     Renderer::styled().render(&[group]) + "\n\n"
 }
 
 pub fn place(location: &Location, cleaner: &Cleaner) -> String {
     let path = cleaner.path(location.path());
-    if location.file.text.is_empty() { path } else { format!("{path}:{}", location.line()) }
+    if location.file.text.is_empty() {
+        path
+    } else {
+        format!("{path}:{}", location.line())
+    }
 }

@@ -8,8 +8,8 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::Cleaner;
-use crate::migration::{Record, Survey};
-use crate::propose::Fix;
+use crate::migration::{Analysis, RehearsalReport};
+use crate::propose::Resolution;
 use crate::propose::moves::Move;
 use crate::syntax::Location;
 
@@ -48,7 +48,13 @@ struct Document<T> {
 }
 
 pub fn write(mut out: impl Write, body: impl Serialize) -> io::Result<()> {
-    serde_json::to_writer_pretty(&mut out, &Document { format: FORMAT, body })?;
+    serde_json::to_writer_pretty(
+        &mut out,
+        &Document {
+            format: FORMAT,
+            body,
+        },
+    )?;
     writeln!(out)
 }
 
@@ -84,7 +90,7 @@ struct Rename<'a> {
 struct Finding<'a> {
     id: String,
     rule: &'a str,
-    fix: Fix,
+    fix: Resolution,
     #[serde(flatten)]
     place: Place,
     excerpt: String,
@@ -106,7 +112,7 @@ struct Workspace<'a> {
     moves: &'a [Move],
 }
 
-pub fn scan<'a>(survey: &'a Survey, cleaner: &Cleaner) -> Scan<'a> {
+pub fn scan<'a>(analysis: &'a Analysis, cleaner: &Cleaner) -> Scan<'a> {
     let path = |path: &Path| cleaner.redacted(&path.to_string_lossy());
     let place = |location: &Location| Place {
         file: path(location.path()),
@@ -137,24 +143,37 @@ pub fn scan<'a>(survey: &'a Survey, cleaner: &Cleaner) -> Scan<'a> {
         workspaces: site
             .workspaces
             .iter()
-            .map(|w| Workspace { name: &w.name, moves: &w.moves.listed })
+            .map(|w| Workspace {
+                name: &w.name,
+                moves: &w.moves.listed,
+            })
             .collect(),
     };
     Scan {
-        target: survey.target.to_string(),
-        has_work: survey.has_work(),
-        renames: survey.proposal.renames.par_iter().map(rename).collect(),
-        findings: survey.proposal.findings.par_iter().map(finding).collect(),
-        files: survey.proposal.files.iter().map(|file| path(&file.path)).collect(),
-        stacks: survey.sites.iter().map(stack).collect(),
+        target: analysis.target.to_string(),
+        has_work: analysis.has_work(),
+        renames: analysis.proposal.renames.par_iter().map(rename).collect(),
+        findings: analysis.proposal.findings.par_iter().map(finding).collect(),
+        files: analysis
+            .proposal
+            .files
+            .iter()
+            .map(|file| path(&file.path))
+            .collect(),
+        stacks: analysis.sites.iter().map(stack).collect(),
     }
 }
 
-pub fn record(record: &Record, cleaner: &Cleaner) -> Value {
-    let addresses =
-        |rows: Vec<&crate::plan::Row>| rows.iter().map(|row| row.accept_as.clone()).collect::<Vec<_>>();
+pub fn record(record: &RehearsalReport, cleaner: &Cleaner) -> Value {
+    let addresses = |rows: Vec<&crate::plan::Row>| {
+        rows.iter()
+            .map(|row| row.accept_as.clone())
+            .collect::<Vec<_>>()
+    };
     let mut document = json!(record);
-    document["verdict"] = record.verdict().map_or(json!("failed"), |verdict| json!(verdict));
+    document["verdict"] = record
+        .verdict()
+        .map_or(json!("failed"), |verdict| json!(verdict));
     document["is_blocked"] = json!(record.is_blocked());
     document["blockers"] = json!(addresses(record.blockers()));
     document["accepted"] = json!(addresses(record.accepted()));
@@ -170,12 +189,15 @@ pub fn error(message: &str, cleaner: &Cleaner) -> Value {
 fn clean(value: &mut Value, treat: &dyn Fn(&str) -> String, cleaner: &Cleaner) {
     match value {
         Value::String(text) => *text = treat(text),
-        Value::Array(items) => items.iter_mut().for_each(|item| clean(item, treat, cleaner)),
+        Value::Array(items) => items
+            .iter_mut()
+            .for_each(|item| clean(item, treat, cleaner)),
         Value::Object(fields) => {
             for (name, field) in fields {
-                match NAME_FIELDS.contains(&name.as_str()) {
-                    true => clean(field, &|text| cleaner.redacted(text), cleaner),
-                    false => clean(field, &|text| cleaner.masked(text), cleaner),
+                if NAME_FIELDS.contains(&name.as_str()) {
+                    clean(field, &|text| cleaner.redacted(text), cleaner)
+                } else {
+                    clean(field, &|text| cleaner.masked(text), cleaner)
                 }
             }
         }

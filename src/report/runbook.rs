@@ -1,8 +1,8 @@
 //! A Markdown runbook that a reviewer can approve and a colleague can follow.
 
 use super::{Cleaner, words};
-use crate::migration::record::{WorkspaceRecord, shell_words};
-use crate::migration::{Outcome, PlanKind, Record, Status};
+use crate::migration::record::{DeploymentReport, shell_words};
+use crate::migration::{Outcome, PlanKind, RehearsalReport, Status};
 use crate::plan::Row;
 use crate::version::Version;
 
@@ -14,11 +14,17 @@ struct Page<'a> {
     cleaner: &'a Cleaner,
 }
 
-pub fn runbook(record: &Record, cleaner: &Cleaner) -> String {
-    let mut page = Page { text: String::new(), cleaner };
+pub fn runbook(record: &RehearsalReport, cleaner: &Cleaner) -> String {
+    let mut page = Page {
+        text: String::new(),
+        cleaner,
+    };
     page.overview(record);
     page.changes(record);
-    record.workspaces.iter().for_each(|workspace| page.workspace(workspace));
+    record
+        .workspaces
+        .iter()
+        .for_each(|workspace| page.workspace(workspace));
     page.decisions(record);
     page.procedure(record);
     page.undo(record);
@@ -27,9 +33,12 @@ pub fn runbook(record: &Record, cleaner: &Cleaner) -> String {
 }
 
 impl Page<'_> {
-    fn overview(&mut self, record: &Record) {
-        let mut stacks: Vec<String> =
-            record.workspaces.iter().map(|w| w.stack.to_string_lossy().into_owned()).collect();
+    fn overview(&mut self, record: &RehearsalReport) {
+        let mut stacks: Vec<String> = record
+            .workspaces
+            .iter()
+            .map(|w| w.stack.to_string_lossy().into_owned())
+            .collect();
         stacks.dedup();
         let status = match record.status {
             Status::Rehearsed => "Rehearsed, not committed",
@@ -39,44 +48,83 @@ impl Page<'_> {
         self.block(&format!("{TITLE} {}", record.target));
         let version = |version: &Option<Version>| version.as_ref().map(Version::to_string);
         let mut rows = vec![
-            ["Stack".into(), stacks.iter().map(|stack| self.code(stack)).collect::<Vec<_>>().join(", ")],
-            ["Status".into(), format!("{status}; rehearsed {}", record.at.strftime("%F %T UTC"))],
-            ["Verdict".into(), format!("**{}**", words::qualified_verdict(record))],
+            [
+                "Stack".into(),
+                stacks
+                    .iter()
+                    .map(|stack| self.code(stack))
+                    .collect::<Vec<_>>()
+                    .join(", "),
+            ],
+            [
+                "Status".into(),
+                format!("{status}; rehearsed {}", record.at.strftime("%F %T UTC")),
+            ],
+            [
+                "Verdict".into(),
+                format!("**{}**", words::qualified_verdict(record)),
+            ],
             ["Binaries".into(), words::versions(record)],
         ];
         for provider in &record.providers {
-            let mut versions: Vec<String> =
-                [version(&provider.today), version(&provider.target)].into_iter().flatten().collect();
+            let mut versions: Vec<String> = [version(&provider.today), version(&provider.target)]
+                .into_iter()
+                .flatten()
+                .collect();
             versions.dedup();
-            rows.push([format!("Provider {}", self.code(&provider.name)), versions.join(" → ")]);
+            rows.push([
+                format!("Provider {}", self.code(&provider.name)),
+                versions.join(" → "),
+            ]);
         }
         self.table(["", ""], rows);
-        self.list(record.cautions.iter().map(|caution| format!("- {}", self.prose(caution))).collect());
+        self.list(
+            record
+                .cautions
+                .iter()
+                .map(|caution| format!("- {}", self.prose(caution)))
+                .collect(),
+        );
     }
 
-    fn changes(&mut self, record: &Record) {
+    fn changes(&mut self, record: &RehearsalReport) {
         self.block("## What changes");
-        let hops = record
-            .route
-            .iter()
-            .map(|hop| [format!("{} → {}", hop.from, hop.to), self.prose(&hop.changes.join("; "))]);
+        let hops = record.route.iter().map(|hop| {
+            [
+                format!("{} → {}", hop.from, hop.to),
+                self.prose(&hop.changes.join("; ")),
+            ]
+        });
         self.table(["Hop", "Changes"], hops.collect());
-        let renames = record
-            .renames
-            .iter()
-            .map(|rename| [self.code(&rename.key), self.code(&rename.new), self.prose(&rename.why)]);
+        let renames = record.renames.iter().map(|rename| {
+            [
+                self.code(&rename.key),
+                self.code(&rename.new),
+                self.prose(&rename.why),
+            ]
+        });
         self.table(["Name", "New name", "Why"], renames.collect());
-        self.table(["File"], record.files.iter().map(|file| [self.code(&file.to_string_lossy())]).collect());
+        self.table(
+            ["File"],
+            record
+                .files
+                .iter()
+                .map(|file| [self.code(&file.to_string_lossy())])
+                .collect(),
+        );
     }
 
-    fn workspace(&mut self, workspace: &WorkspaceRecord) {
+    fn workspace(&mut self, workspace: &DeploymentReport) {
         self.block(&format!(
             "## {} ({} backend)",
             self.prose(&workspace.place()),
             self.prose(&workspace.backend)
         ));
         let why = |listed: &crate::propose::moves::Move| {
-            let evidence = listed.evidence.iter().map(|agreement| format!("; {}", self.value(agreement)));
+            let evidence = listed
+                .evidence
+                .iter()
+                .map(|agreement| format!("; {}", self.value(agreement)));
             format!("{}{}", listed.cause, evidence.collect::<String>())
         };
         let moves = workspace
@@ -95,15 +143,25 @@ impl Page<'_> {
             ]
         });
         self.table(
-            ["Holds data", "Address before", "Id before", "Address after", "Id after"],
+            [
+                "Holds data",
+                "Address before",
+                "Id before",
+                "Address after",
+                "Id after",
+            ],
             data.collect(),
         );
         for kind in PlanKind::ALL {
-            let Some(outcome) = workspace.outcome(kind) else { continue };
+            let Some(outcome) = workspace.outcome(kind) else {
+                continue;
+            };
             self.block(&format!("### Plan {kind}: {}", words::headline(outcome)));
             match outcome {
                 Outcome::Planned(assessment) => self.rows(assessment.rows.iter()),
-                Outcome::Failed(trouble) => self.fenced("text", &self.cleaner.lines(&trouble.to_string())),
+                Outcome::Failed(trouble) => {
+                    self.fenced("text", &self.cleaner.lines(&trouble.to_string()))
+                }
             }
         }
     }
@@ -119,20 +177,32 @@ impl Page<'_> {
                 row.origin.to_string(),
             ]
         };
-        self.table(["Risk", "Action", "Address", "Details", "Comes from"], rows.map(row).collect());
+        self.table(
+            ["Risk", "Action", "Address", "Details", "Comes from"],
+            rows.map(row).collect(),
+        );
     }
 
-    fn decisions(&mut self, record: &Record) {
+    fn decisions(&mut self, record: &RehearsalReport) {
         self.block("## Accepted");
-        let is_accepted =
-            |name: &Option<String>| name.as_ref().is_some_and(|name| record.allow.contains(name));
-        let (waived, open): (Vec<_>, Vec<_>) =
-            record.obstacles.iter().partition(|obstacle| is_accepted(&obstacle.allow));
+        let is_accepted = |name: &Option<String>| {
+            name.as_ref()
+                .is_some_and(|name| record.allow.contains(name))
+        };
+        let (waived, open): (Vec<_>, Vec<_>) = record
+            .obstacles
+            .iter()
+            .partition(|obstacle| is_accepted(&obstacle.allow));
         if record.accepted().is_empty() && waived.is_empty() {
             self.block("Nothing was accepted.");
         }
         self.rows(record.accepted().into_iter());
-        self.list(waived.iter().map(|obstacle| format!("- {}", self.prose(&obstacle.message))).collect());
+        self.list(
+            waived
+                .iter()
+                .map(|obstacle| format!("- {}", self.prose(&obstacle.message)))
+                .collect(),
+        );
         if record.is_blocked() {
             self.block("## Still blocking the commit");
             self.rows(record.blockers().into_iter());
@@ -144,7 +214,7 @@ impl Page<'_> {
         }
     }
 
-    fn procedure(&mut self, record: &Record) {
+    fn procedure(&mut self, record: &RehearsalReport) {
         self.block("## Repeat it");
         let values = if record.command.iter().any(|word| word.ends_with("=VALUE")) {
             " Replace each `VALUE`."
@@ -155,10 +225,21 @@ impl Page<'_> {
             "This rehearses again with the same decisions, and asks before it commits.{values}"
         ));
         self.fenced("sh", &self.cleaner.name(&record.command_line()));
-        for workspace in record.workspaces.iter().filter(|workspace| !workspace.state_mv.is_empty()) {
-            let left_out = match workspace.moves.len().saturating_sub(workspace.state_mv.len()) {
+        for workspace in record
+            .workspaces
+            .iter()
+            .filter(|workspace| !workspace.state_mv.is_empty())
+        {
+            let left_out = match workspace
+                .moves
+                .len()
+                .saturating_sub(workspace.state_mv.len())
+            {
                 0 => String::new(),
-                number => format!(" It cannot be trusted with the other {}.", words::count(number, "move")),
+                number => format!(
+                    " It cannot be trusted with the other {}.",
+                    words::count(number, "move")
+                ),
             };
             self.block(&format!(
                 "For comparison, today's Terraform would make these moves of {} before the files change. \
@@ -170,24 +251,41 @@ impl Page<'_> {
                 .state_mv
                 .iter()
                 .map(|(from, to)| shell_words(["terraform", "state", "mv", from, to]));
-            let lines = (record.workspaces.len() > 1).then_some(select).into_iter().chain(moves);
-            self.fenced("sh", &lines.map(|line| self.cleaner.name(&line)).collect::<Vec<_>>().join("\n"));
+            let lines = (record.workspaces.len() > 1)
+                .then_some(select)
+                .into_iter()
+                .chain(moves);
+            self.fenced(
+                "sh",
+                &lines
+                    .map(|line| self.cleaner.name(&line))
+                    .collect::<Vec<_>>()
+                    .join("\n"),
+            );
         }
     }
 
-    fn undo(&mut self, record: &Record) {
+    fn undo(&mut self, record: &RehearsalReport) {
         self.block("## Undo");
         if !record.can_be_undone() {
             self.block("`tfuplift undo` cannot push the old state back, since that takes 0.11, which cannot open this backend. The originals are in `.tfuplift/journal/`.");
             return;
         }
         self.block("This restores the files and the addresses, unless that would discard a later edit or apply. The originals are in `.tfuplift/journal/`.");
-        let stack =
-            record.workspaces.first().map(|workspace| workspace.stack.to_string_lossy()).unwrap_or_default();
-        self.fenced("sh", &self.cleaner.name(&shell_words(["tfuplift", "undo", &stack])));
+        let stack = record
+            .workspaces
+            .first()
+            .map(|workspace| workspace.stack.to_string_lossy())
+            .unwrap_or_default();
+        self.fenced(
+            "sh",
+            &self
+                .cleaner
+                .name(&shell_words(["tfuplift", "undo", &stack])),
+        );
     }
 
-    fn next_steps(&mut self, record: &Record) {
+    fn next_steps(&mut self, record: &RehearsalReport) {
         if !record.next_steps.is_empty() {
             self.block("## Next steps");
             self.list(
@@ -214,7 +312,10 @@ impl Page<'_> {
         if !rows.is_empty() {
             let head = [header.map(str::to_owned), ["---"; N].map(str::to_owned)];
             let line = |cells: [String; N]| {
-                format!("| {} |", cells.map(|cell| cell.replace('|', "\\|")).join(" | "))
+                format!(
+                    "| {} |",
+                    cells.map(|cell| cell.replace('|', "\\|")).join(" | ")
+                )
             };
             self.list(head.into_iter().chain(rows).map(line).collect());
         }
@@ -240,25 +341,50 @@ impl Page<'_> {
     /// One of our own sentences, whose code spans stay.
     fn step(&self, text: &str) -> String {
         let parts = text.split('`').enumerate();
-        parts.map(|(index, part)| if index % 2 == 1 { self.code(part) } else { self.prose(part) }).collect()
+        parts
+            .map(|(index, part)| {
+                if index % 2 == 1 {
+                    self.code(part)
+                } else {
+                    self.prose(part)
+                }
+            })
+            .collect()
     }
 }
 
 fn escaped(text: &str, special: &str) -> String {
     text.chars()
-        .flat_map(|character| special.contains(character).then_some('\\').into_iter().chain([character]))
+        .flat_map(|character| {
+            special
+                .contains(character)
+                .then_some('\\')
+                .into_iter()
+                .chain([character])
+        })
         .collect()
 }
 
 /// A run of backticks that is longer than any in `text`.
 fn fence_for(text: &str, shortest: usize) -> String {
-    let longest = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
+    let longest = text
+        .split(|character| character != '`')
+        .map(str::len)
+        .max()
+        .unwrap_or(0);
     "`".repeat(shortest.max(longest + 1))
 }
 
 fn code_span(text: &str) -> String {
-    let (fence, gap) = (fence_for(text, 1), if text.contains('`') { " " } else { "" });
-    if text.is_empty() { String::new() } else { format!("{fence}{gap}{text}{gap}{fence}") }
+    let (fence, gap) = (
+        fence_for(text, 1),
+        if text.contains('`') { " " } else { "" },
+    );
+    if text.is_empty() {
+        String::new()
+    } else {
+        format!("{fence}{gap}{text}{gap}{fence}")
+    }
 }
 
 #[cfg(test)]
@@ -268,8 +394,14 @@ mod tests {
     #[test]
     fn outside_text_stays_text() {
         let cleaner = Cleaner::default();
-        let mut page = Page { text: String::new(), cleaner: &cleaner };
-        page.table(["A", "B"], vec![[page.code("a|`b`\n"), page.prose("<img> *x* [y](z)")]]);
+        let mut page = Page {
+            text: String::new(),
+            cleaner: &cleaner,
+        };
+        page.table(
+            ["A", "B"],
+            vec![[page.code("a|`b`\n"), page.prose("<img> *x* [y](z)")]],
+        );
         page.fenced("sh", "echo ```");
         assert_eq!(
             page.text,

@@ -40,8 +40,9 @@ static PRIVATE_KEY: LazyLock<Regex> = LazyLock::new(|| {
 });
 static BASE64: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?:[0-9A-Za-z+/=]|\\[nr]){4,}"));
 /// A line of a PEM or OpenSSH key that is shown without its first line.
-static KEY_LINE: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?m)(?:^|[ \t])[+-]?([0-9A-Za-z+/]{64}(?:[0-9A-Za-z+/]{6})?)[ \t\r]*$"));
+static KEY_LINE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?m)(?:^|[ \t])[+-]?([0-9A-Za-z+/]{64}(?:[0-9A-Za-z+/]{6})?)[ \t\r]*$")
+});
 /// The name and the sign of `name = `, `"name": ` and `NAME=`.
 static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
@@ -69,16 +70,33 @@ static VARIABLE_DEFAULT: LazyLock<Regex> = LazyLock::new(|| {
 pub fn find(text: &str) -> Vec<Range<usize>> {
     let mut ranges = Vec::new();
     for found in SHAPES.captures_iter(text) {
-        let secret = found.iter().flatten().last().filter(|secret| !is_placeholder(secret.as_str()));
+        let secret = found
+            .iter()
+            .flatten()
+            .last()
+            .filter(|secret| !is_placeholder(secret.as_str()));
         ranges.extend(secret.map(|secret| secret.range()));
     }
     if text.contains("PRIVATE KEY") {
-        for body in PRIVATE_KEY.captures_iter(text).filter_map(|found| found.get(1).or(found.get(2))) {
-            ranges.extend(BASE64.find_iter(body.as_str()).map(|line| shifted(line.range(), body.start())));
+        for body in PRIVATE_KEY
+            .captures_iter(text)
+            .filter_map(|found| found.get(1).or(found.get(2)))
+        {
+            ranges.extend(
+                BASE64
+                    .find_iter(body.as_str())
+                    .map(|line| shifted(line.range(), body.start())),
+            );
         }
     }
-    let key_lines = KEY_LINE.captures_iter(text).filter_map(|found| found.get(1));
-    ranges.extend(key_lines.filter(|line| is_random(line.as_str())).map(|line| line.range()));
+    let key_lines = KEY_LINE
+        .captures_iter(text)
+        .filter_map(|found| found.get(1));
+    ranges.extend(
+        key_lines
+            .filter(|line| is_random(line.as_str()))
+            .map(|line| line.range()),
+    );
     if text.contains("default") {
         defaults(text, &mut ranges);
     }
@@ -87,7 +105,9 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
 }
 
 fn defaults(text: &str, ranges: &mut Vec<Range<usize>>) {
-    let secret = VARIABLE_DEFAULT.captures_iter(text).filter(|found| is_secret_name(&found[1]));
+    let secret = VARIABLE_DEFAULT
+        .captures_iter(text)
+        .filter(|found| is_secret_name(&found[1]));
     for default in secret.filter_map(|found| found.get(2)) {
         if default.as_str().starts_with('"') {
             ranges.extend(inside_quotes(text, default.range()));
@@ -99,20 +119,37 @@ fn defaults(text: &str, ranges: &mut Vec<Range<usize>>) {
 
 fn assignments(text: &str, ranges: &mut Vec<Range<usize>>) {
     let mut read_until = 0;
-    for found in ASSIGNMENT.captures_iter(text).filter(|found| is_secret_name(&found[1])) {
+    for found in ASSIGNMENT
+        .captures_iter(text)
+        .filter(|found| is_secret_name(&found[1]))
+    {
         let (name, start) = (found.get_match().start(), found.get_match().end());
         if start >= read_until && text[start..].starts_with(['[', '{']) {
             read_until = collection(text, start, ranges);
         }
-        let Some(literal) = LITERAL.captures(&text[start..]) else { continue };
+        let Some(literal) = LITERAL.captures(&text[start..]) else {
+            continue;
+        };
         let quoted = [literal.get(1), literal.get(2)].into_iter().flatten();
-        ranges.extend(quoted.filter_map(|value| inside_quotes(text, shifted(value.range(), start))));
-        let Some(bare) = literal.get(3).filter(|bare| !is_placeholder(bare.as_str())) else { continue };
+        ranges
+            .extend(quoted.filter_map(|value| inside_quotes(text, shifted(value.range(), start))));
+        let Some(bare) = literal.get(3).filter(|bare| !is_placeholder(bare.as_str())) else {
+            continue;
+        };
         // Unquoted, it is a literal in `NAME=value` and on a line of YAML. In HCL it is a reference.
         let is_yaml = || {
-            let starts_line = text[..name].trim_end_matches([' ', '\t', '-', '+']).chars().next_back();
-            let ends_line = text[start + bare.end()..].trim_start_matches([' ', '\t', '\r']).chars().next();
-            found[2].starts_with(':') && [starts_line, ends_line].iter().all(|c| c.is_none_or(|c| c == '\n'))
+            let starts_line = text[..name]
+                .trim_end_matches([' ', '\t', '-', '+'])
+                .chars()
+                .next_back();
+            let ends_line = text[start + bare.end()..]
+                .trim_start_matches([' ', '\t', '\r'])
+                .chars()
+                .next();
+            found[2].starts_with(':')
+                && [starts_line, ends_line]
+                    .iter()
+                    .all(|c| c.is_none_or(|c| c == '\n'))
         };
         if &found[2] == "=" || is_yaml() {
             ranges.push(shifted(bare.range(), start));
@@ -147,14 +184,22 @@ fn collection(text: &str, start: usize, ranges: &mut Vec<Range<usize>>) -> usize
 
 /// The content of a quoted literal, unless it is a placeholder.
 fn inside_quotes(text: &str, quoted: Range<usize>) -> Option<Range<usize>> {
-    let width = if text[quoted.clone()].starts_with('\\') { 2 } else { 1 };
-    Some(quoted.start + width..quoted.end - width).filter(|inside| !is_placeholder(&text[inside.clone()]))
+    let width = if text[quoted.clone()].starts_with('\\') {
+        2
+    } else {
+        1
+    };
+    Some(quoted.start + width..quoted.end - width)
+        .filter(|inside| !is_placeholder(&text[inside.clone()]))
 }
 
 /// An interpolation is code, which the operator has to be able to read in a diff.
 fn is_placeholder(value: &str) -> bool {
-    let is_code = (value.starts_with("${") && (value.ends_with('}') || value.rfind("${") > value.rfind('}')))
-        || ["var.", "local.", "module.", "data."].iter().any(|scope| value.starts_with(scope));
+    let is_code = (value.starts_with("${")
+        && (value.ends_with('}') || value.rfind("${") > value.rfind('}')))
+        || ["var.", "local.", "module.", "data."]
+            .iter()
+            .any(|scope| value.starts_with(scope));
     is_code || is_public(value) || matches!(value, "" | "true" | "false" | "null" | MASK)
 }
 

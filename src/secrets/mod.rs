@@ -50,14 +50,25 @@ enum Reach {
 impl Secrets {
     pub fn learn(&self, value: &str) {
         let is_multiline = value.trim().contains('\n');
-        let lines = value.lines().map(str::trim).filter(|line| is_worth_masking(line, is_multiline));
+        let lines = value
+            .lines()
+            .map(str::trim)
+            .filter(|line| is_worth_masking(line, is_multiline));
         let mut learnt = self.0.write().unwrap_or_else(PoisonError::into_inner);
         let encoded = (is_distinctive(value) && is_worth_masking(value, false))
             .then(|| BASE64_STANDARD_NO_PAD.encode(value));
         for line in lines.chain(encoded.as_deref()) {
-            let reach = if is_distinctive(line) { Reach::Anywhere } else { Reach::WholeWord };
+            let reach = if is_distinctive(line) {
+                Reach::Anywhere
+            } else {
+                Reach::WholeWord
+            };
             for spelling in spellings(line) {
-                if learnt.values.get(&spelling).is_none_or(|known| *known < reach) {
+                if learnt
+                    .values
+                    .get(&spelling)
+                    .is_none_or(|known| *known < reach)
+                {
                     learnt.values.insert(spelling, reach);
                     learnt.searcher.take();
                 }
@@ -75,7 +86,11 @@ impl Secrets {
 
     /// Notes that a setting is used as a secret, which its value may be too short to show.
     pub fn learn_secret_setting(&self, name: &str) {
-        self.0.write().unwrap_or_else(PoisonError::into_inner).setting_names.insert(name.to_owned());
+        self.0
+            .write()
+            .unwrap_or_else(PoisonError::into_inner)
+            .setting_names
+            .insert(name.to_owned());
     }
 
     /// Whether the value of a `--var` or `--backend-config` is a secret or holds one, by its name, its shape
@@ -83,12 +98,19 @@ impl Secrets {
     pub fn is_secret_setting(&self, name: &str, value: &str) -> bool {
         looks_like_secret_setting(name, value)
             || self.mask(value) != value
-            || self.0.read().unwrap_or_else(PoisonError::into_inner).setting_names.contains(name)
+            || self
+                .0
+                .read()
+                .unwrap_or_else(PoisonError::into_inner)
+                .setting_names
+                .contains(name)
     }
 
     /// Learns what looks secret in a whole file, so that it is masked in any excerpt of it too.
     pub fn learn_source(&self, text: &str) {
-        looks::find(text).into_iter().for_each(|range| self.learn(&text[range]));
+        for range in looks::find(text).into_iter() {
+            self.learn(&text[range]);
+        }
     }
 
     /// Replaces what was learnt, and what looks secret, with [`MASK`]. The lines stay the same in number.
@@ -124,7 +146,10 @@ impl Secrets {
 
 impl Learnt {
     fn build(&self) -> Option<(AhoCorasick, Vec<Reach>)> {
-        Some((AhoCorasick::new(self.values.keys()).ok()?, self.values.values().copied().collect()))
+        Some((
+            AhoCorasick::new(self.values.keys()).ok()?,
+            self.values.values().copied().collect(),
+        ))
     }
 }
 
@@ -135,12 +160,14 @@ impl fmt::Debug for Secrets {
 }
 
 fn looks_like_secret_setting(name: &str, value: &str) -> bool {
-    !is_public(value) && (is_secret_name(name) || (looks_generated(value) && !is_descriptive_name(name)))
+    !is_public(value)
+        && (is_secret_name(name) || (looks_generated(value) && !is_descriptive_name(name)))
 }
 
 /// A password such as `password` or `postgres` is also part of many names.
 fn is_distinctive(line: &str) -> bool {
-    let is_plain_word = line.len() <= LONGEST_WORD && line.bytes().all(|byte| byte.is_ascii_lowercase());
+    let is_plain_word =
+        line.len() <= LONGEST_WORD && line.bytes().all(|byte| byte.is_ascii_lowercase());
     line.len() >= DISTINCTIVE_LENGTH && !is_plain_word
 }
 
@@ -149,31 +176,47 @@ fn is_worth_masking(line: &str, is_part: bool) -> bool {
     let is_structure = || {
         line.starts_with("-----")
             || !line.contains(char::is_alphanumeric)
-            || (line.len() < DISTINCTIVE_LENGTH && line.chars().all(|c| c.is_alphabetic() || c == ':'))
+            || (line.len() < DISTINCTIVE_LENGTH
+                && line.chars().all(|c| c.is_alphabetic() || c == ':'))
     };
-    let is_keyword = matches!(line, "true" | "false" | "null" | "none" | "sensitive" | MASK);
+    let is_keyword = matches!(
+        line,
+        "true" | "false" | "null" | "none" | "sensitive" | MASK
+    );
     !(line.len() < MIN_LENGTH || is_keyword || (is_part && is_structure()))
 }
 
 /// A line as it is, and as JSON, Go, HCL, a shell and a URL would write it.
 fn spellings(line: &str) -> Vec<String> {
-    if line.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte)) {
+    if line
+        .bytes()
+        .all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte))
+    {
         return vec![line.to_owned()];
     }
     let json = serde_json::Value::from(line).to_string();
     let quoted = &json[1..json.len() - 1];
     let in_url = line.bytes().map(|byte| match byte {
-        b'-' | b'_' | b'.' | b'~' | b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' => char::from(byte).to_string(),
+        b'-' | b'_' | b'.' | b'~' | b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' => {
+            char::from(byte).to_string()
+        }
         _ => format!("%{byte:02X}"),
     });
     let in_shell = shlex::try_quote(line).unwrap_or_default();
     vec![
         line.to_owned(),
         quoted.to_owned(),
-        quoted.replace('<', "\\u003c").replace('>', "\\u003e").replace('&', "\\u0026"),
+        quoted
+            .replace('<', "\\u003c")
+            .replace('>', "\\u003e")
+            .replace('&', "\\u0026"),
         quoted.replace("${", "$${").replace("%{", "%%{"),
         line.replace('\'', r"'\''"),
-        if in_shell.contains(line) || in_shell.is_empty() { line.to_owned() } else { in_shell.into_owned() },
+        if in_shell.contains(line) || in_shell.is_empty() {
+            line.to_owned()
+        } else {
+            in_shell.into_owned()
+        },
         in_url.collect(),
     ]
 }
@@ -182,8 +225,10 @@ fn spellings(line: &str) -> Vec<String> {
 fn is_whole_word(text: &str, range: Range<usize>) -> bool {
     let continues = |c: char| c.is_alphanumeric() || matches!(c, '-' | '_');
     let (before, after) = (&text[..range.start], &text[range.end..]);
-    let (before, after) =
-        (before.strip_suffix('.').unwrap_or(before), after.strip_prefix('.').unwrap_or(after));
+    let (before, after) = (
+        before.strip_suffix('.').unwrap_or(before),
+        after.strip_prefix('.').unwrap_or(after),
+    );
     // In a quoted value, the letter of `\n` is not part of the word that follows.
     (!before.ends_with(continues) || before.ends_with("\\n")) && !after.starts_with(continues)
 }

@@ -74,30 +74,47 @@ const SECRET_ATTRIBUTES: &[(&str, &str)] = &[
 
 /// The attributes of a resource type that are known to be secret.
 pub fn secret_attributes(type_name: &str) -> impl Iterator<Item = &'static str> {
-    SECRET_ATTRIBUTES.iter().filter(move |(listed, _)| *listed == type_name).map(|(_, attribute)| *attribute)
+    SECRET_ATTRIBUTES
+        .iter()
+        .filter(move |(listed, _)| *listed == type_name)
+        .map(|(_, attribute)| *attribute)
 }
 
 /// Whether a value stored under this attribute, variable or flag name is likely to be secret.
 /// Of a dotted path, the last step that says something decides.
 pub fn is_secret_name(name: &str) -> bool {
-    let mut steps = name.rsplit('.').map(words).filter(|words| !words.iter().all(|word| FORMS.has(word)));
-    let Some(mut words) = steps.next() else { return false };
+    let mut steps = name
+        .rsplit('.')
+        .map(words)
+        .filter(|words| !words.iter().all(|word| FORMS.has(word)));
+    let Some(mut words) = steps.next() else {
+        return false;
+    };
     if words == ["key"] {
-        return steps.next().is_some_and(|step| step.last().is_some_and(|kind| KEY_KINDS.has(kind)));
+        return steps
+            .next()
+            .is_some_and(|step| step.last().is_some_and(|kind| KEY_KINDS.has(kind)));
     }
-    if let Some(position) =
-        words.windows(2).position(|pair| pair[0] == "connection" && stem(&pair[1]) == "string")
+    if let Some(position) = words
+        .windows(2)
+        .position(|pair| pair[0] == "connection" && stem(&pair[1]) == "string")
     {
         return !describes(&words[position + 2..]);
     }
-    while words.pop_if(|word| FORMS.has(word) || is_environment(word)).is_some() {}
-    (0..words.len())
-        .any(|position| names_a_secret(&words[..position], &words[position], &words[position + 1..]))
+    while words
+        .pop_if(|word| FORMS.has(word) || is_environment(word))
+        .is_some()
+    {}
+    (0..words.len()).any(|position| {
+        names_a_secret(&words[..position], &words[position], &words[position + 1..])
+    })
 }
 
 /// Whether the name says that its value describes something, as `region`, `db_name` and `vpc_id` do.
 pub fn is_descriptive_name(name: &str) -> bool {
-    words(name).last().is_some_and(|word| DESCRIPTIONS.has(word) || SETTINGS.has(word))
+    words(name)
+        .last()
+        .is_some_and(|word| DESCRIPTIONS.has(word) || SETTINGS.has(word))
 }
 
 fn names_a_secret(before: &[String], word: &str, after: &[String]) -> bool {
@@ -110,7 +127,8 @@ fn names_a_secret(before: &[String], word: &str, after: &[String]) -> bool {
         "webhook" => is_last,
         "url" | "uri" | "endpoint" => SECRET_URLS.has(kind) && !describes(after),
         stem => {
-            let is_secret = SECRET_WORDS.has(word) || SECRET_ENDINGS.iter().any(|end| stem.ends_with(end));
+            let is_secret =
+                SECRET_WORDS.has(word) || SECRET_ENDINGS.iter().any(|end| stem.ends_with(end));
             is_secret && !describes(after)
         }
     }
@@ -118,7 +136,11 @@ fn names_a_secret(before: &[String], word: &str, after: &[String]) -> bool {
 
 /// Whether the words that follow a secret word make the name that of something about the secret.
 fn describes(after: &[String]) -> bool {
-    after.first().into_iter().chain(after.last()).any(|word| DESCRIPTIONS.has(word))
+    after
+        .first()
+        .into_iter()
+        .chain(after.last())
+        .any(|word| DESCRIPTIONS.has(word))
 }
 
 /// The words of a name in lower case, split at signs and at capitals. Digits stay with the word before them.
@@ -132,7 +154,10 @@ fn words(name: &str) -> Vec<String> {
         if character.is_ascii_alphabetic() && starts_word {
             words.push(String::new());
         }
-        if let Some(word) = words.last_mut().filter(|_| character.is_ascii_alphanumeric()) {
+        if let Some(word) = words
+            .last_mut()
+            .filter(|_| character.is_ascii_alphanumeric())
+        {
             word.push(character.to_ascii_lowercase());
         }
         previous = character;
@@ -143,7 +168,9 @@ fn words(name: &str) -> Vec<String> {
 /// A word without a number or a plural's `s` at its end.
 fn stem(word: &str) -> &str {
     let word = word.trim_end_matches(|c: char| c.is_ascii_digit());
-    word.strip_suffix('s').filter(|singular| !singular.ends_with('s')).unwrap_or(word)
+    word.strip_suffix('s')
+        .filter(|singular| !singular.ends_with('s'))
+        .unwrap_or(word)
 }
 
 /// A set of words, written with blanks between them. It also has their plurals and numbered forms.
@@ -154,11 +181,16 @@ struct Words {
 
 impl Words {
     const fn new(text: &'static str) -> Self {
-        Self { text, set: OnceLock::new() }
+        Self {
+            text,
+            set: OnceLock::new(),
+        }
     }
 
     fn has(&self, word: &str) -> bool {
-        let set = self.set.get_or_init(|| self.text.split_whitespace().collect());
+        let set = self
+            .set
+            .get_or_init(|| self.text.split_whitespace().collect());
         set.contains(word) || set.contains(stem(word))
     }
 }

@@ -23,7 +23,9 @@ pub fn printable(text: &str) -> Cow<'_, str> {
         match character {
             '\t' | '\n' | '\r' => shown.extend(character.escape_default()),
             _ if !is_hidden(character) => shown.push(character),
-            _ if character.is_ascii() => shown.push_str(&format!("\\x{:02x}", u32::from(character))),
+            _ if character.is_ascii() => {
+                shown.push_str(&format!("\\x{:02x}", u32::from(character)))
+            }
             _ => shown.extend(character.escape_unicode()),
         }
     }
@@ -48,18 +50,26 @@ pub fn redact<'t>(text: &'t str, home: Option<&Path>) -> Cow<'t, str> {
         match () {
             () if is("account") => "XXXXXXXXXXXX".to_owned(),
             () if is("host") => whole.split('-').next().unwrap_or_default().to_owned() + "-x-x-x-x",
-            () if whole.parse().is_ok_and(|ip: Ipv4Addr| !ip.is_unspecified()) => "x.x.x.x".to_owned(),
+            () if whole.parse().is_ok_and(|ip: Ipv4Addr| !ip.is_unspecified()) => {
+                "x.x.x.x".to_owned()
+            }
             () if whole.parse::<Ipv6Addr>().is_ok() => "x:x::x".to_owned(),
             () => whole.to_owned(),
         }
     });
-    let home = home.and_then(Path::to_str).map(|home| home.trim_end_matches('/')).unwrap_or_default();
+    let home = home
+        .and_then(Path::to_str)
+        .map(|home| home.trim_end_matches('/'))
+        .unwrap_or_default();
     if home.is_empty() || !hidden.contains(home) {
         return hidden;
     }
     let mut parts = hidden.split(home);
     let start = parts.next().unwrap_or_default().to_owned();
     // `/home/ana` is not the home folder in `/home/anatole`.
-    let continues = |rest: &str| rest.starts_with(|c: char| c.is_alphanumeric() || matches!(c, '-' | '_'));
-    Cow::Owned(parts.fold(start, |text, rest| text + if continues(rest) { home } else { "~" } + rest))
+    let continues =
+        |rest: &str| rest.starts_with(|c: char| c.is_alphanumeric() || matches!(c, '-' | '_'));
+    Cow::Owned(parts.fold(start, |text, rest| {
+        text + if continues(rest) { home } else { "~" } + rest
+    }))
 }

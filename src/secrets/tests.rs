@@ -39,20 +39,29 @@ fn what_is_learnt_later_is_masked_too_and_overlaps_leave_nothing() {
 #[test]
 fn a_long_secret_is_masked_line_by_line() {
     let secrets = knowing("{\r\n  first secret line\r\n  pin9\r\n  done\r\n}");
-    assert_eq!(secrets.mask("+ first secret line\n} done"), "+ (sensitive)\n} done");
+    assert_eq!(
+        secrets.mask("+ first secret line\n} done"),
+        "+ (sensitive)\n} done"
+    );
     assert_eq!(secrets.mask(r"x\npin9\n"), r"x\n(sensitive)\n");
 }
 
 #[test]
 fn short_values_do_not_blank_out_other_text() {
     for value in ["1", "true", "", "ab", "sensitive"] {
-        assert_eq!(knowing(value).mask("1 true cab (sensitive)"), "1 true cab (sensitive)");
+        assert_eq!(
+            knowing(value).mask("1 true cab (sensitive)"),
+            "1 true cab (sensitive)"
+        );
     }
     assert_eq!(
         knowing("test").mask("latest a_b.test x/test test."),
         "latest a_b.test x/(sensitive) (sensitive)."
     );
-    assert_eq!(knowing("password").mask("random_password.db 'password'"), "random_password.db '(sensitive)'");
+    assert_eq!(
+        knowing("password").mask("random_password.db 'password'"),
+        "random_password.db '(sensitive)'"
+    );
 }
 
 #[test]
@@ -64,15 +73,25 @@ fn only_a_secret_setting_is_masked() {
         ("key", "App1/prod.tfstate"),
         ("vm_size", "Standard_D2s_v3"),
     ];
-    let secret = [("db_password", "correct-horse"), ("other", "Zq7Made9Up"), ("db", "mysql://a:made-up@db")];
+    let secret = [
+        ("db_password", "correct-horse"),
+        ("other", "Zq7Made9Up"),
+        ("db", "mysql://a:made-up@db"),
+    ];
     for (name, value) in harmless.into_iter().chain(secret) {
         secrets.learn_setting(name, value);
     }
     for (name, value) in harmless {
-        assert!(secrets.mask(value) == value && !secrets.is_secret_setting(name, value), "{name}");
+        assert!(
+            secrets.mask(value) == value && !secrets.is_secret_setting(name, value),
+            "{name}"
+        );
     }
     for (name, value) in secret {
-        assert!(secrets.mask(value) != value && secrets.is_secret_setting(name, value), "{name}");
+        assert!(
+            secrets.mask(value) != value && secrets.is_secret_setting(name, value),
+            "{name}"
+        );
     }
     assert!(!secrets.is_secret_setting("pin", "123"));
     secrets.learn_secret_setting("pin");
@@ -119,14 +138,35 @@ fn webhooks_and_tokens_are_known_by_their_shape() {
 #[test]
 fn what_looks_secret_is_masked_unlearnt() {
     for (text, masked) in [
-        (r#"  password = "hunter2" # old"#, r#"  password = "(sensitive)" # old"#),
-        (r#"{"clientSecret": "a\"b"}"#, r#"{"clientSecret": "(sensitive)"}"#),
-        (r#""{\"api_key\":\"abc\"}""#, r#""{\"api_key\":\"(sensitive)\"}""#),
-        (r#"tags.token: "a" => "b""#, r#"tags.token: "(sensitive)" => "(sensitive)""#),
-        ("-var db_pass=abc -var n=1", "-var db_pass=(sensitive) -var n=1"),
-        ("-backend-config=secret_key=abc", "-backend-config=secret_key=(sensitive)"),
+        (
+            r#"  password = "hunter2" # old"#,
+            r#"  password = "(sensitive)" # old"#,
+        ),
+        (
+            r#"{"clientSecret": "a\"b"}"#,
+            r#"{"clientSecret": "(sensitive)"}"#,
+        ),
+        (
+            r#""{\"api_key\":\"abc\"}""#,
+            r#""{\"api_key\":\"(sensitive)\"}""#,
+        ),
+        (
+            r#"tags.token: "a" => "b""#,
+            r#"tags.token: "(sensitive)" => "(sensitive)""#,
+        ),
+        (
+            "-var db_pass=abc -var n=1",
+            "-var db_pass=(sensitive) -var n=1",
+        ),
+        (
+            "-backend-config=secret_key=abc",
+            "-backend-config=secret_key=(sensitive)",
+        ),
         ("  password: abc\n", "  password: (sensitive)\n"),
-        ("postgres://app:p@ss@db:5432/x", "postgres://app:(sensitive)@db:5432/x"),
+        (
+            "postgres://app:p@ss@db:5432/x",
+            "postgres://app:(sensitive)@db:5432/x",
+        ),
         (
             r#"# passwords = { "dev" = "a", n = 1, prod = ["b"], name = "c" } "d""#,
             r#"# passwords = { "dev" = "(sensitive)", n = 1, prod = ["(sensitive)"], name = "c" } "d""#,
@@ -150,10 +190,15 @@ fn what_looks_secret_is_masked_unlearnt() {
 
 #[test]
 fn a_private_key_is_masked_whole_cut_short_or_quoted() {
-    let key = format!("-----BEGIN EC PRIVATE KEY-----\n{KEY_LINE}\nAwEHoUQ=\n-----END EC PRIVATE KEY-----\n");
+    let key = format!(
+        "-----BEGIN EC PRIVATE KEY-----\n{KEY_LINE}\nAwEHoUQ=\n-----END EC PRIVATE KEY-----\n"
+    );
     for text in [key.clone(), key.replace('\n', "\\n"), key[..70].to_owned()] {
         let masked = Secrets::default().mask(&text).into_owned();
-        assert!(!masked.contains("MHcC") && !masked.contains("AwEH"), "{masked}");
+        assert!(
+            !masked.contains("MHcC") && !masked.contains("AwEH"),
+            "{masked}"
+        );
         assert_eq!(masked.lines().count(), text.lines().count());
     }
     let secrets = Secrets::default();
@@ -187,17 +232,23 @@ fn ordinary_text_stays() {
 
 #[test]
 fn control_characters_become_text() {
-    assert_eq!(printable("é\x1b[2J\n\u{9b}\u{202e}\x7f"), r"é\x1b[2J\n\u{9b}\u{202e}\x7f");
+    assert_eq!(
+        printable("é\x1b[2J\n\u{9b}\u{202e}\x7f"),
+        r"é\x1b[2J\n\u{9b}\u{202e}\x7f"
+    );
 }
 
 #[test]
 fn redacting_hides_accounts_addresses_and_home() {
     let redacted = |text| redact(text, Some(Path::new("/home/ana/"))).into_owned();
     assert_eq!(
-        redacted("arn:aws:iam::123456789012:role/a 10.1.2.3/32 2001:db8::1 ip-10-1-2-3.internal /home/ana/x"),
+        redacted(
+            "arn:aws:iam::123456789012:role/a 10.1.2.3/32 2001:db8::1 ip-10-1-2-3.internal /home/ana/x"
+        ),
         "arn:aws:iam::XXXXXXXXXXXX:role/a x.x.x.x/32 x:x::x ip-x-x-x-x.internal ~/x"
     );
-    let plain = "0.11.14 0.0.0.0/0 ::/0 10:15:30 /home/anatole 5b0c1f0e-0000-4000-8000-000000000001";
+    let plain =
+        "0.11.14 0.0.0.0/0 ::/0 10:15:30 /home/anatole 5b0c1f0e-0000-4000-8000-000000000001";
     assert_eq!(redacted(plain), plain);
 }
 

@@ -50,14 +50,28 @@ pub fn is_commonplace(value: &str) -> bool {
 
 /// Whether the value says where something is kept, or is a public key.
 pub fn is_public(value: &str) -> bool {
-    let starts = ["arn:aws", "alias/", "~/", "./", "../", "ssh-rsa ", "ssh-ed25519 "];
+    let starts = [
+        "arn:aws",
+        "alias/",
+        "~/",
+        "./",
+        "../",
+        "ssh-rsa ",
+        "ssh-ed25519 ",
+    ];
     starts.iter().any(|start| value.starts_with(start)) || value.ends_with(".tfstate")
 }
 
 /// Whether a value mixes cases and digits as generated secrets do.
 pub(super) fn is_random(value: &str) -> bool {
-    let kinds = [char::is_ascii_lowercase, char::is_ascii_uppercase, char::is_ascii_digit];
-    kinds.iter().all(|kind| value.chars().any(|character| kind(&character)))
+    let kinds = [
+        char::is_ascii_lowercase,
+        char::is_ascii_uppercase,
+        char::is_ascii_digit,
+    ];
+    kinds
+        .iter()
+        .all(|kind| value.chars().any(|character| kind(&character)))
 }
 
 /// The words of a text that look like a generated password or key.

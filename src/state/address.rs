@@ -48,7 +48,15 @@ pub struct AddressError(String);
 
 impl ModulePath {
     pub fn from_names<S: Into<String>>(names: impl IntoIterator<Item = S>) -> Self {
-        Self(names.into_iter().map(|name| ModuleStep { name: name.into(), key: None }).collect())
+        Self(
+            names
+                .into_iter()
+                .map(|name| ModuleStep {
+                    name: name.into(),
+                    key: None,
+                })
+                .collect(),
+        )
     }
 
     pub fn is_root(&self) -> bool {
@@ -62,7 +70,10 @@ impl ModulePath {
     /// The path of the call `name` in this module.
     pub fn child(&self, name: &str) -> Self {
         let mut path = self.clone();
-        path.0.push(ModuleStep { name: name.to_owned(), key: None });
+        path.0.push(ModuleStep {
+            name: name.to_owned(),
+            key: None,
+        });
         path
     }
 
@@ -75,7 +86,10 @@ impl ModulePath {
 impl Address {
     /// The whole resource that this instance belongs to.
     pub fn resource(&self) -> Self {
-        Self { key: None, ..self.clone() }
+        Self {
+            key: None,
+            ..self.clone()
+        }
     }
 }
 
@@ -91,7 +105,12 @@ impl fmt::Display for Key {
 impl fmt::Display for ModulePath {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         for (position, step) in self.0.iter().enumerate() {
-            write!(f, "{}module.{}", if position > 0 { "." } else { "" }, step.name)?;
+            write!(
+                f,
+                "{}module.{}",
+                if position > 0 { "." } else { "" },
+                step.name
+            )?;
             step.key.iter().try_for_each(|key| write!(f, "{key}"))?;
         }
         Ok(())
@@ -123,12 +142,25 @@ fn split(mut text: &str) -> Option<(ModulePath, Vec<ModuleStep>)> {
         if name.is_empty() || rest == "." {
             return None;
         }
-        steps.push(ModuleStep { name: name.to_owned(), key });
-        text = if rest.is_empty() { rest } else { rest.strip_prefix('.')? };
+        steps.push(ModuleStep {
+            name: name.to_owned(),
+            key,
+        });
+        text = if rest.is_empty() {
+            rest
+        } else {
+            rest.strip_prefix('.')?
+        };
     }
-    let calls = steps.chunks_exact(2).take_while(|pair| pair[0].name == "module").count();
+    let calls = steps
+        .chunks_exact(2)
+        .take_while(|pair| pair[0].name == "module")
+        .count();
     let rest = steps.split_off(calls * 2);
-    Some((ModulePath(steps.into_iter().skip(1).step_by(2).collect()), rest))
+    Some((
+        ModulePath(steps.into_iter().skip(1).step_by(2).collect()),
+        rest,
+    ))
 }
 
 impl FromStr for ModulePath {
@@ -149,7 +181,9 @@ impl FromStr for Address {
         let invalid = || AddressError(text.to_owned());
         let (module, rest) = split(text).ok_or_else(invalid)?;
         let (mode, kind, last) = match rest.as_slice() {
-            [data, kind, last] if data.name == "data" && data.key.is_none() => (Mode::Data, kind, last),
+            [data, kind, last] if data.name == "data" && data.key.is_none() => {
+                (Mode::Data, kind, last)
+            }
             [kind, last] if kind.name != "data" => (Mode::Managed, kind, last),
             _ => return Err(invalid()),
         };
@@ -199,12 +233,17 @@ mod tests {
         ] {
             assert_eq!(text.parse::<Address>().unwrap().to_string(), text);
         }
-        assert_eq!("module.a.module.b".parse::<ModulePath>().unwrap(), ModulePath::from_names(["a", "b"]));
+        assert_eq!(
+            "module.a.module.b".parse::<ModulePath>().unwrap(),
+            ModulePath::from_names(["a", "b"])
+        );
     }
 
     #[test]
     fn other_text_is_no_address() {
-        for text in ["", "disk", "module.a", "a.b.c", "a.b[", "a.b[x]", "a..b", "a.b.", "data.a"] {
+        for text in [
+            "", "disk", "module.a", "a.b.c", "a.b[", "a.b[x]", "a..b", "a.b.", "data.a",
+        ] {
             assert!(text.parse::<Address>().is_err(), "{text}");
         }
     }

@@ -25,7 +25,11 @@ struct Instance<'a> {
     private: Option<&'a RawValue>,
 }
 
-pub fn read(text: &Arc<String>, header: &mut Borrowed, state: &mut State) -> Result<(), StateError> {
+pub fn read(
+    text: &Arc<String>,
+    header: &mut Borrowed,
+    state: &mut State,
+) -> Result<(), StateError> {
     if !header.contains_key("resources") && !header.contains_key("lineage") {
         return Err(StateError::Foreign("it lists no resources".into()));
     }
@@ -39,7 +43,9 @@ pub fn read(text: &Arc<String>, header: &mut Borrowed, state: &mut State) -> Res
             name: json::take(&mut fields, "name")?.ok_or_else(incomplete)?,
             key: None,
         };
-        let provider: Arc<str> = json::take::<String>(&mut fields, "provider")?.unwrap_or_default().into();
+        let provider: Arc<str> = json::take::<String>(&mut fields, "provider")?
+            .unwrap_or_default()
+            .into();
         let instances: Vec<&RawValue> = json::take(&mut fields, "instances")?.unwrap_or_default();
         let shared = Arc::new(json::owned(fields));
         for raw in instances {
@@ -48,7 +54,10 @@ pub fn read(text: &Arc<String>, header: &mut Borrowed, state: &mut State) -> Res
             }
             let instance: Instance = serde_json::from_str(raw.get())?;
             state.entries.push(Entry {
-                address: Address { key: instance.index_key, ..resource.clone() },
+                address: Address {
+                    key: instance.index_key,
+                    ..resource.clone()
+                },
                 provider: provider.clone(),
                 json: Piece::of(text, raw),
                 resource: Some(shared.clone()),
@@ -63,17 +72,36 @@ pub fn read(text: &Arc<String>, header: &mut Borrowed, state: &mut State) -> Res
 pub fn write(state: &State) -> impl Serialize {
     let mut grouped: BTreeMap<Address, Vec<&Entry>> = BTreeMap::new();
     for entry in &state.entries {
-        grouped.entry(entry.address.resource()).or_default().push(entry);
+        grouped
+            .entry(entry.address.resource())
+            .or_default()
+            .push(entry);
     }
-    grouped.into_iter().map(|(address, entries)| write_resource(address, entries)).collect::<Vec<_>>()
+    grouped
+        .into_iter()
+        .map(|(address, entries)| write_resource(address, entries))
+        .collect::<Vec<_>>()
 }
 
 fn write_resource(address: Address, entries: Vec<&Entry>) -> impl Serialize {
-    let mut stored = entries[0].resource.as_deref().map(json::borrowed).unwrap_or_default();
+    let mut stored = entries[0]
+        .resource
+        .as_deref()
+        .map(json::borrowed)
+        .unwrap_or_default();
     // 0.12 needs `each` to agree with the keys; later versions ignore it.
     stored.remove("each");
     let key = entries.iter().find_map(|entry| entry.address.key.as_ref());
-    let each = key.map(|key| ("each", json::raw(&if matches!(key, Key::Index(_)) { "list" } else { "map" })));
+    let each = key.map(|key| {
+        (
+            "each",
+            json::raw(&if matches!(key, Key::Index(_)) {
+                "list"
+            } else {
+                "map"
+            }),
+        )
+    });
     let module = (!address.module.is_root()).then(|| ("module", json::raw(&address.module)));
     let set = [
         ("mode", json::raw(&address.mode)),
@@ -86,7 +114,13 @@ fn write_resource(address: Address, entries: Vec<&Entry>) -> impl Serialize {
         stored.remove("index_key");
         Patched::of(
             stored,
-            entry.patches().chain(entry.address.key.iter().map(|key| ("index_key", json::raw(key)))),
+            entry.patches().chain(
+                entry
+                    .address
+                    .key
+                    .iter()
+                    .map(|key| ("index_key", json::raw(key))),
+            ),
         )
     });
     Patched::of(stored, set.into_iter().chain(module).chain(each))
@@ -94,7 +128,8 @@ fn write_resource(address: Address, entries: Vec<&Entry>) -> impl Serialize {
 }
 
 pub fn objects(entry: &Entry) -> Vec<Object<'_>> {
-    let instance: Instance = serde_json::from_str(entry.json.get()).expect("checked when it was read");
+    let instance: Instance =
+        serde_json::from_str(entry.json.get()).expect("checked when it was read");
     vec![Object {
         address: &entry.address,
         provider: &entry.provider,
@@ -110,5 +145,6 @@ pub fn objects(entry: &Entry) -> Vec<Object<'_>> {
 }
 
 pub fn is_flat(entry: &Entry) -> bool {
-    serde_json::from_str::<Instance>(entry.json.get()).is_ok_and(|instance| instance.attributes.is_none())
+    serde_json::from_str::<Instance>(entry.json.get())
+        .is_ok_and(|instance| instance.attributes.is_none())
 }

@@ -14,17 +14,30 @@ pub type Fields = BTreeMap<String, Box<RawValue>>;
 pub type Borrowed<'a> = BTreeMap<String, &'a RawValue>;
 
 /// A field's value; `None` where it is absent or null.
-pub fn field<'a, T: Deserialize<'a>>(fields: &Borrowed<'a>, name: &str) -> serde_json::Result<Option<T>> {
-    fields.get(name).map_or(Ok(None), |raw| serde_json::from_str(raw.get()))
+pub fn field<'a, T: Deserialize<'a>>(
+    fields: &Borrowed<'a>,
+    name: &str,
+) -> serde_json::Result<Option<T>> {
+    fields
+        .get(name)
+        .map_or(Ok(None), |raw| serde_json::from_str(raw.get()))
 }
 
 /// Like `field`, and removes it.
-pub fn take<'a, T: Deserialize<'a>>(fields: &mut Borrowed<'a>, name: &str) -> serde_json::Result<Option<T>> {
-    fields.remove(name).map_or(Ok(None), |raw| serde_json::from_str(raw.get()))
+pub fn take<'a, T: Deserialize<'a>>(
+    fields: &mut Borrowed<'a>,
+    name: &str,
+) -> serde_json::Result<Option<T>> {
+    fields
+        .remove(name)
+        .map_or(Ok(None), |raw| serde_json::from_str(raw.get()))
 }
 
 pub fn owned(fields: Borrowed) -> Fields {
-    fields.into_iter().map(|(name, value)| (name, value.to_owned())).collect()
+    fields
+        .into_iter()
+        .map(|(name, value)| (name, value.to_owned()))
+        .collect()
 }
 
 /// The fields of an entry, which was checked to be an object when it was read.
@@ -47,11 +60,17 @@ impl Piece {
     /// `part` must have been read from `text`.
     pub fn of(text: &Arc<String>, part: &RawValue) -> Self {
         let start = part.get().as_ptr() as usize - text.as_ptr() as usize;
-        Self { text: text.clone(), range: start..start + part.get().len() }
+        Self {
+            text: text.clone(),
+            range: start..start + part.get().len(),
+        }
     }
 
     pub fn new(text: String) -> Self {
-        Self { range: 0..text.len(), text: text.into() }
+        Self {
+            range: 0..text.len(),
+            text: text.into(),
+        }
     }
 
     pub fn get(&self) -> &str {
@@ -68,16 +87,26 @@ pub struct Patched<'a, T> {
 }
 
 impl<'a> Patched<'a, ()> {
-    pub fn of(stored: Borrowed<'a>, set: impl IntoIterator<Item = (&'static str, Box<RawValue>)>) -> Self {
+    pub fn of(
+        stored: Borrowed<'a>,
+        set: impl IntoIterator<Item = (&'static str, Box<RawValue>)>,
+    ) -> Self {
         Self {
             stored,
-            set: set.into_iter().map(|(name, value)| (name.to_owned(), value)).collect(),
+            set: set
+                .into_iter()
+                .map(|(name, value)| (name.to_owned(), value))
+                .collect(),
             body: None,
         }
     }
 
     pub fn with<T>(self, name: &'static str, body: T) -> Patched<'a, T> {
-        Patched { stored: self.stored, set: self.set, body: Some((name, body)) }
+        Patched {
+            stored: self.stored,
+            set: self.set,
+            body: Some((name, body)),
+        }
     }
 }
 
@@ -89,16 +118,26 @@ impl<T: Serialize> Serialize for Patched<'_, T> {
             .iter()
             .filter(|(name, _)| !self.set.contains_key(*name))
             .map(|(name, value)| (name, *value));
-        for (name, value) in self.set.iter().map(|(name, value)| (name, &**value)).chain(kept) {
+        for (name, value) in self
+            .set
+            .iter()
+            .map(|(name, value)| (name, &**value))
+            .chain(kept)
+        {
             map.serialize_entry(name, value)?;
         }
-        self.body.iter().try_for_each(|(name, body)| map.serialize_entry(name, body))?;
+        self.body
+            .iter()
+            .try_for_each(|(name, body)| map.serialize_entry(name, body))?;
         map.end()
     }
 }
 
 pub fn borrowed(fields: &Fields) -> Borrowed<'_> {
-    fields.iter().map(|(name, value)| (name.clone(), &**value)).collect()
+    fields
+        .iter()
+        .map(|(name, value)| (name.clone(), &**value))
+        .collect()
 }
 
 /// `size` is about how long it will be.
@@ -113,7 +152,10 @@ pub fn document(value: &impl Serialize, size: usize) -> Vec<u8> {
 pub fn escaped(text: &str) -> String {
     let quoted = raw(&text);
     let inside = &quoted.get()[1..quoted.get().len() - 1];
-    inside.replace('&', "\\u0026").replace('<', "\\u003c").replace('>', "\\u003e")
+    inside
+        .replace('&', "\\u0026")
+        .replace('<', "\\u003c")
+        .replace('>', "\\u003e")
 }
 
 pub fn check_limits(bytes: &[u8]) -> Result<(), StateError> {

@@ -48,9 +48,13 @@ pub enum Format {
 pub enum StateError {
     #[error("it is cut short at line {0}; restore it from a backup")]
     Truncated(usize),
-    #[error("it starts with a byte-order mark, which Terraform cannot read; save it as plain UTF-8")]
+    #[error(
+        "it starts with a byte-order mark, which Terraform cannot read; save it as plain UTF-8"
+    )]
     ByteOrderMark,
-    #[error("it is saved as UTF-16, as PowerShell's `>` does, which Terraform cannot read; save it as UTF-8")]
+    #[error(
+        "it is saved as UTF-16, as PowerShell's `>` does, which Terraform cannot read; save it as UTF-8"
+    )]
     Utf16,
     #[error("it is not a Terraform state: {0}")]
     Foreign(String),
@@ -117,10 +121,12 @@ impl Entry {
 
     /// The fields that differ from the stored ones.
     fn patches(&self) -> impl Iterator<Item = (&'static str, Box<RawValue>)> {
-        let lists = self
-            .dependencies
-            .iter()
-            .flat_map(|new| [("depends_on", &new.depends_on), ("dependencies", &new.dependencies)]);
+        let lists = self.dependencies.iter().flat_map(|new| {
+            [
+                ("depends_on", &new.depends_on),
+                ("dependencies", &new.dependencies),
+            ]
+        });
         lists.filter_map(|(name, list)| Some((name, json::raw(list.as_ref()?))))
     }
 }
@@ -152,7 +158,9 @@ impl State {
     /// The bytes as text, if they are within the limits.
     pub fn text_of(bytes: Vec<u8>) -> Result<Arc<String>, StateError> {
         json::check_limits(&bytes)?;
-        String::from_utf8(bytes).map(Arc::new).map_err(|_| StateError::Foreign("it is not UTF-8 text".into()))
+        String::from_utf8(bytes)
+            .map(Arc::new)
+            .map_err(|_| StateError::Foreign("it is not UTF-8 text".into()))
     }
 
     /// Reads what [`Self::text_of`] gave, and shares it.
@@ -170,7 +178,8 @@ impl State {
             format,
             serial: json::field(&header, "serial")?.unwrap_or(0),
             lineage: json::field(&header, "lineage")?.unwrap_or_default(),
-            written_by: json::field::<String>(&header, "terraform_version")?.and_then(|v| parse_version(&v)),
+            written_by: json::field::<String>(&header, "terraform_version")?
+                .and_then(|v| parse_version(&v)),
             ..Self::empty()
         };
         match format {
@@ -197,7 +206,10 @@ impl State {
 
     /// Compact JSON. Terraform 0.11 reads any layout but its own as one serial higher.
     pub fn to_json(&self) -> Vec<u8> {
-        let writer = self.written_by.as_ref().map(|version| ("terraform_version", json::raw(version)));
+        let writer = self
+            .written_by
+            .as_ref()
+            .map(|version| ("terraform_version", json::raw(version)));
         let version = json::raw(&if self.format == Format::V3 { 3 } else { 4 });
         let set = [
             ("version", version),
@@ -205,7 +217,11 @@ impl State {
             ("lineage", json::raw(&self.lineage)),
         ];
         let header = Patched::of(json::borrowed(&self.header), set.into_iter().chain(writer));
-        let size = self.entries.iter().map(|entry| entry.json.get().len()).sum();
+        let size = self
+            .entries
+            .iter()
+            .map(|entry| entry.json.get().len())
+            .sum();
         match self.format {
             Format::V3 => json::document(&header.with("modules", format3::write(self)), size),
             Format::V4 => json::document(&header.with("resources", format4::write(self)), size),
@@ -230,12 +246,19 @@ impl State {
 
     /// The oldest release that plans against this state.
     pub fn release(&self) -> Release {
-        let oldest = if self.format == Format::V3 { Release::V0_11 } else { Release::V0_12 };
+        let oldest = if self.format == Format::V3 {
+            Release::V0_11
+        } else {
+            Release::V0_12
+        };
         let from_tofu = |entry: &Entry| entry.provider.contains(Release::Tofu.registry());
         if self.entries.iter().any(from_tofu) {
             return Release::Tofu;
         }
-        self.written_by.as_ref().map_or(oldest, Release::of).max(oldest)
+        self.written_by
+            .as_ref()
+            .map_or(oldest, Release::of)
+            .max(oldest)
     }
 
     /// Whether this is a format 3 state that 0.11 refuses to plan against.
@@ -244,11 +267,18 @@ impl State {
     }
 
     pub fn with_writer(self, version: Version) -> Self {
-        Self { written_by: Some(version), ..self }
+        Self {
+            written_by: Some(version),
+            ..self
+        }
     }
 
     pub fn with_position(self, lineage: &str, serial: i64) -> Self {
-        Self { lineage: lineage.to_owned(), serial, ..self }
+        Self {
+            lineage: lineage.to_owned(),
+            serial,
+            ..self
+        }
     }
 
     pub fn outputs(&self) -> &BTreeMap<String, Output> {
@@ -262,7 +292,9 @@ impl State {
 
     /// The address and provider string of every entry. Cheaper than `objects`.
     pub fn addresses(&self) -> impl Iterator<Item = (&Address, &str)> {
-        self.entries.iter().map(|entry| (&entry.address, &*entry.provider))
+        self.entries
+            .iter()
+            .map(|entry| (&entry.address, &*entry.provider))
     }
 
     /// The modules that format 3 lists, empty ones included.
@@ -287,17 +319,27 @@ impl State {
             modules.chain(provider.alias.as_deref()).all(is_identifier)
         };
         !self.entries.iter().all(is_spellable)
-            || !self.listed_modules().flat_map(ModulePath::names).all(is_identifier)
+            || !self
+                .listed_modules()
+                .flat_map(ModulePath::names)
+                .all(is_identifier)
     }
 
     pub fn fingerprint(&self) -> Fingerprint {
-        let placed =
-            |(entry, content): (&Entry, &Content)| digest(&(&entry.address, &entry.provider, content));
+        let placed = |(entry, content): (&Entry, &Content)| {
+            digest(&(&entry.address, &entry.provider, content))
+        };
         let mut objects: Vec<Digest> = self.contents().map(placed).collect();
         objects.sort_unstable();
-        let outputs: Vec<_> =
-            self.outputs.iter().map(|(name, output)| (name, &output.value, output.sensitive)).collect();
-        let modules: BTreeSet<_> = self.listed_modules().filter(|path| !path.is_root()).collect();
+        let outputs: Vec<_> = self
+            .outputs
+            .iter()
+            .map(|(name, output)| (name, &output.value, output.sensitive))
+            .collect();
+        let modules: BTreeSet<_> = self
+            .listed_modules()
+            .filter(|path| !path.is_root())
+            .collect();
         // Without resources, no binary's pull tells a fenced format 3 from format 4.
         let layout = (!self.entries.is_empty()).then_some((self.format, modules));
         let whole = digest(&(layout, self.release() > Release::V0_11, objects, outputs));
@@ -308,12 +350,17 @@ impl State {
     pub fn first_lost(&self, moves: &Moves, after: &Self) -> Option<Address> {
         let mut balance: BTreeMap<(Address, &Digest), i64> = BTreeMap::new();
         for (entry, (content, _)) in self.contents() {
-            *balance.entry((moves.destination(&entry.address), content)).or_default() += 1;
+            *balance
+                .entry((moves.destination(&entry.address), content))
+                .or_default() += 1;
         }
         for (entry, (content, _)) in after.contents() {
             *balance.entry((entry.address.clone(), content)).or_default() -= 1;
         }
-        balance.into_iter().find(|(_, count)| *count != 0).map(|((address, _), _)| address)
+        balance
+            .into_iter()
+            .find(|(_, count)| *count != 0)
+            .map(|((address, _), _)| address)
     }
 
     /// A digest of each object's content, with its entry.
@@ -324,8 +371,11 @@ impl State {
                 .map(|object| (digest(&object.content()), digest(&object.private())))
                 .collect()
         };
-        let contents: Vec<_> =
-            self.entries.par_iter().map(|entry| entry.contents.get_or_init(|| digests(entry))).collect();
+        let contents: Vec<_> = self
+            .entries
+            .par_iter()
+            .map(|entry| entry.contents.get_or_init(|| digests(entry)))
+            .collect();
         self.entries
             .iter()
             .zip(contents)
@@ -343,10 +393,16 @@ impl State {
     pub fn relocated(&self, from: &str, to: &str) -> Self {
         let (from, to) = (json::escaped(from), json::escaped(to));
         let mut state = self.clone();
-        for entry in state.entries.iter_mut().filter(|entry| entry.json.get().contains(&from)) {
+        for entry in state
+            .entries
+            .iter_mut()
+            .filter(|entry| entry.json.get().contains(&from))
+        {
             if let Ok(json) = RawValue::from_string(entry.json.get().replace(&from, &to)) {
-                (entry.json, entry.contents) =
-                    (json::Piece::new(Box::<str>::from(json).into()), Arc::default());
+                (entry.json, entry.contents) = (
+                    json::Piece::new(Box::<str>::from(json).into()),
+                    Arc::default(),
+                );
             }
         }
         state

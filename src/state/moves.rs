@@ -23,10 +23,16 @@ pub struct Moves {
 #[derive(Debug, thiserror::Error)]
 pub enum MoveError {
     #[error("{first} and {second} would both become {to}")]
-    Collision { first: String, second: String, to: String },
+    Collision {
+        first: String,
+        second: String,
+        to: String,
+    },
     #[error("{from} cannot become {to}: their types differ")]
     OtherType { from: String, to: String },
-    #[error("a format 3 state cannot hold {0}; finish the upgrade with `count`, then change to `for_each`")]
+    #[error(
+        "a format 3 state cannot hold {0}; finish the upgrade with `count`, then change to `for_each`"
+    )]
     KeyNeedsFormat4(String),
 }
 
@@ -44,14 +50,23 @@ impl Moves {
             return to.clone();
         }
         match self.resources.get(&address.resource()) {
-            Some(to) => Address { key: address.key.clone(), ..to.clone() },
-            None => Address { module: self.module_destination(&address.module), ..address.clone() },
+            Some(to) => Address {
+                key: address.key.clone(),
+                ..to.clone()
+            },
+            None => Address {
+                module: self.module_destination(&address.module),
+                ..address.clone()
+            },
         }
     }
 
     pub fn module_destination(&self, path: &ModulePath) -> ModulePath {
         for length in (1..=path.0.len()).rev() {
-            let Some(to) = self.modules.get(&ModulePath::from_names(path.names().take(length))) else {
+            let Some(to) = self
+                .modules
+                .get(&ModulePath::from_names(path.names().take(length)))
+            else {
                 continue;
             };
             let mut steps = to.0.clone();
@@ -88,20 +103,40 @@ impl Moves {
         }
         let (address, suffix) = split_dependency(module, text)?;
         let to = self.destination(&address).resource();
-        (to.module == *new_module)
-            .then(|| format!("{}{suffix}", Address { module: ModulePath::default(), ..to }))
+        (to.module == *new_module).then(|| {
+            format!(
+                "{}{suffix}",
+                Address {
+                    module: ModulePath::default(),
+                    ..to
+                }
+            )
+        })
     }
 
     fn update_dependencies(&self, entry: &mut Entry, new_module: &ModulePath) {
         let (old, module) = (entry.dependencies(), &entry.address.module);
         let followed = |list: &Option<Vec<String>>, follow: &dyn Fn(&str) -> Option<String>| {
-            Some(list.as_ref()?.iter().map(|text| follow(text).unwrap_or_else(|| text.clone())).collect())
+            Some(
+                list.as_ref()?
+                    .iter()
+                    .map(|text| follow(text).unwrap_or_else(|| text.clone()))
+                    .collect(),
+            )
         };
         let new = Dependencies {
-            depends_on: followed(&old.depends_on, &|text| self.relative_dependency(module, new_module, text)),
+            depends_on: followed(&old.depends_on, &|text| {
+                self.relative_dependency(module, new_module, text)
+            }),
             dependencies: followed(&old.dependencies, &|text| {
                 let to = self.destination(&text.parse().ok()?).resource();
-                Some(Address { module: to.module.without_keys(), ..to }.to_string())
+                Some(
+                    Address {
+                        module: to.module.without_keys(),
+                        ..to
+                    }
+                    .to_string(),
+                )
             }),
         };
         if new != old {
@@ -122,7 +157,10 @@ impl State {
             let (from, to) = (&original.address, moves.destination(&original.address));
             self.check_destination(from, &to)?;
             // Terraform takes an instance without a key for instance 0.
-            let place = Address { key: to.key.clone().or(Some(Key::Index(0))), ..to.clone() };
+            let place = Address {
+                key: to.key.clone().or(Some(Key::Index(0))),
+                ..to.clone()
+            };
             if let Some((other, other_moved)) = taken.insert(place, (from, *from != to))
                 && other != from
                 && (other_moved || *from != to)
@@ -144,10 +182,13 @@ impl State {
 
     fn check_destination(&self, from: &Address, to: &Address) -> Result<(), MoveError> {
         if from.type_name != to.type_name {
-            return Err(MoveError::OtherType { from: from.to_string(), to: to.to_string() });
+            return Err(MoveError::OtherType {
+                from: from.to_string(),
+                to: to.to_string(),
+            });
         }
-        let has_new_keys =
-            matches!(to.key, Some(Key::Name(_))) || to.module.0.iter().any(|step| step.key.is_some());
+        let has_new_keys = matches!(to.key, Some(Key::Name(_)))
+            || to.module.0.iter().any(|step| step.key.is_some());
         if self.format == Format::V3 && has_new_keys {
             return Err(MoveError::KeyNeedsFormat4(to.to_string()));
         }
@@ -156,13 +197,19 @@ impl State {
 
     /// Lists each module once, under its new path, with every module that an entry has moved into.
     fn move_module_list(&mut self, moves: &Moves) {
-        let kept =
-            std::mem::take(&mut self.modules).into_iter().filter(|(path, _)| !moves.leftovers.contains(path));
-        let occupied = self.entries.iter().map(|entry| (entry.address.module.clone(), json::Fields::new()));
+        let kept = std::mem::take(&mut self.modules)
+            .into_iter()
+            .filter(|(path, _)| !moves.leftovers.contains(path));
+        let occupied = self
+            .entries
+            .iter()
+            .map(|entry| (entry.address.module.clone(), json::Fields::new()));
         let mut seen = BTreeSet::new();
-        self.modules = (kept.map(|(path, fields)| (moves.module_destination(&path), fields)).chain(occupied))
-            .filter(|(path, _)| seen.insert(path.clone()))
-            .collect();
+        self.modules = (kept
+            .map(|(path, fields)| (moves.module_destination(&path), fields))
+            .chain(occupied))
+        .filter(|(path, _)| seen.insert(path.clone()))
+        .collect();
     }
 }
 
@@ -171,13 +218,25 @@ fn split_name(text: &str) -> (&str, &str) {
 }
 
 /// The resource in a `depends_on` item such as `data.T.N.*`, and what follows its name.
-pub(super) fn split_dependency<'a>(module: &ModulePath, text: &'a str) -> Option<(Address, &'a str)> {
-    let (mode, rest) = text.strip_prefix("data.").map_or((Mode::Managed, text), |rest| (Mode::Data, rest));
-    let (type_name, rest) =
-        rest.split_once('.').filter(|(first, _)| !matches!(*first, "module" | "local" | "var"))?;
+pub(super) fn split_dependency<'a>(
+    module: &ModulePath,
+    text: &'a str,
+) -> Option<(Address, &'a str)> {
+    let (mode, rest) = text
+        .strip_prefix("data.")
+        .map_or((Mode::Managed, text), |rest| (Mode::Data, rest));
+    let (type_name, rest) = rest
+        .split_once('.')
+        .filter(|(first, _)| !matches!(*first, "module" | "local" | "var"))?;
     let (name, suffix) = split_name(rest);
     Some((
-        Address { module: module.clone(), mode, type_name: type_name.into(), name: name.into(), key: None },
+        Address {
+            module: module.clone(),
+            mode,
+            type_name: type_name.into(),
+            name: name.into(),
+            key: None,
+        },
         suffix,
     ))
 }

@@ -31,14 +31,23 @@ impl Object<'_> {
         struct WithId {
             id: String,
         }
-        let from_attributes = || Some(serde_json::from_str::<WithId>(self.stored.attributes?.get()).ok()?.id);
+        let from_attributes = || {
+            Some(
+                serde_json::from_str::<WithId>(self.stored.attributes?.get())
+                    .ok()?
+                    .id,
+            )
+        };
         self.stored.id.clone().or_else(from_attributes)
     }
 
     /// The attributes under flat keys such as `tags.%` and `tags.Name`, as 0.11 stores them.
     pub fn attributes(&self) -> BTreeMap<String, String> {
         let mut flat = BTreeMap::new();
-        let parsed = self.stored.attributes.and_then(|raw| serde_json::from_str(raw.get()).ok());
+        let parsed = self
+            .stored
+            .attributes
+            .and_then(|raw| serde_json::from_str(raw.get()).ok());
         if let Some(Value::Object(attributes)) = parsed {
             for (name, value) in attributes {
                 flatten(name, value, &mut flat);
@@ -50,14 +59,19 @@ impl Object<'_> {
 
     /// Whether the stored attributes contain this text. Cheaper than searching `attributes`.
     pub fn mentions(&self, text: &str) -> bool {
-        self.stored.attributes.is_some_and(|raw| raw.get().contains(&super::json::escaped(text)))
+        self.stored
+            .attributes
+            .is_some_and(|raw| raw.get().contains(&super::json::escaped(text)))
     }
 
     /// Whether the stored attributes are plain ASCII, with no escape for anything beyond it.
     pub fn is_ascii(&self) -> bool {
         let text = self.stored.attributes.map_or("", RawValue::get);
         text.is_ascii()
-            && text.split("\\u").skip(1).all(|code| code.starts_with("003") || code.starts_with("002"))
+            && text
+                .split("\\u")
+                .skip(1)
+                .all(|code| code.starts_with("003") || code.starts_with("002"))
     }
 
     /// The resources that this object was known to depend on when it was stored.
@@ -67,7 +81,13 @@ impl Object<'_> {
             super::moves::split_dependency(&self.address.module, &text).map(|(address, _)| address)
         });
         relative
-            .chain(lists.dependencies.into_iter().flatten().filter_map(|text| text.parse().ok()))
+            .chain(
+                lists
+                    .dependencies
+                    .into_iter()
+                    .flatten()
+                    .filter_map(|text| text.parse().ok()),
+            )
             .collect()
     }
 
@@ -76,7 +96,9 @@ impl Object<'_> {
         let is_set = |value: &Value| {
             !value.is_null() && *value != 0 && value.as_object().is_none_or(|map| !map.is_empty())
         };
-        self.stored.private.map(|raw| serde_json::from_str(raw?.get()).ok().filter(is_set))
+        self.stored
+            .private
+            .map(|raw| serde_json::from_str(raw?.get()).ok().filter(is_set))
     }
 
     /// What must be equal for two objects to be the same, wherever they stand.
@@ -106,7 +128,9 @@ pub fn flatten(key: String, value: Value, flat: &mut BTreeMap<String, String>) {
         }
         Value::Object(items) => {
             flat.insert(format!("{key}.%"), items.len().to_string());
-            items.into_iter().for_each(|(name, item)| flatten(format!("{key}.{name}"), item, flat));
+            items
+                .into_iter()
+                .for_each(|(name, item)| flatten(format!("{key}.{name}"), item, flat));
         }
         scalar => drop(flat.insert(key, scalar.to_string())),
     }

@@ -24,24 +24,39 @@ impl ProviderRef {
     /// Reads every spelling, also the oldest: `aws.ALIAS`, and the empty string, which `type_name` decides.
     pub fn parse(text: &str, type_name: &str) -> Self {
         let (mut names, mut rest) = (Vec::new(), text);
-        while let Some((name, after)) = rest.strip_prefix("module.").and_then(|inside| inside.split_once('.'))
+        while let Some((name, after)) = rest
+            .strip_prefix("module.")
+            .and_then(|inside| inside.split_once('.'))
         {
             names.push(name);
             rest = after;
         }
-        let (name, alias) = match rest.strip_prefix("provider[\"").and_then(|inside| inside.split_once("\"]"))
+        let (name, alias) = match rest
+            .strip_prefix("provider[\"")
+            .and_then(|inside| inside.split_once("\"]"))
         {
-            Some((source, after)) => (ProviderName::Source(source.to_owned()), after.strip_prefix('.')),
+            Some((source, after)) => (
+                ProviderName::Source(source.to_owned()),
+                after.strip_prefix('.'),
+            ),
             None => {
                 let implied = type_name.split('_').next().unwrap_or(type_name);
-                let short =
-                    if rest.is_empty() { implied } else { rest.strip_prefix("provider.").unwrap_or(rest) };
-                let (name, alias) =
-                    short.split_once('.').map_or((short, None), |(name, alias)| (name, Some(alias)));
+                let short = if rest.is_empty() {
+                    implied
+                } else {
+                    rest.strip_prefix("provider.").unwrap_or(rest)
+                };
+                let (name, alias) = short
+                    .split_once('.')
+                    .map_or((short, None), |(name, alias)| (name, Some(alias)));
                 (ProviderName::Short(name.to_owned()), alias)
             }
         };
-        Self { module: ModulePath::from_names(names), name, alias: alias.map(str::to_owned) }
+        Self {
+            module: ModulePath::from_names(names),
+            name,
+            alias: alias.map(str::to_owned),
+        }
     }
 
     /// The provider's name without host and namespace.
@@ -70,6 +85,8 @@ impl fmt::Display for ProviderRef {
             ProviderName::Short(name) => write!(f, "provider.{name}")?,
             ProviderName::Source(source) => write!(f, "provider[\"{source}\"]")?,
         }
-        self.alias.iter().try_for_each(|alias| write!(f, ".{alias}"))
+        self.alias
+            .iter()
+            .try_for_each(|alias| write!(f, ".{alias}"))
     }
 }

@@ -23,8 +23,14 @@ fn format3(modules: Value) -> Value {
 
 fn moves(resources: &[(&str, &str)], modules: &[(&str, &str)]) -> Moves {
     Moves {
-        resources: resources.iter().map(|(from, to)| (from.parse().unwrap(), to.parse().unwrap())).collect(),
-        modules: modules.iter().map(|(from, to)| (from.parse().unwrap(), to.parse().unwrap())).collect(),
+        resources: resources
+            .iter()
+            .map(|(from, to)| (from.parse().unwrap(), to.parse().unwrap()))
+            .collect(),
+        modules: modules
+            .iter()
+            .map(|(from, to)| (from.parse().unwrap(), to.parse().unwrap()))
+            .collect(),
         ..Moves::default()
     }
 }
@@ -42,7 +48,9 @@ fn a_move_keeps_indexes_and_leaves_namesakes_alone() {
             {"path": ["root", "m"], "resources": {"random_id.1": entry("d", "provider.random", &["random_id.1"])}},
         ]))
     };
-    let moved = parse(&stack("1")).moved(&moves(&[("random_id.1", "random_id.one")], &[])).unwrap();
+    let moved = parse(&stack("1"))
+        .moved(&moves(&[("random_id.1", "random_id.one")], &[]))
+        .unwrap();
     assert_eq!(written(&moved), stack("one"));
 }
 
@@ -56,19 +64,30 @@ fn a_module_takes_its_children_providers_and_dependents_along() {
             {"path": ["root", name, "inner"], "resources": {"random_id.y": entry("b", &provider, &[])}},
         ]))
     };
-    let moved = parse(&stack("3tier")).moved(&moves(&[], &[("module.3tier", "module.tier")])).unwrap();
+    let moved = parse(&stack("3tier"))
+        .moved(&moves(&[], &[("module.3tier", "module.tier")]))
+        .unwrap();
     assert_eq!(written(&moved), stack("tier"));
 }
 
 #[test]
 fn format_4_moves_keys_deposed_objects_and_dependencies() {
     let resource = |name: &str, instances: Value| json!({"mode": "managed", "type": "t_x", "name": name, "provider": "provider.t", "instances": instances});
-    let state = parse(&json!({"version": 4, "serial": 1, "lineage": "l", "resources": [
-        resource("1a", json!([{"attributes": {"id": "a"}}, {"deposed": "00", "attributes": {"id": "old"}}])),
-        resource("z", json!([{"attributes": {"id": "z"}, "dependencies": ["t_x.1a"]}])),
-    ]}));
-    let after = written(&state.moved(&moves(&[("t_x.1a", "module.m.t_x.a[\"k\"]")], &[])).unwrap());
-    assert_eq!(after["resources"][0]["instances"][0]["dependencies"], json!(["module.m.t_x.a"]));
+    let state = parse(
+        &json!({"version": 4, "serial": 1, "lineage": "l", "resources": [
+            resource("1a", json!([{"attributes": {"id": "a"}}, {"deposed": "00", "attributes": {"id": "old"}}])),
+            resource("z", json!([{"attributes": {"id": "z"}, "dependencies": ["t_x.1a"]}])),
+        ]}),
+    );
+    let after = written(
+        &state
+            .moved(&moves(&[("t_x.1a", "module.m.t_x.a[\"k\"]")], &[]))
+            .unwrap(),
+    );
+    assert_eq!(
+        after["resources"][0]["instances"][0]["dependencies"],
+        json!(["module.m.t_x.a"])
+    );
     assert_eq!(after["resources"][1]["each"], "map");
     assert_eq!(
         after["resources"][1]["instances"],
@@ -79,24 +98,59 @@ fn format_4_moves_keys_deposed_objects_and_dependencies() {
 
 #[test]
 fn moves_that_would_lose_an_object_are_refused() {
-    let resources = json!({"random_id.a": entry("a", "", &[]), "random_id.b.0": entry("b", "", &[])});
-    let state = parse(&format3(json!([{"path": ["root"], "resources": resources}])));
-    let refused = |to| state.moved(&moves(&[("random_id.a", to)], &[])).unwrap_err();
-    assert!(matches!(refused("random_id.b"), MoveError::Collision { .. }));
-    assert!(matches!(refused("random_pet.a"), MoveError::OtherType { .. }));
-    assert!(matches!(refused("random_id.c[\"k\"]"), MoveError::KeyNeedsFormat4(_)));
+    let resources =
+        json!({"random_id.a": entry("a", "", &[]), "random_id.b.0": entry("b", "", &[])});
+    let state = parse(&format3(
+        json!([{"path": ["root"], "resources": resources}]),
+    ));
+    let refused = |to| {
+        state
+            .moved(&moves(&[("random_id.a", to)], &[]))
+            .unwrap_err()
+    };
+    assert!(matches!(
+        refused("random_id.b"),
+        MoveError::Collision { .. }
+    ));
+    assert!(matches!(
+        refused("random_pet.a"),
+        MoveError::OtherType { .. }
+    ));
+    assert!(matches!(
+        refused("random_id.c[\"k\"]"),
+        MoveError::KeyNeedsFormat4(_)
+    ));
 }
 
 #[test]
 fn a_changed_or_missing_object_is_noticed() {
-    let with = |resources| parse(&format3(json!([{"path": ["root"], "resources": resources}])));
+    let with = |resources| {
+        parse(&format3(
+            json!([{"path": ["root"], "resources": resources}]),
+        ))
+    };
     let state = with(json!({"random_id.a": entry("a", "", &[])}));
-    for other in [with(json!({})), with(json!({"random_id.a": entry("b", "", &[])}))] {
-        assert_eq!(state.first_lost(&Moves::default(), &other).unwrap().to_string(), "random_id.a");
+    for other in [
+        with(json!({})),
+        with(json!({"random_id.a": entry("b", "", &[])})),
+    ] {
+        assert_eq!(
+            state
+                .first_lost(&Moves::default(), &other)
+                .unwrap()
+                .to_string(),
+            "random_id.a"
+        );
         assert_ne!(state.fingerprint(), other.fingerprint());
     }
-    assert_eq!(state.fingerprint(), state.clone().with_position("other", 9).fingerprint());
-    assert_ne!(state.fingerprint(), state.with_writer(Version::new(0, 12, 31)).fingerprint());
+    assert_eq!(
+        state.fingerprint(),
+        state.clone().with_position("other", 9).fingerprint()
+    );
+    assert_ne!(
+        state.fingerprint(),
+        state.with_writer(Version::new(0, 12, 31)).fingerprint()
+    );
 }
 
 #[test]
@@ -108,13 +162,19 @@ fn bad_files_name_their_cause_and_quote_no_value() {
         (b"\xFF\xFE{\0", "UTF-16"),
         (br#"{"name": "package"}"#, "not a Terraform state"),
         (br#"{"version": 3, "sources": []}"#, "not a Terraform state"),
-        (br#"{"version": 3, "modules": "hunter2"}"#, "not a Terraform state"),
+        (
+            br#"{"version": 3, "modules": "hunter2"}"#,
+            "not a Terraform state",
+        ),
         (br#"{"version": 2}"#, "only Terraform 0.11"),
         (br#"{"version": 5}"#, "newer"),
         (deep.as_bytes(), "nested deeper"),
     ] {
         let message = State::parse(bytes).unwrap_err().to_string();
-        assert!(message.contains(cause) && !message.contains("hunter2"), "{message}");
+        assert!(
+            message.contains(cause) && !message.contains("hunter2"),
+            "{message}"
+        );
     }
 }
 
@@ -123,11 +183,20 @@ fn provider_strings_of_every_age_are_read() {
     for (text, printed) in [
         ("", "provider.aws"),
         ("aws.west", "provider.aws.west"),
-        ("module.1m.module.n.provider.aws.zone.a", "module.1m.module.n.provider.aws.zone.a"),
-        (r#"module.m.provider["h.io/ns/aws"].west"#, r#"module.m.provider["h.io/ns/aws"].west"#),
+        (
+            "module.1m.module.n.provider.aws.zone.a",
+            "module.1m.module.n.provider.aws.zone.a",
+        ),
+        (
+            r#"module.m.provider["h.io/ns/aws"].west"#,
+            r#"module.m.provider["h.io/ns/aws"].west"#,
+        ),
     ] {
         let provider = ProviderRef::parse(text, "aws_vpc");
-        assert_eq!((provider.to_string().as_str(), provider.short_name()), (printed, "aws"));
+        assert_eq!(
+            (provider.to_string().as_str(), provider.short_name()),
+            (printed, "aws")
+        );
     }
 }
 
@@ -137,16 +206,27 @@ const NAMES: [&str; 6] = ["1", "2048", "1-disk", "disk", "data", "module"];
 fn generated(resources: &[(usize, usize, u64, usize)]) -> Value {
     let mut modules = vec![json!({}); NAMES.len() + 1];
     for (number, &(module, name, count, needs)) in resources.iter().enumerate() {
-        let provider =
-            NAMES.get(module).map_or("provider.random".into(), |m| format!("module.{m}.provider.random"));
+        let provider = NAMES.get(module).map_or("provider.random".into(), |m| {
+            format!("module.{m}.provider.random")
+        });
         for index in 0..count {
             let needs = format!("random_id.{}.*", NAMES[needs]);
             modules[module][format!("random_id.{}.{}", NAMES[name], index * 2)] =
                 entry(&format!("{number}-{index}"), &provider, &[&needs]);
         }
     }
-    let path = |index: usize| NAMES.get(index).map_or(json!(["root"]), |name| json!(["root", name]));
-    format3(modules.into_iter().enumerate().map(|(i, r)| json!({"path": path(i), "resources": r})).collect())
+    let path = |index: usize| {
+        NAMES
+            .get(index)
+            .map_or(json!(["root"]), |name| json!(["root", name]))
+    };
+    format3(
+        modules
+            .into_iter()
+            .enumerate()
+            .map(|(i, r)| json!({"path": path(i), "resources": r}))
+            .collect(),
+    )
 }
 
 proptest! {

@@ -10,7 +10,10 @@ pub struct Edit {
 
 impl Edit {
     pub fn replace(span: impl Into<Span>, text: impl Into<String>) -> Self {
-        Self { span: span.into(), text: text.into() }
+        Self {
+            span: span.into(),
+            text: text.into(),
+        }
     }
 
     pub fn insert(offset: usize, text: impl Into<String>) -> Self {
@@ -29,7 +32,9 @@ pub fn apply_edits(text: &str, mut edits: Vec<Edit>) -> Result<String, OverlapEr
     let mut result = String::with_capacity(text.len());
     let mut copied = 0;
     for Edit { span, text: new } in edits {
-        let kept = text.get(span.start..span.end).and(text.get(copied..span.start));
+        let kept = text
+            .get(span.start..span.end)
+            .and(text.get(copied..span.start));
         result.push_str(kept.ok_or(OverlapError(span))?);
         result.push_str(&new);
         copied = span.end;
@@ -44,9 +49,19 @@ mod tests {
 
     #[test]
     fn edits_apply_in_any_order_and_may_not_overlap() {
-        let edits = vec![Edit::replace(2..3, "C"), Edit::insert(0, ">"), Edit::replace(0..1, "A")];
+        let edits = vec![
+            Edit::replace(2..3, "C"),
+            Edit::insert(0, ">"),
+            Edit::replace(0..1, "A"),
+        ];
         assert_eq!(apply_edits("abcd", edits).unwrap(), ">AbCd");
-        assert!(apply_edits("abcd", vec![Edit::replace(0..2, ""), Edit::replace(1..3, "")]).is_err());
+        assert!(
+            apply_edits(
+                "abcd",
+                vec![Edit::replace(0..2, ""), Edit::replace(1..3, "")]
+            )
+            .is_err()
+        );
         assert!(apply_edits("abcd", vec![Edit::replace(3..9, "")]).is_err());
     }
 }

@@ -89,11 +89,21 @@ impl Operator {
 impl Template {
     /// The expression, if the template is one interpolation and nothing else.
     pub fn sole(&self) -> Option<&Expr> {
-        if let [Part::Interpolation(expr)] = self.parts.as_slice() { Some(expr) } else { None }
+        if let [Part::Interpolation(expr)] = self.parts.as_slice() {
+            Some(expr)
+        } else {
+            None
+        }
     }
 
     pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
-        self.parts.iter().filter_map(|part| if let Part::Interpolation(e) = part { Some(e) } else { None })
+        self.parts.iter().filter_map(|part| {
+            if let Part::Interpolation(e) = part {
+                Some(e)
+            } else {
+                None
+            }
+        })
     }
 
     /// Visits every expression, outer ones first.
@@ -122,7 +132,13 @@ impl Expr {
 }
 
 pub fn parse(text: &str) -> Result<Template, Fault> {
-    Parser { text, at: 0, depth: 0, operators: 0 }.template(false)
+    Parser {
+        text,
+        at: 0,
+        depth: 0,
+        operators: 0,
+    }
+    .template(false)
 }
 
 struct Parser<'a> {
@@ -162,12 +178,16 @@ impl<'a> Parser<'a> {
         let mut literal = String::new();
         loop {
             let rest = &self.text[self.at..];
-            let plain = rest.find(|c| c == '$' || quoted && matches!(c, '"' | '\\')).unwrap_or(rest.len());
+            let plain = rest
+                .find(|c| c == '$' || quoted && matches!(c, '"' | '\\'))
+                .unwrap_or(rest.len());
             literal.push_str(&rest[..plain]);
             self.at += plain;
             let (character, length) = match &rest.as_bytes()[plain..] {
                 [b'$', b'{', ..] => {
-                    parts.extend((!literal.is_empty()).then(|| Part::Literal(std::mem::take(&mut literal))));
+                    parts.extend(
+                        (!literal.is_empty()).then(|| Part::Literal(std::mem::take(&mut literal))),
+                    );
                     self.at += 2;
                     self.operators *= usize::from(quoted);
                     parts.push(Part::Interpolation(self.expression()?));
@@ -178,7 +198,9 @@ impl<'a> Parser<'a> {
                 [b'$', ..] => ('$', 1),
                 [b'\\', b'n', ..] => ('\n', 2),
                 [b'\\', escaped @ (b'"' | b'\\'), ..] => (char::from(*escaped), 2),
-                [b'\\', ..] => return Fault::at(self.at, r#"inside ${…}, 0.11 knows only \n, \" and \\"#),
+                [b'\\', ..] => {
+                    return Fault::at(self.at, r#"inside ${…}, 0.11 knows only \n, \" and \\"#);
+                }
                 [] if quoted => return Fault::at(start, "this string has no closing quote"),
                 _ => break,
             };
@@ -191,7 +213,10 @@ impl<'a> Parser<'a> {
         Ok(Template { parts })
     }
 
-    fn nested(&mut self, parse: impl FnOnce(&mut Self) -> Result<Expr, Fault>) -> Result<Expr, Fault> {
+    fn nested(
+        &mut self,
+        parse: impl FnOnce(&mut Self) -> Result<Expr, Fault>,
+    ) -> Result<Expr, Fault> {
         if self.depth >= MAX_NESTING {
             return Fault::too_deep(self.at);
         }
@@ -211,7 +236,10 @@ impl<'a> Parser<'a> {
             parser.expect(':')?;
             let no = parser.expression()?;
             let span = condition.span.to(no.span);
-            Ok(Expr { span, kind: ExprKind::Conditional(Box::new([condition, yes, no])) })
+            Ok(Expr {
+                span,
+                kind: ExprKind::Conditional(Box::new([condition, yes, no])),
+            })
         })
     }
 
@@ -219,18 +247,26 @@ impl<'a> Parser<'a> {
         let mut left = self.term()?;
         loop {
             let rest = self.rest();
-            let next = Operator::ALL.into_iter().find(|(_, sign, _)| rest.starts_with(sign));
+            let next = Operator::ALL
+                .into_iter()
+                .find(|(_, sign, _)| rest.starts_with(sign));
             let Some((operator, sign, precedence)) = next.filter(|next| next.2 >= loosest) else {
                 return Ok(left);
             };
             self.operators += 1;
             if self.operators > MAX_OPERATORS {
-                return Fault::at(self.at, format!("this interpolation has over {MAX_OPERATORS} operators"));
+                return Fault::at(
+                    self.at,
+                    format!("this interpolation has over {MAX_OPERATORS} operators"),
+                );
             }
             self.at += sign.len();
             let right = self.binary(precedence + 1)?;
             let span = left.span.to(right.span);
-            left = Expr { span, kind: ExprKind::Binary(operator, Box::new(left), Box::new(right)) };
+            left = Expr {
+                span,
+                kind: ExprKind::Binary(operator, Box::new(left), Box::new(right)),
+            };
         }
     }
 
@@ -254,20 +290,29 @@ impl<'a> Parser<'a> {
         } else {
             return Fault::at(start, "expected an expression in this interpolation");
         };
-        Ok(Expr { span: Span::new(start, self.at), kind })
+        Ok(Expr {
+            span: Span::new(start, self.at),
+            kind,
+        })
     }
 
     fn number(&mut self, rest: &str) -> Result<ExprKind, Fault> {
         let digits = |text: &str| text.bytes().take_while(u8::is_ascii_digit).count();
         let whole = digits(rest);
         let fraction = rest[whole..].strip_prefix('.').map_or(0, digits);
-        let text = &rest[..if fraction > 0 { whole + 1 + fraction } else { whole }];
+        let text = &rest[..if fraction > 0 {
+            whole + 1 + fraction
+        } else {
+            whole
+        }];
         let kind = if fraction > 0 {
             text.parse().ok().map(ExprKind::Float)
         } else {
             text.parse().ok().map(ExprKind::Int)
         };
-        let Some(kind) = kind else { return Fault::at(self.at, "this number is too large") };
+        let Some(kind) = kind else {
+            return Fault::at(self.at, "this number is too large");
+        };
         self.at += text.len();
         Ok(kind)
     }
@@ -275,7 +320,8 @@ impl<'a> Parser<'a> {
     fn named(&mut self, rest: &str) -> Result<ExprKind, Fault> {
         let mut previous = ' ';
         let end = rest.find(|c: char| {
-            let inside = c.is_alphanumeric() || matches!(c, '_' | '-' | '.') || (previous, c) == ('.', '*');
+            let inside =
+                c.is_alphanumeric() || matches!(c, '_' | '-' | '.') || (previous, c) == ('.', '*');
             previous = c;
             !inside
         });
@@ -302,6 +348,9 @@ impl<'a> Parser<'a> {
         }
         let key = self.expression()?;
         self.expect(']')?;
-        Ok(ExprKind::Index(Box::new(Expr { span, kind }), Box::new(key)))
+        Ok(ExprKind::Index(
+            Box::new(Expr { span, kind }),
+            Box::new(key),
+        ))
     }
 }

@@ -25,9 +25,15 @@ pub fn format(text: &str) -> String {
         rest = &rest[length..];
     }
     let mut open = Vec::new();
-    let indents: Vec<usize> = lines.iter().map(|line| indent(&mut open, line.brackets)).collect();
-    let leads: Vec<usize> =
-        lines.iter().zip(&indents).map(|(line, at)| at + line.lead.chars().count()).collect();
+    let indents: Vec<usize> = lines
+        .iter()
+        .map(|line| indent(&mut open, line.brackets))
+        .collect();
+    let leads: Vec<usize> = lines
+        .iter()
+        .zip(&indents)
+        .map(|(line, at)| at + line.lead.chars().count())
+        .collect();
     let assignments = aligned(&leads, |row| !lines[row].assignment.is_empty());
     let end = |(row, line): (usize, &Line)| assignments[row] + line.assignment.chars().count();
     let ends: Vec<usize> = lines.iter().enumerate().map(end).collect();
@@ -78,7 +84,11 @@ fn indent(open: &mut Vec<isize>, brackets: isize) -> usize {
 
 fn read_line(text: &str) -> (Line<'_>, usize) {
     let bytes = text.as_bytes();
-    let line_end = |from: usize| text[from..].find('\n').map_or(text.len(), |length| from + length);
+    let line_end = |from: usize| {
+        text[from..]
+            .find('\n')
+            .map_or(text.len(), |length| from + length)
+    };
     let (mut at, mut depth) = (0, 0);
     let (mut equals, mut comment, mut depth_at_heredoc) = (None, None, None);
     while at < bytes.len() && bytes[at] != b'\n' {
@@ -88,7 +98,9 @@ fn read_line(text: &str) -> (Line<'_>, usize) {
                 comment = Some(at);
                 line_end(at)
             }
-            [b'/', b'*', ..] => text[at + 2..].find("*/").map_or(text.len(), |length| at + length + 4),
+            [b'/', b'*', ..] => text[at + 2..]
+                .find("*/")
+                .map_or(text.len(), |length| at + length + 4),
             [b'<', b'<', ..] => {
                 depth_at_heredoc.get_or_insert(depth);
                 let mut end = line_end(at);
@@ -116,8 +128,12 @@ fn read_line(text: &str) -> (Line<'_>, usize) {
         };
     }
     let end = at.min(text.len());
-    let code_end = comment.filter(|&start| !text[..start].trim().is_empty()).unwrap_or(end);
-    let lead_end = equals.filter(|&(_, before)| before == depth).map_or(code_end, |(at, _)| at);
+    let code_end = comment
+        .filter(|&start| !text[..start].trim().is_empty())
+        .unwrap_or(end);
+    let lead_end = equals
+        .filter(|&(_, before)| before == depth)
+        .map_or(code_end, |(at, _)| at);
     let line = Line {
         lead: text[..lead_end].trim(),
         assignment: text[lead_end..code_end].trim_end(),
@@ -152,17 +168,23 @@ fn string_end(bytes: &[u8], mut at: usize) -> usize {
 
 /// Gives `new`, whose lines end in LF, the line ends of the `old` text that it replaces.
 pub fn with_line_ends_of(old: &str, new: String) -> String {
-    let windows: Vec<bool> = match old.contains("\r\n") {
-        true => {
-            old.split_inclusive('\n').filter(|l| l.ends_with('\n')).map(|l| l.ends_with("\r\n")).collect()
-        }
-        false => return new,
+    let windows: Vec<bool> = if old.contains("\r\n") {
+        old.split_inclusive('\n')
+            .filter(|l| l.ends_with('\n'))
+            .map(|l| l.ends_with("\r\n"))
+            .collect()
+    } else {
+        return new;
     };
     if windows.iter().all(|&is_windows| is_windows) {
         return new.replace('\n', "\r\n");
     }
     // Mixed: each line takes the end of the one that it stands for, known by its first word.
-    let words = |text| str::lines(text).map(|line| line.split_whitespace().next()).collect::<Vec<_>>();
+    let words = |text| {
+        str::lines(text)
+            .map(|line| line.split_whitespace().next())
+            .collect::<Vec<_>>()
+    };
     let lines: Vec<&str> = new.lines().collect();
     let mut out = String::with_capacity(new.len() + lines.len());
     for change in capture_diff_slices(Algorithm::Patience, &words(old), &words(&new)) {
@@ -170,7 +192,11 @@ pub fn with_line_ends_of(old: &str, new: String) -> String {
         for (step, row) in change.new_range().enumerate() {
             let model = (before.start + step).min(before.end.saturating_sub(1));
             out.push_str(lines[row]);
-            out.push_str(if windows.get(model) == Some(&true) { "\r\n" } else { "\n" });
+            out.push_str(if windows.get(model) == Some(&true) {
+                "\r\n"
+            } else {
+                "\n"
+            });
         }
     }
     out
@@ -191,6 +217,9 @@ mod tests {
     #[test]
     fn each_line_keeps_its_end() {
         assert_eq!(with_line_ends_of("a\r\nb", "a\nb\n".into()), "a\r\nb\r\n");
-        assert_eq!(with_line_ends_of("a 1\r\nb 2\nc 3\r\n", "a\nb\nc\nd\n".into()), "a\r\nb\nc\r\nd\r\n");
+        assert_eq!(
+            with_line_ends_of("a 1\r\nb 2\nc 3\r\n", "a\nb\nc\nd\n".into()),
+            "a\r\nb\nc\r\nd\r\n"
+        );
     }
 }

@@ -51,27 +51,43 @@ pub struct SourceFile {
 
 impl SourceFile {
     pub fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Arc<Self> {
-        Arc::new(Self { path: path.into(), text: text.into(), line_starts: OnceLock::new() })
+        Arc::new(Self {
+            path: path.into(),
+            text: text.into(),
+            line_starts: OnceLock::new(),
+        })
     }
 
     pub fn locate(self: &Arc<Self>, span: impl Into<Span>) -> Location {
-        Location { file: Arc::clone(self), span: span.into() }
+        Location {
+            file: Arc::clone(self),
+            span: span.into(),
+        }
     }
 
     pub fn name(&self) -> &str {
-        self.path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+        self.path
+            .file_name()
+            .and_then(|name| name.to_str())
+            .unwrap_or_default()
     }
 
     /// The line end that most of the file's lines have.
     pub fn line_end(&self) -> &'static str {
         let windows = self.text.matches("\r\n").count();
-        if windows > 0 && windows * 2 > self.text.matches('\n').count() { "\r\n" } else { "\n" }
+        if windows > 0 && windows * 2 > self.text.matches('\n').count() {
+            "\r\n"
+        } else {
+            "\n"
+        }
     }
 
     /// The number of the line that holds `offset`, from 1, and its bytes without the line feed.
     fn line_at(&self, offset: usize) -> (usize, Span) {
         let starts = self.line_starts.get_or_init(|| {
-            std::iter::once(0).chain(self.text.match_indices('\n').map(|(at, _)| at + 1)).collect()
+            std::iter::once(0)
+                .chain(self.text.match_indices('\n').map(|(at, _)| at + 1))
+                .collect()
         });
         let line = starts.partition_point(|&start| start <= offset);
         let end = starts.get(line).map_or(self.text.len(), |next| next - 1);
@@ -111,7 +127,11 @@ impl Location {
     pub fn column(&self) -> usize {
         let before = Span::new(self.file.line_at(self.span.start).1.start, self.span.start);
         let bytes = before.end - before.start;
-        1 + if bytes > EXCERPT_BYTES { bytes } else { before.of(&self.file.text).chars().count() }
+        1 + if bytes > EXCERPT_BYTES {
+            bytes
+        } else {
+            before.of(&self.file.text).chars().count()
+        }
     }
 
     /// The text that the span covers.
@@ -123,11 +143,17 @@ impl Location {
     pub fn excerpt(&self) -> &str {
         let text = &self.file.text;
         let line = self.file.line_at(self.span.start).1;
-        let start = if self.span.start - line.start > EXCERPT_BYTES { self.span.start } else { line.start };
+        let start = if self.span.start - line.start > EXCERPT_BYTES {
+            self.span.start
+        } else {
+            line.start
+        };
         let end = text.floor_char_boundary(line.end.min(start + EXCERPT_BYTES));
         let excerpt = Span::new(start, end).of(text).trim_end();
         if self.file.name().contains(".tfvars") {
-            return excerpt.find(['=', ':', '{']).map_or("", |value| &excerpt[..=value]);
+            return excerpt
+                .find(['=', ':', '{'])
+                .map_or("", |value| &excerpt[..=value]);
         }
         excerpt
     }
@@ -140,7 +166,11 @@ impl Location {
 impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{}", self.path().display())?;
-        if self.file.text.is_empty() { Ok(()) } else { write!(f, ":{}:{}", self.line(), self.column()) }
+        if self.file.text.is_empty() {
+            Ok(())
+        } else {
+            write!(f, ":{}:{}", self.line(), self.column())
+        }
     }
 }
 
@@ -180,7 +210,10 @@ pub struct SyntaxError {
 
 impl SyntaxError {
     pub fn new(location: Location, message: impl Into<String>) -> Self {
-        Self { location, message: message.into() }
+        Self {
+            location,
+            message: message.into(),
+        }
     }
 }
 
@@ -191,7 +224,10 @@ mod tests {
     #[test]
     fn a_location_knows_its_line_column_and_excerpt() {
         let place = SourceFile::new("main.tf", "a = 1\r\né = 2\r\n").locate(10..11);
-        assert_eq!((place.line(), place.column(), place.excerpt(), place.text()), (2, 3, "é = 2", "="));
+        assert_eq!(
+            (place.line(), place.column(), place.excerpt(), place.text()),
+            (2, 3, "é = 2", "=")
+        );
         assert_eq!(place.file.line_end(), "\r\n");
     }
 

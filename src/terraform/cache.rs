@@ -13,14 +13,26 @@ pub struct Entry(Option<PathBuf>);
 
 impl Entry {
     pub fn named(environment: &Environment, topic: &str, name: &str) -> Self {
-        Self(environment.cache_dir().map(|cache| cache.join(topic).join(name)))
+        Self(
+            environment
+                .cache_dir()
+                .map(|cache| cache.join(topic).join(name)),
+        )
     }
 
     /// An answer about a file, which is forgotten when the file is replaced or changed.
     pub fn about_file(environment: &Environment, topic: &str, file: &Path) -> Self {
         let name = || {
             let (path, stat) = (file.canonicalize()?, file.metadata()?);
-            sha256(format!("{path:?} {} {} {:?}", stat.ino(), stat.len(), stat.modified()?).as_bytes())
+            sha256(
+                format!(
+                    "{path:?} {} {} {:?}",
+                    stat.ino(),
+                    stat.len(),
+                    stat.modified()?
+                )
+                .as_bytes(),
+            )
         };
         name().map_or(Self(None), |name| Self::named(environment, topic, &name))
     }
@@ -46,7 +58,13 @@ pub fn sha256(mut reader: impl Read) -> io::Result<String> {
     let (mut hasher, mut buffer) = (Sha256::new(), vec![0; 1 << 16]);
     loop {
         match reader.read(&mut buffer)? {
-            0 => return Ok(hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect()),
+            0 => {
+                return Ok(hasher
+                    .finalize()
+                    .iter()
+                    .map(|byte| format!("{byte:02x}"))
+                    .collect());
+            }
             length => hasher.update(&buffer[..length]),
         }
     }
@@ -54,13 +72,20 @@ pub fn sha256(mut reader: impl Read) -> io::Result<String> {
 
 /// A folder's entries in order of name; none if it cannot be read.
 pub fn entries(dir: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<_> =
-        dir.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    let mut paths: Vec<_> = dir
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path())
+        .collect();
     paths.sort();
     paths
 }
 
 /// The last part of a path; empty if it has none or is not UTF-8.
 pub fn file_name(path: &Path) -> &str {
-    path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+    path.file_name()
+        .and_then(|name| name.to_str())
+        .unwrap_or_default()
 }

@@ -64,7 +64,9 @@ impl Cancel {
     pub(super) fn listen(&self, hear: impl Fn(Urgency) + Send + Sync + 'static) -> Listener {
         let listener: Listener = Arc::new(hear);
         let mut inner = self.lock();
-        inner.listeners.retain(|listener| listener.strong_count() > 0);
+        inner
+            .listeners
+            .retain(|listener| listener.strong_count() > 0);
         inner.listeners.push(Arc::downgrade(&listener));
         if let Some(urgency) = inner.urgency {
             listener(urgency);
@@ -76,7 +78,11 @@ impl Cancel {
         let mut inner = self.lock();
         if inner.urgency < Some(urgency) {
             inner.urgency = Some(urgency);
-            inner.listeners.iter().filter_map(Weak::upgrade).for_each(|listener| listener(urgency));
+            inner
+                .listeners
+                .iter()
+                .filter_map(Weak::upgrade)
+                .for_each(|listener| listener(urgency));
         }
     }
 

@@ -9,17 +9,27 @@ use super::cache::file_name;
 
 /// Opens `file` at `line` in `$VISUAL` or `$EDITOR`, and waits for it.
 pub fn edit(environment: &Environment, file: &Path, line: usize) -> io::Result<()> {
-    let setting = environment.get("VISUAL").or(environment.get("EDITOR")).unwrap_or("vi".as_ref());
+    let setting = environment
+        .get("VISUAL")
+        .or(environment.get("EDITOR"))
+        .unwrap_or("vi".as_ref());
     let words = shlex::split(&setting.to_string_lossy()).unwrap_or_default();
-    let (program, options) =
-        words.split_first().ok_or_else(|| io::Error::other("$EDITOR names no program"))?;
+    let (program, options) = words
+        .split_first()
+        .ok_or_else(|| io::Error::other("$EDITOR names no program"))?;
     let at_line = || [file.as_os_str(), line.to_string().as_ref()].join(":".as_ref());
     let place: Vec<OsString> = match file_name(program.as_ref()) {
         "code" | "codium" | "cursor" => vec!["--goto".into(), at_line()],
         "subl" | "zed" => vec![at_line()],
         _ => vec![format!("+{line}").into(), file.into()],
     };
-    let ran = duct::cmd(program, options.iter().map(OsString::from).chain(place)).unchecked().run();
-    ran.map(drop)
-        .map_err(|error| io::Error::new(error.kind(), format!("cannot run {program}: {error}; set $EDITOR")))
+    let ran = duct::cmd(program, options.iter().map(OsString::from).chain(place))
+        .unchecked()
+        .run();
+    ran.map(drop).map_err(|error| {
+        io::Error::new(
+            error.kind(),
+            format!("cannot run {program}: {error}; set $EDITOR"),
+        )
+    })
 }

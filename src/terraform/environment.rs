@@ -21,7 +21,10 @@ impl Environment {
 
     /// A variable that is set and not empty.
     pub fn get(&self, name: &str) -> Option<&OsStr> {
-        self.0.get(OsStr::new(name)).map(OsString::as_os_str).filter(|value| !value.is_empty())
+        self.0
+            .get(OsStr::new(name))
+            .map(OsString::as_os_str)
+            .filter(|value| !value.is_empty())
     }
 
     pub fn vars(&self) -> impl Iterator<Item = (&OsString, &OsString)> {
@@ -30,7 +33,11 @@ impl Environment {
 
     /// Where installed binaries and schemas are kept. `None` when no variable names a place.
     pub fn cache_dir(&self) -> Option<PathBuf> {
-        let usual = if cfg!(target_os = "macos") { "Library/Caches" } else { ".cache" };
+        let usual = if cfg!(target_os = "macos") {
+            "Library/Caches"
+        } else {
+            ".cache"
+        };
         self.path("TFUPLIFT_CACHE_DIR")
             .or_else(|| Some(self.path_or_home("XDG_CACHE_HOME", usual)?.join("tfuplift")))
     }
@@ -54,7 +61,10 @@ impl Environment {
 
     /// The folders of `PATH`. Relative ones are left out: they would run whatever a stack's folder holds.
     pub(super) fn search_path(&self) -> impl Iterator<Item = PathBuf> {
-        self.get("PATH").into_iter().flat_map(std::env::split_paths).filter(|dir| dir.is_absolute())
+        self.get("PATH")
+            .into_iter()
+            .flat_map(std::env::split_paths)
+            .filter(|dir| dir.is_absolute())
     }
 
     pub(super) fn which(&self, program: impl AsRef<OsStr>) -> Option<PathBuf> {

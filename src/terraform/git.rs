@@ -12,11 +12,18 @@ pub fn committed_file(runner: &Runner, revision: &str, file: &Path) -> Option<Ve
     object.push(file.file_name()?);
     let job = Job {
         program: which::which_in("git", runner.environment().get("PATH"), file.parent()?).ok()?,
-        shown: format!("git cat-file blob {}", super::invocation::quote(&object.to_string_lossy())),
+        shown: format!(
+            "git cat-file blob {}",
+            super::invocation::quote(&object.to_string_lossy())
+        ),
         args: vec!["cat-file".into(), "blob".into(), object],
         dir: file.parent()?.to_owned(),
         quiet: true,
         ..Job::default()
     };
-    runner.execute(job).ok().filter(|output| output.succeeded()).map(|output| output.stdout)
+    runner
+        .execute(job)
+        .ok()
+        .filter(|output| output.succeeded())
+        .map(|output| output.stdout)
 }

@@ -39,13 +39,19 @@ struct Word {
 
 impl Word {
     fn plain(value: &OsStr) -> Self {
-        Self { value: value.to_owned(), shown: value.to_string_lossy().into_owned() }
+        Self {
+            value: value.to_owned(),
+            shown: value.to_string_lossy().into_owned(),
+        }
     }
 
     fn secret(prefix: &str, secret: &OsStr) -> Self {
         let mut value = OsString::from(prefix);
         value.push(secret);
-        Self { value, shown: format!("{prefix}***") }
+        Self {
+            value,
+            shown: format!("{prefix}***"),
+        }
     }
 }
 
@@ -75,7 +81,9 @@ impl Invocation {
     pub fn init_from(dir: impl Into<PathBuf>, plugins: &Path) -> std::io::Result<Self> {
         let cache = plugins.with_extension("cache");
         fs_err::create_dir_all(&cache)?;
-        Ok(Self::init(dir).option("-plugin-dir", plugins).env("TF_PLUGIN_CACHE_DIR", cache))
+        Ok(Self::init(dir)
+            .option("-plugin-dir", plugins)
+            .env("TF_PLUGIN_CACHE_DIR", cache))
     }
 
     pub fn validate(dir: impl Into<PathBuf>) -> Self {
@@ -88,7 +96,11 @@ impl Invocation {
 
     /// Add `-json` for 0.12 and later.
     pub fn show(dir: impl Into<PathBuf>, plan_file: impl Into<PathBuf>) -> Self {
-        Self { operand: Some(plan_file.into()), ..Self::new(Subcommand::Show, dir) }.quiet()
+        Self {
+            operand: Some(plan_file.into()),
+            ..Self::new(Subcommand::Show, dir)
+        }
+        .quiet()
     }
 
     pub fn state_pull(dir: impl Into<PathBuf>) -> Self {
@@ -97,7 +109,10 @@ impl Invocation {
 
     /// Once started, a push is never interrupted. Its only accepted option is `-lock-timeout=`.
     pub fn state_push(dir: impl Into<PathBuf>, state_file: impl Into<PathBuf>) -> Self {
-        Self { operand: Some(state_file.into()), ..Self::new(Subcommand::StatePush, dir) }
+        Self {
+            operand: Some(state_file.into()),
+            ..Self::new(Subcommand::StatePush, dir)
+        }
     }
 
     pub fn workspace_list(dir: impl Into<PathBuf>) -> Self {
@@ -114,7 +129,15 @@ impl Invocation {
 
     fn new(subcommand: Subcommand, dir: impl Into<PathBuf>) -> Self {
         let (args, env) = (Vec::new(), Vec::new());
-        Self { subcommand, args, env, operand: None, dir: dir.into(), stdin: None, quiet: false }
+        Self {
+            subcommand,
+            args,
+            env,
+            operand: None,
+            dir: dir.into(),
+            stdin: None,
+            quiet: false,
+        }
     }
 
     pub fn arg(mut self, arg: impl AsRef<OsStr>) -> Self {
@@ -138,13 +161,15 @@ impl Invocation {
     }
 
     pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
-        self.env.push((name.to_owned(), Word::plain(value.as_ref())));
+        self.env
+            .push((name.to_owned(), Word::plain(value.as_ref())));
         self
     }
 
     /// A variable whose value is never shown.
     pub fn secret_env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
-        self.env.push((name.to_owned(), Word::secret("", value.as_ref())));
+        self.env
+            .push((name.to_owned(), Word::secret("", value.as_ref())));
         self
     }
 
@@ -189,27 +214,44 @@ impl Invocation {
     pub(super) fn argv(&self) -> Vec<OsString> {
         let words = self.subcommand.words().iter().map(OsString::from);
         let args = self.args.iter().map(|arg| arg.value.clone());
-        words.chain(args).chain(self.operand.iter().map(OsString::from)).collect()
+        words
+            .chain(args)
+            .chain(self.operand.iter().map(OsString::from))
+            .collect()
     }
 
     pub(super) fn variables(&self) -> impl Iterator<Item = (OsString, OsString)> {
-        self.env.iter().map(|(name, word)| (name.into(), word.value.clone()))
+        self.env
+            .iter()
+            .map(|(name, word)| (name.into(), word.value.clone()))
     }
 
     /// `init`, `state pull` and the like.
     pub(super) fn name(&self) -> String {
-        let words = self.subcommand.words().iter().copied().filter(|word| !word.starts_with('-'));
+        let words = self
+            .subcommand
+            .words()
+            .iter()
+            .copied()
+            .filter(|word| !word.starts_with('-'));
         words.collect::<Vec<_>>().join(" ")
     }
 
     /// The call as one would type it in a shell, without its secrets.
     pub(super) fn command_line(&self, program: &Path) -> String {
-        let env = self.env.iter().map(|(name, word)| format!("{name}={}", quote(&word.shown)));
+        let env = self
+            .env
+            .iter()
+            .map(|(name, word)| format!("{name}={}", quote(&word.shown)));
         let words = self.subcommand.words().iter().map(|word| quote(word));
         env.chain([quote(&program.to_string_lossy())])
             .chain(words)
             .chain(self.args.iter().map(|arg| quote(&arg.shown)))
-            .chain(self.operand.iter().map(|path| quote(&path.to_string_lossy())))
+            .chain(
+                self.operand
+                    .iter()
+                    .map(|path| quote(&path.to_string_lossy())),
+            )
             .collect::<Vec<_>>()
             .join(" ")
     }
@@ -217,17 +259,29 @@ impl Invocation {
 
 /// Quotes a word for a shell. An option's name stays bare, for the reader's sake.
 pub(super) fn quote(word: &str) -> String {
-    let quoted =
-        |text: &str| shlex::Quoter::new().allow_nul(true).quote(text).unwrap_or_default().into_owned();
+    let quoted = |text: &str| {
+        shlex::Quoter::new()
+            .allow_nul(true)
+            .quote(text)
+            .unwrap_or_default()
+            .into_owned()
+    };
     match word.split_once('=') {
-        Some((name, value)) if name.starts_with('-') => format!("{}={}", quoted(name), quoted(value)),
+        Some((name, value)) if name.starts_with('-') => {
+            format!("{}={}", quoted(name), quoted(value))
+        }
         _ => quoted(word),
     }
 }
 
 impl fmt::Debug for Invocation {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{} in {}", self.command_line("terraform".as_ref()), self.dir.display())
+        write!(
+            f,
+            "{} in {}",
+            self.command_line("terraform".as_ref()),
+            self.dir.display()
+        )
     }
 }
 

@@ -17,27 +17,49 @@ pub fn lay_out_providers<'a>(
 ) -> io::Result<()> {
     fs_err::create_dir_all(dir)?;
     for provider in providers {
-        let Provider { name, version, path, .. } = provider;
+        let Provider {
+            name,
+            version,
+            path,
+            ..
+        } = provider;
         if release < Release::V0_13 {
-            link(path, &dir.join(format!("terraform-provider-{name}_v{version}")))?;
+            link(
+                path,
+                &dir.join(format!("terraform-provider-{name}_v{version}")),
+            )?;
             continue;
         }
         for [host, namespace, kind] in addresses(release, name, sources.get(name))? {
             for platform in platform::runnable() {
-                let folder =
-                    dir.join(PathBuf::from_iter([&host, &namespace, &kind, &version.to_string(), &platform]));
+                let folder = dir.join(PathBuf::from_iter([
+                    &host,
+                    &namespace,
+                    &kind,
+                    &version.to_string(),
+                    &platform,
+                ]));
                 fs_err::create_dir_all(&folder)?;
-                link(path, &folder.join(format!("terraform-provider-{kind}_v{version}")))?;
+                link(
+                    path,
+                    &folder.join(format!("terraform-provider-{kind}_v{version}")),
+                )?;
             }
         }
     }
     Ok(())
 }
 
-fn addresses(release: Release, name: &str, source: Option<&String>) -> io::Result<Vec<[String; 3]>> {
+fn addresses(
+    release: Release,
+    name: &str,
+    source: Option<&String>,
+) -> io::Result<Vec<[String; 3]>> {
     let source = source.map_or(name, String::as_str).to_lowercase();
     let parts: Vec<&str> = source.split('/').collect();
-    let named = parts.iter().all(|part| !part.is_empty() && !part.starts_with('.'));
+    let named = parts
+        .iter()
+        .all(|part| !part.is_empty() && !part.starts_with('.'));
     let address = match parts[..] {
         [kind] if named => [release.registry(), "hashicorp", kind],
         [namespace, kind] if named => [release.registry(), namespace, kind],
@@ -49,7 +71,11 @@ fn addresses(release: Release, name: &str, source: Option<&String>) -> io::Resul
     };
     // 0.13 looks here for the providers that an older state names.
     let legacy = (release == Release::V0_13).then_some([release.registry(), "-", name]);
-    Ok([address].into_iter().chain(legacy).map(|address| address.map(str::to_owned)).collect())
+    Ok([address]
+        .into_iter()
+        .chain(legacy)
+        .map(|address| address.map(str::to_owned))
+        .collect())
 }
 
 fn link(binary: &Path, at: &Path) -> io::Result<()> {

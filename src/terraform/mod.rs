@@ -16,13 +16,15 @@ mod providers;
 mod runner;
 mod schemas;
 
-pub use binary::{Binary, IdentifyError, Origin, best_for, identify};
+pub use binary::{Binary, BinarySource, IdentifyError, best_for, identify};
 pub use cancel::Cancel;
 pub use discover::{Discovery, discover};
 pub use editor::edit;
 pub use environment::Environment;
 pub use git::committed_file;
-pub use install::{InstallError, Installed, Installer, Package, Progress, ReleaseSite, Request, Source};
+pub use install::{
+    InstallError, Installed, Installer, Package, Progress, ReleaseSite, Request, Source,
+};
 pub use invocation::Invocation;
 pub use layout::lay_out_providers;
 pub use providers::{Provider, providers_at_hand, providers_in_use};

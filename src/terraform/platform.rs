@@ -17,13 +17,20 @@ fn runnable_on(os: &str, arch: &str) -> Vec<String> {
         (_, other) => vec![other],
     };
     let os = if os == "macos" { "darwin" } else { os };
-    architectures.into_iter().map(|arch| format!("{os}_{arch}")).collect()
+    architectures
+        .into_iter()
+        .map(|arch| format!("{os}_{arch}"))
+        .collect()
 }
 
 /// Whether a folder of this name holds builds for another kind of machine.
 pub fn is_foreign(folder: &str) -> bool {
-    const SYSTEMS: [&str; 6] = ["darwin", "freebsd", "linux", "openbsd", "solaris", "windows"];
-    folder.split_once('_').is_some_and(|(os, _)| SYSTEMS.contains(&os))
+    const SYSTEMS: [&str; 6] = [
+        "darwin", "freebsd", "linux", "openbsd", "solaris", "windows",
+    ];
+    folder
+        .split_once('_')
+        .is_some_and(|(os, _)| SYSTEMS.contains(&os))
         && !runnable().iter().any(|platform| platform == folder)
 }
 
@@ -33,7 +40,10 @@ mod tests {
 
     #[test]
     fn only_apple_silicon_runs_a_second_platform() {
-        assert_eq!(runnable_on("macos", "aarch64"), ["darwin_arm64", "darwin_amd64"]);
+        assert_eq!(
+            runnable_on("macos", "aarch64"),
+            ["darwin_arm64", "darwin_amd64"]
+        );
         assert_eq!(runnable_on("linux", "aarch64"), ["linux_arm64"]);
         assert_eq!(runnable_on("linux", "x86_64"), ["linux_amd64"]);
     }

@@ -20,7 +20,11 @@ pub struct Limits {
 }
 
 pub enum End {
-    Exited { status: ExitStatus, stdout: Vec<u8>, stderr: Vec<u8> },
+    Exited {
+        status: ExitStatus,
+        stdout: Vec<u8>,
+        stderr: Vec<u8>,
+    },
     Interrupted,
     TimedOut(Duration),
 }
@@ -60,7 +64,9 @@ pub fn run(
     let (mut status, mut stdout, mut stderr) = (None, None, None);
     let mut interrupted = false;
     while status.is_none() || stdout.is_none() || stderr.is_none() {
-        let patience = deadline.map_or(Duration::MAX, |at| at.saturating_duration_since(Instant::now()));
+        let patience = deadline.map_or(Duration::MAX, |at| {
+            at.saturating_duration_since(Instant::now())
+        });
         match messages.recv_timeout(patience) {
             Ok(Message::Line(line)) => on_line.iter().for_each(|on_line| on_line(&line)),
             Ok(Message::Stdout(bytes)) => stdout = Some(bytes),
@@ -76,16 +82,21 @@ pub fn run(
         }
     }
     match (status, stdout, stderr) {
-        (Some(status), Some(stdout), Some(stderr)) if !interrupted => {
-            Ok(End::Exited { status: status?, stdout: stdout?, stderr: stderr? })
-        }
+        (Some(status), Some(stdout), Some(stderr)) if !interrupted => Ok(End::Exited {
+            status: status?,
+            stdout: stdout?,
+            stderr: stderr?,
+        }),
         (status, ..) => {
             group.signal(Signal::KILL);
             if status.is_none() {
                 let exited = |message: &Message| matches!(message, Message::Exited(_));
-                std::iter::from_fn(|| messages.recv_timeout(Duration::from_secs(5)).ok()).find(exited);
+                std::iter::from_fn(|| messages.recv_timeout(Duration::from_secs(5)).ok())
+                    .find(exited);
             }
-            Ok(limits.filter(|_| !cancel.is_cancelled()).map_or(End::Interrupted, |l| End::TimedOut(l.time)))
+            Ok(limits
+                .filter(|_| !cancel.is_cancelled())
+                .map_or(End::Interrupted, |l| End::TimedOut(l.time)))
         }
     }
 }
@@ -94,24 +105,39 @@ pub fn run(
 /// writing to a pipe that we no longer read would kill it halfway.
 pub fn run_to_the_end(command: Expression, on_line: Option<OnLine>) -> io::Result<End> {
     let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
-    let redirected = in_group(&command, 0).stdout_file(stdout.try_clone()?).stderr_file(stderr.try_clone()?);
+    let redirected = in_group(&command, 0)
+        .stdout_file(stdout.try_clone()?)
+        .stderr_file(stderr.try_clone()?);
     let status = redirected.run()?.status;
     let read_back = |mut file: std::fs::File| {
         let mut bytes = Vec::new();
         file.rewind()?;
         file.read_to_end(&mut bytes)?;
-        on_line.iter().for_each(|on_line| bytes.split_inclusive(|&byte| byte == b'\n').for_each(on_line));
+        for on_line in on_line.iter() {
+            bytes
+                .split_inclusive(|&byte| byte == b'\n')
+                .for_each(on_line)
+        }
         io::Result::Ok(bytes)
     };
-    Ok(End::Exited { status, stdout: read_back(stdout)?, stderr: read_back(stderr)? })
+    Ok(End::Exited {
+        status,
+        stdout: read_back(stdout)?,
+        stderr: read_back(stderr)?,
+    })
 }
 
 /// A thread for each item, since work that waits on a child would starve a shared pool.
 pub fn side_by_side<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
     thread::scope(|scope| {
-        let threads: Vec<_> = items.iter().map(|item| scope.spawn(|| work(item))).collect();
+        let threads: Vec<_> = items
+            .iter()
+            .map(|item| scope.spawn(|| work(item)))
+            .collect();
         let results = threads.into_iter().map(|thread| thread.join());
-        results.map(|result| result.unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect()
+        results
+            .map(|result| result.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .collect()
     })
 }
 
@@ -133,8 +159,10 @@ fn collect(
     let (reader, writer) = io::pipe()?;
     thread::spawn(move || {
         let read = || {
-            let (mut reader, mut all) =
-                (BufReader::with_capacity(1 << 16, reader.take(max_bytes)), Vec::new());
+            let (mut reader, mut all) = (
+                BufReader::with_capacity(1 << 16, reader.take(max_bytes)),
+                Vec::new(),
+            );
             loop {
                 let start = all.len();
                 if reader.read_until(b'\n', &mut all)? == 0 {
@@ -163,11 +191,24 @@ impl Group {
     fn start() -> io::Result<Self> {
         const WATCH: &str = "trap '' INT HUP; read line; kill -s INT 0; sleep 10; kill -s KILL 0";
         let (watched, lifeline) = io::pipe()?;
-        let shell = duct::cmd!("/bin/sh", "-c", WATCH).full_env([("PATH", "/usr/bin:/bin")]).dir("/");
-        let leader = in_group(&shell, 0).stdin_file(watched).stdout_null().stderr_null().start()?;
-        let id = leader.pids().first().and_then(|&pid| Pid::from_raw(pid.try_into().ok()?));
+        let shell = duct::cmd!("/bin/sh", "-c", WATCH)
+            .full_env([("PATH", "/usr/bin:/bin")])
+            .dir("/");
+        let leader = in_group(&shell, 0)
+            .stdin_file(watched)
+            .stdout_null()
+            .stderr_null()
+            .start()?;
+        let id = leader
+            .pids()
+            .first()
+            .and_then(|&pid| Pid::from_raw(pid.try_into().ok()?));
         let id = id.ok_or_else(|| io::Error::other("the process group has no leader"))?;
-        Ok(Self { id, leader, _lifeline: lifeline })
+        Ok(Self {
+            id,
+            leader,
+            _lifeline: lifeline,
+        })
     }
 
     /// A group that has ended already needs no signal, so failure is ignored.

@@ -28,19 +28,31 @@ pub struct Provider {
 impl Provider {
     /// Reads a file name such as `terraform-provider-aws_v2.70.0_x4`.
     pub fn at(path: &Path) -> Option<Self> {
-        let rest = file_name(path).strip_prefix("terraform-provider-")?.to_lowercase();
+        let rest = file_name(path)
+            .strip_prefix("terraform-provider-")?
+            .to_lowercase();
         let (name, version) = match rest.split_once("_v") {
             Some((name, version)) => (name, parse_version(version.split("_x").next()?)?),
-            None => (rest.as_str(), version_of_folder(path).unwrap_or(Version::new(0, 0, 0))),
+            None => (
+                rest.as_str(),
+                version_of_folder(path).unwrap_or(Version::new(0, 0, 0)),
+            ),
         };
         (is_provider_name(name) && path.is_file()).then_some(())?;
-        Some(Self { name: name.to_owned(), version, path: std::path::absolute(path).ok()?, in_use: false })
+        Some(Self {
+            name: name.to_owned(),
+            version,
+            path: std::path::absolute(path).ok()?,
+            in_use: false,
+        })
     }
 }
 
 pub(super) fn is_provider_name(name: &str) -> bool {
     name.starts_with(|c: char| c.is_ascii_alphanumeric())
-        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '-' || c == '_')
+        && name
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || c == '-' || c == '_')
 }
 
 /// The version in `…/VERSION/PLATFORM/FILE`.
@@ -86,7 +98,10 @@ fn everywhere(environment: &Environment, stack: &Path) -> Vec<Provider> {
     ];
     let recorded = recorded_plugin_dirs(environment, stack);
     let trees = recorded.into_iter().chain(trees.into_iter().flatten());
-    trees.flat_map(|dir| below(&dir, REGISTRY_DEPTH)).chain(below(stack, 0)).collect()
+    trees
+        .flat_map(|dir| below(&dir, REGISTRY_DEPTH))
+        .chain(below(stack, 0))
+        .collect()
 }
 
 /// What `init -plugin-dir` wrote down.
@@ -98,10 +113,16 @@ fn recorded_plugin_dirs(environment: &Environment, stack: &Path) -> Vec<PathBuf>
 /// `plugin_cache_dir` in the CLI configuration.
 fn configured_plugin_cache(environment: &Environment) -> Option<PathBuf> {
     let text =
-        std::fs::read_to_string(environment.path_or_home("TF_CLI_CONFIG_FILE", ".terraformrc")?).ok()?;
-    let line = text.lines().find(|line| line.trim_start().starts_with("plugin_cache_dir"))?;
+        std::fs::read_to_string(environment.path_or_home("TF_CLI_CONFIG_FILE", ".terraformrc")?)
+            .ok()?;
+    let line = text
+        .lines()
+        .find(|line| line.trim_start().starts_with("plugin_cache_dir"))?;
     let dir = line.split('"').nth(1)?;
-    match ["$HOME/", "${HOME}/"].iter().find_map(|home| dir.strip_prefix(home)) {
+    match ["$HOME/", "${HOME}/"]
+        .iter()
+        .find_map(|home| dir.strip_prefix(home))
+    {
         Some(relative) => environment.in_home(relative),
         None => Some(dir.into()),
     }
@@ -113,7 +134,9 @@ pub(super) fn below(dir: &Path, depth: usize) -> Vec<Provider> {
     for path in entries(dir) {
         match Provider::at(&path) {
             Some(provider) => found.push(provider),
-            None if depth > 0 && is_searched(file_name(&path)) => found.extend(below(&path, depth - 1)),
+            None if depth > 0 && is_searched(file_name(&path)) => {
+                found.extend(below(&path, depth - 1))
+            }
             None => {}
         }
     }
@@ -131,12 +154,22 @@ fn keep_each_version_once(providers: &mut Vec<Provider>) {
 }
 
 /// Each generation of Terraform records its selection in its own way; a later one's record wins.
-fn selected(environment: &Environment, stack: &Path, at_hand: &[Provider]) -> BTreeMap<String, Version> {
+fn selected(
+    environment: &Environment,
+    stack: &Path,
+    at_hand: &[Provider],
+) -> BTreeMap<String, Version> {
     let plugins = environment.data_dir(stack).join("plugins");
     let mut versions = selected_by_hash(environment, stack, at_hand);
     let in_selections = read_json::<BTreeMap<String, Selection>>(&plugins.join("selections.json"));
     for (address, selection) in in_selections.into_iter().chain(in_lock_file(stack)) {
-        versions.extend(address.rsplit('/').next().map(str::to_owned).zip(parse_version(&selection.version)));
+        versions.extend(
+            address
+                .rsplit('/')
+                .next()
+                .map(str::to_owned)
+                .zip(parse_version(&selection.version)),
+        );
     }
     versions
 }
@@ -153,7 +186,9 @@ fn in_lock_file(stack: &Path) -> BTreeMap<String, Selection> {
         provider: BTreeMap<String, Selection>,
     }
     let text = std::fs::read_to_string(stack.join(super::LOCK_FILE)).ok();
-    text.and_then(|text| hcl::from_str::<LockFile>(&text).ok()).map(|file| file.provider).unwrap_or_default()
+    text.and_then(|text| hcl::from_str::<LockFile>(&text).ok())
+        .map(|file| file.provider)
+        .unwrap_or_default()
 }
 
 /// Up to 0.12, `lock.json` has only the hash of each selected file. Hashing a provider is slow, and is
@@ -175,14 +210,22 @@ fn selected_by_hash(
     let mut searched: Vec<Provider> = match recorded_plugin_dirs(environment, stack).as_slice() {
         [] => {
             let usual = [plugins, stack.join("terraform.d/plugins")];
-            let usual = usual.into_iter().chain(environment.in_home(".terraform.d/plugins"));
-            usual.flat_map(|dir| below(&dir, 1)).chain(below(stack, 0)).collect()
+            let usual = usual
+                .into_iter()
+                .chain(environment.in_home(".terraform.d/plugins"));
+            usual
+                .flat_map(|dir| below(&dir, 1))
+                .chain(below(stack, 0))
+                .collect()
         }
         recorded => recorded.iter().flat_map(|dir| below(dir, 0)).collect(),
     };
     keep_each_version_once(&mut searched);
     let select = |(name, hash): (String, String)| {
-        let candidates: Vec<_> = searched.iter().filter(|provider| provider.name == name).collect();
+        let candidates: Vec<_> = searched
+            .iter()
+            .filter(|provider| provider.name == name)
+            .collect();
         let chosen = match candidates.as_slice() {
             [only] => *only,
             _ => candidates
@@ -198,11 +241,22 @@ fn selected_by_hash(
 
 fn hash_of(environment: &Environment, file: &Path) -> Option<String> {
     let entry = Entry::about_file(environment, "hashes", file);
-    let compute = || std::fs::File::open(file).and_then(sha256).ok().inspect(|hash| entry.write(hash));
-    entry.read().filter(|hash| !hash.is_empty()).or_else(compute)
+    let compute = || {
+        std::fs::File::open(file)
+            .and_then(sha256)
+            .ok()
+            .inspect(|hash| entry.write(hash))
+    };
+    entry
+        .read()
+        .filter(|hash| !hash.is_empty())
+        .or_else(compute)
 }
 
 /// One of Terraform's records; a missing or damaged one says nothing.
 fn read_json<T: DeserializeOwned + Default>(path: &Path) -> T {
-    std::fs::read(path).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default()
+    std::fs::read(path)
+        .ok()
+        .and_then(|bytes| serde_json::from_slice(&bytes).ok())
+        .unwrap_or_default()
 }

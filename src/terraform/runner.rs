@@ -15,10 +15,19 @@ use super::process::{self, End, Limits, OnLine};
 use super::{Binary, Cancel, Environment, Invocation};
 
 /// Beginnings of the variables by which the operator's shell could change what we run.
-const NOT_INHERITED: [&str; 5] =
-    ["TF_CLI_ARGS", "TF_DATA_DIR", "TF_WORKSPACE", "TF_LOG", "TF_PLUGIN_CACHE_DIR"];
-const ALWAYS_SET: [(&str, &str); 4] =
-    [("CHECKPOINT_DISABLE", "1"), ("TF_IN_AUTOMATION", "1"), ("TF_INPUT", "0"), ("GIT_TERMINAL_PROMPT", "0")];
+const NOT_INHERITED: [&str; 5] = [
+    "TF_CLI_ARGS",
+    "TF_DATA_DIR",
+    "TF_WORKSPACE",
+    "TF_LOG",
+    "TF_PLUGIN_CACHE_DIR",
+];
+const ALWAYS_SET: [(&str, &str); 4] = [
+    ("CHECKPOINT_DISABLE", "1"),
+    ("TF_IN_AUTOMATION", "1"),
+    ("TF_INPUT", "0"),
+    ("GIT_TERMINAL_PROMPT", "0"),
+];
 
 /// Clones share the token and the sink, and may run side by side.
 #[derive(Clone)]
@@ -41,10 +50,7 @@ pub enum Event {
         dir: PathBuf,
     },
     /// A line of stdout or stderr, without its line end.
-    Line {
-        id: RunId,
-        text: String,
-    },
+    Line { id: RunId, text: String },
     Finished {
         id: RunId,
         duration: Duration,
@@ -73,7 +79,11 @@ pub enum RunError {
     #[error("interrupted")]
     Interrupted,
     #[error("cannot run {} in {}: {source}", program.display(), dir.display())]
-    Io { program: PathBuf, dir: PathBuf, source: io::Error },
+    Io {
+        program: PathBuf,
+        dir: PathBuf,
+        source: io::Error,
+    },
     #[error("{} was ended by signal {signal}", program.display())]
     Signalled { program: PathBuf, signal: i32 },
     #[error("{} gave no answer in {} seconds", program.display(), after.as_secs())]
@@ -82,7 +92,11 @@ pub enum RunError {
     Refused { command: String, option: String },
     /// From [`Runner::run_ok`] only. `message` is the binary's own, and is not masked.
     #[error("{command} failed with exit code {code}:\n{message}")]
-    Failed { command: String, code: i32, message: String },
+    Failed {
+        command: String,
+        code: i32,
+        message: String,
+    },
 }
 
 /// A call of any program.
@@ -102,16 +116,26 @@ pub(super) struct Job {
 impl Runner {
     /// A runner with a new token, whose events go nowhere.
     pub fn new(environment: Environment) -> Self {
-        Self { environment: Arc::new(environment), cancel: Cancel::new(), sink: Arc::new(drop) }
+        Self {
+            environment: Arc::new(environment),
+            cancel: Cancel::new(),
+            sink: Arc::new(drop),
+        }
     }
 
     /// This runner under another token: a child of its own, or a new one for cleaning up after a cancel.
     pub fn with_cancel(&self, cancel: Cancel) -> Self {
-        Self { cancel, ..self.clone() }
+        Self {
+            cancel,
+            ..self.clone()
+        }
     }
 
     pub fn with_events(&self, sink: impl Fn(Event) + Send + Sync + 'static) -> Self {
-        Self { sink: Arc::new(sink), ..self.clone() }
+        Self {
+            sink: Arc::new(sink),
+            ..self.clone()
+        }
     }
 
     pub fn cancel_token(&self) -> &Cancel {
@@ -126,7 +150,10 @@ impl Runner {
     /// even if it exits 0. A state push is `Interrupted` only if it never started.
     pub fn run(&self, binary: &Binary, invocation: Invocation) -> Result<Output, RunError> {
         if let Some(option) = invocation.unsafe_option() {
-            return Err(RunError::Refused { command: invocation.name(), option: option.to_owned() });
+            return Err(RunError::Refused {
+                command: invocation.name(),
+                option: option.to_owned(),
+            });
         }
         self.execute(Job::terraform(&binary.path, invocation))
     }
@@ -139,10 +166,16 @@ impl Runner {
         match output.code {
             0 => Ok(output),
             // The stdout of a quiet run may be a state.
-            code if quiet => {
-                Err(RunError::Failed { command, code, message: output.stderr.trim().to_owned() })
-            }
-            code => Err(RunError::Failed { command, code, message: output.complaint() }),
+            code if quiet => Err(RunError::Failed {
+                command,
+                code,
+                message: output.stderr.trim().to_owned(),
+            }),
+            code => Err(RunError::Failed {
+                command,
+                code,
+                message: output.complaint(),
+            }),
         }
     }
 
@@ -152,23 +185,37 @@ impl Runner {
             return Err(RunError::Interrupted);
         }
         let (id, start) = (NEXT_ID.fetch_add(1, Ordering::Relaxed), Instant::now());
-        (self.sink)(Event::Started { id, command: job.shown.clone(), dir: job.dir.clone() });
+        (self.sink)(Event::Started {
+            id,
+            command: job.shown.clone(),
+            dir: job.dir.clone(),
+        });
         let result = self.start_and_wait(id, job);
         let outcome = match &result {
             Ok(output) => Outcome::Exited(output.code),
             Err(RunError::Interrupted) => Outcome::Interrupted,
             Err(_) => Outcome::Failed,
         };
-        (self.sink)(Event::Finished { id, duration: start.elapsed(), outcome });
+        (self.sink)(Event::Finished {
+            id,
+            duration: start.elapsed(),
+            outcome,
+        });
         result
     }
 
     fn start_and_wait(&self, id: RunId, job: Job) -> Result<Output, RunError> {
         let (program, dir) = (&job.program, &job.dir);
-        let command = duct::cmd(program, &job.args).dir(dir).full_env(self.variables(&job));
-        let command = job.stdin.map_or_else(|| command.stdin_null(), |file| command.stdin_file(file));
+        let command = duct::cmd(program, &job.args)
+            .dir(dir)
+            .full_env(self.variables(&job));
+        let command = job
+            .stdin
+            .map_or_else(|| command.stdin_null(), |file| command.stdin_file(file));
         let emit = |line: &[u8]| {
-            let text = String::from_utf8_lossy(line).trim_end_matches(['\r', '\n']).to_owned();
+            let text = String::from_utf8_lossy(line)
+                .trim_end_matches(['\r', '\n'])
+                .to_owned();
             (self.sink)(Event::Line { id, text });
         };
         let on_line = (!job.quiet).then_some(&emit as OnLine);
@@ -179,24 +226,41 @@ impl Runner {
         };
         let program = program.clone();
         match end {
-            Ok(End::Exited { status, stdout, stderr }) => match status.code() {
-                Some(code) => {
-                    Ok(Output { code, stdout, stderr: String::from_utf8_lossy(&stderr).into_owned() })
-                }
-                None => Err(RunError::Signalled { program, signal: status.signal().unwrap_or_default() }),
+            Ok(End::Exited {
+                status,
+                stdout,
+                stderr,
+            }) => match status.code() {
+                Some(code) => Ok(Output {
+                    code,
+                    stdout,
+                    stderr: String::from_utf8_lossy(&stderr).into_owned(),
+                }),
+                None => Err(RunError::Signalled {
+                    program,
+                    signal: status.signal().unwrap_or_default(),
+                }),
             },
             Ok(End::Interrupted) => Err(RunError::Interrupted),
             Ok(End::TimedOut(after)) => Err(RunError::TimedOut { program, after }),
-            Err(source) => Err(RunError::Io { program, dir: dir.clone(), source }),
+            Err(source) => Err(RunError::Io {
+                program,
+                dir: dir.clone(),
+                source,
+            }),
         }
     }
 
     fn variables(&self, job: &Job) -> BTreeMap<OsString, OsString> {
         let inherited = self.environment.vars().filter(|(name, _)| {
-            !NOT_INHERITED.iter().any(|start| name.as_encoded_bytes().starts_with(start.as_bytes()))
+            !NOT_INHERITED
+                .iter()
+                .any(|start| name.as_encoded_bytes().starts_with(start.as_bytes()))
         });
         // Terraform takes `path.cwd` from PWD, so a folder given through a link keeps that spelling.
-        let pwd = std::path::absolute(&job.dir).ok().map(|dir| ("PWD".into(), dir.into()));
+        let pwd = std::path::absolute(&job.dir)
+            .ok()
+            .map(|dir| ("PWD".into(), dir.into()));
         inherited
             .map(|(name, value)| (name.clone(), value.clone()))
             .chain(ALWAYS_SET.map(|(name, value)| (name.into(), value.into())))
@@ -252,7 +316,9 @@ impl fmt::Debug for Output {
 
 impl fmt::Debug for Runner {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.debug_struct("Runner").field("cancel", &self.cancel).finish_non_exhaustive()
+        f.debug_struct("Runner")
+            .field("cancel", &self.cancel)
+            .finish_non_exhaustive()
     }
 }
 

@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 use super::cache::Entry;
 use super::process::side_by_side;
 use super::{Binary, Environment, Invocation, Provider, RunError, Runner, lay_out_providers};
-use crate::stack::schema::{SchemaError, Schemas};
+use crate::config::schema::{SchemaError, Schemas};
 use crate::version::Release;
 
 /// The provider that is part of Terraform, and has `terraform_remote_state`.
@@ -61,7 +61,10 @@ pub fn schemas<'a>(
         match answer.and_then(|json| Ok(loaded.schemas.add(wanted.name(), &json).map(|()| json)?)) {
             Ok(json) => wanted.entry.write(&json),
             Err(Cause::Run(RunError::Interrupted)) => return Err(RunError::Interrupted),
-            Err(cause) => loaded.failures.push(SchemaFailure { provider: wanted.name().to_owned(), cause }),
+            Err(cause) => loaded.failures.push(SchemaFailure {
+                provider: wanted.name().to_owned(),
+                cause,
+            }),
         }
     }
     Ok(loaded)
@@ -91,15 +94,26 @@ fn wanted<'a>(
     providers: impl IntoIterator<Item = &'a Provider>,
 ) -> Vec<Wanted<'a>> {
     let entry = |name: String| Entry::named(environment, "schemas", &name);
-    let plugins = providers.into_iter().filter(|provider| provider.name != BUILT_IN).map(|provider| {
-        // The size tells apart forks and unversioned builds that share a name and a version.
-        let size = provider.path.metadata().map_or(0, |stat| stat.len());
-        Wanted {
-            plugin: Some(provider),
-            entry: entry(format!("{}-{}-{size}.json", provider.name, provider.version)),
-        }
-    });
-    plugins.chain([Wanted { plugin: None, entry: entry(format!("{BUILT_IN}-{release}.json")) }]).collect()
+    let plugins = providers
+        .into_iter()
+        .filter(|provider| provider.name != BUILT_IN)
+        .map(|provider| {
+            // The size tells apart forks and unversioned builds that share a name and a version.
+            let size = provider.path.metadata().map_or(0, |stat| stat.len());
+            Wanted {
+                plugin: Some(provider),
+                entry: entry(format!(
+                    "{}-{}-{size}.json",
+                    provider.name, provider.version
+                )),
+            }
+        });
+    plugins
+        .chain([Wanted {
+            plugin: None,
+            entry: entry(format!("{BUILT_IN}-{release}.json")),
+        }])
+        .collect()
 }
 
 impl Wanted<'_> {
@@ -108,7 +122,9 @@ impl Wanted<'_> {
     }
 
     fn add_from_cache(&self, schemas: &mut Schemas) -> bool {
-        self.entry.read().is_some_and(|json| schemas.add(self.name(), &json).is_ok())
+        self.entry
+            .read()
+            .is_some_and(|json| schemas.add(self.name(), &json).is_ok())
     }
 
     fn ask(&self, runner: &Runner, binary: &Binary) -> Result<String, Cause> {
@@ -117,10 +133,15 @@ impl Wanted<'_> {
             #[serde(default)]
             provider_schemas: BTreeMap<String, Box<RawValue>>,
         }
-        let scratch = tempfile::Builder::new().prefix("tfuplift-schema-").tempdir()?;
+        let scratch = tempfile::Builder::new()
+            .prefix("tfuplift-schema-")
+            .tempdir()?;
         let (dir, plugins) = (scratch.path(), scratch.path().join("plugins"));
         lay_out_providers(&plugins, binary.release, self.plugin, &BTreeMap::new())?;
-        fs_err::write(dir.join("main.tf"), format!("provider \"{}\" {{}}\n", self.name()))?;
+        fs_err::write(
+            dir.join("main.tf"),
+            format!("provider \"{}\" {{}}\n", self.name()),
+        )?;
         runner.run_ok(binary, Invocation::init_from(dir, &plugins)?.quiet())?;
         let output = runner.run_ok(binary, Invocation::providers_schema(dir))?;
         let answer: Answer = serde_json::from_slice(&output.stdout)?;

@@ -57,18 +57,36 @@ impl Activity {
                 }
             }
             Progress::Run(Event::Started { id, command, dir }) => {
-                self.commands.push(Command { id, line: command, folder: dir, end: None });
-                lane.into_iter().for_each(|lane| lane.is_running = true);
+                self.commands.push(Command {
+                    id,
+                    line: command,
+                    folder: dir,
+                    end: None,
+                });
+                for lane in lane.into_iter() {
+                    lane.is_running = true;
+                }
             }
-            Progress::Run(Event::Finished { id, duration, outcome }) => {
+            Progress::Run(Event::Finished {
+                id,
+                duration,
+                outcome,
+            }) => {
                 let command = self.commands.iter_mut().rfind(|command| command.id == id);
-                command.into_iter().for_each(|command| command.end = Some((outcome, duration)));
-                lane.into_iter().for_each(|lane| lane.is_running = false);
+                for command in command.into_iter() {
+                    command.end = Some((outcome, duration));
+                }
+                for lane in lane.into_iter() {
+                    lane.is_running = false;
+                }
             }
             Progress::Run(Event::Line { text, .. }) => {
-                let Some(lane) = lane.filter(|_| !text.trim().is_empty()) else { return };
-                lane.refreshed +=
-                    usize::from(text.contains(": Refreshing state...") || text.contains(": Read complete"));
+                let Some(lane) = lane.filter(|_| !text.trim().is_empty()) else {
+                    return;
+                };
+                lane.refreshed += usize::from(
+                    text.contains(": Refreshing state...") || text.contains(": Read complete"),
+                );
                 if lane.lines.len() == LINES_KEPT {
                     lane.lines.pop_front();
                 }

@@ -19,7 +19,10 @@ struct Recording {
 
 impl Output {
     pub fn new(recording: Option<&Path>) -> io::Result<Self> {
-        Ok(Self { frame: Vec::new(), recording: recording.map(Recording::create).transpose()? })
+        Ok(Self {
+            frame: Vec::new(),
+            recording: recording.map(Recording::create).transpose()?,
+        })
     }
 }
 
@@ -42,15 +45,21 @@ impl Write for Output {
 
 impl Recording {
     fn create(path: &Path) -> io::Result<Self> {
-        let mut recording =
-            Self { file: create_new(path)?, start: Instant::now(), size: crossterm::terminal::size()? };
+        let mut recording = Self {
+            file: create_new(path)?,
+            start: Instant::now(),
+            size: crossterm::terminal::size()?,
+        };
         let ((width, height), timestamp) = (recording.size, jiff::Timestamp::now().as_second());
         recording.line(json!({"version": 2, "width": width, "height": height, "timestamp": timestamp, "title": "tfuplift"}))?;
         Ok(recording)
     }
 
     fn add(&mut self, frame: &str) -> io::Result<()> {
-        let (seconds, size) = (self.start.elapsed().as_micros() as f64 / 1e6, crossterm::terminal::size()?);
+        let (seconds, size) = (
+            self.start.elapsed().as_micros() as f64 / 1e6,
+            crossterm::terminal::size()?,
+        );
         if std::mem::replace(&mut self.size, size) != size {
             self.line(json!([seconds, "r", format!("{}x{}", size.0, size.1)]))?;
         }
@@ -68,7 +77,10 @@ fn create_new(path: &Path) -> io::Result<fs_err::File> {
         if error.kind() != io::ErrorKind::AlreadyExists {
             return error;
         }
-        let message = format!("--record: {} already exists; name a new file, or remove it", path.display());
+        let message = format!(
+            "--record: {} already exists; name a new file, or remove it",
+            path.display()
+        );
         io::Error::new(error.kind(), message)
     })
 }

@@ -119,7 +119,13 @@ pub const BINDINGS: &[Binding] = bindings! {
 };
 
 impl Page {
-    pub const ALL: [Self; 5] = [Self::Findings, Self::Changes, Self::Terraform, Self::Plan, Self::Commit];
+    pub const ALL: [Self; 5] = [
+        Self::Findings,
+        Self::Changes,
+        Self::Terraform,
+        Self::Plan,
+        Self::Commit,
+    ];
 
     pub fn title(self) -> &'static str {
         ["Findings", "Changes", "Terraform", "Plan", "Commit"][self as usize]
@@ -168,10 +174,17 @@ pub fn markdown() -> String {
     let row = |binding: &Binding| {
         let keys: Vec<String> = binding.keys.iter().map(|key| format!("`{key}`")).collect();
         let pages: Vec<&str> = binding.pages.iter().map(|page| page.title()).collect();
-        let pages = if pages.is_empty() { "Any".to_owned() } else { pages.join(", ") };
+        let pages = if pages.is_empty() {
+            "Any".to_owned()
+        } else {
+            pages.join(", ")
+        };
         format!("| {} | {pages} | {} |\n", keys.join(" "), binding.help)
     };
-    format!("| Keys | Step | Does |\n|---|---|---|\n{}", BINDINGS.iter().map(row).collect::<String>())
+    format!(
+        "| Keys | Step | Does |\n|---|---|---|\n{}",
+        BINDINGS.iter().map(row).collect::<String>()
+    )
 }
 
 #[cfg(test)]
@@ -179,6 +192,9 @@ mod tests {
     #[test]
     fn the_manual_lists_every_key() {
         let table = super::markdown();
-        assert!(include_str!("../../docs/keys.md").contains(&table), "docs/keys.md should hold:\n{table}");
+        assert!(
+            include_str!("../../docs/keys.md").contains(&table),
+            "docs/keys.md should hold:\n{table}"
+        );
     }
 }

@@ -7,7 +7,9 @@ use std::thread::ThreadId;
 
 use super::items::Item;
 use super::rows::Entry;
-use crate::migration::{Error, Options, Outcome, Record, Recovery, Rehearsal, Step, Survey, Toolbox, Undo};
+use crate::migration::{
+    Analysis, Binaries, Error, Options, Outcome, Recovery, Rehearsal, RehearsalReport, Step, Undo,
+};
 use crate::propose::Decisions;
 use crate::report::diff::DiffLine;
 use crate::terraform::{Binary, Cancel, Event, Request};
@@ -21,7 +23,7 @@ pub enum Effect {
 pub enum Work {
     /// One of these runs at a time.
     Job(Box<Job>, Cancel),
-    Diff(Arc<Survey>, usize),
+    Diff(Arc<Analysis>, usize),
     CheckFiles(Arc<Rehearsal>),
 }
 
@@ -29,8 +31,8 @@ pub enum Job {
     /// Reads the files alone, for a first screen that waits for nothing.
     Scan(Options),
     Connect(Options),
-    Decide(Arc<Survey>, Decisions),
-    Rehearse(Arc<Survey>, Toolbox),
+    Decide(Arc<Analysis>, Decisions),
+    Rehearse(Arc<Analysis>, Binaries),
     PlanWithoutMoves(Arc<Rehearsal>),
     Commit(Box<Rehearsal>),
     Undo {
@@ -60,9 +62,9 @@ pub enum Message {
     Crashed,
     /// From the thread on which it happens, which tells plans that run side by side apart.
     Progress(ThreadId, Progress),
-    Binaries(Toolbox, Vec<Binary>),
+    Binaries(Binaries, Vec<Binary>),
     Finished(Box<Result<Answer, Error>>),
-    Diff(Arc<Survey>, usize, Vec<DiffLine>),
+    Diff(Arc<Analysis>, usize, Vec<DiffLine>),
     FileChanged(Arc<Rehearsal>, PathBuf),
     Edited(io::Result<()>),
 }
@@ -73,10 +75,14 @@ pub enum Progress {
 }
 
 pub enum Answer {
-    Surveyed { survey: Arc<Survey>, items: Vec<Entry<Item>>, undoable: Option<Undo> },
+    Analysed {
+        analysis: Arc<Analysis>,
+        items: Vec<Entry<Item>>,
+        undoable: Option<Undo>,
+    },
     Rehearsed(Rehearsal),
     PlannedWithoutMoves(Vec<Outcome>),
-    Committed(Record, Option<Undo>),
+    Committed(RehearsalReport, Option<Undo>),
     Undone,
     Recovered(Vec<Recovery>),
     Installed(String),

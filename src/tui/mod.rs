@@ -26,7 +26,7 @@ use signal_hook::iterator::Signals;
 use self::app::App;
 use self::message::{Effect, Message};
 use self::terminal::Screen;
-use crate::migration::{Context, Error, Options, Record};
+use crate::migration::{Context, Error, Options, RehearsalReport};
 use crate::report::Cleaner;
 use crate::terraform;
 
@@ -42,24 +42,36 @@ pub struct Settings {
 }
 
 /// Runs until the operator quits. Returns the record of the commit, if one was made and stands.
-pub fn run(settings: Settings, context: &Context, cleaner: &Cleaner) -> Result<Option<Record>, Error> {
+pub fn run(
+    settings: Settings,
+    context: &Context,
+    cleaner: &Cleaner,
+) -> Result<Option<RehearsalReport>, Error> {
     let (sender, messages) = mpsc::channel();
     let mut signals = Signals::new([SIGINT, SIGTERM, SIGHUP])?;
     std::thread::spawn({
         let sender = sender.clone();
-        move || signals.forever().try_for_each(|_| sender.send(Message::Signal).ok())
+        move || {
+            signals
+                .forever()
+                .try_for_each(|_| sender.send(Message::Signal).ok())
+        }
     });
     let mut screen = Screen::open(settings.recording.as_deref())?;
     let read_on = read_keys(sender.clone());
-    let mut app = App::new(settings, cleaner, context.runner.environment().get("NO_COLOR").is_none());
+    let mut app = App::new(
+        settings,
+        cleaner,
+        context.runner.environment().get("NO_COLOR").is_none(),
+    );
     let mut lost_terminal = None;
     let mut is_reading = true;
     while !app.is_finished() {
         for effect in app.take_effects() {
             match effect {
                 Effect::Edit(file, line) => {
-                    let edited =
-                        screen.suspended(|| terraform::edit(context.runner.environment(), &file, line));
+                    let edited = screen
+                        .suspended(|| terraform::edit(context.runner.environment(), &file, line));
                     let _ = sender.send(Message::Edited(edited));
                 }
                 Effect::Work(work) => worker::start(work, context, &app.cleaner, sender.clone()),
@@ -87,12 +99,16 @@ fn take_in(app: &mut App, messages: &Receiver<Message>) -> bool {
     let mut deadline = app.is_animated().then(|| Instant::now() + FRAME);
     loop {
         let message = match deadline {
-            Some(deadline) => messages.recv_timeout(deadline.saturating_duration_since(Instant::now())).ok(),
+            Some(deadline) => messages
+                .recv_timeout(deadline.saturating_duration_since(Instant::now()))
+                .ok(),
             None => messages.recv().ok(),
         };
         let Some(message) = message else { return false };
-        let (is_input, can_wait) =
-            (matches!(message, Message::Input(_)), matches!(message, Message::Progress(..)));
+        let (is_input, can_wait) = (
+            matches!(message, Message::Input(_)),
+            matches!(message, Message::Progress(..)),
+        );
         app.receive(message);
         if !can_wait || *deadline.get_or_insert_with(|| Instant::now() + FRAME) < Instant::now() {
             return is_input;
@@ -111,7 +127,11 @@ fn read_keys(sender: Sender<Message>) -> Sender<()> {
         Ok(events)
     };
     std::thread::spawn(move || {
-        while sender.send(pending().map_or(Message::Signal, Message::Input)).is_ok() && told.recv().is_ok() {}
+        while sender
+            .send(pending().map_or(Message::Signal, Message::Input))
+            .is_ok()
+            && told.recv().is_ok()
+        {}
     });
     read_on
 }

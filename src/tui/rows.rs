@@ -29,7 +29,10 @@ pub struct Scroll {
 
 impl<T> Entry<T> {
     pub fn new(item: T, text: &str) -> Self {
-        Self { item, text: Some(text.to_lowercase()) }
+        Self {
+            item,
+            text: Some(text.to_lowercase()),
+        }
     }
 
     pub fn heading(item: T) -> Self {
@@ -68,7 +71,11 @@ impl<T> Rows<T> {
     fn apply_filter(&mut self) {
         let wanted = self.filter.to_lowercase();
         let passes = |entry: &Entry<T>| {
-            wanted.is_empty() || entry.text.as_ref().is_some_and(|text| text.contains(&wanted))
+            wanted.is_empty()
+                || entry
+                    .text
+                    .as_ref()
+                    .is_some_and(|text| text.contains(&wanted))
         };
         self.shown = self
             .entries
@@ -93,11 +100,21 @@ impl<T> Rows<T> {
     fn settle(&mut self, wanted: usize, motion: Motion) {
         let wanted = wanted.min(self.shown.len().saturating_sub(1));
         let is_row = |position: &usize| {
-            self.shown.get(*position).is_some_and(|index| self.entries[*index].text.is_some())
+            self.shown
+                .get(*position)
+                .is_some_and(|index| self.entries[*index].text.is_some())
         };
-        let (above, below) = ((0..=wanted).rfind(is_row), (wanted..self.shown.len()).find(is_row));
+        let (above, below) = (
+            (0..=wanted).rfind(is_row),
+            (wanted..self.shown.len()).find(is_row),
+        );
         let is_upwards = matches!(motion, Motion::Up | Motion::PageUp | Motion::Last);
-        self.cursor = if is_upwards { above.or(below) } else { below.or(above) }.unwrap_or(0);
+        self.cursor = if is_upwards {
+            above.or(below)
+        } else {
+            below.or(above)
+        }
+        .unwrap_or(0);
     }
 
     pub fn selected(&self) -> Option<&T> {
@@ -119,8 +136,11 @@ impl<T> Rows<T> {
 
     /// Scrolls so that the cursor, and the line above it, are among `height` lines.
     pub fn fit(&mut self, height: usize) {
-        let top =
-            self.scroll.top.min(self.cursor.saturating_sub(1)).max((self.cursor + 1).saturating_sub(height));
+        let top = self
+            .scroll
+            .top
+            .min(self.cursor.saturating_sub(1))
+            .max((self.cursor + 1).saturating_sub(height));
         self.scroll.top = top;
         self.scroll.fit(self.shown.len(), height);
     }
@@ -128,7 +148,12 @@ impl<T> Rows<T> {
     /// The rows on the screen, each with whether the cursor is on it.
     pub fn window(&self) -> impl Iterator<Item = (&T, bool)> {
         let positions = self.scroll.top..self.shown.len().min(self.scroll.top + self.scroll.height);
-        positions.map(|position| (&self.entries[self.shown[position]].item, position == self.cursor))
+        positions.map(|position| {
+            (
+                &self.entries[self.shown[position]].item,
+                position == self.cursor,
+            )
+        })
     }
 
     /// The first line on the screen, and the number of lines.
@@ -138,7 +163,10 @@ impl<T> Rows<T> {
 }
 
 impl Scroll {
-    pub const END: Self = Self { top: usize::MAX, height: 0 };
+    pub const END: Self = Self {
+        top: usize::MAX,
+        height: 0,
+    };
 
     pub fn top(self) -> usize {
         self.top
@@ -150,7 +178,10 @@ impl Scroll {
 
     /// The lines to draw, of `length`, where `height` fit.
     pub fn fit(&mut self, length: usize, height: usize) -> Range<usize> {
-        *self = Self { top: self.top.min(length.saturating_sub(height)), height };
+        *self = Self {
+            top: self.top.min(length.saturating_sub(height)),
+            height,
+        };
         self.top..length.min(self.top + height)
     }
 }
@@ -181,7 +212,14 @@ mod tests {
             Entry::new("b", "Two"),
         ]);
         let mut visited = vec![*rows.selected().unwrap()];
-        for motion in [Motion::Down, Motion::Down, Motion::Up, Motion::Up, Motion::Last, Motion::First] {
+        for motion in [
+            Motion::Down,
+            Motion::Down,
+            Motion::Up,
+            Motion::Up,
+            Motion::Last,
+            Motion::First,
+        ] {
             rows.go(motion);
             visited.push(*rows.selected().unwrap());
         }

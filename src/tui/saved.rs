@@ -40,8 +40,17 @@ pub enum Acceptance {
 impl Acceptance {
     pub fn of(row: &Row) -> Self {
         let is_of_data = row.action == Action::Update && row.holds.is_some();
-        let values = if is_of_data { row.attributes.iter().map(words::change).collect() } else { Vec::new() };
-        Self::Change { address: row.accept_as.clone(), action: row.action, risk: row.risk, values }
+        let values = if is_of_data {
+            row.attributes.iter().map(words::change).collect()
+        } else {
+            Vec::new()
+        };
+        Self::Change {
+            address: row.accept_as.clone(),
+            action: row.action,
+            risk: row.risk,
+            values,
+        }
     }
 }
 
@@ -53,13 +62,18 @@ impl Saved {
         };
         let given = std::mem::take(&mut options.decisions);
         saved.decisions.renames.extend(given.renames);
-        saved.decisions.provider_sources.extend(given.provider_sources);
+        saved
+            .decisions
+            .provider_sources
+            .extend(given.provider_sources);
         saved.decisions.accepted_fixes.extend(given.accepted_fixes);
         saved.decisions.vendor |= given.vendor;
         options.decisions = saved.decisions;
         options.target = options.target.or(saved.target);
         if options.terraform.is_empty() {
-            options.terraform.extend(saved.terraform.into_iter().filter(|path| path.is_file()));
+            options
+                .terraform
+                .extend(saved.terraform.into_iter().filter(|path| path.is_file()));
         }
         Ok(saved.accepted)
     }
@@ -74,7 +88,11 @@ impl Saved {
         let saved = Self {
             decisions: options.decisions.clone(),
             target: options.target,
-            terraform: options.terraform.iter().filter_map(|path| std::path::absolute(path).ok()).collect(),
+            terraform: options
+                .terraform
+                .iter()
+                .filter_map(|path| std::path::absolute(path).ok())
+                .collect(),
             accepted: accepted.iter().filter(is_kept).cloned().collect(),
         };
         Store::of(&options.roots[0]).save(FILE, &saved)

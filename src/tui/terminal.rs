@@ -6,7 +6,9 @@ use std::path::Path;
 use crossterm::event::{
     DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, EnableMouseCapture,
 };
-use crossterm::terminal::{EnterAlternateScreen, LeaveAlternateScreen, disable_raw_mode, enable_raw_mode};
+use crossterm::terminal::{
+    EnterAlternateScreen, LeaveAlternateScreen, disable_raw_mode, enable_raw_mode,
+};
 use crossterm::{cursor, execute};
 use ratatui::backend::CrosstermBackend;
 use ratatui::{Frame, Terminal};
@@ -26,7 +28,10 @@ impl Screen {
             restore();
             report(panic);
         }));
-        let mut screen = Self { terminal, has_mouse: false };
+        let mut screen = Self {
+            terminal,
+            has_mouse: false,
+        };
         screen.take_over()?;
         Ok(screen)
     }
@@ -34,14 +39,21 @@ impl Screen {
     fn take_over(&mut self) -> io::Result<()> {
         enable_raw_mode()?;
         self.has_mouse = false;
-        execute!(self.terminal.backend_mut(), EnterAlternateScreen, EnableBracketedPaste)?;
+        execute!(
+            self.terminal.backend_mut(),
+            EnterAlternateScreen,
+            EnableBracketedPaste
+        )?;
         // Unlike `clear`, this does not ask the terminal where its cursor is.
         self.terminal.resize(self.terminal.size()?.into())
     }
 
     /// Without the mouse, the terminal's own selection works.
     pub fn draw(&mut self, wants_mouse: bool, render: impl FnOnce(&mut Frame)) -> io::Result<()> {
-        match (std::mem::replace(&mut self.has_mouse, wants_mouse), wants_mouse) {
+        match (
+            std::mem::replace(&mut self.has_mouse, wants_mouse),
+            wants_mouse,
+        ) {
             (false, true) => execute!(io::stdout(), EnableMouseCapture)?,
             (true, false) => execute!(io::stdout(), DisableMouseCapture)?,
             _ => {}
@@ -66,7 +78,13 @@ impl Drop for Screen {
 
 fn restore() {
     let mut out = io::stdout();
-    let _ = execute!(out, DisableMouseCapture, DisableBracketedPaste, LeaveAlternateScreen, cursor::Show);
+    let _ = execute!(
+        out,
+        DisableMouseCapture,
+        DisableBracketedPaste,
+        LeaveAlternateScreen,
+        cursor::Show
+    );
     let _ = disable_raw_mode();
     let _ = out.flush();
 }

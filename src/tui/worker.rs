@@ -6,27 +6,30 @@ use std::sync::mpsc::Sender;
 
 use super::items;
 use super::message::{Answer, Job, Message, Progress, Work};
-use crate::migration::{self, Context, Error, Options, Reach, Survey, Toolbox};
+use crate::migration::{self, Access, Analysis, Binaries, Context, Error, Options};
 use crate::report::{Cleaner, diff};
 
 pub fn start(work: Work, context: &Context, cleaner: &Cleaner, sender: Sender<Message>) {
     let (context, cleaner) = (reporting(context, &sender), cleaner.clone());
     std::thread::spawn(move || {
         let answer = catch_unwind(AssertUnwindSafe(|| match work {
-            Work::Job(job, cancel) => {
-                Some(Message::Finished(run(*job, &context.with_cancel(cancel), &cleaner, &sender).into()))
-            }
-            Work::Diff(survey, index) => {
-                let lines = diff::lines(survey.proposal.files.get(index)?, &cleaner);
-                Some(Message::Diff(survey, index, lines))
+            Work::Job(job, cancel) => Some(Message::Finished(
+                run(*job, &context.with_cancel(cancel), &cleaner, &sender).into(),
+            )),
+            Work::Diff(analysis, index) => {
+                let lines = diff::lines(analysis.proposal.files.get(index)?, &cleaner);
+                Some(Message::Diff(analysis, index, lines))
             }
             Work::CheckFiles(rehearsal) => {
-                let changed =
-                    rehearsal.changed_file().unwrap_or_else(|_| Some(rehearsal.survey.sites[0].root.clone()));
+                let changed = rehearsal
+                    .changed_file()
+                    .unwrap_or_else(|_| Some(rehearsal.analysis.sites[0].root.clone()));
                 changed.map(|path| Message::FileChanged(rehearsal, path))
             }
         }));
-        answer.unwrap_or(Some(Message::Crashed)).map(|message| sender.send(message).ok())
+        answer
+            .unwrap_or(Some(Message::Crashed))
+            .map(|message| sender.send(message).ok())
     });
 }
 
@@ -35,35 +38,61 @@ fn reporting(context: &Context, sender: &Sender<Message>) -> Context {
         move |progress| drop(sender.send(Message::Progress(std::thread::current().id(), progress)))
     };
     let (steps, events) = (tell(sender.clone()), tell(sender.clone()));
-    let mut context = context.clone().on_step(move |step| steps(Progress::Step(step)));
-    context.runner = context.runner.with_events(move |event| events(Progress::Run(event)));
+    let mut context = context
+        .clone()
+        .on_step(move |step| steps(Progress::Step(step)));
+    context.runner = context
+        .runner
+        .with_events(move |event| events(Progress::Run(event)));
     context
 }
 
-fn run(job: Job, context: &Context, cleaner: &Cleaner, sender: &Sender<Message>) -> Result<Answer, Error> {
-    let toolbox = |options: &Options| Toolbox::new(&options.terraform, context);
+fn run(
+    job: Job,
+    context: &Context,
+    cleaner: &Cleaner,
+    sender: &Sender<Message>,
+) -> Result<Answer, Error> {
+    let toolbox = |options: &Options| Binaries::new(&options.terraform, context);
     let undoable = |options: &Options| migration::undoable(&options.roots[0]).ok();
-    let surveyed = |survey: Survey| {
-        let (items, undoable) = (items::list(&survey, cleaner), undoable(&survey.options));
-        Answer::Surveyed { survey: Arc::new(survey), items, undoable }
+    let analysed = |analysis: Analysis| {
+        let (items, undoable) = (items::list(&analysis, cleaner), undoable(&analysis.options));
+        Answer::Analysed {
+            analysis: Arc::new(analysis),
+            items,
+            undoable,
+        }
     };
     Ok(match job {
-        Job::Scan(options) => surveyed(Survey::take(&options, Reach::Files, context)?),
+        Job::Scan(options) => analysed(Analysis::take(&options, Access::Files, context)?),
         Job::Connect(options) => {
             let toolbox = toolbox(&options)?;
             let _ = sender.send(Message::Binaries(toolbox.clone(), toolbox.all()));
-            surveyed(Survey::take(&options, Reach::Everything(&toolbox), context)?)
+            analysed(Analysis::take(
+                &options,
+                Access::Everything(&toolbox),
+                context,
+            )?)
         }
-        Job::Decide(survey, decisions) => surveyed(survey.decide(decisions)?),
-        Job::Rehearse(survey, toolbox) => Answer::Rehearsed(migration::rehearse(survey, &toolbox, context)?),
+        Job::Decide(analysis, decisions) => analysed(analysis.decide(decisions)?),
+        Job::Rehearse(analysis, toolbox) => {
+            Answer::Rehearsed(migration::rehearse(analysis, &toolbox, context)?)
+        }
         Job::PlanWithoutMoves(rehearsal) => {
             Answer::PlannedWithoutMoves(rehearsal.plan_without_moves(context)?)
         }
-        Job::Commit(rehearsal) => {
-            Answer::Committed(migration::commit(&rehearsal, context)?, undoable(&rehearsal.survey.options))
-        }
+        Job::Commit(rehearsal) => Answer::Committed(
+            migration::commit(&rehearsal, context)?,
+            undoable(&rehearsal.analysis.options),
+        ),
         Job::Undo { options, allow } => {
-            migration::undo(&options.roots[0], &options, &allow, &toolbox(&options)?, context)?;
+            migration::undo(
+                &options.roots[0],
+                &options,
+                &allow,
+                &toolbox(&options)?,
+                context,
+            )?;
             Answer::Undone
         }
         Job::Recover(options) => {

@@ -8,7 +8,11 @@ use crate::support::{Stack, Tf, plugins, run, tfuplift};
 #[test]
 fn the_demo_runs_the_real_journey_without_a_terminal() {
     let mut demo = tfuplift();
-    demo.arg("demo").arg("--terraform").arg(Tf::V0_11.path()).arg("--terraform").arg(Tf::V0_12.path());
+    demo.arg("demo")
+        .arg("--terraform")
+        .arg(Tf::V0_11.path())
+        .arg("--terraform")
+        .arg(Tf::V0_12.path());
     run(demo.arg("--plugin-dir").arg(plugins(&["aws"])))
         .exits(0)
         .says("Plan today: No changes")
@@ -20,19 +24,36 @@ fn the_demo_runs_the_real_journey_without_a_terminal() {
 
 #[test]
 fn usage_errors_exit_1_and_quote_no_value() {
-    for args in
-        [&["--frobnicate"][..], &["scan", "--to", "soon"], &["scan", "no-such-folder"], &["scna"], &[]]
-    {
+    for args in [
+        &["--frobnicate"][..],
+        &["scan", "--to", "soon"],
+        &["scan", "no-such-folder"],
+        &["scna"],
+        &[],
+    ] {
         run(tfuplift().args(args)).exits(1).says("error");
     }
-    assert!(!run(tfuplift().args(["scan", "--var", "hunter2"])).exits(1).text().contains("hunter2"));
+    assert!(
+        !run(tfuplift().args(["scan", "--var", "hunter2"]))
+            .exits(1)
+            .text()
+            .contains("hunter2")
+    );
 }
 
 #[test]
 fn help_completions_and_the_manual_page_name_the_commands() {
-    run(tfuplift().arg("--help")).exits(0).says("Examples:").says("rehearse");
-    run(tfuplift().args(["completions", "zsh"])).exits(0).says("rehearse");
-    run(tfuplift().arg("man")).exits(0).says(".TH tfuplift").says("rehearse");
+    run(tfuplift().arg("--help"))
+        .exits(0)
+        .says("Examples:")
+        .says("rehearse");
+    run(tfuplift().args(["completions", "zsh"]))
+        .exits(0)
+        .says("rehearse");
+    run(tfuplift().arg("man"))
+        .exits(0)
+        .says(".TH tfuplift")
+        .says("rehearse");
 }
 
 #[test]
@@ -40,7 +61,9 @@ fn a_closed_pipe_is_no_error() {
     let stack = Stack::new(&[] as &[&str]);
     stack.write(
         "main.tf",
-        (0..2000).map(|n| format!("resource \"null_resource\" \"{n}\" {{}}\n")).collect::<String>(),
+        (0..2000)
+            .map(|n| format!("resource \"null_resource\" \"{n}\" {{}}\n"))
+            .collect::<String>(),
     );
     for args in [&["scan"][..], &["scan", "--json"]] {
         let mut child = tfuplift()
@@ -60,7 +83,10 @@ fn a_closed_pipe_is_no_error() {
 fn every_document_carries_its_format() {
     let stack = disks();
     let document = |verb: &str, args: &[&str], code| {
-        stack.tfuplift(verb, &[args, &["--json"]].concat()).exits(code).json()
+        stack
+            .tfuplift(verb, &[args, &["--json"]].concat())
+            .exits(code)
+            .json()
     };
     let scan = document("scan", &[], 2);
     assert_eq!(
@@ -68,10 +94,19 @@ fn every_document_carries_its_format() {
         (&"random_id.1-disk".into(), &2.into())
     );
     let (error, unconfirmed) = (document("runbook", &[], 1), document("migrate", &[], 2));
-    assert_eq!((&unconfirmed["verdict"], &unconfirmed["status"]), (&"safe".into(), &"rehearsed".into()));
+    assert_eq!(
+        (&unconfirmed["verdict"], &unconfirmed["status"]),
+        (&"safe".into(), &"rehearsed".into())
+    );
     let migrated = document("migrate", &["--yes"], 0);
     assert_eq!(migrated["status"], "committed");
-    for document in [scan, error, migrated, document("undo", &["--yes"], 0), document("rewrite", &[], 2)] {
+    for document in [
+        scan,
+        error,
+        migrated,
+        document("undo", &["--yes"], 0),
+        document("rewrite", &[], 2),
+    ] {
         assert_eq!(document["format"], 1, "{document}");
     }
 }
@@ -79,13 +114,23 @@ fn every_document_carries_its_format() {
 #[test]
 fn rewrite_refuses_a_rename_that_needs_a_move_and_can_be_undone() {
     let stack = Stack::new(&["random"]);
-    stack.write("main.tf", DISKS).tfuplift("rewrite", &[]).exits(2).says("need the state moved");
+    stack
+        .write("main.tf", DISKS)
+        .tfuplift("rewrite", &[])
+        .exits(2)
+        .says("need the state moved");
     let text = "variable \"1a\" {}\n\noutput \"a\" {\n  value = \"${var.1a}\"\n}\n";
     let files = stack.write("main.tf", text).files();
-    stack.tfuplift("rewrite", &["--diff"]).exits(0).says("-  value = \"${var.1a}\"");
+    stack
+        .tfuplift("rewrite", &["--diff"])
+        .exits(0)
+        .says("-  value = \"${var.1a}\"");
     assert_eq!(stack.files(), files);
     stack.tfuplift("rewrite", &[]).exits(0);
-    stack.tfuplift("rewrite", &[]).exits(0).says("Nothing to rewrite");
+    stack
+        .tfuplift("rewrite", &[])
+        .exits(0)
+        .says("Nothing to rewrite");
     stack.tfuplift("undo", &["--yes"]).exits(0);
     assert_eq!(stack.files(), files);
 }
@@ -93,17 +138,51 @@ fn rewrite_refuses_a_rename_that_needs_a_move_and_can_be_undone() {
 #[test]
 fn the_runbooks_command_repeats_the_decisions() {
     let stack = Stack::new(&["random"]).sibling("it's a $stack");
-    stack.write("main.tf", DISKS).init(Tf::V0_11).apply(Tf::V0_11);
-    stack.tfuplift("rehearse", &["--rename", "random_id.1-disk=primary", "--protect", "random_id"]).exits(0);
-    let runbook = stack.tfuplift("runbook", &[]).exits(0).says("Rehearsed, not committed").stdout;
-    assert!(stack.object_ids().iter().all(|id| runbook.matches(id.as_str()).count() == 2), "{runbook}");
-    assert!(runbook.contains("terraform state mv random_id.1-disk random_id.primary"), "{runbook}");
+    stack
+        .write("main.tf", DISKS)
+        .init(Tf::V0_11)
+        .apply(Tf::V0_11);
+    stack
+        .tfuplift(
+            "rehearse",
+            &[
+                "--rename",
+                "random_id.1-disk=primary",
+                "--protect",
+                "random_id",
+            ],
+        )
+        .exits(0);
+    let runbook = stack
+        .tfuplift("runbook", &[])
+        .exits(0)
+        .says("Rehearsed, not committed")
+        .stdout;
+    assert!(
+        stack
+            .object_ids()
+            .iter()
+            .all(|id| runbook.matches(id.as_str()).count() == 2),
+        "{runbook}"
+    );
+    assert!(
+        runbook.contains("terraform state mv random_id.1-disk random_id.primary"),
+        "{runbook}"
+    );
 
-    let words =
-        shlex::split(runbook.lines().find(|line| line.starts_with("tfuplift migrate")).unwrap()).unwrap();
+    let words = shlex::split(
+        runbook
+            .lines()
+            .find(|line| line.starts_with("tfuplift migrate"))
+            .unwrap(),
+    )
+    .unwrap();
     run(tfuplift().args(&words[1..]).arg("--yes")).exits(0);
     assert!(stack.read("main.tf").contains("\"primary\""));
-    stack.tfuplift("runbook", &[]).exits(0).says("| Status | Committed");
+    stack
+        .tfuplift("runbook", &[])
+        .exits(0)
+        .says("| Status | Committed");
 }
 
 #[test]
@@ -118,14 +197,28 @@ fn a_missing_binary_or_provider_says_how_to_get_it() {
         .exits(1)
         .says("tfuplift install 0.11");
     let mut rehearse = tfuplift();
-    rehearse.arg("rehearse").arg(stack.dir()).arg("--plugin-dir").arg(empty.dir());
-    run(rehearse.arg("--terraform").arg(Tf::V0_11.path()).arg("--terraform").arg(Tf::V0_12.path()))
-        .says("provider random");
+    rehearse
+        .arg("rehearse")
+        .arg(stack.dir())
+        .arg("--plugin-dir")
+        .arg(empty.dir());
+    run(rehearse
+        .arg("--terraform")
+        .arg(Tf::V0_11.path())
+        .arg("--terraform")
+        .arg(Tf::V0_12.path()))
+    .says("provider random");
 }
 
 #[test]
 fn the_default_target_never_takes_files_back() {
     let stack = Stack::new(&["random"]);
-    stack.write("main.tf", "terraform {\n  required_version = \"~> 1.5\"\n}\n");
-    stack.tfuplift("rewrite", &[]).exits(0).says("Nothing to rewrite for 1.5");
+    stack.write(
+        "main.tf",
+        "terraform {\n  required_version = \"~> 1.5\"\n}\n",
+    );
+    stack
+        .tfuplift("rewrite", &[])
+        .exits(0)
+        .says("Nothing to rewrite for 1.5");
 }

@@ -77,18 +77,34 @@ output "disk" {
 fn migrates(stack: &Stack, from: Tf, to: Tf) {
     let (ids, outputs) = (stack.object_ids(), stack.outputs());
     let target = to.binary().release.to_string();
-    run(&mut stack.tfuplift_command("migrate", &["--yes", "--to", &target], &[from.path(), to.path()]))
-        .exits(0);
+    run(&mut stack.tfuplift_command(
+        "migrate",
+        &["--yes", "--to", &target],
+        &[from.path(), to.path()],
+    ))
+    .exits(0);
     assert_eq!(stack.planned(to, &[]), [].into());
-    assert!(!stack.terraform(to, &["validate", "-no-color"]).exits(0).text().contains("Warning"));
-    stack.terraform(to, &["fmt", "-check", "-recursive"]).exits(0);
+    assert!(
+        !stack
+            .terraform(to, &["validate", "-no-color"])
+            .exits(0)
+            .text()
+            .contains("Warning")
+    );
+    stack
+        .terraform(to, &["fmt", "-check", "-recursive"])
+        .exits(0);
     stack.apply(to);
     assert_eq!((stack.object_ids(), stack.outputs()), (ids, outputs));
 }
 
 fn applied_with_0_12() -> Stack {
     let stack = Stack::new(&["null", "random"]);
-    stack.write("main.tf", ROOT).write("pool/main.tf", POOL).init(Tf::V0_12).apply(Tf::V0_12);
+    stack
+        .write("main.tf", ROOT)
+        .write("pool/main.tf", POOL)
+        .init(Tf::V0_12)
+        .apply(Tf::V0_12);
     stack
 }
 
@@ -97,7 +113,11 @@ fn a_0_12_stack_reaches_opentofu() {
     let stack = applied_with_0_12();
     migrates(&stack, Tf::V0_12, Tf::Tofu);
     assert_eq!(stack.read("main.tf").matches("sensitive").count(), 1);
-    assert!(stack.read("pool/versions.tf").contains("source = \"hashicorp/random\""));
+    assert!(
+        stack
+            .read("pool/versions.tf")
+            .contains("source = \"hashicorp/random\"")
+    );
 }
 
 #[test]

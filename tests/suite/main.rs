@@ -1,6 +1,7 @@
 //! Whole journeys with the real binaries, in one test program so that it links once.
 #![allow(clippy::unwrap_used)]
 
+mod cases;
 mod commands;
 mod later_syntax;
 mod providers;
@@ -11,4 +12,3 @@ mod stuck;
 mod support;
 mod terraform;
 mod ui;
-mod whole_cases;

@@ -9,12 +9,21 @@ use crate::support::{Stack, Tf, command, run, tfuplift};
 /// `scan --json` with no binary, provider or cache to lean on.
 fn scan_alone(stack: &Stack) -> Vec<Value> {
     let mut scan = tfuplift();
-    scan.env_clear().env("HOME", stack.root()).arg("scan").arg(stack.dir()).arg("--json");
-    run(&mut scan).exits(2).json()["findings"].as_array().unwrap().clone()
+    scan.env_clear()
+        .env("HOME", stack.root())
+        .arg("scan")
+        .arg(stack.dir())
+        .arg("--json");
+    run(&mut scan).exits(2).json()["findings"]
+        .as_array()
+        .unwrap()
+        .clone()
 }
 
 fn with_rule<'a>(findings: &'a [Value], rule: &'a str) -> impl Iterator<Item = &'a Value> {
-    findings.iter().filter(move |finding| finding["rule"] == rule)
+    findings
+        .iter()
+        .filter(move |finding| finding["rule"] == rule)
 }
 
 #[test]
@@ -53,21 +62,30 @@ resource "null_resource" "signed" {
 "#;
     let stack = Stack::new(&["tls", "null"]);
     let other = stack.sibling("net");
-    other.write("main.tf", "output \"domain\" {\n  value = \"lab\"\n}\n").apply(Tf::V0_11);
+    other
+        .write("main.tf", "output \"domain\" {\n  value = \"lab\"\n}\n")
+        .apply(Tf::V0_11);
     stack.write("net.json", other.read("terraform.tfstate"));
     stack
-        .write("main.tf", text.replace("KIND", "resource").replace("PREFIX", ""))
+        .write(
+            "main.tf",
+            text.replace("KIND", "resource").replace("PREFIX", ""),
+        )
         .init(Tf::V0_11)
         .apply_with(Tf::V0_11, &["-target=terraform_remote_state.net"])
         .apply(Tf::V0_11);
     let mut ids = stack.object_ids();
-    let remote_state = &stack.local_state()["modules"][0]["resources"]["terraform_remote_state.net"];
+    let remote_state =
+        &stack.local_state()["modules"][0]["resources"]["terraform_remote_state.net"];
     ids.retain(|id| remote_state["primary"]["id"] != *id);
     // No provider at hand has the data source any more, so its state is made from the resource's.
-    let state = stack.read("terraform.tfstate").replace("\"tls_cert_request.", "\"data.tls_cert_request.");
-    stack
-        .write("terraform.tfstate", state)
-        .write("main.tf", text.replace("KIND", "data").replace("PREFIX", "data."));
+    let state = stack
+        .read("terraform.tfstate")
+        .replace("\"tls_cert_request.", "\"data.tls_cert_request.");
+    stack.write("terraform.tfstate", state).write(
+        "main.tf",
+        text.replace("KIND", "data").replace("PREFIX", "data."),
+    );
 
     stack.tfuplift("migrate", &["--yes"]).exits(0);
 
@@ -84,11 +102,16 @@ fn scan_names_providers_and_dotted_keys_before_any_init() {
          resource \"kubernetes_secret\" \"tls\" {\n  data {\n    tls.crt = \"x\"\n  }\n}\n",
     );
     let findings = scan_alone(&stack);
-    let remedies: Vec<_> =
-        with_rule(&findings, "provider-version").map(|finding| &finding["remedy"]).collect();
+    let remedies: Vec<_> = with_rule(&findings, "provider-version")
+        .map(|finding| &finding["remedy"])
+        .collect();
     assert_eq!(remedies, ["Use kubernetes 1.6.2.", "Use helm 1.3.2."]);
     assert_eq!(with_rule(&findings, "provider-pin").count(), 1);
-    assert!(findings.iter().any(|finding| finding.to_string().contains("tls.crt")));
+    assert!(
+        findings
+            .iter()
+            .any(|finding| finding.to_string().contains("tls.crt"))
+    );
 }
 
 #[test]
@@ -109,16 +132,27 @@ fn garbled_ports_are_kept_until_their_corrections_are_accepted() {
     let findings = scan_alone(&stack);
     let in_state = with_rule(&findings, "garbled-port").filter(|finding| finding["fix"] == "note");
     assert_eq!(in_state.count(), 2);
-    let offered = findings.iter().filter(|finding| finding["fix"] == "offered");
-    let fixes: Vec<&str> = offered.flat_map(|finding| ["--fix", finding["id"].as_str().unwrap()]).collect();
+    let offered = findings
+        .iter()
+        .filter(|finding| finding["fix"] == "offered");
+    let fixes: Vec<&str> = offered
+        .flat_map(|finding| ["--fix", finding["id"].as_str().unwrap()])
+        .collect();
     assert_eq!(fixes.len(), 4);
 
     stack.tfuplift("rehearse", &[]).exits(0);
-    stack.tfuplift("migrate", &[&["--yes"], &fixes[..]].concat()).exits(2);
-    stack.tfuplift("migrate", &[&["--yes", "--allow", "null_resource.agent"], &fixes[..]].concat()).exits(0);
+    stack
+        .tfuplift("migrate", &[&["--yes"], &fixes[..]].concat())
+        .exits(2);
+    stack
+        .tfuplift(
+            "migrate",
+            &[&["--yes", "--allow", "null_resource.agent"], &fixes[..]].concat(),
+        )
+        .exits(0);
 
-    let triggers = &stack.init(Tf::V0_12).apply(Tf::V0_12).local_state()["resources"][0]["instances"][0]["attributes"]
-        ["triggers"];
+    let triggers = &stack.init(Tf::V0_12).apply(Tf::V0_12).local_state()["resources"][0]["instances"]
+        [0]["attributes"]["triggers"];
     assert_eq!(triggers["manifest"], "prometheus.io/port: '9090'\n");
     assert!(triggers["port"].as_str().unwrap().contains("9090"));
 }
@@ -127,7 +161,15 @@ fn commit_all(repository: &Path) {
     for args in [
         &["init", "-q"][..],
         &["add", "."],
-        &["-c", "user.name=t", "-c", "user.email=t@example.com", "commit", "-qm", "Add"],
+        &[
+            "-c",
+            "user.name=t",
+            "-c",
+            "user.email=t@example.com",
+            "commit",
+            "-qm",
+            "Add",
+        ],
     ] {
         run(command("git").current_dir(repository).args(args)).exits(0);
     }
@@ -150,18 +192,39 @@ fn a_git_module_is_vendored_with_its_names_moved_and_undone() {
             remote.dir().display()
         )
     };
-    stack.write("main.tf", call("a") + &call("b")).init(Tf::V0_11).apply(Tf::V0_11);
+    stack
+        .write("main.tf", call("a") + &call("b"))
+        .init(Tf::V0_11)
+        .apply(Tf::V0_11);
     let (ids, before) = (stack.object_ids(), stack.files());
     std::fs::remove_dir_all(remote.dir()).unwrap();
 
     stack.tfuplift("scan", &[]).exits(2).says("--vendor");
     stack.tfuplift("migrate", &["--yes", "--vendor"]).exits(0);
 
-    assert_eq!(stack.read("main.tf").matches("\"./vendored/storage/pool\"").count(), 2);
-    assert_eq!(stack.files()[Path::new("vendored/storage/disks/seed.bin")], [0xff, 0xfe, 0]);
-    run(&mut command(stack.dir().join("vendored/storage/disks/format.sh"))).exits(0);
-    assert_eq!((stack.planned(Tf::V0_12, &[]), stack.object_ids()), ([].into(), ids));
+    assert_eq!(
+        stack
+            .read("main.tf")
+            .matches("\"./vendored/storage/pool\"")
+            .count(),
+        2
+    );
+    assert_eq!(
+        stack.files()[Path::new("vendored/storage/disks/seed.bin")],
+        [0xff, 0xfe, 0]
+    );
+    run(&mut command(
+        stack.dir().join("vendored/storage/disks/format.sh"),
+    ))
+    .exits(0);
+    assert_eq!(
+        (stack.planned(Tf::V0_12, &[]), stack.object_ids()),
+        ([].into(), ids)
+    );
     stack.tfuplift("undo", &["--yes"]).exits(0);
-    assert_eq!(stack.read("main.tf").as_bytes(), before[Path::new("main.tf")]);
+    assert_eq!(
+        stack.read("main.tf").as_bytes(),
+        before[Path::new("main.tf")]
+    );
     assert!(!stack.dir().join("vendored").exists());
 }

@@ -18,14 +18,22 @@ fn assert_migrates(stack: &Stack) {
 #[test]
 fn untidy_files_in_an_odd_folder_reached_through_a_link() {
     let stack = Stack::new(&["random"]).sibling("café réseau");
-    let untidy = format!("# é ☃\r\n{}", DISKS.trim().replacen('\n', "\r\n", 2).replace("  ", "\t"));
+    let untidy = format!(
+        "# é ☃\r\n{}",
+        DISKS.trim().replacen('\n', "\r\n", 2).replace("  ", "\t")
+    );
     stack.write("main.tf", untidy).write("empty.tf", "");
     for ignored in ["main.tf~", ".hidden.tf", "#main.tf#", "main.tf.bak"] {
         stack.write(ignored, "not { terraform");
     }
-    stack.init(Tf::V0_11).apply(Tf::V0_11).write("terraform.tfstate", stack.local_state().to_string());
+    stack
+        .init(Tf::V0_11)
+        .apply(Tf::V0_11)
+        .write("terraform.tfstate", stack.local_state().to_string());
     symlink(stack.dir(), stack.root().join("link")).unwrap();
-    run(tfuplift().args(["scan", "."]).current_dir(stack.dir())).exits(2).says("random_id.1-disk");
+    run(tfuplift().args(["scan", "."]).current_dir(stack.dir()))
+        .exits(2)
+        .says("random_id.1-disk");
     assert_migrates(&stack.sibling("link"));
     assert_eq!(stack.read("main.tf~"), "not { terraform");
 }
@@ -33,7 +41,9 @@ fn untidy_files_in_an_odd_folder_reached_through_a_link() {
 #[test]
 fn files_outside_the_stack_are_found_in_the_copy() {
     let stack = Stack::new(&["random"]);
-    stack.write("../keys/ops.pub", "key").write("../env/prod/motd", "hello");
+    stack
+        .write("../keys/ops.pub", "key")
+        .write("../env/prod/motd", "hello");
     let main_tf = r#"variable "up" { default = ".." }
 resource "random_id" "1a" {
   byte_length = 4
@@ -43,14 +53,20 @@ resource "random_id" "1a" {
   }
 }
 "#;
-    assert_migrates(stack.write("main.tf", main_tf).init(Tf::V0_11).apply(Tf::V0_11));
+    assert_migrates(
+        stack
+            .write("main.tf", main_tf)
+            .init(Tf::V0_11)
+            .apply(Tf::V0_11),
+    );
 }
 
 #[test]
 fn formats_1_and_2_go_through_0_11() {
     for format in [1, 2] {
         let stack = Stack::new(&["null"]);
-        let entry = json!({"type": "null_resource", "primary": {"id": "7", "attributes": {"id": "7"}}});
+        let entry =
+            json!({"type": "null_resource", "primary": {"id": "7", "attributes": {"id": "7"}}});
         let state = json!({"version": format, "serial": 3, "modules": [{"path": ["root"], "resources": {"null_resource.1a": entry}}]});
         stack
             .write("main.tf", "resource \"null_resource\" \"1a\" {}\n")
@@ -68,17 +84,27 @@ fn formats_1_and_2_go_through_0_11() {
 fn a_bad_state_is_named_and_nothing_changes() {
     let stack = disks();
     let good = stack.read("terraform.tfstate");
-    let utf_16: Vec<u8> = format!("\u{feff}{good}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let utf_16: Vec<u8> = format!("\u{feff}{good}")
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
     for (bytes, cause) in [
         (good.as_bytes()[..300].to_vec(), "cut short"),
         (format!("\u{feff}{good}").into(), "byte-order mark"),
         (utf_16, "UTF-16"),
-        (br#"{"name": "package.json"}"#.into(), "not a Terraform state"),
+        (
+            br#"{"name": "package.json"}"#.into(),
+            "not a Terraform state",
+        ),
         ("[".repeat(1 << 20).into(), "nested deeper"),
     ] {
         let files = stack.write("terraform.tfstate", bytes).files();
         for verb in ["scan", "migrate"] {
-            stack.tfuplift(verb, &["--yes"]).exits(1).says("terraform.tfstate").says(cause);
+            stack
+                .tfuplift(verb, &["--yes"])
+                .exits(1)
+                .says("terraform.tfstate")
+                .says(cause);
         }
         assert_eq!(stack.files(), files);
     }
@@ -88,16 +114,40 @@ fn a_bad_state_is_named_and_nothing_changes() {
 fn a_bad_configuration_is_named_and_nothing_changes() {
     type Fault = fn(&Stack);
     let faults: [(Fault, &str); 5] = [
-        (|stack| _ = stack.write("bad.tf", "locals {\r  # a\r}\r"), "CR alone"),
-        (|stack| _ = stack.write("bad.tf", "output \"a\" {\n  value = \n"), "bad.tf:"),
-        (|stack| _ = stack.write("bad.tf", "module \"self\" {\n  source = \"./\"\n}\n"), "calls itself"),
-        (|stack| symlink("bad.tf", stack.dir().join("bad.tf")).unwrap(), "bad.tf"),
-        (|stack| _ = stack.write("bad.tf", format!("locals {{ a = {} }}", "[".repeat(100_000))), "bad.tf:"),
+        (
+            |stack| _ = stack.write("bad.tf", "locals {\r  # a\r}\r"),
+            "CR alone",
+        ),
+        (
+            |stack| _ = stack.write("bad.tf", "output \"a\" {\n  value = \n"),
+            "bad.tf:",
+        ),
+        (
+            |stack| _ = stack.write("bad.tf", "module \"self\" {\n  source = \"./\"\n}\n"),
+            "calls itself",
+        ),
+        (
+            |stack| symlink("bad.tf", stack.dir().join("bad.tf")).unwrap(),
+            "bad.tf",
+        ),
+        (
+            |stack| {
+                _ = stack.write(
+                    "bad.tf",
+                    format!("locals {{ a = {} }}", "[".repeat(100_000)),
+                )
+            },
+            "bad.tf:",
+        ),
     ];
     for (fault, cause) in faults {
         let stack = Stack::new(&["random"]);
         fault(stack.write("main.tf", DISKS));
-        stack.tfuplift("scan", &[]).exits(2).says(cause).says("random_id.1-disk");
+        stack
+            .tfuplift("scan", &[])
+            .exits(2)
+            .says(cause)
+            .says("random_id.1-disk");
         stack.tfuplift("migrate", &["--yes"]).exits(1).says(cause);
         assert_eq!(stack.read("main.tf"), DISKS);
     }

@@ -16,7 +16,7 @@ pub use settings::{Settings, configuration, configured_kind};
 pub use snapshot::Snapshot;
 
 use super::store::{Scratch, Store};
-use super::{Context, Error, Toolbox, disk};
+use super::{Binaries, Context, Error, disk};
 use crate::state::{Format, ProviderRef, State, StateError};
 use crate::terraform::{Binary, Invocation};
 use crate::version::Release;
@@ -26,7 +26,7 @@ pub const DEFAULT_WORKSPACE: &str = "default";
 pub struct Connection {
     root: PathBuf,
     settings: Settings,
-    toolbox: Toolbox,
+    toolbox: Binaries,
     context: Context,
     scratch: Scratch,
     initialised: Mutex<BTreeSet<PathBuf>>,
@@ -39,15 +39,25 @@ impl Connections {
     pub fn of(&self, root: &Path) -> Result<&Connection, Error> {
         let found = self.0.iter().find(|connection| connection.root == root);
         found.ok_or_else(|| {
-            Error::Backend(format!("the journal names {}, which is no stack of its commit", root.display()))
+            Error::Backend(format!(
+                "the journal names {}, which is no stack of its commit",
+                root.display()
+            ))
         })
     }
 }
 
 /// A stack and workspace in words: `east`, or `east (staging)`.
 pub fn describe(root: &Path, workspace: &str) -> String {
-    let name = root.file_name().unwrap_or(root.as_os_str()).to_string_lossy();
-    if workspace == DEFAULT_WORKSPACE { name.into_owned() } else { format!("{name} ({workspace})") }
+    let name = root
+        .file_name()
+        .unwrap_or(root.as_os_str())
+        .to_string_lossy();
+    if workspace == DEFAULT_WORKSPACE {
+        name.into_owned()
+    } else {
+        format!("{name} ({workspace})")
+    }
 }
 
 /// Reads a local state without any binary.
@@ -70,7 +80,7 @@ impl Connection {
     pub fn open(
         root: &Path,
         settings: &Settings,
-        toolbox: &Toolbox,
+        toolbox: &Binaries,
         context: &Context,
     ) -> Result<Self, Error> {
         Ok(Self {
@@ -91,20 +101,31 @@ impl Connection {
     pub fn pull(&self, workspace: &str) -> Result<Snapshot, Error> {
         if self.settings.is_local() {
             return match read_local(&self.settings, workspace) {
-                Err(Error::State { source: StateError::Ancient(_), .. }) => {
+                Err(Error::State {
+                    source: StateError::Ancient(_),
+                    ..
+                }) => {
                     let original = local::read(&self.settings.state_file(workspace))?;
-                    let converted = self.pull_with(self.toolbox.need(Release::V0_11)?, workspace)?;
-                    Ok(Snapshot { ancient: Some(original.into()), ..converted })
+                    let converted =
+                        self.pull_with(self.toolbox.need(Release::V0_11)?, workspace)?;
+                    Ok(Snapshot {
+                        ancient: Some(original.into()),
+                        ..converted
+                    })
                 }
                 other => other,
             };
         }
-        let by_0_11 =
-            self.toolbox.pusher(Release::V0_11).and_then(|binary| self.pull_with(binary, workspace));
+        let by_0_11 = self
+            .toolbox
+            .pusher(Release::V0_11)
+            .and_then(|binary| self.pull_with(binary, workspace));
         let writer = match &by_0_11 {
             Err(Error::Interrupted) => return by_0_11,
             // 0.11 reads a format 4 state as one without resources. That must never be pushed back.
-            Ok(Snapshot { state, .. }) if state.is_fenced() && state.addresses().next().is_none() => {
+            Ok(Snapshot { state, .. })
+                if state.is_fenced() && state.addresses().next().is_none() =>
+            {
                 state.release()
             }
             Ok(_) => return by_0_11,
@@ -115,9 +136,8 @@ impl Connection {
         match (by_0_11, later) {
             (_, Err(Error::Interrupted)) => Err(Error::Interrupted),
             (Err(error), Ok(later)) if may_be_format_3(&later.state) => Err(error),
-            (Err(Error::NeedsBinary(_)), Err(error @ Error::Terraform { .. })) | (Err(error), Err(_)) => {
-                Err(error)
-            }
+            (Err(Error::NeedsBinary(_)), Err(error @ Error::Terraform { .. }))
+            | (Err(error), Err(_)) => Err(error),
             (_, later) => later,
         }
     }
@@ -156,19 +176,32 @@ impl Connection {
             return Ok(command(self.folder(binary, &self.settings, "")?).workspace(workspace));
         }
         // Once `path` is set, 0.11 writes every workspace there. So each file is opened as a default workspace.
-        Ok(command(self.folder(binary, &self.settings.only(workspace), workspace)?))
+        Ok(command(self.folder(
+            binary,
+            &self.settings.only(workspace),
+            workspace,
+        )?))
     }
 
     fn folder(&self, binary: &Binary, settings: &Settings, name: &str) -> Result<PathBuf, Error> {
-        let folder = self.scratch.path().join(format!("{}-{name}", binary.release));
-        let initialised = || self.initialised.lock().unwrap_or_else(PoisonError::into_inner);
+        let folder = self
+            .scratch
+            .path()
+            .join(format!("{}-{name}", binary.release));
+        let initialised = || {
+            self.initialised
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+        };
         if !initialised().contains(&folder) {
             let no_plugins = folder.join("plugins");
             fs_err::create_dir_all(&no_plugins)?;
             fs_err::write(folder.join("backend.tf.json"), settings.configuration())?;
             // It exits 1 over the providers that the state names, after it has configured the backend.
-            let output =
-                self.context.runner.run(binary, Invocation::init_from(&folder, &no_plugins)?.quiet())?;
+            let output = self
+                .context
+                .runner
+                .run(binary, Invocation::init_from(&folder, &no_plugins)?.quiet())?;
             if configured_kind(&folder.join(".terraform"))?.as_ref() != Some(&self.settings.kind) {
                 let doing = format!("Reaching the {} backend with {binary}", self.settings.kind);
                 return Err(self.context.failure(doing, &output.complaint()));
@@ -187,7 +220,13 @@ impl Connection {
         let pulled = self.pull(&write.workspace);
         let is_torn = match &pulled {
             Ok(snapshot) => snapshot.text.trim().is_empty(),
-            Err(error) => matches!(error, Error::State { source: StateError::Truncated(_), .. }),
+            Err(error) => matches!(
+                error,
+                Error::State {
+                    source: StateError::Truncated(_),
+                    ..
+                }
+            ),
         };
         if !is_torn || !self.settings.is_local() {
             return pulled;
@@ -203,6 +242,7 @@ impl Connection {
 
 /// Whether this format 4 document is what a later binary would print for a stored format 3.
 fn may_be_format_3(state: &State) -> bool {
-    let is_unqualified = |(_, provider): (_, &str)| ProviderRef::parse(provider, "").source().is_none();
+    let is_unqualified =
+        |(_, provider): (_, &str)| ProviderRef::parse(provider, "").source().is_none();
     state.format() == Format::V4 && state.is_all_flat() && state.addresses().any(is_unqualified)
 }

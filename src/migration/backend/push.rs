@@ -12,7 +12,12 @@ use crate::terraform::{Binary, Invocation, Output};
 use crate::version::Release;
 
 /// What Terraform says when it refuses a push before writing anything.
-const REFUSALS: [&str; 4] = ["serial", "lineage", "Error locking", "acquiring the state lock"];
+const REFUSALS: [&str; 4] = [
+    "serial",
+    "lineage",
+    "Error locking",
+    "acquiring the state lock",
+];
 
 /// One state's push within a commit.
 #[derive(Clone, Copy)]
@@ -24,7 +29,11 @@ pub struct Attempt<'a> {
 
 impl Attempt<'_> {
     /// Runs a write under the mark. `is_refused` tells from its result that it surely wrote nothing.
-    fn write<T>(&self, write: impl FnOnce() -> T, is_refused: impl FnOnce(&T) -> bool) -> Result<T, Error> {
+    fn write<T>(
+        &self,
+        write: impl FnOnce() -> T,
+        is_refused: impl FnOnce(&T) -> bool,
+    ) -> Result<T, Error> {
         let was_set = self.mark.is_set();
         self.mark.set()?;
         let result = write();
@@ -35,8 +44,9 @@ impl Attempt<'_> {
     }
 
     fn swap_file(&self, path: &Path, expected: &[u8], new: &[u8]) -> Result<(), Error> {
-        let is_refused =
-            |result: &Result<(), Error>| matches!(result, Err(Error::StateChanged(_) | Error::Backend(_)));
+        let is_refused = |result: &Result<(), Error>| {
+            matches!(result, Err(Error::StateChanged(_) | Error::Backend(_)))
+        };
         self.write(|| local::swap(path, expected, new), is_refused)?
     }
 }
@@ -56,33 +66,56 @@ impl Connection {
         let mut stored = Cow::Borrowed(current.text.as_bytes());
         if let Some(original) = &current.ancient {
             // Format 1 has no lineage, so 0.11 refuses every push over it.
-            let converted = (*current.state).clone().with_position(goal.lineage(), current.state.serial());
+            let converted = (*current.state)
+                .clone()
+                .with_position(goal.lineage(), current.state.serial());
             stored = converted.to_json().into();
             attempt.swap_file(&file, original, &stored)?;
         }
-        let writer = if goal.format() == Format::V3 { Release::V0_11 } else { goal.release() };
-        let seen =
-            self.toolbox.pusher(writer).and_then(|binary| Ok((binary, self.pull_with(binary, workspace)?)));
+        let writer = if goal.format() == Format::V3 {
+            Release::V0_11
+        } else {
+            goal.release()
+        };
+        let seen = self
+            .toolbox
+            .pusher(writer)
+            .and_then(|binary| Ok((binary, self.pull_with(binary, workspace)?)));
         let cannot_read = match seen {
-            Ok((binary, seen)) => return self.swap(binary, workspace, seen, current, goal, attempt),
-            Err(error @ (Error::Terraform { .. } | Error::NeedsBinary(_))) if writer != Release::V0_11 => {
+            Ok((binary, seen)) => {
+                return self.swap(binary, workspace, seen, current, goal, attempt);
+            }
+            Err(error @ (Error::Terraform { .. } | Error::NeedsBinary(_)))
+                if writer != Release::V0_11 =>
+            {
                 error
             }
             Err(error) => return Err(error),
         };
         let lacks_binary = matches!(cannot_read, Error::NeedsBinary(_));
         if self.settings.is_local() && (lacks_binary || is_unreadable_for(writer, &current.state)) {
-            let next = goal.clone().with_position(goal.lineage(), current.state.serial() + 1);
+            let next = goal
+                .clone()
+                .with_position(goal.lineage(), current.state.serial() + 1);
             return attempt.swap_file(&file, &stored, &next.to_json());
         }
         if lacks_binary || !is_unreadable_for(writer, &current.state) {
             return Err(cannot_read);
         }
-        let stone = via
-            .map_or_else(|| Snapshot::placeholder(goal), |via| Snapshot::parse(via.to_json(), &workspace))?;
+        let stone = via.map_or_else(
+            || Snapshot::placeholder(goal),
+            |via| Snapshot::parse(via.to_json(), &workspace),
+        )?;
         self.push(workspace, current, None, &stone.state, attempt)?;
         let binary = self.toolbox.pusher(writer)?;
-        self.swap(binary, workspace, self.pull_with(binary, workspace)?, &stone, goal, attempt)
+        self.swap(
+            binary,
+            workspace,
+            self.pull_with(binary, workspace)?,
+            &stone,
+            goal,
+            attempt,
+        )
     }
 
     /// `seen` is the stored state as `binary` reads it, which gives the serial to compare.
@@ -100,35 +133,55 @@ impl Connection {
             self.expect_unchanged(workspace, current)?;
         }
         // 0.11 accepts an equal serial and reads compact JSON as one higher. Later versions need one higher.
-        let serial = seen.state.serial() + if binary.release == Release::V0_11 { -1 } else { 1 };
+        let serial = seen.state.serial()
+            + if binary.release == Release::V0_11 {
+                -1
+            } else {
+                1
+            };
         let document = self.scratch.path().join("push.json");
         let next = goal.clone().with_position(seen.state.lineage(), serial);
         drop(seen);
         let written = next.to_json();
         fs_err::write(&document, &written)?;
-        if Snapshot::parse(written, &document.display())?.state.fingerprint() != goal.fingerprint() {
-            return Err(Error::ObjectLost(format!("the state of {}", self.describe(workspace))));
+        if Snapshot::parse(written, &document.display())?
+            .state
+            .fingerprint()
+            != goal.fingerprint()
+        {
+            return Err(Error::ObjectLost(format!(
+                "the state of {}",
+                self.describe(workspace)
+            )));
         }
-        let mut push = self.call(binary, workspace, |folder| Invocation::state_push(folder, &document))?;
+        let mut push = self.call(binary, workspace, |folder| {
+            Invocation::state_push(folder, &document)
+        })?;
         if let Some(lock) = attempt.lock {
             push = push.stdin(lock.try_clone()?);
         }
         let is_refused = |output: &Output| {
-            !output.succeeded() && REFUSALS.iter().any(|said| output.complaint().contains(said))
+            !output.succeeded()
+                && REFUSALS
+                    .iter()
+                    .any(|said| output.complaint().contains(said))
         };
         let run = || self.context.runner.run(binary, push);
         let output = attempt.write(run, |ran| ran.as_ref().is_ok_and(is_refused))??;
         // A push can take effect and lose its answer. Going on is right even if another run wrote this very state.
-        let has_arrived =
-            || self.pull(workspace).is_ok_and(|now| now.state.fingerprint() == goal.fingerprint());
+        let has_arrived = || {
+            self.pull(workspace)
+                .is_ok_and(|now| now.state.fingerprint() == goal.fingerprint())
+        };
         if output.succeeded() || !is_refused(&output) && has_arrived() {
             return Ok(());
         }
         match self.expect_unchanged(workspace, current) {
             Err(changed @ Error::StateChanged(_)) => Err(changed),
-            _ => Err(self
-                .context
-                .failure(format!("Pushing the state of {}", self.describe(workspace)), &output.complaint())),
+            _ => Err(self.context.failure(
+                format!("Pushing the state of {}", self.describe(workspace)),
+                &output.complaint(),
+            )),
         }
     }
 
@@ -138,9 +191,10 @@ impl Connection {
         let same_lineage = expected.ancient.is_some()
             || now.state.lineage() == expected.state.lineage()
             || expected.is_placeholder();
-        match same_lineage && now.state.fingerprint() == expected.state.fingerprint() {
-            true => Ok(now.state.serial()),
-            false => Err(Error::StateChanged(self.describe(workspace))),
+        if same_lineage && now.state.fingerprint() == expected.state.fingerprint() {
+            Ok(now.state.serial())
+        } else {
+            Err(Error::StateChanged(self.describe(workspace)))
         }
     }
 }

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
+use crate::config::{self, Backend};
 use crate::migration::{Context, Error, disk};
 use crate::secrets::is_secret_name;
-use crate::stack::{self, Backend};
 
 const LOCAL: &str = "local";
 /// Settings that name a file, which must still be found from another folder.
@@ -86,13 +86,20 @@ struct Cached {
 
 impl Settings {
     /// Refuses a `--backend-config` that no backend would take, since the wrong state would be read without it.
-    pub fn refuse_unusable(root: &Path, block: Option<&Backend>, given: &[String]) -> Result<(), Error> {
+    pub fn refuse_unusable(
+        root: &Path,
+        block: Option<&Backend>,
+        given: &[String],
+    ) -> Result<(), Error> {
         let Some(block) = block else {
-            return given.first().map_or(Ok(()), |_| Err(Error::NoBackendBlock(root.to_owned())));
+            return given
+                .first()
+                .map_or(Ok(()), |_| Err(Error::NoBackendBlock(root.to_owned())));
         };
         if block.kind == LOCAL
-            && let Some(name) =
-                read_given(root, given)?.keys().find(|name| !LOCAL_SETTINGS.contains(&name.as_str()))
+            && let Some(name) = read_given(root, given)?
+                .keys()
+                .find(|name| !LOCAL_SETTINGS.contains(&name.as_str()))
         {
             return Err(Error::Option(format!(
                 "--backend-config: the local backend has no setting {name:?}"
@@ -107,7 +114,11 @@ impl Settings {
         given: &[String],
         context: &Context,
     ) -> Result<Self, Error> {
-        let cache_path = context.runner.environment().data_dir(root).join("terraform.tfstate");
+        let cache_path = context
+            .runner
+            .environment()
+            .data_dir(root)
+            .join("terraform.tfstate");
         let cached = read_cache(&cache_path)?;
         let kind = block.map_or(LOCAL, |block| &block.kind);
         if let Some(cached) = cached.as_ref().filter(|cached| cached.kind != kind) {
@@ -118,13 +129,17 @@ impl Settings {
                 cached.kind
             )));
         }
-        let declared = block.map(|block| block.settings.clone()).unwrap_or_default();
+        let declared = block
+            .map(|block| block.settings.clone())
+            .unwrap_or_default();
         Self::refuse_unusable(root, block, given)?;
         let given = read_given(root, given)?;
         let mut values = declared.clone();
         if let Some(Value::Object(cached)) = cached.map(|cached| without_nulls(cached.config)) {
             for (name, value) in cached {
-                let disputed = declared.get(&name).is_some_and(|declared| differ(declared, &value));
+                let disputed = declared
+                    .get(&name)
+                    .is_some_and(|declared| differ(declared, &value));
                 if disputed && !given.contains_key(&name) {
                     return Err(Error::Backend(format!(
                         "the backend block and the last `terraform init` disagree on `{name}`; \
@@ -135,7 +150,9 @@ impl Settings {
             }
         }
         given.iter().for_each(|(name, value)| {
-            context.secrets.learn_setting(name, value.as_str().unwrap_or_default())
+            context
+                .secrets
+                .learn_setting(name, value.as_str().unwrap_or_default())
         });
         values.extend(given);
         let mut open = Vec::new();
@@ -158,26 +175,51 @@ impl Settings {
             }
         }
         if kind == LOCAL {
-            for (name, default) in [("path", "terraform.tfstate"), ("workspace_dir", "terraform.tfstate.d")] {
-                let set = values.get(name).and_then(Value::as_str).filter(|path| !path.is_empty());
-                values.insert(name.into(), root.join(set.unwrap_or(default)).to_string_lossy().into());
+            for (name, default) in [
+                ("path", "terraform.tfstate"),
+                ("workspace_dir", "terraform.tfstate.d"),
+            ] {
+                let set = values
+                    .get(name)
+                    .and_then(Value::as_str)
+                    .filter(|path| !path.is_empty());
+                values.insert(
+                    name.into(),
+                    root.join(set.unwrap_or(default)).to_string_lossy().into(),
+                );
             }
         }
-        Ok(Self { kind: kind.to_owned(), open, values })
+        Ok(Self {
+            kind: kind.to_owned(),
+            open,
+            values,
+        })
     }
 
     /// A local backend whose states lie in `folder`.
     pub fn local_in(folder: &Path) -> Self {
         let path = |name: &str| Value::from(folder.join(name).to_string_lossy());
-        let values =
-            [("path".to_owned(), path("default.json")), ("workspace_dir".to_owned(), path("workspaces"))];
-        Self { kind: LOCAL.into(), open: Vec::new(), values: values.into_iter().collect() }
+        let values = [
+            ("path".to_owned(), path("default.json")),
+            ("workspace_dir".to_owned(), path("workspaces")),
+        ];
+        Self {
+            kind: LOCAL.into(),
+            open: Vec::new(),
+            values: values.into_iter().collect(),
+        }
     }
 
     /// A local backend whose default workspace is this one's `workspace`.
     pub(super) fn only(&self, workspace: &str) -> Self {
-        let path = ("path".to_owned(), Value::from(self.state_file(workspace).to_string_lossy()));
-        Self { values: Map::from_iter([path]), ..self.clone() }
+        let path = (
+            "path".to_owned(),
+            Value::from(self.state_file(workspace).to_string_lossy()),
+        );
+        Self {
+            values: Map::from_iter([path]),
+            ..self.clone()
+        }
     }
 
     pub fn is_local(&self) -> bool {
@@ -186,23 +228,31 @@ impl Settings {
 
     /// The settings that name the state.
     pub fn place(&self) -> impl Iterator<Item = (&str, &str)> {
-        PLACE_SETTINGS.into_iter().filter_map(|name| Some((name, self.values.get(name)?.as_str()?)))
+        PLACE_SETTINGS
+            .into_iter()
+            .filter_map(|name| Some((name, self.values.get(name)?.as_str()?)))
     }
 
     /// Whether `init` in `root` would open another state if it were given `values` too.
     pub fn is_led_elsewhere_by(&self, root: &Path, values: &Map<String, Value>) -> bool {
-        self.place().any(|(name, own)| match values.get(name).and_then(Value::as_str) {
-            Some(path) if self.is_local() => {
-                disk::resolve(root, path.as_ref()) != disk::resolve(root, own.as_ref())
-            }
-            Some(other) => other != own,
-            None => false,
-        })
+        self.place().any(
+            |(name, own)| match values.get(name).and_then(Value::as_str) {
+                Some(path) if self.is_local() => {
+                    disk::resolve(root, path.as_ref()) != disk::resolve(root, own.as_ref())
+                }
+                Some(other) => other != own,
+                None => false,
+            },
+        )
     }
 
     /// A path setting of the local backend.
     pub(super) fn path(&self, name: &str) -> PathBuf {
-        self.values.get(name).and_then(Value::as_str).unwrap_or_default().into()
+        self.values
+            .get(name)
+            .and_then(Value::as_str)
+            .unwrap_or_default()
+            .into()
     }
 
     pub fn configuration(&self) -> String {
@@ -239,10 +289,17 @@ pub fn configured_kind(data_dir: &Path) -> Result<Option<String>, Error> {
 }
 
 fn read_cache(path: &Path) -> Result<Option<Cached>, Error> {
-    let Some(bytes) = disk::read_if_present(path)?.filter(|bytes| !bytes.is_empty()) else { return Ok(None) };
-    let cache: Cache = serde_json::from_slice(&bytes)
-        .map_err(|error| Error::State { place: path.display().to_string(), source: error.into() })?;
-    Ok([cache.backend, cache.remote].into_iter().flatten().find(|cached| !cached.kind.is_empty()))
+    let Some(bytes) = disk::read_if_present(path)?.filter(|bytes| !bytes.is_empty()) else {
+        return Ok(None);
+    };
+    let cache: Cache = serde_json::from_slice(&bytes).map_err(|error| Error::State {
+        place: path.display().to_string(),
+        source: error.into(),
+    })?;
+    Ok([cache.backend, cache.remote]
+        .into_iter()
+        .flatten()
+        .find(|cached| !cached.kind.is_empty()))
 }
 
 fn read_given(root: &Path, given: &[String]) -> Result<Map<String, Value>, Error> {
@@ -250,9 +307,10 @@ fn read_given(root: &Path, given: &[String]) -> Result<Map<String, Value>, Error
     for item in given {
         match item.split_once('=') {
             Some((name, value)) => drop(values.insert(name.trim().to_owned(), value.into())),
-            None => {
-                values.extend(stack::read_settings(&crate::migration::options::locate(root, item.as_ref()))?)
-            }
+            None => values.extend(config::read_settings(&crate::migration::options::locate(
+                root,
+                item.as_ref(),
+            ))?),
         }
     }
     Ok(values)

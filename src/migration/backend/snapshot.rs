@@ -21,20 +21,28 @@ pub struct Snapshot {
 
 impl Snapshot {
     pub fn parse(bytes: Vec<u8>, place: &dyn fmt::Display) -> Result<Self, Error> {
-        let unreadable = |source| Error::State { place: place.to_string(), source };
+        let unreadable = |source| Error::State {
+            place: place.to_string(),
+            source,
+        };
         let text = State::text_of(bytes).map_err(unreadable)?;
         let state = if text.trim().is_empty() {
             State::empty()
         } else {
             State::parse_text(&text).map_err(unreadable)?
         };
-        Ok(Self { state: state.into(), text, ancient: None })
+        Ok(Self {
+            state: state.into(),
+            text,
+            ancient: None,
+        })
     }
 
     /// A format 3 state that every version can push over and none can plan against, as its provider does
     /// not exist. It carries `goal` whole, so the backend never holds less than before.
     pub(super) fn placeholder(goal: &State) -> Result<Self, Error> {
-        let primary = json!({"id": "1", "attributes": {"state": String::from_utf8_lossy(&goal.to_json())}});
+        let primary =
+            json!({"id": "1", "attributes": {"state": String::from_utf8_lossy(&goal.to_json())}});
         let entry = json!({"type": PLACEHOLDER_TYPE, "provider": "provider.tfuplift-is-committing", "primary": primary});
         let root = json!({"path": ["root"], "resources": {format!("{PLACEHOLDER_TYPE}.run-tfuplift-migrate"): entry}});
         let document = json!({"version": 3, "terraform_version": "0.12.0", "modules": [root]});
@@ -42,7 +50,9 @@ impl Snapshot {
     }
 
     pub fn is_placeholder(&self) -> bool {
-        self.state.addresses().any(|(address, _)| address.type_name == PLACEHOLDER_TYPE)
+        self.state
+            .addresses()
+            .any(|(address, _)| address.type_name == PLACEHOLDER_TYPE)
     }
 }
 

@@ -19,14 +19,22 @@ impl Connection {
     pub fn list(&self) -> Result<Listing, Error> {
         let mut refusals = BTreeMap::new();
         if self.settings.is_local() {
-            return Ok(Listing { workspaces: self.settings.local_workspaces()?, refusals });
+            return Ok(Listing {
+                workspaces: self.settings.local_workspaces()?,
+                refusals,
+            });
         }
         let binaries: Vec<&Binary> = self.toolbox.from(Release::V0_11).collect();
-        let (oldest, later) = binaries.split_first().ok_or(Error::NeedsBinary(Release::V0_11))?;
+        let (oldest, later) = binaries
+            .split_first()
+            .ok_or(Error::NeedsBinary(Release::V0_11))?;
         // Some backends store an empty state when they are first opened, and only the oldest release's suits all.
         let mut answers = vec![self.list_with(oldest)];
         std::thread::scope(|scope| {
-            let threads: Vec<_> = later.iter().map(|binary| scope.spawn(|| self.list_with(binary))).collect();
+            let threads: Vec<_> = later
+                .iter()
+                .map(|binary| scope.spawn(|| self.list_with(binary)))
+                .collect();
             answers.extend(threads.into_iter().map(crate::migration::joined));
         });
         let (mut names, mut first_error) = (BTreeSet::new(), None);
@@ -43,14 +51,18 @@ impl Connection {
         if let Some(error) = first_error.filter(|_| refusals.len() == binaries.len()) {
             return Err(error);
         }
-        if let Some(selected) =
-            self.selected()?.filter(|name| name != DEFAULT_WORKSPACE && !names.contains(name))
+        if let Some(selected) = self
+            .selected()?
+            .filter(|name| name != DEFAULT_WORKSPACE && !names.contains(name))
         {
             return Err(Error::UnlistedWorkspace(selected));
         }
         let mut workspaces: Vec<String> = names.into_iter().collect();
         workspaces.sort_by_key(|name| name != DEFAULT_WORKSPACE);
-        Ok(Listing { workspaces, refusals })
+        Ok(Listing {
+            workspaces,
+            refusals,
+        })
     }
 
     fn list_with(&self, binary: &Binary) -> Result<Vec<String>, Error> {
@@ -58,14 +70,22 @@ impl Connection {
         let output = self.context.runner.run(binary, list)?;
         if output.succeeded() {
             let text = output.stdout_text();
-            let names = text.lines().filter_map(|line| line.strip_prefix("* ").or(line.strip_prefix("  ")));
-            return Ok(names.map(|name| name.trim().to_owned()).filter(|name| !name.is_empty()).collect());
+            let names = text
+                .lines()
+                .filter_map(|line| line.strip_prefix("* ").or(line.strip_prefix("  ")));
+            return Ok(names
+                .map(|name| name.trim().to_owned())
+                .filter(|name| !name.is_empty())
+                .collect());
         }
         let said = output.complaint();
-        if said.contains("named states not supported") || said.contains("workspaces not supported") {
+        if said.contains("named states not supported") || said.contains("workspaces not supported")
+        {
             return Ok(vec![DEFAULT_WORKSPACE.to_owned()]);
         }
-        Err(self.context.failure(format!("Listing the workspaces with {binary}"), &said))
+        Err(self
+            .context
+            .failure(format!("Listing the workspaces with {binary}"), &said))
     }
 
     /// The workspace in which the operator's own Terraform would run.

@@ -61,7 +61,11 @@ const NAMING: &[&str] = &[
 pub fn compare(destroy: &Change, create: &Change, wanted: &Wanted) -> Pair {
     let type_name = &create.address.type_name;
     let agreement = |(path, text): (&&str, &&str)| {
-        let old = destroy.raw.before.get(*path).filter(|old| old.text() == Some(*text))?;
+        let old = destroy
+            .raw
+            .before
+            .get(*path)
+            .filter(|old| old.text() == Some(*text))?;
         Some(Agreement {
             path: create.raw.secrets.mask(path).into_owned(),
             value: diff::show_either([destroy, create], path, Some(old)),
@@ -72,11 +76,24 @@ pub fn compare(destroy: &Change, create: &Change, wanted: &Wanted) -> Pair {
     agree.sort_by_key(|agreement| !agreement.identifying);
     let mut differ = diff::between(destroy, create);
     // The plan has as unknown what was resolved through an earlier match.
-    differ.retain(|attribute| !agree.iter().any(|agreement| agreement.path == attribute.path));
-    let aliases = destroy.raw.provider_alias.as_ref().zip(create.raw.provider_alias.as_ref());
+    differ.retain(|attribute| {
+        !agree
+            .iter()
+            .any(|agreement| agreement.path == attribute.path)
+    });
+    let aliases = destroy
+        .raw
+        .provider_alias
+        .as_ref()
+        .zip(create.raw.provider_alias.as_ref());
     if let Some((old, new)) = aliases.filter(|(old, new)| old != new) {
-        let [before, after] =
-            [old, new].map(|alias| if alias.is_empty() { Shown::Absent } else { Shown::Text(alias.clone()) });
+        let [before, after] = [old, new].map(|alias| {
+            if alias.is_empty() {
+                Shown::Absent
+            } else {
+                Shown::Text(alias.clone())
+            }
+        });
         differ.push(AttributeChange {
             path: "provider alias".into(),
             before,
@@ -84,7 +101,12 @@ pub fn compare(destroy: &Change, create: &Change, wanted: &Wanted) -> Pair {
             forces_replacement: false,
         });
     }
-    Pair { from: destroy.address.clone(), to: create.address.clone(), agree, differ }
+    Pair {
+        from: destroy.address.clone(),
+        to: create.address.clone(),
+        agree,
+        differ,
+    }
 }
 
 /// What holds data needs a name of its own, in an argument or a tag. For the rest, any tag or keeper will do,
@@ -97,9 +119,12 @@ fn identifies(type_name: &str, path: &str, text: &str) -> bool {
     let argument = path.rsplit('.').next().unwrap_or_default();
     let (stem, last_word) = argument.rsplit_once('_').unwrap_or(("", argument));
     if holds(type_name, &[]).is_some() {
-        let names_itself = matches!(last_word, "name" | "id" | "identifier") && type_name.ends_with(stem);
+        let names_itself =
+            matches!(last_word, "name" | "id" | "identifier") && type_name.ends_with(stem);
         return NAMING.contains(&argument) || names_itself;
     }
     let is_text = text.parse::<f64>().is_err() && !matches!(text, "true" | "false");
-    is_text && !COMMONPLACE.contains(&last_word) && !matches!(argument, "resource_group_name" | "kms_key_id")
+    is_text
+        && !COMMONPLACE.contains(&last_word)
+        && !matches!(argument, "resource_group_name" | "kms_key_id")
 }

@@ -47,7 +47,9 @@ struct Claims<'a> {
 }
 
 fn settings(flat: &Flat) -> impl Iterator<Item = (&str, &str)> {
-    let settings = flat.iter().filter(|(path, value)| is_setting(path) && !value.is_blank(path));
+    let settings = flat
+        .iter()
+        .filter(|(path, value)| is_setting(path) && !value.is_blank(path));
     settings.filter_map(|(path, value)| Some((path.as_str(), value.text()?)))
 }
 
@@ -55,15 +57,25 @@ impl<'a> Pool<'a> {
     pub fn new(destroys: Vec<&'a Change>, creates: Vec<&'a Change>) -> Self {
         let mut index: HashMap<_, Vec<usize>> = HashMap::new();
         for (at, destroy) in destroys.iter().enumerate() {
-            settings(&destroy.raw.before).for_each(|setting| index.entry(setting).or_default().push(at));
+            settings(&destroy.raw.before)
+                .for_each(|setting| index.entry(setting).or_default().push(at));
         }
-        Self { destroys, creates, index, matched: HashSet::new() }
+        Self {
+            destroys,
+            creates,
+            index,
+            matched: HashSet::new(),
+        }
     }
 
     pub fn take_matches(&mut self, paired: &mut Paired<'a>) -> Vec<Pair> {
         let claims = self.claims(paired);
         let mut matches = Vec::new();
-        for (claim, at, create) in claims.all.iter().filter_map(|claim| claims.one_to_one(claim)) {
+        for (claim, at, create) in claims
+            .all
+            .iter()
+            .filter_map(|claim| claims.one_to_one(claim))
+        {
             let found = evidence::compare(self.destroys[at], create, &claim.wanted);
             if found.agree.iter().any(|agreement| agreement.identifying) {
                 self.matched.insert(at);
@@ -71,7 +83,8 @@ impl<'a> Pool<'a> {
                 matches.push(found);
             }
         }
-        self.creates.retain(|create| !paired.contains_key(&create.address));
+        self.creates
+            .retain(|create| !paired.contains_key(&create.address));
         matches
     }
 
@@ -81,37 +94,68 @@ impl<'a> Pool<'a> {
         let (mut taken, mut settled) = (self.matched.clone(), HashSet::new());
         for (position, claim) in claims.all.iter().enumerate() {
             if let Some((_, at, create)) = claims.one_to_one(claim) {
-                pairing.suggestions.push(evidence::compare(self.destroys[at], create, &claim.wanted));
+                pairing.suggestions.push(evidence::compare(
+                    self.destroys[at],
+                    create,
+                    &claim.wanted,
+                ));
                 taken.insert(at);
                 settled.insert(position);
             }
         }
         for (position, claim) in claims.all.iter().enumerate() {
-            if claim.wanted.pending.is_empty() && !claim.fits.is_empty() && settled.insert(position) {
-                pairing.ambiguous.push(self.group(position, &claims, &mut taken, &mut settled));
+            if claim.wanted.pending.is_empty() && !claim.fits.is_empty() && settled.insert(position)
+            {
+                pairing
+                    .ambiguous
+                    .push(self.group(position, &claims, &mut taken, &mut settled));
             }
         }
-        let open = claims.all.iter().enumerate().filter(|(position, _)| !settled.contains(position));
-        let mut near: Vec<_> = open.filter_map(|(_, claim)| self.nearest(claim, &taken)).collect();
+        let open = claims
+            .all
+            .iter()
+            .enumerate()
+            .filter(|(position, _)| !settled.contains(position));
+        let mut near: Vec<_> = open
+            .filter_map(|(_, claim)| self.nearest(claim, &taken))
+            .collect();
         near.sort_by_key(|(_, found)| found.differ.len());
-        pairing
-            .near_misses
-            .extend(near.into_iter().filter(|(at, _)| taken.insert(*at)).map(|(_, found)| found));
+        pairing.near_misses.extend(
+            near.into_iter()
+                .filter(|(at, _)| taken.insert(*at))
+                .map(|(_, found)| found),
+        );
     }
 
     fn claims(&self, paired: &Paired<'a>) -> Claims<'a> {
         let mut equal: BTreeMap<Wanted, Vec<&Change>> = BTreeMap::new();
         for create in &self.creates {
-            equal.entry(self.wanted(create, paired)).or_default().push(create);
+            equal
+                .entry(self.wanted(create, paired))
+                .or_default()
+                .push(create);
         }
-        let mut claims = Claims { all: Vec::new(), on: vec![Vec::new(); self.destroys.len()] };
+        let mut claims = Claims {
+            all: Vec::new(),
+            on: vec![Vec::new(); self.destroys.len()],
+        };
         for (wanted, creates) in equal {
-            let rarest =
-                wanted.known.iter().map(|(path, text)| self.having(path, text)).min_by_key(|at| at.len());
-            let mut fits = rarest.map_or_else(|| (0..self.destroys.len()).collect(), <[usize]>::to_vec);
+            let rarest = wanted
+                .known
+                .iter()
+                .map(|(path, text)| self.having(path, text))
+                .min_by_key(|at| at.len());
+            let mut fits =
+                rarest.map_or_else(|| (0..self.destroys.len()).collect(), <[usize]>::to_vec);
             fits.retain(|at| !self.matched.contains(at) && wanted.fits(self.destroys[*at]));
-            fits.iter().for_each(|at| claims.on[*at].push(claims.all.len()));
-            claims.all.push(Claim { wanted, creates, fits });
+            for at in fits.iter() {
+                claims.on[*at].push(claims.all.len());
+            }
+            claims.all.push(Claim {
+                wanted,
+                creates,
+                fits,
+            });
         }
         claims
     }
@@ -123,13 +167,20 @@ impl<'a> Pool<'a> {
     fn wanted(&self, create: &'a Change, paired: &Paired<'a>) -> Wanted<'a> {
         let raw = &create.raw;
         let known = settings(&raw.after).collect();
-        let mut wanted = Wanted { known, provider_alias: raw.provider_alias.as_deref(), ..Wanted::default() };
+        let mut wanted = Wanted {
+            known,
+            provider_alias: raw.provider_alias.as_deref(),
+            ..Wanted::default()
+        };
         for (path, value) in raw.after.iter().filter(|(_, value)| value.text().is_none()) {
             let source = raw.awaited.get(path);
-            let resolved = source.and_then(|source| self.resolve(path, *paired.get(source.as_ref()?)?));
+            let resolved =
+                source.and_then(|source| self.resolve(path, *paired.get(source.as_ref()?)?));
             match resolved {
                 Some(text) => drop(wanted.known.insert(path, text)),
-                None if source.is_some() || *value == Value::Withheld => drop(wanted.pending.insert(path)),
+                None if source.is_some() || *value == Value::Withheld => {
+                    wanted.pending.insert(path);
+                }
                 None => drop(wanted.computed.insert(path)),
             }
         }
@@ -139,9 +190,15 @@ impl<'a> Pool<'a> {
     /// The value of a reference to a matched resource. The plan does not say which of its computed
     /// attributes is meant, so it has to be the only one that any destroy holds at this path.
     fn resolve(&self, path: &'a str, (old, new): (&'a Change, &'a Change)) -> Option<&'a str> {
-        let computed = new.raw.after.iter().filter(|(_, value)| **value == Value::Unknown);
+        let computed = new
+            .raw
+            .after
+            .iter()
+            .filter(|(_, value)| **value == Value::Unknown);
         let values = computed.filter_map(|(attribute, _)| old.raw.before.get(attribute)?.text());
-        let mut held: BTreeSet<&str> = values.filter(|text| !self.having(path, text).is_empty()).collect();
+        let mut held: BTreeSet<&str> = values
+            .filter(|text| !self.having(path, text).is_empty())
+            .collect();
         held.pop_first().filter(|_| held.is_empty())
     }
 
@@ -153,12 +210,24 @@ impl<'a> Pool<'a> {
         taken: &mut HashSet<usize>,
         settled: &mut HashSet<usize>,
     ) -> Ambiguity {
-        let (mut group, mut queue) = (Ambiguity { from: Vec::new(), to: Vec::new() }, vec![start]);
+        let (mut group, mut queue) = (
+            Ambiguity {
+                from: Vec::new(),
+                to: Vec::new(),
+            },
+            vec![start],
+        );
         while let Some(claim) = queue.pop().map(|position| &claims.all[position]) {
-            group.to.extend(claim.creates.iter().map(|create| create.address.clone()));
+            group
+                .to
+                .extend(claim.creates.iter().map(|create| create.address.clone()));
             for at in claim.fits.iter().filter(|at| taken.insert(**at)) {
                 group.from.push(self.destroys[*at].address.clone());
-                queue.extend(claims.on[*at].iter().filter(|rival| settled.insert(**rival)));
+                queue.extend(
+                    claims.on[*at]
+                        .iter()
+                        .filter(|rival| settled.insert(**rival)),
+                );
             }
         }
         group.from.sort();
@@ -168,11 +237,21 @@ impl<'a> Pool<'a> {
 
     /// The most similar destroy, if at least as much agrees as differs.
     fn nearest(&self, claim: &Claim<'a>, taken: &HashSet<usize>) -> Option<(usize, Pair)> {
-        let [create] = claim.creates.as_slice() else { return None };
-        let mut sharing: Vec<_> =
-            claim.wanted.known.iter().map(|(path, text)| self.having(path, text)).collect();
+        let [create] = claim.creates.as_slice() else {
+            return None;
+        };
+        let mut sharing: Vec<_> = claim
+            .wanted
+            .known
+            .iter()
+            .map(|(path, text)| self.having(path, text))
+            .collect();
         sharing.sort_by_key(|positions| positions.len());
-        let tried = sharing.into_iter().flatten().filter(|at| !taken.contains(at)).take(NEAR_MISS_TRIES);
+        let tried = sharing
+            .into_iter()
+            .flatten()
+            .filter(|at| !taken.contains(at))
+            .take(NEAR_MISS_TRIES);
         let at = *tried.min_by_key(|at| claim.wanted.misses(self.destroys[**at]).count())?;
         let found = evidence::compare(self.destroys[at], create, &claim.wanted);
         (found.differ.len() <= found.agree.len()).then_some((at, found))
@@ -182,10 +261,17 @@ impl<'a> Pool<'a> {
 impl<'a> Claims<'a> {
     /// The destroy and the create of a claim that is fully known and has no rival.
     fn one_to_one<'c>(&self, claim: &'c Claim<'a>) -> Option<(&'c Claim<'a>, usize, &'a Change)> {
-        let ([at], [create]) = (claim.fits.as_slice(), claim.creates.as_slice()) else { return None };
+        let ([at], [create]) = (claim.fits.as_slice(), claim.creates.as_slice()) else {
+            return None;
+        };
         // A create that waits for a value which this one already has refers to something else.
         let is_rival = |other: &Claim| {
-            !std::ptr::eq(other, claim) && !other.wanted.pending.iter().any(|path| claim.wanted.knows(path))
+            !std::ptr::eq(other, claim)
+                && !other
+                    .wanted
+                    .pending
+                    .iter()
+                    .any(|path| claim.wanted.knows(path))
         };
         let is_alone = !self.on[*at].iter().any(|other| is_rival(&self.all[*other]));
         (claim.wanted.pending.is_empty() && is_alone).then_some((claim, *at, create))
@@ -194,24 +280,34 @@ impl<'a> Claims<'a> {
 
 impl Wanted<'_> {
     fn knows(&self, path: &str) -> bool {
-        let mut from_here =
-            self.known.range(path..).map(|(known, _)| known).take_while(|k| k.starts_with(path));
+        let mut from_here = self
+            .known
+            .range(path..)
+            .map(|(known, _)| known)
+            .take_while(|k| k.starts_with(path));
         from_here.any(|known| ancestors(known).any(|known| known == path))
     }
 
     fn fits(&self, destroy: &Change) -> bool {
-        let aliases = self.provider_alias.zip(destroy.raw.provider_alias.as_deref());
+        let aliases = self
+            .provider_alias
+            .zip(destroy.raw.provider_alias.as_deref());
         aliases.is_none_or(|(new, old)| new == old) && self.misses(destroy).next().is_none()
     }
 
     /// The paths at which an object is known to differ.
     fn misses<'s>(&'s self, destroy: &'s Change) -> impl Iterator<Item = &'s str> {
         let old = &destroy.raw.before;
-        let unequal =
-            self.known.iter().filter(|(path, text)| old.get(**path).and_then(Value::text) != Some(**text));
+        let unequal = self
+            .known
+            .iter()
+            .filter(|(path, text)| old.get(**path).and_then(Value::text) != Some(**text));
         let is_open = |path: &str| self.computed.contains(path) || self.pending.contains(path);
-        let extra = settings(old)
-            .filter(move |(path, _)| !self.known.contains_key(path) && !ancestors(path).any(is_open));
-        unequal.map(|(path, _)| *path).chain(extra.map(|(path, _)| path))
+        let extra = settings(old).filter(move |(path, _)| {
+            !self.known.contains_key(path) && !ancestors(path).any(is_open)
+        });
+        unequal
+            .map(|(path, _)| *path)
+            .chain(extra.map(|(path, _)| path))
     }
 }

@@ -1,33 +1,50 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::*;
-use Configuration::{Rewritten, Unknown, Untouched};
+use FilesAuthor::{Rewritten, Unknown, Untouched};
 
 fn row<'a>(assessment: &'a Assessment, address: &str) -> &'a Row {
-    assessment.rows.iter().find(|row| row.address == address).unwrap()
+    assessment
+        .rows
+        .iter()
+        .find(|row| row.address == address)
+        .unwrap()
 }
 
 fn blockers(assessment: &Assessment, allow: &[&str]) -> Vec<String> {
     let allow: Vec<String> = allow.iter().map(|pattern| (*pattern).to_owned()).collect();
-    assessment.blockers(&allow).into_iter().map(|row| row.address.clone()).collect()
+    assessment
+        .blockers(&allow)
+        .into_iter()
+        .map(|row| row.address.clone())
+        .collect()
 }
 
-fn judged(entries: Vec<Json>, configuration: Configuration) -> Assessment {
-    assess(&plan_of(entries), &Case::with(State::empty()).basis(configuration))
+fn judged(entries: Vec<Json>, configuration: FilesAuthor) -> Assessment {
+    assess(
+        &plan_of(entries),
+        &Case::with(State::empty()).basis(configuration),
+    )
 }
 
 #[test]
 fn the_empty_plan_is_safe() {
     let assessment = assess(&Plan::default(), &Case::new("changes").basis(Rewritten));
-    assert_eq!((assessment.verdict, assessment.headline.as_str()), (Verdict::Safe, "No changes"));
+    assert_eq!(
+        (assessment.verdict, assessment.headline.as_str()),
+        (Verdict::Safe, "No changes")
+    );
 }
 
 #[test]
 fn volumes_come_first_and_a_renamed_one_is_one_row() {
     let case = Case::new("volumes");
     let assessment = assess(&case.plan("0.12"), &case.generated());
-    let rows: Vec<_> =
-        assessment.rows.iter().map(|r| format!("{}: {} {}", r.risk, r.action, r.address)).collect();
+    let rows: Vec<_> = assessment
+        .rows
+        .iter()
+        .map(|r| format!("{}: {} {}", r.risk, r.action, r.address))
+        .collect();
     let expected = [
         "Data at risk: recreate aws_ebs_volume.logs",
         "Data at risk: destroy aws_ebs_volume.scratch",
@@ -36,20 +53,46 @@ fn volumes_come_first_and_a_renamed_one_is_one_row() {
         "Safe: update aws_security_group.web",
     ];
     assert_eq!(rows, expected);
-    assert_eq!(assessment.headline, "2 volumes would be destroyed and recreated empty, 1 volume destroyed");
-    assert_eq!(assessment.rows[0].new_address.as_deref(), Some("aws_ebs_volume.ebs-logs"));
-    assert!(assessment.rows[2].why.starts_with("availability_zone cannot change in place"));
-    assert_eq!(serde_json::from_value::<Assessment>(json!(assessment)).unwrap(), assessment);
+    assert_eq!(
+        assessment.headline,
+        "2 volumes would be destroyed and recreated empty, 1 volume destroyed"
+    );
+    assert_eq!(
+        assessment.rows[0].new_address.as_deref(),
+        Some("aws_ebs_volume.ebs-logs")
+    );
+    assert!(
+        assessment.rows[2]
+            .why
+            .starts_with("availability_zone cannot change in place")
+    );
+    assert_eq!(
+        serde_json::from_value::<Assessment>(json!(assessment)).unwrap(),
+        assessment
+    );
 }
 
 #[test]
 fn pairs_that_the_caller_knows_are_one_row_too() {
     let case = Case::new("volumes");
-    let same_objects = &[(address("aws_ebs_volume.scratch"), address("aws_ebs_volume.untagged"))];
+    let same_objects = &[(
+        address("aws_ebs_volume.scratch"),
+        address("aws_ebs_volume.untagged"),
+    )];
     for version in ["0.11", "0.12"] {
-        let assessment = assess(&case.plan(version), &Basis { same_objects, ..case.basis(Untouched) });
+        let assessment = assess(
+            &case.plan(version),
+            &AssessmentInput {
+                same_objects,
+                ..case.basis(Untouched)
+            },
+        );
         assert_eq!(
-            assessment.rows.iter().filter(|row| row.action == Action::Recreate).count(),
+            assessment
+                .rows
+                .iter()
+                .filter(|row| row.action == Action::Recreate)
+                .count(),
             2,
             "{version}"
         );
@@ -62,22 +105,53 @@ fn data_needs_its_exact_address_and_the_rest_takes_globs() {
     let case = Case::new("changes");
     let assessment = assess(&case.plan("0.12"), &case.generated());
     assert_eq!(blockers(&assessment, &["*"]), ["random_password.db"]);
-    assert_eq!(blockers(&assessment, &["**", "random_password.db"]), [""; 0]);
-    let allow = ["random_password.db", "null_resource.*", "*.gone[0]", "random_id.replaced[?]", "*.gone[01]"];
+    assert_eq!(
+        blockers(&assessment, &["**", "random_password.db"]),
+        [""; 0]
+    );
+    let allow = [
+        "random_password.db",
+        "null_resource.*",
+        "*.gone[0]",
+        "random_id.replaced[?]",
+        "*.gone[01]",
+    ];
     assert_eq!(blockers(&assessment, &allow), ["random_id.gone[1]"]);
 }
 
 #[test]
 fn what_today_plans_too_is_already_planned() {
-    for (name, versions) in [("changes", &["0.12", "0.13", "1.15", "tofu"][..]), ("volumes", &["0.12"])] {
+    for (name, versions) in [
+        ("changes", &["0.12", "0.13", "1.15", "tofu"][..]),
+        ("volumes", &["0.12"]),
+    ] {
         let case = Case::new(name);
         let today = case.plan("0.11");
         for version in versions {
-            let assessment =
-                assess(&case.plan(version), &Basis { today: Some(&today), ..case.basis(Rewritten) });
-            for row in assessment.rows.iter().filter(|row| !row.address.starts_with("output.")) {
-                assert_eq!(row.origin, Origin::AlreadyPlanned, "{version} {}", row.address);
-                assert_eq!(row.risk == Verdict::Safe, !row.action.destroys(), "{version} {}", row.address);
+            let assessment = assess(
+                &case.plan(version),
+                &AssessmentInput {
+                    today: Some(&today),
+                    ..case.basis(Rewritten)
+                },
+            );
+            for row in assessment
+                .rows
+                .iter()
+                .filter(|row| !row.address.starts_with("output."))
+            {
+                assert_eq!(
+                    row.origin,
+                    ChangeCause::AlreadyPlanned,
+                    "{version} {}",
+                    row.address
+                );
+                assert_eq!(
+                    row.risk == Verdict::Safe,
+                    !row.action.destroys(),
+                    "{version} {}",
+                    row.address
+                );
             }
         }
     }
@@ -89,10 +163,23 @@ fn another_change_to_the_same_resource_is_the_migrations() {
     let plan = case.plan("0.12");
     let risk = |today: &str, address: &str| {
         let today = Plan::from_text(today, &case.context()).unwrap();
-        row(&assess(&plan, &Basis { today: Some(&today), ..case.basis(Rewritten) }), address).risk
+        row(
+            &assess(
+                &plan,
+                &AssessmentInput {
+                    today: Some(&today),
+                    ..case.basis(Rewritten)
+                },
+            ),
+            address,
+        )
+        .risk
     };
     let today = case.text("0.11");
-    let tag = today.lines().find(|line| line.contains("tags.Team")).unwrap();
+    let tag = today
+        .lines()
+        .find(|line| line.contains("tags.Team"))
+        .unwrap();
     for edited in [
         today.replace(r#""blue""#, r#""green""#),
         today.replace(r#""22""#, r#""23""#),
@@ -100,41 +187,91 @@ fn another_change_to_the_same_resource_is_the_migrations() {
         today.replace(tag, &format!("{tag}\n      tags.Old: \"x\" => \"\"")),
         today.replace(r#""red" => "blue""#, "<sensitive> => <sensitive>"),
     ] {
-        assert_eq!(risk(&edited, "aws_security_group.web"), Verdict::NeedsReview, "{edited}");
+        assert_eq!(
+            risk(&edited, "aws_security_group.web"),
+            Verdict::NeedsReview,
+            "{edited}"
+        );
     }
-    assert_eq!(risk(&today.replace(r#""5""#, r#""6""#), "aws_ebs_volume.untagged"), Verdict::NeedsReview);
     assert_eq!(
-        row(&assess(&plan, &case.basis(Rewritten)), "aws_security_group.web").risk,
+        risk(
+            &today.replace(r#""5""#, r#""6""#),
+            "aws_ebs_volume.untagged"
+        ),
+        Verdict::NeedsReview
+    );
+    assert_eq!(
+        row(
+            &assess(&plan, &case.basis(Rewritten)),
+            "aws_security_group.web"
+        )
+        .risk,
         Verdict::NeedsReview
     );
 }
 
 #[test]
 fn a_list_in_another_order_is_another_change() {
-    let update = |to: Json| plan_of(vec![entry("a_b.c", &["update"], json!({"l": []}), json!({"l": to}))]);
+    let update = |to: Json| {
+        plan_of(vec![entry(
+            "a_b.c",
+            &["update"],
+            json!({"l": []}),
+            json!({"l": to}),
+        )])
+    };
     let (case, today) = (Case::with(State::empty()), update(json!(["x", "y"])));
-    let basis = Basis { today: Some(&today), ..case.basis(Rewritten) };
-    assert_eq!(assess(&update(json!(["x", "y"])), &basis).verdict, Verdict::Safe);
-    assert_eq!(assess(&update(json!(["y", "x"])), &basis).verdict, Verdict::NeedsReview);
+    let basis = AssessmentInput {
+        today: Some(&today),
+        ..case.basis(Rewritten)
+    };
+    assert_eq!(
+        assess(&update(json!(["x", "y"])), &basis).verdict,
+        Verdict::Safe
+    );
+    assert_eq!(
+        assess(&update(json!(["y", "x"])), &basis).verdict,
+        Verdict::NeedsReview
+    );
 }
 
 #[test]
 fn todays_addresses_follow_the_renames() {
     let case = Case::new("volumes");
-    let today = Plan::from_text(&case.text("0.11").replace(".web", ".1web"), &case.context()).unwrap();
-    let migrated_address = &|old: &Address| Address { name: old.name.replace("1web", "web"), ..old.clone() };
-    let basis = Basis { today: Some(&today), migrated_address, ..case.basis(Rewritten) };
+    let today =
+        Plan::from_text(&case.text("0.11").replace(".web", ".1web"), &case.context()).unwrap();
+    let migrated_address = &|old: &Address| Address {
+        name: old.name.replace("1web", "web"),
+        ..old.clone()
+    };
+    let basis = AssessmentInput {
+        today: Some(&today),
+        migrated_address,
+        ..case.basis(Rewritten)
+    };
     assert_eq!(
-        row(&assess(&case.plan("0.12"), &basis), "aws_security_group.web").origin,
-        Origin::AlreadyPlanned
+        row(
+            &assess(&case.plan("0.12"), &basis),
+            "aws_security_group.web"
+        )
+        .origin,
+        ChangeCause::AlreadyPlanned
     );
 }
 
 #[test]
 fn a_volume_that_vanished_is_data_at_risk() {
     let case = Case::new("volumes");
-    let create = entry("aws_ebs_volume.logs[0]", &["create"], Json::Null, json!({"size": 20}));
-    let assessment = assess(&case.read(&document(vec![create]), "").unwrap(), &case.generated());
+    let create = entry(
+        "aws_ebs_volume.logs[0]",
+        &["create"],
+        Json::Null,
+        json!({"size": 20}),
+    );
+    let assessment = assess(
+        &case.read(&document(vec![create]), "").unwrap(),
+        &case.generated(),
+    );
     assert_eq!(
         (assessment.verdict, assessment.rows[0].id.as_deref()),
         (Verdict::DataAtRisk, Some("vol-0a71"))
@@ -145,11 +282,27 @@ fn a_volume_that_vanished_is_data_at_risk() {
 fn a_volume_that_vanished_under_its_old_name_is_data_at_risk() {
     let case = Case::new("volumes");
     let verdict = |kept: &[&str]| {
-        let kept = kept
-            .iter()
-            .map(|name| entry(&format!("aws_ebs_volume.{name}"), &["no-op"], json!({}), json!({})));
-        let create = entry("aws_ebs_volume.journal", &["create"], Json::Null, json!({"size": 20}));
-        assess(&case.read(&document(kept.chain([create]).collect()), "").unwrap(), &case.generated()).verdict
+        let kept = kept.iter().map(|name| {
+            entry(
+                &format!("aws_ebs_volume.{name}"),
+                &["no-op"],
+                json!({}),
+                json!({}),
+            )
+        });
+        let create = entry(
+            "aws_ebs_volume.journal",
+            &["create"],
+            Json::Null,
+            json!({"size": 20}),
+        );
+        assess(
+            &case
+                .read(&document(kept.chain([create]).collect()), "")
+                .unwrap(),
+            &case.generated(),
+        )
+        .verdict
     };
     assert_eq!(verdict(&["logs[0]", "scratch", "rezoned"]), Verdict::Safe);
     assert_eq!(verdict(&["scratch", "rezoned"]), Verdict::DataAtRisk);
@@ -159,16 +312,29 @@ fn a_volume_that_vanished_under_its_old_name_is_data_at_risk() {
 fn the_folder_excuses_anything_but_a_loss_of_data() {
     let case = Case::new("changes");
     let folder_only = &BTreeSet::from(["null_resource.copy", "random_password.db"].map(address));
-    let assessment = assess(&case.plan("0.12"), &Basis { folder_only, ..case.basis(Rewritten) });
+    let assessment = assess(
+        &case.plan("0.12"),
+        &AssessmentInput {
+            folder_only,
+            ..case.basis(Rewritten)
+        },
+    );
     let copy = row(&assessment, "null_resource.copy");
-    assert_eq!((copy.risk, copy.origin), (Verdict::Safe, Origin::RehearsalFolder));
-    assert_eq!(row(&assessment, "random_password.db").risk, Verdict::DataAtRisk);
+    assert_eq!(
+        (copy.risk, copy.origin),
+        (Verdict::Safe, ChangeCause::RehearsalFolder)
+    );
+    assert_eq!(
+        row(&assessment, "random_password.db").risk,
+        Verdict::DataAtRisk
+    );
 }
 
 #[test]
 fn what_is_not_understood_is_never_safe() {
-    let one =
-        |at: &str, action: &str| judged(vec![entry(at, &[action], json!({}), json!({}))], Untouched).verdict;
+    let one = |at: &str, action: &str| {
+        judged(vec![entry(at, &[action], json!({}), json!({}))], Untouched).verdict
+    };
     assert_eq!(one("aws_ebs_volume.a", "melt"), Verdict::DataAtRisk);
     assert_eq!(one("aws_route.a", "melt"), Verdict::NeedsReview);
     assert_eq!(one("aws_route.a", "read"), Verdict::NeedsReview);
@@ -178,27 +344,46 @@ fn what_is_not_understood_is_never_safe() {
 
 #[test]
 fn the_catalogue_covers_versions_endings_and_protected_types() {
-    assert_eq!(holds("openstack_blockstorage_volume_v3", &[]), Some("volume"));
+    assert_eq!(
+        holds("openstack_blockstorage_volume_v3", &[]),
+        Some("volume")
+    );
     assert_eq!(holds("hcloud_volume", &[]), Some("volume"));
-    for harmless in ["aws_volume_attachment", "aws_s3_bucket_policy", "aws_launch_configuration", "random_id"]
-    {
+    for harmless in [
+        "aws_volume_attachment",
+        "aws_s3_bucket_policy",
+        "aws_launch_configuration",
+        "random_id",
+    ] {
         assert_eq!(holds(harmless, &[]), None);
     }
     let case = Case::new("changes");
-    let basis = Basis { protected: &["random_id".to_owned()], ..case.generated() };
-    assert_eq!(row(&assess(&case.plan("0.12"), &basis), "random_id.gone[0]").risk, Verdict::DataAtRisk);
+    let basis = AssessmentInput {
+        protected: &["random_id".to_owned()],
+        ..case.generated()
+    };
+    assert_eq!(
+        row(&assess(&case.plan("0.12"), &basis), "random_id.gone[0]").risk,
+        Verdict::DataAtRisk
+    );
 }
 
 #[test]
 fn outputs_that_our_rewrite_changed_need_review() {
     let case = Case::new("changes");
     for version in ["0.12", "0.13", "1.15", "tofu"] {
-        let outputs = |basis: &Basis| {
+        let outputs = |basis: &AssessmentInput| {
             let rows = assess(&case.plan(version), basis).rows.into_iter();
-            let outputs =
-                rows.filter(|row| row.address.starts_with("output.") && row.risk == Verdict::NeedsReview);
+            let outputs = rows.filter(|row| {
+                row.address.starts_with("output.") && row.risk == Verdict::NeedsReview
+            });
             outputs
-                .map(|r| format!("{} {} {}", r.address, r.attributes[0].before, r.attributes[0].after))
+                .map(|r| {
+                    format!(
+                        "{} {} {}",
+                        r.address, r.attributes[0].before, r.attributes[0].after
+                    )
+                })
                 .collect()
         };
         let changed: Vec<String> = outputs(&case.basis(Rewritten));
@@ -213,30 +398,52 @@ fn outputs_that_our_rewrite_changed_need_review() {
         );
         assert!(outputs(&case.generated()).is_empty());
         let renamed_outputs = &BTreeMap::from([("ports".to_owned(), "half".to_owned())]);
-        assert_eq!(outputs(&Basis { renamed_outputs, ..case.basis(Rewritten) }).len(), 3);
+        assert_eq!(
+            outputs(&AssessmentInput {
+                renamed_outputs,
+                ..case.basis(Rewritten)
+            })
+            .len(),
+            3
+        );
     }
 }
 
 #[test]
 fn rows_hold_no_secret() {
     let case = Case::new("changes");
-    let password =
-        &case.state.objects().find(|object| object.address.name == "db").unwrap().attributes()["result"];
+    let password = &case
+        .state
+        .objects()
+        .find(|object| object.address.name == "db")
+        .unwrap()
+        .attributes()["result"];
     for version in ["0.11", "0.12", "0.13", "1.15", "tofu"] {
         let plan = case.plan(version);
         let shown = format!("{plan:?} {}", json!(assess(&plan, &case.basis(Rewritten))));
-        assert!(!shown.contains(password) && !shown.contains("hidden-value"), "{version}");
+        assert!(
+            !shown.contains(password) && !shown.contains("hidden-value"),
+            "{version}"
+        );
     }
 }
 
 #[test]
 fn only_what_kops_generated_is_trusted_without_a_plan_of_today() {
     let case = Case::with(State::empty());
-    let create = entry("aws_route.new", &["create"], Json::Null, json!({"gateway_id": "igw-1"}));
+    let create = entry(
+        "aws_route.new",
+        &["create"],
+        Json::Null,
+        json!({"gateway_id": "igw-1"}),
+    );
     let plan = case.read(&document(vec![create]), "").unwrap();
     assert_eq!(assess(&plan, &case.generated()).verdict, Verdict::Safe);
     let unknown = assess(&plan, &case.basis(Unknown));
-    assert_eq!((unknown.verdict, unknown.rows[0].origin), (Verdict::NeedsReview, Origin::Unknown));
+    assert_eq!(
+        (unknown.verdict, unknown.rows[0].origin),
+        (Verdict::NeedsReview, ChangeCause::Unknown)
+    );
 }
 
 #[test]
@@ -246,12 +453,25 @@ fn an_update_of_what_holds_data_needs_review_unless_it_is_of_tags_or_planned_tod
         let update = entry("aws_cloudwatch_log_group.audit", &["update"], before, after);
         case.read(&document(vec![update]), "").unwrap()
     };
-    let shorter = plan(json!({"retention_in_days": 3653}), json!({"retention_in_days": 1}));
+    let shorter = plan(
+        json!({"retention_in_days": 3653}),
+        json!({"retention_in_days": 1}),
+    );
     let assessment = assess(&shorter, &case.generated());
     assert_eq!(assessment.verdict, Verdict::NeedsReview);
-    assert_eq!(assessment.rows[0].changed_attributes(), ["retention_in_days"]);
     assert_eq!(
-        assess(&shorter, &Basis { today: Some(&shorter), ..case.basis(Rewritten) }).verdict,
+        assessment.rows[0].changed_attributes(),
+        ["retention_in_days"]
+    );
+    assert_eq!(
+        assess(
+            &shorter,
+            &AssessmentInput {
+                today: Some(&shorter),
+                ..case.basis(Rewritten)
+            }
+        )
+        .verdict,
         Verdict::Safe
     );
 

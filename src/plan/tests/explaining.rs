@@ -9,29 +9,64 @@ fn each_version_s_spelling_gives_the_same_kind() {
     let all = &["0.11", "0.12", "1.15"][..];
     let random = || "random".to_owned();
     for (name, versions, kind) in [
-        ("missing-variable", all, FailureKind::MissingVariables(vec!["region".into(), "db-name".into()])),
+        (
+            "missing-variable",
+            all,
+            FailureKind::MissingVariables(vec!["region".into(), "db-name".into()]),
+        ),
         ("newer-state", all, FailureKind::NewerState("1.99.0".into())),
         ("required-version", all, FailureKind::RequiredVersion),
-        ("prevent-destroy", &["0.11"], FailureKind::PreventDestroy("random_id.disk".into())),
-        ("prevent-destroy", &["0.12", "1.15"], FailureKind::PreventDestroy("random_id.disk[0]".into())),
+        (
+            "prevent-destroy",
+            &["0.11"],
+            FailureKind::PreventDestroy("random_id.disk".into()),
+        ),
+        (
+            "prevent-destroy",
+            &["0.12", "1.15"],
+            FailureKind::PreventDestroy("random_id.disk[0]".into()),
+        ),
         ("credentials", &["0.11", "0.12"], FailureKind::Credentials),
-        ("incompatible-plugin", &["0.12"], FailureKind::IncompatiblePlugin(Some("template".into()))),
-        ("legacy-provider", &["1.15"], FailureKind::LegacyProviderAddress(random())),
-        ("no-provider", &["0.11", "0.12"], FailureKind::MissingProvider(random())),
+        (
+            "incompatible-plugin",
+            &["0.12"],
+            FailureKind::IncompatiblePlugin(Some("template".into())),
+        ),
+        (
+            "legacy-provider",
+            &["1.15"],
+            FailureKind::LegacyProviderAddress(random()),
+        ),
+        (
+            "no-provider",
+            &["0.11", "0.12"],
+            FailureKind::MissingProvider(random()),
+        ),
         (
             "no-provider",
             &["1.15"],
             FailureKind::MissingProvider("registry.terraform.io/hashicorp/random".into()),
         ),
-        ("no-provider-init", &["0.11"], FailureKind::MissingProvider(random())),
-        ("no-provider-init", &["1.15"], FailureKind::MissingProvider("hashicorp/random".into())),
+        (
+            "no-provider-init",
+            &["0.11"],
+            FailureKind::MissingProvider(random()),
+        ),
+        (
+            "no-provider-init",
+            &["1.15"],
+            FailureKind::MissingProvider("hashicorp/random".into()),
+        ),
         ("missing-file", &["0.11", "0.12"], FailureKind::Other),
         ("no-pem", &["0.11", "0.12"], FailureKind::Other),
     ] {
         for version in versions {
             let failure = explained(&format!("{name}-{version}"));
             assert_eq!(failure.kind, kind, "{name} {version}");
-            assert!(failure.cause.is_some() && failure.remedy.is_some(), "{name} {version}");
+            assert!(
+                failure.cause.is_some() && failure.remedy.is_some(),
+                "{name} {version}"
+            );
             assert_eq!(failure.without_refresh, name == "no-pem");
         }
     }
@@ -50,7 +85,10 @@ fn a_lock_gives_its_holder_and_age() {
         assert_eq!(failure.kind, FailureKind::Locked(lock));
         assert!(!failure.summary.contains("-lock=false"));
         let cause = failure.cause.unwrap();
-        assert!(cause.contains("by ana@build-7 (apply) for ") && cause.contains(" days"), "{cause}");
+        assert!(
+            cause.contains("by ana@build-7 (apply) for ") && cause.contains(" days"),
+            "{cause}"
+        );
     }
 }
 
@@ -59,11 +97,24 @@ fn an_unknown_error_keeps_terraform_s_words_and_place() {
     let modern = explained("syntax-0.12");
     let words = "main.tf:5: Invalid expression. Expected the start of an expression, but found an invalid expression token.";
     assert_eq!((modern.summary.as_str(), modern.cause), (words, None));
-    assert_eq!(explained("syntax-0.11").location, Some(("/stack/main.tf".into(), 5)));
-    assert_eq!(explained("prevent-destroy-0.12").location, Some(("main.tf".into(), 2)));
-    assert!(explained("no-provider-0.11").summary.contains("provider.random: no suitable version installed"));
+    assert_eq!(
+        explained("syntax-0.11").location,
+        Some(("/stack/main.tf".into(), 5))
+    );
+    assert_eq!(
+        explained("prevent-destroy-0.12").location,
+        Some(("main.tf".into(), 2))
+    );
+    assert!(
+        explained("no-provider-0.11")
+            .summary
+            .contains("provider.random: no suitable version installed")
+    );
     assert_eq!(explain("").summary, "Terraform failed and said nothing");
-    assert_eq!(explain("╷\n│ Error: Odd\n│\n│ Very.\n╵\n").summary, "Odd. Very.");
+    assert_eq!(
+        explain("╷\n│ Error: Odd\n│\n│ Very.\n╵\n").summary,
+        "Odd. Very."
+    );
 }
 
 #[test]

@@ -8,12 +8,16 @@ mod reading;
 use serde_json::{Value as Json, json};
 
 use super::*;
+use crate::config::Schemas;
 use crate::secrets::Secrets;
-use crate::stack::Schemas;
 use crate::state::{Address, State};
 
 fn fixture(path: &str) -> String {
-    fs_err::read_to_string(format!("{}/tests/fixtures/plans/{path}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+    fs_err::read_to_string(format!(
+        "{}/tests/fixtures/plans/{path}",
+        env!("CARGO_MANIFEST_DIR")
+    ))
+    .unwrap()
 }
 
 fn address(text: &str) -> Address {
@@ -32,18 +36,29 @@ impl Case {
     fn new(name: &'static str) -> Self {
         Self {
             name,
-            ..Self::with(State::parse(fixture(&format!("{name}/terraform.tfstate")).as_bytes()).unwrap())
+            ..Self::with(
+                State::parse(fixture(&format!("{name}/terraform.tfstate")).as_bytes()).unwrap(),
+            )
         }
     }
 
     fn with(state: State) -> Self {
         let (schemas, secrets) = (Schemas::default(), Secrets::default());
         learn_secrets(&state, &schemas, &secrets);
-        Self { name: "", state, schemas, secrets }
+        Self {
+            name: "",
+            state,
+            schemas,
+            secrets,
+        }
     }
 
     fn context(&self) -> Context<'_> {
-        Context { state: &self.state, schemas: &self.schemas, secrets: &self.secrets }
+        Context {
+            state: &self.state,
+            schemas: &self.schemas,
+            secrets: &self.secrets,
+        }
     }
 
     fn text(&self, version: &str) -> String {
@@ -51,7 +66,9 @@ impl Case {
     }
 
     fn json(&self, version: &str) -> Json {
-        fixture(&format!("{}/{version}.json", self.name)).parse().unwrap()
+        fixture(&format!("{}/{version}.json", self.name))
+            .parse()
+            .unwrap()
     }
 
     fn read(&self, json: &Json, text: &str) -> Result<Plan, PlanError> {
@@ -65,20 +82,33 @@ impl Case {
         }
     }
 
-    fn basis(&self, configuration: Configuration) -> Basis<'_> {
-        Basis::new(&self.state, configuration, &self.secrets)
+    fn basis(&self, configuration: FilesAuthor) -> AssessmentInput<'_> {
+        AssessmentInput::new(&self.state, configuration, &self.secrets)
     }
 
     /// For files that kOps wrote.
-    fn generated(&self) -> Basis<'_> {
-        Basis { is_generated: &|_| true, ..self.basis(Configuration::Unknown) }
+    fn generated(&self) -> AssessmentInput<'_> {
+        AssessmentInput {
+            is_generated: &|_| true,
+            ..self.basis(FilesAuthor::Unknown)
+        }
     }
 }
 
 /// One entry of `resource_changes`. The id of a new object is unknown.
 fn entry(at: &str, actions: &[&str], before: Json, after: Json) -> Json {
-    let Address { type_name, name, key, mode, .. } = address(at);
-    let unknown = if actions.contains(&"create") { json!({"id": true}) } else { json!({}) };
+    let Address {
+        type_name,
+        name,
+        key,
+        mode,
+        ..
+    } = address(at);
+    let unknown = if actions.contains(&"create") {
+        json!({"id": true})
+    } else {
+        json!({})
+    };
     json!({"address": at, "mode": mode, "type": type_name, "name": name, "index": key,
            "change": {"actions": actions, "before": before, "after": after, "after_unknown": unknown}})
 }
@@ -89,5 +119,7 @@ fn document(entries: Vec<Json>) -> Json {
 }
 
 fn plan_of(entries: Vec<Json>) -> Plan {
-    Case::with(State::empty()).read(&document(entries), "").unwrap()
+    Case::with(State::empty())
+        .read(&document(entries), "")
+        .unwrap()
 }

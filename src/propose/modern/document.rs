@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use similar::{Algorithm, DiffOp};
 
-use crate::propose::{Draft, Finding, Fix, Rule, rules};
-use crate::stack::ConfigFile;
+use crate::config::ConfigFile;
+use crate::propose::{Draft, Finding, Resolution, Rule, rules};
 use crate::syntax::hcl2::{self, Body};
 use crate::syntax::{Edit, Location, SourceFile, Span, apply_edits, hcl1, layout};
 
@@ -40,15 +40,27 @@ impl Document {
         match known.map_or_else(|| hcl2::parse(&document.source).map(Arc::new), Ok) {
             Ok(body) => document.body = body,
             Err(error) => {
-                let message = format!("once rewritten, this is not valid for 0.12: {}", error.message);
-                draft.report(document.finding(&rules::UNREADABLE, Fix::Manual, error.location.span, message));
+                let message = format!(
+                    "once rewritten, this is not valid for 0.12: {}",
+                    error.message
+                );
+                draft.report(document.finding(
+                    &rules::UNREADABLE,
+                    Resolution::Manual,
+                    error.location.span,
+                    message,
+                ));
                 return None;
             }
         }
         Some(document)
     }
 
-    pub fn unparsed(source: Arc<SourceFile>, on_disk: &Arc<SourceFile>, real_path: PathBuf) -> Self {
+    pub fn unparsed(
+        source: Arc<SourceFile>,
+        on_disk: &Arc<SourceFile>,
+        real_path: PathBuf,
+    ) -> Self {
         Self {
             body: Arc::default(),
             source,
@@ -67,7 +79,7 @@ impl Document {
     }
 
     pub fn is_override(&self) -> bool {
-        crate::stack::is_override(self.source.name())
+        crate::config::is_override(self.source.name())
     }
 
     /// Whether the file is a link to one that other modules may use too.
@@ -75,7 +87,13 @@ impl Document {
         self.real_path.parent() != self.source.path.parent()
     }
 
-    pub fn finding(&self, rule: &'static Rule, fix: Fix, span: Span, message: impl Into<String>) -> Finding {
+    pub fn finding(
+        &self,
+        rule: &'static Rule,
+        fix: Resolution,
+        span: Span,
+        message: impl Into<String>,
+    ) -> Finding {
         Finding::new(rule, fix, self.locate(span), message)
     }
 
@@ -84,8 +102,13 @@ impl Document {
         if Arc::ptr_eq(&self.source, &self.on_disk) {
             return self.on_disk.locate(span);
         }
-        let origins = self.origins.get_or_init(|| origins(&self.on_disk.text, &self.source.text));
-        let line = origins.get(self.source.locate(span).line() - 1).copied().unwrap_or_default();
+        let origins = self
+            .origins
+            .get_or_init(|| origins(&self.on_disk.text, &self.source.text));
+        let line = origins
+            .get(self.source.locate(span).line() - 1)
+            .copied()
+            .unwrap_or_default();
         let (written, wanted) = (line.of(&self.on_disk.text), self.text(span));
         self.on_disk.locate(match written.find(wanted) {
             Some(at) => Span::new(line.start + at, line.start + at + wanted.len()),
@@ -99,17 +122,23 @@ impl Document {
             return;
         }
         let old = &self.source.text;
-        let is_native =
-            !self.is_json() && [".tf", ".tfvars"].iter().any(|end| self.source.name().ends_with(end));
+        let is_native = !self.is_json()
+            && [".tf", ".tfvars"]
+                .iter()
+                .any(|end| self.source.name().ends_with(end));
         match apply_edits(old, edits) {
             Ok(text) => {
-                let text = if is_native && formatted(old) == *old { formatted(&text) } else { text };
+                let text = if is_native && formatted(old) == *old {
+                    formatted(&text)
+                } else {
+                    text
+                };
                 draft.write(&self.real_path, Some(&self.on_disk.text), text);
             }
             Err(overlap) => {
                 draft.report(self.finding(
                     &rules::UNREADABLE,
-                    Fix::Manual,
+                    Resolution::Manual,
                     overlap.0,
                     "two changes collide here",
                 ));
@@ -127,15 +156,27 @@ impl Document {
     /// The lines between a pair of braces, without the indentation of the first level inside them.
     pub fn lines_inside(&self, braces: Span) -> Vec<String> {
         let margin = format!("{}  ", self.indent(braces.start));
-        let lines = self.text(Span::new(braces.start + 1, braces.end - 1)).trim().lines();
-        lines.map(|line| line.strip_prefix(&margin).unwrap_or(line.trim_start()).to_owned()).collect()
+        let lines = self
+            .text(Span::new(braces.start + 1, braces.end - 1))
+            .trim()
+            .lines();
+        lines
+            .map(|line| {
+                line.strip_prefix(&margin)
+                    .unwrap_or(line.trim_start())
+                    .to_owned()
+            })
+            .collect()
     }
 
     /// The edits that add `entries` to the block or object in `braces`.
     pub fn add(&self, braces: Span, entries: &[Entry]) -> Vec<Edit> {
         let mut lines = Vec::new();
         if !self.is_json() {
-            let is_filled = !self.text(Span::new(braces.start + 1, braces.end - 1)).trim().is_empty();
+            let is_filled = !self
+                .text(Span::new(braces.start + 1, braces.end - 1))
+                .trim()
+                .is_empty();
             let starts_block = matches!(entries.first(), Some(Entry::Block(..)));
             lines.extend((is_filled && starts_block).then(String::new));
             lines.extend(native_lines(entries));
@@ -144,19 +185,27 @@ impl Document {
         let inside = Span::new(braces.start + 1, braces.end - 1);
         let (outer, line_end) = (self.indent(braces.start), self.source.line_end());
         let members = json_members(entries, &format!("{line_end}{outer}  "));
-        vec![match self.text(inside).trim().is_empty() {
-            true => Edit::replace(inside, format!("{members}{line_end}{outer}")),
-            false => Edit::insert(inside.start, format!("{members},")),
+        vec![if self.text(inside).trim().is_empty() {
+            Edit::replace(inside, format!("{members}{line_end}{outer}"))
+        } else {
+            Edit::insert(inside.start, format!("{members},"))
         }]
     }
 
     /// The edits that add lines of native syntax before the closing brace. A one-line block is opened up.
     pub fn add_lines(&self, braces: Span, lines: &[String]) -> Vec<Edit> {
         let inside = Span::new(braces.start + 1, braces.end - 1);
-        let (content, outer, line_end) =
-            (self.text(inside), self.indent(braces.start), self.source.line_end());
+        let (content, outer, line_end) = (
+            self.text(inside),
+            self.indent(braces.start),
+            self.source.line_end(),
+        );
         let line = |line: &String| {
-            if line.is_empty() { line_end.to_owned() } else { format!("{line_end}{outer}  {line}") }
+            if line.is_empty() {
+                line_end.to_owned()
+            } else {
+                format!("{line_end}{outer}  {line}")
+            }
         };
         let added: String = lines.iter().map(line).collect();
         let tail = Span::new(inside.start + content.trim_end().len(), inside.end);
@@ -171,7 +220,10 @@ impl Document {
     /// The edit that removes an argument or a block, with its line if nothing else is on it.
     pub fn remove(&self, span: Span) -> Edit {
         let text = &self.source.text;
-        let (before, after) = (text[..span.start].trim_end_matches([' ', '\t']), &text[span.end..]);
+        let (before, after) = (
+            text[..span.start].trim_end_matches([' ', '\t']),
+            &text[span.end..],
+        );
         if self.is_json() {
             // A name's span leaves out its opening quote.
             let before = before.trim_end_matches('"').trim_end();
@@ -180,19 +232,31 @@ impl Document {
                 None => Edit::replace(before.trim_end_matches(',').len()..span.end, ""),
             };
         }
-        let Some(rest) =
-            after.trim_start_matches([' ', '\t', '\r']).strip_prefix('\n').filter(|_| before.ends_with('\n'))
+        let Some(rest) = after
+            .trim_start_matches([' ', '\t', '\r'])
+            .strip_prefix('\n')
+            .filter(|_| before.ends_with('\n'))
         else {
-            return Edit::replace(span.start..text.len() - after.trim_start_matches([' ', '\t']).len(), "");
+            return Edit::replace(
+                span.start..text.len() - after.trim_start_matches([' ', '\t']).len(),
+                "",
+            );
         };
         // A blank line goes too if it would be left next to another, or to a brace.
-        let without_blank =
-            before.strip_suffix("\r\n").or(before.strip_suffix('\n')).filter(|text| text.ends_with('\n'));
+        let without_blank = before
+            .strip_suffix("\r\n")
+            .or(before.strip_suffix('\n'))
+            .filter(|text| text.ends_with('\n'));
         let next = rest.lines().next().unwrap_or_default().trim();
-        let start = without_blank.filter(|_| matches!(next, "" | "}")).unwrap_or(before).len();
+        let start = without_blank
+            .filter(|_| matches!(next, "" | "}"))
+            .unwrap_or(before)
+            .len();
         let is_first = without_blank.is_none() && before.trim_end().ends_with('{');
-        let rest =
-            rest.split_once('\n').filter(|_| is_first && next.is_empty()).map_or(rest, |(_, below)| below);
+        let rest = rest
+            .split_once('\n')
+            .filter(|_| is_first && next.is_empty())
+            .map_or(rest, |(_, below)| below);
         Edit::replace(start..text.len() - rest.len(), "")
     }
 }
@@ -200,8 +264,14 @@ impl Document {
 /// The text indented and aligned, with each line's end as it is.
 fn formatted(text: &str) -> String {
     let laid_out = layout::format(&text.replace("\r\n", "\n"));
-    let ends = text.split_inclusive('\n').map(|line| &line[line.trim_end_matches(['\r', '\n']).len()..]);
-    laid_out.lines().zip(ends).flat_map(|(line, end)| [line, end]).collect()
+    let ends = text
+        .split_inclusive('\n')
+        .map(|line| &line[line.trim_end_matches(['\r', '\n']).len()..]);
+    laid_out
+        .lines()
+        .zip(ends)
+        .flat_map(|(line, end)| [line, end])
+        .collect()
 }
 
 pub(super) fn quoted(text: &str) -> String {
@@ -213,8 +283,9 @@ pub(super) fn native_lines(entries: &[Entry]) -> Vec<String> {
     let mut lines = Vec::new();
     let is_value = |entry: &Entry| matches!(entry, Entry::Value(..));
     for run in entries.chunk_by(|entry, next| is_value(entry) && is_value(next)) {
-        let names =
-            run.iter().map(|(Entry::Value(name, _) | Entry::Object(name, _) | Entry::Block(name, _))| name);
+        let names = run
+            .iter()
+            .map(|(Entry::Value(name, _) | Entry::Object(name, _) | Entry::Block(name, _))| name);
         let width = names.map(|name| name.chars().count()).max().unwrap_or(0);
         for entry in run {
             let (opening, inner) = match entry {
@@ -229,7 +300,13 @@ pub(super) fn native_lines(entries: &[Entry]) -> Vec<String> {
                 }
             };
             lines.push(opening);
-            let indented = |line: String| if line.is_empty() { line } else { format!("  {line}") };
+            let indented = |line: String| {
+                if line.is_empty() {
+                    line
+                } else {
+                    format!("  {line}")
+                }
+            };
             lines.extend(native_lines(inner).into_iter().map(indented));
             lines.push("}".to_owned());
         }
@@ -242,7 +319,11 @@ pub(super) fn json_members(entries: &[Entry], margin: &str) -> String {
     let member = |entry: &Entry| match entry {
         Entry::Value(name, value) => format!("{margin}{}: {value}", quoted(name)),
         Entry::Object(name, inner) | Entry::Block(name, inner) => {
-            format!("{margin}{}: {{{}{margin}}}", quoted(name), json_members(inner, &format!("{margin}  ")))
+            format!(
+                "{margin}{}: {{{}{margin}}}",
+                quoted(name),
+                json_members(inner, &format!("{margin}  "))
+            )
         }
     };
     entries.iter().map(member).collect::<Vec<_>>().join(",")
@@ -252,7 +333,11 @@ pub(super) fn json_members(entries: &[Entry], margin: &str) -> String {
 fn origins(old: &str, new: &str) -> Vec<Span> {
     fn first_words(text: &str) -> Vec<&str> {
         text.split('\n')
-            .map(|line| line.split([' ', '\t', '\r', '"', '=']).find(|word| !word.is_empty()).unwrap_or(""))
+            .map(|line| {
+                line.split([' ', '\t', '\r', '"', '='])
+                    .find(|word| !word.is_empty())
+                    .unwrap_or("")
+            })
             .collect()
     }
     let mut start = 0;
@@ -272,5 +357,9 @@ fn origins(old: &str, new: &str) -> Vec<Span> {
         let (from, count) = (step.old_range(), step.new_range().len());
         (0..count).map(move |offset| (from.start + offset).min(from.end.saturating_sub(1)))
     };
-    steps.iter().flat_map(sources).filter_map(|line| lines.get(line).copied()).collect()
+    steps
+        .iter()
+        .flat_map(sources)
+        .filter_map(|line| lines.get(line).copied())
+        .collect()
 }

@@ -18,34 +18,45 @@ use rayon::prelude::*;
 
 use self::document::Document;
 use super::{Draft, Inputs, Names};
-use crate::stack::{Dialect, Module, Origin, Root, Stack};
+use crate::config::{Dialect, Module, ModuleGraph, ModuleOrigin, Root};
 use crate::state::State;
 use crate::version::Release;
 
 /// One module, and what its passes need to know.
 #[derive(Clone, Copy)]
 struct Subject<'a> {
-    stack: &'a Stack,
+    stack: &'a ModuleGraph,
     inputs: &'a Inputs<'a>,
     module: &'a Module,
 }
 
-pub(super) fn adapt(stack: &Stack, inputs: &Inputs, names: &mut Names, draft: &mut Draft) {
+pub(super) fn adapt(stack: &ModuleGraph, inputs: &Inputs, names: &mut Names, draft: &mut Draft) {
     renames::follow(stack, inputs, names, draft);
     keys::repair_variable_files(stack, names, draft);
-    let subjects = || stack.modules.par_iter().map(|module| Subject { stack, inputs, module });
+    let subjects = || {
+        stack.modules.par_iter().map(|module| Subject {
+            stack,
+            inputs,
+            module,
+        })
+    };
     let (known, so_far) = (&*names, &*draft);
     let is_unfit = |subject: &Subject| {
-        subject.module.origin == Origin::Downloaded
+        subject.module.origin == ModuleOrigin::Downloaded
             && (subject.is_legacy() || subject.needs_edits(known, so_far))
     };
-    let unfit: HashSet<_> = subjects().filter(is_unfit).map(|subject| subject.module.id).collect();
-    let adapted = subjects().filter(|subject| inputs.edits(subject.module)).map(|subject| {
-        let mut part = so_far.part_for(subject.module);
-        let base = part.files.clone();
-        subject.adapt(known, &mut part);
-        (subject, base, part)
-    });
+    let unfit: HashSet<_> = subjects()
+        .filter(is_unfit)
+        .map(|subject| subject.module.id)
+        .collect();
+    let adapted = subjects()
+        .filter(|subject| inputs.edits(subject.module))
+        .map(|subject| {
+            let mut part = so_far.part_for(subject.module);
+            let base = part.files.clone();
+            subject.adapt(known, &mut part);
+            (subject, base, part)
+        });
     for (subject, base, part) in adapted.collect::<Vec<_>>() {
         // Modules that share a file are adapted one after the other instead.
         if !draft.merge(&base, part) {
@@ -71,7 +82,11 @@ impl<'a> Subject<'a> {
         let mut trial = Draft::default();
         self.adapt(names, &mut trial);
         !trial.files.is_empty()
-            || self.module.files.iter().any(|file| draft.changed(&file.real_path).is_some())
+            || self
+                .module
+                .files
+                .iter()
+                .any(|file| draft.changed(&file.real_path).is_some())
     }
 
     fn is_legacy(self) -> bool {
@@ -81,8 +96,10 @@ impl<'a> Subject<'a> {
     /// Whether the module is on its way to a later release. If not, only what the target rejects is edited.
     fn moves_on(self) -> bool {
         let Inputs { states, target, .. } = *self.inputs;
-        let is_behind = states.is_empty() || states.iter().any(|(_, state)| state.release() < target);
-        self.is_legacy() || target > Release::V0_12 && is_behind && self.module.origin == Origin::Local
+        let is_behind =
+            states.is_empty() || states.iter().any(|(_, state)| state.release() < target);
+        self.is_legacy()
+            || target > Release::V0_12 && is_behind && self.module.origin == ModuleOrigin::Local
     }
 
     fn root(self) -> Option<&'a Root> {

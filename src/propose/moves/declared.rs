@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
+use crate::config::outline::Resource;
+use crate::config::reference::Symbol;
+use crate::config::{Module, ModuleGraph, ModuleId};
 use crate::propose::Proposal;
-use crate::stack::outline::Resource;
-use crate::stack::reference::Symbol;
-use crate::stack::{Module, ModuleId, Stack};
 use crate::state::{Address, Mode, ModulePath};
 
 pub(super) struct Declared<'a> {
@@ -27,23 +27,36 @@ struct Inventory<'a> {
 }
 
 impl<'a> Declared<'a> {
-    pub fn new(stack: &'a Stack, root: &Path, proposal: &'a Proposal) -> Self {
-        let renamed =
-            proposal.renames.iter().map(|rename| ((rename.module, rename.symbol()), rename.new.as_str()));
-        let mut declared =
-            Self { instances: HashMap::new(), modules: HashMap::new(), renamed: renamed.collect() };
-        let mut pending: Vec<_> =
-            stack.root(root).map(|root| (ModulePath::default(), root.module)).into_iter().collect();
+    pub fn new(stack: &'a ModuleGraph, root: &Path, proposal: &'a Proposal) -> Self {
+        let renamed = proposal
+            .renames
+            .iter()
+            .map(|rename| ((rename.module, rename.symbol()), rename.new.as_str()));
+        let mut declared = Self {
+            instances: HashMap::new(),
+            modules: HashMap::new(),
+            renamed: renamed.collect(),
+        };
+        let mut pending: Vec<_> = stack
+            .root(root)
+            .map(|root| (ModulePath::default(), root.module))
+            .into_iter()
+            .collect();
         while let Some((path, id)) = pending.pop() {
             if !declared.modules.contains_key(&id) {
                 let inventory = declared.inventory(&stack[id], proposal);
                 declared.modules.insert(id, inventory);
             }
             // A stack with a cycle of modules is reported elsewhere; the depth only ends the walk.
-            for (name, child) in
-                stack[id].children.iter().filter(|_| stack.problems.is_empty() || path.0.len() < 4)
+            for (name, child) in stack[id]
+                .children
+                .iter()
+                .filter(|_| stack.problems.is_empty() || path.0.len() < 4)
             {
-                pending.push((path.child(declared.name_after(id, Symbol::Module(name))), *child));
+                pending.push((
+                    path.child(declared.name_after(id, Symbol::Module(name))),
+                    *child,
+                ));
             }
             declared.instances.insert(path, id);
         }
@@ -54,15 +67,33 @@ impl<'a> Declared<'a> {
         let mut inventory = Inventory::default();
         for call in &module.outline.module_calls {
             let new = self.name_after(module.id, Symbol::Module(&call.name));
-            inventory.calls.extend([(call.name.as_str(), new), (new, new)]);
+            inventory
+                .calls
+                .extend([(call.name.as_str(), new), (new, new)]);
         }
-        let changes = proposal.kind_changes.iter().filter(|change| change.module_dir == module.dir);
-        let new_modes: HashMap<ResourceKey, Mode> =
-            changes.map(|change| ((change.from, &*change.type_name, &*change.name), change.to)).collect();
+        let changes = proposal
+            .kind_changes
+            .iter()
+            .filter(|change| change.module_dir == module.dir);
+        let new_modes: HashMap<ResourceKey, Mode> = changes
+            .map(|change| ((change.from, &*change.type_name, &*change.name), change.to))
+            .collect();
         for resource in &module.outline.resources {
-            let before @ (mode, type_name, name) = (resource.mode, &*resource.type_name, &*resource.name);
-            let new_name = self.name_after(module.id, Symbol::Resource { mode, type_name, name });
-            let after = (new_modes.get(&before).copied().unwrap_or(mode), type_name, new_name);
+            let before @ (mode, type_name, name) =
+                (resource.mode, &*resource.type_name, &*resource.name);
+            let new_name = self.name_after(
+                module.id,
+                Symbol::Resource {
+                    mode,
+                    type_name,
+                    name,
+                },
+            );
+            let after = (
+                new_modes.get(&before).copied().unwrap_or(mode),
+                type_name,
+                new_name,
+            );
             inventory.before.insert(before, after);
             inventory.after.insert(after, resource);
         }
@@ -74,7 +105,10 @@ impl<'a> Declared<'a> {
         'a: 's,
     {
         let renamed: &HashMap<(ModuleId, Symbol<'s>), &'s str> = &self.renamed;
-        renamed.get(&(module, symbol)).copied().unwrap_or(symbol.name())
+        renamed
+            .get(&(module, symbol))
+            .copied()
+            .unwrap_or(symbol.name())
     }
 
     fn at(&self, path: &ModulePath) -> Option<&Inventory<'a>> {
@@ -83,7 +117,10 @@ impl<'a> Declared<'a> {
 
     pub fn has_module(&self, path: &ModulePath) -> bool {
         let mut parent = path.clone();
-        parent.0.pop().is_none_or(|call| self.call_after(&parent, &call.name) == Some(&call.name))
+        parent
+            .0
+            .pop()
+            .is_none_or(|call| self.call_after(&parent, &call.name) == Some(&call.name))
     }
 
     /// The new name of a call in `parent`, if it is declared under this name, old or new.
@@ -92,8 +129,13 @@ impl<'a> Declared<'a> {
     }
 
     pub fn calls(&self, parent: &ModulePath) -> impl Iterator<Item = &'a str> {
-        let calls = self.at(parent).into_iter().flat_map(|inventory| &inventory.calls);
-        calls.filter(|(name, new)| name == new).map(|(name, _)| *name)
+        let calls = self
+            .at(parent)
+            .into_iter()
+            .flat_map(|inventory| &inventory.calls);
+        calls
+            .filter(|(name, new)| name == new)
+            .map(|(name, _)| *name)
     }
 
     /// Where a resource ends up, if it is declared under this name, old or new.
@@ -102,19 +144,29 @@ impl<'a> Declared<'a> {
             // A remote module that is not downloaded may well declare it.
             return self.has_module(&address.module).then(|| address.clone());
         };
-        match inventory.before.get(&(address.mode, &address.type_name, &address.name)) {
-            Some(&(mode, _, name)) => Some(Address { mode, name: name.to_owned(), ..address.clone() }),
+        match inventory
+            .before
+            .get(&(address.mode, &address.type_name, &address.name))
+        {
+            Some(&(mode, _, name)) => Some(Address {
+                mode,
+                name: name.to_owned(),
+                ..address.clone()
+            }),
             None => self.resource(address).map(|_| address.clone()),
         }
     }
 
     pub fn resource(&self, address: &Address) -> Option<&Resource> {
         let after: &BTreeMap<ResourceKey, &Resource> = &self.at(&address.module)?.after;
-        after.get(&(address.mode, &address.type_name, &address.name)).copied()
+        after
+            .get(&(address.mode, &address.type_name, &address.name))
+            .copied()
     }
 
     pub fn has_resource(&self, address: &Address) -> bool {
-        self.resource_after(address).is_some_and(|after| after == *address)
+        self.resource_after(address)
+            .is_some_and(|after| after == *address)
     }
 
     pub fn resources<'s>(
@@ -126,7 +178,9 @@ impl<'a> Declared<'a> {
         let after = self
             .at(module)
             .map(|inventory| -> &'s BTreeMap<ResourceKey<'s>, &'s Resource> { &inventory.after });
-        let from_type = after.into_iter().flat_map(move |after| after.range((mode, type_name, "")..));
+        let from_type = after
+            .into_iter()
+            .flat_map(move |after| after.range((mode, type_name, "")..));
         from_type
             .map(|(key, _)| key)
             .take_while(move |key| (key.0, key.1) == (mode, type_name))

@@ -17,8 +17,14 @@ pub(super) fn by_name<'a>(
 ) -> HashMap<&'a str, (&'a str, Cause)> {
     let prefixes = [conventional_name(type_name, ""), conventional_name("", "")];
     let stem = |name: &'a str| {
-        let stripped = |name: &&'a str| prefixes.iter().find_map(|prefix| name.strip_prefix(prefix.as_str()));
-        std::iter::successors(Some(name), stripped).last().unwrap_or(name)
+        let stripped = |name: &&'a str| {
+            prefixes
+                .iter()
+                .find_map(|prefix| name.strip_prefix(prefix.as_str()))
+        };
+        std::iter::successors(Some(name), stripped)
+            .last()
+            .unwrap_or(name)
     };
     let mut by_stem: HashMap<&str, Vec<&str>> = HashMap::new();
     for &name in old {
@@ -27,15 +33,21 @@ pub(super) fn by_name<'a>(
     let mut edges: Vec<(&str, &str)> = Vec::new();
     for &name in new {
         // The longest ending that starts a number: `disk-11-a` ends in `11-a`, never in `1-a`.
-        let starts = name.match_indices(|c: char| c.is_ascii_digit()).map(|(at, _)| at);
-        let endings =
-            starts.filter(|&at| !name[..at].ends_with(|c: char| c.is_ascii_digit())).map(|at| &name[at..]);
+        let starts = name
+            .match_indices(|c: char| c.is_ascii_digit())
+            .map(|(at, _)| at);
+        let endings = starts
+            .filter(|&at| !name[..at].ends_with(|c: char| c.is_ascii_digit()))
+            .map(|at| &name[at..]);
         // A bare number ends too many names to say anything.
         let rejected = |claimants: &&Vec<&str>| {
-            claimants.iter().all(|old| !is_identifier(old) && old.contains(char::is_alphabetic))
+            claimants
+                .iter()
+                .all(|old| !is_identifier(old) && old.contains(char::is_alphabetic))
         };
-        let claimants =
-            by_stem.get(stem(name)).or_else(|| endings.filter_map(|end| by_stem.get(end)).find(rejected));
+        let claimants = by_stem
+            .get(stem(name))
+            .or_else(|| endings.filter_map(|end| by_stem.get(end)).find(rejected));
         edges.extend(claimants.into_iter().flatten().map(|&old| (old, name)));
     }
     let (mut from, mut to): (HashMap<&str, usize>, HashMap<&str, usize>) = Default::default();
@@ -43,9 +55,20 @@ pub(super) fn by_name<'a>(
         *from.entry(old).or_default() += 1;
         *to.entry(new).or_default() += 1;
     }
-    let cause = |old, new| if stem(old) == stem(new) { Cause::Followed } else { Cause::Resembles };
-    let unique = edges.iter().copied().filter(|(old, new)| from[old] == 1 && to[new] == 1);
-    unique.map(|(old, new)| (old, (new, cause(old, new)))).collect()
+    let cause = |old, new| {
+        if stem(old) == stem(new) {
+            Cause::Followed
+        } else {
+            Cause::Resembles
+        }
+    };
+    let unique = edges
+        .iter()
+        .copied()
+        .filter(|(old, new)| from[old] == 1 && to[new] == 1);
+    unique
+        .map(|(old, new)| (old, (new, cause(old, new))))
+        .collect()
 }
 
 #[cfg(test)]
@@ -53,8 +76,10 @@ mod tests {
     use super::*;
 
     fn pairs(old: &[&str], new: &[&str]) -> Vec<String> {
-        let mut pairs: Vec<_> =
-            by_name("aws_ebs_volume", old, new).iter().map(|(a, (b, _))| format!("{a}={b}")).collect();
+        let mut pairs: Vec<_> = by_name("aws_ebs_volume", old, new)
+            .iter()
+            .map(|(a, (b, _))| format!("{a}={b}"))
+            .collect();
         pairs.sort();
         pairs
     }
@@ -65,7 +90,10 @@ mod tests {
             pairs(&["1-a", "ebs-ebs-2-a"], &["ebs-2-a", "ebs-1-a"]),
             ["1-a=ebs-1-a", "ebs-ebs-2-a=ebs-2-a"]
         );
-        assert_eq!(pairs(&["1-a", "11-a"], &["disk-11-a", "disk-1-a"]), ["1-a=disk-1-a", "11-a=disk-11-a"]);
+        assert_eq!(
+            pairs(&["1-a", "11-a"], &["disk-11-a", "disk-1-a"]),
+            ["1-a=disk-1-a", "11-a=disk-11-a"]
+        );
     }
 
     #[test]

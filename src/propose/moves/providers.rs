@@ -13,13 +13,21 @@ const BUILT_IN: (&str, &str) = ("terraform", "terraform.io/builtin/terraform");
 
 pub(super) fn repair(declared: &Declared, state: &State, plan: &mut MovePlan) {
     let mut seen = HashSet::new();
-    for (address, text) in state.addresses().filter(|(_, text)| !text.is_empty() && seen.insert(*text)) {
+    for (address, text) in state
+        .addresses()
+        .filter(|(_, text)| !text.is_empty() && seen.insert(*text))
+    {
         let stored = ProviderRef::parse(text, &address.type_name);
-        let followed = ProviderRef { module: plan.moves.module_destination(&stored.module), ..stored };
+        let followed = ProviderRef {
+            module: plan.moves.module_destination(&stored.module),
+            ..stored
+        };
         let (repaired, cause) = repaired(declared, &followed, &plan.moves.destination(address));
         if repaired != followed {
             plan.note(&text, &repaired, cause);
-            plan.moves.providers.insert(text.to_owned(), repaired.to_string());
+            plan.moves
+                .providers
+                .insert(text.to_owned(), repaired.to_string());
         }
     }
 }
@@ -35,18 +43,29 @@ fn repaired(declared: &Declared, provider: &ProviderRef, user: &Address) -> (Pro
     if let Some(alias) = &provider.alias {
         let name = provider.short_name();
         // The oldest spelling does not say which module declares the alias.
-        let mut homes =
-            std::iter::once(repaired.module.clone()).chain((0..=user.module.0.len()).rev().map(ancestor));
+        let mut homes = std::iter::once(repaired.module.clone())
+            .chain((0..=user.module.0.len()).rev().map(ancestor));
         let renamed = homes.find_map(|home| declared.renamed_alias(&home, name, alias));
         if let Some(new) = renamed {
             (repaired.alias, cause) = (Some(new.to_owned()), Cause::Renamed);
         } else if !is_identifier(alias) {
-            let argument = declared.resource(user).and_then(|resource| resource.provider.as_ref());
-            let configured =
-                argument.and_then(|argument| argument.value.split_once('.')).map(|(_, alias)| alias);
-            let spelled = || conventional_name("", &alias.replace(|c: char| !c.is_ascii_alphanumeric(), "_"));
-            repaired.alias =
-                Some(configured.filter(|a| is_identifier(a)).map_or_else(spelled, str::to_owned));
+            let argument = declared
+                .resource(user)
+                .and_then(|resource| resource.provider.as_ref());
+            let configured = argument
+                .and_then(|argument| argument.value.split_once('.'))
+                .map(|(_, alias)| alias);
+            let spelled = || {
+                conventional_name(
+                    "",
+                    &alias.replace(|c: char| !c.is_ascii_alphanumeric(), "_"),
+                )
+            };
+            repaired.alias = Some(
+                configured
+                    .filter(|a| is_identifier(a))
+                    .map_or_else(spelled, str::to_owned),
+            );
         }
     }
     (repaired, cause)
@@ -65,17 +84,25 @@ pub fn qualified_providers<'a>(
         let stored = ProviderRef::parse(text, &address.type_name);
         let name = stored.short_name();
         let declared = source_of(name).map(str::to_lowercase);
-        let names_host = declared.as_ref().is_some_and(|source| source.matches('/').count() == 2);
+        let names_host = declared
+            .as_ref()
+            .is_some_and(|source| source.matches('/').count() == 2);
         let source = match (stored.source(), declared) {
             _ if name == BUILT_IN.0 => BUILT_IN.1.to_owned(),
             (Some(source), _) if names_host => source.to_owned(),
             (Some(source), _) => source.replacen(Release::V0_13.registry(), target.registry(), 1),
             (None, Some(source)) if names_host => source,
-            (None, Some(source)) if source.contains('/') => format!("{}/{source}", target.registry()),
+            (None, Some(source)) if source.contains('/') => {
+                format!("{}/{source}", target.registry())
+            }
             (None, Some(source)) => format!("{}/hashicorp/{source}", target.registry()),
             (None, None) => return Err(name.to_owned()),
         };
-        let qualified = ProviderRef { name: ProviderName::Source(source), ..stored }.to_string();
+        let qualified = ProviderRef {
+            name: ProviderName::Source(source),
+            ..stored
+        }
+        .to_string();
         if qualified != text {
             moves.providers.insert(text.to_owned(), qualified);
         }

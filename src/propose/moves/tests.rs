@@ -1,9 +1,9 @@
 use serde_json::{Value, json};
 
 use super::*;
+use crate::config::{LoadOptions, Schemas};
 use crate::propose::providers::ProviderChoices;
 use crate::propose::{Inputs, propose};
-use crate::stack::{LoadOptions, Schemas};
 
 /// Entries are `(module names, key, provider)`; an empty key only lists the module.
 fn state(entries: &[(&[&str], &str, &str)]) -> State {
@@ -14,9 +14,15 @@ fn state(entries: &[(&[&str], &str, &str)]) -> State {
             resources[key] = json!({"provider": provider, "primary": {"id": key}});
         }
     }
-    let listed =
-        modules.iter().map(|(path, r)| json!({"path": ([&["root"], *path].concat()), "resources": r}));
-    State::parse(json!({"version": 3, "modules": listed.collect::<Vec<_>>()}).to_string().as_bytes()).unwrap()
+    let listed = modules
+        .iter()
+        .map(|(path, r)| json!({"path": ([&["root"], *path].concat()), "resources": r}));
+    State::parse(
+        json!({"version": 3, "modules": listed.collect::<Vec<_>>()})
+            .to_string()
+            .as_bytes(),
+    )
+    .unwrap()
 }
 
 fn moves(
@@ -29,16 +35,42 @@ fn moves(
         fs_err::create_dir_all(folder.path().join(name).parent().unwrap()).unwrap();
         fs_err::write(folder.path().join(name), text).unwrap();
     }
-    let stack = Stack::load(&[folder.path().to_owned()], &LoadOptions::default()).unwrap();
-    let renames = renames.iter().map(|(old, new)| (old.to_string(), new.to_string())).collect();
-    let decisions = Decisions { renames, ..Decisions::default() };
-    let (schemas, providers, target) = (Schemas::default(), ProviderChoices::default(), Release::V0_12);
-    let inputs =
-        Inputs { target, states: &[], schemas: &schemas, providers: &providers, decisions: &decisions };
+    let stack = ModuleGraph::load(&[folder.path().to_owned()], &LoadOptions::default()).unwrap();
+    let renames = renames
+        .iter()
+        .map(|(old, new)| (old.to_string(), new.to_string()))
+        .collect();
+    let decisions = Decisions {
+        renames,
+        ..Decisions::default()
+    };
+    let (schemas, providers, target) = (
+        Schemas::default(),
+        ProviderChoices::default(),
+        Release::V0_12,
+    );
+    let inputs = Inputs {
+        target,
+        states: &[],
+        schemas: &schemas,
+        providers: &providers,
+        decisions: &decisions,
+    };
     check_decisions(&stack, &[state], &decisions)?;
-    let plan = plan_moves(&stack, folder.path(), &propose(&stack, &inputs), &decisions, state, target)?;
+    let plan = plan_moves(
+        &stack,
+        folder.path(),
+        &propose(&stack, &inputs),
+        &decisions,
+        state,
+        target,
+    )?;
     assert!(!state.moved(&plan.moves).unwrap().has_unspellable_paths());
-    Ok(plan.listed.iter().map(|listed| format!("{} > {}", listed.from, listed.to)).collect())
+    Ok(plan
+        .listed
+        .iter()
+        .map(|listed| format!("{} > {}", listed.from, listed.to))
+        .collect())
 }
 
 const VOLUME: &str = r#"resource "aws_ebs_volume" "1a" {}"#;
@@ -46,7 +78,10 @@ const VOLUME: &str = r#"resource "aws_ebs_volume" "1a" {}"#;
 #[test]
 fn a_rename_moves_the_resource_in_every_call_of_its_module() {
     let calls = "module \"2nd\" { source = \"./m\" }\nmodule \"b\" { source = \"./m\" }";
-    let stored = state(&[(&["2nd"], "aws_ebs_volume.1a", ""), (&["b"], "aws_ebs_volume.1a.3", "")]);
+    let stored = state(&[
+        (&["2nd"], "aws_ebs_volume.1a", ""),
+        (&["b"], "aws_ebs_volume.1a.3", ""),
+    ]);
     assert_eq!(
         moves(&[("main.tf", calls), ("m/main.tf", VOLUME)], &stored, &[]).unwrap(),
         [
@@ -59,12 +94,20 @@ fn a_rename_moves_the_resource_in_every_call_of_its_module() {
 
 #[test]
 fn what_a_hand_made_move_left_behind_is_repaired() {
-    let files =
-        [("main.tf", r#"module "m1" { source = "./m" }"#), ("m/main.tf", r#"resource "aws_vpc" "a" {}"#)];
-    let stored = state(&[(&["m1"], "aws_vpc.a", "module.1m.provider.aws.zone.a"), (&["1m"], "", "")]);
+    let files = [
+        ("main.tf", r#"module "m1" { source = "./m" }"#),
+        ("m/main.tf", r#"resource "aws_vpc" "a" {}"#),
+    ];
+    let stored = state(&[
+        (&["m1"], "aws_vpc.a", "module.1m.provider.aws.zone.a"),
+        (&["1m"], "", ""),
+    ]);
     assert_eq!(
         moves(&files, &stored, &[]).unwrap(),
-        ["module.1m > ", "module.1m.provider.aws.zone.a > module.m1.provider.aws.prefix_zone_a"]
+        [
+            "module.1m > ",
+            "module.1m.provider.aws.zone.a > module.m1.provider.aws.prefix_zone_a"
+        ]
     );
 }
 
@@ -88,7 +131,11 @@ fn the_operators_pairs_must_name_both_ends() {
         Err(PairingError::NoSource(_))
     ));
     let finished = state(&[(&[], "aws_vpc.north", "")]);
-    assert!(moves(&files, &finished, &[("aws_vpc.apple", "aws_vpc.north")]).unwrap().is_empty());
+    assert!(
+        moves(&files, &finished, &[("aws_vpc.apple", "aws_vpc.north")])
+            .unwrap()
+            .is_empty()
+    );
 }
 
 #[test]
@@ -104,8 +151,11 @@ fn every_provider_alias_and_module_is_qualified() {
             .find(|s| s.0 == name)
             .map(|s| s.1)
     };
-    let qualified: Vec<String> =
-        qualified_providers(&stored, Release::Tofu, sources).unwrap().providers.into_values().collect();
+    let qualified: Vec<String> = qualified_providers(&stored, Release::Tofu, sources)
+        .unwrap()
+        .providers
+        .into_values()
+        .collect();
     assert_eq!(
         qualified,
         [
@@ -114,5 +164,8 @@ fn every_provider_alias_and_module_is_qualified() {
             r#"provider["terraform.io/builtin/terraform"]"#,
         ]
     );
-    assert_eq!(qualified_providers(&stored, Release::Tofu, |_| None).unwrap_err(), "aws");
+    assert_eq!(
+        qualified_providers(&stored, Release::Tofu, |_| None).unwrap_err(),
+        "aws"
+    );
 }

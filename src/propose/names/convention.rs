@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-use crate::stack::reference::Symbol;
+use crate::config::reference::Symbol;
 use crate::syntax::is_identifier;
 
 #[derive(Deserialize)]
@@ -21,15 +21,28 @@ struct Kops {
 }
 
 static CONVENTIONS: LazyLock<Conventions> = LazyLock::new(|| {
-    toml::from_str(include_str!("../../../assets/names.toml")).expect("the embedded conventions are valid")
+    toml::from_str(include_str!("../../../assets/names.toml"))
+        .expect("the embedded conventions are valid")
 });
 
-const ORDINALS: [(&str, &str); 5] =
-    [("1st", "first"), ("2nd", "second"), ("3rd", "third"), ("4th", "fourth"), ("5th", "fifth")];
+const ORDINALS: [(&str, &str); 5] = [
+    ("1st", "first"),
+    ("2nd", "second"),
+    ("3rd", "third"),
+    ("4th", "fourth"),
+    ("5th", "fifth"),
+];
 
 /// The name that kOps gives a resource whose old name starts with a digit.
 pub fn conventional_name(type_name: &str, old: &str) -> String {
-    format!("{}{old}", CONVENTIONS.kops.by_type.get(type_name).unwrap_or(&CONVENTIONS.kops.other))
+    format!(
+        "{}{old}",
+        CONVENTIONS
+            .kops
+            .by_type
+            .get(type_name)
+            .unwrap_or(&CONVENTIONS.kops.other)
+    )
 }
 
 pub(super) fn is_reserved(symbol: Symbol) -> bool {
@@ -42,12 +55,19 @@ pub(super) fn replacement(symbol: Symbol, from_kops: bool) -> String {
     if is_reserved(symbol) {
         return CONVENTIONS.reserved_variables[old].clone();
     }
-    let words: Vec<&str> =
-        old.split(|c| !is_identifier(&format!("a{c}"))).filter(|word| !word.is_empty()).collect();
+    let words: Vec<&str> = old
+        .split(|c| !is_identifier(&format!("a{c}")))
+        .filter(|word| !word.is_empty())
+        .collect();
     let name = words.join("_");
-    let separator = if name.contains('-') && !name.contains('_') { '-' } else { '_' };
-    let ordinal =
-        ORDINALS.iter().find_map(|(digits, word)| Some(format!("{word}{}", name.strip_prefix(digits)?)));
+    let separator = if name.contains('-') && !name.contains('_') {
+        '-'
+    } else {
+        '_'
+    };
+    let ordinal = ORDINALS
+        .iter()
+        .find_map(|(digits, word)| Some(format!("{word}{}", name.strip_prefix(digits)?)));
     let noun = match (symbol, ordinal) {
         _ if is_identifier(&name) => return name,
         (Symbol::Resource { type_name, .. }, _)
@@ -69,5 +89,8 @@ pub(super) fn replacement(symbol: Symbol, from_kops: bool) -> String {
 
 /// The last word of a type: `bucket` for `aws_s3_bucket`.
 fn noun_of(type_name: &str) -> &str {
-    type_name.rsplit('_').find(|word| is_identifier(word)).unwrap_or("resource")
+    type_name
+        .rsplit('_')
+        .find(|word| is_identifier(word))
+        .unwrap_or("resource")
 }

@@ -10,9 +10,9 @@ use std::path::PathBuf;
 
 pub use convention::conventional_name;
 
-use super::{Decisions, Draft, Finding, Fix, Inputs, Proposal, rules};
-use crate::stack::reference::Symbol;
-use crate::stack::{Module, ModuleId, Stack};
+use super::{Decisions, Draft, Finding, Inputs, Proposal, Resolution, rules};
+use crate::config::reference::Symbol;
+use crate::config::{Module, ModuleGraph, ModuleId};
 use crate::state::{Mode, ModulePath};
 use crate::syntax::{Location, is_identifier};
 
@@ -57,13 +57,24 @@ impl Rename {
     pub fn symbol(&self) -> Symbol<'_> {
         let name = &self.old;
         match &self.kind {
-            RenameKind::Resource { type_name } => Symbol::Resource { mode: Mode::Managed, type_name, name },
-            RenameKind::Data { type_name } => Symbol::Resource { mode: Mode::Data, type_name, name },
+            RenameKind::Resource { type_name } => Symbol::Resource {
+                mode: Mode::Managed,
+                type_name,
+                name,
+            },
+            RenameKind::Data { type_name } => Symbol::Resource {
+                mode: Mode::Data,
+                type_name,
+                name,
+            },
             RenameKind::Module => Symbol::Module(name),
             RenameKind::Variable => Symbol::Variable(name),
             RenameKind::Local => Symbol::Local(name),
             RenameKind::Output => Symbol::Output(name),
-            RenameKind::ProviderAlias { provider } => Symbol::ProviderAlias { provider, alias: name },
+            RenameKind::ProviderAlias { provider } => Symbol::ProviderAlias {
+                provider,
+                alias: name,
+            },
         }
     }
 }
@@ -71,35 +82,55 @@ impl Rename {
 impl From<Symbol<'_>> for RenameKind {
     fn from(symbol: Symbol) -> Self {
         match symbol {
-            Symbol::Resource { mode: Mode::Managed, type_name, .. } => {
-                Self::Resource { type_name: type_name.into() }
-            }
-            Symbol::Resource { mode: Mode::Data, type_name, .. } => {
-                Self::Data { type_name: type_name.into() }
-            }
+            Symbol::Resource {
+                mode: Mode::Managed,
+                type_name,
+                ..
+            } => Self::Resource {
+                type_name: type_name.into(),
+            },
+            Symbol::Resource {
+                mode: Mode::Data,
+                type_name,
+                ..
+            } => Self::Data {
+                type_name: type_name.into(),
+            },
             Symbol::Module(_) => Self::Module,
             Symbol::Variable(_) => Self::Variable,
             Symbol::Local(_) => Self::Local,
             Symbol::Output(_) => Self::Output,
-            Symbol::ProviderAlias { provider, .. } => Self::ProviderAlias { provider: provider.into() },
+            Symbol::ProviderAlias { provider, .. } => Self::ProviderAlias {
+                provider: provider.into(),
+            },
         }
     }
 }
 
 /// Checks `name` as the new name of `rename`, one of the proposal's.
-pub fn check_name(stack: &Stack, proposal: &Proposal, rename: &Rename, name: &str) -> Result<(), NameError> {
+pub fn check_name(
+    stack: &ModuleGraph,
+    proposal: &Proposal,
+    rename: &Rename,
+    name: &str,
+) -> Result<(), NameError> {
     let (old, new) = (rename.symbol(), rename.symbol().named(name));
     check_spelling(new)?;
-    let others =
-        proposal.renames.iter().filter(|other| other.module == rename.module && other.symbol() != old);
+    let others = proposal
+        .renames
+        .iter()
+        .filter(|other| other.module == rename.module && other.symbol() != old);
     let mut renamed = others.map(|other| (other.symbol(), other.symbol().named(&other.new)));
-    let holder = renamed.find(|(_, after)| *after == new).map(|(before, _)| before).or_else(|| {
-        stack[rename.module]
-            .outline
-            .symbols()
-            .map(|(symbol, _)| symbol)
-            .find(|symbol| *symbol == new && new != old)
-    });
+    let holder = renamed
+        .find(|(_, after)| *after == new)
+        .map(|(before, _)| before)
+        .or_else(|| {
+            stack[rename.module]
+                .outline
+                .symbols()
+                .map(|(symbol, _)| symbol)
+                .find(|symbol| *symbol == new && new != old)
+        });
     holder.map_or(Ok(()), |holder| Err(NameError::Taken(holder.to_string())))
 }
 
@@ -128,16 +159,21 @@ impl<'a> Names<'a> {
 
     /// The name that `symbol` has after the migration.
     pub fn of<'s>(&'s self, module: ModuleId, symbol: Symbol<'s>) -> &'s str {
-        self.position(module, symbol).map_or(symbol.name(), |position| &self.renames[position].new)
+        self.position(module, symbol)
+            .map_or(symbol.name(), |position| &self.renames[position].new)
     }
 
-    pub(super) fn choose(stack: &'a Stack, inputs: &Inputs, draft: &mut Draft) -> Self {
+    pub(super) fn choose(stack: &'a ModuleGraph, inputs: &Inputs, draft: &mut Draft) -> Self {
         let mut paths: Vec<Vec<&ModulePath>> = vec![Vec::new(); stack.modules.len()];
         for (path, id) in stack.roots.iter().flat_map(|root| &root.instances) {
             paths[id.0].push(path);
         }
         let mut names = Self::default();
-        for (module, paths) in stack.modules.iter().zip(&mut paths).filter(|(module, _)| inputs.edits(module))
+        for (module, paths) in stack
+            .modules
+            .iter()
+            .zip(&mut paths)
+            .filter(|(module, _)| inputs.edits(module))
         {
             paths.sort();
             paths.dedup();
@@ -161,13 +197,20 @@ impl<'a> Names<'a> {
         draft: &mut Draft,
     ) {
         let keys = |symbol: Symbol<'a>| {
-            paths
-                .iter()
-                .map(move |path| if path.is_root() { symbol.to_string() } else { format!("{path}.{symbol}") })
+            paths.iter().map(move |path| {
+                if path.is_root() {
+                    symbol.to_string()
+                } else {
+                    format!("{path}.{symbol}")
+                }
+            })
         };
-        let decided = |symbol| match decisions.renames.is_empty() {
-            true => None,
-            false => keys(symbol).find_map(|key| decisions.renames.get(&key)?.rsplit('.').next()),
+        let decided = |symbol| {
+            if decisions.renames.is_empty() {
+                None
+            } else {
+                keys(symbol).find_map(|key| decisions.renames.get(&key)?.rsplit('.').next())
+            }
         };
         let mut pending: Vec<_> = (module.outline.symbols())
             .map(|(symbol, location)| (symbol, location, decided(symbol)))
@@ -181,20 +224,32 @@ impl<'a> Names<'a> {
         // The operator's names come first, and no name depends on the order of the files.
         pending.sort_by_key(|(symbol, _, chosen)| (chosen.is_none(), *symbol));
         pending.dedup_by_key(|(symbol, ..)| *symbol);
-        let mut taken: HashSet<String> =
-            module.outline.symbols().map(|(symbol, _)| symbol.to_string()).collect();
+        let mut taken: HashSet<String> = module
+            .outline
+            .symbols()
+            .map(|(symbol, _)| symbol.to_string())
+            .collect();
         let from_kops = super::kops::is_cluster(module);
         let is_root = paths.iter().any(|path| path.is_root());
         for (symbol, location, chosen) in pending {
             let mut claim = |name: &str| {
                 check_spelling(symbol.named(name))?;
                 let wanted = symbol.named(name).to_string();
-                if taken.insert(wanted.clone()) { Ok(name.to_owned()) } else { Err(NameError::Taken(wanted)) }
+                if taken.insert(wanted.clone()) {
+                    Ok(name.to_owned())
+                } else {
+                    Err(NameError::Taken(wanted))
+                }
             };
             let accepted = chosen.and_then(|name| {
                 let refuse = |error| {
                     let message = format!("{symbol} cannot be renamed to {name:?}: {error}");
-                    let finding = Finding::new(&rules::CHOSEN_NAME, Fix::Manual, location.clone(), message);
+                    let finding = Finding::new(
+                        &rules::CHOSEN_NAME,
+                        Resolution::Manual,
+                        location.clone(),
+                        message,
+                    );
                     draft.report(finding.remedy("Choose another name."));
                 };
                 claim(name).map_err(refuse).ok()
@@ -202,23 +257,35 @@ impl<'a> Names<'a> {
             let new = accepted.or_else(|| {
                 check_spelling(symbol).err()?;
                 let name = convention::replacement(symbol, from_kops);
-                claim(&name).ok().or_else(|| (2..).find_map(|number| claim(&format!("{name}_{number}")).ok()))
+                claim(&name)
+                    .ok()
+                    .or_else(|| (2..).find_map(|number| claim(&format!("{name}_{number}")).ok()))
             });
             let Some(new) = new else { continue };
             let (rule, why) = match check_spelling(symbol) {
                 Ok(()) => (&rules::CHOSEN_NAME, "you chose another name"),
                 Err(NameError::Reserved) => (&rules::RESERVED_NAME, "0.12 reserves this name"),
-                Err(_) if symbol.name().starts_with(|c: char| c.is_ascii_digit()) => {
-                    (&rules::INVALID_NAME, "0.12 rejects a name that starts with a digit")
-                }
-                Err(_) => (&rules::INVALID_NAME, "0.12 rejects a character in this name"),
+                Err(_) if symbol.name().starts_with(|c: char| c.is_ascii_digit()) => (
+                    &rules::INVALID_NAME,
+                    "0.12 rejects a name that starts with a digit",
+                ),
+                Err(_) => (
+                    &rules::INVALID_NAME,
+                    "0.12 rejects a character in this name",
+                ),
             };
-            let finding = Finding::new(rule, Fix::Automatic, location.clone(), format!("{symbol}: {why}"));
+            let finding = Finding::new(
+                rule,
+                Resolution::Automatic,
+                location.clone(),
+                format!("{symbol}: {why}"),
+            );
             draft.report(finding.remedy(format!("Renamed to {new}, with its references.")));
             if is_root {
                 draft.findings.extend(outside_use(symbol, &new, location));
             }
-            self.positions.insert((module.id, symbol), self.renames.len());
+            self.positions
+                .insert((module.id, symbol), self.renames.len());
             self.renames.push(Rename {
                 key: keys(symbol).next().unwrap_or_default(),
                 kind: symbol.into(),
@@ -249,5 +316,13 @@ fn outside_use(symbol: Symbol, new: &str, location: &Location) -> Option<Finding
         ),
         _ => return None,
     };
-    Some(Finding::new(&rules::OUTSIDE_REFERENCE, Fix::Note, location.clone(), message).remedy(remedy))
+    Some(
+        Finding::new(
+            &rules::OUTSIDE_REFERENCE,
+            Resolution::Note,
+            location.clone(),
+            message,
+        )
+        .remedy(remedy),
+    )
 }

@@ -1,13 +1,16 @@
 //! Where 0.11 files use a name.
 
-use crate::stack::reference::Symbol;
-use crate::stack::{Module, ModuleId, Stack, legacy};
+use crate::config::reference::Symbol;
+use crate::config::{Module, ModuleGraph, ModuleId, legacy};
 use crate::syntax::hcl1::{Block, Text};
 use crate::syntax::hil::ExprKind;
 use crate::syntax::{Location, Span};
 
 /// Calls `found` with each use of a name, and the module that declares it.
-pub(super) fn each<'a>(stack: &'a Stack, mut found: impl FnMut(ModuleId, Symbol<'a>, &dyn Fn() -> Location)) {
+pub(super) fn each<'a>(
+    stack: &'a ModuleGraph,
+    mut found: impl FnMut(ModuleId, Symbol<'a>, &dyn Fn() -> Location),
+) {
     for module in &stack.modules {
         for file in &module.files {
             for item in file.legacy.iter().flat_map(|body| &body.items) {
@@ -22,42 +25,59 @@ pub(super) fn each<'a>(stack: &'a Stack, mut found: impl FnMut(ModuleId, Symbol<
     for root in &stack.roots {
         for file in &root.variable_files {
             for item in file.body.iter().flat_map(|body| &body.items) {
-                found(root.module, Symbol::Variable(&item.key.name), &|| file.source.locate(item.key.span));
+                found(root.module, Symbol::Variable(&item.key.name), &|| {
+                    file.source.locate(item.key.span)
+                });
             }
         }
     }
 }
 
-fn in_block<'a>(module: &Module, block: &Block<'a>, found: &mut impl FnMut(ModuleId, Symbol<'a>, Span)) {
+fn in_block<'a>(
+    module: &Module,
+    block: &Block<'a>,
+    found: &mut impl FnMut(ModuleId, Symbol<'a>, Span),
+) {
     let kind = block.item.key.name.as_str();
-    let callee =
-        block.labels.first().filter(|_| kind == "module").and_then(|name| module.children.get(&name.name));
+    let callee = block
+        .labels
+        .first()
+        .filter(|_| kind == "module")
+        .and_then(|name| module.children.get(&name.name));
     for item in &block.body.items {
         let whole = |text: &Text| text.in_file(Span::new(0, text.value.len()));
         match (kind, item.key.name.as_str()) {
             ("resource" | "data", "provider") | ("module", "providers") => {
                 item.value.each_text(&mut |text| {
-                    Symbol::provider(&text.value)
-                        .into_iter()
-                        .for_each(|alias| found(module.id, alias, whole(text)));
+                    for alias in Symbol::provider(&text.value).into_iter() {
+                        found(module.id, alias, whole(text));
+                    }
                 });
                 continue;
             }
             ("resource" | "data" | "output", "depends_on") => item.value.each_text(&mut |text| {
-                Symbol::starting(&text.value)
-                    .into_iter()
-                    .for_each(|(symbol, _)| found(module.id, symbol, whole(text)));
+                for (symbol, _) in Symbol::starting(&text.value).into_iter() {
+                    found(module.id, symbol, whole(text));
+                }
             }),
             ("module", name) if !matches!(name, "source" | "version") => {
-                callee.into_iter().for_each(|callee| found(*callee, Symbol::Variable(name), item.key.span));
+                for callee in callee.into_iter() {
+                    found(*callee, Symbol::Variable(name), item.key.span);
+                }
             }
             _ => {}
         }
         item.value.each_text(&mut |text| {
-            let Some(Ok(template)) = &text.template else { return };
+            let Some(Ok(template)) = &text.template else {
+                return;
+            };
             template.walk(&mut |expr| {
-                let ExprKind::Name(name) = &expr.kind else { return };
-                let Some((symbol, rest)) = Symbol::starting(name) else { return };
+                let ExprKind::Name(name) = &expr.kind else {
+                    return;
+                };
+                let Some((symbol, rest)) = Symbol::starting(name) else {
+                    return;
+                };
                 found(module.id, symbol, text.in_file(expr.span));
                 if let Symbol::Module(call) = symbol
                     && let Some(callee) = module.children.get(call)

@@ -21,7 +21,10 @@ fn kops_stacks_get_the_names_that_kops_writes_and_none_collides() {
     let names = |file| renames(&Case::new("0.12", &[(file, DISKS)]).propose());
     assert_eq!(
         names("kubernetes.tf"),
-        ["aws_ebs_volume.1-etcd ebs-1-etcd_2 0", "aws_vpc.208-example prefix_208-example 1"]
+        [
+            "aws_ebs_volume.1-etcd ebs-1-etcd_2 0",
+            "aws_vpc.208-example prefix_208-example 1"
+        ]
     );
     assert_eq!(names("main.tf")[1], "aws_vpc.208-example vpc-208-example 1");
 }
@@ -42,12 +45,19 @@ fn a_childs_names_are_followed_in_its_callers() {
     assert_eq!(renames(&proposal), expected);
     let root = case.read("main.tf");
     assert!(
-        ["instance_count = 2", "{ aws.second = aws }", "module.m.first"]
-            .iter()
-            .all(|part| root.contains(part)),
+        [
+            "instance_count = 2",
+            "{ aws.second = aws }",
+            "module.m.first"
+        ]
+        .iter()
+        .all(|part| root.contains(part)),
         "{root}"
     );
-    assert_eq!(said(&proposal, "outside-reference", Fix::Note).len(), 1);
+    assert_eq!(
+        said(&proposal, "outside-reference", Resolution::Note).len(),
+        1
+    );
 }
 
 #[test]
@@ -58,16 +68,25 @@ fn the_operators_names_are_used_if_they_are_valid_and_free() {
         ("aws_ebs_volume.1-etcd", "ebs-1-etcd"),
         ("output.cluster_name", "name"),
     ];
-    case.decisions.renames = chosen.map(|(old, new)| (old.to_owned(), new.to_owned())).into();
+    case.decisions.renames = chosen
+        .map(|(old, new)| (old.to_owned(), new.to_owned()))
+        .into();
     let proposal = case.propose();
     assert_eq!(
         renames(&proposal),
-        ["aws_ebs_volume.1-etcd ebs-1-etcd_2 0", "aws_vpc.208-example main 1", "output.cluster_name name 0"]
+        [
+            "aws_ebs_volume.1-etcd ebs-1-etcd_2 0",
+            "aws_vpc.208-example main 1",
+            "output.cluster_name name 0"
+        ]
     );
-    assert_eq!(said(&proposal, "chosen-name", Fix::Manual).len(), 1);
+    assert_eq!(said(&proposal, "chosen-name", Resolution::Manual).len(), 1);
 
     let check = |name| check_name(&case.load(), &proposal, &proposal.renames[0], name);
     assert_eq!(check("main"), Ok(()));
     assert_eq!(check("2nd"), Err(NameError::Syntax));
-    assert_eq!(check("ebs-1-etcd"), Err(NameError::Taken("aws_ebs_volume.ebs-1-etcd".into())));
+    assert_eq!(
+        check("ebs-1-etcd"),
+        Err(NameError::Taken("aws_ebs_volume.ebs-1-etcd".into()))
+    );
 }

@@ -9,7 +9,8 @@ use crate::state::Mode;
 use crate::version::Version;
 
 static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| {
-    toml::from_str(include_str!("../../../assets/providers.toml")).expect("the embedded catalogue is valid")
+    toml::from_str(include_str!("../../../assets/providers.toml"))
+        .expect("the embedded catalogue is valid")
 });
 
 #[derive(Deserialize)]
@@ -66,17 +67,20 @@ pub fn known(provider: &str) -> Option<&'static Known> {
 }
 
 /// Whether the type exists only in the other mode, in every provider that works with 0.12.
-pub fn has_left(mode: Mode, type_name: &str) -> bool {
+pub fn is_removed(mode: Mode, type_name: &str) -> bool {
     kind_change(mode, type_name).is_some_and(|form| !form.still_works)
 }
 
 /// Whether the type is deprecated in this mode, in favour of the other.
-pub fn is_leaving(mode: Mode, type_name: &str) -> bool {
+pub fn is_deprecated(mode: Mode, type_name: &str) -> bool {
     kind_change(mode, type_name).is_some_and(|form| form.still_works)
 }
 
 fn kind_change(mode: Mode, type_name: &str) -> Option<&'static RemovedForm> {
-    CATALOGUE.kind_changes.iter().find(|form| form.from == mode && form.types.iter().any(|t| t == type_name))
+    CATALOGUE
+        .kind_changes
+        .iter()
+        .find(|form| form.from == mode && form.types.iter().any(|t| t == type_name))
 }
 
 pub fn breaking_changes(mode: Mode, type_name: &str) -> impl Iterator<Item = &'static Breaking> {
@@ -84,7 +88,10 @@ pub fn breaking_changes(mode: Mode, type_name: &str) -> impl Iterator<Item = &'s
         Some(name) => mode == Mode::Data && name == type_name,
         None => mode == Mode::Managed && written == type_name,
     };
-    CATALOGUE.breaking.iter().filter(move |change| change.types.iter().any(is_it))
+    CATALOGUE
+        .breaking
+        .iter()
+        .filter(move |change| change.types.iter().any(is_it))
 }
 
 #[cfg(test)]
@@ -105,7 +112,10 @@ mod tests {
 
     #[test]
     fn modes_are_told_apart() {
-        assert!(has_left(Mode::Data, "tls_cert_request") && !has_left(Mode::Managed, "tls_cert_request"));
+        assert!(
+            is_removed(Mode::Data, "tls_cert_request")
+                && !is_removed(Mode::Managed, "tls_cert_request")
+        );
         assert_eq!(breaking_changes(Mode::Data, "aws_ami").count(), 1);
         assert_eq!(breaking_changes(Mode::Managed, "aws_ami").count(), 0);
     }

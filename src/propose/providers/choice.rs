@@ -21,14 +21,34 @@ pub(super) fn choose_one(
     offers.sort_by_key(|offer| (offer.in_use, &offer.version));
     // A provider of the same name from another publisher has versions of its own.
     let known = catalogue::known(name).filter(|known| {
-        need.source
-            .as_ref()
-            .is_none_or(|source| source.to_lowercase().ends_with(&known.source.to_lowercase()))
+        need.source.as_ref().is_none_or(|source| {
+            source
+                .to_lowercase()
+                .ends_with(&known.source.to_lowercase())
+        })
     });
-    let floor = need.pins.iter().filter_map(lowest).max().unwrap_or(Version::new(0, 0, 0));
-    let pins = &need.pins.into_iter().fold(Constraint::default(), Constraint::and);
-    let chooser = Chooser { offers, known, pins, floor, availability };
-    ProviderChoice { today: chooser.today(), target: chooser.target(), declared_source: need.source }
+    let floor = need
+        .pins
+        .iter()
+        .filter_map(lowest)
+        .max()
+        .unwrap_or(Version::new(0, 0, 0));
+    let pins = &need
+        .pins
+        .into_iter()
+        .fold(Constraint::default(), Constraint::and);
+    let chooser = Chooser {
+        offers,
+        known,
+        pins,
+        floor,
+        availability,
+    };
+    ProviderChoice {
+        today: chooser.today(),
+        target: chooser.target(),
+        declared_source: need.source,
+    }
 }
 
 struct Chooser<'a> {
@@ -44,13 +64,20 @@ struct Chooser<'a> {
 impl Chooser<'_> {
     fn today(&self) -> Pick {
         let range = self.pins.clone().and(self.runs_on_0_11());
-        self.preferred(&range)
-            .unwrap_or_else(|| Pick::Wanted(Wanted { best: self.newest_named(&range), range }))
+        self.preferred(&range).unwrap_or_else(|| {
+            Pick::Wanted(Wanted {
+                best: self.newest_named(&range),
+                range,
+            })
+        })
     }
 
     fn target(&self) -> Pick {
         let pinned = self.pins.clone().and(self.runs_on_0_12());
-        let in_use = self.offers.iter().rfind(|offer| offer.in_use && self.pins.allows(&offer.version));
+        let in_use = self
+            .offers
+            .iter()
+            .rfind(|offer| offer.in_use && self.pins.allows(&offer.version));
         match in_use.map(|offer| &offer.version) {
             Some(version) if pinned.allows(version) => return Pick::AtHand(version.clone()),
             Some(too_old) => return self.nearest_above(too_old),
@@ -61,9 +88,16 @@ impl Chooser<'_> {
             return pick;
         }
         let nearest = self.nearest_above(&self.floor);
-        let must_make_do = self.availability == Availability::OnlyThese && nearest.at_hand().is_some();
-        match [both, pinned].into_iter().find(|range| lowest(range).is_some() && !must_make_do) {
-            Some(range) => Pick::Wanted(Wanted { best: self.newest_named(&range), range }),
+        let must_make_do =
+            self.availability == Availability::OnlyThese && nearest.at_hand().is_some();
+        match [both, pinned]
+            .into_iter()
+            .find(|range| lowest(range).is_some() && !must_make_do)
+        {
+            Some(range) => Pick::Wanted(Wanted {
+                best: self.newest_named(&range),
+                range,
+            }),
             None => nearest,
         }
     }
@@ -74,22 +108,39 @@ impl Chooser<'_> {
         let ceiling = Some(self.runs_on_0_11()).filter(|ceiling| ceiling.allows(floor));
         let range = clause(">=", floor)
             .and(ceiling.unwrap_or_else(|| clause("<", &Version::new(floor.major + 1, 0, 0))));
-        let usable = self.offers.iter().map(|offer| &offer.version).filter(|version| range.allows(version));
+        let usable = self
+            .offers
+            .iter()
+            .map(|offer| &offer.version)
+            .filter(|version| range.allows(version));
         match usable.min_by_key(|version| (!self.pins.allows(version), *version)) {
             Some(version) => Pick::AtHand(version.clone()),
-            None => Pick::Wanted(Wanted { range, best: Some(floor.clone()) }),
+            None => Pick::Wanted(Wanted {
+                range,
+                best: Some(floor.clone()),
+            }),
         }
     }
 
     fn preferred(&self, range: &Constraint) -> Option<Pick> {
-        let offer = self.offers.iter().rfind(|offer| range.allows(&offer.version))?;
+        let offer = self
+            .offers
+            .iter()
+            .rfind(|offer| range.allows(&offer.version))?;
         Some(Pick::AtHand(offer.version.clone()))
     }
 
     /// The release that `init` would take from `range`, where that is known without asking a registry.
     fn newest_named(&self, range: &Constraint) -> Option<Version> {
-        let last = self.known.and_then(|known| known.last.as_ref()).filter(|last| range.allows(last));
-        let exact = || range.bounds().find(|bound| range.allows(bound) && !range.allows(&next_patch(bound)));
+        let last = self
+            .known
+            .and_then(|known| known.last.as_ref())
+            .filter(|last| range.allows(last));
+        let exact = || {
+            range
+                .bounds()
+                .find(|bound| range.allows(bound) && !range.allows(&next_patch(bound)))
+        };
         last.or_else(exact).cloned()
     }
 
@@ -101,7 +152,9 @@ impl Chooser<'_> {
     }
 
     fn runs_on_0_12(&self) -> Constraint {
-        self.known.map(|known| clause(">=", &known.first)).unwrap_or_default()
+        self.known
+            .map(|known| clause(">=", &known.first))
+            .unwrap_or_default()
     }
 }
 
@@ -111,12 +164,21 @@ fn clause(operator: &str, version: &Version) -> Constraint {
 
 /// The oldest version that `range` allows, if it allows any.
 pub fn lowest(range: &Constraint) -> Option<Version> {
-    let candidates = range.bounds().flat_map(|bound| [bound.clone(), next_patch(bound)]);
-    candidates.chain([Version::new(0, 0, 0)]).filter(|version| range.allows(version)).min()
+    let candidates = range
+        .bounds()
+        .flat_map(|bound| [bound.clone(), next_patch(bound)]);
+    candidates
+        .chain([Version::new(0, 0, 0)])
+        .filter(|version| range.allows(version))
+        .min()
 }
 
 fn next_patch(version: &Version) -> Version {
-    Version::new(version.major, version.minor, version.patch.saturating_add(1))
+    Version::new(
+        version.major,
+        version.minor,
+        version.patch.saturating_add(1),
+    )
 }
 
 #[cfg(test)]
@@ -135,7 +197,9 @@ mod tests {
         let choice = choose_one(name, Need { pins, source: None }, &offers, availability);
         [choice.today, choice.target].map(|pick| match pick {
             Pick::AtHand(version) => version.to_string(),
-            Pick::Wanted(Wanted { best: Some(best), .. }) => format!("get {best}"),
+            Pick::Wanted(Wanted {
+                best: Some(best), ..
+            }) => format!("get {best}"),
             Pick::Wanted(Wanted { best: None, .. }) => "get".to_owned(),
         })
     }
@@ -172,7 +236,13 @@ mod tests {
 
     #[test]
     fn a_pin_that_works_gives_way_only_to_a_plugin_folder() {
-        assert_eq!(chosen("aws", "2.46.0", "2.70.0", Availability::CanInstall), ["get 2.46.0", "get 2.46.0"]);
-        assert_eq!(chosen("aws", "1.40.0", "2.70.0", Availability::CanInstall), ["get 1.40.0", "2.70.0"]);
+        assert_eq!(
+            chosen("aws", "2.46.0", "2.70.0", Availability::CanInstall),
+            ["get 2.46.0", "get 2.46.0"]
+        );
+        assert_eq!(
+            chosen("aws", "1.40.0", "2.70.0", Availability::CanInstall),
+            ["get 1.40.0", "2.70.0"]
+        );
     }
 }

@@ -7,8 +7,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use self::choice::Need;
 pub use self::choice::lowest;
-use crate::stack::outline::Setting;
-use crate::stack::{Module, Stack};
+use crate::config::outline::Setting;
+use crate::config::{Module, ModuleGraph};
 use crate::state::{ProviderRef, State};
 use crate::syntax::Location;
 use crate::version::{Constraint, Release, Version};
@@ -89,11 +89,17 @@ impl ProviderChoices {
     /// Takes over the addresses that 0.13 or later has stored, which the catalogue must not overrule.
     pub fn keep_sources_of(&mut self, state: &State) {
         let spellings: BTreeSet<&str> = state.addresses().map(|(_, provider)| provider).collect();
-        for stored in spellings.into_iter().map(|spelling| ProviderRef::parse(spelling, "")) {
-            if let (Some(source), Some(choice)) = (stored.source(), self.by_name.get_mut(stored.short_name()))
+        for stored in spellings
+            .into_iter()
+            .map(|spelling| ProviderRef::parse(spelling, ""))
+        {
+            if let (Some(source), Some(choice)) =
+                (stored.source(), self.by_name.get_mut(stored.short_name()))
             {
                 let hosts = [Release::V0_13, Release::Tofu].map(Release::registry);
-                let short = source.split_once('/').filter(|(host, _)| hosts.contains(host));
+                let short = source
+                    .split_once('/')
+                    .filter(|(host, _)| hosts.contains(host));
                 choice
                     .declared_source
                     .get_or_insert_with(|| short.map_or(source, |(_, rest)| rest).to_owned());
@@ -102,21 +108,34 @@ impl ProviderChoices {
     }
 
     /// A provider's address for 0.13 and later: the configuration's, else the operator's, else the catalogue's.
-    pub fn source<'a>(&'a self, name: &str, given: &'a BTreeMap<String, String>) -> Option<&'a str> {
-        let declared = self.by_name.get(name).and_then(|choice| choice.declared_source.as_ref());
-        declared.or(given.get(name)).or(catalogue::known(name).map(|known| &known.source)).map(String::as_str)
+    pub fn source<'a>(
+        &'a self,
+        name: &str,
+        given: &'a BTreeMap<String, String>,
+    ) -> Option<&'a str> {
+        let declared = self
+            .by_name
+            .get(name)
+            .and_then(|choice| choice.declared_source.as_ref());
+        declared
+            .or(given.get(name))
+            .or(catalogue::known(name).map(|known| &known.source))
+            .map(String::as_str)
     }
 }
 
 /// Chooses versions for the providers of the configuration, and for those named `in_states`.
 pub fn choose(
-    stack: &Stack,
+    stack: &ModuleGraph,
     in_states: &BTreeSet<String>,
     offers: &[ProviderOffer],
     availability: Availability,
     target: Release,
 ) -> ProviderChoices {
-    let stored = in_states.iter().map(String::as_str).filter(|name| *name != BUILT_IN);
+    let stored = in_states
+        .iter()
+        .map(String::as_str)
+        .filter(|name| *name != BUILT_IN);
     let mut needs: BTreeMap<&str, Need> = stored.map(|name| (name, Need::default())).collect();
     for module in &stack.modules {
         for name in used_by(module).into_keys() {
@@ -128,16 +147,29 @@ pub fn choose(
             }
         }
         // 0.12 finds a provider by its name alone.
-        for required in module.outline.required_providers.iter().filter(|_| target > Release::V0_12) {
-            if let (Some(need), Some(source)) = (needs.get_mut(required.name.as_str()), &required.source) {
+        for required in module
+            .outline
+            .required_providers
+            .iter()
+            .filter(|_| target > Release::V0_12)
+        {
+            if let (Some(need), Some(source)) =
+                (needs.get_mut(required.name.as_str()), &required.source)
+            {
                 need.source.get_or_insert_with(|| source.value.clone());
             }
         }
     }
-    let chosen = needs
-        .into_iter()
-        .map(|(name, need)| (name.to_owned(), choice::choose_one(name, need, offers, availability)));
-    ProviderChoices { availability, by_name: chosen.collect() }
+    let chosen = needs.into_iter().map(|(name, need)| {
+        (
+            name.to_owned(),
+            choice::choose_one(name, need, offers, availability),
+        )
+    });
+    ProviderChoices {
+        availability,
+        by_name: chosen.collect(),
+    }
 }
 
 /// The provider of `terraform_remote_state`, which is part of Terraform.
@@ -146,9 +178,22 @@ pub const BUILT_IN: &str = "terraform";
 /// The providers that a module itself names, each with the first place that does.
 pub fn used_by(module: &Module) -> BTreeMap<&str, &Location> {
     let outline = &module.outline;
-    let named = (outline.providers.iter().map(|config| (config.name.as_str(), &config.location)))
-        .chain(outline.required_providers.iter().map(|required| (required.name.as_str(), &required.location)))
-        .chain(outline.resources.iter().map(|resource| (resource.provider_name(), &resource.location)));
+    let named = (outline
+        .providers
+        .iter()
+        .map(|config| (config.name.as_str(), &config.location)))
+    .chain(
+        outline
+            .required_providers
+            .iter()
+            .map(|required| (required.name.as_str(), &required.location)),
+    )
+    .chain(
+        outline
+            .resources
+            .iter()
+            .map(|resource| (resource.provider_name(), &resource.location)),
+    );
     let mut used = BTreeMap::new();
     for (name, location) in named.filter(|(name, _)| *name != BUILT_IN) {
         used.entry(name).or_insert(location);
@@ -158,8 +203,17 @@ pub fn used_by(module: &Module) -> BTreeMap<&str, &Location> {
 
 /// A module's version constraints, by provider.
 pub fn pins(module: &Module) -> impl Iterator<Item = (&str, &Setting)> {
-    let configured = module.outline.providers.iter().map(|config| (&config.name, &config.version));
-    let required =
-        module.outline.required_providers.iter().map(|required| (&required.name, &required.version));
-    configured.chain(required).filter_map(|(name, pin)| Some((name.as_str(), pin.as_ref()?)))
+    let configured = module
+        .outline
+        .providers
+        .iter()
+        .map(|config| (&config.name, &config.version));
+    let required = module
+        .outline
+        .required_providers
+        .iter()
+        .map(|required| (&required.name, &required.version));
+    configured
+        .chain(required)
+        .filter_map(|(name, pin)| Some((name.as_str(), pin.as_ref()?)))
 }

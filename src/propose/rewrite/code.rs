@@ -32,11 +32,24 @@ pub enum Piece {
 
 impl Code {
     pub fn term(text: impl Into<String>, shape: Shape) -> Self {
-        Self { text: text.into(), binding: TERM, shape, constant: None, pieces: None }
+        Self {
+            text: text.into(),
+            binding: TERM,
+            shape,
+            constant: None,
+            pieces: None,
+        }
     }
 
-    pub fn call<'a>(function: &str, arguments: impl IntoIterator<Item = &'a Self>, shape: Shape) -> Self {
-        let arguments: Vec<&str> = arguments.into_iter().map(|argument| argument.text.as_str()).collect();
+    pub fn call<'a>(
+        function: &str,
+        arguments: impl IntoIterator<Item = &'a Self>,
+        shape: Shape,
+    ) -> Self {
+        let arguments: Vec<&str> = arguments
+            .into_iter()
+            .map(|argument| argument.text.as_str())
+            .collect();
         Self::term(format!("{function}({})", arguments.join(", ")), shape)
     }
 
@@ -51,7 +64,11 @@ impl Code {
             _ => None,
         };
         let code = Self::term(quoted(&pieces), Shape::scalar(Old::Text, traits));
-        Self { constant, pieces: Some(pieces), ..code }
+        Self {
+            constant,
+            pieces: Some(pieces),
+            ..code
+        }
     }
 
     pub fn int(number: i64) -> Self {
@@ -64,41 +81,68 @@ impl Code {
 
     fn number(text: String, old: Old, number: f64) -> Self {
         let code = Self::term(&text, Shape::scalar(old, Traits::of_number(number)));
-        Self { constant: Some(text), binding: if number < 0.0 { UNARY } else { TERM }, ..code }
+        Self {
+            constant: Some(text),
+            binding: if number < 0.0 { UNARY } else { TERM },
+            ..code
+        }
     }
 
     pub fn bool(truth: bool) -> Self {
-        Self { constant: Some(truth.to_string()), ..Self::term(truth.to_string(), bool_shape()) }
+        Self {
+            constant: Some(truth.to_string()),
+            ..Self::term(truth.to_string(), bool_shape())
+        }
     }
 
     /// A bare `true` or `false` in HCL, which 0.11 stored as "1" or "0".
     pub fn flag(truth: bool) -> Self {
         let code = Self::term(truth.to_string(), Shape::scalar(Old::Text, Traits::FLAG));
-        Self { constant: Some(u8::from(truth).to_string()), ..code }
+        Self {
+            constant: Some(u8::from(truth).to_string()),
+            ..code
+        }
     }
 
     pub fn binary(operator: Operator, left: &Self, right: &Self, shape: Shape) -> Self {
         let binding = operator.precedence();
-        let text =
-            format!("{} {} {}", left.binding_at(binding), operator.sign(), right.binding_at(binding + 1));
-        Self { binding, ..Self::term(text, shape) }
+        let text = format!(
+            "{} {} {}",
+            left.binding_at(binding),
+            operator.sign(),
+            right.binding_at(binding + 1)
+        );
+        Self {
+            binding,
+            ..Self::term(text, shape)
+        }
     }
 
     /// Negated, with the blank that `terraform fmt` wants there before 0.14.
     pub fn not(&self, target: Release) -> Self {
         let sign = if target <= Release::V0_13 { "! " } else { "!" };
-        Self { binding: UNARY, ..Self::term(format!("{sign}{}", self.binding_at(TERM)), bool_shape()) }
+        Self {
+            binding: UNARY,
+            ..Self::term(format!("{sign}{}", self.binding_at(TERM)), bool_shape())
+        }
     }
 
     pub fn conditional(condition: &Self, yes: &Self, no: &Self, shape: Shape) -> Self {
         let inner = |code: &Self| code.binding_at(CONDITIONAL + 1);
         let text = format!("{} ? {} : {}", inner(condition), inner(yes), no.text);
-        Self { binding: CONDITIONAL, ..Self::term(text, shape) }
+        Self {
+            binding: CONDITIONAL,
+            ..Self::term(text, shape)
+        }
     }
 
     /// In parentheses, unless it needs none anywhere.
     pub fn grouped(self) -> Self {
-        Self { text: self.binding_at(TERM), binding: TERM, ..self }
+        Self {
+            text: self.binding_at(TERM),
+            binding: TERM,
+            ..self
+        }
     }
 
     pub fn is_term(&self) -> bool {
@@ -111,7 +155,11 @@ impl Code {
     }
 
     fn binding_at(&self, least: u8) -> String {
-        if self.binding < least { format!("({})", self.text) } else { self.text.clone() }
+        if self.binding < least {
+            format!("({})", self.text)
+        } else {
+            self.text.clone()
+        }
     }
 
     pub fn scalar(&self) -> Scalar {
@@ -128,17 +176,31 @@ impl Code {
 
     /// The same expression, which 0.11 takes for another type.
     pub fn taken_for(self, old: Old) -> Self {
-        Self { shape: Shape::Scalar(Scalar { old, ..self.scalar() }), ..self }
+        Self {
+            shape: Shape::Scalar(Scalar {
+                old,
+                ..self.scalar()
+            }),
+            ..self
+        }
     }
 
     /// The same expression after 0.11 has made it text, as it does with all that is not a list or map.
     pub fn printed(self) -> Self {
-        if matches!(self.shape, Shape::Scalar(_)) { self.taken_for(Old::Text) } else { self }
+        if matches!(self.shape, Shape::Scalar(_)) {
+            self.taken_for(Old::Text)
+        } else {
+            self
+        }
     }
 
     /// As the key of an object.
     pub fn as_key(&self) -> String {
-        if self.pieces.is_some() { self.text.clone() } else { format!("({})", self.text) }
+        if self.pieces.is_some() {
+            self.text.clone()
+        } else {
+            format!("({})", self.text)
+        }
     }
 
     pub fn with_shape(self, shape: Shape) -> Self {
@@ -160,13 +222,22 @@ pub fn bool_shape() -> Shape {
 
 /// A key of an object, bare where 0.12 reads that as the same string.
 pub fn object_key(name: &str, quoted: bool) -> String {
-    let is_bare = !quoted && is_identifier(name) && !matches!(name, "for" | "null" | "true" | "false");
-    if is_bare { name.to_owned() } else { Code::string(name).text }
+    let is_bare =
+        !quoted && is_identifier(name) && !matches!(name, "for" | "null" | "true" | "false");
+    if is_bare {
+        name.to_owned()
+    } else {
+        Code::string(name).text
+    }
 }
 
 /// `.name`, or an index where that is no identifier.
 pub fn attribute_step(name: &str) -> String {
-    if is_identifier(name) { format!(".{name}") } else { format!("[{}]", Code::string(name).text) }
+    if is_identifier(name) {
+        format!(".{name}")
+    } else {
+        format!("[{}]", Code::string(name).text)
+    }
 }
 
 pub fn unquoted(pieces: &[Piece]) -> String {
@@ -196,11 +267,17 @@ fn write_template(pieces: &[Piece], out: &mut String, push: impl Fn(&mut String,
     for (position, piece) in pieces.iter().enumerate() {
         match piece {
             // `terraform fmt` takes a leading minus sign for a subtraction.
-            Piece::Interpolation(text) if text.starts_with('-') => out.extend(["${- ", &text[1..], "}"]),
+            Piece::Interpolation(text) if text.starts_with('-') => {
+                out.extend(["${- ", &text[1..], "}"])
+            }
             Piece::Interpolation(text) => out.extend(["${", text, "}"]),
             Piece::Literal(text) => {
                 // A dollar sign before an interpolation would escape it.
-                let kept = if position + 1 < pieces.len() { text.trim_end_matches('$') } else { text };
+                let kept = if position + 1 < pieces.len() {
+                    text.trim_end_matches('$')
+                } else {
+                    text
+                };
                 if kept.contains('{') {
                     push(out, &kept.replace("${", "$${").replace("%{", "%%{"));
                 } else {

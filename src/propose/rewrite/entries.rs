@@ -14,8 +14,10 @@ impl Entries {
         if self.gap.is_empty() {
             self.gap = gap;
         } else if self.gap.trim().is_empty() && gap.starts_with('\n') {
-            let has_break = !self.entries.is_empty() && (self.gap.len() > 1 || gap.starts_with("\n\n"));
-            self.gap = ["\n", "\n\n"][usize::from(has_break)].to_owned() + gap.trim_start_matches('\n');
+            let has_break =
+                !self.entries.is_empty() && (self.gap.len() > 1 || gap.starts_with("\n\n"));
+            self.gap =
+                ["\n", "\n\n"][usize::from(has_break)].to_owned() + gap.trim_start_matches('\n');
         } else {
             append_gap(&mut self.gap, &gap);
         }
@@ -35,8 +37,13 @@ impl Entries {
 
     /// Adds an entry of our own before all others, on a line of its own.
     pub fn push_first(&mut self, text: String) {
-        let next = self.entries.first_mut().map_or(&mut self.gap, |(gap, _)| gap);
-        let same_line = next.drain(..next.find('\n').unwrap_or(0)).collect::<String>();
+        let next = self
+            .entries
+            .first_mut()
+            .map_or(&mut self.gap, |(gap, _)| gap);
+        let same_line = next
+            .drain(..next.find('\n').unwrap_or(0))
+            .collect::<String>();
         self.entries.insert(0, (same_line + "\n", text));
     }
 
@@ -48,7 +55,10 @@ impl Entries {
     }
 
     pub fn map_texts(&mut self, mut change: impl FnMut(usize, &str) -> String) {
-        self.entries.iter_mut().enumerate().for_each(|(position, (_, text))| *text = change(position, text));
+        self.entries
+            .iter_mut()
+            .enumerate()
+            .for_each(|(position, (_, text))| *text = change(position, text));
     }
 
     pub fn has_comments(&self) -> bool {
@@ -64,14 +74,16 @@ impl Entries {
     }
 
     fn fits_one_line(&self) -> bool {
-        self.gaps().all(String::is_empty) && self.entries.iter().all(|(_, text)| !text.contains('\n'))
+        self.gaps().all(String::is_empty)
+            && self.entries.iter().all(|(_, text)| !text.contains('\n'))
     }
 
     /// One entry a line, after `open`. An entry that starts with a line feed is set off by empty lines.
     pub fn lines(&self, open: &str) -> String {
         let mut out = open.to_owned();
-        let end_line =
-            |out: &mut String| out.extend((!out.is_empty() && !out.ends_with('\n')).then_some('\n'));
+        let end_line = |out: &mut String| {
+            out.extend((!out.is_empty() && !out.ends_with('\n')).then_some('\n'))
+        };
         let mut follows_apart = false;
         for (position, (gap, text)) in self.entries.iter().enumerate() {
             let is_apart = text.starts_with('\n');
@@ -136,5 +148,9 @@ impl Entries {
 }
 
 fn append_gap(out: &mut String, gap: &str) {
-    out.push_str(if out.ends_with('\n') { gap.strip_prefix('\n').unwrap_or(gap) } else { gap });
+    out.push_str(if out.ends_with('\n') {
+        gap.strip_prefix('\n').unwrap_or(gap)
+    } else {
+        gap
+    });
 }

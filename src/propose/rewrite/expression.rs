@@ -5,7 +5,7 @@ use super::convert::truncated;
 use super::origin::Need;
 use super::shape::{Old, Shape, Traits};
 use super::writer::Writer;
-use crate::propose::{Fix, rules};
+use crate::propose::{Resolution, rules};
 use crate::syntax::hcl1::Text;
 use crate::syntax::hil::{Expr, ExprKind, Operator};
 
@@ -36,7 +36,8 @@ impl Writer<'_> {
                 // 0.12 has a negative zero, which a subtraction never yields.
                 _ => {
                     let inner = self.expression(text, inner);
-                    self.arithmetic(Operator::Subtract, Code::int(0), inner).grouped()
+                    self.arithmetic(Operator::Subtract, Code::int(0), inner)
+                        .grouped()
                 }
             },
             ExprKind::Not(inner) => {
@@ -60,18 +61,28 @@ impl Writer<'_> {
 
     /// Some rewrites write an operand twice, so nested ones can double the text at each level.
     fn within_limit(&mut self, code: Code, written: &Expr) -> Code {
-        if code.text.len() <= ALLOWED_BYTES + MOST_GROWTH * (written.span.end - written.span.start) {
+        if code.text.len() <= ALLOWED_BYTES + MOST_GROWTH * (written.span.end - written.span.start)
+        {
             return code;
         }
         let message = format!("this expression would grow over {MOST_GROWTH} times as long");
-        self.report(&rules::TOO_LARGE, Fix::Manual, message, "Move its inner parts to local values.");
+        self.report(
+            &rules::TOO_LARGE,
+            Resolution::Manual,
+            message,
+            "Move its inner parts to local values.",
+        );
         Code::term("null", code.shape)
     }
 
     /// An operand, with the parentheses that its author gave it.
     fn operand(&mut self, text: &Text, expr: &Expr) -> Code {
         let code = self.expression(text, expr);
-        if matches!(expr.kind, ExprKind::Parenthesized(_)) { code.grouped() } else { code }
+        if matches!(expr.kind, ExprKind::Parenthesized(_)) {
+            code.grouped()
+        } else {
+            code
+        }
     }
 
     fn binary(&mut self, operator: Operator, left: Code, right: Code) -> Code {
@@ -89,9 +100,17 @@ impl Writer<'_> {
 
     /// Two operands as whole numbers, or as floats if one is.
     fn numbers(&mut self, left: Code, right: Code) -> (Old, Code, Code) {
-        let old = if left.old() == Old::Float || right.old() == Old::Float { Old::Float } else { Old::Int };
+        let old = if left.old() == Old::Float || right.old() == Old::Float {
+            Old::Float
+        } else {
+            Old::Int
+        };
         let (left, right) = (self.as_number(left, old), self.as_number(right, old));
-        if old == Old::Float { (old, self.rounded(left), self.rounded(right)) } else { (old, left, right) }
+        if old == Old::Float {
+            (old, self.rounded(left), self.rounded(right))
+        } else {
+            (old, left, right)
+        }
     }
 
     /// A number with the 64 bits that 0.11 gave it. 0.12 reckons with 512, but not in `pow`.
@@ -100,18 +119,30 @@ impl Writer<'_> {
         if !traits.contains(Traits::INEXACT) || code.text.starts_with("pow(") && code.is_term() {
             return code;
         }
-        self.changed(&rules::FLOAT_ARITHMETIC, "0.11 rounded this number to 64 bits");
-        Code::call("pow", [&code, &Code::int(1)], Shape::scalar(Old::Float, traits.now(Traits::NUMBER)))
+        self.changed(
+            &rules::FLOAT_ARITHMETIC,
+            "0.11 rounded this number to 64 bits",
+        );
+        Code::call(
+            "pow",
+            [&code, &Code::int(1)],
+            Shape::scalar(Old::Float, traits.now(Traits::NUMBER)),
+        )
     }
 
     fn arithmetic(&mut self, operator: Operator, left: Code, right: Code) -> Code {
         let (old, left, right) = self.numbers(left, right);
         let inherited = Traits::UNBOUNDED | Traits::NEGATIVE | Traits::INEXACT;
         let mut traits = (left.traits() | right.traits()) & inherited | Traits::NUMBER;
-        let divisor = right.constant.as_deref().and_then(|text| text.parse::<f64>().ok());
+        let divisor = right
+            .constant
+            .as_deref()
+            .and_then(|text| text.parse::<f64>().ok());
         match (operator, old) {
             (Operator::Subtract, _) => traits |= Traits::ANY_SIGN | Traits::NEGATIVE,
-            (Operator::Divide, Old::Float) if divisor.is_none_or(|by| by.abs().log2().fract() != 0.0) => {
+            (Operator::Divide, Old::Float)
+                if divisor.is_none_or(|by| by.abs().log2().fract() != 0.0) =>
+            {
                 traits |= Traits::INEXACT;
             }
             _ => {}
@@ -123,8 +154,13 @@ impl Writer<'_> {
         let shape = Shape::scalar(old, traits);
         let mut code = Code::binary(operator, &left, &right, shape.clone());
         if (operator, old) == (Operator::Divide, Old::Int) {
-            self.changed(&rules::INTEGER_DIVISION, "0.11 divides whole numbers without a fraction");
-            if !traits.contains(Traits::ANY_SIGN) || left.text.len().max(right.text.len()) > REPEATABLE {
+            self.changed(
+                &rules::INTEGER_DIVISION,
+                "0.11 divides whole numbers without a fraction",
+            );
+            if !traits.contains(Traits::ANY_SIGN)
+                || left.text.len().max(right.text.len()) > REPEATABLE
+            {
                 return truncated(code);
             }
             let remainder = Code::binary(Operator::Remainder, &left, &right, shape.clone());
@@ -139,7 +175,10 @@ impl Writer<'_> {
         match old {
             Old::Float => self.rounded(code),
             _ if negative_zero => {
-                self.changed(&rules::NUMBER_FORM, "0.12 would write a zero result as \"-0\"");
+                self.changed(
+                    &rules::NUMBER_FORM,
+                    "0.12 would write a zero result as \"-0\"",
+                );
                 Code::binary(Operator::Add, &code, &Code::int(0), shape)
             }
             _ => code,
@@ -151,12 +190,17 @@ impl Writer<'_> {
         let as_written = Code::binary(operator, &left, &right, bool_shape());
         let code = match left.old() {
             Old::Text => self.text_equality(operator, left, right),
-            Old::Bool => {
-                Code::binary(operator, &self.as_exact_bool(left), &self.as_exact_bool(right), bool_shape())
-            }
+            Old::Bool => Code::binary(
+                operator,
+                &self.as_exact_bool(left),
+                &self.as_exact_bool(right),
+                bool_shape(),
+            ),
             old => {
-                let (mut left, mut right) =
-                    (self.as_exact_number(left, old), self.as_exact_number(right, old));
+                let (mut left, mut right) = (
+                    self.as_exact_number(left, old),
+                    self.as_exact_number(right, old),
+                );
                 if old == Old::Float {
                     (left, right) = (self.rounded(left), self.rounded(right));
                 }
@@ -175,11 +219,17 @@ impl Writer<'_> {
     fn text_equality(&mut self, operator: Operator, left: Code, right: Code) -> Code {
         let compare = |left: &Code, right: &Code| Code::binary(operator, left, right, bool_shape());
         for (value, literal) in [(&left, &right), (&right, &left)] {
-            let Some(text) = literal.constant.as_deref().filter(|_| value.constant.is_none()) else {
+            let Some(text) = literal
+                .constant
+                .as_deref()
+                .filter(|_| value.constant.is_none())
+            else {
                 continue;
             };
             let traits = value.traits();
-            let is_number = text.parse::<f64>().is_ok_and(|number| number.to_string() == text);
+            let is_number = text
+                .parse::<f64>()
+                .is_ok_and(|number| number.to_string() == text);
             if traits.is_surely(Traits::FLAG) && matches!(text, "1" | "0") {
                 let is_plain = (text == "1") == (operator == Operator::Equal);
                 return if is_plain {
@@ -224,8 +274,11 @@ impl Writer<'_> {
     /// Where the branches differ in type, 0.11 converts the one that is text, or else the second.
     fn conditional(&mut self, condition: Code, branches: [(Code, &Expr); 2], text: &Text) -> Code {
         let condition = self.as_bool(condition);
-        let old =
-            branches.iter().map(|(code, _)| code.old()).find(|old| *old != Old::Text).unwrap_or(Old::Text);
+        let old = branches
+            .iter()
+            .map(|(code, _)| code.old())
+            .find(|old| *old != Old::Text)
+            .unwrap_or(Old::Text);
         let [mut yes, mut no] = branches.map(|(code, expr)| match old {
             Old::Text => {
                 self.require(&code.shape, Need::Scalar);
@@ -257,7 +310,10 @@ impl Writer<'_> {
 fn float_literal(number: f64, written: &str) -> Code {
     let mut code = Code::float(number);
     if number.abs() >= 1e6 || number != 0.0 && number.abs() < 1e-4 {
-        code = Code::term(code.text, code.shape.with_traits(&|traits| traits | Traits::EXPONENT));
+        code = Code::term(
+            code.text,
+            code.shape.with_traits(&|traits| traits | Traits::EXPONENT),
+        );
     }
     if written.starts_with(|first| first != '0') || written.starts_with("0.") {
         code.text = written.to_owned();

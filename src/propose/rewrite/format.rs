@@ -53,19 +53,33 @@ impl Writer<'_> {
             traits |= code.shape.flattened().to_scalar().traits & Traits::NON_ASCII;
             *code = match (&code.shape, code.old()) {
                 (Shape::List(_) | Shape::Set(_) | Shape::Map(_), _) if !is_list => {
-                    self.doubt(&rules::FORMAT_VERB, "0.11 prints a list or map in Go's own notation");
+                    self.doubt(
+                        &rules::FORMAT_VERB,
+                        "0.11 prints a list or map in Go's own notation",
+                    );
                     continue;
                 }
                 (Shape::Scalar(_), Old::Text) => self.as_text(code.clone()),
                 (_, Old::Bool) => self.as_exact_bool(code.clone()),
                 (_, old @ (Old::Int | Old::Float)) => self.as_exact_number(code.clone(), old),
                 (shape, Old::Text) => {
-                    self.require(&if is_list { shape.element() } else { shape.clone() }, Need::Text);
+                    self.require(
+                        &if is_list {
+                            shape.element()
+                        } else {
+                            shape.clone()
+                        },
+                        Need::Text,
+                    );
                     continue;
                 }
             };
         }
-        if let Some(pattern) = arguments.codes.first().and_then(|first| first.constant.clone()) {
+        if let Some(pattern) = arguments
+            .codes
+            .first()
+            .and_then(|first| first.constant.clone())
+        {
             let mut codes = arguments.codes.clone();
             let (kept, garbling) = self.keep_verbs(&pattern, &olds, &mut codes);
             let corrected = garbling.is_some_and(|verb| {
@@ -96,7 +110,12 @@ impl Writer<'_> {
     }
 
     /// The pattern that prints the same in 0.12, and a verb that garbles its argument. `codes[0]` is the pattern.
-    fn keep_verbs(&mut self, pattern: &str, olds: &[Old], codes: &mut [Code]) -> (String, Option<String>) {
+    fn keep_verbs(
+        &mut self,
+        pattern: &str,
+        olds: &[Old],
+        codes: &mut [Code],
+    ) -> (String, Option<String>) {
         let (mut position, mut is_numbered, mut garbling) = (0, false, None);
         let replace = |found: &regex::Captures| {
             let (whole, flags) = (&found[0], &found[1]);
@@ -111,12 +130,19 @@ impl Writer<'_> {
             let (Some(&old), Some(code)) = (olds.get(position), codes.get_mut(position)) else {
                 return format!("%%!{verb}(MISSING)");
             };
-            let with_verb = |other: char| format!("{}{other}", &whole[..whole.len() - verb.len_utf8()]);
-            let may_be_number =
-                code.shape.flattened().to_scalar().traits.intersects(Traits::NUMBER | Traits::MAYBE_NUMBER);
+            let with_verb =
+                |other: char| format!("{}{other}", &whole[..whole.len() - verb.len_utf8()]);
+            let may_be_number = code
+                .shape
+                .flattened()
+                .to_scalar()
+                .traits
+                .intersects(Traits::NUMBER | Traits::MAYBE_NUMBER);
             match printing(verb, old) {
                 // 0.12's %v writes a large number with an exponent.
-                Printing::Same if verb == 'v' && flags.is_empty() && old != Old::Float && may_be_number => {
+                Printing::Same
+                    if verb == 'v' && flags.is_empty() && old != Old::Float && may_be_number =>
+                {
                     with_verb('s')
                 }
                 Printing::Same => whole.to_owned(),
@@ -132,7 +158,11 @@ impl Writer<'_> {
                         format!(r#"jsondecode(format("\"\\u%04x\"", {}))"#, code.text),
                         Shape::text(),
                     );
-                    if verb == 'q' { format!("'{}'", with_verb('s')) } else { with_verb('s') }
+                    if verb == 'q' {
+                        format!("'{}'", with_verb('s'))
+                    } else {
+                        with_verb('s')
+                    }
                 }
                 Printing::Unmatched => {
                     self.doubt(
@@ -145,16 +175,22 @@ impl Writer<'_> {
         };
         let mut kept = VERB.replace_all(pattern, replace).into_owned();
         let extra =
-            olds.iter().skip(position + 1).filter(|_| !is_numbered).map(|old| match printing('!', *old) {
-                Printing::Complaint(type_name, verb) => format!("{type_name}=%{verb}"),
-                _ => "%v".to_owned(),
-            });
+            olds.iter()
+                .skip(position + 1)
+                .filter(|_| !is_numbered)
+                .map(|old| match printing('!', *old) {
+                    Printing::Complaint(type_name, verb) => format!("{type_name}=%{verb}"),
+                    _ => "%v".to_owned(),
+                });
         let extra: Vec<String> = extra.collect();
         if !extra.is_empty() {
             kept = format!("{kept}%%!(EXTRA {})", extra.join(", "));
         }
         if kept != pattern && garbling.is_none() {
-            self.changed(&rules::FORMAT_VERB, "0.12 reads this pattern in another way");
+            self.changed(
+                &rules::FORMAT_VERB,
+                "0.12 reads this pattern in another way",
+            );
         }
         (kept, garbling)
     }

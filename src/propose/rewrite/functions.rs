@@ -7,7 +7,7 @@ use super::entries::Entries;
 use super::origin::Need;
 use super::shape::{Old, Shape, Traits};
 use super::writer::Writer;
-use crate::propose::{Fix, rules};
+use crate::propose::{Resolution, rules};
 use crate::syntax::Span;
 use crate::syntax::hcl1::Text;
 use crate::syntax::hil::{Expr, ExprKind, Operator, Part};
@@ -39,11 +39,12 @@ enum Takes {
 fn parameters(name: &str) -> Option<&'static [Takes]> {
     use Takes::*;
     Some(match name {
-        "base64decode" | "base64encode" | "base64gzip" | "base64sha256" | "base64sha512" | "basename"
-        | "bcrypt" | "chomp" | "cidrnetmask" | "coalesce" | "dirname" | "file" | "filebase64sha256"
-        | "filebase64sha512" | "filemd5" | "filesha1" | "filesha256" | "filesha512" | "lower" | "md5"
-        | "pathexpand" | "replace" | "rsadecrypt" | "sha1" | "sha256" | "sha512" | "split" | "timeadd"
-        | "timestamp" | "title" | "trimspace" | "upper" | "urlencode" | "uuid" => &[Text],
+        "base64decode" | "base64encode" | "base64gzip" | "base64sha256" | "base64sha512"
+        | "basename" | "bcrypt" | "chomp" | "cidrnetmask" | "coalesce" | "dirname" | "file"
+        | "filebase64sha256" | "filebase64sha512" | "filemd5" | "filesha1" | "filesha256"
+        | "filesha512" | "lower" | "md5" | "pathexpand" | "replace" | "rsadecrypt" | "sha1"
+        | "sha256" | "sha512" | "split" | "timeadd" | "timestamp" | "title" | "trimspace"
+        | "upper" | "urlencode" | "uuid" => &[Text],
         "abs" | "ceil" | "floor" | "log" | "max" | "min" | "pow" => &[Float],
         "cidrhost" | "cidrsubnet" | "substr" => &[Text, Int],
         "signum" => &[Int],
@@ -60,9 +61,8 @@ fn parameters(name: &str) -> Option<&'static [Takes]> {
         "lookup" => &[Any, Text, Any],
         "matchkeys" => &[List, Texts],
         "zipmap" => &[Texts, List],
-        "flatten" | "format" | "formatlist" | "keys" | "length" | "list" | "map" | "merge" | "values" => {
-            &[Any]
-        }
+        "flatten" | "format" | "formatlist" | "keys" | "length" | "list" | "map" | "merge"
+        | "values" => &[Any],
         _ => return None,
     })
 }
@@ -94,7 +94,9 @@ impl Arguments {
     }
 
     fn shape(&self, position: usize) -> Shape {
-        self.codes.get(position).map_or_else(Shape::unknown, |code| code.shape.clone())
+        self.codes
+            .get(position)
+            .map_or_else(Shape::unknown, |code| code.shape.clone())
     }
 
     fn shapes(&self) -> impl Iterator<Item = Shape> {
@@ -102,35 +104,53 @@ impl Arguments {
     }
 
     fn traits(&self) -> Traits {
-        self.shapes().fold(Traits::empty(), |traits, shape| traits | shape.flattened().to_scalar().traits)
+        self.shapes().fold(Traits::empty(), |traits, shape| {
+            traits | shape.flattened().to_scalar().traits
+        })
     }
 }
 
 impl Writer<'_> {
     pub fn call(&mut self, text: &Text, call: &Expr, name: &str, arguments: &[Expr]) -> Code {
         // 0.12's `file` reads only UTF-8, and normalises it.
-        if let [Expr { kind: ExprKind::Call(inner, path), .. }] = arguments
+        if let [
+            Expr {
+                kind: ExprKind::Call(inner, path),
+                ..
+            },
+        ] = arguments
             && inner == "file"
             && matches!(
                 name,
-                "base64encode" | "base64sha256" | "base64sha512" | "md5" | "sha1" | "sha256" | "sha512"
+                "base64encode"
+                    | "base64sha256"
+                    | "base64sha512"
+                    | "md5"
+                    | "sha1"
+                    | "sha256"
+                    | "sha512"
             )
         {
             self.changed(&rules::FILE_HASH, "0.12's file() cannot read a binary file");
             let codes = self.arguments(text, &arguments[0], "file", path);
-            return codes.call(&format!("file{}", name.trim_end_matches("encode")), Shape::text());
+            return codes.call(
+                &format!("file{}", name.trim_end_matches("encode")),
+                Shape::text(),
+            );
         }
         if parameters(name).is_none() {
             self.report(
                 &rules::UNSUPPORTED,
-                Fix::Manual,
+                Resolution::Manual,
                 format!("0.11 has no function {name}"),
                 "Correct the call.",
             );
         }
         let mut codes = self.arguments(text, call, name, arguments);
-        let offsets: Vec<usize> =
-            arguments.iter().map(|argument| text.in_file(argument.span).start).collect();
+        let offsets: Vec<usize> = arguments
+            .iter()
+            .map(|argument| text.in_file(argument.span).start)
+            .collect();
         match name {
             "list" => self.list_call(codes, &offsets),
             "map" => self.map_call(codes, &offsets),
@@ -146,7 +166,8 @@ impl Writer<'_> {
                 let key = codes.codes.get(1).and_then(|key| key.constant.as_deref());
                 let found = codes.shape(0).field(key);
                 self.require(&found, Need::Scalar);
-                let found = (!matches!(found, Shape::Nothing)).then(|| Shape::Scalar(found.to_scalar()));
+                let found =
+                    (!matches!(found, Shape::Nothing)).then(|| Shape::Scalar(found.to_scalar()));
                 if let Some(default) = codes.codes.pop_if(|_| offsets.len() == 3) {
                     codes.codes.push(self.stored(default.printed(), offsets[2]));
                 }
@@ -160,7 +181,8 @@ impl Writer<'_> {
     fn arguments(&mut self, text: &Text, call: &Expr, name: &str, arguments: &[Expr]) -> Arguments {
         let takes = parameters(name).unwrap_or(&[Takes::Any]);
         // A path that is only opened may be relative, unless a function takes it apart.
-        let opens = name.starts_with("file") || self.opens_file && matches!(name, "format" | "pathexpand");
+        let opens =
+            name.starts_with("file") || self.opens_file && matches!(name, "format" | "pathexpand");
         let outer = std::mem::replace(&mut self.opens_file, opens);
         let codes = arguments.iter().enumerate().map(|(position, argument)| {
             let code = self.expression(text, argument);
@@ -168,10 +190,19 @@ impl Writer<'_> {
         });
         let codes = codes.collect();
         self.opens_file = outer;
-        let ends = [call.span.start].into_iter().chain(arguments.iter().map(|argument| argument.span.end));
-        let starts = arguments.iter().map(|argument| argument.span.start).chain([call.span.end]);
-        let has_break = |(end, start)| !self.one_line && Span::new(end, start).of(&text.value).contains('\n');
-        Arguments { codes, breaks: ends.zip(starts).map(has_break).collect() }
+        let ends = [call.span.start]
+            .into_iter()
+            .chain(arguments.iter().map(|argument| argument.span.end));
+        let starts = arguments
+            .iter()
+            .map(|argument| argument.span.start)
+            .chain([call.span.end]);
+        let has_break =
+            |(end, start)| !self.one_line && Span::new(end, start).of(&text.value).contains('\n');
+        Arguments {
+            codes,
+            breaks: ends.zip(starts).map(has_break).collect(),
+        }
     }
 
     fn argument_of(&mut self, code: Code, takes: Takes) -> Code {
@@ -205,9 +236,16 @@ impl Writer<'_> {
 
     fn list_call(&mut self, mut arguments: Arguments, offsets: &[usize]) -> Code {
         self.tally(&rules::COLLECTION_FUNCTIONS, "calls of list() and map()");
-        let codes = std::mem::take(&mut arguments.codes).into_iter().zip(offsets);
-        arguments.codes = codes.map(|(code, &offset)| self.stored(code, offset)).collect();
-        Code::term(arguments.plain().list("[", "]"), Shape::list(Shape::join(arguments.shapes()).unifiable()))
+        let codes = std::mem::take(&mut arguments.codes)
+            .into_iter()
+            .zip(offsets);
+        arguments.codes = codes
+            .map(|(code, &offset)| self.stored(code, offset))
+            .collect();
+        Code::term(
+            arguments.plain().list("[", "]"),
+            Shape::list(Shape::join(arguments.shapes()).unifiable()),
+        )
     }
 
     fn map_call(&mut self, arguments: Arguments, offsets: &[usize]) -> Code {
@@ -221,9 +259,9 @@ impl Writer<'_> {
             // `map` stores its values as HCL does: a boolean becomes a digit.
             let value = match (&value.shape, value.old(), value.constant.as_deref()) {
                 (_, Old::Bool, Some(truth)) => Code::flag(truth == "true"),
-                (_, Old::Bool, None) => {
-                    self.as_exact_bool(value).with_shape(Shape::scalar(Old::Text, Traits::FLAG))
-                }
+                (_, Old::Bool, None) => self
+                    .as_exact_bool(value)
+                    .with_shape(Shape::scalar(Old::Text, Traits::FLAG)),
                 (shape, Old::Int | Old::Float, _) => {
                     let shape = shape.with_traits(&|traits| traits - Traits::EXPONENT);
                     value.with_shape(shape).taken_for(Old::Text)
@@ -231,8 +269,10 @@ impl Writer<'_> {
                 _ => value,
             };
             let value = self.stored(value, offsets[position + 1]);
-            let written =
-                key.constant.as_deref().map_or_else(|| key.as_key(), |name| object_key(name, false));
+            let written = key
+                .constant
+                .as_deref()
+                .map_or_else(|| key.as_key(), |name| object_key(name, false));
             texts.push((position, format!("{written} = {}", value.text)));
             match key.constant {
                 Some(name) => drop(named.insert(name, value.shape)),
@@ -248,11 +288,17 @@ impl Writer<'_> {
     /// Where all arguments are empty, 0.11 gives the empty value and 0.12 fails.
     fn coalesce(&mut self, name: &str, mut arguments: Arguments, written: &[Expr]) -> Code {
         let mut shape = Shape::join(arguments.shapes());
-        let empty = if name == "coalesce" { Code::string("") } else { Code::term("[]", Shape::Nothing) };
+        let empty = if name == "coalesce" {
+            Code::string("")
+        } else {
+            Code::term("[]", Shape::Nothing)
+        };
         if name == "coalesce" {
             if arguments.traits().contains(Traits::NUMBER | Traits::BOOL) {
-                arguments.codes =
-                    std::mem::take(&mut arguments.codes).into_iter().map(|c| self.as_string(c)).collect();
+                arguments.codes = std::mem::take(&mut arguments.codes)
+                    .into_iter()
+                    .map(|c| self.as_string(c))
+                    .collect();
             }
             shape = Shape::scalar(
                 Old::Text,
@@ -263,20 +309,35 @@ impl Writer<'_> {
         if written.iter().any(is_never_empty) {
             return call;
         }
-        self.changed(&rules::EMPTY_COALESCE, "0.12 fails where all arguments are empty");
+        self.changed(
+            &rules::EMPTY_COALESCE,
+            "0.12 fails where all arguments are empty",
+        );
         Code::call("try", [&call, &empty], shape)
     }
 
     fn substr(&mut self, arguments: Arguments) -> Code {
         let call = arguments.call("substr", result("substr", &arguments));
-        let [subject, _, length] = arguments.codes.as_slice() else { return call };
+        let [subject, _, length] = arguments.codes.as_slice() else {
+            return call;
+        };
         if subject.traits().contains(Traits::NON_ASCII) {
-            self.doubt(&rules::BYTES_AND_CHARACTERS, "0.11's substr counts bytes, and 0.12's characters");
+            self.doubt(
+                &rules::BYTES_AND_CHARACTERS,
+                "0.11's substr counts bytes, and 0.12's characters",
+            );
         }
-        if length.constant.as_deref().is_some_and(|length| length.parse() != Ok(0)) {
+        if length
+            .constant
+            .as_deref()
+            .is_some_and(|length| length.parse() != Ok(0))
+        {
             return call;
         }
-        self.changed(&rules::SUBSTR_ZERO, "0.12 takes a length of 0 for the whole rest");
+        self.changed(
+            &rules::SUBSTR_ZERO,
+            "0.12 takes a length of 0 for the whole rest",
+        );
         if length.constant.is_some() {
             return Code::string("");
         }
@@ -286,10 +347,17 @@ impl Writer<'_> {
     }
 
     fn length(&mut self, mut arguments: Arguments) -> Code {
-        if let Some(subject) = arguments.codes.pop_if(|subject| matches!(subject.shape, Shape::Scalar(_))) {
+        if let Some(subject) = arguments
+            .codes
+            .pop_if(|subject| matches!(subject.shape, Shape::Scalar(_)))
+        {
             // 0.12 measures no number, but text that is measured is not given as one.
             let is_text = subject.traits().held() == Traits::STRING;
-            let mut subject = if is_text { self.as_text(subject) } else { self.as_string(subject) };
+            let mut subject = if is_text {
+                self.as_text(subject)
+            } else {
+                self.as_string(subject)
+            };
             if subject.traits().contains(Traits::NON_ASCII) {
                 self.changed(
                     &rules::BYTES_AND_CHARACTERS,
@@ -315,13 +383,20 @@ fn result(name: &str, arguments: &Arguments) -> Shape {
     let float = |traits: Traits| {
         Shape::scalar(
             Old::Float,
-            if traits.contains(Traits::ANY_SIZE) { traits | Traits::EXPONENT } else { traits },
+            if traits.contains(Traits::ANY_SIZE) {
+                traits | Traits::EXPONENT
+            } else {
+                traits
+            },
         )
     };
     match name {
         "abs" | "max"
             if name == "abs"
-                || arguments.codes.iter().any(|code| !code.traits().contains(Traits::ANY_SIGN)) =>
+                || arguments
+                    .codes
+                    .iter()
+                    .any(|code| !code.traits().contains(Traits::ANY_SIGN)) =>
         {
             float((number - Traits::ANY_SIGN - Traits::NEGATIVE) | (traits & Traits::INEXACT))
         }
@@ -335,9 +410,15 @@ fn result(name: &str, arguments: &Arguments) -> Shape {
         "distinct" => Shape::list(Shape::Scalar(first.element().to_scalar()).unifiable()),
         "values" | "slice" | "matchkeys" => Shape::list(first.element().unifiable()),
         "chunklist" => Shape::list(Shape::list(first.element().unifiable())),
-        "concat" => Shape::list(Shape::join(arguments.shapes().map(|list| list.element())).unifiable()),
+        "concat" => {
+            Shape::list(Shape::join(arguments.shapes().map(|list| list.element())).unifiable())
+        }
         "flatten" => Shape::list(first.flattened()),
-        "merge" => Shape::join(arguments.shapes().chain([Shape::map(BTreeMap::new(), Shape::Nothing)])),
+        "merge" => Shape::join(
+            arguments
+                .shapes()
+                .chain([Shape::map(BTreeMap::new(), Shape::Nothing)]),
+        ),
         "zipmap" => Shape::map(BTreeMap::new(), arguments.shape(1).element()),
         "transpose" => Shape::map(BTreeMap::new(), Shape::list(text)),
         _ if parameters(name).is_none() => Shape::unknown(),
@@ -355,7 +436,10 @@ fn is_never_empty(expr: &Expr) -> bool {
             "list" => !arguments.is_empty(),
             "concat" | "coalesce" | "coalescelist" => arguments.iter().any(is_never_empty),
             _ => {
-                matches!(name.as_str(), "split" | "length" | "cidrhost" | "cidrsubnet" | "uuid" | "timestamp")
+                matches!(
+                    name.as_str(),
+                    "split" | "length" | "cidrhost" | "cidrsubnet" | "uuid" | "timestamp"
+                )
             }
         },
         ExprKind::Conditional(parts) => parts[1..].iter().all(is_never_empty),

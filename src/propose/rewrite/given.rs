@@ -6,16 +6,17 @@ use std::path::Path;
 use super::knowledge::Knowledge;
 use super::variable_files::maps;
 use super::variables::VariableKind;
-use crate::propose::{Finding, Fix, rules};
-use crate::stack::outline::Variable;
-use crate::stack::reference::Symbol;
-use crate::stack::{Loading, Root, VariableFile};
+use crate::config::outline::Variable;
+use crate::config::reference::Symbol;
+use crate::config::{Loading, Root, VariableFile};
+use crate::propose::{Finding, Resolution, rules};
 use crate::syntax::SourceFile;
 use crate::syntax::hcl1::{self, Body, Item, Kind, Value};
 
 /// Variable files of these names are usually given together with another.
-const COMMON_NAMES: [&str; 8] =
-    ["all", "base", "common", "default", "defaults", "global", "globals", "shared"];
+const COMMON_NAMES: [&str; 8] = [
+    "all", "base", "common", "default", "defaults", "global", "globals", "shared",
+];
 
 type Keys = BTreeSet<String>;
 
@@ -23,10 +24,13 @@ pub fn findings(know: &Knowledge) -> Vec<Finding> {
     let mut findings = Vec::new();
     for root in &know.group.roots {
         for declared in &know.stack[root.module].outline.variables {
-            let Some(variable) = know.variable(root.module, &declared.name) else { continue };
+            let Some(variable) = know.variable(root.module, &declared.name) else {
+                continue;
+            };
             if variable.kind == VariableKind::Map {
-                findings
-                    .extend(merged_outside_files(root, declared).or_else(|| maybe_merged(root, declared)));
+                findings.extend(
+                    merged_outside_files(root, declared).or_else(|| maybe_merged(root, declared)),
+                );
             }
             let new = know.names.of(root.module, Symbol::Variable(&declared.name));
             findings.extend(set_under_old_name(root, declared, new));
@@ -43,12 +47,15 @@ fn set_under_old_name(root: &Root, declared: &Variable, new: &str) -> Option<Fin
         return None;
     }
     let message = format!("TF_VAR_{old} is set, and the variable is renamed to {new}");
-    let finding = Finding::new(&rules::OUTSIDE_REFERENCE, Fix::Manual, declared.location.clone(), message);
-    Some(
-        finding.about(format_args!("TF_VAR_{old}")).remedy(format!(
-            "Set TF_VAR_{new} to the same value, here and wherever else TF_VAR_{old} is set."
-        )),
-    )
+    let finding = Finding::new(
+        &rules::OUTSIDE_REFERENCE,
+        Resolution::Manual,
+        declared.location.clone(),
+        message,
+    );
+    Some(finding.about(format_args!("TF_VAR_{old}")).remedy(format!(
+        "Set TF_VAR_{new} to the same value, here and wherever else TF_VAR_{old} is set."
+    )))
 }
 
 /// 0.11 merged `TF_VAR_` with any other value, and `-var` with the named files. 0.12 takes the last alone.
@@ -56,30 +63,49 @@ fn merged_outside_files(root: &Root, declared: &Variable) -> Option<Finding> {
     let name = &declared.name;
     let given = |pairs: &[(String, String)]| -> Vec<Keys> {
         let texts = pairs.iter().filter(|(given, _)| given == name);
-        texts.filter_map(|(_, text)| keys_in(&parse(text)?, "value")).collect()
+        texts
+            .filter_map(|(_, text)| keys_in(&parse(text)?, "value"))
+            .collect()
     };
     let in_files = |is_wanted: fn(&Loading) -> bool| -> Vec<Keys> {
-        let files = root.variable_files.iter().filter(|file| is_wanted(&file.loading));
+        let files = root
+            .variable_files
+            .iter()
+            .filter(|file| is_wanted(&file.loading));
         files.filter_map(|file| keys_of(file, name)).collect()
     };
     let (environment, options) = (given(&root.environment_vars), given(&root.vars));
     let mut explicit = in_files(|loading| matches!(loading, Loading::Named { .. }));
     explicit.extend(options.iter().cloned());
-    let loses_keys = |earlier: &[Keys], last: &Keys| earlier.iter().any(|keys| !keys.is_subset(last));
+    let loses_keys =
+        |earlier: &[Keys], last: &Keys| earlier.iter().any(|keys| !keys.is_subset(last));
     // Where a named file or `-var` set the map, 0.11 ignored the files that it loads by itself.
-    let winners =
-        if explicit.is_empty() { in_files(|loading| *loading == Loading::Automatic) } else { explicit };
-    let source =
-        if !winners.is_empty() && loses_keys(&environment, &winners.iter().flatten().cloned().collect()) {
-            format!("TF_VAR_{name}")
-        } else if options.last().is_some_and(|last| loses_keys(&winners, last)) {
-            format!("--var {name}")
-        } else {
-            return None;
-        };
-    let message =
-        format!("0.11 merged {source} with another value of the map, and 0.12 takes only one of them");
-    let finding = Finding::new(&rules::MAP_MERGE, Fix::Manual, declared.location.clone(), message);
+    let winners = if explicit.is_empty() {
+        in_files(|loading| *loading == Loading::Automatic)
+    } else {
+        explicit
+    };
+    let source = if !winners.is_empty()
+        && loses_keys(&environment, &winners.iter().flatten().cloned().collect())
+    {
+        format!("TF_VAR_{name}")
+    } else if options
+        .last()
+        .is_some_and(|last| loses_keys(&winners, last))
+    {
+        format!("--var {name}")
+    } else {
+        return None;
+    };
+    let message = format!(
+        "0.11 merged {source} with another value of the map, and 0.12 takes only one of them"
+    );
+    let finding = Finding::new(
+        &rules::MAP_MERGE,
+        Resolution::Manual,
+        declared.location.clone(),
+        message,
+    );
     Some(
         finding
             .about(source)
@@ -90,12 +116,17 @@ fn merged_outside_files(root: &Root, declared: &Variable) -> Option<Finding> {
 /// Two files that set one map, which look as if they were given together, though no option says so.
 fn maybe_merged(root: &Root, declared: &Variable) -> Option<Finding> {
     let mut settings = Vec::new();
-    for file in root.variable_files.iter().filter(|file| file.loading != Loading::Automatic) {
+    for file in root
+        .variable_files
+        .iter()
+        .filter(|file| file.loading != Loading::Automatic)
+    {
         settings.extend(keys_of(file, &declared.name).map(|keys| (file, keys)));
     }
     for (first, first_keys) in &settings {
         for (second, second_keys) in &settings {
-            let is_unnamed = first.loading == Loading::Unnamed || second.loading == Loading::Unnamed;
+            let is_unnamed =
+                first.loading == Loading::Unnamed || second.loading == Loading::Unnamed;
             let are_layers = is_more_general(&first.source.path, &second.source.path)
                 || !second_keys.is_empty() && first_keys.is_disjoint(second_keys);
             if is_unnamed && are_layers && !first_keys.is_subset(second_keys) {
@@ -105,8 +136,12 @@ fn maybe_merged(root: &Root, declared: &Variable) -> Option<Finding> {
                      only the last",
                     declared.name
                 );
-                let finding =
-                    Finding::new(&rules::MAP_MERGE, Fix::Manual, declared.location.clone(), message);
+                let finding = Finding::new(
+                    &rules::MAP_MERGE,
+                    Resolution::Manual,
+                    declared.location.clone(),
+                    message,
+                );
                 return Some(finding.about(format_args!("files:{}", declared.location)).remedy(
                     "Name both with --var-file, in your usual order, or write the whole map in the last one. \
                      If they are never given together, add --allow map-merge.",
@@ -119,9 +154,13 @@ fn maybe_merged(root: &Root, declared: &Variable) -> Option<Finding> {
 
 /// By its name, or because it lies in a folder above the other.
 fn is_more_general(file: &Path, other: &Path) -> bool {
-    let is_common =
-        |path: &Path| path.file_prefix().is_some_and(|stem| COMMON_NAMES.iter().any(|name| stem == *name));
-    let is_above = file.parent().is_some_and(|dir| other.starts_with(dir) && other.parent() != Some(dir));
+    let is_common = |path: &Path| {
+        path.file_prefix()
+            .is_some_and(|stem| COMMON_NAMES.iter().any(|name| stem == *name))
+    };
+    let is_above = file
+        .parent()
+        .is_some_and(|dir| other.starts_with(dir) && other.parent() != Some(dir));
     is_above || is_common(file) && !is_common(other)
 }
 

@@ -10,8 +10,8 @@ use super::schema::Schema;
 use super::value::Want;
 use super::variable_locals::VariableLocal;
 use super::writer::{Reading, Writer};
+use crate::config::legacy::label_count;
 use crate::propose::rules;
-use crate::stack::legacy::label_count;
 use crate::syntax::hcl1::{Block, Body, Item, Key, Kind, Value};
 use crate::syntax::{Edit, Span};
 
@@ -24,9 +24,17 @@ pub struct JsonWriter<'w, 'a> {
 impl<'a> JsonWriter<'_, 'a> {
     /// A configuration file. Blocks that cannot stay in it are added to `moved`, in the native syntax.
     pub fn file(&mut self, body: &'a Body, placement: &Placement, moved: &mut Vec<String>) {
-        let mut top = Top { placement, moved, labels: Vec::new(), locals: Vec::new() };
+        let mut top = Top {
+            placement,
+            moved,
+            labels: Vec::new(),
+            locals: Vec::new(),
+        };
         let kept = body.items.iter().map(|item| {
-            (item.span(), item.key.name != "atlas" && self.top_blocks(item, &item.value, &mut top))
+            (
+                item.span(),
+                item.key.name != "atlas" && self.top_blocks(item, &item.value, &mut top),
+            )
         });
         let kept = kept.collect();
         self.prune(kept);
@@ -34,23 +42,38 @@ impl<'a> JsonWriter<'_, 'a> {
     }
 
     fn add_locals(&mut self, file: &Body, locals: Vec<VariableLocal>) {
-        let members =
-            locals.iter().map(|local| (local.name.as_str(), json!(format!("${{{}}}", local.value))));
+        let members = locals
+            .iter()
+            .map(|local| (local.name.as_str(), json!(format!("${{{}}}", local.value))));
         if let Some(block) = file.blocks("locals", 0).next() {
-            self.insert(block.body, members.map(|(name, value)| (name, value.to_string())));
+            self.insert(
+                block.body,
+                members.map(|(name, value)| (name, value.to_string())),
+            );
         } else if !locals.is_empty() {
-            self.insert(file, [("locals", serde_json::Value::from_iter(members).to_string())].into_iter());
+            self.insert(
+                file,
+                [("locals", serde_json::Value::from_iter(members).to_string())].into_iter(),
+            );
         }
     }
 
     /// Descends through a block type's labels. Says whether anything of `value` stays.
     fn top_blocks(&mut self, item: &'a Item, value: &'a Value, top: &mut Top<'_, 'a>) -> bool {
         let kept: Vec<(Span, bool)> = match &value.kind {
-            Kind::List(values) => {
-                values.iter().map(|value| (value.span, self.top_blocks(item, value, top))).collect()
-            }
+            Kind::List(values) => values
+                .iter()
+                .map(|value| (value.span, self.top_blocks(item, value, top)))
+                .collect(),
             Kind::Object(body) if Some(top.labels.len()) == label_count(&item.key.name) => {
-                return self.top_block(&Block { item, labels: top.labels.clone(), body }, top);
+                return self.top_block(
+                    &Block {
+                        item,
+                        labels: top.labels.clone(),
+                        body,
+                    },
+                    top,
+                );
             }
             Kind::Object(body) => (body.items.iter())
                 .map(|inner| {
@@ -76,7 +99,10 @@ impl<'a> JsonWriter<'_, 'a> {
         }
         let (context, symbol) = self.writer.enter(block);
         if let (Some(label), Some(symbol)) = (block.labels.last(), symbol) {
-            self.rename(label, self.writer.know.names.of(self.writer.module.id, symbol));
+            self.rename(
+                label,
+                self.writer.know.names.of(self.writer.module.id, symbol),
+            );
         }
         self.body(context, block.body);
         top.locals.extend(self.writer.variable_local(block));
@@ -84,7 +110,11 @@ impl<'a> JsonWriter<'_, 'a> {
     }
 
     pub fn body(&mut self, context: Context<'a>, body: &Body) {
-        let kept: Vec<_> = body.items.iter().map(|item| (item.span(), self.item(context, item))).collect();
+        let kept: Vec<_> = body
+            .items
+            .iter()
+            .map(|item| (item.span(), self.item(context, item)))
+            .collect();
         let addition = self.writer.additions(context, body);
         let mut added = match &addition {
             Some(Addition::Type(constraint)) => vec![("type", json!(constraint))],
@@ -92,17 +122,26 @@ impl<'a> JsonWriter<'_, 'a> {
             Some(Addition::Connection { host }) => {
                 vec![("connection", json!({ "host": format!("${{{host}}}") }))]
             }
-            Some(Addition::Overridden(names)) => {
-                names.iter().map(|name| (name.as_str(), json!(null))).collect()
-            }
+            Some(Addition::Overridden(names)) => names
+                .iter()
+                .map(|name| (name.as_str(), json!(null)))
+                .collect(),
             None => Vec::new(),
         };
         // In JSON an argument of objects is never read as blocks, so each object needs every attribute.
         if let Context::Nested(Some(schema @ Schema::Object(_))) = context {
-            let missing = schema.settable().into_iter().filter(|name| body.get(name).is_none());
+            let missing = schema
+                .settable()
+                .into_iter()
+                .filter(|name| body.get(name).is_none());
             added.extend(missing.map(|name| (name, json!(null))));
         }
-        self.insert(body, added.into_iter().map(|(name, value)| (name, value.to_string())));
+        self.insert(
+            body,
+            added
+                .into_iter()
+                .map(|(name, value)| (name, value.to_string())),
+        );
         self.prune(kept);
     }
 
@@ -124,24 +163,32 @@ impl<'a> JsonWriter<'_, 'a> {
             Role::Words(words) => self.replace(value.span, &json!(words.concat())),
             Role::WordMap(pairs) => self.replace(value.span, &pairs.into_iter().collect()),
             Role::Provisioners => {
-                item.blocks(1)
-                    .iter()
-                    .for_each(|block| self.body(Context::provisioner(&block.labels[0].name), block.body));
+                item.blocks(1).iter().for_each(|block| {
+                    self.body(Context::provisioner(&block.labels[0].name), block.body)
+                });
             }
-            Role::Blocks { context: Context::Nested(Some(schema)), .. }
-                if value.elements().iter().any(|v| v.as_text().is_some()) =>
-            {
-                let dynamics: Vec<_> =
-                    value.elements().iter().map(|v| self.writer.dynamic(&item.key.name, v, schema)).collect();
-                self.edits
-                    .push(Edit::replace(item.span(), format!("\"dynamic\": {}", Dynamic::json(&dynamics))));
+            Role::Blocks {
+                context: Context::Nested(Some(schema)),
+                ..
+            } if value.elements().iter().any(|v| v.as_text().is_some()) => {
+                let dynamics: Vec<_> = value
+                    .elements()
+                    .iter()
+                    .map(|v| self.writer.dynamic(&item.key.name, v, schema))
+                    .collect();
+                self.edits.push(Edit::replace(
+                    item.span(),
+                    format!("\"dynamic\": {}", Dynamic::json(&dynamics)),
+                ));
                 return true;
             }
             Role::Blocks { labels, context } => {
                 let wraps = matches!(context, Context::Nested(Some(Schema::Object(_))))
                     && value.as_object().is_some();
                 self.wrapped(value, wraps, |json| {
-                    item.blocks(labels).iter().for_each(|block| json.body(context, block.body))
+                    item.blocks(labels)
+                        .iter()
+                        .for_each(|block| json.body(context, block.body))
                 });
             }
         }
@@ -161,19 +208,27 @@ impl<'a> JsonWriter<'_, 'a> {
                     let key = json.writer.key(&item.key);
                     json.rename(
                         &item.key,
-                        &if interpolates { key.unquoted() } else { item.key.name.clone() },
+                        &if interpolates {
+                            key.unquoted()
+                        } else {
+                            item.key.name.clone()
+                        },
                     );
                     json.value(&item.value, want.inner(&item.key.name));
                 }
             }),
             Kind::List(elements) if want.is_map() && elements.len() == 1 => {
                 let inner = &elements[0];
-                self.edits.push(Edit::replace(value.span.start..inner.span.start, ""));
-                self.edits.push(Edit::replace(inner.span.end..value.span.end, ""));
+                self.edits
+                    .push(Edit::replace(value.span.start..inner.span.start, ""));
+                self.edits
+                    .push(Edit::replace(inner.span.end..value.span.end, ""));
                 self.value(inner, want);
             }
             Kind::List(elements) if !interpolates || !want.is_map() && !self.splices(elements) => {
-                elements.iter().for_each(|element| self.value(element, want.inner("")));
+                for element in elements.iter() {
+                    self.value(element, want.inner(""));
+                }
             }
             _ => {
                 let code = self.writer.value(&[value], want);
@@ -183,27 +238,37 @@ impl<'a> JsonWriter<'_, 'a> {
     }
 
     fn splices(&mut self, elements: &[Value]) -> bool {
-        elements.iter().filter(|element| element.as_object().is_none()).any(|element| {
-            let shape = self.writer.scalar(element).shape;
-            shape.is_list() || shape.is_undecided()
-        })
+        elements
+            .iter()
+            .filter(|element| element.as_object().is_none())
+            .any(|element| {
+                let shape = self.writer.scalar(element).shape;
+                shape.is_list() || shape.is_undecided()
+            })
     }
 
     /// Edits `value`, inside brackets if it `wraps`.
     fn wrapped(&mut self, value: &Value, wraps: bool, edit: impl FnOnce(&mut Self)) {
-        self.edits.extend(wraps.then(|| Edit::insert(value.span.start, "[")));
+        self.edits
+            .extend(wraps.then(|| Edit::insert(value.span.start, "[")));
         edit(self);
-        self.edits.extend(wraps.then(|| Edit::insert(value.span.end, "]")));
+        self.edits
+            .extend(wraps.then(|| Edit::insert(value.span.end, "]")));
     }
 
     fn rename(&mut self, key: &Key, name: &str) {
         if key.name != name {
-            self.edits.push(Edit::replace(key.span, json!(name).to_string()));
+            self.edits
+                .push(Edit::replace(key.span, json!(name).to_string()));
         }
     }
 
     fn replace(&mut self, span: Span, new: &serde_json::Value) {
-        if serde_json::from_str(span.of(&self.writer.source.text)).ok().as_ref() != Some(new) {
+        if serde_json::from_str(span.of(&self.writer.source.text))
+            .ok()
+            .as_ref()
+            != Some(new)
+        {
             self.edits.push(Edit::replace(span, new.to_string()));
         }
     }
@@ -211,12 +276,15 @@ impl<'a> JsonWriter<'_, 'a> {
     /// Adds members at the start of an object, laid out as its first one is.
     pub fn insert<'n>(&mut self, body: &Body, members: impl Iterator<Item = (&'n str, String)>) {
         let first = body.items.first().map(|item| item.key.span.start);
-        let blanks =
-            first.map_or(" ", |first| Span::new(body.span.start, first).of(&self.writer.source.text));
-        let mut members: Vec<String> =
-            members.map(|(name, value)| format!("{blanks}{}: {value}", json!(name))).collect();
+        let blanks = first.map_or(" ", |first| {
+            Span::new(body.span.start, first).of(&self.writer.source.text)
+        });
+        let mut members: Vec<String> = members
+            .map(|(name, value)| format!("{blanks}{}: {value}", json!(name)))
+            .collect();
         if !members.is_empty() {
-            self.writer.tally(&rules::BLOCK_OR_ARGUMENT, "objects that gain members");
+            self.writer
+                .tally(&rules::BLOCK_OR_ARGUMENT, "objects that gain members");
             members.extend(first.map(|_| String::new()));
             self.edits.push(Edit::insert(
                 body.span.start,
@@ -230,7 +298,9 @@ impl<'a> JsonWriter<'_, 'a> {
         let last_kept = members.iter().rposition(|(_, stays)| *stays);
         for (position, (span, _)) in members.iter().enumerate().filter(|(_, (_, stays))| !stays) {
             let removed = match position.checked_sub(1) {
-                _ if last_kept > Some(position) => Span::new(span.start, members[position + 1].0.start),
+                _ if last_kept > Some(position) => {
+                    Span::new(span.start, members[position + 1].0.start)
+                }
                 Some(previous) => Span::new(members[previous].0.end, span.end),
                 None => *span,
             };
@@ -249,7 +319,9 @@ struct Top<'t, 'a> {
 /// An expression as a JSON value. Only where strings are interpolated is it a template.
 fn to_json(code: &Code, interpolates: bool) -> serde_json::Value {
     match (&code.constant, &code.pieces) {
-        (Some(_), None) => serde_json::from_str(&code.text).unwrap_or_else(|_| json!(code.constant)),
+        (Some(_), None) => {
+            serde_json::from_str(&code.text).unwrap_or_else(|_| json!(code.constant))
+        }
         (Some(text), Some(_)) if !interpolates => json!(text),
         _ => json!(code.unquoted()),
     }
@@ -259,7 +331,10 @@ impl Writer<'_> {
     /// A literal value of either syntax, as JSON.
     pub fn literal_json(&mut self, value: &Value) -> serde_json::Value {
         match &value.kind {
-            Kind::List(values) => values.iter().map(|value| self.literal_json(value)).collect(),
+            Kind::List(values) => values
+                .iter()
+                .map(|value| self.literal_json(value))
+                .collect(),
             Kind::Object(body) => body
                 .items
                 .iter()

@@ -45,8 +45,8 @@ use self::overrides::Placement;
 use self::schema::Evidence;
 use self::variable_files::Layer;
 use self::writer::{Input, Writer};
-use super::{Draft, Finding, Fix, Inputs, Names, rules};
-use crate::stack::{ConfigFile, Dialect, Loading, Stack, have_same_values};
+use super::{Draft, Finding, Inputs, Names, Resolution, rules};
+use crate::config::{ConfigFile, Dialect, Loading, ModuleGraph, have_same_values};
 use crate::syntax::{Edit, Location, SourceFile, apply_edits, hcl1, hcl2, layout};
 
 const PIECE_BYTES: usize = 1 << 16;
@@ -74,27 +74,34 @@ struct RewrittenFile {
 }
 
 /// Adds the 0.12 text of every file that is written for 0.11.
-pub(super) fn apply(stack: &Stack, inputs: &Inputs, names: &Names, draft: &mut Draft) {
+pub(super) fn apply(stack: &ModuleGraph, inputs: &Inputs, names: &Names, draft: &mut Draft) {
     let (groups, evidence) = (groups::of(stack), Evidence::gather(inputs));
     let each = groups
         .par_iter()
         .flat_map_iter(|group| rewrite(Knowledge::gather(stack, group, inputs, names, &evidence)));
     for rewritten in each.collect::<Vec<_>>() {
         draft.findings.extend(rewritten.findings);
-        rewritten.files.into_iter().for_each(|file| add(file, draft));
+        rewritten
+            .files
+            .into_iter()
+            .for_each(|file| add(file, draft));
     }
 }
 
 /// Writes a group's files until no use of a value asks more of its source.
 fn rewrite(mut know: Knowledge) -> Vec<Rewritten> {
     let mut findings = given::findings(&know);
-    let mut jobs: Vec<(Job, Input)> =
-        know.config_files().map(|(file, input)| (Job::Config(file), input)).collect();
+    let mut jobs: Vec<(Job, Input)> = know
+        .config_files()
+        .map(|(file, input)| (Job::Config(file), input))
+        .collect();
     jobs.extend(variable_jobs(&know, &mut findings));
     let run = |know: &mut Knowledge| {
         know.infer();
         let know = &*know;
-        jobs.par_iter().map(|&(job, input)| write(know, job, input)).collect::<Vec<_>>()
+        jobs.par_iter()
+            .map(|&(job, input)| write(know, job, input))
+            .collect::<Vec<_>>()
     };
     let mut written = run(&mut know);
     while know.too_large.get().is_none() && know.needs.settle() {
@@ -102,38 +109,66 @@ fn rewrite(mut know: Knowledge) -> Vec<Rewritten> {
         written = run(&mut know);
     }
     if let Some(location) = know.too_large.get() {
-        let message =
-            "this value repeats others so often that it is past the limit, so nothing here is rewritten";
-        let finding = Finding::new(&rules::TOO_LARGE, Fix::Manual, location.clone(), message);
-        let findings =
-            vec![finding.remedy("Refer to its parts where they are needed, instead of nesting them.")];
-        return vec![Rewritten { files: Vec::new(), findings }];
+        let message = "this value repeats others so often that it is past the limit, so nothing here is rewritten";
+        let finding = Finding::new(
+            &rules::TOO_LARGE,
+            Resolution::Manual,
+            location.clone(),
+            message,
+        );
+        let findings = vec![
+            finding.remedy("Refer to its parts where they are needed, instead of nesting them."),
+        ];
+        return vec![Rewritten {
+            files: Vec::new(),
+            findings,
+        }];
     }
     let finish = |(&(job, input), written): (&(Job, Input), _)| {
-        know.inputs.edits(input.module).then(|| finish(job, input, written))
+        know.inputs
+            .edits(input.module)
+            .then(|| finish(job, input, written))
     };
     let mut rewritten: Vec<_> = jobs.par_iter().zip(written).filter_map(finish).collect();
-    rewritten.push(Rewritten { files: Vec::new(), findings });
+    rewritten.push(Rewritten {
+        files: Vec::new(),
+        findings,
+    });
     rewritten
 }
 
-fn variable_jobs<'a>(know: &Knowledge<'a>, findings: &mut Vec<Finding>) -> Vec<(Job<'a>, Input<'a>)> {
+fn variable_jobs<'a>(
+    know: &Knowledge<'a>,
+    findings: &mut Vec<Finding>,
+) -> Vec<(Job<'a>, Input<'a>)> {
     let mut jobs = Vec::new();
     for &root in &know.group.roots {
         for (position, file) in root.variable_files.iter().enumerate() {
-            let Some(input) = know.variable_file(root, file) else { continue };
+            let Some(input) = know.variable_file(root, file) else {
+                continue;
+            };
             let declared = &input.module.outline.variables;
             let is_ours = file.loading != Loading::Unnamed
                 || declared.iter().any(|v| input.body.get(&v.name).is_some());
-            if let Some(block) = root.terragrunt.as_ref().filter(|block| block.path() == file.source.path) {
+            if let Some(block) = root
+                .terragrunt
+                .as_ref()
+                .filter(|block| block.path() == file.source.path)
+            {
                 let finding = Finding::new(
                     &rules::TERRAGRUNT,
-                    Fix::Manual,
+                    Resolution::Manual,
                     block.clone(),
                     "0.12 cannot read this block",
                 );
-                findings.push(finding.about(file.source.path.display()).remedy("Move it to terragrunt.hcl."));
-            } else if is_ours && (input.module.dialect == Dialect::Legacy || !is_modern(&file.source)) {
+                findings.push(
+                    finding
+                        .about(file.source.path.display())
+                        .remedy("Move it to terragrunt.hcl."),
+                );
+            } else if is_ours
+                && (input.module.dialect == Dialect::Legacy || !is_modern(&file.source))
+            {
                 jobs.push((Job::Values(Layer { root, position }), input));
             }
         }
@@ -142,7 +177,11 @@ fn variable_jobs<'a>(know: &Knowledge<'a>, findings: &mut Vec<Finding>) -> Vec<(
 }
 
 fn is_modern(file: &Arc<SourceFile>) -> bool {
-    if hcl1::is_json(&file.text) { is_named_json(file) } else { hcl2::parse(file).is_ok() }
+    if hcl1::is_json(&file.text) {
+        is_named_json(file)
+    } else {
+        hcl2::parse(file).is_ok()
+    }
 }
 
 /// 0.11 knew JSON by its first character, and 0.12 knows it by the file's name.
@@ -167,10 +206,18 @@ fn write<'a>(know: &'a Knowledge<'a>, job: Job<'a>, input: Input<'a>) -> Written
     writer.has_crlf = input.source.text.contains("\r\n");
     let stays_json = writer.is_json && is_named_json(input.source);
     if writer.is_json && !stays_json {
-        writer.changed(&rules::JSON_BY_NAME, "0.12 reads JSON only from a file whose name ends in .json");
+        writer.changed(
+            &rules::JSON_BY_NAME,
+            "0.12 reads JSON only from a file whose name ends in .json",
+        );
     } else if !writer.is_json && is_named_json(input.source) {
         let message = "0.12 reads only JSON from a file whose name ends in .json";
-        writer.report(&rules::JSON_BY_NAME, Fix::Manual, message, "Take .json off its name.");
+        writer.report(
+            &rules::JSON_BY_NAME,
+            Resolution::Manual,
+            message,
+            "Take .json off its name.",
+        );
     }
     let (mut moved, mut rest) = (Vec::new(), Rewritten::default());
     let text = match job {
@@ -180,7 +227,10 @@ fn write<'a>(know: &'a Knowledge<'a>, job: Job<'a>, input: Input<'a>) -> Written
             writer.template_files(input, &mut rest);
             let placement = Placement::of(input.module, file);
             if stays_json {
-                let mut json = JsonWriter { writer: &mut writer, edits: Vec::new() };
+                let mut json = JsonWriter {
+                    writer: &mut writer,
+                    edits: Vec::new(),
+                };
                 json.file(input.body, &placement, &mut moved);
                 Text::Json(json.edits)
             } else {
@@ -193,13 +243,23 @@ fn write<'a>(know: &'a Knowledge<'a>, job: Job<'a>, input: Input<'a>) -> Written
 }
 
 /// Lays a file out, and keeps it only if 0.12's parser reads it.
-fn finish(job: Job, input: Input, Written { text, moved, rest: mut rewritten }: Written) -> Rewritten {
+fn finish(
+    job: Job,
+    input: Input,
+    Written {
+        text,
+        moved,
+        rest: mut rewritten,
+    }: Written,
+) -> Rewritten {
     let source = input.source;
     let laid_out = |text: &str| layout::with_line_ends_of(&source.text, layout::format(text));
     let text = match text {
         Text::Native(text) if hcl1::is_json(&source.text) => Ok(laid_out(text.trim_start())),
         Text::Native(text) => Ok(laid_out(&text)),
-        Text::Json(edits) => apply_edits(&source.text, edits).map_err(|overlap| overlap.to_string()),
+        Text::Json(edits) => {
+            apply_edits(&source.text, edits).map_err(|overlap| overlap.to_string())
+        }
     };
     let path = match job {
         Job::Config(file) => &file.real_path,
@@ -216,41 +276,62 @@ fn finish(job: Job, input: Input, Written { text, moved, rest: mut rewritten }: 
         if !moved.is_empty() {
             let text = laid_out(&(moved.join("\n\n") + "\n"));
             files.push(RewrittenFile {
-                path: overrides::ordinary_path(&source.path),
+                path: overrides::ordinary_path(input.module, &source.path),
                 source: None,
                 text,
                 tree: None,
             });
         }
-        files.iter_mut().try_for_each(|file| check(&file.path, &file.text).map(|tree| file.tree = tree))
+        files
+            .iter_mut()
+            .try_for_each(|file| check(&file.path, &file.text).map(|tree| file.tree = tree))
     });
     let whole = || Location::whole(&source.path);
     // Other stacks may use a variable file that lies elsewhere, so its layout alone is no reason to touch it.
     let lies_elsewhere = matches!(job, Job::Values(layer) if !path.starts_with(&layer.root.dir));
-    let is_same = |file: &RewrittenFile| is_modern(source) && have_same_values(&source.text, &file.text);
+    let is_same =
+        |file: &RewrittenFile| is_modern(source) && have_same_values(&source.text, &file.text);
     match outcome {
-        _ if rewritten.findings.iter().any(|finding| finding.rule == &rules::TOO_LARGE) => files.clear(),
+        _ if rewritten
+            .findings
+            .iter()
+            .any(|finding| finding.rule == &rules::TOO_LARGE) =>
+        {
+            files.clear()
+        }
         Ok(()) if lies_elsewhere && rewritten.findings.is_empty() && files.iter().all(is_same) => {
             files.clear()
         }
         Ok(()) if rewritten.findings.is_empty() && !files.is_empty() => {
-            let finding =
-                Finding::new(&rules::LAYOUT, Fix::Automatic, whole(), "only names, quotes and layout change");
-            rewritten.findings.push(finding.remedy("Written as `terraform fmt` of 0.12 would."));
+            let finding = Finding::new(
+                &rules::LAYOUT,
+                Resolution::Automatic,
+                whole(),
+                "only names, quotes and layout change",
+            );
+            rewritten
+                .findings
+                .push(finding.remedy("Written as `terraform fmt` of 0.12 would."));
         }
         Ok(()) => {}
-        Err(_) if rewritten.findings.iter().any(|finding| finding.fix == Fix::Manual) => files.clear(),
+        Err(_)
+            if rewritten
+                .findings
+                .iter()
+                .any(|finding| finding.fix == Resolution::Manual) =>
+        {
+            files.clear()
+        }
         Err(why) => {
             let finding = Finding::new(
                 &rules::UNSUPPORTED,
-                Fix::Manual,
+                Resolution::Manual,
                 whole(),
                 format!("this file cannot be rewritten: {why}"),
             );
-            rewritten.findings.push(
-                finding
-                    .remedy("Check it with 0.11's `terraform validate`. If that passes, please report it."),
-            );
+            rewritten.findings.push(finding.remedy(
+                "Check it with 0.11's `terraform validate`. If that passes, please report it.",
+            ));
             files.clear();
         }
     }
@@ -267,14 +348,20 @@ fn check(path: &Path, text: &str) -> Result<Option<hcl2::Body>, String> {
     }
     // A huge file is parsed in pieces, side by side. A cut inside a heredoc fails, and proves nothing.
     if text.len() > PIECE_BYTES
-        && pieces(text).par_iter().all(|piece| is_modern(&SourceFile::new(path, *piece)))
+        && pieces(text)
+            .par_iter()
+            .all(|piece| is_modern(&SourceFile::new(path, *piece)))
     {
         return Ok(None);
     }
     let parsed = hcl2::parse(&SourceFile::new(path, text));
-    parsed
-        .map(Some)
-        .map_err(|error| format!("{} on line {} of the result", error.message, error.location.line()))
+    parsed.map(Some).map_err(|error| {
+        format!(
+            "{} on line {} of the result",
+            error.message,
+            error.location.line()
+        )
+    })
 }
 
 /// Cuts laid-out text after the closing braces of top-level blocks.
@@ -282,8 +369,14 @@ fn pieces(mut text: &str) -> Vec<&str> {
     let mut pieces = Vec::new();
     while !text.is_empty() {
         let least = text.floor_char_boundary(PIECE_BYTES);
-        let brace = text[least..].find("\n}").map_or(text.len(), |at| least + at + 1);
-        let (piece, rest) = text.split_at(text[brace..].find('\n').map_or(text.len(), |at| brace + at + 1));
+        let brace = text[least..]
+            .find("\n}")
+            .map_or(text.len(), |at| least + at + 1);
+        let (piece, rest) = text.split_at(
+            text[brace..]
+                .find('\n')
+                .map_or(text.len(), |at| brace + at + 1),
+        );
         pieces.push(piece);
         text = rest;
     }
@@ -291,17 +384,31 @@ fn pieces(mut text: &str) -> Vec<&str> {
 }
 
 /// A file that several modules link to is rewritten once, so they must agree.
-fn add(RewrittenFile { path, source, text, tree }: RewrittenFile, draft: &mut Draft) {
+fn add(
+    RewrittenFile {
+        path,
+        source,
+        text,
+        tree,
+    }: RewrittenFile,
+    draft: &mut Draft,
+) {
     if draft.changed(&path).is_some_and(|earlier| earlier != text) {
         let place = Location::whole(source.as_ref().map_or(&path, |source| &source.path));
-        let message =
-            format!("{} is shared by modules that need it rewritten in different ways", path.display());
+        let message = format!(
+            "{} is shared by modules that need it rewritten in different ways",
+            path.display()
+        );
         draft.report(
-            Finding::new(&rules::SHARED_FILE, Fix::Manual, place, message)
+            Finding::new(&rules::SHARED_FILE, Resolution::Manual, place, message)
                 .remedy("Give this folder a copy of its own."),
         );
     } else {
-        draft.write(&path, source.as_ref().map(|source| source.text.as_str()), text);
+        draft.write(
+            &path,
+            source.as_ref().map(|source| source.text.as_str()),
+            text,
+        );
         draft.trees.extend(tree.map(|tree| (path, tree.into())));
     }
 }

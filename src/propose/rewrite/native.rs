@@ -6,14 +6,19 @@ use super::overrides::Placement;
 use super::role::{Addition, Context, Role};
 use super::value::Want;
 use super::writer::{Reading, Writer};
+use crate::config::legacy::label_count;
 use crate::propose::rules;
-use crate::stack::legacy::label_count;
 use crate::syntax::Span;
 use crate::syntax::hcl1::{Block, Body, Item, Kind, Value};
 
 impl<'a> Writer<'a> {
     /// A configuration file, not yet indented. Blocks that cannot stay in it are added to `moved`.
-    pub fn native_file(&mut self, body: &'a Body, placement: &Placement, moved: &mut Vec<String>) -> String {
+    pub fn native_file(
+        &mut self,
+        body: &'a Body,
+        placement: &Placement,
+        moved: &mut Vec<String>,
+    ) -> String {
         let (mut texts, mut end) = (Vec::new(), 0);
         for item in &body.items {
             let mut kept = Vec::new();
@@ -40,23 +45,33 @@ impl<'a> Writer<'a> {
             end = item.value.span.end;
         }
         let mut texts = texts.into_iter();
-        self.items(&[body], |_, _, _| texts.next().flatten()).lines("")
+        self.items(&[body], |_, _, _| texts.next().flatten())
+            .lines("")
     }
 
     pub fn top_block(&mut self, block: &Block<'a>) -> String {
         let (context, symbol) = self.enter(block);
-        let mut labels: Vec<&str> = block.labels.iter().map(|label| label.name.as_str()).collect();
+        let mut labels: Vec<&str> = block
+            .labels
+            .iter()
+            .map(|label| label.name.as_str())
+            .collect();
         if let (Some(name), Some(symbol)) = (labels.last_mut(), symbol) {
             *name = self.know.names.of(self.module.id, symbol);
         }
         // Comments inside a default go where it is written first.
-        let variable =
-            self.know.variable(self.module.id, block.labels.first().map_or("", |label| &label.name));
+        let variable = self.know.variable(
+            self.module.id,
+            block.labels.first().map_or("", |label| &label.name),
+        );
         let (written, local) = if variable.is_some_and(|variable| self.moves_default(variable)) {
             let local = self.variable_local(block);
             (self.block(block.item, &labels, context, block.body), local)
         } else {
-            (self.block(block.item, &labels, context, block.body), self.variable_local(block))
+            (
+                self.block(block.item, &labels, context, block.body),
+                self.variable_local(block),
+            )
         };
         match local {
             Some(local) => format!("{written}\n\n{}", local.native()),
@@ -67,12 +82,17 @@ impl<'a> Writer<'a> {
     fn block(&mut self, item: &Item, labels: &[&str], context: Context<'a>, body: &Body) -> String {
         self.at = item.key.span;
         if item.assigned && !self.is_json {
-            self.tally(&rules::BLOCK_OR_ARGUMENT, "blocks and arguments in each other's form");
+            self.tally(
+                &rules::BLOCK_OR_ARGUMENT,
+                "blocks and arguments in each other's form",
+            );
         }
-        let header = labels
-            .iter()
-            .fold(item.key.name.clone(), |header, label| header + " " + &Code::string(label).text);
-        let mut entries = self.items(&[body], |writer, item, group| writer.native_item(context, item, group));
+        let header = labels.iter().fold(item.key.name.clone(), |header, label| {
+            header + " " + &Code::string(label).text
+        });
+        let mut entries = self.items(&[body], |writer, item, group| {
+            writer.native_item(context, item, group)
+        });
         self.at = item.key.span;
         match self.additions(context, body) {
             Some(Addition::Type(constraint)) => entries.push_first(format!("type = {constraint}")),
@@ -81,32 +101,41 @@ impl<'a> Writer<'a> {
                 entries.push_last(format!("\nconnection {{\nhost = {host}\n}}"))
             }
             Some(Addition::Overridden(names)) => {
-                names.iter().for_each(|name| {
+                for name in names.iter() {
                     entries.push_last(format!("{name} = null # Set in an override file.\n"))
-                });
+                }
             }
             None => {}
         }
         entries.block(&header)
     }
 
-    pub fn native_item(&mut self, context: Context<'a>, item: &Item, group: &[&Item]) -> Option<String> {
+    pub fn native_item(
+        &mut self,
+        context: Context<'a>,
+        item: &Item,
+        group: &[&Item],
+    ) -> Option<String> {
         let value = match self.role(context, item, group) {
             Role::Inert => return Some(self.commented_out(item.span())),
             Role::Provisioners => return self.labelled_blocks(item, 1, None),
             Role::Blocks { labels: 0, context } => {
                 return self.nested_blocks(item, &item.unlabelled(), context);
             }
-            Role::Blocks { labels, context } => return self.labelled_blocks(item, labels, Some(context)),
+            Role::Blocks { labels, context } => {
+                return self.labelled_blocks(item, labels, Some(context));
+            }
             _ if !std::ptr::eq(item, group[0]) => return None,
             Role::Argument(want) => self.argument(group, want).text,
             Role::Literal(want) => {
-                self.reading_as(Reading::Literal, |writer| writer.argument(group, want)).text
+                self.reading_as(Reading::Literal, |writer| writer.argument(group, want))
+                    .text
             }
             Role::Description => {
                 self.is_prose = true;
-                let code =
-                    self.reading_as(Reading::Literal, |writer| writer.argument(group, Want::Unchecked));
+                let code = self.reading_as(Reading::Literal, |writer| {
+                    writer.argument(group, Want::Unchecked)
+                });
                 self.is_prose = false;
                 code.text
             }
@@ -118,8 +147,13 @@ impl<'a> Writer<'a> {
                 self.unquoted(list)
             }
             Role::WordMap(pairs) => {
-                let bodies: Vec<&Body> = group.iter().filter_map(|item| item.value.as_object()).collect();
-                let mut pairs = pairs.into_iter().map(|(key, value)| format!("{key} = {value}"));
+                let bodies: Vec<&Body> = group
+                    .iter()
+                    .filter_map(|item| item.value.as_object())
+                    .collect();
+                let mut pairs = pairs
+                    .into_iter()
+                    .map(|(key, value)| format!("{key} = {value}"));
                 let object = self.items(&bodies, |_, _, _| pairs.next()).object();
                 self.unquoted(object)
             }
@@ -130,7 +164,10 @@ impl<'a> Writer<'a> {
     }
 
     fn unquoted(&mut self, text: String) -> String {
-        self.tally(&rules::QUOTED_KEYWORD, "keywords, types and references in quotes");
+        self.tally(
+            &rules::QUOTED_KEYWORD,
+            "keywords, types and references in quotes",
+        );
         text
     }
 
@@ -138,7 +175,9 @@ impl<'a> Writer<'a> {
         let (mut entries, mut end) = (Entries::default(), list.span.start);
         for (element, words) in list.elements().iter().zip(words) {
             entries.push_gap(self.gap(end, element.span.start));
-            words.into_iter().for_each(|word| entries.push(word));
+            for word in words.into_iter() {
+                entries.push(word);
+            }
             end = element.span.end;
         }
         entries.close(self.gap(end, list.span.end));
@@ -153,35 +192,56 @@ impl<'a> Writer<'a> {
         context: Option<Context<'a>>,
     ) -> Option<String> {
         let write = |block: Block| {
-            let labels: Vec<&str> = block.labels.iter().map(|label| label.name.as_str()).collect();
-            self.block(item, &labels, context.unwrap_or_else(|| Context::provisioner(labels[0])), block.body)
+            let labels: Vec<&str> = block
+                .labels
+                .iter()
+                .map(|label| label.name.as_str())
+                .collect();
+            self.block(
+                item,
+                &labels,
+                context.unwrap_or_else(|| Context::provisioner(labels[0])),
+                block.body,
+            )
         };
         let blocks: Vec<String> = item.blocks(labels).into_iter().map(write).collect();
         (!blocks.is_empty()).then(|| blocks.join("\n\n"))
     }
 
     /// The blocks that an object, a list of them or an interpolation stands for.
-    fn nested_blocks(&mut self, item: &Item, value: &Value, context: Context<'a>) -> Option<String> {
+    fn nested_blocks(
+        &mut self,
+        item: &Item,
+        value: &Value,
+        context: Context<'a>,
+    ) -> Option<String> {
         match (&value.kind, context) {
             (Kind::Object(body), _) => Some(self.block(item, &[], context, body)),
             (Kind::List(elements), _) => {
                 if elements.is_empty() {
-                    self.changed(&rules::BLOCK_OR_ARGUMENT, "an empty list of blocks is written as no block");
+                    self.changed(
+                        &rules::BLOCK_OR_ARGUMENT,
+                        "an empty list of blocks is written as no block",
+                    );
                 }
                 let (mut blocks, mut end) = (Vec::new(), value.span.start);
                 for element in elements {
                     let comments = self.stray_comments(Span::new(end, element.span.start));
                     blocks.push(
                         comments
-                            + self.nested_blocks(item, element, context).unwrap_or_default().trim_start(),
+                            + self
+                                .nested_blocks(item, element, context)
+                                .unwrap_or_default()
+                                .trim_start(),
                     );
                     end = element.span.end;
                 }
                 (!blocks.is_empty()).then(|| format!("\n{}", blocks.join("\n\n")))
             }
-            (_, Context::Nested(Some(schema))) => {
-                Some(format!("\n{}", self.dynamic(&item.key.name, value, schema).native()))
-            }
+            (_, Context::Nested(Some(schema))) => Some(format!(
+                "\n{}",
+                self.dynamic(&item.key.name, value, schema).native()
+            )),
             _ => Some(format!("{} = {}", item.key.name, self.scalar(value).text)),
         }
     }

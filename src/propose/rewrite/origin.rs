@@ -13,7 +13,7 @@ pub struct FileId(pub usize);
 
 /// A stored value or a variable's declaration, by its place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Origin(pub FileId, pub usize);
+pub struct ValueSite(pub FileId, pub usize);
 
 /// What a use needs of a value. Each includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,29 +28,40 @@ pub enum Need {
 
 /// A set of origins. Joining shares the parts, so it costs the same whatever their size.
 #[derive(Clone, Debug, Default)]
-pub struct Origins(Option<Arc<Node>>);
+pub struct ValueSites(Option<Arc<Node>>);
 
 #[derive(Debug)]
 struct Node {
     /// With the least need that changes how it is written.
-    origin: Option<(Origin, Need)>,
-    parts: Vec<Origins>,
+    origin: Option<(ValueSite, Need)>,
+    parts: Vec<ValueSites>,
     /// The greatest need recorded for the whole node.
     recorded: AtomicU8,
 }
 
-impl Origins {
-    pub fn with(self, origin: Origin, least: Need) -> Self {
-        Self::node(Some((origin, least)), self.0.is_some().then_some(self).into_iter().collect())
+impl ValueSites {
+    pub fn with(self, origin: ValueSite, least: Need) -> Self {
+        Self::node(
+            Some((origin, least)),
+            self.0.is_some().then_some(self).into_iter().collect(),
+        )
     }
 
     pub fn join(parts: impl IntoIterator<Item = Self>) -> Self {
         let mut parts: Vec<Self> = parts.into_iter().filter(|part| part.0.is_some()).collect();
-        if parts.len() > 1 { Self::node(None, parts) } else { parts.pop().unwrap_or_default() }
+        if parts.len() > 1 {
+            Self::node(None, parts)
+        } else {
+            parts.pop().unwrap_or_default()
+        }
     }
 
-    fn node(origin: Option<(Origin, Need)>, parts: Vec<Self>) -> Self {
-        Self(Some(Arc::new(Node { origin, parts, recorded: AtomicU8::new(0) })))
+    fn node(origin: Option<(ValueSite, Need)>, parts: Vec<Self>) -> Self {
+        Self(Some(Arc::new(Node {
+            origin,
+            parts,
+            recorded: AtomicU8::new(0),
+        })))
     }
 }
 
@@ -68,16 +79,16 @@ impl Drop for Node {
 /// The needs that earlier runs found, and those with what this one adds.
 #[derive(Default)]
 pub struct Needs {
-    known: HashMap<Origin, Need>,
-    found: Mutex<HashMap<Origin, Need>>,
+    known: HashMap<ValueSite, Need>,
+    found: Mutex<HashMap<ValueSite, Need>>,
 }
 
 impl Needs {
-    pub fn of(&self, origin: Origin) -> Option<Need> {
+    pub fn of(&self, origin: ValueSite) -> Option<Need> {
         self.known.get(&origin).copied()
     }
 
-    pub fn record(&self, origins: &Origins, need: Need) {
+    pub fn record(&self, origins: &ValueSites, need: Need) {
         let Some(first) = &origins.0 else { return };
         let mut pending = vec![first];
         while let Some(node) = pending.pop() {
@@ -86,7 +97,10 @@ impl Needs {
             }
             if let Some((origin, _)) = node.origin.filter(|(_, least)| need >= *least) {
                 let mut found = self.found.lock().unwrap_or_else(PoisonError::into_inner);
-                found.entry(origin).and_modify(|known| *known = need.max(*known)).or_insert(need);
+                found
+                    .entry(origin)
+                    .and_modify(|known| *known = need.max(*known))
+                    .or_insert(need);
             }
             pending.extend(node.parts.iter().filter_map(|part| part.0.as_ref()));
         }

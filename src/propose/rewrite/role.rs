@@ -8,12 +8,13 @@ use super::shape::Shape;
 use super::value::Want;
 use super::variables::VariableKind;
 use super::writer::Writer;
-use crate::propose::{Fix, rules};
-use crate::stack::ModuleId;
-use crate::stack::outline::Takes;
-use crate::stack::reference::Symbol;
-use crate::stack::remote_state::REMOTE_STATE;
-use crate::stack::schema::Type;
+use crate::config::ModuleId;
+use crate::config::ModuleSource;
+use crate::config::outline::Takes;
+use crate::config::reference::Symbol;
+use crate::config::remote_state::REMOTE_STATE;
+use crate::config::schema::Type;
+use crate::propose::{Resolution, rules};
 use crate::state::Mode;
 use crate::syntax::hcl1::{Block, Body, Item, Kind};
 use crate::syntax::is_identifier;
@@ -49,8 +50,14 @@ pub enum Context<'a> {
 
 impl Context<'_> {
     pub fn provisioner(kind: &str) -> Self {
-        let is_remote = matches!(kind, "chef" | "file" | "habitat" | "remote-exec" | "salt-masterless");
-        Self::Provisioner { schema: Schema::built_in(Mode::Managed, kind), is_remote }
+        let is_remote = matches!(
+            kind,
+            "chef" | "file" | "habitat" | "remote-exec" | "salt-masterless"
+        );
+        Self::Provisioner {
+            schema: Schema::built_in(Mode::Managed, kind),
+            is_remote,
+        }
     }
 }
 
@@ -92,21 +99,41 @@ pub enum Addition {
 impl<'a> Writer<'a> {
     /// Enters a top-level block. Gives its context and what it declares.
     pub fn enter(&mut self, block: &Block<'a>) -> (Context<'a>, Option<Symbol<'a>>) {
-        let label = |position: usize| block.labels.get(position).map_or("", |key| key.name.as_str());
+        let label = |position: usize| {
+            block
+                .labels
+                .get(position)
+                .map_or("", |key| key.name.as_str())
+        };
         self.resource = None;
         self.declaration = Some(block.clone());
         match block.item.key.name.as_str() {
             kind @ ("resource" | "data") => {
-                let mode = if kind == "data" { Mode::Data } else { Mode::Managed };
-                let symbol = Symbol::Resource { mode, type_name: label(0), name: label(1) };
+                let mode = if kind == "data" {
+                    Mode::Data
+                } else {
+                    Mode::Managed
+                };
+                let symbol = Symbol::Resource {
+                    mode,
+                    type_name: label(0),
+                    name: label(1),
+                };
                 self.resource = Some((symbol, block.body));
-                (Context::Resource(self.know.schema(self.module.id, symbol)), Some(symbol))
+                (
+                    Context::Resource(self.know.schema(self.module.id, symbol)),
+                    Some(symbol),
+                )
             }
-            "variable" => (Context::Variable(label(0)), Some(Symbol::Variable(label(0)))),
+            "variable" => (
+                Context::Variable(label(0)),
+                Some(Symbol::Variable(label(0))),
+            ),
             "output" => (Context::Output, Some(Symbol::Output(label(0)))),
-            "module" => {
-                (Context::Module(self.module.children.get(label(0)).copied()), Some(Symbol::Module(label(0))))
-            }
+            "module" => (
+                Context::Module(self.module.children.get(label(0)).copied()),
+                Some(Symbol::Module(label(0))),
+            ),
             "provider" => (Context::Provider(label(0)), None),
             "locals" => (Context::Locals, None),
             _ => (Context::Terraform, None),
@@ -121,22 +148,28 @@ impl<'a> Writer<'a> {
             (Context::Values, _) => names.of(self.module.id, Symbol::Variable(old)),
             (Context::Module(_), _) if matches!(old, "source" | "version" | "providers") => old,
             (Context::Module(Some(callee)), _) => names.of(callee, Symbol::Variable(old)),
-            (Context::Resource(_), Some(Symbol::Resource { type_name: REMOTE_STATE, .. }))
-                if old == "environment" =>
-            {
+            (
+                Context::Resource(_),
+                Some(Symbol::Resource {
+                    type_name: REMOTE_STATE,
+                    ..
+                }),
+            ) if old == "environment" => {
                 self.changed(&rules::REFERENCE_FORM, "environment is now workspace");
                 "workspace"
             }
             _ => old,
         };
         let is_reserved = matches!(context, Context::Module(_))
-            && matches!(name, "count" | "depends_on" | "for_each" | "lifecycle" | "locals" | "provider");
+            && matches!(
+                name,
+                "count" | "depends_on" | "for_each" | "lifecycle" | "locals" | "provider"
+            );
         if is_reserved || !is_identifier(name) {
-            let remedy =
-                "If a remote module declares it, download that with `terraform get` and use --vendor.";
+            let remedy = "If a remote module declares it, download that with `terraform get` and use --vendor.";
             self.report(
                 &rules::UNSUPPORTED,
-                Fix::Manual,
+                Resolution::Manual,
                 format!("0.12 allows no argument called {name}"),
                 remedy,
             );
@@ -148,9 +181,15 @@ impl<'a> Writer<'a> {
 
     /// The role of `item`, one of the `group` that share its name.
     pub fn role(&mut self, context: Context<'a>, item: &Item, group: &[&Item]) -> Role<'a> {
-        let (name, text) = (item.key.name.as_str(), item.value.as_str().unwrap_or_default());
+        let (name, text) = (
+            item.key.name.as_str(),
+            item.value.as_str().unwrap_or_default(),
+        );
         if self.overrides && self.is_ignored_override(context, item) {
-            self.changed(&rules::OVERRIDE, &format!("0.11 ignored this {name} in an override file"));
+            self.changed(
+                &rules::OVERRIDE,
+                &format!("0.11 ignored this {name} in an override file"),
+            );
             return Role::Inert;
         }
         match (context, name) {
@@ -159,7 +198,10 @@ impl<'a> Writer<'a> {
             (Context::Values, _)
                 if !is_identifier(self.know.names.of(self.module.id, Symbol::Variable(name))) =>
             {
-                self.changed(&rules::KEY_FORM, "no variable has this name, which 0.12 cannot read");
+                self.changed(
+                    &rules::KEY_FORM,
+                    "no variable has this name, which 0.12 cannot read",
+                );
                 Role::Inert
             }
             (Context::Values, _) => Role::Literal(self.variable_want(self.module.id, name)),
@@ -177,40 +219,75 @@ impl<'a> Writer<'a> {
                 );
                 Role::Inert
             }
-            (Context::Module(_) | Context::Provider(_), "version") => Role::Literal(Want::Unchecked),
+            (Context::Module(_) | Context::Provider(_), "version") => {
+                Role::Literal(Want::Unchecked)
+            }
             (Context::Module(callee), "providers") => self.passed_providers(callee, group),
             (Context::Module(callee), _) => {
                 Role::Argument(callee.map_or(Want::Unchecked, |id| self.variable_want(id, name)))
             }
-            (Context::Terraform, "backend") => Role::Blocks { labels: 1, context: Context::Backend },
-            (Context::Backend, "workspaces") => Role::Blocks { labels: 0, context: Context::Backend },
+            (Context::Terraform, "backend") => Role::Blocks {
+                labels: 1,
+                context: Context::Backend,
+            },
+            (Context::Backend, "workspaces") => Role::Blocks {
+                labels: 0,
+                context: Context::Backend,
+            },
             (Context::Terraform | Context::Backend, _) => Role::Literal(Want::Unchecked),
             (Context::Provider(_), "alias") | (Context::Resource(_), "provider")
                 if item.value.as_str() == Some("") =>
             {
-                self.changed(&rules::QUOTED_KEYWORD, "0.11 ignored an empty provider or alias");
+                self.changed(
+                    &rules::QUOTED_KEYWORD,
+                    "0.11 ignored an empty provider or alias",
+                );
                 Role::Inert
             }
             (Context::Provider(provider), "alias") => {
-                let alias = item.value.as_str().unwrap_or_else(|| item.value.span.of(&self.source.text));
+                let alias = item
+                    .value
+                    .as_str()
+                    .unwrap_or_else(|| item.value.span.of(&self.source.text));
                 Role::Text(
-                    self.know.names.of(self.module.id, Symbol::ProviderAlias { provider, alias }).to_owned(),
+                    self.know
+                        .names
+                        .of(self.module.id, Symbol::ProviderAlias { provider, alias })
+                        .to_owned(),
                 )
             }
-            (Context::Provider(provider), _) => {
-                self.member(self.know.inputs.schemas.provider(provider).map(Schema::Provided), item, group)
-            }
+            (Context::Provider(provider), _) => self.member(
+                self.know
+                    .inputs
+                    .schemas
+                    .provider(provider)
+                    .map(Schema::Provided),
+                item,
+                group,
+            ),
             (Context::Resource(_), "count") => Role::Argument(Want::Count),
-            (Context::Resource(_), "provider") => Role::Word(self.provider_word(Some(self.module.id), text)),
-            (Context::Resource(_), "lifecycle") => Role::Blocks { labels: 0, context: Context::Lifecycle },
+            (Context::Resource(_), "provider") => {
+                Role::Word(self.provider_word(Some(self.module.id), text))
+            }
+            (Context::Resource(_), "lifecycle") => Role::Blocks {
+                labels: 0,
+                context: Context::Lifecycle,
+            },
             (Context::Resource(_), "provisioner") => Role::Provisioners,
             (Context::Resource(_), "connection") => {
-                let needs_host = self.provisioners().any(|provisioner| !names_host(provisioner.body));
-                Role::Blocks { labels: 0, context: Context::Connection { needs_host } }
+                let needs_host = self
+                    .provisioners()
+                    .any(|provisioner| !names_host(provisioner.body));
+                Role::Blocks {
+                    labels: 0,
+                    context: Context::Connection { needs_host },
+                }
             }
             (Context::Resource(schema), _) => {
-                self.holds_template =
-                    name == "template" && self.owner().is_some_and(|owner| self.know.is_old_template(owner));
+                self.holds_template = name == "template"
+                    && self
+                        .owner()
+                        .is_some_and(|owner| self.know.is_old_template(owner));
                 self.member(schema, item, group)
             }
             (Context::Lifecycle, "ignore_changes") => self.ignore_changes(item),
@@ -218,7 +295,9 @@ impl<'a> Writer<'a> {
             (Context::Provisioner { .. }, "when" | "on_failure") => Role::Word(text.to_owned()),
             (Context::Provisioner { .. }, "connection") => Role::Blocks {
                 labels: 0,
-                context: Context::Connection { needs_host: !self.shares_connection() },
+                context: Context::Connection {
+                    needs_host: !self.shares_connection(),
+                },
             },
 
             (Context::Connection { .. }, _) => {
@@ -250,33 +329,53 @@ impl<'a> Writer<'a> {
 
     /// An argument or nested block, by its schema or else by its author's form.
     fn member(&mut self, schema: Option<Schema<'a>>, item: &Item, group: &[&Item]) -> Role<'a> {
-        let objects = item.value.elements().iter().filter_map(|element| element.as_object());
+        let objects = item
+            .value
+            .elements()
+            .iter()
+            .filter_map(|element| element.as_object());
         let is_empty_list = matches!(&item.value.kind, Kind::List(values) if values.is_empty());
         let is_provided = matches!(schema, Some(Schema::Provided(_) | Schema::Object(_)));
         match schema.and_then(|schema| schema.member(&item.key.name)) {
             // An argument of objects is emptied by an empty list, and left alone by no blocks.
-            Some(Member::Blocks { schema: Schema::Object(_), .. }) if is_empty_list && group.len() == 1 => {
+            Some(Member::Blocks {
+                schema: Schema::Object(_),
+                ..
+            }) if is_empty_list && group.len() == 1 => {
                 return Role::Argument(Want::Unchecked);
             }
             Some(Member::Blocks { schema, labels }) => {
-                return Role::Blocks { labels, context: Context::Nested(Some(schema)) };
+                return Role::Blocks {
+                    labels,
+                    context: Context::Nested(Some(schema)),
+                };
             }
-            Some(Member::Argument(Type::List(element))) if !is_provided && **element == Type::Dynamic => {}
+            Some(Member::Argument(Type::List(element)))
+                if !is_provided && **element == Type::Dynamic => {}
             Some(Member::Argument(ty)) => return Role::Argument(Want::Typed(ty)),
             None => {}
         }
-        if !is_provided && (objects.clone().next().is_some() || matches!(item.value.kind, Kind::Bool(_))) {
+        if !is_provided
+            && (objects.clone().next().is_some() || matches!(item.value.kind, Kind::Bool(_)))
+        {
             self.tally(
                 &rules::NO_SCHEMA,
                 "blocks, maps and booleans that only the provider's schema can tell apart",
             );
         }
-        let has_map_keys = objects.flat_map(|body| &body.items).any(|inner| !is_identifier(&inner.key.name));
-        let is_block =
-            item.value.as_object().is_some() && (!item.assigned || group.len() > 1) && !has_map_keys;
-        match is_block {
-            true => Role::Blocks { labels: item.labels.len(), context: Context::Nested(None) },
-            false => Role::Argument(Want::Unchecked),
+        let has_map_keys = objects
+            .flat_map(|body| &body.items)
+            .any(|inner| !is_identifier(&inner.key.name));
+        let is_block = item.value.as_object().is_some()
+            && (!item.assigned || group.len() > 1)
+            && !has_map_keys;
+        if is_block {
+            Role::Blocks {
+                labels: item.labels.len(),
+                context: Context::Nested(None),
+            }
+        } else {
+            Role::Argument(Want::Unchecked)
         }
     }
 
@@ -288,40 +387,61 @@ impl<'a> Writer<'a> {
                     .then(|| Addition::Type(self.constraint(name)))
             }
             Context::Resource(Some(Schema::Provided(schema))) => self.overridden(schema, body),
-            Context::Provider(name) => self.overridden(self.know.inputs.schemas.provider(name)?, body),
+            Context::Provider(name) => {
+                self.overridden(self.know.inputs.schemas.provider(name)?, body)
+            }
             Context::Connection { needs_host: true } if body.get("host").is_none() => {
                 self.host().map(Addition::Host)
             }
-            Context::Provisioner { is_remote: true, .. } => {
+            Context::Provisioner {
+                is_remote: true, ..
+            } => {
                 let is_connected = body.get("connection").is_some() || self.shares_connection();
-                (!is_connected).then(|| self.host()).flatten().map(|host| Addition::Connection { host })
+                (!is_connected)
+                    .then(|| self.host())
+                    .flatten()
+                    .map(|host| Addition::Connection { host })
             }
             _ => None,
         }
     }
 
     fn host(&mut self) -> Option<String> {
-        let Symbol::Resource { type_name, .. } = self.owner()? else { return None };
-        if self.provisioners().all(|provisioner| provisioner.labels[0].name == "local-exec") {
-            self.changed(&rules::CONNECTION_HOST, "0.12 wants a host even in a connection that nothing uses");
+        let Symbol::Resource { type_name, .. } = self.owner()? else {
+            return None;
+        };
+        if self
+            .provisioners()
+            .all(|provisioner| provisioner.labels[0].name == "local-exec")
+        {
+            self.changed(
+                &rules::CONNECTION_HOST,
+                "0.12 wants a host even in a connection that nothing uses",
+            );
             return Some("\"localhost\"".to_owned());
         }
         let message = "0.11 took the host from the provider, and 0.12 needs it in the connection";
         match HOSTS.get(type_name) {
             Some(_) => self.changed(&rules::CONNECTION_HOST, message),
-            None => {
-                self.report(&rules::CONNECTION_HOST, Fix::Manual, message, "Set host in a connection block.")
-            }
+            None => self.report(
+                &rules::CONNECTION_HOST,
+                Resolution::Manual,
+                message,
+                "Set host in a connection block.",
+            ),
         }
         HOSTS.get(type_name).cloned()
     }
 
     fn provisioners(&self) -> impl Iterator<Item = Block<'a>> + use<'a> {
-        self.resource.into_iter().flat_map(|(_, body)| body.blocks("provisioner", 1))
+        self.resource
+            .into_iter()
+            .flat_map(|(_, body)| body.blocks("provisioner", 1))
     }
 
     fn shares_connection(&self) -> bool {
-        self.resource.is_some_and(|(_, body)| body.get("connection").is_some())
+        self.resource
+            .is_some_and(|(_, body)| body.get("connection").is_some())
     }
 
     fn variable_want(&self, module: ModuleId, name: &str) -> Want<'a> {
@@ -329,9 +449,15 @@ impl<'a> Writer<'a> {
             return variable.kind.want();
         }
         // A module that is in 0.12's dialect already gets the text that it got in 0.11, where it takes text.
-        let mut declared =
-            self.know.stack[module].outline.variables.iter().filter(|_| module != self.module.id);
-        match declared.find(|variable| variable.name == name).and_then(|variable| variable.takes.as_ref()) {
+        let mut declared = self.know.stack[module]
+            .outline
+            .variables
+            .iter()
+            .filter(|_| module != self.module.id);
+        match declared
+            .find(|variable| variable.name == name)
+            .and_then(|variable| variable.takes.as_ref())
+        {
             Some(Takes::Type(Type::Dynamic)) | None => Want::Unchecked,
             Some(Takes::Type(ty)) => Want::Typed(ty),
             Some(Takes::Boolean) => Want::UntypedBoolean,
@@ -350,39 +476,42 @@ impl<'a> Writer<'a> {
         {
             return "any".to_owned();
         }
-        shape.constraint().unwrap_or_else(|| match (&shape, shape.innermost()) {
-            (Shape::List(_), Shape::Nothing | Shape::Unknown(_)) => "list(any)".to_owned(),
-            (Shape::Map(_), Shape::Nothing | Shape::Unknown(_)) => "map(any)".to_owned(),
-            _ => "any".to_owned(),
-        })
+        shape
+            .constraint()
+            .unwrap_or_else(|| match (&shape, shape.innermost()) {
+                (Shape::List(_), Shape::Nothing | Shape::Unknown(_)) => "list(any)".to_owned(),
+                (Shape::Map(_), Shape::Nothing | Shape::Unknown(_)) => "map(any)".to_owned(),
+                _ => "any".to_owned(),
+            })
     }
 
     /// Whether the module block's source reads `[HOST/]NAMESPACE/NAME/PROVIDER[//FOLDER]`.
     fn calls_registry(&self) -> bool {
-        let source = self.declaration.as_ref().and_then(|call| call.body.get("source")?.as_str());
-        let package = source.unwrap_or_default().split("//").next().unwrap_or_default();
-        let is_name = |name: &&str| !name.is_empty() && !name.contains(['.', ':', '?', '@']);
-        let is_address = match package.split('/').collect::<Vec<_>>().as_slice() {
-            ["." | ".." | "" | "github.com" | "bitbucket.org", ..] => false,
-            [host, names @ ..] if names.len() == 3 => !host.contains("::") && names.iter().all(is_name),
-            names => names.len() == 3 && names.iter().all(is_name),
-        };
-        is_address && !self.module.dir.join(package).is_dir()
+        let source = self
+            .declaration
+            .as_ref()
+            .and_then(|call| call.body.get("source")?.as_str());
+        source.and_then(|source| self.module.sources.get(source)) == Some(&ModuleSource::Registry)
     }
 
     fn module_source(&mut self, source: &str) -> String {
-        let has_prefix = ["./", "../", "/"].iter().any(|prefix| source.starts_with(prefix));
-        if has_prefix || source.is_empty() || !self.module.dir.join(source).is_dir() {
+        if self.module.sources.get(source) != Some(&ModuleSource::BareLocal) {
             return source.to_owned();
         }
         self.changed(
             &rules::MODULE_SOURCE,
             "0.12 takes only a source that starts with ./ or ../ for a folder",
         );
-        if matches!(source, "." | "..") { format!("{source}/") } else { format!("./{source}") }
+        if matches!(source, "." | "..") {
+            format!("{source}/")
+        } else {
+            format!("./{source}")
+        }
     }
 }
 
 fn names_host(provisioner: &Body) -> bool {
-    provisioner.blocks("connection", 0).any(|connection| connection.body.get("host").is_some())
+    provisioner
+        .blocks("connection", 0)
+        .any(|connection| connection.body.get("host").is_some())
 }

@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::LazyLock;
 
 use super::shape::Shape;
+use crate::config::Schemas;
+use crate::config::remote_state::REMOTE_STATE;
+use crate::config::schema::{Attribute, Block, NestedBlock, Nesting, Type};
 use crate::propose::Inputs;
-use crate::stack::Schemas;
-use crate::stack::remote_state::REMOTE_STATE;
-use crate::stack::schema::{Attribute, Block, NestedBlock, Nesting, Type};
 use crate::state::Mode;
 use crate::syntax::hcl1::parse_int;
 
@@ -18,7 +18,9 @@ const SAMPLES: usize = 8;
 static BUILT_IN: LazyLock<Schemas> = LazyLock::new(|| {
     let mut schemas = Schemas::default();
     let json = include_str!("../../../assets/builtin-schemas.json");
-    schemas.add("terraform", json).expect("the embedded schemas are valid");
+    schemas
+        .add("terraform", json)
+        .expect("the embedded schemas are valid");
     schemas
 });
 
@@ -45,7 +47,10 @@ impl<'s> Schema<'s> {
     pub fn member(self, name: &str) -> Option<Member<'s>> {
         let of_type = |ty: &'s Type| match ty {
             Type::List(element) | Type::Set(element) => match &**element {
-                Type::Object(fields) => Member::Blocks { schema: Self::Object(fields), labels: 0 },
+                Type::Object(fields) => Member::Blocks {
+                    schema: Self::Object(fields),
+                    labels: 0,
+                },
                 _ => Member::Argument(ty),
             },
             _ => Member::Argument(ty),
@@ -59,7 +64,11 @@ impl<'s> Schema<'s> {
             schema: kind(&nested.block),
             labels: usize::from(nested.nesting == Nesting::Map),
         };
-        block.block_types.get(name).map(blocks).or_else(|| block.attributes.get(name).map(|a| of_type(&a.ty)))
+        block
+            .block_types
+            .get(name)
+            .map(blocks)
+            .or_else(|| block.attributes.get(name).map(|a| of_type(&a.ty)))
     }
 
     /// The names that a configuration may set.
@@ -67,8 +76,15 @@ impl<'s> Schema<'s> {
         match self {
             Self::Object(fields) => fields.keys().map(String::as_str).collect(),
             Self::Provided(block) | Self::Observed(block) => {
-                let arguments = block.attributes.iter().filter(|(_, a)| !a.computed || a.optional);
-                arguments.map(|(name, _)| name).chain(block.block_types.keys()).map(String::as_str).collect()
+                let arguments = block
+                    .attributes
+                    .iter()
+                    .filter(|(_, a)| !a.computed || a.optional);
+                arguments
+                    .map(|(name, _)| name)
+                    .chain(block.block_types.keys())
+                    .map(String::as_str)
+                    .collect()
             }
         }
     }
@@ -94,9 +110,19 @@ impl Evidence {
         for object in inputs.states.iter().flat_map(|(_, state)| state.objects()) {
             let address = object.address;
             let (samples, block) = if address.type_name == REMOTE_STATE {
-                evidence.remote_outputs.entry(address.name.clone()).or_default()
-            } else if inputs.schemas.resource(address.mode, &address.type_name).is_none() {
-                evidence.types.entry(key(address.mode, &address.type_name)).or_default()
+                evidence
+                    .remote_outputs
+                    .entry(address.name.clone())
+                    .or_default()
+            } else if inputs
+                .schemas
+                .resource(address.mode, &address.type_name)
+                .is_none()
+            {
+                evidence
+                    .types
+                    .entry(key(address.mode, &address.type_name))
+                    .or_default()
             } else {
                 continue;
             };
@@ -109,7 +135,9 @@ impl Evidence {
     }
 
     pub fn of_type(&self, mode: Mode, type_name: &str) -> Option<&Block> {
-        self.types.get(&key(mode, type_name)).map(|(_, block)| block)
+        self.types
+            .get(&key(mode, type_name))
+            .map(|(_, block)| block)
     }
 
     /// The outputs that the `terraform_remote_state` of this name has read.
@@ -119,7 +147,11 @@ impl Evidence {
 }
 
 fn key(mode: Mode, type_name: &str) -> String {
-    if mode == Mode::Data { format!("data.{type_name}") } else { type_name.to_owned() }
+    if mode == Mode::Data {
+        format!("data.{type_name}")
+    } else {
+        type_name.to_owned()
+    }
 }
 
 /// Adds to `block` what the flat attributes under `prefix` show.
@@ -127,7 +159,9 @@ fn observe(block: &mut Block, flat: &BTreeMap<String, String>, prefix: &str) {
     for (name, value) in below(flat, prefix) {
         let ty = match name.split_once('.') {
             None if matches!(value, "true" | "false") => Type::Bool,
-            None if parse_int(value).is_some_and(|number| number.to_string() == value) && name != "id" => {
+            None if parse_int(value).is_some_and(|number| number.to_string() == value)
+                && name != "id" =>
+            {
                 Type::Number
             }
             None => Type::String,
@@ -143,13 +177,22 @@ fn observe(block: &mut Block, flat: &BTreeMap<String, String>, prefix: &str) {
             below(flat, &format!("{prefix}{name}."))
                 .all(|(key, _)| !key.ends_with(".%") && !key.ends_with(".#"))
         };
-        let ty =
-            if matches!(ty, Type::Map(_)) && is_flat_map() { Type::Map(Type::String.into()) } else { ty };
+        let ty = if matches!(ty, Type::Map(_)) && is_flat_map() {
+            Type::Map(Type::String.into())
+        } else {
+            ty
+        };
         let known = block.attributes.get(name).map(|attribute| &attribute.ty);
-        if known.is_none() || ty == Type::String || known == Some(&Type::List(Type::Dynamic.into())) {
-            block
-                .attributes
-                .insert(name.to_owned(), Attribute { ty, optional: true, ..Attribute::default() });
+        if known.is_none() || ty == Type::String || known == Some(&Type::List(Type::Dynamic.into()))
+        {
+            block.attributes.insert(
+                name.to_owned(),
+                Attribute {
+                    ty,
+                    optional: true,
+                    ..Attribute::default()
+                },
+            );
         }
     }
 }
@@ -162,31 +205,58 @@ fn observe_list(
     name: &str,
 ) -> Option<Type> {
     let prefix = format!("{prefix}{name}.");
-    let mut indexes: Vec<_> =
-        below(flat, &prefix).filter(|(key, _)| *key != "#").map(|(key, _)| key).collect();
+    let mut indexes: Vec<_> = below(flat, &prefix)
+        .filter(|(key, _)| *key != "#")
+        .map(|(key, _)| key)
+        .collect();
     let element = match indexes.first().map(|first| first.split_once('.')) {
         None => return Some(Type::List(Type::Dynamic.into())),
         Some(None) => Type::String,
         Some(Some((_, "%"))) => Type::Map(Type::String.into()),
         Some(Some((_, "#"))) => Type::List(Type::Dynamic.into()),
         Some(Some(_)) => {
-            let nesting = if indexes[0].starts_with("0.") { Nesting::List } else { Nesting::Set };
-            let empty = || NestedBlock { nesting, block: Block::default(), min_items: 0, max_items: None };
-            let nested = block.block_types.entry(name.to_owned()).or_insert_with(empty);
-            indexes.iter_mut().for_each(|key| *key = key.split('.').next().unwrap_or(key));
+            let nesting = if indexes[0].starts_with("0.") {
+                Nesting::List
+            } else {
+                Nesting::Set
+            };
+            let empty = || NestedBlock {
+                nesting,
+                block: Block::default(),
+                min_items: 0,
+                max_items: None,
+            };
+            let nested = block
+                .block_types
+                .entry(name.to_owned())
+                .or_insert_with(empty);
+            for key in indexes.iter_mut() {
+                *key = key.split('.').next().unwrap_or(key);
+            }
             indexes.dedup();
-            for index in indexes.into_iter().take(SAMPLES).filter(|_| prefix.len() < 500) {
+            for index in indexes
+                .into_iter()
+                .take(SAMPLES)
+                .filter(|_| prefix.len() < 500)
+            {
                 observe(&mut nested.block, flat, &format!("{prefix}{index}."));
             }
             block.attributes.remove(name);
             return None;
         }
     };
-    Some(if indexes[0].starts_with('0') { Type::List(element.into()) } else { Type::Set(element.into()) })
+    Some(if indexes[0].starts_with('0') {
+        Type::List(element.into())
+    } else {
+        Type::Set(element.into())
+    })
 }
 
 /// The attributes whose keys start with `prefix`, without it.
-fn below<'f>(flat: &'f BTreeMap<String, String>, prefix: &str) -> impl Iterator<Item = (&'f str, &'f str)> {
+fn below<'f>(
+    flat: &'f BTreeMap<String, String>,
+    prefix: &str,
+) -> impl Iterator<Item = (&'f str, &'f str)> {
     flat.range(prefix.to_owned()..)
         .map_while(move |(key, value)| Some((key.strip_prefix(prefix)?, value.as_str())))
 }

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::{Arc, OnceLock};
 
-use super::origin::Origins;
-use crate::stack::schema::{Block, Nesting, Type};
+use super::origin::ValueSites;
+use crate::config::schema::{Block, Nesting, Type};
 use crate::syntax::hcl1::parse_int;
 
 /// The scalar types of 0.11. Whatever is stored or referred to is text.
@@ -61,7 +61,7 @@ bitflags::bitflags! {
 pub struct Scalar {
     pub old: Old,
     pub traits: Traits,
-    pub origins: Origins,
+    pub origins: ValueSites,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -75,9 +75,9 @@ pub enum Shape {
     Set(Arc<Shape>),
     Map(Arc<Fields>),
     /// With the variables whose elements it may be, if nothing says of what kind those are.
-    Unknown(Origins),
+    Unknown(ValueSites),
     /// Known to be of several kinds.
-    Mixed(Origins),
+    Mixed(ValueSites),
 }
 
 #[derive(Debug, Default)]
@@ -104,9 +104,14 @@ impl Traits {
             Ok(number) => traits |= Self::of_number(number) - Self::NUMBER,
             Err(_) => traits |= Self::UNBOUNDED,
         }
-        traits.set(Self::ODD_NUMBER, parse_int(text).is_some_and(|number| text.parse() != Ok(number)));
-        traits
-            .set(Self::ODD_BOOL, parse_bool(text).is_some() && !matches!(text, "true" | "false" | "1" | "0"));
+        traits.set(
+            Self::ODD_NUMBER,
+            parse_int(text).is_some_and(|number| text.parse() != Ok(number)),
+        );
+        traits.set(
+            Self::ODD_BOOL,
+            parse_bool(text).is_some() && !matches!(text, "true" | "false" | "1" | "0"),
+        );
         traits.set(Self::EMPTY, text.is_empty());
         traits.set(Self::NON_ASCII, !text.is_ascii() || text.contains("\r\n"));
         traits
@@ -151,7 +156,11 @@ pub fn parse_bool(text: &str) -> Option<bool> {
 
 impl Shape {
     pub fn scalar(old: Old, traits: Traits) -> Self {
-        Self::Scalar(Scalar { old, traits, origins: Origins::default() })
+        Self::Scalar(Scalar {
+            old,
+            traits,
+            origins: ValueSites::default(),
+        })
     }
 
     pub fn text() -> Self {
@@ -159,7 +168,7 @@ impl Shape {
     }
 
     pub fn unknown() -> Self {
-        Self::Unknown(Origins::default())
+        Self::Unknown(ValueSites::default())
     }
 
     pub fn list(element: Self) -> Self {
@@ -174,7 +183,12 @@ impl Shape {
                 depth: extent.depth.max(inner.depth),
             };
         }
-        Self::Map(Arc::new(Fields { named, others, any: OnceLock::new(), extent }))
+        Self::Map(Arc::new(Fields {
+            named,
+            others,
+            any: OnceLock::new(),
+            extent,
+        }))
     }
 
     pub fn extent(&self) -> Extent {
@@ -183,7 +197,10 @@ impl Shape {
             Self::Map(fields) => fields.extent,
             _ => Extent::default(),
         };
-        Extent { parts: inner.parts.saturating_add(1), depth: inner.depth + 1 }
+        Extent {
+            parts: inner.parts.saturating_add(1),
+            depth: inner.depth + 1,
+        }
     }
 
     pub fn of_type(ty: &Type) -> Self {
@@ -196,7 +213,10 @@ impl Shape {
             Type::Set(element) => Self::Set(Self::of_type(element).into()),
             Type::Map(element) => Self::map(BTreeMap::new(), Self::of_type(element)),
             Type::Object(fields) => Self::map(
-                fields.iter().map(|(name, ty)| (name.clone(), Self::of_type(ty))).collect(),
+                fields
+                    .iter()
+                    .map(|(name, ty)| (name.clone(), Self::of_type(ty)))
+                    .collect(),
                 Self::Nothing,
             ),
         }
@@ -208,8 +228,13 @@ impl Shape {
             return Some(Self::of_type(&attribute.ty));
         }
         let nested = block.block_types.get(name)?;
-        let names = nested.block.attributes.keys().chain(nested.block.block_types.keys());
-        let members = names.filter_map(|name| Some((name.clone(), Self::of_member(&nested.block, name)?)));
+        let names = nested
+            .block
+            .attributes
+            .keys()
+            .chain(nested.block.block_types.keys());
+        let members =
+            names.filter_map(|name| Some((name.clone(), Self::of_member(&nested.block, name)?)));
         let one = Self::map(members.collect(), Self::Nothing);
         Some(match nested.nesting {
             Nesting::Single | Nesting::Group => one,
@@ -244,7 +269,8 @@ impl Shape {
     /// The element of a map under `key`, or any element if the key is not known.
     pub fn field(&self, key: Option<&str>) -> Self {
         match (self, key) {
-            (Self::Map(fields), Some(key)) => match fields.named.get(key).unwrap_or(&fields.others) {
+            (Self::Map(fields), Some(key)) => match fields.named.get(key).unwrap_or(&fields.others)
+            {
                 // Another source may have the key, with a value like the rest.
                 Self::Nothing if !matches!(self.element(), Self::Scalar(_)) => self.element(),
                 found => found.clone(),
@@ -255,19 +281,27 @@ impl Shape {
 
     /// The innermost elements of nested lists.
     pub fn flattened(&self) -> Self {
-        if self.is_list() { self.element().flattened() } else { self.clone() }
+        if self.is_list() {
+            self.element().flattened()
+        } else {
+            self.clone()
+        }
     }
 
     /// The innermost elements of nested lists and maps.
     pub fn innermost(&self) -> Self {
-        if self.is_list() || matches!(self, Self::Map(_)) { self.element().innermost() } else { self.clone() }
+        if self.is_list() || matches!(self, Self::Map(_)) {
+            self.element().innermost()
+        } else {
+            self.clone()
+        }
     }
 
     /// Where the scalars in it were stored.
-    pub fn origins(&self) -> Origins {
+    pub fn origins(&self) -> ValueSites {
         match self {
             Self::Scalar(Scalar { origins, .. }) | Self::Mixed(origins) => origins.clone(),
-            Self::Nothing | Self::Unknown(_) => Origins::default(),
+            Self::Nothing | Self::Unknown(_) => ValueSites::default(),
             _ => self.element().origins(),
         }
     }
@@ -277,14 +311,21 @@ impl Shape {
         let (unseen, origins) = match self {
             Self::Scalar(scalar) => return scalar.clone(),
             Self::Unknown(origins) | Self::Mixed(origins) => (Traits::UNSEEN, origins.clone()),
-            _ => (Traits::empty(), Origins::default()),
+            _ => (Traits::empty(), ValueSites::default()),
         };
-        Scalar { old: Old::Text, traits: Traits::ANY_TEXT | unseen, origins }
+        Scalar {
+            old: Old::Text,
+            traits: Traits::ANY_TEXT | unseen,
+            origins,
+        }
     }
 
     /// Changes the traits of every scalar inside.
     pub fn with_traits(&self, change: &impl Fn(Traits) -> Traits) -> Self {
-        self.with_scalars(&|scalar| Scalar { traits: change(scalar.traits), ..scalar.clone() })
+        self.with_scalars(&|scalar| Scalar {
+            traits: change(scalar.traits),
+            ..scalar.clone()
+        })
     }
 
     pub fn with_scalars(&self, change: &impl Fn(&Scalar) -> Scalar) -> Self {
@@ -296,7 +337,11 @@ impl Shape {
     }
 
     /// `done` has the maps that are changed already, so that one which is shared stays shared.
-    fn with_leaves(&self, change: &impl Fn(&Self) -> Self, done: &mut HashMap<*const Fields, Self>) -> Self {
+    fn with_leaves(
+        &self,
+        change: &impl Fn(&Self) -> Self,
+        done: &mut HashMap<*const Fields, Self>,
+    ) -> Self {
         match self {
             Self::List(element) => Self::list(element.with_leaves(change, done)),
             Self::Set(element) => Self::Set(element.with_leaves(change, done).into()),
@@ -305,8 +350,10 @@ impl Shape {
                     return changed.clone();
                 }
                 let others = fields.others.with_leaves(change, done);
-                let named =
-                    fields.named.iter().map(|(key, shape)| (key.clone(), shape.with_leaves(change, done)));
+                let named = fields
+                    .named
+                    .iter()
+                    .map(|(key, shape)| (key.clone(), shape.with_leaves(change, done)));
                 let changed = Self::map(named.collect(), others);
                 if Arc::strong_count(fields) > 1 {
                     done.insert(Arc::as_ptr(fields), changed.clone());
@@ -329,7 +376,11 @@ impl Shape {
     /// As part of a collection, in which 0.12 may turn a flag into a string to match its neighbours.
     pub fn unifiable(&self) -> Self {
         self.with_traits(&|traits| {
-            if traits.contains(Traits::FLAG) { traits | Traits::STRING } else { traits }
+            if traits.contains(Traits::FLAG) {
+                traits | Traits::STRING
+            } else {
+                traits
+            }
         })
     }
 
@@ -346,15 +397,23 @@ impl Shape {
         if shapes.len() <= 1 {
             return shapes.pop().unwrap_or_default();
         }
-        let origins = || Origins::join(shapes.iter().map(|shape| shape.to_scalar().origins));
-        let all =
-            |is: fn(&Self) -> bool| shapes.iter().all(|shape| is(shape) || matches!(shape, Self::Unknown(_)));
+        let origins = || ValueSites::join(shapes.iter().map(|shape| shape.to_scalar().origins));
+        let all = |is: fn(&Self) -> bool| {
+            shapes
+                .iter()
+                .all(|shape| is(shape) || matches!(shape, Self::Unknown(_)))
+        };
         if all(|_| false) {
             Self::Unknown(origins())
         } else if all(|shape| matches!(shape, Self::Scalar(_))) {
-            let traits =
-                shapes.iter().fold(Traits::empty(), |traits, shape| traits | shape.to_scalar().traits);
-            Self::Scalar(Scalar { old: Old::Text, traits, origins: origins() })
+            let traits = shapes.iter().fold(Traits::empty(), |traits, shape| {
+                traits | shape.to_scalar().traits
+            });
+            Self::Scalar(Scalar {
+                old: Old::Text,
+                traits,
+                origins: origins(),
+            })
         } else if all(Self::is_list) {
             let element = Arc::new(Self::join(shapes.iter().map(Self::element)));
             if shapes.iter().any(|shape| matches!(shape, Self::Set(_))) {
@@ -365,7 +424,7 @@ impl Shape {
         } else if all(|shape| matches!(shape, Self::Map(_))) {
             Self::join_maps(&shapes)
         } else {
-            Self::Mixed(Origins::join(shapes.iter().map(Self::origins)))
+            Self::Mixed(ValueSites::join(shapes.iter().map(Self::origins)))
         }
     }
 
@@ -378,12 +437,18 @@ impl Shape {
                 continue;
             };
             others.push(fields.others.clone());
-            fields.named.iter().for_each(|(key, shape)| named.entry(key).or_default().push(shape.clone()));
+            fields
+                .named
+                .iter()
+                .for_each(|(key, shape)| named.entry(key).or_default().push(shape.clone()));
         }
         let others = Self::join(others);
         let join = |shapes: Vec<Self>| Self::join(shapes.into_iter().chain([others.clone()]));
         Self::map(
-            named.into_iter().map(|(key, shapes)| (key.to_owned(), join(shapes))).collect(),
+            named
+                .into_iter()
+                .map(|(key, shapes)| (key.to_owned(), join(shapes)))
+                .collect(),
             others.clone(),
         )
     }

@@ -30,7 +30,9 @@ impl Writer<'_> {
                 self.heredoc(code, marker, *indented, written)
             }
             // The author's escapes stay where 0.12 reads them alike.
-            Quoting::Quoted if written.contains("\\u") && !self.is_json && has_portable_escapes(written) => {
+            Quoting::Quoted
+                if written.contains("\\u") && !self.is_json && has_portable_escapes(written) =>
+            {
                 code.text = written.to_owned();
                 code
             }
@@ -57,7 +59,9 @@ impl Writer<'_> {
             let code = self.as_text(code);
             traits |= code.traits() & Traits::NON_ASCII;
             match code.pieces {
-                Some(inner) => inner.into_iter().for_each(|piece| push_piece(&mut pieces, piece)),
+                Some(inner) => inner
+                    .into_iter()
+                    .for_each(|piece| push_piece(&mut pieces, piece)),
                 None => pieces.push(Piece::Interpolation(code.text)),
             }
         }
@@ -72,32 +76,54 @@ impl Writer<'_> {
 
     /// A heredoc with the value of the quoted string `code`, or that string where it is the plainer.
     fn heredoc(&mut self, code: Code, marker: &str, indented: bool, written: &str) -> Code {
-        let Some(pieces) = &code.pieces else { return code };
+        let Some(pieces) = &code.pieces else {
+            return code;
+        };
         let body = unquoted(pieces);
         let (lines, tail) = body.split_at(body.rfind('\n').map_or(0, |end| end + 1));
         let may_call = self.reading != Reading::Literal;
         let is_long = may_call && lines.lines().count() > SHORT_LINES;
         if self.has_crlf && !self.is_prose {
-            self.changed(&rules::HEREDOC, "0.11 read this heredoc's CRLF line ends as LF");
-            return if is_long { joined_lines(pieces, &code) } else { code };
+            self.changed(
+                &rules::HEREDOC,
+                "0.11 read this heredoc's CRLF line ends as LF",
+            );
+            return if is_long {
+                joined_lines(pieces, &code)
+            } else {
+                code
+            };
         }
         let is_marker =
             |marker: &str| is_identifier(marker) && body.lines().all(|line| line.trim() != marker);
         let spare = (1..).map(|length| "EOT".repeat(length));
-        let marker =
-            [marker.to_owned()].into_iter().chain(spare).find(|marker| is_marker(marker)).unwrap_or_default();
+        let marker = [marker.to_owned()]
+            .into_iter()
+            .chain(spare)
+            .find(|marker| is_marker(marker))
+            .unwrap_or_default();
         let closing = written.rsplit('\n').next().unwrap_or_default();
         let indent = &closing[..closing.len() - closing.trim_start().len()];
         let document = |lines: &str| {
             // 0.12 removes the indentation that all lines share, and 0.11 that of the closing marker.
             let is_blank = |line: &str| line.trim().is_empty();
-            if !indented || lines.lines().all(|line| is_blank(line) || line.starts_with(char::is_whitespace))
+            if !indented
+                || lines
+                    .lines()
+                    .all(|line| is_blank(line) || line.starts_with(char::is_whitespace))
             {
-                return format!("<<{marker}\n{lines}{}{marker}\n", if indented { indent } else { "" });
+                return format!(
+                    "<<{marker}\n{lines}{}{marker}\n",
+                    if indented { indent } else { "" }
+                );
             }
-            let shifted =
-                lines.split_inclusive('\n').flat_map(|line| [if is_blank(line) { "" } else { indent }, line]);
-            format!("<<-{marker}\n{}{indent}{marker}\n", shifted.collect::<String>())
+            let shifted = lines
+                .split_inclusive('\n')
+                .flat_map(|line| [if is_blank(line) { "" } else { indent }, line]);
+            format!(
+                "<<-{marker}\n{}{indent}{marker}\n",
+                shifted.collect::<String>()
+            )
         };
         let text = if tail.is_empty() || self.is_prose && tail.trim().is_empty() {
             document(lines)
@@ -108,7 +134,11 @@ impl Writer<'_> {
             );
             match tail.trim().is_empty() {
                 _ if !is_long => return code,
-                true => format!("format({}, {})", Code::string(&format!("%s{tail}")).text, document(lines)),
+                true => format!(
+                    "format({}, {})",
+                    Code::string(&format!("%s{tail}")).text,
+                    document(lines)
+                ),
                 false => format!("trimsuffix({}, \"\\n\")", document(&format!("{body}\n"))),
             }
         };
@@ -131,20 +161,33 @@ fn joined_lines(pieces: &[Piece], whole: &Code) -> Code {
     let mut lines = vec![Vec::new()];
     for piece in pieces {
         let parts = match piece {
-            Piece::Literal(text) => text.split('\n').map(|part| Piece::Literal(part.to_owned())).collect(),
+            Piece::Literal(text) => text
+                .split('\n')
+                .map(|part| Piece::Literal(part.to_owned()))
+                .collect(),
             other => vec![other.clone()],
         };
         for (position, part) in parts.into_iter().enumerate() {
             lines.extend((position > 0).then(Vec::new));
-            lines.last_mut().into_iter().for_each(|line| push_piece(line, part.clone()));
+            lines
+                .last_mut()
+                .into_iter()
+                .for_each(|line| push_piece(line, part.clone()));
         }
     }
-    let lines: String =
-        lines.into_iter().map(|line| Code::template(line, Traits::STRING).text + ",\n").collect();
+    let lines: String = lines
+        .into_iter()
+        .map(|line| Code::template(line, Traits::STRING).text + ",\n")
+        .collect();
     Code::term(format!("join(\"\\n\", [\n{lines}])"), whole.shape.clone())
 }
 
 fn has_portable_escapes(written: &str) -> bool {
     let is_portable = |escape: &str| escape.starts_with(['n', 'r', 't', 'u', 'U', '"']);
-    !written.contains(['$', '%']) && written.replace("\\\\", "").split('\\').skip(1).all(is_portable)
+    !written.contains(['$', '%'])
+        && written
+            .replace("\\\\", "")
+            .split('\\')
+            .skip(1)
+            .all(is_portable)
 }

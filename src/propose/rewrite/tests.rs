@@ -1,8 +1,8 @@
 //! What needs no real binary to judge. `tests/suite/rewrite` has the rest.
 
+use crate::config::VarFile;
 use crate::propose::testing::{Case, said};
-use crate::propose::{Fix, Proposal};
-use crate::stack::VarFile;
+use crate::propose::{Proposal, Resolution};
 use crate::state::State;
 
 const CLOUD: &str = r#"{"resource_schemas": {"aws_instance": {"block": {
@@ -39,9 +39,16 @@ fn every_comment_is_kept_wherever_it_stood() {
     case.rewrite();
     let after = case.read("main.tf");
     for number in 1..=14 {
-        let comments = [format!("# {number}\n"), format!("// {number}\n"), format!("/* {number} */")];
+        let comments = [
+            format!("# {number}\n"),
+            format!("// {number}\n"),
+            format!("/* {number} */"),
+        ];
         assert_eq!(
-            comments.iter().map(|comment| after.matches(comment).count()).sum::<usize>(),
+            comments
+                .iter()
+                .map(|comment| after.matches(comment).count())
+                .sum::<usize>(),
             1,
             "{number} in\n{after}"
         );
@@ -80,10 +87,19 @@ fn a_connection_gets_the_host_that_the_provider_gave() {
     let provisioner = "  provisioner \"file\" {\n    source = \"a\"\n  }\n}\n";
     let after = "resource \"aws_instance\" \"a\" {\n  provisioner \"file\" {\n    source = \"a\"\n\n    connection {\n      \
                  host = coalesce(self.public_ip, self.private_ip)\n    }\n  }\n}\n";
-    assert_becomes(&format!("resource \"aws_instance\" \"a\" {{\n{provisioner}"), after);
-    let unknown =
-        cloud(&[("main.tf", &format!("resource \"other_server\" \"a\" {{\n{provisioner}"))]).propose();
-    assert_eq!(said(&unknown, "connection-host", Fix::Manual).len(), 1);
+    assert_becomes(
+        &format!("resource \"aws_instance\" \"a\" {{\n{provisioner}"),
+        after,
+    );
+    let unknown = cloud(&[(
+        "main.tf",
+        &format!("resource \"other_server\" \"a\" {{\n{provisioner}"),
+    )])
+    .propose();
+    assert_eq!(
+        said(&unknown, "connection-host", Resolution::Manual).len(),
+        1
+    );
 }
 
 #[test]
@@ -103,13 +119,15 @@ fn a_set_is_converted_and_its_order_is_a_note() {
         "resource \"aws_instance\" \"a\" {}\nlocals { b = \"${aws_instance.a.groups[0]}\" }\n",
         "resource \"aws_instance\" \"a\" {}\nlocals { b = tolist(aws_instance.a.groups)[0] }\n",
     );
-    assert_eq!(said(&proposal, "set-order", Fix::Note).len(), 1);
+    assert_eq!(said(&proposal, "set-order", Resolution::Note).len(), 1);
 }
 
 #[test]
 fn json_spells_out_what_an_argument_of_objects_leaves_unset() {
-    let mut case =
-        cloud(&[("main.tf.json", r#"{"resource": {"aws_instance": {"a": {"rule": {"port": 22}}}}}"#)]);
+    let mut case = cloud(&[(
+        "main.tf.json",
+        r#"{"resource": {"aws_instance": {"a": {"rule": {"port": 22}}}}}"#,
+    )]);
     case.rewrite();
     assert_eq!(
         case.read("main.tf.json"),
@@ -119,18 +137,25 @@ fn json_spells_out_what_an_argument_of_objects_leaves_unset() {
 
 #[test]
 fn without_a_schema_the_state_decides_or_else_the_authors_form_stays() {
-    let before =
-        "resource \"x_y\" \"a\" {\n  tags {\n    on = true\n  }\n\n  disk = {\n    size = 1\n  }\n}\n";
+    let before = "resource \"x_y\" \"a\" {\n  tags {\n    on = true\n  }\n\n  disk = {\n    size = 1\n  }\n}\n";
     let mut case = Case::new("0.12", &[("main.tf", before)]);
     let unchecked = case.propose();
-    assert!(unchecked.files.iter().all(|file| !file.path.ends_with("main.tf")));
-    assert_eq!(said(&unchecked, "no-schema", Fix::Note).len(), 1);
+    assert!(
+        unchecked
+            .files
+            .iter()
+            .all(|file| !file.path.ends_with("main.tf"))
+    );
+    assert_eq!(said(&unchecked, "no-schema", Resolution::Note).len(), 1);
 
     let state = r#"{"version": 3, "terraform_version": "0.11.14", "serial": 1, "lineage": "l", "modules": [{"path": ["root"],
       "resources": {"x_y.a": {"type": "x_y", "provider": "provider.x", "primary": {"id": "1",
         "attributes": {"id": "1", "tags.%": "1", "tags.on": "1", "disk.#": "1", "disk.0.size": "1"}}}}}]}"#;
     case.state = Some(State::parse(state.as_bytes()).unwrap());
-    assert_eq!(said(&case.rewrite(), "no-schema", Fix::Note), [""; 0]);
+    assert_eq!(
+        said(&case.rewrite(), "no-schema", Resolution::Note),
+        [""; 0]
+    );
     assert_eq!(
         case.read("main.tf"),
         "resource \"x_y\" \"a\" {\n  tags = {\n    on = \"1\"\n  }\n\n  disk {\n    size = 1\n  }\n}\n"
@@ -148,68 +173,121 @@ fn each_workspaces_variable_file_gets_the_entries_that_were_merged_into_it() {
         ("env/prod.tfvars", "m = { c = 4 }\n"),
         ("backend.tfvars", "bucket=\"b\""),
     ]);
-    let for_workspace =
-        |name: &str| VarFile { path: format!("env/{name}.tfvars").into(), workspace: Some(name.into()) };
-    let common = VarFile { path: "common.tfvars".into(), workspace: None };
+    let for_workspace = |name: &str| VarFile {
+        path: format!("env/{name}.tfvars").into(),
+        workspace: Some(name.into()),
+    };
+    let common = VarFile {
+        path: "common.tfvars".into(),
+        workspace: None,
+    };
     case.options.var_files = vec![common, for_workspace("dev"), for_workspace("prod")];
     case.rewrite();
     let entries = |name| case.read(name).replace([' ', '\n'], "");
-    let files = ["terraform.tfvars", "z.auto.tfvars", "common.tfvars", "env/dev.tfvars", "env/prod.tfvars"];
+    let files = [
+        "terraform.tfvars",
+        "z.auto.tfvars",
+        "common.tfvars",
+        "env/dev.tfvars",
+        "env/prod.tfvars",
+    ];
     // The default is merged in the configuration. A named file hid those that 0.11 loads by itself.
-    assert_eq!(files.map(entries), ["m={b=2}", "m={b=2z=0}", "m={d=5}", "m={d=5a=3}", "m={d=5c=4}"]);
+    assert_eq!(
+        files.map(entries),
+        [
+            "m={b=2}",
+            "m={b=2z=0}",
+            "m={d=5}",
+            "m={d=5a=3}",
+            "m={d=5c=4}"
+        ]
+    );
     assert_eq!(case.read("backend.tfvars"), "bucket=\"b\"");
 }
 
 #[test]
 fn a_linked_file_is_rewritten_once_for_all_its_modules() {
     let mut case = cloud(&[
-        ("main.tf", "module \"a\" { source = \"./a\" }\nmodule \"b\" { source = \"./b\" }\n"),
-        ("common/variables.tf", "variable \"zones\" { default = [] }\n"),
-        ("a/main.tf", "locals { first = \"${element(var.zones, 0)}\" }\n"),
+        (
+            "main.tf",
+            "module \"a\" { source = \"./a\" }\nmodule \"b\" { source = \"./b\" }\n",
+        ),
+        (
+            "common/variables.tf",
+            "variable \"zones\" { default = [] }\n",
+        ),
+        (
+            "a/main.tf",
+            "locals { first = \"${element(var.zones, 0)}\" }\n",
+        ),
         ("b/main.tf", ""),
     ]);
     for module in ["a", "b"] {
-        std::os::unix::fs::symlink("../common/variables.tf", case.root.join(module).join("variables.tf"))
-            .unwrap();
+        std::os::unix::fs::symlink(
+            "../common/variables.tf",
+            case.root.join(module).join("variables.tf"),
+        )
+        .unwrap();
     }
     let proposal = case.rewrite();
-    assert_eq!(proposal.files.iter().filter(|file| file.path.ends_with("variables.tf")).count(), 1);
+    assert_eq!(
+        proposal
+            .files
+            .iter()
+            .filter(|file| file.path.ends_with("variables.tf"))
+            .count(),
+        1
+    );
     assert!(
         case.read("common/variables.tf").contains("list(string)")
-            && said(&proposal, "shared-file", Fix::Manual).is_empty()
+            && said(&proposal, "shared-file", Resolution::Manual).is_empty()
     );
 }
 
 #[test]
 fn a_garbled_format_is_corrected_only_on_request() {
-    let mut case =
-        cloud(&[("main.tf", "variable \"port\" {}\nlocals { a = \"${format(\"%03d\", var.port)}\" }\n")]);
+    let mut case = cloud(&[(
+        "main.tf",
+        "variable \"port\" {}\nlocals { a = \"${format(\"%03d\", var.port)}\" }\n",
+    )]);
     let text = |proposal: &Proposal| proposal.files[0].after.clone().unwrap();
     let kept = case.propose();
     assert!(text(&kept).contains(r#"format("%%!d(string=%03s)", var.port)"#));
-    let offered = kept.findings.iter().filter(|finding| finding.fix == Fix::Offered);
+    let offered = kept
+        .findings
+        .iter()
+        .filter(|finding| finding.fix == Resolution::Offered);
     case.decisions.accepted_fixes = offered.map(|finding| finding.id.clone()).collect();
     assert!(text(&case.propose()).contains(r#"format("%03d", var.port)"#));
 }
 
 #[test]
 fn a_long_chain_of_local_values_is_followed_without_recursion() {
-    let chain: String =
-        (1..20_000).map(|n| format!("v{n} = \"${{var.on ? local.v{} : \"\"}}\"\n", n - 1)).collect();
+    let chain: String = (1..20_000)
+        .map(|n| format!("v{n} = \"${{var.on ? local.v{} : \"\"}}\"\n", n - 1))
+        .collect();
     let main = format!(
         "variable on {{}}\nlocals {{\n{chain}v0 = true\n}}\noutput o {{ value = \"${{local.v19999}}\" }}\n"
     );
     let proposal = cloud(&[("main.tf", &main)]).propose();
-    assert!(proposal.files[0].after.as_ref().unwrap().contains("local.v0 ? \"1\" : \"0\""));
+    assert!(
+        proposal.files[0]
+            .after
+            .as_ref()
+            .unwrap()
+            .contains("local.v0 ? \"1\" : \"0\"")
+    );
 }
 
 #[test]
 fn what_0_12_cannot_say_is_left_to_the_operator() {
     let main = "module \"m\" {\n  source = \"acme/m/aws\"\n  count = \"${var.absent}\"\n}\n";
     let proposal = cloud(&[("main.tf", main)]).propose();
-    let expected =
-        ["3: 0.12 allows no argument called count", "3: var.absent is not declared in this module"];
-    assert_eq!(said(&proposal, "unsupported", Fix::Manual), expected);
+    let expected = [
+        "3: 0.12 allows no argument called count",
+        "3: var.absent is not declared in this module",
+    ];
+    assert_eq!(said(&proposal, "unsupported", Resolution::Manual), expected);
 }
 
 #[test]
@@ -226,22 +304,35 @@ fn only_a_registry_module_keeps_its_version() {
         let main = format!("module \"m\" {{\n  source = \"{source}\"\n\n  version = \"1.0\"\n}}\n");
         let mut case = cloud(&[("main.tf", &main), ("m/main.tf", "")]);
         case.rewrite();
-        assert_eq!(case.read("main.tf").contains("# version"), !keeps, "{source}");
+        assert_eq!(
+            case.read("main.tf").contains("# version"),
+            !keeps,
+            "{source}"
+        );
     }
 }
 
 #[test]
 fn deep_input_is_rewritten_or_refused_without_overflowing_the_stack() {
     for (depth, is_rewritten) in [(25, true), (60, false)] {
-        let expression =
-            format!("{}1{}{}", "max(1, ".repeat(depth), " + 1".repeat(depth * 4), ")".repeat(depth));
+        let expression = format!(
+            "{}1{}{}",
+            "max(1, ".repeat(depth),
+            " + 1".repeat(depth * 4),
+            ")".repeat(depth)
+        );
         let (open, close) = ("a = {\n".repeat(depth), "}\n".repeat(depth));
-        let proposal =
-            cloud(&[("main.tf", &format!("locals {{\n{open}a = \"${{{expression}}}\"\n{close}}}\n"))])
-                .propose();
-        let refusals = said(&proposal, "unsupported", Fix::Manual);
+        let proposal = cloud(&[(
+            "main.tf",
+            &format!("locals {{\n{open}a = \"${{{expression}}}\"\n{close}}}\n"),
+        )])
+        .propose();
+        let refusals = said(&proposal, "unsupported", Resolution::Manual);
         assert_eq!(
-            proposal.files.iter().any(|file| file.path.ends_with("main.tf")),
+            proposal
+                .files
+                .iter()
+                .any(|file| file.path.ends_with("main.tf")),
             is_rewritten,
             "{refusals:?}"
         );

@@ -8,8 +8,8 @@ use super::entries::Entries;
 use super::origin::Need;
 use super::shape::{Old, Shape, Traits};
 use super::writer::{Reading, Writer};
+use crate::config::schema::Type;
 use crate::propose::rules;
-use crate::stack::schema::Type;
 use crate::syntax::Span;
 use crate::syntax::hcl1::{Body, Item, Key, Kind, Text, Value};
 
@@ -38,11 +38,17 @@ pub enum Want<'a> {
 
 impl Want<'_> {
     pub fn is_list(self) -> bool {
-        matches!(self, Self::StoredList | Self::Typed(Type::List(_) | Type::Set(_)))
+        matches!(
+            self,
+            Self::StoredList | Self::Typed(Type::List(_) | Type::Set(_))
+        )
     }
 
     pub fn is_map(self) -> bool {
-        matches!(self, Self::StoredMap | Self::Typed(Type::Map(_) | Type::Object(_)))
+        matches!(
+            self,
+            Self::StoredMap | Self::Typed(Type::Map(_) | Type::Object(_))
+        )
     }
 
     /// Where an element of the value goes.
@@ -53,20 +59,34 @@ impl Want<'_> {
             Self::Typed(Type::List(element) | Type::Set(element) | Type::Map(element)) => {
                 Self::Typed(element)
             }
-            Self::Typed(Type::Object(fields)) => fields.get(key).map_or(Self::Unchecked, Self::Typed),
+            Self::Typed(Type::Object(fields)) => {
+                fields.get(key).map_or(Self::Unchecked, Self::Typed)
+            }
             Self::Untyped => Self::Untyped,
-            Self::Typed(_) | Self::Count | Self::UntypedBoolean | Self::Unchecked => Self::Unchecked,
+            Self::Typed(_) | Self::Count | Self::UntypedBoolean | Self::Unchecked => {
+                Self::Unchecked
+            }
         }
     }
 }
 
 /// Writes an item, given all the items of its name. `None` leaves it out.
-pub trait ItemWriter<'a, 'i>: FnMut(&mut Writer<'a>, &'i Item, &[&'i Item]) -> Option<String> {}
-impl<'a, 'i, F: FnMut(&mut Writer<'a>, &'i Item, &[&'i Item]) -> Option<String>> ItemWriter<'a, 'i> for F {}
+pub trait ItemWriter<'a, 'i>:
+    FnMut(&mut Writer<'a>, &'i Item, &[&'i Item]) -> Option<String>
+{
+}
+impl<'a, 'i, F: FnMut(&mut Writer<'a>, &'i Item, &[&'i Item]) -> Option<String>> ItemWriter<'a, 'i>
+    for F
+{
+}
 
 impl<'a> Writer<'a> {
     /// Writes the items of `bodies` as one sequence, with every comment among them.
-    pub fn items<'i>(&mut self, bodies: &[&'i Body], mut write: impl ItemWriter<'a, 'i>) -> Entries {
+    pub fn items<'i>(
+        &mut self,
+        bodies: &[&'i Body],
+        mut write: impl ItemWriter<'a, 'i>,
+    ) -> Entries {
         let mut groups: HashMap<&str, Vec<&Item>> = HashMap::new();
         for item in bodies.iter().flat_map(|body| &body.items) {
             groups.entry(&item.key.name).or_default().push(item);
@@ -96,11 +116,17 @@ impl<'a> Writer<'a> {
     pub fn argument(&mut self, items: &[&Item], want: Want) -> Code {
         let values: Vec<Cow<Value>> = items.iter().map(|item| item.unlabelled()).collect();
         if items.len() > 1 {
-            self.changed(&rules::REPEATED_KEY, "0.11 merged what is set twice, and 0.12 rejects it");
+            self.changed(
+                &rules::REPEATED_KEY,
+                "0.11 merged what is set twice, and 0.12 rejects it",
+            );
         }
         let code = self.value(&values.iter().map(Cow::as_ref).collect::<Vec<_>>(), want);
         if items.iter().any(|item| !item.assigned) {
-            self.tally(&rules::BLOCK_OR_ARGUMENT, "blocks and arguments in each other's form");
+            self.tally(
+                &rules::BLOCK_OR_ARGUMENT,
+                "blocks and arguments in each other's form",
+            );
         }
         code
     }
@@ -108,22 +134,37 @@ impl<'a> Writer<'a> {
     /// The value that `values`, given in turn to one name, add up to. Collections merge; a scalar replaces.
     pub fn value(&mut self, values: &[&Value], want: Want) -> Code {
         let is_collection = |value: &&&Value| matches!(value.kind, Kind::List(_) | Kind::Object(_));
-        let values = &values[values.len() - values.iter().rev().take_while(is_collection).count().max(1)..];
+        let values =
+            &values[values.len() - values.iter().rev().take_while(is_collection).count().max(1)..];
         let elements = || values.iter().flat_map(|value| value.elements());
         let bodies: Option<Vec<&Body>> = elements().map(Value::as_object).collect();
         let are_objects = values.iter().all(|value| value.as_object().is_some());
         let is_repeated_block = matches!(want, Want::Unchecked | Want::Untyped) && values.len() > 1;
         match (values, bodies) {
-            _ if are_objects && matches!(want, Want::PublishedEntry) && self.know.has_state(self.module) => {
-                self.changed(&rules::NESTED_LIST, "0.11 wrote a map inside this output as a list of one map");
+            _ if are_objects
+                && matches!(want, Want::PublishedEntry)
+                && self.know.has_state(self.module) =>
+            {
+                self.changed(
+                    &rules::NESTED_LIST,
+                    "0.11 wrote a map inside this output as a list of one map",
+                );
                 self.list(values, want, false)
             }
-            (_, Some(bodies)) if want.is_map() || are_objects && !want.is_list() && !is_repeated_block => {
+            (_, Some(bodies))
+                if want.is_map() || are_objects && !want.is_list() && !is_repeated_block =>
+            {
                 self.object(&bodies, want)
             }
-            ([Value { kind: Kind::List(only), .. }], _) if want.is_map() && only.len() == 1 => {
-                self.value(&[&only[0]], want)
-            }
+            (
+                [
+                    Value {
+                        kind: Kind::List(only),
+                        ..
+                    },
+                ],
+                _,
+            ) if want.is_map() && only.len() == 1 => self.value(&[&only[0]], want),
             ([value], _) if !is_collection(&value) => {
                 let code = self.scalar(value);
                 match code.shape {
@@ -148,11 +189,19 @@ impl<'a> Writer<'a> {
         };
         let mut code = code.taken_for(Old::Text);
         let digits = written.trim_start_matches('-');
-        let is_decimal = digits.starts_with(|first| matches!(first, '1'..='9')) || digits.starts_with("0.");
-        if is_decimal && written.len() < 16 && !written.contains(['e', 'E']) && !written.ends_with('.') {
+        let is_decimal =
+            digits.starts_with(|first| matches!(first, '1'..='9')) || digits.starts_with("0.");
+        if is_decimal
+            && written.len() < 16
+            && !written.contains(['e', 'E'])
+            && !written.ends_with('.')
+        {
             code.text = written.to_owned();
         } else if code.text != written {
-            self.changed(&rules::NUMBER_FORM, "0.12 reads numbers only in plain decimal");
+            self.changed(
+                &rules::NUMBER_FORM,
+                "0.12 reads numbers only in plain decimal",
+            );
         }
         code
     }
@@ -161,12 +210,18 @@ impl<'a> Writer<'a> {
     pub fn deliver(&mut self, code: Code, value: &Value, want: Want) -> Code {
         self.at = value.span;
         match want {
-            Want::Stored | Want::StoredList | Want::StoredMap => self.stored(code, value.span.start),
+            Want::Stored | Want::StoredList | Want::StoredMap => {
+                self.stored(code, value.span.start)
+            }
             // Bare booleans and numbers inside an output stayed what they are.
             Want::Published | Want::PublishedEntry if value.as_text().is_none() => code,
-            Want::Published | Want::PublishedEntry => self.published(code, matches!(want, Want::Published)),
+            Want::Published | Want::PublishedEntry => {
+                self.published(code, matches!(want, Want::Published))
+            }
             Want::UntypedBoolean if code.traits().held() == Traits::FLAG => code,
-            Want::Untyped | Want::UntypedBoolean if code.traits().intersects(Traits::FLAG | Traits::BOOL) => {
+            Want::Untyped | Want::UntypedBoolean
+                if code.traits().intersects(Traits::FLAG | Traits::BOOL) =>
+            {
                 self.as_string(code)
             }
             Want::Untyped | Want::UntypedBoolean => {
@@ -199,7 +254,8 @@ impl<'a> Writer<'a> {
             entries.push_gap(self.gap(end, inside.end));
         }
         entries.push_gap(if values.len() > 1 { "\n" } else { "" }.to_owned());
-        let is_spliced = |code: &Code| splices && (code.shape.is_list() || code.shape.is_undecided());
+        let is_spliced =
+            |code: &Code| splices && (code.shape.is_list() || code.shape.is_undecided());
         let elements = codes.iter().map(|code| match &code.shape {
             shape if splices && shape.is_list() => shape.element(),
             shape => shape.clone(),
@@ -208,10 +264,16 @@ impl<'a> Writer<'a> {
         if !codes.iter().any(is_spliced) {
             return Code::term(entries.list("[", "]"), shape);
         }
-        self.tally(&rules::NESTED_LIST, "lists that 0.11 spliced into the brackets around them");
+        self.tally(
+            &rules::NESTED_LIST,
+            "lists that 0.11 spliced into the brackets around them",
+        );
         match codes.as_slice() {
             [only] if only.shape.is_list() && !entries.has_comments() => only.clone(),
-            _ if !codes.iter().any(|code| code.shape.is_list() && code.shape.element().is_list()) => {
+            _ if !codes
+                .iter()
+                .any(|code| code.shape.is_list() && code.shape.element().is_list()) =>
+            {
                 Code::term(entries.list("flatten([", "])"), shape)
             }
             _ => {

@@ -10,8 +10,8 @@ use super::role::Context;
 use super::value::Want;
 use super::variables::VariableKind;
 use super::writer::{Input, Reading, Writer};
-use crate::propose::{Fix, rules};
-use crate::stack::{Loading, Root};
+use crate::config::{Loading, Root};
+use crate::propose::{Resolution, rules};
 use crate::syntax::Edit;
 use crate::syntax::hcl1::{Body, Item, Value};
 
@@ -36,9 +36,13 @@ impl<'a> Writer<'a> {
             if inherited.is_empty() {
                 return writer.native_item(Context::Values, item, group);
             }
-            let (mut entries, _) =
-                writer.reading_as(Reading::Literal, |w| w.object_entries(&maps(group), Want::Stored));
-            inherited.into_iter().rev().for_each(|(_, entry)| entries.push_first(entry));
+            let (mut entries, _) = writer.reading_as(Reading::Literal, |w| {
+                w.object_entries(&maps(group), Want::Stored)
+            });
+            inherited
+                .into_iter()
+                .rev()
+                .for_each(|(_, entry)| entries.push_first(entry));
             let name = writer.item_name(Context::Values, item);
             std::ptr::eq(item, group[0]).then(|| format!("{name} = {}", entries.object()))
         });
@@ -46,13 +50,21 @@ impl<'a> Writer<'a> {
     }
 
     pub fn json_values(&mut self, body: &Body, layer: Layer<'a>) -> Vec<Edit> {
-        let mut json = JsonWriter { writer: self, edits: Vec::new() };
+        let mut json = JsonWriter {
+            writer: self,
+            edits: Vec::new(),
+        };
         for item in &body.items {
             json.writer.at = item.key.span;
             let inherited = json.writer.inherited(item, layer, |writer, items| {
-                writer.literal_json(&items[items.len() - 1].unlabelled()).to_string()
+                writer
+                    .literal_json(&items[items.len() - 1].unlabelled())
+                    .to_string()
             });
-            maps(&[item]).into_iter().take(1).for_each(|map| json.insert(map, inherited.iter().cloned()));
+            maps(&[item])
+                .into_iter()
+                .take(1)
+                .for_each(|map| json.insert(map, inherited.iter().cloned()));
         }
         json.body(Context::Values, body);
         json.edits
@@ -66,7 +78,10 @@ impl<'a> Writer<'a> {
         write: impl Fn(&mut Writer<'a>, &[&'a Item]) -> String,
     ) -> Vec<(&'a str, String)> {
         let (know, name) = (self.know, item.key.name.as_str());
-        if know.variable(root.module, name).is_none_or(|variable| variable.kind != VariableKind::Map) {
+        if know
+            .variable(root.module, name)
+            .is_none_or(|variable| variable.kind != VariableKind::Map)
+        {
             return Vec::new();
         }
         let setting = |position: usize| {
@@ -82,36 +97,45 @@ impl<'a> Writer<'a> {
         let mut layers: Vec<(Input, Vec<&Item>)> = Vec::new();
         for (loading, input, items) in (0..position).rev().filter_map(setting) {
             match (loading, own) {
-                (Loading::Named { workspace: Some(_) }, Loading::Named { workspace: None }) => self.report(
-                    &rules::MAP_MERGE,
-                    Fix::Manual,
-                    format!(
-                        "0.11 merged {name} with the value in {}, in one workspace only",
-                        input.source.name()
+                (Loading::Named { workspace: Some(_) }, Loading::Named { workspace: None }) => self
+                    .report(
+                        &rules::MAP_MERGE,
+                        Resolution::Manual,
+                        format!(
+                            "0.11 merged {name} with the value in {}, in one workspace only",
+                            input.source.name()
+                        ),
+                        "Name that file last, or write the whole map in each workspace's file.",
                     ),
-                    "Name that file last, or write the whole map in each workspace's file.",
-                ),
                 (Loading::Automatic, Loading::Automatic)
-                | (Loading::Named { workspace: None }, Loading::Named { .. }) => layers.push((input, items)),
+                | (Loading::Named { workspace: None }, Loading::Named { .. }) => {
+                    layers.push((input, items))
+                }
                 (Loading::Named { .. }, _) if loading == own => layers.push((input, items)),
                 _ => {}
             }
         }
         let own_maps = maps(&[item]);
-        let mut seen: HashSet<&str> =
-            own_maps.iter().flat_map(|map| &map.items).map(|item| item.key.name.as_str()).collect();
+        let mut seen: HashSet<&str> = own_maps
+            .iter()
+            .flat_map(|map| &map.items)
+            .map(|item| item.key.name.as_str())
+            .collect();
         let mut inherited = Vec::new();
         for (input, items) in layers {
             let mut writer = Writer::new(know, input);
             writer.reading = Reading::Literal;
-            let entries =
-                maps(&items).into_iter().rev().flat_map(by_name).filter(|(key, _)| seen.insert(key));
+            let entries = maps(&items)
+                .into_iter()
+                .rev()
+                .flat_map(by_name)
+                .filter(|(key, _)| seen.insert(key));
             inherited.extend(entries.map(|(key, items)| (key, write(&mut writer, &items))));
         }
         if !inherited.is_empty() {
             self.report(
                 &rules::MAP_MERGE,
-                Fix::Automatic,
+                Resolution::Automatic,
                 format!(
                     "0.11 merged {name} with its value in earlier files, and 0.12 takes only the last value"
                 ),
@@ -124,5 +148,9 @@ impl<'a> Writer<'a> {
 }
 
 pub fn maps<'i>(items: &[&'i Item]) -> Vec<&'i Body> {
-    items.iter().flat_map(|item| item.value.elements()).filter_map(Value::as_object).collect()
+    items
+        .iter()
+        .flat_map(|item| item.value.elements())
+        .filter_map(Value::as_object)
+        .collect()
 }

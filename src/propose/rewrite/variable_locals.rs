@@ -4,9 +4,9 @@ use super::shape::Shape;
 use super::value::Want;
 use super::variables::Variable;
 use super::writer::{Reading, Writer};
-use crate::propose::{Fix, rules};
-use crate::stack::Usage;
-use crate::stack::reference::Symbol;
+use crate::config::Usage;
+use crate::config::reference::Symbol;
+use crate::propose::{Resolution, rules};
 use crate::syntax::hcl1::{Block, Item};
 
 pub struct VariableLocal {
@@ -17,7 +17,11 @@ pub struct VariableLocal {
 
 impl VariableLocal {
     pub fn native(&self) -> String {
-        let comments: String = self.comments.iter().map(|comment| format!("# {comment}\n")).collect();
+        let comments: String = self
+            .comments
+            .iter()
+            .map(|comment| format!("# {comment}\n"))
+            .collect();
         format!("locals {{\n{comments}{} = {}\n}}", self.name, self.value)
     }
 }
@@ -34,37 +38,61 @@ impl Writer<'_> {
 
     /// The local value that goes with a top-level block, if that declares a variable which needs one.
     pub fn variable_local(&mut self, block: &Block) -> Option<VariableLocal> {
-        let label = block.labels.first().filter(|_| block.item.key.name == "variable")?;
+        let label = block
+            .labels
+            .first()
+            .filter(|_| block.item.key.name == "variable")?;
         let know = self.know;
-        let variable =
-            know.variable(self.module.id, &label.name).filter(|variable| know.has_local(variable))?;
+        let variable = know
+            .variable(self.module.id, &label.name)
+            .filter(|variable| know.has_local(variable))?;
         let default: Vec<&Item> = block.body.all("default").collect();
         if self.overrides && (default.is_empty() || !variable.merges_default()) {
             return None;
         }
         let symbol = Symbol::Variable(&label.name);
         let name = variable.local_name.clone();
-        let mut local = VariableLocal { name, value: self.renamed(symbol), comments: Vec::new() };
-        let remedy = format!("References now read local.{}, which does the same.", local.name);
+        let mut local = VariableLocal {
+            name,
+            value: self.renamed(symbol),
+            comments: Vec::new(),
+        };
+        let remedy = format!(
+            "References now read local.{}, which does the same.",
+            local.name
+        );
         if variable.merges_default() && !default.is_empty() {
-            let entries =
-                self.reading_as(Reading::Literal, |writer| writer.argument(&default, Want::StoredMap));
+            let entries = self.reading_as(Reading::Literal, |writer| {
+                writer.argument(&default, Want::StoredMap)
+            });
             local.value = merged(&entries.text, &local.value, variable.usage);
             local.comments.push(match variable.usage {
                 Usage::Stack => "A given map is merged into these defaults, as Terraform 0.11 did.",
                 _ => "In the root module, a given map is merged into the defaults, as Terraform 0.11 did.",
             });
             self.at = label.span;
-            let message =
-                format!("0.11 merged a value of {} into its default, and 0.12 replaces it", label.name);
-            self.report(&rules::MAP_MERGE, Fix::Automatic, message, &remedy);
+            let message = format!(
+                "0.11 merged a value of {} into its default, and 0.12 replaces it",
+                label.name
+            );
+            self.report(&rules::MAP_MERGE, Resolution::Automatic, message, &remedy);
         }
         if know.spells_booleans(variable) {
             local.value = spelled(&local.value, &know.shape_of(self.module.id, symbol), 1);
-            local.comments.push("Terraform 0.11 read true and false without quotes as \"1\" and \"0\".");
+            local
+                .comments
+                .push("Terraform 0.11 read true and false without quotes as \"1\" and \"0\".");
             self.at = label.span;
-            let message = format!("0.11 turned a bare true or false in {} into \"1\" or \"0\"", label.name);
-            self.report(&rules::BOOLEAN_AS_DIGIT, Fix::Automatic, message, &remedy);
+            let message = format!(
+                "0.11 turned a bare true or false in {} into \"1\" or \"0\"",
+                label.name
+            );
+            self.report(
+                &rules::BOOLEAN_AS_DIGIT,
+                Resolution::Automatic,
+                message,
+                &remedy,
+            );
         }
         Some(local)
     }
@@ -74,12 +102,18 @@ fn merged(default: &str, variable: &str, usage: Usage) -> String {
     if usage == Usage::Stack {
         return format!("merge({default}, {variable})");
     }
-    format!("merge({{ for key, value in {default} : key => value if path.module == path.root }}, {variable})")
+    format!(
+        "merge({{ for key, value in {default} : key => value if path.module == path.root }}, {variable})"
+    )
 }
 
 /// An expression that turns the booleans in `text` into digits, and its other scalars into strings.
 fn spelled(text: &str, shape: &Shape, depth: usize) -> String {
-    let suffix = if depth > 1 { depth.to_string() } else { String::new() };
+    let suffix = if depth > 1 {
+        depth.to_string()
+    } else {
+        String::new()
+    };
     let (key, value) = (format!("key{suffix}"), format!("value{suffix}"));
     let inner = || spelled(&value, &shape.element(), depth + 1);
     match shape {

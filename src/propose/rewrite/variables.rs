@@ -10,18 +10,18 @@ use std::collections::BTreeMap;
 
 use super::given;
 use super::knowledge::{Knowledge, Source};
-use super::origin::{Need, Origin, Origins};
+use super::origin::{Need, ValueSite, ValueSites};
 use super::shape::{Old, Scalar, Shape, Traits};
 use super::value::Want;
 use super::writer::{Reading, Writer};
-use crate::stack::{Module, Origin as ModuleOrigin, Usage};
+use crate::config::{Module, ModuleOrigin, Usage};
 
 pub struct Variable<'a> {
     pub kind: VariableKind,
     /// Receives the needs of its elements, while nothing else says of what kind those are.
-    pub origin: Origin,
+    pub origin: ValueSite,
     /// Receives the needs of the bare booleans that it may be given.
-    pub booleans: Origin,
+    pub booleans: ValueSite,
     pub default: Option<Source<'a>>,
     /// The values of `--var` and `TF_VAR_`.
     pub given: Vec<&'a str>,
@@ -55,7 +55,9 @@ impl Variable<'_> {
     pub fn merges_default(&self) -> bool {
         let has_entries = |default: &Source| {
             let values = default.items.iter().flat_map(|item| item.value.elements());
-            values.filter_map(|value| value.as_object()).any(|map| !map.items.is_empty())
+            values
+                .filter_map(|value| value.as_object())
+                .any(|map| !map.items.is_empty())
         };
         self.kind == VariableKind::Map
             && self.usage != Usage::Module
@@ -88,28 +90,42 @@ impl<'a> Knowledge<'a> {
     ) -> Shape {
         for Setting { source, shape } in settings {
             let writer = Writer::new(self, source.input);
-            let is_default = variable.default.as_ref().is_some_and(|default| default.is(source));
+            let is_default = variable
+                .default
+                .as_ref()
+                .is_some_and(|default| default.is(source));
             if is_default && variable.merges_default() && shape.constraint().is_some() {
                 // In the local value, no type constraint turns the default's entries into strings.
                 writer.require_all(shape, Need::String);
             }
-            let is_bare = matches!(shape, Shape::Scalar(scalar) if scalar.traits.held() == Traits::FLAG);
-            if source.reading == Reading::Interpolated && self.spells_booleans(variable) && !is_bare {
+            let is_bare =
+                matches!(shape, Shape::Scalar(scalar) if scalar.traits.held() == Traits::FLAG);
+            if source.reading == Reading::Interpolated && self.spells_booleans(variable) && !is_bare
+            {
                 // The local value takes every boolean for a bare one, so a caller must pass any other as text.
                 writer.require_all(shape, Need::String);
             }
         }
         let shapes = settings.iter().map(|setting| setting.shape.clone());
         match variable.kind {
-            VariableKind::Scalar | VariableKind::String => self.scalar_variable(variable, settings, module),
+            VariableKind::Scalar | VariableKind::String => {
+                self.scalar_variable(variable, settings, module)
+            }
             VariableKind::List | VariableKind::Map => self.collection_variable(variable, shapes),
         }
     }
 
     fn scalar_variable(&self, variable: &Variable, settings: &[Setting], module: &Module) -> Shape {
-        let given = variable.given.iter().map(|text| Shape::scalar(Old::Text, Traits::of_text(text)));
-        let set = settings.iter().map(|setting| Shape::Scalar(setting.shape.to_scalar()));
-        let Scalar { traits, origins, .. } = Shape::join(set.chain(given)).to_scalar();
+        let given = variable
+            .given
+            .iter()
+            .map(|text| Shape::scalar(Old::Text, Traits::of_text(text)));
+        let set = settings
+            .iter()
+            .map(|setting| Shape::Scalar(setting.shape.to_scalar()));
+        let Scalar {
+            traits, origins, ..
+        } = Shape::join(set.chain(given)).to_scalar();
         if self.spells_booleans(variable) {
             let traits = traits.now(Traits::STRING) - Traits::EXPONENT;
             return Shape::scalar(Old::Text, traits | Traits::ANY_TEXT);
@@ -117,7 +133,8 @@ impl<'a> Knowledge<'a> {
         let is_boolean_text = |text: &str| matches!(text, "true" | "false");
         let is_boolean = |setting: &Setting| {
             setting.shape.to_scalar().traits.held() == Traits::FLAG
-                || variable.usage == Usage::Stack && setting.source.text().is_some_and(is_boolean_text)
+                || variable.usage == Usage::Stack
+                    && setting.source.text().is_some_and(is_boolean_text)
         };
         let is_switch = variable.default.is_some()
             && module.origin == ModuleOrigin::Local
@@ -125,7 +142,11 @@ impl<'a> Knowledge<'a> {
             && variable.given.iter().all(|text| is_boolean_text(text));
         let takes_booleans = variable.usage != Usage::Module
             && (traits.contains(Traits::FLAG) || settings.iter().any(is_boolean));
-        let flag = if takes_booleans { Traits::FLAG } else { Traits::empty() };
+        let flag = if takes_booleans {
+            Traits::FLAG
+        } else {
+            Traits::empty()
+        };
         let traits = match variable.kind {
             VariableKind::String => (traits | flag).stringed() | Traits::UNBOUNDED,
             _ if is_switch && traits.contains(Traits::FLAG) => Traits::FLAG | Traits::MAYBE_TEXT,
@@ -133,32 +154,64 @@ impl<'a> Knowledge<'a> {
             _ => traits | flag | Traits::ANY_TEXT | Traits::MAYBE_NUMBER,
         };
         if !takes_booleans && traits.held() != Traits::FLAG {
-            return Shape::Scalar(Scalar { old: Old::Text, traits, origins });
+            return Shape::Scalar(Scalar {
+                old: Old::Text,
+                traits,
+                origins,
+            });
         }
         self.needs.record(&origins, Need::Scalar);
-        let origins = Origins::default().with(variable.booleans, Need::Text);
-        Shape::Scalar(Scalar { old: Old::Text, traits, origins })
+        let origins = ValueSites::default().with(variable.booleans, Need::Text);
+        Shape::Scalar(Scalar {
+            old: Old::Text,
+            traits,
+            origins,
+        })
     }
 
-    fn collection_variable(&self, variable: &Variable, sources: impl Iterator<Item = Shape>) -> Shape {
+    fn collection_variable(
+        &self,
+        variable: &Variable,
+        sources: impl Iterator<Item = Shape>,
+    ) -> Shape {
         let is_list = variable.kind == VariableKind::List;
-        let of = |element| if is_list { Shape::list(element) } else { Shape::map(BTreeMap::new(), element) };
+        let of = |element| {
+            if is_list {
+                Shape::list(element)
+            } else {
+                Shape::map(BTreeMap::new(), element)
+            }
+        };
         // 0.11 takes a list of one map for that map.
-        let sources = sources.map(|shape| if !is_list && shape.is_list() { shape.element() } else { shape });
-        let given = variable.given.iter().filter(|text| given::has_bare_boolean(text));
+        let sources = sources.map(|shape| {
+            if !is_list && shape.is_list() {
+                shape.element()
+            } else {
+                shape
+            }
+        });
+        let given = variable
+            .given
+            .iter()
+            .filter(|text| given::has_bare_boolean(text));
         let given = given.map(|_| of(Shape::scalar(Old::Text, Traits::FLAG)));
         let whole = Shape::join(sources.chain(given).chain([of(Shape::Nothing)]));
         match whole.element() {
             Shape::Nothing | Shape::Unknown(_) if self.needs.of(variable.origin).is_some() => {
                 of(Shape::text())
             }
-            Shape::Nothing => of(Shape::Unknown(Origins::default().with(variable.origin, Need::Scalar))),
-            Shape::Unknown(origins) => of(Shape::Unknown(origins.with(variable.origin, Need::Scalar))),
+            Shape::Nothing => of(Shape::Unknown(
+                ValueSites::default().with(variable.origin, Need::Scalar),
+            )),
+            Shape::Unknown(origins) => {
+                of(Shape::Unknown(origins.with(variable.origin, Need::Scalar)))
+            }
             element => {
                 let whole = if is_list { Shape::list(element) } else { whole };
                 match whole.constraint() {
                     Some(_) => self.of_strings(variable, whole.constrained()),
-                    None => whole.with_traits(&|traits| traits | Traits::ANY_TEXT | Traits::MAYBE_NUMBER),
+                    None => whole
+                        .with_traits(&|traits| traits | Traits::ANY_TEXT | Traits::MAYBE_NUMBER),
                 }
             }
         }
@@ -169,10 +222,12 @@ impl<'a> Knowledge<'a> {
         if self.spells_booleans(variable) {
             return shape.with_traits(&|traits| traits.now(Traits::STRING));
         }
-        if variable.usage == Usage::Module || !shape.innermost().to_scalar().traits.contains(Traits::FLAG) {
+        if variable.usage == Usage::Module
+            || !shape.innermost().to_scalar().traits.contains(Traits::FLAG)
+        {
             return shape;
         }
-        let origins = Origins::default().with(variable.booleans, Need::Text);
+        let origins = ValueSites::default().with(variable.booleans, Need::Text);
         shape.with_scalars(&|scalar| Scalar {
             origins: origins.clone(),
             traits: scalar.traits | Traits::FLAG,

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::knowledge::Knowledge;
 use super::origin::FileId;
-use crate::propose::{Finding, Fix, Rule};
-use crate::stack::Module;
-use crate::stack::reference::Symbol;
+use crate::config::Module;
+use crate::config::reference::Symbol;
+use crate::propose::{Finding, Resolution, Rule};
 use crate::syntax::hcl1::{self, Block, Body};
 use crate::syntax::{SourceFile, Span};
 
@@ -68,7 +68,15 @@ struct Tally {
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(know: &'a Knowledge<'a>, Input { module, source, file_id, body }: Input<'a>) -> Self {
+    pub fn new(
+        know: &'a Knowledge<'a>,
+        Input {
+            module,
+            source,
+            file_id,
+            body,
+        }: Input<'a>,
+    ) -> Self {
         Self {
             know,
             module,
@@ -105,13 +113,17 @@ impl<'a> Writer<'a> {
     }
 
     fn comments_in(&self, span: Span) -> &'a [Span] {
-        let from = &self.comments[self.comments.partition_point(|comment| comment.start < span.start)..];
+        let from = &self.comments[self
+            .comments
+            .partition_point(|comment| comment.start < span.start)..];
         &from[..from.partition_point(|comment| comment.start < span.end)]
     }
 
     fn take_comment(&mut self, comment: Span) -> Option<String> {
         let text = comment.of(&self.source.text);
-        self.written_comments.insert(comment.start).then(|| text.trim_end().replace("\r\n", "\n"))
+        self.written_comments
+            .insert(comment.start)
+            .then(|| text.trim_end().replace("\r\n", "\n"))
     }
 
     /// The comments and line feeds between two nodes.
@@ -132,7 +144,10 @@ impl<'a> Writer<'a> {
 
     /// The comments in `span` that have found no place, each on a line.
     pub fn stray_comments(&mut self, span: Span) -> String {
-        let stray = self.comments_in(span).iter().filter_map(|&comment| self.take_comment(comment));
+        let stray = self
+            .comments_in(span)
+            .iter()
+            .filter_map(|&comment| self.take_comment(comment));
         stray.map(|text| text + "\n").collect()
     }
 
@@ -144,7 +159,10 @@ impl<'a> Writer<'a> {
         let indent = &last[..last.len() - last.trim_start().len()];
         text.lines()
             .map(|line| {
-                format!("# {}", line.strip_prefix(indent).unwrap_or(line)).trim_end().to_owned() + "\n"
+                format!("# {}", line.strip_prefix(indent).unwrap_or(line))
+                    .trim_end()
+                    .to_owned()
+                    + "\n"
             })
             .collect()
     }
@@ -152,8 +170,17 @@ impl<'a> Writer<'a> {
     /// Takes the comments on the lines just above `span` and below `previous`, each on a line.
     pub fn comments_above(&mut self, previous: usize, span: Span) -> String {
         let mut start = span.start;
-        for comment in self.comments_in(Span::new(previous, span.start)).iter().rev() {
-            if Span::new(comment.end, start).of(&self.source.text).matches('\n').count() > 1 {
+        for comment in self
+            .comments_in(Span::new(previous, span.start))
+            .iter()
+            .rev()
+        {
+            if Span::new(comment.end, start)
+                .of(&self.source.text)
+                .matches('\n')
+                .count()
+                > 1
+            {
                 break;
             }
             start = comment.start;
@@ -161,49 +188,87 @@ impl<'a> Writer<'a> {
         self.stray_comments(Span::new(start, span.start))
     }
 
-    pub fn report(&mut self, rule: &'static Rule, fix: Fix, message: impl Into<String>, remedy: &str) {
-        self.findings.push(Finding::new(rule, fix, self.source.locate(self.at), message).remedy(remedy));
+    pub fn report(
+        &mut self,
+        rule: &'static Rule,
+        fix: Resolution,
+        message: impl Into<String>,
+        remedy: &str,
+    ) {
+        self.findings
+            .push(Finding::new(rule, fix, self.source.locate(self.at), message).remedy(remedy));
     }
 
     /// Reports a change that keeps the value.
     pub fn changed(&mut self, rule: &'static Rule, message: &str) {
-        self.report(rule, Fix::Automatic, message, "Rewritten to keep the value that it had.");
+        self.report(
+            rule,
+            Resolution::Automatic,
+            message,
+            "Rewritten to keep the value that it had.",
+        );
     }
 
     /// Reports a value that may change, which only a plan can tell.
     pub fn doubt(&mut self, rule: &'static Rule, message: &str) {
-        self.report(rule, Fix::Note, message, "The rehearsal shows if a resource or output changes. No plan shows a provisioner: check that yourself.");
+        self.report(rule, Resolution::Note, message, "The rehearsal shows if a resource or output changes. No plan shows a provisioner: check that yourself.");
     }
 
     /// Offers a correction that changes a value. Says whether the operator has accepted it.
     pub fn offer(&mut self, rule: &'static Rule, message: &str, remedy: &str) -> bool {
-        self.report(rule, Fix::Offered, message, remedy);
-        self.findings
-            .last()
-            .is_some_and(|offer| self.know.inputs.decisions.accepted_fixes.contains(&offer.id))
+        self.report(rule, Resolution::Offered, message, remedy);
+        self.findings.last().is_some_and(|offer| {
+            self.know
+                .inputs
+                .decisions
+                .accepted_fixes
+                .contains(&offer.id)
+        })
     }
 
     /// Counts a plain change, of which a file has one finding in all.
     pub fn tally(&mut self, rule: &'static Rule, what: &'static str) {
-        match self.tallies.iter_mut().find(|tally| std::ptr::eq(tally.rule, rule)) {
+        match self
+            .tallies
+            .iter_mut()
+            .find(|tally| std::ptr::eq(tally.rule, rule))
+        {
             Some(tally) => tally.count += 1,
-            None => self.tallies.push(Tally { rule, what, first: self.at, count: 1 }),
+            None => self.tallies.push(Tally {
+                rule,
+                what,
+                first: self.at,
+                count: 1,
+            }),
         }
     }
 
     pub fn into_findings(mut self) -> Vec<Finding> {
-        for Tally { rule, what, first, count } in std::mem::take(&mut self.tallies) {
+        for Tally {
+            rule,
+            what,
+            first,
+            count,
+        } in std::mem::take(&mut self.tallies)
+        {
             self.at = first;
             let message = format!("{what}: {count} in this file");
             if std::ptr::eq(rule, &crate::propose::rules::NO_SCHEMA) {
-                let remedy = "Kept as written. With the provider at hand, they are checked and converted.";
-                self.report(rule, Fix::Note, message, remedy);
+                let remedy =
+                    "Kept as written. With the provider at hand, they are checked and converted.";
+                self.report(rule, Resolution::Note, message, remedy);
             } else {
-                self.report(rule, Fix::Automatic, message, "Written in 0.12's syntax.");
+                self.report(
+                    rule,
+                    Resolution::Automatic,
+                    message,
+                    "Written in 0.12's syntax.",
+                );
             }
         }
         // An id names one finding.
-        self.findings.sort_by(|a, b| (&a.id, a.fix).cmp(&(&b.id, b.fix)));
+        self.findings
+            .sort_by(|a, b| (&a.id, a.fix).cmp(&(&b.id, b.fix)));
         self.findings.dedup_by(|later, first| {
             let is_same = later.id == first.id;
             if is_same && later.fix != first.fix {

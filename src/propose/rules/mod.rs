@@ -30,10 +30,16 @@ macro_rules! rules {
 use rules;
 
 pub fn all() -> impl Iterator<Item = &'static Rule> {
-    [language::TABLE, providers::TABLE, onward::SINCE_0_13, onward::SINCE_0_15, onward::SINCE_1_3]
-        .into_iter()
-        .flatten()
-        .copied()
+    [
+        language::TABLE,
+        providers::TABLE,
+        onward::SINCE_0_13,
+        onward::SINCE_0_15,
+        onward::SINCE_1_3,
+    ]
+    .into_iter()
+    .flatten()
+    .copied()
 }
 
 impl std::fmt::Display for Rule {
@@ -54,8 +60,18 @@ mod tests {
 
     fn reference() -> String {
         let mut text = String::new();
-        for Rule { name, reason, before, after } in all() {
-            write!(text, "{FIRST_RULE}{name}\n\n{reason}\n\n```hcl\n{before}\n```\n").unwrap();
+        for Rule {
+            name,
+            reason,
+            before,
+            after,
+        } in all()
+        {
+            write!(
+                text,
+                "{FIRST_RULE}{name}\n\n{reason}\n\n```hcl\n{before}\n```\n"
+            )
+            .unwrap();
             if !after.is_empty() {
                 write!(text, "\nbecomes\n\n```hcl\n{after}\n```\n").unwrap();
             }
@@ -70,7 +86,10 @@ mod tests {
         if std::env::var_os("UPDATE_RULES").is_some() {
             return std::fs::write(PAGE, wanted).unwrap();
         }
-        assert!(page == wanted, "docs/rules.md is out of date; run UPDATE_RULES=1 cargo test --lib rules");
+        assert!(
+            page == wanted,
+            "docs/rules.md is out of date; run UPDATE_RULES=1 cargo test --lib rules"
+        );
     }
 
     #[test]

@@ -53,13 +53,20 @@ super::rules! { SINCE_1_3:
         "backend \"swift\" { … }" => "";
 }
 
-pub const V0_15: Release = Release::Terraform { major: 0, minor: 15 };
+pub const V0_15: Release = Release::Terraform {
+    major: 0,
+    minor: 15,
+};
 pub const V1_3: Release = Release::Terraform { major: 1, minor: 3 };
 
 impl Rule {
     /// The release that made the rule necessary.
     pub fn since(&self) -> Release {
-        let tables = [(SINCE_0_13, Release::V0_13), (SINCE_0_15, V0_15), (SINCE_1_3, V1_3)];
+        let tables = [
+            (SINCE_0_13, Release::V0_13),
+            (SINCE_0_15, V0_15),
+            (SINCE_1_3, V1_3),
+        ];
         tables
             .into_iter()
             .find(|(table, _)| table.contains(&self))

@@ -52,9 +52,18 @@ impl Parser<'_> {
     fn item(&mut self, depth: usize) -> Result<Item, Fault> {
         self.peek();
         let start = self.at;
-        let key = Key { name: self.string()?.value, span: Span::new(start, self.at), quoted: true };
+        let key = Key {
+            name: self.string()?.value,
+            span: Span::new(start, self.at),
+            quoted: true,
+        };
         self.expect(b':')?;
-        Ok(Item { key, labels: Vec::new(), assigned: true, value: self.value(depth)? })
+        Ok(Item {
+            key,
+            labels: Vec::new(),
+            assigned: true,
+            value: self.value(depth)?,
+        })
     }
 
     fn value(&mut self, depth: usize) -> Result<Value, Fault> {
@@ -66,7 +75,11 @@ impl Parser<'_> {
             Some(b'[') => Kind::List(self.members(b']', |parser| parser.value(depth + 1))?),
             Some(b'{') => {
                 let items = self.members(b'}', |parser| parser.item(depth + 1))?;
-                Kind::Object(Body { span: Span::new(start + 1, self.at - 1), items, comments: Vec::new() })
+                Kind::Object(Body {
+                    span: Span::new(start + 1, self.at - 1),
+                    items,
+                    comments: Vec::new(),
+                })
             }
             _ => {
                 let rest = &self.source[start..];
@@ -82,7 +95,10 @@ impl Parser<'_> {
                 }
             }
         };
-        Ok(Value { span: Span::new(start, self.at), kind })
+        Ok(Value {
+            span: Span::new(start, self.at),
+            kind,
+        })
     }
 
     fn string(&mut self) -> Result<Text, Fault> {
@@ -96,7 +112,13 @@ impl Parser<'_> {
             self.at += plain;
             let length = match &rest.as_bytes()[plain..] {
                 [b'"', ..] => break,
-                [b'\\', b'u', b'd' | b'D', b'8' | b'9' | b'a' | b'b' | b'A' | b'B', ..] => 12,
+                [
+                    b'\\',
+                    b'u',
+                    b'd' | b'D',
+                    b'8' | b'9' | b'a' | b'b' | b'A' | b'B',
+                    ..,
+                ] => 12,
                 [b'\\', b'u', ..] => 6,
                 [b'\\', ..] => 2,
                 _ => return Fault::at(start, "this string has no closing quote"),

@@ -69,7 +69,11 @@ pub struct Block<'a> {
 
 /// Parses a file. Like 0.11, it takes any file that starts with a brace for JSON.
 pub fn parse(file: &Arc<SourceFile>) -> Result<Body, SyntaxError> {
-    let parsed = if is_json(&file.text) { json::parse(&file.text) } else { parser::parse(&file.text) };
+    let parsed = if is_json(&file.text) {
+        json::parse(&file.text)
+    } else {
+        parser::parse(&file.text)
+    };
     parsed.map_err(|fault| SyntaxError::new(file.locate(Span::at(fault.offset)), fault.message))
 }
 
@@ -85,7 +89,9 @@ pub fn parse_int(text: &str) -> Option<i64> {
         [b'0', ..] => (digits, 8),
         _ => (digits, 10),
     };
-    let size = i128::from_str_radix(digits, radix).ok().filter(|_| !digits.starts_with(['-', '+']))?;
+    let size = i128::from_str_radix(digits, radix)
+        .ok()
+        .filter(|_| !digits.starts_with(['-', '+']))?;
     i64::try_from(if text.starts_with('-') { -size } else { size }).ok()
 }
 
@@ -98,11 +104,20 @@ pub struct Fault {
 
 impl Fault {
     pub(super) fn at<T>(offset: usize, message: impl Into<String>) -> Result<T, Self> {
-        Err(Self { offset, message: message.into() })
+        Err(Self {
+            offset,
+            message: message.into(),
+        })
     }
 
     pub(super) fn too_deep<T>(offset: usize) -> Result<T, Self> {
-        Self::at(offset, format!("this is nested more than {} levels deep", super::MAX_NESTING))
+        Self::at(
+            offset,
+            format!(
+                "this is nested more than {} levels deep",
+                super::MAX_NESTING
+            ),
+        )
     }
 }
 
@@ -125,13 +140,23 @@ impl Body {
 impl Item {
     /// The value, with any labels as the nested objects that they stand for.
     pub fn unlabelled(&self) -> Cow<'_, Value> {
-        let Some((key, labels)) = self.labels.split_first() else { return Cow::Borrowed(&self.value) };
-        let inner =
-            Item { key: key.clone(), labels: labels.to_vec(), assigned: false, value: self.value.clone() };
+        let Some((key, labels)) = self.labels.split_first() else {
+            return Cow::Borrowed(&self.value);
+        };
+        let inner = Item {
+            key: key.clone(),
+            labels: labels.to_vec(),
+            assigned: false,
+            value: self.value.clone(),
+        };
         let span = inner.span();
         Cow::Owned(Value {
             span,
-            kind: Kind::Object(Body { span, items: vec![inner], comments: Vec::new() }),
+            kind: Kind::Object(Body {
+                span,
+                items: vec![inner],
+                comments: Vec::new(),
+            }),
         })
     }
 
@@ -143,7 +168,12 @@ impl Item {
     /// objects, and repeats a block with a list.
     pub fn blocks(&self, labels: usize) -> Vec<Block<'_>> {
         let mut found = Vec::new();
-        self.collect(self.labels.iter().collect(), &self.value, labels, &mut found);
+        self.collect(
+            self.labels.iter().collect(),
+            &self.value,
+            labels,
+            &mut found,
+        );
         found
     }
 
@@ -155,18 +185,32 @@ impl Item {
         found: &mut Vec<Block<'a>>,
     ) {
         match &value.kind {
-            Kind::Object(body) if labels.len() == wanted => found.push(Block { item: self, labels, body }),
+            Kind::Object(body) if labels.len() == wanted => found.push(Block {
+                item: self,
+                labels,
+                body,
+            }),
             // 0.11 ignores what follows the name of a provider, module or output.
             Kind::Object(body) if wanted == 1 && labels.len() > 1 => {
-                found.push(Block { item: self, labels: labels[..1].to_vec(), body });
+                found.push(Block {
+                    item: self,
+                    labels: labels[..1].to_vec(),
+                    body,
+                });
             }
             Kind::Object(body) if labels.len() < wanted => {
                 for inner in &body.items {
-                    let longer = labels.iter().copied().chain([&inner.key]).chain(&inner.labels);
+                    let longer = labels
+                        .iter()
+                        .copied()
+                        .chain([&inner.key])
+                        .chain(&inner.labels);
                     self.collect(longer.collect(), &inner.value, wanted, found);
                 }
             }
-            Kind::List(values) => values.iter().for_each(|v| self.collect(labels.clone(), v, wanted, found)),
+            Kind::List(values) => values
+                .iter()
+                .for_each(|v| self.collect(labels.clone(), v, wanted, found)),
             _ => {}
         }
     }
@@ -174,7 +218,11 @@ impl Item {
 
 impl Value {
     pub fn as_text(&self) -> Option<&Text> {
-        if let Kind::Text(text) = &self.kind { Some(text) } else { None }
+        if let Kind::Text(text) = &self.kind {
+            Some(text)
+        } else {
+            None
+        }
     }
 
     pub fn as_str(&self) -> Option<&str> {
@@ -182,12 +230,20 @@ impl Value {
     }
 
     pub fn as_object(&self) -> Option<&Body> {
-        if let Kind::Object(body) = &self.kind { Some(body) } else { None }
+        if let Kind::Object(body) = &self.kind {
+            Some(body)
+        } else {
+            None
+        }
     }
 
     /// The elements of a list, or else the value itself.
     pub fn elements(&self) -> &[Value] {
-        if let Kind::List(values) = &self.kind { values } else { std::slice::from_ref(self) }
+        if let Kind::List(values) = &self.kind {
+            values
+        } else {
+            std::slice::from_ref(self)
+        }
     }
 
     /// Visits every string in the value.
@@ -195,7 +251,10 @@ impl Value {
         match &self.kind {
             Kind::Text(text) => visit(text),
             Kind::List(values) => values.iter().for_each(|value| value.each_text(visit)),
-            Kind::Object(body) => body.items.iter().for_each(|item| item.value.each_text(visit)),
+            Kind::Object(body) => body
+                .items
+                .iter()
+                .for_each(|item| item.value.each_text(visit)),
             Kind::Bool(_) | Kind::Int(_) | Kind::Float(_) => {}
         }
     }

@@ -5,10 +5,17 @@ use super::{Body, Fault, Item, Key, Kind, Value, parse_int};
 use crate::syntax::{MAX_NESTING, Span};
 
 pub(super) fn parse(source: &str) -> Result<Body, Fault> {
-    let mut parser = Parser { source, at: 0, comments: Vec::new() };
+    let mut parser = Parser {
+        source,
+        at: 0,
+        comments: Vec::new(),
+    };
     let body = parser.body(0)?;
     match parser.peek()? {
-        None => Ok(Body { comments: parser.comments, ..body }),
+        None => Ok(Body {
+            comments: parser.comments,
+            ..body
+        }),
         Some(_) => Fault::at(parser.at, "this brace closes nothing"),
     }
 }
@@ -68,7 +75,11 @@ impl<'a> Parser<'a> {
             self.eat(',')?;
         }
         items.shrink_to_fit();
-        Ok(Body { span: Span::new(start, self.at), items, comments: Vec::new() })
+        Ok(Body {
+            span: Span::new(start, self.at),
+            items,
+            comments: Vec::new(),
+        })
     }
 
     fn item(&mut self, depth: usize) -> Result<Item, Fault> {
@@ -78,7 +89,12 @@ impl<'a> Parser<'a> {
         while !assigned && self.peek()? != Some('{') {
             labels.push(self.key("expected = or { here")?);
         }
-        Ok(Item { key, labels, assigned, value: self.value(depth)? })
+        Ok(Item {
+            key,
+            labels,
+            assigned,
+            value: self.value(depth)?,
+        })
     }
 
     fn key(&mut self, expectation: &str) -> Result<Key, Fault> {
@@ -89,7 +105,11 @@ impl<'a> Parser<'a> {
             Some(c) if c.is_alphabetic() || c == '_' => self.word().to_owned(),
             _ => return Fault::at(start, expectation),
         };
-        Ok(Key { span: Span::new(start, self.at), name, quoted: first == Some('"') })
+        Ok(Key {
+            span: Span::new(start, self.at),
+            name,
+            quoted: first == Some('"'),
+        })
     }
 
     fn quoted(&mut self) -> Result<text::Text, Fault> {
@@ -122,10 +142,18 @@ impl<'a> Parser<'a> {
             _ => match self.word() {
                 "true" => Kind::Bool(true),
                 "false" => Kind::Bool(false),
-                _ => return Fault::at(start, "expected a value here; 0.11 needs quotes around text"),
+                _ => {
+                    return Fault::at(
+                        start,
+                        "expected a value here; 0.11 needs quotes around text",
+                    );
+                }
             },
         };
-        Ok(Value { span: Span::new(start, self.at), kind })
+        Ok(Value {
+            span: Span::new(start, self.at),
+            kind,
+        })
     }
 
     fn list(&mut self, depth: usize) -> Result<Kind, Fault> {
@@ -161,7 +189,11 @@ impl<'a> Parser<'a> {
 pub(super) fn number(text: &str, offset: usize) -> Result<Kind, Fault> {
     let is_float = text.contains(['.', 'e', 'E']) && !text.contains(['x', 'X']);
     let float = || text.parse().ok().filter(|number: &f64| number.is_finite());
-    match if is_float { float().map(Kind::Float) } else { parse_int(text).map(Kind::Int) } {
+    match if is_float {
+        float().map(Kind::Float)
+    } else {
+        parse_int(text).map(Kind::Int)
+    } {
         Some(kind) => Ok(kind),
         None => Fault::at(offset, "this is not a number that 0.11 reads"),
     }

@@ -9,7 +9,13 @@ fn parsed(text: &str) -> Result<Body, SyntaxError> {
 }
 
 fn string(value: &str) -> Text {
-    parsed(&format!("a = {value}\n")).unwrap().get("a").unwrap().as_text().unwrap().clone()
+    parsed(&format!("a = {value}\n"))
+        .unwrap()
+        .get("a")
+        .unwrap()
+        .as_text()
+        .unwrap()
+        .clone()
 }
 
 /// The source, put together from the tree's leaves and the punctuation between them.
@@ -23,7 +29,12 @@ fn print(source: &str, file: &Body) -> String {
     }
     fn items(body: &Body, found: &mut Vec<Span>) {
         for item in &body.items {
-            found.extend([&item.key].into_iter().chain(&item.labels).map(|key| key.span));
+            found.extend(
+                [&item.key]
+                    .into_iter()
+                    .chain(&item.labels)
+                    .map(|key| key.span),
+            );
             leaves(&item.value, found);
         }
     }
@@ -32,8 +43,11 @@ fn print(source: &str, file: &Body) -> String {
     spans.sort();
     let (mut printed, mut end) = (String::new(), 0);
     for span in spans.into_iter().chain([Span::at(source.len())]) {
-        printed
-            .extend(source[end..span.start].chars().filter(|c| c.is_whitespace() || "{}[]=,:".contains(*c)));
+        printed.extend(
+            source[end..span.start]
+                .chars()
+                .filter(|c| c.is_whitespace() || "{}[]=,:".contains(*c)),
+        );
         printed.push_str(span.of(source));
         end = span.end;
     }
@@ -60,9 +74,16 @@ fn a_name_in_an_interpolation_is_found_in_the_file() {
     let body = parsed(source).unwrap();
     let text = body.get("a").unwrap().as_text().unwrap();
     let mut names = Vec::new();
-    text.template.as_ref().unwrap().as_ref().unwrap().walk(&mut |expr| {
-        names.extend(matches!(expr.kind, ExprKind::Name(_)).then(|| text.in_file(expr.span).of(source)));
-    });
+    text.template
+        .as_ref()
+        .unwrap()
+        .as_ref()
+        .unwrap()
+        .walk(&mut |expr| {
+            names.extend(
+                matches!(expr.kind, ExprKind::Name(_)).then(|| text.in_file(expr.span).of(source)),
+            );
+        });
     assert_eq!(names, ["disk.1-a.*.id"]);
 }
 
@@ -77,13 +98,20 @@ fn faults_name_their_line() {
         ("{\n\"a\": 1\n\"b\": 2}", 3, "expected ,"),
     ] {
         let error = parsed(text).unwrap_err();
-        assert!(error.location.line() == line && error.message.contains(message), "{text}: {error}");
+        assert!(
+            error.location.line() == line && error.message.contains(message),
+            "{text}: {error}"
+        );
     }
 }
 
 #[test]
 fn deep_nesting_is_refused_without_overflowing_the_stack() {
-    for text in [format!("a = {}", "[".repeat(100_000)), "a {".repeat(100_000), "{\"a\":".repeat(100_000)] {
+    for text in [
+        format!("a = {}", "[".repeat(100_000)),
+        "a {".repeat(100_000),
+        "{\"a\":".repeat(100_000),
+    ] {
         assert!(parsed(&text).unwrap_err().message.contains("nested"));
     }
     for opening in ["(", "!", "f(", "\"${", "1 ? 1 : ", "1 + "] {
@@ -92,13 +120,14 @@ fn deep_nesting_is_refused_without_overflowing_the_stack() {
 }
 
 const TOKENS: &[&str] = &[
-    "a", "b.c-1", "é", "\"k\"", "\"${", "${", "}\"", "$$", "\"", "\\", "\\u00e9", "\\xff", " = ", ":", "{",
-    "}", "[", "]", "(", ")", ",", "\n", "\r\n", " ", "# c", "//", "/*", "*/", "<<E\n", "<<-E\n", "E\n", "1",
-    "-0x1F", "1.5e3", ".", "*", "?", "true",
+    "a", "b.c-1", "é", "\"k\"", "\"${", "${", "}\"", "$$", "\"", "\\", "\\u00e9", "\\xff", " = ",
+    ":", "{", "}", "[", "]", "(", ")", ",", "\n", "\r\n", " ", "# c", "//", "/*", "*/", "<<E\n",
+    "<<-E\n", "E\n", "1", "-0x1F", "1.5e3", ".", "*", "?", "true",
 ];
 
 fn well_formed() -> impl Strategy<Value = String> {
-    let gap = || prop::sample::select(&[" ", "\n", "\r\n\t", " # é\n", " /* } */ ", " // \"\r\n"][..]);
+    let gap =
+        || prop::sample::select(&[" ", "\n", "\r\n\t", " # é\n", " /* } */ ", " // \"\r\n"][..]);
     let scalars = [
         "1",
         "0750",
@@ -114,18 +143,16 @@ fn well_formed() -> impl Strategy<Value = String> {
         (gap(), key, gap(), value, gap())
             .prop_map(|(a, key, b, value, c)| format!("{a}{key}{b}={b}{value}{c}"))
     };
-    let value = prop::sample::select(scalars.to_vec()).prop_map(str::to_owned).prop_recursive(
-        4,
-        24,
-        4,
-        move |inner| {
+    let value = prop::sample::select(scalars.to_vec())
+        .prop_map(str::to_owned)
+        .prop_recursive(4, 24, 4, move |inner| {
             prop_oneof![
                 (prop::collection::vec(inner.clone(), 0..4), gap())
                     .prop_map(|(all, gap)| format!("[{}{gap}]", all.join(","))),
-                prop::collection::vec(item(inner), 0..4).prop_map(|items| format!("{{{}}}", items.concat())),
+                prop::collection::vec(item(inner), 0..4)
+                    .prop_map(|items| format!("{{{}}}", items.concat())),
             ]
-        },
-    );
+        });
     prop::collection::vec(item(value.boxed()), 0..4)
         .prop_map(|items| format!("block \"label\" {{{}}}", items.concat()))
 }

@@ -51,7 +51,11 @@ pub(super) struct Builder {
 impl Builder {
     pub fn push(&mut self, offset: usize, bytes: impl AsRef<[u8]>) {
         let length = self.bytes.len();
-        if self.anchors.last().is_none_or(|(value, file)| file + length - value != offset) {
+        if self
+            .anchors
+            .last()
+            .is_none_or(|(value, file)| file + length - value != offset)
+        {
             self.anchors.push((length, offset));
         }
         self.bytes.extend_from_slice(bytes.as_ref());
@@ -75,7 +79,12 @@ impl Builder {
     pub fn finish(self, quoting: Quoting) -> Text {
         let value = String::from_utf8(self.bytes).unwrap_or_default();
         let template = value.contains('$').then(|| hil::parse(&value));
-        Text { value, quoting, template, anchors: self.anchors }
+        Text {
+            value,
+            quoting,
+            template,
+            anchors: self.anchors,
+        }
     }
 }
 
@@ -86,12 +95,17 @@ pub(super) fn quoted(source: &str, start: usize) -> Result<(Builder, usize), Fau
     let mut at = start + 1;
     loop {
         let rest = &bytes[at..];
-        let plain = rest.iter().position(|b| matches!(b, b'"' | b'\\' | b'$' | b'\n')).unwrap_or(rest.len());
+        let plain = rest
+            .iter()
+            .position(|b| matches!(b, b'"' | b'\\' | b'$' | b'\n'))
+            .unwrap_or(rest.len());
         builder.push(at, &rest[..plain]);
         at += plain;
         match &bytes[at..] {
             [b'"', ..] if builder.is_text() => return Ok((builder, at + 1)),
-            [b'"', ..] => return Fault::at(start, "the escapes in this string do not spell UTF-8 text"),
+            [b'"', ..] => {
+                return Fault::at(start, "the escapes in this string do not spell UTF-8 text");
+            }
             [b'$', b'{', ..] => {
                 let end = interpolation_end(bytes, at)?;
                 builder.push_lines(at, &source[at..end]);
@@ -123,7 +137,9 @@ fn interpolation_end(bytes: &[u8], start: usize) -> Result<usize, Fault> {
 
 fn escape(source: &str, at: usize, builder: &mut Builder) -> Result<usize, Fault> {
     let number = |skip: usize, length: usize, radix: u32| {
-        let digits = source.get(at + skip..at + skip + length).filter(|digits| !digits.starts_with('+'))?;
+        let digits = source
+            .get(at + skip..at + skip + length)
+            .filter(|digits| !digits.starts_with('+'))?;
         Some((u32::from_str_radix(digits, radix).ok()?, skip + length))
     };
     let byte = |(code, length)| Some((vec![u8::try_from(code).ok()?], length));
@@ -140,7 +156,10 @@ fn escape(source: &str, at: usize, builder: &mut Builder) -> Result<usize, Fault
         None => None,
     };
     let Some((bytes, length)) = decoded else {
-        return Fault::at(at, "this is not an escape that Terraform knows; write \\\\ for a backslash");
+        return Fault::at(
+            at,
+            "this is not an escape that Terraform knows; write \\\\ for a backslash",
+        );
     };
     builder.push(at, bytes);
     Ok(at + length)
@@ -148,12 +167,19 @@ fn escape(source: &str, at: usize, builder: &mut Builder) -> Result<usize, Fault
 
 /// Reads the heredoc that opens at `start`. Gives it and the offset after its closing marker.
 pub(super) fn heredoc(source: &str, start: usize) -> Result<(Text, usize), Fault> {
-    let mut lines = source[start..].split_inclusive('\n').scan(start, |offset, line| {
-        *offset += line.len();
-        let content = line.strip_suffix('\n').map(|line| line.strip_suffix('\r').unwrap_or(line));
-        Some((*offset - line.len(), content?))
-    });
-    let opening = lines.next().and_then(|(_, line)| line.strip_prefix("<<")).unwrap_or_default();
+    let mut lines = source[start..]
+        .split_inclusive('\n')
+        .scan(start, |offset, line| {
+            *offset += line.len();
+            let content = line
+                .strip_suffix('\n')
+                .map(|line| line.strip_suffix('\r').unwrap_or(line));
+            Some((*offset - line.len(), content?))
+        });
+    let opening = lines
+        .next()
+        .and_then(|(_, line)| line.strip_prefix("<<"))
+        .unwrap_or_default();
     let marker = opening.strip_prefix('-').unwrap_or(opening);
     let indented = marker.len() < opening.len();
     if marker.is_empty() || !marker.chars().all(|c| c.is_alphanumeric() || c == '_') {
@@ -184,6 +210,12 @@ pub(super) fn heredoc(source: &str, start: usize) -> Result<(Text, usize), Fault
         let kept = &last[..last.floor_char_boundary(last.len().saturating_sub(1))];
         builder.push(last_offset, kept.trim_end_matches([' ', '\t']));
     }
-    let quoting = Quoting::Heredoc { marker: marker.to_owned(), indented };
-    Ok((builder.finish(quoting), last_offset + last.len() + marker.len()))
+    let quoting = Quoting::Heredoc {
+        marker: marker.to_owned(),
+        indented,
+    };
+    Ok((
+        builder.finish(quoting),
+        last_offset + last.len() + marker.len(),
+    ))
 }

@@ -24,7 +24,12 @@ fn span(node: &impl Spanned) -> Span {
 
 impl<'a> Lowering<'a> {
     pub fn new(text: &'a str, masked: &'a str, place: &'a dyn Fn(Span) -> Span) -> Self {
-        Self { text, masked, place, bound: Vec::new() }
+        Self {
+            text,
+            masked,
+            place,
+            bound: Vec::new(),
+        }
     }
 
     pub fn body(&mut self, body: &structure::Body) -> Body {
@@ -33,7 +38,10 @@ impl<'a> Lowering<'a> {
             value: self.expr(&a.value),
         };
         let attributes = body.attributes().map(attribute).collect();
-        Body { attributes, blocks: body.blocks().map(|block| self.block(block)).collect() }
+        Body {
+            attributes,
+            blocks: body.blocks().map(|block| self.block(block)).collect(),
+        }
     }
 
     fn block(&mut self, block: &structure::Block) -> Block {
@@ -41,8 +49,15 @@ impl<'a> Lowering<'a> {
         let rest = Span::new(header_end, span(block).end);
         Block {
             kind: self.name(span(&block.ident)),
-            labels: block.labels.iter().map(|label| self.name(span(label))).collect(),
-            braces: Span::new(rest.start + rest.of(self.text).find('{').unwrap_or(0), rest.end),
+            labels: block
+                .labels
+                .iter()
+                .map(|label| self.name(span(label)))
+                .collect(),
+            braces: Span::new(
+                rest.start + rest.of(self.text).find('{').unwrap_or(0),
+                rest.end,
+            ),
             body: self.body(&block.body),
         }
     }
@@ -50,7 +65,10 @@ impl<'a> Lowering<'a> {
     fn name(&self, span: Span) -> Name {
         let quotes = usize::from(span.of(self.text).starts_with('"'));
         let span = Span::new(span.start + quotes, span.end - quotes);
-        Name { text: span.of(self.text).to_owned(), span: (self.place)(span) }
+        Name {
+            text: span.of(self.text).to_owned(),
+            span: (self.place)(span),
+        }
     }
 
     fn all<'e>(&mut self, exprs: impl IntoIterator<Item = &'e Expression>) -> Vec<Expr> {
@@ -62,13 +80,23 @@ impl<'a> Lowering<'a> {
         let kind = match expr {
             Expression::Null(_) => Kind::Scalar(Value::Null),
             Expression::Bool(truth) => Kind::Scalar(Value::Bool(**truth)),
-            Expression::Number(number) => Kind::Scalar(number.to_string().parse().unwrap_or_default()),
+            Expression::Number(number) => {
+                Kind::Scalar(number.to_string().parse().unwrap_or_default())
+            }
             Expression::String(value) => Kind::Text(self.unmasked(at, value, |written| {
-                Some(hcl::edit::parser::parse_expr(written).ok()?.as_str()?.to_owned())
+                Some(
+                    hcl::edit::parser::parse_expr(written)
+                        .ok()?
+                        .as_str()?
+                        .to_owned(),
+                )
             })),
             Expression::Array(elements) => Kind::List(self.all(elements.iter())),
             Expression::Object(entries) => Kind::Object(
-                entries.iter().map(|(key, value)| (self.key(key), self.expr(value.expr()))).collect(),
+                entries
+                    .iter()
+                    .map(|(key, value)| (self.key(key), self.expr(value.expr())))
+                    .collect(),
             ),
             Expression::StringTemplate(template) => self.template(template.iter()),
             Expression::HeredocTemplate(heredoc) => self.template(heredoc.template.iter()),
@@ -84,8 +112,12 @@ impl<'a> Lowering<'a> {
                 let first = call.name.namespace.first().unwrap_or(&call.name.name);
                 let name = self.name(span(first).to(span(&call.name.name)));
                 Kind::Call(
-                    Call { name, arguments: self.all(call.args.iter()), expands: call.args.expand_final() }
-                        .into(),
+                    Call {
+                        name,
+                        arguments: self.all(call.args.iter()),
+                        expands: call.args.expand_final(),
+                    }
+                    .into(),
                 )
             }
             Expression::Traversal(traversal) => self.traversal(traversal),
@@ -95,7 +127,10 @@ impl<'a> Lowering<'a> {
             }
             Expression::ForExpr(each) => self.for_expr(each),
         };
-        Expr { span: (self.place)(at), kind }
+        Expr {
+            span: (self.place)(at),
+            kind,
+        }
     }
 
     /// `value`, unless masking has touched it: then `decode` reads it from the original.
@@ -111,7 +146,10 @@ impl<'a> Lowering<'a> {
             ObjectKey::Expression(expr) => self.expr(expr),
             ObjectKey::Ident(ident) => {
                 let Name { text, span } = self.name(span(ident));
-                Expr { span, kind: Kind::Text(text) }
+                Expr {
+                    span,
+                    kind: Kind::Text(text),
+                }
             }
         }
     }
@@ -133,10 +171,18 @@ impl<'a> Lowering<'a> {
 
     fn for_expr(&mut self, each: &ForExpr) -> Kind {
         let intro = &each.intro;
-        self.scoped(intro.key_var.as_deref(), &intro.value_var, &intro.collection_expr, |this| {
-            let others = each.key_expr.iter().chain(each.cond.iter().map(|cond| &cond.expr));
-            (this.expr(&each.value_expr), this.all(others))
-        })
+        self.scoped(
+            intro.key_var.as_deref(),
+            &intro.value_var,
+            &intro.collection_expr,
+            |this| {
+                let others = each
+                    .key_expr
+                    .iter()
+                    .chain(each.cond.iter().map(|cond| &cond.expr));
+                (this.expr(&each.value_expr), this.all(others))
+            },
+        )
     }
 
     fn scoped(
@@ -147,10 +193,23 @@ impl<'a> Lowering<'a> {
         inside: impl FnOnce(&mut Self) -> (Expr, Vec<Expr>),
     ) -> Kind {
         let (collection, outer) = (self.expr(collection), self.bound.len());
-        self.bound.extend(key_name.into_iter().chain([value_name]).map(|name| name.as_str().to_owned()));
+        self.bound.extend(
+            key_name
+                .into_iter()
+                .chain([value_name])
+                .map(|name| name.as_str().to_owned()),
+        );
         let (value, others) = inside(self);
         self.bound.truncate(outer);
-        Kind::For(For { value_name: value_name.as_str().to_owned(), collection, value, others }.into())
+        Kind::For(
+            For {
+                value_name: value_name.as_str().to_owned(),
+                collection,
+                value,
+                others,
+            }
+            .into(),
+        )
     }
 
     pub fn template<'e>(&mut self, elements: impl Iterator<Item = &'e Element>) -> Kind {
@@ -158,7 +217,10 @@ impl<'a> Lowering<'a> {
     }
 
     fn nested(&mut self, template: &Template) -> Expr {
-        Expr { span: (self.place)(span(template)), kind: self.template(template.iter()) }
+        Expr {
+            span: (self.place)(span(template)),
+            kind: self.template(template.iter()),
+        }
     }
 
     fn element(&mut self, element: &Element) -> Expr {
@@ -169,19 +231,32 @@ impl<'a> Lowering<'a> {
             }
             Element::Directive(directive) => match &**directive {
                 Directive::If(branch) => {
-                    let mut parts =
-                        vec![self.expr(&branch.if_expr.cond_expr), self.nested(&branch.if_expr.template)];
-                    parts.extend(branch.else_expr.iter().map(|other| self.nested(&other.template)));
+                    let mut parts = vec![
+                        self.expr(&branch.if_expr.cond_expr),
+                        self.nested(&branch.if_expr.template),
+                    ];
+                    parts.extend(
+                        branch
+                            .else_expr
+                            .iter()
+                            .map(|other| self.nested(&other.template)),
+                    );
                     Kind::Conditional(parts)
                 }
                 Directive::For(each) => {
                     let each = &each.for_expr;
-                    self.scoped(each.key_var.as_deref(), &each.value_var, &each.collection_expr, |this| {
-                        (this.nested(&each.template), Vec::new())
-                    })
+                    self.scoped(
+                        each.key_var.as_deref(),
+                        &each.value_var,
+                        &each.collection_expr,
+                        |this| (this.nested(&each.template), Vec::new()),
+                    )
                 }
             },
         };
-        Expr { span: (self.place)(span(element)), kind }
+        Expr {
+            span: (self.place)(span(element)),
+            kind,
+        }
     }
 }

@@ -118,16 +118,24 @@ pub fn parse_template(file: &Arc<SourceFile>) -> Result<Expr, SyntaxError> {
 fn template(text: &str, place: &dyn Fn(Span) -> Span) -> Result<Expr, Fault> {
     let (template, masked) = mask::parse(text, hcl::edit::parser::parse_template)?;
     let kind = lower::Lowering::new(text, &masked, place).template(template.iter());
-    Ok(Expr { span: place(Span::new(0, text.len())), kind })
+    Ok(Expr {
+        span: place(Span::new(0, text.len())),
+        kind,
+    })
 }
 
 fn locate(file: &Arc<SourceFile>, fault: Fault) -> SyntaxError {
-    SyntaxError::new(file.locate(Span::at(file.text.floor_char_boundary(fault.offset))), fault.message)
+    SyntaxError::new(
+        file.locate(Span::at(file.text.floor_char_boundary(fault.offset))),
+        fault.message,
+    )
 }
 
 impl Body {
     pub fn attribute(&self, name: &str) -> Option<&Attribute> {
-        self.attributes.iter().find(|attribute| attribute.name.text == name)
+        self.attributes
+            .iter()
+            .find(|attribute| attribute.name.text == name)
     }
 
     pub fn get(&self, name: &str) -> Option<&Expr> {
@@ -135,12 +143,16 @@ impl Body {
     }
 
     pub fn blocks<'a>(&'a self, kind: &str) -> impl Iterator<Item = &'a Block> {
-        self.blocks.iter().filter(move |block| block.kind.text == kind)
+        self.blocks
+            .iter()
+            .filter(move |block| block.kind.text == kind)
     }
 
     /// Visits every expression, in nested blocks too, outer ones first.
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
-        self.attributes.iter().for_each(|attribute| attribute.value.walk(visit));
+        self.attributes
+            .iter()
+            .for_each(|attribute| attribute.value.walk(visit));
         self.blocks.iter().for_each(|block| block.body.walk(visit));
     }
 }
@@ -164,21 +176,36 @@ impl Block {
 
 impl Expr {
     pub fn as_text(&self) -> Option<&str> {
-        if let Kind::Text(text) = &self.kind { Some(text) } else { None }
+        if let Kind::Text(text) = &self.kind {
+            Some(text)
+        } else {
+            None
+        }
     }
 
     /// The elements of a list, or else the expression itself.
     pub fn elements(&self) -> &[Self] {
-        if let Kind::List(elements) = &self.kind { elements } else { std::slice::from_ref(self) }
+        if let Kind::List(elements) = &self.kind {
+            elements
+        } else {
+            std::slice::from_ref(self)
+        }
     }
 
     /// The keys and values of an object; none for anything else.
     pub fn entries(&self) -> &[(Self, Self)] {
-        if let Kind::Object(entries) = &self.kind { entries } else { &[] }
+        if let Kind::Object(entries) = &self.kind {
+            entries
+        } else {
+            &[]
+        }
     }
 
     pub fn entry(&self, key: &str) -> Option<&Self> {
-        self.entries().iter().rfind(|(name, _)| name.as_text() == Some(key)).map(|(_, value)| value)
+        self.entries()
+            .iter()
+            .rfind(|(name, _)| name.as_text() == Some(key))
+            .map(|(_, value)| value)
     }
 
     /// The words of `a.b.c`, bare or in quotes, where Terraform expects a reference and not a value.
@@ -189,13 +216,22 @@ impl Expr {
                 std::iter::once(root).chain(names).cloned().collect()
             }
             Kind::Text(text) => {
-                let mut start = self.span.start + usize::from(self.span.end - self.span.start > text.len());
+                let mut start =
+                    self.span.start + usize::from(self.span.end - self.span.start > text.len());
                 let word = |word: &str| {
                     let span = Span::new(start, start + word.len());
                     start = span.end + 1;
-                    Name { text: word.to_owned(), span }
+                    Name {
+                        text: word.to_owned(),
+                        span,
+                    }
                 };
-                text.split('[').next().unwrap_or_default().split('.').map(word).collect()
+                text.split('[')
+                    .next()
+                    .unwrap_or_default()
+                    .split('.')
+                    .map(word)
+                    .collect()
             }
             _ => Vec::new(),
         }
@@ -203,37 +239,62 @@ impl Expr {
 
     /// Those words as one string.
     pub fn dotted(&self) -> String {
-        self.words().into_iter().map(|word| word.text).collect::<Vec<_>>().join(".")
+        self.words()
+            .into_iter()
+            .map(|word| word.text)
+            .collect::<Vec<_>>()
+            .join(".")
     }
 
     /// The expressions directly inside this one.
     pub fn children(&self) -> Vec<&Self> {
         fn indexes(steps: &[Step]) -> impl Iterator<Item = &Expr> {
-            steps.iter().filter_map(|step| if let Step::Index(key) = step { Some(key) } else { None })
+            steps.iter().filter_map(|step| {
+                if let Step::Index(key) = step {
+                    Some(key)
+                } else {
+                    None
+                }
+            })
         }
         match &self.kind {
             Kind::Scalar(_) | Kind::Text(_) | Kind::Bound(_) => Vec::new(),
-            Kind::Template(parts) | Kind::List(parts) | Kind::Conditional(parts) | Kind::Operation(parts) => {
-                parts.iter().collect()
-            }
-            Kind::Object(entries) => entries.iter().flat_map(|(key, value)| [key, value]).collect(),
+            Kind::Template(parts)
+            | Kind::List(parts)
+            | Kind::Conditional(parts)
+            | Kind::Operation(parts) => parts.iter().collect(),
+            Kind::Object(entries) => entries
+                .iter()
+                .flat_map(|(key, value)| [key, value])
+                .collect(),
             Kind::Reference(_, steps) => indexes(steps).collect(),
-            Kind::Traversal(base, steps) => std::iter::once(&**base).chain(indexes(steps)).collect(),
+            Kind::Traversal(base, steps) => {
+                std::iter::once(&**base).chain(indexes(steps)).collect()
+            }
             Kind::Call(call) => call.arguments.iter().collect(),
             Kind::Parenthesized(inner) => vec![inner],
-            Kind::For(each) => [&each.collection, &each.value].into_iter().chain(&each.others).collect(),
+            Kind::For(each) => [&each.collection, &each.value]
+                .into_iter()
+                .chain(&each.others)
+                .collect(),
         }
     }
 
     /// Visits this expression and all inside it, outer ones first.
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
         visit(self);
-        self.children().into_iter().for_each(|child| child.walk(visit));
+        self.children()
+            .into_iter()
+            .for_each(|child| child.walk(visit));
     }
 }
 
 impl Step {
     pub fn name(&self) -> Option<&Name> {
-        if let Self::Attribute(name) = self { Some(name) } else { None }
+        if let Self::Attribute(name) = self {
+            Some(name)
+        } else {
+            None
+        }
     }
 }

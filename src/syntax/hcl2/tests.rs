@@ -9,7 +9,12 @@ fn references(text: &str) -> Vec<&str> {
     let mut found = Vec::new();
     parsed(text).walk(&mut |expr| {
         if let Kind::Reference(..) = expr.kind {
-            assert!(expr.words().iter().all(|word| word.span.of(text) == word.text), "{expr:?}");
+            assert!(
+                expr.words()
+                    .iter()
+                    .all(|word| word.span.of(text) == word.text),
+                "{expr:?}"
+            );
             found.push(expr.span.of(text));
         }
     });
@@ -22,7 +27,15 @@ fn references_are_found_wherever_they_stand() {
                 c = [for var in var.e : var.f if !g.h]\r\nd { e = f(data.t.n.*.id...) }";
     assert_eq!(
         references(text),
-        ["var.a", "var.b", "local.c[var.d]", "var.d", "var.e", "g.h", "data.t.n.*.id"]
+        [
+            "var.a",
+            "var.b",
+            "local.c[var.d]",
+            "var.d",
+            "var.e",
+            "g.h",
+            "data.t.n.*.id"
+        ]
     );
 }
 
@@ -35,9 +48,21 @@ fn json_strings_and_keys_are_templates() {
 
 #[test]
 fn names_that_start_with_a_digit_are_read_whole() {
-    let text = "a = [aws_ebs_volume.1-etcd.id, data.t.4core.x, module.3m.1st, 1.5, a.b.0.1, \"v1.2\"]";
-    assert_eq!(references(text), ["aws_ebs_volume.1-etcd.id", "data.t.4core.x", "module.3m.1st", "a.b.0.1"]);
-    assert_eq!(parsed(text).get("a").unwrap().elements()[5].as_text(), Some("v1.2"));
+    let text =
+        "a = [aws_ebs_volume.1-etcd.id, data.t.4core.x, module.3m.1st, 1.5, a.b.0.1, \"v1.2\"]";
+    assert_eq!(
+        references(text),
+        [
+            "aws_ebs_volume.1-etcd.id",
+            "data.t.4core.x",
+            "module.3m.1st",
+            "a.b.0.1"
+        ]
+    );
+    assert_eq!(
+        parsed(text).get("a").unwrap().elements()[5].as_text(),
+        Some("v1.2")
+    );
 }
 
 #[test]
@@ -57,11 +82,29 @@ fn what_terraform_accepts_is_accepted() {
 
 #[test]
 fn faults_and_deep_nesting_are_errors() {
-    let fails = |text: String| parse(&SourceFile::new("main.tf", text)).unwrap_err().location.line();
+    let fails = |text: String| {
+        parse(&SourceFile::new("main.tf", text))
+            .unwrap_err()
+            .location
+            .line()
+    };
     assert_eq!(fails("a = 1\nb = true ?\n 1 : 2\n".into()), 2);
     assert_eq!(fails("m {\n  tls.crt = 1\n}\n".into()), 2);
-    for (open, close) in [("[", "]"), ("(", ")"), ("!", ""), ("\"${", "}\""), ("1 ? 1 : ", ""), ("1 + ", "")]
-    {
-        assert_eq!(fails(format!("a = {}1{}", open.repeat(50_000), close.repeat(50_000))), 1);
+    for (open, close) in [
+        ("[", "]"),
+        ("(", ")"),
+        ("!", ""),
+        ("\"${", "}\""),
+        ("1 ? 1 : ", ""),
+        ("1 + ", ""),
+    ] {
+        assert_eq!(
+            fails(format!(
+                "a = {}1{}",
+                open.repeat(50_000),
+                close.repeat(50_000)
+            )),
+            1
+        );
     }
 }

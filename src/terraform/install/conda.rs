@@ -41,32 +41,58 @@ impl<'a> Conda<'a> {
     }
 
     fn run_on_channel(&self, words: &[&OsStr], subdir: &str) -> Result<Output, InstallError> {
-        let channel = ["--override-channels", "-c", "conda-forge", "--platform", subdir].map(OsStr::new);
+        let channel = [
+            "--override-channels",
+            "-c",
+            "conda-forge",
+            "--platform",
+            subdir,
+        ]
+        .map(OsStr::new);
         self.run(&[words, &channel].concat())
     }
 
     fn run(&self, words: &[&OsStr]) -> Result<Output, InstallError> {
         let args: Vec<OsString> = words.iter().map(OsString::from).collect();
-        let shown = [self.micromamba.as_os_str()].into_iter().chain(args.iter().map(OsString::as_os_str));
+        let shown = [self.micromamba.as_os_str()]
+            .into_iter()
+            .chain(args.iter().map(OsString::as_os_str));
         let output = self.runner.execute(Job {
-            shown: shown.map(|word| quote(&word.to_string_lossy())).collect::<Vec<_>>().join(" "),
+            shown: shown
+                .map(|word| quote(&word.to_string_lossy()))
+                .collect::<Vec<_>>()
+                .join(" "),
             program: self.micromamba.clone(),
             args,
             dir: "/".into(),
             quiet: true,
             ..Job::default()
         })?;
-        if output.succeeded() { Ok(output) } else { Err(InstallError::Micromamba(output.complaint())) }
+        if output.succeeded() {
+            Ok(output)
+        } else {
+            Err(InstallError::Micromamba(output.complaint()))
+        }
     }
 
-    fn versions_in(&self, package: &Package, subdir: &str) -> Result<BTreeSet<Version>, InstallError> {
+    fn versions_in(
+        &self,
+        package: &Package,
+        subdir: &str,
+    ) -> Result<BTreeSet<Version>, InstallError> {
         let name = package.published_name();
         let output = self.run_on_channel(&["search", "--json", &name].map(OsStr::new), subdir)?;
         let search: Search = serde_json::from_slice(&output.stdout).map_err(|error| {
             InstallError::Micromamba(format!("its search result cannot be read: {error}"))
         })?;
-        let builds = search.result.pkgs.into_iter().filter(|build| build.name == name);
-        Ok(builds.filter_map(|build| build.version.parse().ok()).collect())
+        let builds = search
+            .result
+            .pkgs
+            .into_iter()
+            .filter(|build| build.name == name);
+        Ok(builds
+            .filter_map(|build| build.version.parse().ok())
+            .collect())
     }
 
     /// Installs into a temporary prefix, and keeps only the executable.
@@ -78,14 +104,26 @@ impl<'a> Conda<'a> {
         staging: &Path,
     ) -> Result<PathBuf, InstallError> {
         let (prefix, executable) = (staging.join("prefix"), staging.join("executable"));
-        let in_prefix = ["--quiet".as_ref(), "--yes".as_ref(), "--prefix".as_ref(), prefix.as_os_str()];
+        let in_prefix = [
+            "--quiet".as_ref(),
+            "--yes".as_ref(),
+            "--prefix".as_ref(),
+            prefix.as_os_str(),
+        ];
         let spec = format!("{}=={version}", package.published_name());
         self.run_on_channel(
-            &[&["create", "--no-deps", &spec].map(OsStr::new)[..], &in_prefix].concat(),
+            &[
+                &["create", "--no-deps", &spec].map(OsStr::new)[..],
+                &in_prefix,
+            ]
+            .concat(),
             subdir,
         )?;
         // Older providers are in `bin`, newer ones in the registry's layout.
-        let files = ignore::WalkBuilder::new(&prefix).standard_filters(false).build().flatten();
+        let files = ignore::WalkBuilder::new(&prefix)
+            .standard_filters(false)
+            .build()
+            .flatten();
         let found = files
             .filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()))
             .map(ignore::DirEntry::into_path)
@@ -112,7 +150,12 @@ impl Supplier for Conda<'_> {
         Ok(versions)
     }
 
-    fn fetch(&self, package: &Package, version: &Version, staging: &Path) -> Result<PathBuf, InstallError> {
+    fn fetch(
+        &self,
+        package: &Package,
+        version: &Version,
+        staging: &Path,
+    ) -> Result<PathBuf, InstallError> {
         let mut offered = BTreeSet::new();
         for subdir in subdirs() {
             offered.extend(self.versions_in(package, &subdir)?);
@@ -120,14 +163,23 @@ impl Supplier for Conda<'_> {
                 return self.extract(package, version, &subdir, staging);
             }
         }
-        Err(unavailable(&Request::exact(package.clone(), version.clone()), self, &offered))
+        Err(unavailable(
+            &Request::exact(package.clone(), version.clone()),
+            self,
+            &offered,
+        ))
     }
 }
 
 /// conda's names for the platforms that run here.
 fn subdirs() -> impl Iterator<Item = String> {
-    platform::runnable().into_iter().map(|platform| match platform.as_str() {
-        "linux_arm64" => "linux-aarch64".to_owned(),
-        other => other.replace("darwin", "osx").replace("_amd64", "-64").replace('_', "-"),
-    })
+    platform::runnable()
+        .into_iter()
+        .map(|platform| match platform.as_str() {
+            "linux_arm64" => "linux-aarch64".to_owned(),
+            other => other
+                .replace("darwin", "osx")
+                .replace("_amd64", "-64")
+                .replace('_', "-"),
+        })
 }

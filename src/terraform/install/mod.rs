@@ -20,7 +20,7 @@ use self::request::Wish;
 pub use self::request::{Package, Request};
 use super::cache::{entries, file_name};
 use super::providers::is_provider_name;
-use super::{Binary, Environment, Origin, Provider, RunError, Runner};
+use super::{Binary, BinarySource, Environment, Provider, RunError, Runner};
 use crate::version::{Release, Version};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -64,10 +64,16 @@ pub enum InstallError {
     NoMicromamba(Package),
     #[error("micromamba failed:\n{0}")]
     Micromamba(String),
-    #[error("HashiCorp does not publish OpenTofu; put micromamba on PATH, or install tofu yourself")]
+    #[error(
+        "HashiCorp does not publish OpenTofu; put micromamba on PATH, or install tofu yourself"
+    )]
     TofuNeedsConda,
     #[error("{request} is not to be had from {place} for this platform{hint}")]
-    Unavailable { request: String, place: String, hint: String },
+    Unavailable {
+        request: String,
+        place: String,
+        hint: String,
+    },
     #[error("cannot download {url}: {reason}")]
     Download { url: String, reason: String },
     #[error("{url} cannot be trusted, so nothing was installed: {reason}")]
@@ -97,13 +103,23 @@ trait Supplier {
     fn versions(&self, package: &Package) -> Result<BTreeSet<Version>, InstallError>;
 
     /// Leaves the executable somewhere in the empty folder `staging`, and returns its path.
-    fn fetch(&self, package: &Package, version: &Version, staging: &Path) -> Result<PathBuf, InstallError>;
+    fn fetch(
+        &self,
+        package: &Package,
+        version: &Version,
+        staging: &Path,
+    ) -> Result<PathBuf, InstallError>;
 }
 
 impl Installer {
     pub fn new(runner: &Runner) -> Self {
         let site = ReleaseSite::from_environment(runner.environment());
-        Self { runner: runner.clone(), source: Source::Auto, site, progress: Arc::new(drop) }
+        Self {
+            runner: runner.clone(),
+            source: Source::Auto,
+            site,
+            progress: Arc::new(drop),
+        }
     }
 
     pub fn source(self, source: Source) -> Self {
@@ -115,19 +131,26 @@ impl Installer {
     }
 
     pub fn on_progress(self, progress: impl Fn(Progress) + Send + Sync + 'static) -> Self {
-        Self { progress: Arc::new(progress), ..self }
+        Self {
+            progress: Arc::new(progress),
+            ..self
+        }
     }
 
     /// The best answer to the request that the cache has already.
     pub fn installed(&self, request: &Request) -> Option<Installed> {
         let folders = entries(&request.package.folder(self.runner.environment())?);
-        let versions = folders.iter().filter_map(|folder| file_name(folder).parse().ok());
+        let versions = folders
+            .iter()
+            .filter_map(|folder| file_name(folder).parse().ok());
         let present: Vec<_> = versions
             .filter_map(|v| self.place_of(&request.package, v).ok())
             .filter(|i| i.path.is_file())
             .collect();
         let version = request.choose(present.iter().map(|installed| &installed.version))?;
-        present.into_iter().find(|installed| installed.version == version)
+        present
+            .into_iter()
+            .find(|installed| installed.version == version)
     }
 
     /// Downloads what the request asks for, unless the cache has it.
@@ -138,12 +161,18 @@ impl Installer {
             return Err(InstallError::Request(name.clone()));
         }
         match self.installed(request) {
-            Some(installed) if request.first_choice().is_none_or(|first| *first == installed.version) => {
+            Some(installed)
+                if request
+                    .first_choice()
+                    .is_none_or(|first| *first == installed.version) =>
+            {
                 Ok(installed)
             }
             // A second choice serves when the source cannot be reached.
             Some(second_choice) => match self.download(request) {
-                Err(InstallError::Download { .. } | InstallError::Micromamba(_)) => Ok(second_choice),
+                Err(InstallError::Download { .. } | InstallError::Micromamba(_)) => {
+                    Ok(second_choice)
+                }
                 result => result,
             },
             None => self.download(request),
@@ -156,12 +185,22 @@ impl Installer {
             Wish::Exactly(version) => version.clone(),
             _ => {
                 let offered = supplier.versions(&request.package)?;
-                request.choose(&offered).ok_or_else(|| unavailable(request, &*supplier, &offered))?
+                request
+                    .choose(&offered)
+                    .ok_or_else(|| unavailable(request, &*supplier, &offered))?
             }
         };
         let installed = self.place_of(&request.package, version)?;
-        let Installed { package, version, path } = &installed;
-        let cache = self.runner.environment().cache_dir().ok_or(InstallError::NoCache)?;
+        let Installed {
+            package,
+            version,
+            path,
+        } = &installed;
+        let cache = self
+            .runner
+            .environment()
+            .cache_dir()
+            .ok_or(InstallError::NoCache)?;
         let _lock = self.lock(&cache)?;
         if path.is_file() {
             return Ok(installed);
@@ -194,9 +233,17 @@ impl Installer {
     }
 
     fn place_of(&self, package: &Package, version: Version) -> Result<Installed, InstallError> {
-        let folder = package.folder(self.runner.environment()).ok_or(InstallError::NoCache)?;
-        let path = folder.join(version.to_string()).join(package.executable(&version));
-        Ok(Installed { package: package.clone(), version, path })
+        let folder = package
+            .folder(self.runner.environment())
+            .ok_or(InstallError::NoCache)?;
+        let path = folder
+            .join(version.to_string())
+            .join(package.executable(&version));
+        Ok(Installed {
+            package: package.clone(),
+            version,
+            path,
+        })
     }
 
     /// Waits for other installs. A blocking lock could not be cancelled.
@@ -214,26 +261,54 @@ impl Installer {
     }
 
     fn stop_if_cancelled(&self) -> Result<(), InstallError> {
-        if self.runner.cancel_token().is_cancelled() { Err(InstallError::Interrupted) } else { Ok(()) }
+        if self.runner.cancel_token().is_cancelled() {
+            Err(InstallError::Interrupted)
+        } else {
+            Ok(())
+        }
     }
 
     fn report(&self, package: &Package, version: &Version, bytes: u64, total: Option<u64>) {
-        (self.progress)(Progress { package: package.clone(), version: version.clone(), bytes, total });
+        (self.progress)(Progress {
+            package: package.clone(),
+            version: version.clone(),
+            bytes,
+            total,
+        });
     }
 }
 
 /// Names the versions next to the one asked for.
-fn unavailable(request: &Request, supplier: &dyn Supplier, offered: &BTreeSet<Version>) -> InstallError {
-    let stable: Vec<_> = offered.iter().filter(|v| v.pre.is_empty() && v.build.is_empty()).collect();
+fn unavailable(
+    request: &Request,
+    supplier: &dyn Supplier,
+    offered: &BTreeSet<Version>,
+) -> InstallError {
+    let stable: Vec<_> = offered
+        .iter()
+        .filter(|v| v.pre.is_empty() && v.build.is_empty())
+        .collect();
     let at = stable.partition_point(|version| match (&request.wish, request.first_choice()) {
         (Wish::Newest(Some(series)), _) => Release::of(version) < *series,
         (_, first_choice) => first_choice.is_none_or(|first| *version < first),
     });
-    let near: Vec<_> =
-        stable.iter().take(at + 2).skip(at.saturating_sub(2)).map(ToString::to_string).collect();
-    let near = if near.is_empty() { String::new() } else { format!(" (nearest: {})", near.join(", ")) };
+    let near: Vec<_> = stable
+        .iter()
+        .take(at + 2)
+        .skip(at.saturating_sub(2))
+        .map(ToString::to_string)
+        .collect();
+    let near = if near.is_empty() {
+        String::new()
+    } else {
+        format!(" (nearest: {})", near.join(", "))
+    };
     let hint = format!("{near}; ask for another version, or try another --source");
-    InstallError::Unavailable { request: request.to_string(), place: supplier.place(), hint }
+    InstallError::Unavailable {
+        request: request.to_string(),
+        place: supplier.place(),
+        hint,
+    }
 }
 
 pub(super) fn providers_folder(environment: &Environment) -> Option<PathBuf> {
@@ -252,7 +327,7 @@ impl Installed {
             path: self.path.clone(),
             version: self.version.clone(),
             release,
-            origin: Origin::Cache,
+            origin: BinarySource::Cache,
         })
     }
 
@@ -273,6 +348,8 @@ impl From<RunError> for InstallError {
 
 impl fmt::Debug for Installer {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.debug_struct("Installer").field("source", &self.source).finish_non_exhaustive()
+        f.debug_struct("Installer")
+            .field("source", &self.source)
+            .finish_non_exhaustive()
     }
 }

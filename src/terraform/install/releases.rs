@@ -31,7 +31,9 @@ impl ReleaseSite {
     /// HashiCorp's site, or the mirror that `TFUPLIFT_RELEASES_URL` and `TFUPLIFT_KEY_URL` name.
     pub fn from_environment(environment: &Environment) -> Self {
         let url = |name, usual: &str| {
-            environment.get(name).map_or(usual.into(), |url| url.to_string_lossy().into())
+            environment
+                .get(name)
+                .map_or(usual.into(), |url| url.to_string_lossy().into())
         };
         Self {
             base_url: url("TFUPLIFT_RELEASES_URL", BASE_URL),
@@ -64,7 +66,11 @@ struct Build {
 
 impl<'a> Releases<'a> {
     pub fn new(installer: &'a Installer) -> Self {
-        let mut names = installer.runner.environment().vars().map(|(name, _)| name.to_ascii_lowercase());
+        let mut names = installer
+            .runner
+            .environment()
+            .vars()
+            .map(|(name, _)| name.to_ascii_lowercase());
         let has_proxy = names.any(|name| name.as_encoded_bytes().ends_with(b"_proxy"));
         let config = ureq::Agent::config_builder()
             .user_agent(concat!("tfuplift/", env!("CARGO_PKG_VERSION")))
@@ -72,11 +78,17 @@ impl<'a> Releases<'a> {
             .timeout_resolve(Some(PATIENCE))
             .timeout_connect(Some(PATIENCE))
             .timeout_per_read(Some(PATIENCE));
-        Self { installer, agent: config.build().new_agent() }
+        Self {
+            installer,
+            agent: config.build().new_agent(),
+        }
     }
 
     fn url(&self, path: &str) -> String {
-        format!("{}/{path}", self.installer.site.base_url.trim_end_matches('/'))
+        format!(
+            "{}/{path}",
+            self.installer.site.base_url.trim_end_matches('/')
+        )
     }
 
     /// `None` if the site has no such file. Sites served from S3 say so with 403.
@@ -90,25 +102,47 @@ impl<'a> Releases<'a> {
     }
 
     fn document(&self, url: &str) -> Result<Option<Vec<u8>>, InstallError> {
-        let read = |body: ureq::Body| body.into_with_config().limit(LARGEST_DOCUMENT).read_to_vec();
-        self.open(url)?.map(read).transpose().map_err(|error| failed(url, error))
+        let read = |body: ureq::Body| {
+            body.into_with_config()
+                .limit(LARGEST_DOCUMENT)
+                .read_to_vec()
+        };
+        self.open(url)?
+            .map(read)
+            .transpose()
+            .map_err(|error| failed(url, error))
     }
 
     /// The checksum file, once its signature is verified.
     fn checksums(&self, url: &str) -> Result<Option<String>, InstallError> {
-        let ReleaseSite { key_url, fingerprint, .. } = &self.installer.site;
-        let Some(checksums) = self.document(url)? else { return Ok(None) };
+        let ReleaseSite {
+            key_url,
+            fingerprint,
+            ..
+        } = &self.installer.site;
+        let Some(checksums) = self.document(url)? else {
+            return Ok(None);
+        };
         // For releases from before April 2021, the plain `.sig` may be by the key that was then revoked.
-        let key_id = fingerprint.get(fingerprint.len().saturating_sub(8)..).unwrap_or_default();
+        let key_id = fingerprint
+            .get(fingerprint.len().saturating_sub(8)..)
+            .unwrap_or_default();
         let signed = match self.document(&format!("{url}.{key_id}.sig"))? {
             Some(signed) => signed,
-            None => {
-                self.document(&format!("{url}.sig"))?.ok_or_else(|| untrusted(url, "it has no signature"))?
-            }
+            None => self
+                .document(&format!("{url}.sig"))?
+                .ok_or_else(|| untrusted(url, "it has no signature"))?,
         };
-        let key = self.document(key_url)?.ok_or_else(|| failed(key_url, "not found"))?;
-        signature::verify(&checksums, &signed, &String::from_utf8_lossy(&key), fingerprint)
-            .map_err(|error| untrusted(url, error))?;
+        let key = self
+            .document(key_url)?
+            .ok_or_else(|| failed(key_url, "not found"))?;
+        signature::verify(
+            &checksums,
+            &signed,
+            &String::from_utf8_lossy(&key),
+            fingerprint,
+        )
+        .map_err(|error| untrusted(url, error))?;
         Ok(Some(String::from_utf8_lossy(&checksums).into_owned()))
     }
 
@@ -124,7 +158,9 @@ impl<'a> Releases<'a> {
         let (mut buffer, mut bytes) = (vec![0; 1 << 17], 0);
         loop {
             self.installer.stop_if_cancelled()?;
-            let length = reader.read(&mut buffer).map_err(|error| failed(url, error))?;
+            let length = reader
+                .read(&mut buffer)
+                .map_err(|error| failed(url, error))?;
             if length == 0 {
                 return Ok(());
             }
@@ -142,29 +178,51 @@ impl Supplier for Releases<'_> {
 
     fn versions(&self, package: &Package) -> Result<BTreeSet<Version>, InstallError> {
         let url = self.url(&format!("{}/index.json", package.published_name()));
-        let Some(json) = self.document(&url)? else { return Ok(BTreeSet::new()) };
+        let Some(json) = self.document(&url)? else {
+            return Ok(BTreeSet::new());
+        };
         let index: Index = serde_json::from_slice(&json).map_err(|error| failed(&url, error))?;
         let runnable = platform::runnable();
         let runs_here = |build: &Build| runnable.contains(&format!("{}_{}", build.os, build.arch));
-        let versions = index.versions.into_iter().filter(|(_, v)| v.builds.iter().flatten().any(runs_here));
-        Ok(versions.filter_map(|(version, _)| version.parse().ok()).collect())
+        let versions = index
+            .versions
+            .into_iter()
+            .filter(|(_, v)| v.builds.iter().flatten().any(runs_here));
+        Ok(versions
+            .filter_map(|(version, _)| version.parse().ok())
+            .collect())
     }
 
-    fn fetch(&self, package: &Package, version: &Version, staging: &Path) -> Result<PathBuf, InstallError> {
+    fn fetch(
+        &self,
+        package: &Package,
+        version: &Version,
+        staging: &Path,
+    ) -> Result<PathBuf, InstallError> {
         let name = package.published_name();
         let url_of = |file: &str| self.url(&format!("{name}/{version}/{file}"));
-        let checksums = self.checksums(&url_of(&format!("{name}_{version}_SHA256SUMS")))?.unwrap_or_default();
+        let checksums = self
+            .checksums(&url_of(&format!("{name}_{version}_SHA256SUMS")))?
+            .unwrap_or_default();
         let listed = platform::runnable().into_iter().find_map(|platform| {
             let archive = format!("{name}_{version}_{platform}.zip");
             let mut lines = checksums.lines().filter_map(|line| line.split_once(' '));
-            lines.find(|(_, file)| file.trim() == archive).map(|(checksum, _)| (checksum, url_of(&archive)))
+            lines
+                .find(|(_, file)| file.trim() == archive)
+                .map(|(checksum, _)| (checksum, url_of(&archive)))
         });
         let Some((checksum, url)) = listed else {
             let request = Request::exact(package.clone(), version.clone());
-            return Err(unavailable(&request, self, &self.versions(package).unwrap_or_default()));
+            return Err(unavailable(
+                &request,
+                self,
+                &self.versions(package).unwrap_or_default(),
+            ));
         };
         let mut archive = tempfile::tempfile_in(staging)?;
-        self.save(&url, &mut archive, |bytes, total| self.installer.report(package, version, bytes, total))?;
+        self.save(&url, &mut archive, |bytes, total| {
+            self.installer.report(package, version, bytes, total)
+        })?;
         archive.rewind()?;
         if !sha256(&archive)?.eq_ignore_ascii_case(checksum) {
             return Err(untrusted(&url, "its checksum is not the signed one"));
@@ -178,18 +236,26 @@ impl Supplier for Releases<'_> {
             })
             .ok_or_else(|| InstallError::NoExecutable(package.clone()))?;
         let executable = staging.join("executable");
-        let mut entry = zip.by_index(position).map_err(|error| failed(&url, error))?;
+        let mut entry = zip
+            .by_index(position)
+            .map_err(|error| failed(&url, error))?;
         io::copy(&mut entry, &mut fs_err::File::create(&executable)?)?;
         Ok(executable)
     }
 }
 
 fn failed(url: &str, reason: impl ToString) -> InstallError {
-    InstallError::Download { url: without_credentials(url), reason: reason.to_string() }
+    InstallError::Download {
+        url: without_credentials(url),
+        reason: reason.to_string(),
+    }
 }
 
 fn untrusted(url: &str, reason: impl ToString) -> InstallError {
-    InstallError::Untrusted { url: without_credentials(url), reason: reason.to_string() }
+    InstallError::Untrusted {
+        url: without_credentials(url),
+        reason: reason.to_string(),
+    }
 }
 
 /// A mirror's URL may have a password in it.

@@ -70,21 +70,36 @@ impl Package {
 
 impl Request {
     pub fn exact(package: Package, version: Version) -> Self {
-        Self { package, wish: Wish::Exactly(version) }
+        Self {
+            package,
+            wish: Wish::Exactly(version),
+        }
     }
 
     /// Any version of the series that is installed, or else its newest.
     pub fn series(release: Release) -> Self {
         match release {
-            Release::Tofu => Self { package: Package::Tofu, wish: Wish::Newest(None) },
-            series => Self { package: Package::Terraform, wish: Wish::Newest(Some(series)) },
+            Release::Tofu => Self {
+                package: Package::Tofu,
+                wish: Wish::Newest(None),
+            },
+            series => Self {
+                package: Package::Terraform,
+                wish: Wish::Newest(Some(series)),
+            },
         }
     }
 
     /// `preferred` if the source has it; otherwise the nearest acceptable version, older ones first.
     /// With no preference, the newest acceptable one.
     pub fn provider(name: &str, preferred: Option<Version>, acceptable: Constraint) -> Self {
-        Self { package: Package::Provider(name.to_owned()), wish: Wish::Near { preferred, acceptable } }
+        Self {
+            package: Package::Provider(name.to_owned()),
+            wish: Wish::Near {
+                preferred,
+                acceptable,
+            },
+        }
     }
 
     /// The version that cannot be bettered, if the request names one.
@@ -96,7 +111,10 @@ impl Request {
         }
     }
 
-    pub(super) fn choose<'a>(&self, offered: impl IntoIterator<Item = &'a Version>) -> Option<Version> {
+    pub(super) fn choose<'a>(
+        &self,
+        offered: impl IntoIterator<Item = &'a Version>,
+    ) -> Option<Version> {
         let first_choice = self.first_choice();
         let suits = |version: &&Version| match &self.wish {
             _ if Some(*version) == first_choice => true,
@@ -123,7 +141,11 @@ impl FromStr for Request {
             "terraform" => Package::Terraform,
             "tofu" | "opentofu" => Package::Tofu,
             "consul" => Package::Consul,
-            provider => Package::Provider(provider.trim_start_matches("terraform-provider-").to_owned()),
+            provider => Package::Provider(
+                provider
+                    .trim_start_matches("terraform-provider-")
+                    .to_owned(),
+            ),
         };
         match (version.trim_start_matches('v').parse(), version.parse()) {
             (Ok(version), _) => Ok(Self::exact(package, version)),
@@ -160,8 +182,15 @@ mod tests {
     use super::*;
 
     fn chosen(request: &Request) -> Option<String> {
-        let offered =
-            ["0.12.9", "0.12.31", "0.12.32-rc1", "2.30.0", "2.62.0", "3.0.0"].map(|v| v.parse().unwrap());
+        let offered = [
+            "0.12.9",
+            "0.12.31",
+            "0.12.32-rc1",
+            "2.30.0",
+            "2.62.0",
+            "3.0.0",
+        ]
+        .map(|v| v.parse().unwrap());
         request.choose(&offered).map(|version| version.to_string())
     }
 
@@ -189,8 +218,13 @@ mod tests {
             ("2.10.0", ">= 2.7", Some("2.30.0")),
             ("2.70.0", "~> 2.65", None),
         ] {
-            let request = Request::provider("aws", preferred.parse().ok(), acceptable.parse().unwrap());
-            assert_eq!(chosen(&request).as_deref(), version, "{preferred} within {acceptable}");
+            let request =
+                Request::provider("aws", preferred.parse().ok(), acceptable.parse().unwrap());
+            assert_eq!(
+                chosen(&request).as_deref(),
+                version,
+                "{preferred} within {acceptable}"
+            );
         }
     }
 }

@@ -24,7 +24,9 @@ pub fn verify(
     key_file: &str,
     fingerprint: &str,
 ) -> Result<(), SignatureError> {
-    let blocks = key_file.match_indices(BLOCK_START).map(|(start, _)| &key_file[start..]);
+    let blocks = key_file
+        .match_indices(BLOCK_START)
+        .map(|(start, _)| &key_file[start..]);
     let editions: Vec<SignedPublicKey> = blocks
         .filter_map(|block| SignedPublicKey::from_string_many(block).ok())
         .flat_map(|(keys, _)| keys.map_while(Result::ok))
@@ -33,11 +35,17 @@ pub fn verify(
     if editions.is_empty() {
         return Err(SignatureError::WrongKey(fingerprint.to_owned()));
     }
-    if editions.iter().any(|key| !key.details.revocation_signatures.is_empty()) {
+    if editions
+        .iter()
+        .any(|key| !key.details.revocation_signatures.is_empty())
+    {
         return Err(SignatureError::Revoked(fingerprint.to_owned()));
     }
-    let subkeys =
-        || editions.iter().flat_map(|key| key.public_subkeys.iter().map(move |subkey| (key, subkey)));
+    let subkeys = || {
+        editions
+            .iter()
+            .flat_map(|key| key.public_subkeys.iter().map(move |subkey| (key, subkey)))
+    };
     let is_revoked = |subkey: &SignedPublicSubKey| {
         let copies = subkeys().filter(|(_, copy)| copy.key == subkey.key);
         copies
@@ -45,8 +53,10 @@ pub fn verify(
             .any(|s| s.typ() == Some(SignatureType::SubkeyRevocation))
     };
     let is_signed = |signature: DetachedSignature| {
-        matches!(signature.signature.typ(), Some(SignatureType::Binary | SignatureType::Text))
-            && (editions.iter().any(|key| signature.verify(&key.primary_key, content).is_ok())
+        matches!(
+            signature.signature.typ(),
+            Some(SignatureType::Binary | SignatureType::Text)
+        ) && (editions.iter().any(|key| signature.verify(&key.primary_key, content).is_ok())
                 // The fingerprint covers only the primary key, so a subkey counts once that key vouches for it.
                 || subkeys().any(|(key, subkey)| {
                     signature.verify(&subkey.key, content).is_ok()

@@ -21,7 +21,9 @@ impl App {
             Message::Input(events) => events.iter().for_each(|event| self.input(event)),
             Message::Signal => self.quit(),
             Message::Crashed => {
-                self.running.take().inspect(|running| running.cancel.cancel());
+                self.running
+                    .take()
+                    .inspect(|running| running.cancel.cancel());
                 self.ending = Some(Ending::Crashed);
             }
             Message::Binaries(toolbox, binaries) => {
@@ -29,27 +31,37 @@ impl App {
                 self.list_tools(binaries);
             }
             Message::Finished(result) => {
-                let Some(running) = self.running.take() else { return };
+                let Some(running) = self.running.take() else {
+                    return;
+                };
                 match *result {
                     _ if running.cancel.is_cancelled() && !running.kind.writes() => {}
                     Ok(answer) => self.take(running.kind, answer),
                     Err(error) => self.fail(running.kind, error),
                 }
             }
-            Message::Diff(survey, index, lines) => {
-                if self.survey.as_ref().is_some_and(|own| Arc::ptr_eq(own, &survey))
+            Message::Diff(analysis, index, lines) => {
+                if self
+                    .analysis
+                    .as_ref()
+                    .is_some_and(|own| Arc::ptr_eq(own, &analysis))
                     && index == self.changes.index
                 {
                     self.changes.diff = Some(lines);
                 }
             }
             Message::FileChanged(rehearsal, path) => {
-                let is_writing = self.running.as_ref().is_some_and(|running| running.kind.writes());
+                let is_writing = self
+                    .running
+                    .as_ref()
+                    .is_some_and(|running| running.kind.writes());
                 let plans = self
                     .plans
                     .as_mut()
                     .filter(|plans| Arc::ptr_eq(&plans.rehearsal, &rehearsal) && !is_writing);
-                plans.into_iter().for_each(|plans| plans.outdated_by = Some(Outdated::File(path.clone())));
+                for plans in plans.into_iter() {
+                    plans.outdated_by = Some(Outdated::File(path.clone()));
+                }
             }
             Message::Edited(Ok(())) => self.reload(),
             Message::Edited(Err(error)) => self.tell(error.to_string()),
@@ -59,15 +71,21 @@ impl App {
 
     fn take(&mut self, job: JobKind, answer: Answer) {
         match answer {
-            Answer::Surveyed { survey, items, undoable } => {
+            Answer::Analysed {
+                analysis,
+                items,
+                undoable,
+            } => {
                 self.freshness = match (job, self.freshness) {
                     (JobKind::Scan, _) => Freshness::Scanned,
                     (JobKind::Connect, _) => Freshness::Connected,
                     (_, unchanged) => unchanged,
                 };
-                let (index, scroll) =
-                    (self.changes.index.min(survey.proposal.files.len()), self.changes.scroll);
-                (self.survey, self.undoable) = (Some(survey), undoable);
+                let (index, scroll) = (
+                    self.changes.index.min(analysis.proposal.files.len()),
+                    self.changes.scroll,
+                );
+                (self.analysis, self.undoable) = (Some(analysis), undoable);
                 self.findings.replace(items);
                 self.show_change(index);
                 self.changes.scroll = scroll;
@@ -82,7 +100,8 @@ impl App {
                 self.commit_scroll = Scroll::default();
                 self.apply_acceptances();
                 self.notice = self.save_record().err().map(|error| error.to_string());
-                self.wanted.extend((self.plan_tab == PlanKind::WithoutMoves).then_some(self.plan_tab));
+                self.wanted
+                    .extend((self.plan_tab == PlanKind::WithoutMoves).then_some(self.plan_tab));
                 self.ask_for_missing_variables();
             }
             Answer::PlannedWithoutMoves(outcomes) => {
@@ -99,9 +118,13 @@ impl App {
                 }
                 (self.committed, self.undoable, self.commit_scroll) =
                     (Some(record), undoable, Scroll::default());
-                self.notice = Saved::forget(&self.options).err().map(|error| error.to_string());
+                self.notice = Saved::forget(&self.options)
+                    .err()
+                    .map(|error| error.to_string());
             }
-            Answer::Undone => self.start_over("Undone: the files and addresses are as they were.".into()),
+            Answer::Undone => {
+                self.start_over("Undone: the files and addresses are as they were.".into())
+            }
             Answer::Recovered(recoveries) => {
                 self.start_over(recoveries.iter().map(ToString::to_string).collect())
             }
@@ -136,44 +159,65 @@ impl App {
                 return self.freshness = Freshness::Scanned;
             }
             JobKind::Scan | JobKind::Connect => self.freshness = Freshness::Failed,
-            JobKind::Commit => {
-                self.plans.iter_mut().for_each(|plans| plans.outdated_by = Some(Outdated::Commit))
-            }
+            JobKind::Commit => self
+                .plans
+                .iter_mut()
+                .for_each(|plans| plans.outdated_by = Some(Outdated::Commit)),
             _ => {}
         }
         let location = match &error {
-            Error::Unreadable(problem) => Some((problem.location.path().to_owned(), problem.location.line())),
+            Error::Unreadable(problem) => {
+                Some((problem.location.path().to_owned(), problem.location.line()))
+            }
             _ => None,
         };
         let way_on = match &error {
             Error::Unfinished(_) | Error::Stuck { .. } if !self.is_read_only => WayOn::FinishCommit,
-            Error::NeedsBinary(_) | Error::PushesUnlocked(_) | Error::TargetTooOld(_) => WayOn::ChooseBinary,
-            Error::Backend(_) | Error::Terraform { .. } if job == JobKind::Connect => WayOn::SetBackend,
+            Error::NeedsBinary(_) | Error::PushesUnlocked(_) | Error::TargetTooOld(_) => {
+                WayOn::ChooseBinary
+            }
+            Error::Backend(_) | Error::Terraform { .. } if job == JobKind::Connect => {
+                WayOn::SetBackend
+            }
             _ => WayOn::Retry,
         };
-        self.problem = Some(Problem { message: error.to_string(), location, way_on });
+        self.problem = Some(Problem {
+            message: error.to_string(),
+            location,
+            way_on,
+        });
         self.open(Overlay::Problem);
     }
 
     fn list_tools(&mut self, binaries: Vec<Binary>) {
-        let needed = self.survey.as_ref().map(|survey| survey.needed_releases()).unwrap_or_default();
-        let is_missing =
-            |release: &_| self.toolbox.as_ref().is_none_or(|toolbox| toolbox.pusher(*release).is_err());
+        let needed = self
+            .analysis
+            .as_ref()
+            .map(|analysis| analysis.needed_releases())
+            .unwrap_or_default();
+        let is_missing = |release: &_| {
+            self.toolbox
+                .as_ref()
+                .is_none_or(|toolbox| toolbox.pusher(*release).is_err())
+        };
         let missing = needed.into_iter().filter(is_missing).map(Tool::Missing);
-        let tools =
-            missing.chain(binaries.into_iter().map(Tool::Found)).map(|tool| Entry::new(tool, "")).collect();
+        let tools = missing
+            .chain(binaries.into_iter().map(Tool::Found))
+            .map(|tool| Entry::new(tool, ""))
+            .collect();
         self.tools.replace(tools);
     }
 
     fn ask_for_missing_variables(&mut self) {
         let troubles = self.plans.iter().flat_map(|plans| plans.record.troubles());
-        let missing =
-            troubles.filter_map(|trouble| trouble.failure.as_ref()).find_map(|failure| match &failure.kind {
+        let missing = troubles
+            .filter_map(|trouble| trouble.failure.as_ref())
+            .find_map(|failure| match &failure.kind {
                 FailureKind::MissingVariables(names) => Some(names.clone()),
                 _ => None,
             });
-        if let Some(names) =
-            missing.filter(|names| !names.is_empty() && self.prompt.is_none() && self.page == Page::Plan)
+        if let Some(names) = missing
+            .filter(|names| !names.is_empty() && self.prompt.is_none() && self.page == Page::Plan)
         {
             self.ask(Question::Variables(names), "");
         }

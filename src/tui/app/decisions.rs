@@ -53,18 +53,32 @@ impl App {
     }
 
     pub(super) fn check_name(&self, rename: &Rename, name: &str) -> Result<(), String> {
-        let Some(survey) = &self.survey else { return Ok(()) };
-        check_name(&survey.stack, &survey.proposal, rename, name).map_err(|error| error.to_string())
+        let Some(analysis) = &self.analysis else {
+            return Ok(());
+        };
+        check_name(&analysis.stack, &analysis.proposal, rename, name)
+            .map_err(|error| error.to_string())
     }
 
     /// The provider whose source the selected finding asks for.
     pub(super) fn sourceless_provider(&self) -> Option<String> {
-        let Item::Finding(finding) = self.findings.selected()? else { return None };
-        let choices = &self.survey.as_ref()?.provisions.choices;
-        let lacks_source =
-            |name: &&String| choices.source(name, &self.options.decisions.provider_sources).is_none();
+        let Item::Finding(finding) = self.findings.selected()? else {
+            return None;
+        };
+        let choices = &self.analysis.as_ref()?.provisions.choices;
+        let lacks_source = |name: &&String| {
+            choices
+                .source(name, &self.options.decisions.provider_sources)
+                .is_none()
+        };
         let mut names = choices.by_name.keys().filter(lacks_source);
-        names.find(|name| finding.remedy.contains(&format!("--provider-source {name}="))).cloned()
+        names
+            .find(|name| {
+                finding
+                    .remedy
+                    .contains(&format!("--provider-source {name}="))
+            })
+            .cloned()
     }
 
     pub fn has_taken(&self, finding: &Finding) -> bool {
@@ -77,7 +91,9 @@ impl App {
     }
 
     pub(super) fn toggle_fix(&mut self) {
-        let Some(Item::Finding(finding)) = self.findings.selected() else { return };
+        let Some(Item::Finding(finding)) = self.findings.selected() else {
+            return;
+        };
         let decisions = &mut self.options.decisions;
         if finding.rule == &rules::REMOTE_MODULE {
             decisions.vendor ^= true;
@@ -88,7 +104,9 @@ impl App {
     }
 
     pub(super) fn select(&mut self) {
-        let Some(key) = self.selected_rename().map(|rename| rename.key.clone()) else { return };
+        let Some(key) = self.selected_rename().map(|rename| rename.key.clone()) else {
+            return;
+        };
         if !self.selection.remove(&key) {
             self.selection.insert(key);
         }
@@ -96,90 +114,149 @@ impl App {
     }
 
     pub(super) fn select_all(&mut self) {
-        let Some(survey) = &self.survey else { return };
+        let Some(analysis) = &self.analysis else {
+            return;
+        };
         let key = |item: &Item| {
             if let Item::Rename(index) = item {
-                Some(survey.proposal.renames[*index].key.clone())
+                Some(analysis.proposal.renames[*index].key.clone())
             } else {
                 None
             }
         };
         let shown: HashSet<String> = self.findings.shown().filter_map(key).collect();
-        self.selection = if shown == self.selection { HashSet::new() } else { shown };
+        self.selection = if shown == self.selection {
+            HashSet::new()
+        } else {
+            shown
+        };
     }
 
     /// The selected renames, or else the one under the cursor.
     pub fn renames_to_prefix(&self) -> Vec<&Rename> {
-        let all = self.survey.iter().flat_map(|survey| &survey.proposal.renames);
-        match self.selection.is_empty() {
-            true => self.selected_rename().into_iter().collect(),
-            false => all.filter(|rename| self.selection.contains(&rename.key)).collect(),
+        let all = self
+            .analysis
+            .iter()
+            .flat_map(|analysis| &analysis.proposal.renames);
+        if self.selection.is_empty() {
+            self.selected_rename().into_iter().collect()
+        } else {
+            all.filter(|rename| self.selection.contains(&rename.key))
+                .collect()
         }
     }
 
     pub(super) fn choose_tool(&mut self) {
         let binary = match self.tools.selected() {
             Some(Tool::Missing(release)) if self.running.is_none() => {
-                return self.start(Job::Install(self.options.clone(), Request::series(*release)));
+                return self.start(Job::Install(
+                    self.options.clone(),
+                    Request::series(*release),
+                ));
             }
             Some(Tool::Found(binary)) if binary.release >= Release::V0_11 => binary.clone(),
             Some(Tool::Found(binary)) => {
-                return self.tell(format!("{binary} is too old: upgrade the stack to 0.11 first."));
+                return self.tell(format!(
+                    "{binary} is too old: upgrade the stack to 0.11 first."
+                ));
             }
             _ => return,
         };
         let is_rival = |tool: &Tool, path: &std::path::PathBuf| matches!(tool, Tool::Found(other) if other.release == binary.release && std::path::absolute(path).is_ok_and(|path| path == other.path));
         let before = (self.binary(binary.release).cloned(), self.target());
-        let target = if binary.release == Release::V0_11 { self.target() } else { binary.release };
+        let target = if binary.release == Release::V0_11 {
+            self.target()
+        } else {
+            binary.release
+        };
         if before != (Some(binary.clone()), target) {
-            self.options.terraform.retain(|path| !self.tools.shown().any(|tool| is_rival(tool, path)));
+            self.options
+                .terraform
+                .retain(|path| !self.tools.shown().any(|tool| is_rival(tool, path)));
             self.options.terraform.insert(0, binary.path.clone());
             self.options.target = Some(target);
             self.decided();
             self.reload();
         }
-        let role = if binary.release == Release::V0_11 { "plans today's stack" } else { "is the target" };
+        let role = if binary.release == Release::V0_11 {
+            "plans today's stack"
+        } else {
+            "is the target"
+        };
         self.tell(format!("{binary} {role}. Press p to plan."));
     }
 
     pub(super) fn ask_for_pair(&mut self) {
         let Some(plans) = &self.plans else { return };
-        let Some((item, row)) = plans.selected(PlanKind::Migrated) else { return };
-        let type_of = |text: &str| text.parse::<Address>().ok().map(|address| address.type_name);
-        let (workspace, hint, wanted) =
-            (&plans.record.workspaces[item.workspace], plans.hint(item, row), type_of(&row.address));
-        let rows = workspace.migrated.assessment().into_iter().flat_map(|assessment| &assessment.rows);
+        let Some((item, row)) = plans.selected(PlanKind::Migrated) else {
+            return;
+        };
+        let type_of = |text: &str| {
+            text.parse::<Address>()
+                .ok()
+                .map(|address| address.type_name)
+        };
+        let (workspace, hint, wanted) = (
+            &plans.record.workspaces[item.workspace],
+            plans.hint(item, row),
+            type_of(&row.address),
+        );
+        let rows = workspace
+            .migrated
+            .assessment()
+            .into_iter()
+            .flat_map(|assessment| &assessment.rows);
         let created = rows.filter_map(|row| {
-            if row.action == Action::Create { Some(&row.address) } else { row.new_address.as_ref() }
+            if row.action == Action::Create {
+                Some(&row.address)
+            } else {
+                row.new_address.as_ref()
+            }
         });
         let mut seen: HashSet<&String> = self.options.decisions.renames.values().collect();
-        let candidates: Vec<String> = (hint.into_iter().flat_map(|hint| &hint.candidates).chain(created))
-            .filter(|address| type_of(address) == wanted && seen.insert(address))
-            .cloned()
-            .collect();
-        match candidates.is_empty() {
-            true => self.tell("The plan creates nothing of this type that it could become."),
-            false => self.ask(
+        let candidates: Vec<String> = (hint
+            .into_iter()
+            .flat_map(|hint| &hint.candidates)
+            .chain(created))
+        .filter(|address| type_of(address) == wanted && seen.insert(address))
+        .cloned()
+        .collect();
+        if candidates.is_empty() {
+            self.tell("The plan creates nothing of this type that it could become.")
+        } else {
+            self.ask(
                 Question::Pair {
                     from: plans.rehearsal.stored_address(item.workspace, &row.address),
                     candidates,
                 },
                 "",
-            ),
+            )
         }
     }
 
     /// The first obstacle that stands and can be accepted.
     pub fn acceptable_obstacle(&self) -> Option<&Obstacle> {
-        self.plans.as_ref()?.record.open_obstacles().find(|obstacle| obstacle.allow.is_some())
+        self.plans
+            .as_ref()?
+            .record
+            .open_obstacles()
+            .find(|obstacle| obstacle.allow.is_some())
     }
 
     pub(super) fn accept(&mut self) {
         if self.page == Page::Commit {
-            let name = self.acceptable_obstacle().and_then(|obstacle| obstacle.allow.clone());
-            return name.into_iter().for_each(|name| self.ask(Question::Waive(name), ""));
+            let name = self
+                .acceptable_obstacle()
+                .and_then(|obstacle| obstacle.allow.clone());
+            return name
+                .into_iter()
+                .for_each(|name| self.ask(Question::Waive(name), ""));
         }
-        let Some((_, row)) = self.plans.as_ref().and_then(|plans| plans.selected(PlanKind::Migrated)) else {
+        let Some((_, row)) = self
+            .plans
+            .as_ref()
+            .and_then(|plans| plans.selected(PlanKind::Migrated))
+        else {
             return;
         };
         let acceptance = Acceptance::of(row);
@@ -194,24 +271,36 @@ impl App {
 
     pub(super) fn accept_all(&mut self) {
         let Some(plans) = &self.plans else { return };
-        let shown =
-            plans.rows[PlanKind::Migrated as usize].shown().filter_map(|item| item.row(&plans.record));
-        self.accepted.extend(shown.filter(|row: &&Row| row.risk == Verdict::NeedsReview).map(Acceptance::of));
+        let shown = plans.rows[PlanKind::Migrated as usize]
+            .shown()
+            .filter_map(|item| item.row(&plans.record));
+        self.accepted.extend(
+            shown
+                .filter(|row: &&Row| row.risk == Verdict::NeedsReview)
+                .map(Acceptance::of),
+        );
         self.go_on_accepting();
     }
 
     pub(super) fn go_on_accepting(&mut self) {
         self.apply_acceptances();
-        self.plans.iter_mut().for_each(|plans| plans.rows[PlanKind::Migrated as usize].go(Motion::Down));
+        self.plans
+            .iter_mut()
+            .for_each(|plans| plans.rows[PlanKind::Migrated as usize].go(Motion::Down));
         self.save();
     }
 
     pub(super) fn apply_acceptances(&mut self) {
-        self.plans.iter_mut().for_each(|plans| plans.allow(&self.allow, &self.accepted));
+        self.plans
+            .iter_mut()
+            .for_each(|plans| plans.allow(&self.allow, &self.accepted));
     }
 
     /// Keeps the rehearsal, with what was accepted, for `tfuplift runbook`.
     pub(super) fn save_record(&self) -> Result<(), Error> {
-        self.plans.iter().filter(|_| self.committed.is_none()).try_for_each(|plans| plans.record.save())
+        self.plans
+            .iter()
+            .filter(|_| self.committed.is_none())
+            .try_for_each(|plans| plans.record.save())
     }
 }

@@ -8,7 +8,7 @@ use crossterm::event::{Event, KeyEventKind, MouseEventKind};
 use super::{App, Ending, Freshness, Overlay, Question, WayOn};
 use crate::migration::{PlanKind, Refresh};
 use crate::plan::Verdict;
-use crate::propose::{Fix, RenameKind};
+use crate::propose::{RenameKind, Resolution};
 use crate::report::diff::Mark;
 use crate::state::Address;
 use crate::tui::items::Item;
@@ -47,14 +47,20 @@ impl App {
             return;
         }
         let intents = || keymap::intents(&key, self.page);
-        match intents().find(|intent| self.offers(*intent)).ok_or_else(|| intents().next()) {
+        match intents()
+            .find(|intent| self.offers(*intent))
+            .ok_or_else(|| intents().next())
+        {
             Ok(intent) => self.act(intent, &key),
             Err(refused) => self.notice = refused.and_then(|intent| self.why_not(intent)),
         }
     }
 
     fn show_key(&mut self, key: &str) {
-        let is_hidden = self.prompt.as_ref().is_some_and(|prompt| prompt.question.is_secret())
+        let is_hidden = self
+            .prompt
+            .as_ref()
+            .is_some_and(|prompt| prompt.question.is_secret())
             && !matches!(key, "enter" | "esc");
         if let Some((keys, last)) = &mut self.keys {
             keys.push_back(if is_hidden { "•" } else { key }.to_owned());
@@ -72,39 +78,54 @@ impl App {
         }
         let was_problem = matches!(self.overlay.take(), Some((Overlay::Problem, _)));
         match (key, self.problem.as_ref().filter(|_| was_problem)) {
-            ("e", Some(problem)) => {
-                self.effects.extend(problem.location.clone().map(|(file, line)| Effect::Edit(file, line)))
-            }
-            ("f", Some(problem)) if problem.way_on == WayOn::FinishCommit && self.running.is_none() => {
+            ("e", Some(problem)) => self.effects.extend(
+                problem
+                    .location
+                    .clone()
+                    .map(|(file, line)| Effect::Edit(file, line)),
+            ),
+            ("f", Some(problem))
+                if problem.way_on == WayOn::FinishCommit && self.running.is_none() =>
+            {
                 self.ask(Question::Recover, "");
             }
             ("enter" | "esc", _) => {}
             (_, Some(_)) => return true,
-            (_, None) => return matches!(intent, Some(Intent::GoToPage | Intent::Cancel)) || key == "ctrl-c",
+            (_, None) => {
+                return matches!(intent, Some(Intent::GoToPage | Intent::Cancel))
+                    || key == "ctrl-c";
+            }
         }
         false
     }
 
     /// Whether an intent means anything now. The footer shows only those that do.
     pub fn offers(&self, intent: Intent) -> bool {
-        let is_writing = self.running.as_ref().is_some_and(|running| running.kind.writes());
+        let is_writing = self
+            .running
+            .as_ref()
+            .is_some_and(|running| running.kind.writes());
         let can_decide = self.committed.is_none() && !is_writing;
         let row = self
             .plans
             .as_ref()
             .filter(|_| !self.is_planning(self.plan_tab))
             .and_then(|plans| plans.selected(self.plan_tab));
-        let is_decidable = can_decide && self.plan_tab == PlanKind::Migrated && self.staleness().is_none();
+        let is_decidable =
+            can_decide && self.plan_tab == PlanKind::Migrated && self.staleness().is_none();
         match intent {
             Intent::Cancel => self.running.is_some() && !is_writing,
             Intent::Rename => {
-                can_decide && (self.selected_rename().is_some() || self.sourceless_provider().is_some())
+                can_decide
+                    && (self.selected_rename().is_some() || self.sourceless_provider().is_some())
             }
             Intent::Select => can_decide && self.selected_rename().is_some(),
-            Intent::Prefix => can_decide && (self.selected_rename().is_some() || !self.selection.is_empty()),
+            Intent::Prefix => {
+                can_decide && (self.selected_rename().is_some() || !self.selection.is_empty())
+            }
             Intent::ToggleFix => {
                 can_decide
-                    && matches!(self.findings.selected(), Some(Item::Finding(f)) if f.fix == Fix::Offered || self.has_taken(f))
+                    && matches!(self.findings.selected(), Some(Item::Finding(f)) if f.fix == Resolution::Offered || self.has_taken(f))
             }
             Intent::Accept if self.page == Page::Commit => {
                 can_decide && self.staleness().is_none() && self.acceptable_obstacle().is_some()
@@ -120,9 +141,10 @@ impl App {
             }
             Intent::Details if self.page == Page::Plan => row.is_some(),
             Intent::Details => self.findings.selected().is_some(),
-            Intent::Filter if self.page == Page::Plan => {
-                self.plans.as_ref().is_some_and(|plans| !plans.rows[self.plan_tab as usize].is_empty())
-            }
+            Intent::Filter if self.page == Page::Plan => self
+                .plans
+                .as_ref()
+                .is_some_and(|plans| !plans.rows[self.plan_tab as usize].is_empty()),
             Intent::Filter => !self.findings.is_empty(),
             Intent::Edit => can_decide && self.place_to_edit().is_some(),
             Intent::Commit => can_decide && self.running.is_none() && self.hindrance().is_none(),
@@ -180,9 +202,10 @@ impl App {
             Intent::Select => self.select(),
             Intent::SelectAll => self.select_all(),
             Intent::Prefix => self.ask(Question::Prefix, ""),
-            Intent::Edit => {
-                self.effects.extend(self.place_to_edit().map(|(file, line)| Effect::Edit(file, line)))
-            }
+            Intent::Edit => self.effects.extend(
+                self.place_to_edit()
+                    .map(|(file, line)| Effect::Edit(file, line)),
+            ),
             Intent::Choose => self.choose_tool(),
             Intent::Install => self.ask(Question::Install, ""),
             Intent::Plan => self.plan_again(),
@@ -193,7 +216,11 @@ impl App {
             Intent::SetBackend => self.ask(Question::BackendName, ""),
             Intent::ToggleRefresh => {
                 let is_live = self.options.refresh == Refresh::Live;
-                self.options.refresh = if is_live { Refresh::Skipped } else { Refresh::Live };
+                self.options.refresh = if is_live {
+                    Refresh::Skipped
+                } else {
+                    Refresh::Live
+                };
                 self.tell(format!(
                     "Plans now run {} contacting the infrastructure. Press p to plan.",
                     if is_live { "without" } else { "by" }
@@ -229,7 +256,13 @@ impl App {
 
     fn cancel(&mut self) {
         self.wanted.clear();
-        let Some(running) = self.running.as_ref().filter(|running| !running.kind.writes()) else { return };
+        let Some(running) = self
+            .running
+            .as_ref()
+            .filter(|running| !running.kind.writes())
+        else {
+            return;
+        };
         if running.cancel.is_cancelled() {
             running.cancel.force()
         } else {
@@ -262,15 +295,18 @@ impl App {
             (None, Page::Findings) => self.findings.go(motion),
             (None, Page::Changes) => self.changes.scroll.go(motion),
             (None, Page::Terraform) => self.tools.go(motion),
-            (None, Page::Plan) => {
-                self.plans.iter_mut().for_each(|plans| plans.rows[self.plan_tab as usize].go(motion))
-            }
+            (None, Page::Plan) => self
+                .plans
+                .iter_mut()
+                .for_each(|plans| plans.rows[self.plan_tab as usize].go(motion)),
             (None, Page::Commit) => self.commit_scroll.go(motion),
         }
     }
 
     fn turn_to(&mut self, index: Option<usize>) {
-        let Some(&page) = index.and_then(|index| Page::ALL.get(index)) else { return };
+        let Some(&page) = index.and_then(|index| Page::ALL.get(index)) else {
+            return;
+        };
         self.page = page;
         match page {
             Page::Changes if self.changes.diff.is_none() => self.show_change(self.changes.index),
@@ -291,14 +327,22 @@ impl App {
     }
 
     fn switch_tab(&mut self, by: isize) {
-        let turned =
-            |index: usize, count: usize| (index as isize + by).rem_euclid(count.max(1) as isize) as usize;
+        let turned = |index: usize, count: usize| {
+            (index as isize + by).rem_euclid(count.max(1) as isize) as usize
+        };
         if self.page == Page::Changes {
-            let count = self.survey.as_ref().map_or(0, |survey| survey.proposal.files.len()) + 1;
+            let count = self
+                .analysis
+                .as_ref()
+                .map_or(0, |analysis| analysis.proposal.files.len())
+                + 1;
             return self.show_change(turned(self.changes.index, count));
         }
         self.plan_tab = PlanKind::ALL[turned(self.plan_tab as usize, PlanKind::ALL.len())];
-        let is_missing = self.plans.as_ref().is_some_and(|plans| plans.worst(self.plan_tab).is_none());
+        let is_missing = self
+            .plans
+            .as_ref()
+            .is_some_and(|plans| plans.worst(self.plan_tab).is_none());
         if self.plan_tab == PlanKind::WithoutMoves
             && is_missing
             && !self.is_planning(self.plan_tab)
@@ -309,7 +353,11 @@ impl App {
     }
 
     pub fn filter(&self) -> String {
-        let of_plan = || self.plans.as_ref().map(|plans| plans.rows[self.plan_tab as usize].filter());
+        let of_plan = || {
+            self.plans
+                .as_ref()
+                .map(|plans| plans.rows[self.plan_tab as usize].filter())
+        };
         match self.page {
             Page::Findings => self.findings.filter(),
             Page::Plan => of_plan().unwrap_or_default(),
@@ -326,20 +374,33 @@ impl App {
     }
 
     fn place_to_edit(&self) -> Option<(PathBuf, usize)> {
-        let survey = self.survey.as_ref()?;
-        let at = |location: &crate::syntax::Location| Some((location.path().to_owned(), location.line()));
+        let analysis = self.analysis.as_ref()?;
+        let at = |location: &crate::syntax::Location| {
+            Some((location.path().to_owned(), location.line()))
+        };
         match self.page {
             Page::Findings => match self.findings.selected()? {
                 Item::Finding(finding) => at(&finding.location),
                 _ => at(&self.selected_rename()?.location),
             },
             Page::Changes => {
-                let file =
-                    survey.proposal.files.get(self.changes.index).filter(|file| file.before.is_some())?;
-                let mut lines = self.changes.diff.iter().flatten().skip(self.changes.scroll.top());
+                let file = analysis
+                    .proposal
+                    .files
+                    .get(self.changes.index)
+                    .filter(|file| file.before.is_some())?;
+                let mut lines = self
+                    .changes
+                    .diff
+                    .iter()
+                    .flatten()
+                    .skip(self.changes.scroll.top());
                 Some((
                     file.path.clone(),
-                    lines.find(|line| line.mark == Mark::Removed).and_then(|line| line.number).unwrap_or(1),
+                    lines
+                        .find(|line| line.mark == Mark::Removed)
+                        .and_then(|line| line.number)
+                        .unwrap_or(1),
                 ))
             }
             _ => {
@@ -350,22 +411,35 @@ impl App {
                         .filter(|(file, _)| file.is_file());
                 }
                 let (item, row) = plans.selected(self.plan_tab)?;
-                let address: Address = row.new_address.as_ref().unwrap_or(&row.address).parse().ok()?;
-                let root = survey.stack.root(&plans.record.workspaces[item.workspace].stack)?;
+                let address: Address = row
+                    .new_address
+                    .as_ref()
+                    .unwrap_or(&row.address)
+                    .parse()
+                    .ok()?;
+                let root = analysis
+                    .stack
+                    .root(&plans.record.workspaces[item.workspace].stack)?;
                 let old_name = |module, is_kind: fn(&RenameKind) -> bool, name: &str| {
-                    let mut renames = survey.proposal.renames.iter();
+                    let mut renames = analysis.proposal.renames.iter();
                     renames
                         .find(|r| r.module == module && r.new == name && is_kind(&r.kind))
                         .map_or(name.to_owned(), |r| r.old.clone())
                 };
-                let module =
-                    address.module.names().try_fold(&survey.stack[root.module], |module, name| {
-                        survey
-                            .stack
-                            .child(module, &old_name(module.id, |kind| *kind == RenameKind::Module, name))
-                    })?;
-                let name =
-                    old_name(module.id, |kind| matches!(kind, RenameKind::Resource { .. }), &address.name);
+                let module = address.module.names().try_fold(
+                    &analysis.stack[root.module],
+                    |module, name| {
+                        analysis.stack.child(
+                            module,
+                            &old_name(module.id, |kind| *kind == RenameKind::Module, name),
+                        )
+                    },
+                )?;
+                let name = old_name(
+                    module.id,
+                    |kind| matches!(kind, RenameKind::Resource { .. }),
+                    &address.name,
+                );
                 at(&module
                     .outline
                     .resources

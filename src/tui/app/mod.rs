@@ -20,7 +20,7 @@ use super::keymap::Page;
 use super::message::{Effect, Job, JobKind, Work};
 use super::rows::{Rows, Scroll};
 use super::saved::{Acceptance, Saved};
-use crate::migration::{Error, Options, PlanKind, Record, Survey, Toolbox, Undo};
+use crate::migration::{Analysis, Binaries, Error, Options, PlanKind, RehearsalReport, Undo};
 use crate::propose::Rename;
 use crate::report::Cleaner;
 use crate::report::diff::DiffLine;
@@ -50,9 +50,9 @@ pub struct App {
     /// `None` unless keys are shown.
     pub keys: Option<(VecDeque<String>, Instant)>,
 
-    pub survey: Option<Arc<Survey>>,
+    pub analysis: Option<Arc<Analysis>>,
     freshness: Freshness,
-    toolbox: Option<Toolbox>,
+    toolbox: Option<Binaries>,
     pub findings: Rows<Item>,
     /// The keys of the selected renames.
     pub selection: HashSet<String>,
@@ -61,7 +61,7 @@ pub struct App {
     pub plans: Option<Plans>,
     pub plan_tab: PlanKind,
     pub commit_scroll: Scroll,
-    pub committed: Option<Record>,
+    pub committed: Option<RehearsalReport>,
     pub undoable: Option<Undo>,
 
     pub running: Option<Running>,
@@ -126,7 +126,13 @@ enum Ending {
 
 impl App {
     pub fn new(settings: Settings, cleaner: &Cleaner, has_colour: bool) -> Self {
-        let Settings { mut options, allow, is_read_only, shows_keys, .. } = settings;
+        let Settings {
+            mut options,
+            allow,
+            is_read_only,
+            shows_keys,
+            ..
+        } = settings;
         let restored = Saved::restore(&mut options);
         let home = options.roots[0].canonicalize().unwrap_or_default();
         let mut app = Self {
@@ -143,7 +149,7 @@ impl App {
             prompt: None,
             problem: None,
             keys: shows_keys.then(|| (VecDeque::new(), Instant::now())),
-            survey: None,
+            analysis: None,
             freshness: Freshness::Unread,
             toolbox: None,
             findings: Rows::default(),
@@ -173,7 +179,7 @@ impl App {
         self.ending.is_some() && self.running.is_none()
     }
 
-    pub fn into_result(self) -> Result<Option<Record>, Error> {
+    pub fn into_result(self) -> Result<Option<RehearsalReport>, Error> {
         match self.ending {
             Some(Ending::Crashed) => Err(std::io::Error::other(
                 "tfuplift crashed; `tfuplift migrate` finishes any commit that was under way",
@@ -187,7 +193,9 @@ impl App {
     pub fn is_animated(&mut self) -> bool {
         let keys = self.keys.as_mut().filter(|(keys, _)| !keys.is_empty());
         let shows_keys = keys.is_some();
-        keys.filter(|(_, last)| last.elapsed() > KEYS_LINGER).into_iter().for_each(|(keys, _)| keys.clear());
+        keys.filter(|(_, last)| last.elapsed() > KEYS_LINGER)
+            .into_iter()
+            .for_each(|(keys, _)| keys.clear());
         self.running.is_some() || shows_keys
     }
 
@@ -196,7 +204,10 @@ impl App {
     }
 
     pub fn target(&self) -> Release {
-        self.options.target.or(self.survey.as_ref().map(|survey| survey.target)).unwrap_or(Release::V0_12)
+        self.options
+            .target
+            .or(self.analysis.as_ref().map(|analysis| analysis.target))
+            .unwrap_or(Release::V0_12)
     }
 
     /// The binary that has a release's role, once the binaries are known.
@@ -210,14 +221,20 @@ impl App {
 
     /// The release that is planned as today's, if that is not the target itself.
     pub fn today(&self) -> Option<Release> {
-        let survey = self.survey.as_ref()?;
-        let needed = survey.needed_releases().into_iter().chain([survey.origin()]).min()?;
+        let analysis = self.analysis.as_ref()?;
+        let needed = analysis
+            .needed_releases()
+            .into_iter()
+            .chain([analysis.origin()])
+            .min()?;
         Some(needed).filter(|release| *release < self.target())
     }
 
     pub fn selected_rename(&self) -> Option<&Rename> {
-        let Item::Rename(index) = self.findings.selected()? else { return None };
-        self.survey.as_ref()?.proposal.renames.get(*index)
+        let Item::Rename(index) = self.findings.selected()? else {
+            return None;
+        };
+        self.analysis.as_ref()?.proposal.renames.get(*index)
     }
 
     /// Whether a plan of this kind is running or about to.
@@ -236,19 +253,25 @@ impl App {
             return;
         }
         let options = self.options.clone();
-        let job = match (self.freshness, self.survey.clone(), self.toolbox.clone()) {
+        let job = match (self.freshness, self.analysis.clone(), self.toolbox.clone()) {
             (Freshness::Unread, ..) => Job::Scan(options),
             (Freshness::Scanned, ..) => Job::Connect(options),
-            (_, Some(survey), _) if survey.options.decisions != options.decisions => {
-                Job::Decide(survey, options.decisions)
+            (_, Some(analysis), _) if analysis.options.decisions != options.decisions => {
+                Job::Decide(analysis, options.decisions)
             }
-            (Freshness::Connected, Some(survey), _) if survey.options != options => Job::Connect(options),
-            (Freshness::Connected, Some(survey), Some(toolbox))
+            (Freshness::Connected, Some(analysis), _) if analysis.options != options => {
+                Job::Connect(options)
+            }
+            (Freshness::Connected, Some(analysis), Some(toolbox))
                 if self.wanted.remove(&PlanKind::Migrated) =>
             {
-                Job::Rehearse(survey, toolbox)
+                Job::Rehearse(analysis, toolbox)
             }
-            _ => match self.plans.as_ref().filter(|_| self.wanted.remove(&PlanKind::WithoutMoves)) {
+            _ => match self
+                .plans
+                .as_ref()
+                .filter(|_| self.wanted.remove(&PlanKind::WithoutMoves))
+            {
                 Some(plans) => Job::PlanWithoutMoves(plans.rehearsal.clone()),
                 None => return,
             },
@@ -258,7 +281,11 @@ impl App {
 
     fn start(&mut self, job: Job) {
         let cancel = Cancel::new();
-        self.running = Some(Running { kind: job.kind(), since: Instant::now(), cancel: cancel.clone() });
+        self.running = Some(Running {
+            kind: job.kind(),
+            since: Instant::now(),
+            cancel: cancel.clone(),
+        });
         self.activity.start_job();
         self.work(Work::Job(job.into(), cancel));
     }
@@ -272,8 +299,14 @@ impl App {
     }
 
     fn open(&mut self, overlay: Overlay) {
-        self.overlay =
-            Some((overlay, if overlay == Overlay::Commands { Scroll::END } else { Scroll::default() }));
+        self.overlay = Some((
+            overlay,
+            if overlay == Overlay::Commands {
+                Scroll::END
+            } else {
+                Scroll::default()
+            },
+        ));
     }
 
     /// Reads the files and the state anew, once the running job has ended.
@@ -298,9 +331,12 @@ impl App {
     }
 
     fn show_change(&mut self, index: usize) {
-        self.changes = Changes { index, ..Changes::default() };
-        if let Some(survey) = self.survey.clone().filter(|_| self.page == Page::Changes) {
-            self.work(Work::Diff(survey, index));
+        self.changes = Changes {
+            index,
+            ..Changes::default()
+        };
+        if let Some(analysis) = self.analysis.clone().filter(|_| self.page == Page::Changes) {
+            self.work(Work::Diff(analysis, index));
         }
     }
 }

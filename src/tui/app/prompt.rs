@@ -70,16 +70,35 @@ impl App {
     pub(super) fn ask(&mut self, question: Question, answer: &str) {
         let mut choices = Rows::default();
         if let Question::Pair { candidates, .. } = &question {
-            choices.replace(candidates.iter().map(|address| Entry::new(address.clone(), address)).collect());
+            choices.replace(
+                candidates
+                    .iter()
+                    .map(|address| Entry::new(address.clone(), address))
+                    .collect(),
+            );
         }
-        let objection = self.check(&question, answer).err().filter(|_| !answer.is_empty());
-        self.prompt = Some(Prompt { question, input: answer.into(), objection, choices });
+        let objection = self
+            .check(&question, answer)
+            .err()
+            .filter(|_| !answer.is_empty());
+        self.prompt = Some(Prompt {
+            question,
+            input: answer.into(),
+            objection,
+            choices,
+        });
     }
 
     pub(super) fn paste(&mut self, text: &str) {
-        let Some(prompt) = &mut self.prompt else { return };
+        let Some(prompt) = &mut self.prompt else {
+            return;
+        };
         let keeps_lines = prompt.question.is_secret();
-        for character in text.trim_end_matches(['\r', '\n']).replace("\r\n", "\n").replace('\r', "\n").chars()
+        for character in text
+            .trim_end_matches(['\r', '\n'])
+            .replace("\r\n", "\n")
+            .replace('\r', "\n")
+            .chars()
         {
             if !character.is_control() || keeps_lines {
                 prompt.input.handle(InputRequest::InsertChar(character));
@@ -89,7 +108,9 @@ impl App {
     }
 
     pub(super) fn type_into_prompt(&mut self, key: &str, event: &Event) {
-        let Some(mut prompt) = self.prompt.take() else { return };
+        let Some(mut prompt) = self.prompt.take() else {
+            return;
+        };
         match (key, &prompt.question) {
             ("y", Question::Quit) => return self.quit(),
             (_, Question::Quit) => return,
@@ -97,8 +118,11 @@ impl App {
             ("esc" | "ctrl-c", _) => return,
             ("enter", question) => {
                 let picked = prompt.choices.selected().map(String::as_str);
-                let answer =
-                    if prompt.choices.is_empty() { prompt.input.value() } else { picked.unwrap_or_default() };
+                let answer = if prompt.choices.is_empty() {
+                    prompt.input.value()
+                } else {
+                    picked.unwrap_or_default()
+                };
                 match self.check(question, answer) {
                     Ok(()) => return self.answer(answer.to_owned(), prompt.question),
                     Err(objection) => prompt.objection = Some(objection),
@@ -106,7 +130,11 @@ impl App {
                 return self.prompt = Some(prompt);
             }
             ("↓" | "↑", _) => {
-                prompt.choices.go(if key == "↓" { Motion::Down } else { Motion::Up });
+                prompt.choices.go(if key == "↓" {
+                    Motion::Down
+                } else {
+                    Motion::Up
+                });
                 return self.prompt = Some(prompt);
             }
             _ => drop(prompt.input.handle_event(event)),
@@ -116,7 +144,9 @@ impl App {
     }
 
     fn typed(&mut self) {
-        let Some(mut prompt) = self.prompt.take() else { return };
+        let Some(mut prompt) = self.prompt.take() else {
+            return;
+        };
         let answer = prompt.input.value();
         prompt.choices.set_filter(answer);
         prompt.objection = match &prompt.question {
@@ -131,11 +161,18 @@ impl App {
     }
 
     fn check(&self, question: &Question, answer: &str) -> Result<(), String> {
-        let expect = |holds: bool, otherwise: &str| if holds { Ok(()) } else { Err(otherwise.to_owned()) };
-        match question {
-            _ if let Some(phrase) = question.phrase() => {
-                expect(answer.trim() == phrase, "That is not it. Type it exactly, or press esc.")
+        let expect = |holds: bool, otherwise: &str| {
+            if holds {
+                Ok(())
+            } else {
+                Err(otherwise.to_owned())
             }
+        };
+        match question {
+            _ if let Some(phrase) = question.phrase() => expect(
+                answer.trim() == phrase,
+                "That is not it. Type it exactly, or press esc.",
+            ),
             Question::Name(rename) => self.check_name(rename, answer),
             // Collisions among thousands are left to the proposal, which reports them as findings.
             Question::Prefix => (self.renames_to_prefix().into_iter().take(50))
@@ -144,14 +181,19 @@ impl App {
                 answer.split('/').filter(|part| !part.is_empty()).count() >= 2,
                 "Write NAMESPACE/TYPE.",
             ),
-            Question::Install => answer.parse::<Request>().map(drop).map_err(|error| error.to_string()),
+            Question::Install => answer
+                .parse::<Request>()
+                .map(drop)
+                .map_err(|error| error.to_string()),
             Question::Pair { .. } => expect(!answer.is_empty(), "No candidate has this text."),
-            Question::VariableName | Question::BackendName => {
-                expect(is_identifier(&format!("_{answer}")) && !answer.is_empty(), "That is not a name.")
-            }
+            Question::VariableName | Question::BackendName => expect(
+                is_identifier(&format!("_{answer}")) && !answer.is_empty(),
+                "That is not a name.",
+            ),
             Question::Runbook => {
                 let existing = fs_err::read(self.options.roots[0].join(answer)).ok();
-                let is_free = existing.is_none_or(|bytes| bytes.starts_with(runbook::TITLE.as_bytes()));
+                let is_free =
+                    existing.is_none_or(|bytes| bytes.starts_with(runbook::TITLE.as_bytes()));
                 expect(
                     is_free && !answer.is_empty(),
                     "That file exists and is no runbook. Choose another name.",
@@ -166,7 +208,10 @@ impl App {
         match question {
             Question::Filter | Question::Quit => {}
             Question::Name(rename)
-                if self.survey.as_ref().is_some_and(|s| s.options.decisions == *decisions)
+                if self
+                    .analysis
+                    .as_ref()
+                    .is_some_and(|s| s.options.decisions == *decisions)
                     && rename.new == answer => {}
             Question::Name(rename) => {
                 decisions.renames.insert(rename.key, answer);
@@ -174,8 +219,9 @@ impl App {
             }
             Question::Prefix => {
                 let renames = self.renames_to_prefix().into_iter();
-                let chosen: Vec<_> =
-                    renames.map(|rename| (rename.key.clone(), format!("{answer}{}", rename.old))).collect();
+                let chosen: Vec<_> = renames
+                    .map(|rename| (rename.key.clone(), format!("{answer}{}", rename.old)))
+                    .collect();
                 self.tell(format!("Changed {}.", words::count(chosen.len(), "name")));
                 self.options.decisions.renames.extend(chosen);
                 self.selection.clear();
@@ -203,7 +249,11 @@ impl App {
                 let name = names.remove(0);
                 self.options.vars.retain(|(other, _)| *other != name);
                 self.options.vars.push((name, answer));
-                if names.is_empty() { self.plan_again() } else { self.ask(Question::Variables(names), "") }
+                if names.is_empty() {
+                    self.plan_again()
+                } else {
+                    self.ask(Question::Variables(names), "")
+                }
             }
             Question::BackendName => self.ask(Question::BackendValue(answer), ""),
             Question::BackendValue(name) => {
@@ -217,9 +267,10 @@ impl App {
                 .parse()
                 .into_iter()
                 .for_each(|request| self.start(Job::Install(self.options.clone(), request))),
-            Question::Undo => {
-                self.start(Job::Undo { options: self.options.clone(), allow: self.allow.clone() })
-            }
+            Question::Undo => self.start(Job::Undo {
+                options: self.options.clone(),
+                allow: self.allow.clone(),
+            }),
             Question::Recover => self.start(Job::Recover(self.options.clone())),
         }
     }

@@ -21,26 +21,42 @@ pub fn draw(app: &App, frame: &mut Frame, area: Rect) {
         lanes.truncate(room);
     }
     lanes.sort_by_key(|lane| {
-        if let Step::Plan { kind, place, .. } = &lane.step { Some((place, *kind)) } else { None }
+        if let Step::Plan { kind, place, .. } = &lane.step {
+            Some((place, *kind))
+        } else {
+            None
+        }
     });
     if lanes.is_empty() {
         let inside = pane::framed(frame, area, "Terraform");
         return pane::message(frame, inside, "Getting ready…");
     }
-    for (lane, area) in
-        lanes.iter().zip(Layout::vertical(vec![Constraint::Fill(1); lanes.len()]).split(area).iter())
-    {
+    for (lane, area) in lanes.iter().zip(
+        Layout::vertical(vec![Constraint::Fill(1); lanes.len()])
+            .split(area)
+            .iter(),
+    ) {
         let count = match &lane.step {
             Step::Plan { objects, .. } if app.options.refresh == Refresh::Live => {
                 format!(" · {} of {objects} refreshed", lane.refreshed.min(*objects))
             }
             _ => String::new(),
         };
-        let inside =
-            pane::framed(frame, *area, &format!("{}{count}", app.cleaner.name(&lane.step.to_string())));
-        let last = lane.lines.iter().skip(lane.lines.len().saturating_sub(inside.height.into()));
-        let lines =
-            last.map(|line| Line::styled(fit::cut_end(&app.cleaner.line(line), inside.width.into()), DIM));
+        let inside = pane::framed(
+            frame,
+            *area,
+            &format!("{}{count}", app.cleaner.name(&lane.step.to_string())),
+        );
+        let last = lane
+            .lines
+            .iter()
+            .skip(lane.lines.len().saturating_sub(inside.height.into()));
+        let lines = last.map(|line| {
+            Line::styled(
+                fit::cut_end(&app.cleaner.line(line), inside.width.into()),
+                DIM,
+            )
+        });
         frame.render_widget(Paragraph::new(lines.collect::<Vec<_>>()), inside);
     }
 }

@@ -8,7 +8,7 @@ use ratatui::widgets::Paragraph;
 
 use super::theme::{BAD, BOLD, DIM, GOOD, PLAIN};
 use super::{fit, pane};
-use crate::migration::Survey;
+use crate::migration::Analysis;
 use crate::propose::moves::Move;
 use crate::report::diff::{DiffLine, Mark};
 use crate::report::words;
@@ -18,45 +18,67 @@ const GUTTER: usize = 7;
 const LISTED_WHEN_NARROW: usize = 4;
 
 pub fn draw(app: &mut App, frame: &mut Frame, area: Rect) {
-    let Some(survey) = app.survey.clone() else {
+    let Some(analysis) = app.analysis.clone() else {
         let inside = pane::framed(frame, area, "Changes");
         return pane::message(frame, inside, "The stack has not been read.");
     };
-    let (files, moves) = (&survey.proposal.files, moves(app, &survey));
+    let (files, moves) = (&analysis.proposal.files, moves(app, &analysis));
     let count = files.len() + 1;
-    let [list_area, diff_area] = match area.width >= pane::WIDE {
-        true => Layout::horizontal([Constraint::Length(48), Constraint::Fill(1)]).areas(area),
-        false => Layout::vertical([
+    let [list_area, diff_area] = if area.width >= pane::WIDE {
+        Layout::horizontal([Constraint::Length(48), Constraint::Fill(1)]).areas(area)
+    } else {
+        Layout::vertical([
             Constraint::Length(count.min(LISTED_WHEN_NARROW) as u16 + 2),
             Constraint::Fill(1),
         ])
-        .areas(area),
+        .areas(area)
     };
     let inside = pane::framed(
         frame,
         list_area,
-        &format!("{} and {}", words::count(files.len(), "file"), words::count(moves.len(), "state move")),
+        &format!(
+            "{} and {}",
+            words::count(files.len(), "file"),
+            words::count(moves.len(), "state move")
+        ),
     );
     let height = usize::from(inside.height);
-    let top = app.changes.index.saturating_sub(height / 2).min(count.saturating_sub(height));
+    let top = app
+        .changes
+        .index
+        .saturating_sub(height / 2)
+        .min(count.saturating_sub(height));
     let row = |index: usize| {
         let (name, what) = match files.get(index) {
             Some(file) if file.before.is_none() => (app.cleaner.path(&file.path), "new"),
             Some(file) if file.after.is_none() => (app.cleaner.path(&file.path), "deleted"),
             Some(file) => (app.cleaner.path(&file.path), "changed"),
-            None => ("addresses in the state".to_owned(), if moves.is_empty() { "same" } else { "moved" }),
+            None => (
+                "addresses in the state".to_owned(),
+                if moves.is_empty() { "same" } else { "moved" },
+            ),
         };
         let name = fit::cut_start(&name, usize::from(inside.width) - 9);
         (
-            Line::from(vec![Span::styled(format!("{what:9}"), DIM), Span::raw(name)]),
+            Line::from(vec![
+                Span::styled(format!("{what:9}"), DIM),
+                Span::raw(name),
+            ]),
             index == app.changes.index,
         )
     };
-    pane::list(frame, inside, (top..count.min(top + height)).map(row).collect(), (top, count));
+    pane::list(
+        frame,
+        inside,
+        (top..count.min(top + height)).map(row).collect(),
+        (top, count),
+    );
 
     let title = files
         .get(app.changes.index)
-        .map_or("Moves in the state".to_owned(), |file| app.cleaner.path(&file.path));
+        .map_or("Moves in the state".to_owned(), |file| {
+            app.cleaner.path(&file.path)
+        });
     let inside = pane::framed(frame, diff_area, &title);
     let (width, cleaner) = (usize::from(inside.width), &app.cleaner);
     match (app.changes.index < files.len(), &app.changes.diff) {
@@ -69,35 +91,64 @@ pub fn draw(app: &mut App, frame: &mut Frame, area: Rect) {
             inside,
             "No address has to move. The plan may yet find objects that were renamed.",
         ),
-        (false, _) => scrolled(frame, inside, &mut app.changes.scroll, &moves, |(place, listed)| {
-            let to = if listed.to.is_empty() { "dropped".to_owned() } else { cleaner.name(&listed.to) };
-            let from = Line::from(vec![
-                Span::raw(cleaner.name(&listed.from)),
-                Span::styled(cleaner.name(place), DIM),
-            ]);
-            let evidence = listed
-                .evidence
-                .iter()
-                .take(3)
-                .map(|agreement| Line::styled(format!("    same {}", cleaner.line(agreement)), DIM));
-            let lines = [from, Line::styled(format!("  → {to}"), GOOD)].into_iter().chain(evidence);
-            lines.flat_map(|line| fit::wrapped(&line, width, 4)).collect()
-        }),
+        (false, _) => scrolled(
+            frame,
+            inside,
+            &mut app.changes.scroll,
+            &moves,
+            |(place, listed)| {
+                let to = if listed.to.is_empty() {
+                    "dropped".to_owned()
+                } else {
+                    cleaner.name(&listed.to)
+                };
+                let from = Line::from(vec![
+                    Span::raw(cleaner.name(&listed.from)),
+                    Span::styled(cleaner.name(place), DIM),
+                ]);
+                let evidence = listed.evidence.iter().take(3).map(|agreement| {
+                    Line::styled(format!("    same {}", cleaner.line(agreement)), DIM)
+                });
+                let lines = [from, Line::styled(format!("  → {to}"), GOOD)]
+                    .into_iter()
+                    .chain(evidence);
+                lines
+                    .flat_map(|line| fit::wrapped(&line, width, 4))
+                    .collect()
+            },
+        ),
     }
 }
 
 /// The rehearsal's moves while it is current, since they include the pairs that its plans found.
-fn moves(app: &App, survey: &Survey) -> Vec<(String, Move)> {
-    let several = survey.workspaces().count() > 1;
+fn moves(app: &App, analysis: &Analysis) -> Vec<(String, Move)> {
+    let several = analysis.workspaces().count() > 1;
     let tagged = |place: String, moves: &[Move]| {
-        let tag = if several { format!("  {place}") } else { String::new() };
-        moves.iter().map(|listed| (tag.clone(), listed.clone())).collect::<Vec<_>>()
+        let tag = if several {
+            format!("  {place}")
+        } else {
+            String::new()
+        };
+        moves
+            .iter()
+            .map(|listed| (tag.clone(), listed.clone()))
+            .collect::<Vec<_>>()
     };
     match app.plans.as_ref().filter(|_| app.staleness().is_none()) {
-        Some(plans) => plans.record.workspaces.iter().flat_map(|w| tagged(w.place(), &w.moves)).collect(),
-        None => survey
+        Some(plans) => plans
+            .record
+            .workspaces
+            .iter()
+            .flat_map(|w| tagged(w.place(), &w.moves))
+            .collect(),
+        None => analysis
             .workspaces()
-            .flat_map(|(site, w)| tagged(crate::migration::describe(&site.root, &w.name), &w.moves.listed))
+            .flat_map(|(site, w)| {
+                tagged(
+                    crate::migration::describe(&site.root, &w.name),
+                    &w.moves.listed,
+                )
+            })
             .collect(),
     }
 }
@@ -123,7 +174,13 @@ fn scrolled<T>(
     let page = fitting(&mut items[top..].iter());
     scroll.fit(last_top + page, page);
     frame.render_widget(
-        Paragraph::new(items[top..].iter().flat_map(&lines).take(height).collect::<Vec<_>>()),
+        Paragraph::new(
+            items[top..]
+                .iter()
+                .flat_map(&lines)
+                .take(height)
+                .collect::<Vec<_>>(),
+        ),
         inside,
     );
     pane::scrollbar(frame, inside, (top, last_top + height));
@@ -143,8 +200,15 @@ fn diff_line(line: &DiffLine) -> Line<'static> {
     let part = |(is_changed, text): &(bool, String)| {
         Span::styled(
             text.clone(),
-            if *is_changed { style.add_modifier(Modifier::BOLD | Modifier::UNDERLINED) } else { style },
+            if *is_changed {
+                style.add_modifier(Modifier::BOLD | Modifier::UNDERLINED)
+            } else {
+                style
+            },
         )
     };
-    gutter.into_iter().chain(line.parts.iter().map(part)).collect()
+    gutter
+        .into_iter()
+        .chain(line.parts.iter().map(part))
+        .collect()
 }

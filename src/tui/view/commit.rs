@@ -7,7 +7,7 @@ use ratatui::text::Span;
 use super::pane::{self, Text};
 use super::terraform;
 use super::theme::{self, ALARM, BOLD, CAUTION, GOOD};
-use crate::migration::{Record, Status};
+use crate::migration::{RehearsalReport, Status};
 use crate::report::words;
 use crate::tui::app::App;
 
@@ -21,7 +21,8 @@ pub fn draw(app: &mut App, frame: &mut Frame, area: Rect) {
         (None, Some(plans)) => before(app, &plans.record),
         (None, None) => {
             let mut text = Text::default();
-            text.line("").plain("Only what was rehearsed can be committed. Press p to plan on a copy.");
+            text.line("")
+                .plain("Only what was rehearsed can be committed. Press p to plan on a copy.");
             if let Some(undo) = &app.undoable {
                 text.gap().plain(format!(
                     "Press z to undo the {} of {}.",
@@ -35,59 +36,102 @@ pub fn draw(app: &mut App, frame: &mut Frame, area: Rect) {
     text.draw_scrolled(frame, inside, &mut app.commit_scroll);
 }
 
-fn before(app: &App, record: &Record) -> Text {
+fn before(app: &App, record: &RehearsalReport) -> Text {
     let mut text = Text::default();
     let badge = if app.staleness().is_some() {
         theme::badge("stale", CAUTION)
     } else {
         theme::verdict(record.verdict())
     };
-    text.line(vec![badge, Span::styled(format!(" {}", words::versions(record)), BOLD)]);
-    let obstacles = record
-        .open_obstacles()
-        .map(|obstacle| app.cleaner.line(&format!("{} {}", obstacle.message, obstacle.remedy)));
+    text.line(vec![
+        badge,
+        Span::styled(format!(" {}", words::versions(record)), BOLD),
+    ]);
+    let obstacles = record.open_obstacles().map(|obstacle| {
+        app.cleaner
+            .line(&format!("{} {}", obstacle.message, obstacle.remedy))
+    });
     let change = |row: &crate::plan::Row| {
-        format!("{} {} ({})", row.action, app.cleaner.name(&row.address), row.risk.to_string().to_lowercase())
+        format!(
+            "{} {} ({})",
+            row.action,
+            app.cleaner.name(&row.address),
+            row.risk.to_string().to_lowercase()
+        )
     };
-    let failures = record
-        .troubles()
-        .map(|trouble| app.cleaner.line(trouble.to_string().lines().next().unwrap_or_default()));
+    let failures = record.troubles().map(|trouble| {
+        app.cleaner
+            .line(trouble.to_string().lines().next().unwrap_or_default())
+    });
     section(
         &mut text,
         "Blocking the commit",
-        failures.chain(obstacles).chain(record.blockers().into_iter().map(change)),
+        failures
+            .chain(obstacles)
+            .chain(record.blockers().into_iter().map(change)),
     );
-    section(&mut text, "You accepted; the next apply will do it", record.accepted().into_iter().map(change));
+    section(
+        &mut text,
+        "You accepted; the next apply will do it",
+        record.accepted().into_iter().map(change),
+    );
     if record.status == Status::NothingToDo {
-        text.gap()
-            .plain(format!("Nothing to write: the files and the state are ready for {}.", record.target));
+        text.gap().plain(format!(
+            "Nothing to write: the files and the state are ready for {}.",
+            record.target
+        ));
         return text;
     }
-    let states = record.workspaces.iter().filter(|workspace| workspace.is_pushed).map(|workspace| {
-        let (place, backend) = (app.cleaner.name(&workspace.place()), app.cleaner.name(&workspace.backend));
-        format!(
-            "the state of {place}, in the {backend} backend: {}",
-            words::count(workspace.moves.len(), "move")
-        )
-    });
+    let states = record
+        .workspaces
+        .iter()
+        .filter(|workspace| workspace.is_pushed)
+        .map(|workspace| {
+            let (place, backend) = (
+                app.cleaner.name(&workspace.place()),
+                app.cleaner.name(&workspace.backend),
+            );
+            format!(
+                "the state of {place}, in the {backend} backend: {}",
+                words::count(workspace.moves.len(), "move")
+            )
+        });
     let files = record.files.iter().map(|file| app.cleaner.path(file));
-    section(&mut text, "Will be written, after a backup to .tfuplift/", states.chain(files));
-    section(&mut text, "Before you commit", record.cautions.iter().map(|caution| app.cleaner.name(caution)));
+    section(
+        &mut text,
+        "Will be written, after a backup to .tfuplift/",
+        states.chain(files),
+    );
+    section(
+        &mut text,
+        "Before you commit",
+        record
+            .cautions
+            .iter()
+            .map(|caution| app.cleaner.name(caution)),
+    );
     if record.route.len() > 1 {
         terraform::route(text.section("Route"), &record.route);
     }
     text
 }
 
-fn after(app: &App, record: &Record) -> Text {
+fn after(app: &App, record: &RehearsalReport) -> Text {
     let mut text = Text::default();
-    let moves: usize = record.workspaces.iter().map(|workspace| workspace.moves.len()).sum();
+    let moves: usize = record
+        .workspaces
+        .iter()
+        .map(|workspace| workspace.moves.len())
+        .sum();
     let summary = format!(
         " {} written, {} made; every object has its id.",
         words::count(record.files.len(), "file"),
         words::count(moves, "move")
     );
-    text.line(vec![theme::badge("committed", BOLD.patch(GOOD)), Span::styled(summary, BOLD)]);
+    text.line(vec![
+        theme::badge("committed", BOLD.patch(GOOD)),
+        Span::styled(summary, BOLD),
+    ]);
     if record.is_blocked() {
         text.gap().styled(
             "Do not apply: the plan in the real folder differs from the rehearsal. Step 4 shows it.",

@@ -16,13 +16,18 @@ pub fn cut_end(text: &str, width: usize) -> String {
     if text.width() <= width {
         text.to_owned()
     } else {
-        take(text.chars(), width.saturating_sub(1)).chain(['…']).collect()
+        take(text.chars(), width.saturating_sub(1))
+            .chain(['…'])
+            .collect()
     }
 }
 
 /// Keeps the end, as of a path.
 pub fn cut_start(text: &str, width: usize) -> String {
-    cut_end(&text.chars().rev().collect::<String>(), width).chars().rev().collect()
+    cut_end(&text.chars().rev().collect::<String>(), width)
+        .chars()
+        .rev()
+        .collect()
 }
 
 fn take(characters: impl Iterator<Item = char>, width: usize) -> impl Iterator<Item = char> {
@@ -39,22 +44,35 @@ pub fn distinct(name: &str, width: usize, others: &[String]) -> String {
     }
     let letters: Vec<char> = name.chars().collect();
     let length = letters.len();
-    let differences = others.iter().filter(|other| *other != name).filter_map(|other| {
-        let head = name.chars().zip(other.chars()).take_while(|(a, b)| a == b).count();
-        let tail = name
-            .chars()
-            .rev()
-            .zip(other.chars().rev())
-            .take_while(|(a, b)| a == b)
-            .count()
-            .min(length - head);
-        ((head + tail) * 2 >= length).then_some((head, length - tail))
-    });
+    let differences = others
+        .iter()
+        .filter(|other| *other != name)
+        .filter_map(|other| {
+            let head = name
+                .chars()
+                .zip(other.chars())
+                .take_while(|(a, b)| a == b)
+                .count();
+            let tail = name
+                .chars()
+                .rev()
+                .zip(other.chars().rev())
+                .take_while(|(a, b)| a == b)
+                .count()
+                .min(length - head);
+            ((head + tail) * 2 >= length).then_some((head, length - tail))
+        });
     // Without a look-alike, what follows the type says the most.
-    let own_name = name.rsplit_once('.').map_or(0, |(head, _)| head.chars().count() + 1);
-    let (start, end) = differences.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or((own_name, length));
+    let own_name = name
+        .rsplit_once('.')
+        .map_or(0, |(head, _)| head.chars().count() + 1);
+    let (start, end) = differences
+        .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+        .unwrap_or((own_name, length));
     let is_boundary = |at: usize| matches!(letters[at], '.' | '-' | '_' | '[' | ']');
-    let start = (0..start).rfind(|at| is_boundary(*at)).map_or(0, |at| at + 1);
+    let start = (0..start)
+        .rfind(|at| is_boundary(*at))
+        .map_or(0, |at| at + 1);
     let end = (end..length).find(|at| is_boundary(*at)).unwrap_or(length);
     let part = |range: std::ops::Range<usize>| letters[range].iter().collect::<String>();
     let (head, core, tail) = (part(0..start), part(start..end), part(end..length));
@@ -65,22 +83,33 @@ pub fn distinct(name: &str, width: usize, others: &[String]) -> String {
             .chars()
             .fold(first, |text, character| text + &character.to_string());
     };
-    let head = if head.is_empty() { head } else { cut_end(&head, room + 1) };
+    let head = if head.is_empty() {
+        head
+    } else {
+        cut_end(&head, room + 1)
+    };
     cut_end(&format!("{head}{core}{tail}"), width)
 }
 
 /// Breaks a line at spaces where it can, and indents what follows by `hang`.
 pub fn wrapped(line: &Line, width: usize, hang: usize) -> Vec<Line<'static>> {
-    let styled = line
-        .spans
-        .iter()
-        .flat_map(|span| span.content.chars().map(|character| (character, line.style.patch(span.style))));
+    let styled = line.spans.iter().flat_map(|span| {
+        span.content
+            .chars()
+            .map(|character| (character, line.style.patch(span.style)))
+    });
     let (cells, mut lines): (Vec<_>, Vec<Line>) = (styled.collect(), Vec::new());
     let mut rest = &cells[..];
     while !rest.is_empty() || lines.is_empty() {
-        let indent = if lines.is_empty() { 0 } else { hang.min(width / 2) };
-        let fits =
-            take(rest.iter().map(|(character, _)| *character), width - indent).count().max(1).min(rest.len());
+        let indent = if lines.is_empty() {
+            0
+        } else {
+            hang.min(width / 2)
+        };
+        let fits = take(rest.iter().map(|(character, _)| *character), width - indent)
+            .count()
+            .max(1)
+            .min(rest.len());
         let is_break = |at: &usize| rest.get(*at).is_none_or(|(character, _)| *character == ' ');
         let first_word = rest
             .iter()
@@ -90,13 +119,19 @@ pub fn wrapped(line: &Line, width: usize, hang: usize) -> Vec<Line<'static>> {
         // A word that is longer than a line has to be broken anyway, so it may as well start here.
         let word_fits_next =
             |at: &usize| (at + 1..=at + 1 + width - hang.min(width / 2)).any(|end| is_break(&end));
-        let at_space =
-            (first_word + 1..=fits).rev().find(is_break).filter(|at| *at == fits || word_fits_next(at));
+        let at_space = (first_word + 1..=fits)
+            .rev()
+            .find(is_break)
+            .filter(|at| *at == fits || word_fits_next(at));
         let (taken, left) = rest.split_at(at_space.unwrap_or(fits));
         let runs = taken
             .chunk_by(|a, b| a.1 == b.1)
             .map(|run| Span::styled(run.iter().map(|cell| cell.0).collect::<String>(), run[0].1));
-        lines.push(std::iter::once(Span::raw(" ".repeat(indent))).chain(runs).collect());
+        lines.push(
+            std::iter::once(Span::raw(" ".repeat(indent)))
+                .chain(runs)
+                .collect(),
+        );
         rest = &left[usize::from(left.first().is_some_and(|cell| cell.0 == ' '))..];
     }
     lines
@@ -121,7 +156,10 @@ mod tests {
         );
         for width in 0..70 {
             assert!(distinct(&names[0], width, &names).width() <= width.max(1));
-            assert!(distinct("aws_vpc.日本語の名前がとても長い場合", width, &[]).width() <= width.max(1));
+            assert!(
+                distinct("aws_vpc.日本語の名前がとても長い場合", width, &[]).width()
+                    <= width.max(1)
+            );
         }
     }
 

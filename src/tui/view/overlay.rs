@@ -16,13 +16,23 @@ use crate::tui::keymap::{BINDINGS, Page};
 use crate::tui::rows::Scroll;
 
 pub fn draw(app: &mut App, frame: &mut Frame, area: Rect) {
-    let Some((overlay, mut scroll)) = app.overlay else { return };
+    let Some((overlay, mut scroll)) = app.overlay else {
+        return;
+    };
     let (title, text) = match overlay {
-        Overlay::Help => {
-            (format!("Keys in step {}, {}", app.page as usize + 1, app.page.title()), help(app.page))
-        }
+        Overlay::Help => (
+            format!(
+                "Keys in step {}, {}",
+                app.page as usize + 1,
+                app.page.title()
+            ),
+            help(app.page),
+        ),
         Overlay::Details if app.page == Page::Plan => {
-            let row = app.plans.as_ref().and_then(|plans| plans.selected(app.plan_tab));
+            let row = app
+                .plans
+                .as_ref()
+                .and_then(|plans| plans.selected(app.plan_tab));
             (
                 row.map(|(_, row)| format!("{} {}", row.action, app.cleaner.name(&row.address)))
                     .unwrap_or_default(),
@@ -33,7 +43,10 @@ pub fn draw(app: &mut App, frame: &mut Frame, area: Rect) {
         Overlay::Problem => {
             let mut text = Text::default();
             text.plain(
-                app.problem.as_ref().map(|problem| app.cleaner.lines(&problem.message)).unwrap_or_default(),
+                app.problem
+                    .as_ref()
+                    .map(|problem| app.cleaner.lines(&problem.message))
+                    .unwrap_or_default(),
             );
             ("That did not work".to_owned(), text)
         }
@@ -44,7 +57,10 @@ pub fn draw(app: &mut App, frame: &mut Frame, area: Rect) {
     };
     frame.buffer_mut().set_style(area, DIM);
     let (area, border) = match overlay {
-        Overlay::Problem => (dialog(area, text.height(dialog(area, 0).width - 4) + 2), ALARM),
+        Overlay::Problem => (
+            dialog(area, text.height(dialog(area, 0).width - 4) + 2),
+            ALARM,
+        ),
         _ => (area, ACCENT),
     };
     frame.render_widget(Clear, area);
@@ -54,18 +70,26 @@ pub fn draw(app: &mut App, frame: &mut Frame, area: Rect) {
 }
 
 pub fn dialog(area: Rect, height: u16) -> Rect {
-    area.centered(Constraint::Length((area.width - 2).min(110)), Constraint::Length(height))
+    area.centered(
+        Constraint::Length((area.width - 2).min(110)),
+        Constraint::Length(height),
+    )
 }
 
 fn help(page: Page) -> Text {
     let mut text = Text::default();
-    let (own, general): (Vec<_>, Vec<_>) =
-        BINDINGS.iter().filter(|binding| binding.is_on(page)).partition(|binding| !binding.pages.is_empty());
+    let (own, general): (Vec<_>, Vec<_>) = BINDINGS
+        .iter()
+        .filter(|binding| binding.is_on(page))
+        .partition(|binding| !binding.pages.is_empty());
     for (title, bindings) in [("Here", own), ("Anywhere", general)] {
         text.section(title);
         for binding in bindings {
             text.hanging(
-                vec![Span::styled(format!("{:13}", binding.keys.join(" ")), ACCENT), Span::raw(binding.help)],
+                vec![
+                    Span::styled(format!("{:13}", binding.keys.join(" ")), ACCENT),
+                    Span::raw(binding.help),
+                ],
                 13,
             );
         }
@@ -84,14 +108,25 @@ fn commands(app: &App, frame: &mut Frame, area: Rect, scroll: &mut Scroll) {
         let (end, style) = match command.end {
             Some((outcome, took)) => (
                 format!("{outcome} after {:.2}s", took.as_secs_f64()),
-                if outcome == Outcome::Exited(0) { DIM } else { BAD },
+                if outcome == Outcome::Exited(0) {
+                    DIM
+                } else {
+                    BAD
+                },
             ),
             None => ("running".to_owned(), ACCENT),
         };
         lines.extend([Line::raw(""), Line::styled(format!("# {end}"), style)]);
         let folder = shell_words(["cd", &command.folder.to_string_lossy()]);
-        for (text, style) in [(app.cleaner.name(&folder), DIM), (app.cleaner.line(&command.line), PLAIN)] {
-            lines.extend(continued(&text, width).into_iter().map(|line| Line::styled(line, style)));
+        for (text, style) in [
+            (app.cleaner.name(&folder), DIM),
+            (app.cleaner.line(&command.line), PLAIN),
+        ] {
+            lines.extend(
+                continued(&text, width)
+                    .into_iter()
+                    .map(|line| Line::styled(line, style)),
+            );
         }
     }
     frame.render_widget(Clear, area);

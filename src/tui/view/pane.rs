@@ -4,7 +4,9 @@ use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Margin, Rect};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
-use ratatui::widgets::{Block, BorderType, Paragraph, Scrollbar, ScrollbarOrientation, ScrollbarState};
+use ratatui::widgets::{
+    Block, BorderType, Paragraph, Scrollbar, ScrollbarOrientation, ScrollbarState,
+};
 
 use super::fit;
 use super::theme::{BOLD, DIM, PLAIN, REVERSED};
@@ -19,23 +21,36 @@ pub fn framed(frame: &mut Frame, area: Rect, title: &str) -> Rect {
 }
 
 pub fn framed_in(frame: &mut Frame, area: Rect, title: &str, border: Style) -> Rect {
-    frame.render_widget(Block::bordered().border_type(BorderType::Rounded).border_style(border), area);
+    frame.render_widget(
+        Block::bordered()
+            .border_type(BorderType::Rounded)
+            .border_style(border),
+        area,
+    );
     if !title.is_empty() {
-        let title = format!(" {} ", fit::cut_end(title, usize::from(area.width).saturating_sub(6)));
+        let title = format!(
+            " {} ",
+            fit::cut_end(title, usize::from(area.width).saturating_sub(6))
+        );
         let reset = Style::reset().patch(BOLD);
-        frame.render_widget(Span::styled(title, reset), Rect { height: 1, ..area }.inner(Margin::new(1, 0)));
+        frame.render_widget(
+            Span::styled(title, reset),
+            Rect { height: 1, ..area }.inner(Margin::new(1, 0)),
+        );
     }
     area.inner(Margin::new(2, 1))
 }
 
 /// A list above its details, or beside them where there is room.
 pub fn list_and_details(area: Rect, details_height: u16) -> [Rect; 2] {
-    match area.width >= WIDE {
-        true => Layout::horizontal([Constraint::Percentage(58), Constraint::Fill(1)]).areas(area),
-        false => {
-            Layout::vertical([Constraint::Fill(1), Constraint::Length(details_height.max(area.height / 3))])
-                .areas(area)
-        }
+    if area.width >= WIDE {
+        Layout::horizontal([Constraint::Percentage(58), Constraint::Fill(1)]).areas(area)
+    } else {
+        Layout::vertical([
+            Constraint::Fill(1),
+            Constraint::Length(details_height.max(area.height / 3)),
+        ])
+        .areas(area)
     }
 }
 
@@ -44,9 +59,15 @@ pub fn list(frame: &mut Frame, inside: Rect, rows: Vec<(Line, bool)>, extent: (u
     for ((line, is_selected), row) in rows.into_iter().zip(inside.rows()) {
         frame.render_widget(line, row);
         if is_selected {
-            let whole = Rect { x: row.x - 1, width: row.width + 2, ..row };
+            let whole = Rect {
+                x: row.x - 1,
+                width: row.width + 2,
+                ..row
+            };
             frame.render_widget(Span::raw("▸"), whole);
-            frame.buffer_mut().set_style(whole, Style::reset().patch(REVERSED));
+            frame
+                .buffer_mut()
+                .set_style(whole, Style::reset().patch(REVERSED));
         }
     }
     scrollbar(frame, inside, extent);
@@ -59,11 +80,15 @@ pub fn scrollbar(frame: &mut Frame, inside: Rect, (top, length): (usize, usize))
             .begin_symbol(None)
             .end_symbol(None)
             .track_symbol(None);
-        let mut state =
-            ScrollbarState::new(length - height + 1).position(top).viewport_content_length(height);
+        let mut state = ScrollbarState::new(length - height + 1)
+            .position(top)
+            .viewport_content_length(height);
         frame.render_stateful_widget(
             bar.thumb_symbol("┃").thumb_style(Style::reset()),
-            Rect { width: inside.width + 2, ..inside },
+            Rect {
+                width: inside.width + 2,
+                ..inside
+            },
             &mut state,
         );
     }
@@ -84,7 +109,11 @@ impl Text {
     }
 
     pub fn styled(&mut self, text: impl Into<String>, style: Style) -> &mut Self {
-        self.0.extend(text.into().lines().map(|line| (Line::styled(line.to_owned(), style), 0)));
+        self.0.extend(
+            text.into()
+                .lines()
+                .map(|line| (Line::styled(line.to_owned(), style), 0)),
+        );
         self
     }
 
@@ -98,18 +127,27 @@ impl Text {
     }
 
     pub fn gap(&mut self) -> &mut Self {
-        if self.0.is_empty() { self } else { self.line("") }
+        if self.0.is_empty() {
+            self
+        } else {
+            self.line("")
+        }
     }
 
     pub fn bullet(&mut self, mark: &str, text: impl Into<String>) -> &mut Self {
         self.hanging(
-            vec![Span::styled(format!("{mark} "), DIM), Span::raw(text.into())],
+            vec![
+                Span::styled(format!("{mark} "), DIM),
+                Span::raw(text.into()),
+            ],
             mark.chars().count() + 1,
         )
     }
 
     fn wrapped(&self, width: u16) -> impl Iterator<Item = Line<'static>> {
-        self.0.iter().flat_map(move |(line, hang)| fit::wrapped(line, width.into(), *hang))
+        self.0
+            .iter()
+            .flat_map(move |(line, hang)| fit::wrapped(line, width.into(), *hang))
     }
 
     pub fn height(&self, width: u16) -> u16 {
@@ -122,8 +160,15 @@ impl Text {
         let mut lines: Vec<Line> = self.wrapped(inside.width).take(height + 1).collect();
         if lines.len() > height {
             lines.truncate(height);
-            let below = Rect { y: inside.bottom(), height: 1, ..inside };
-            frame.render_widget(Line::from(Span::styled(format!(" {more} "), DIM)).right_aligned(), below);
+            let below = Rect {
+                y: inside.bottom(),
+                height: 1,
+                ..inside
+            };
+            frame.render_widget(
+                Line::from(Span::styled(format!(" {more} "), DIM)).right_aligned(),
+                below,
+            );
         }
         frame.render_widget(Paragraph::new(lines), inside);
     }
@@ -138,5 +183,8 @@ impl Text {
 
 /// A pane with nothing but a short message.
 pub fn message(frame: &mut Frame, inside: Rect, text: &str) {
-    Text::default().line("").plain(text).draw(frame, inside, "…");
+    Text::default()
+        .line("")
+        .plain(text)
+        .draw(frame, inside, "…");
 }

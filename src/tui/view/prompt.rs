@@ -15,16 +15,19 @@ use crate::tui::app::{App, Prompt, Question};
 const MOST_CHOICES: usize = 8;
 
 pub fn draw(app: &mut App, frame: &mut Frame, body: Rect, status: Rect) {
-    let Some(prompt) = &mut app.prompt else { return };
+    let Some(prompt) = &mut app.prompt else {
+        return;
+    };
     let choices = prompt.choices.len().min(MOST_CHOICES);
     prompt.choices.fit(choices);
     let Some(prompt) = &app.prompt else { return };
     frame.render_widget(Clear, status);
     let remark = match &prompt.objection {
         Some(objection) => Span::styled(format!(" ✗ {}", app.cleaner.name(objection)), ALARM),
-        None if against_kops(app, prompt) => {
-            Span::styled(" ! kOps will generate another name, and its next plan would destroy this.", ALARM)
-        }
+        None if against_kops(app, prompt) => Span::styled(
+            " ! kOps will generate another name, and its next plan would destroy this.",
+            ALARM,
+        ),
         None if matches!(prompt.question, Question::Name(_)) => {
             Span::styled(" ✓ This name is valid and free.", GOOD)
         }
@@ -34,7 +37,16 @@ pub fn draw(app: &mut App, frame: &mut Frame, body: Rect, status: Rect) {
     let Some((title, text)) = wording(app, prompt) else {
         if matches!(prompt.question, Question::Filter) {
             frame.render_widget(Span::styled(" /", ACCENT), status);
-            field(app, prompt, frame, Rect { x: status.x + 2, width: status.width - 3, ..status });
+            field(
+                app,
+                prompt,
+                frame,
+                Rect {
+                    x: status.x + 2,
+                    width: status.width - 3,
+                    ..status
+                },
+            );
         }
         return;
     };
@@ -47,27 +59,60 @@ pub fn draw(app: &mut App, frame: &mut Frame, body: Rect, status: Rect) {
         frame,
         area,
         title,
-        if matches!(prompt.question, Question::GiveUp(..)) { ALARM } else { ACCENT },
+        if matches!(prompt.question, Question::GiveUp(..)) {
+            ALARM
+        } else {
+            ACCENT
+        },
     );
-    let heights = [height, u16::from(has_field), u16::from(has_field), choices as u16];
+    let heights = [
+        height,
+        u16::from(has_field),
+        u16::from(has_field),
+        choices as u16,
+    ];
     let [text_area, _, field_area, choices_area] =
         Layout::vertical(heights.map(Constraint::Length)).areas(inside);
     text.draw(frame, text_area, "…");
     if has_field {
         frame.render_widget(Span::styled("> ", ACCENT), field_area);
-        field(app, prompt, frame, Rect { x: field_area.x + 2, width: field_area.width - 2, ..field_area });
+        field(
+            app,
+            prompt,
+            frame,
+            Rect {
+                x: field_area.x + 2,
+                width: field_area.width - 2,
+                ..field_area
+            },
+        );
     }
-    let names: Vec<String> = prompt.choices.window().map(|(name, _)| app.cleaner.name(name)).collect();
+    let names: Vec<String> = prompt
+        .choices
+        .window()
+        .map(|(name, _)| app.cleaner.name(name))
+        .collect();
     let rows = names
         .iter()
         .zip(prompt.choices.window())
-        .map(|(name, (_, at))| (Line::raw(fit::distinct(name, inside.width.into(), &names)), at));
+        .map(|(name, (_, at))| {
+            (
+                Line::raw(fit::distinct(name, inside.width.into(), &names)),
+                at,
+            )
+        });
     pane::list(frame, choices_area, rows.collect(), prompt.choices.extent());
 }
 
 fn against_kops(app: &App, prompt: &Prompt) -> bool {
-    let (typed, Some(survey)) = (prompt.input.value(), &app.survey) else { return false };
-    let differs = |rename, name: &str| survey.kops_name(rename).is_some_and(|generated| generated != name);
+    let (typed, Some(analysis)) = (prompt.input.value(), &app.analysis) else {
+        return false;
+    };
+    let differs = |rename, name: &str| {
+        analysis
+            .kops_name(rename)
+            .is_some_and(|generated| generated != name)
+    };
     match &prompt.question {
         Question::Name(rename) => differs(rename, typed),
         Question::Prefix => app
@@ -80,19 +125,28 @@ fn against_kops(app: &App, prompt: &Prompt) -> bool {
 
 pub fn field(app: &App, prompt: &Prompt, frame: &mut Frame, area: Rect) {
     let room = usize::from(area.width) - 1;
-    let (text, cursor) = match prompt.question.is_secret() {
-        true => ("•".repeat(prompt.input.value().chars().count().min(room)), prompt.input.cursor().min(room)),
-        false => {
-            let hidden = prompt.input.visual_scroll(room);
-            (
-                app.cleaner.name(prompt.input.value()).chars().skip(hidden).collect(),
-                prompt.input.visual_cursor().saturating_sub(hidden),
-            )
-        }
+    let (text, cursor) = if prompt.question.is_secret() {
+        (
+            "•".repeat(prompt.input.value().chars().count().min(room)),
+            prompt.input.cursor().min(room),
+        )
+    } else {
+        let hidden = prompt.input.visual_scroll(room);
+        (
+            app.cleaner
+                .name(prompt.input.value())
+                .chars()
+                .skip(hidden)
+                .collect(),
+            prompt.input.visual_cursor().saturating_sub(hidden),
+        )
     };
     frame.render_widget(Clear, area);
     frame.render_widget(
-        Span::styled(text, Style::new().add_modifier(Modifier::BOLD | Modifier::UNDERLINED)),
+        Span::styled(
+            text,
+            Style::new().add_modifier(Modifier::BOLD | Modifier::UNDERLINED),
+        ),
         area,
     );
     frame.set_cursor_position((area.x + cursor as u16, area.y));
@@ -105,9 +159,14 @@ fn wording(app: &App, prompt: &Prompt) -> Option<(&'static str, Text)> {
         Question::Filter | Question::Name(_) => return None,
         Question::Prefix => {
             let renames = app.renames_to_prefix();
-            let example = renames
-                .first()
-                .map(|first| name(&format!("{} becomes {}{}", first.old, prompt.input.value(), first.old)));
+            let example = renames.first().map(|first| {
+                name(&format!(
+                    "{} becomes {}{}",
+                    first.old,
+                    prompt.input.value(),
+                    first.old
+                ))
+            });
             (
                 "Prefix",
                 format!(
@@ -117,20 +176,37 @@ fn wording(app: &App, prompt: &Prompt) -> Option<(&'static str, Text)> {
                 ),
             )
         }
-        Question::ProviderSource(provider) => {
-            ("Provider source", format!("Where is {} published? Write NAMESPACE/TYPE.", name(provider)))
-        }
-        Question::Install => ("Install", "Such as 0.11.14, 0.12, 1.15, tofu or aws@2.70.0.".to_owned()),
-        Question::Pair { from, .. } => {
-            ("Move", format!("Which of these is {} under a new name? Type to filter.", name(from)))
-        }
-        Question::GiveUp(..) => ("Data at risk", "The next apply will erase what this holds.".to_owned()),
+        Question::ProviderSource(provider) => (
+            "Provider source",
+            format!(
+                "Where is {} published? Write NAMESPACE/TYPE.",
+                name(provider)
+            ),
+        ),
+        Question::Install => (
+            "Install",
+            "Such as 0.11.14, 0.12, 1.15, tofu or aws@2.70.0.".to_owned(),
+        ),
+        Question::Pair { from, .. } => (
+            "Move",
+            format!(
+                "Which of these is {} under a new name? Type to filter.",
+                name(from)
+            ),
+        ),
+        Question::GiveUp(..) => (
+            "Data at risk",
+            "The next apply will erase what this holds.".to_owned(),
+        ),
         Question::Waive(_) => {
             let obstacle = app
                 .acceptable_obstacle()
                 .map(|obstacle| app.cleaner.line(&obstacle.message))
                 .unwrap_or_default();
-            ("Go on regardless", format!("{obstacle}\nThis accepts every obstacle of its kind."))
+            (
+                "Go on regardless",
+                format!("{obstacle}\nThis accepts every obstacle of its kind."),
+            )
         }
         Question::VariableName => ("Variable", "Which variable do you want to set?".to_owned()),
         Question::Variables(names) => (
@@ -140,21 +216,43 @@ fn wording(app: &App, prompt: &Prompt) -> Option<(&'static str, Text)> {
                 name(names.first()?)
             ),
         ),
-        Question::BackendName => ("Backend", "Which setting of the backend do you want to give?".to_owned()),
-        Question::BackendValue(setting) => {
-            ("Backend", format!("The value of {}. It is neither shown nor saved.", name(setting)))
-        }
-        Question::Runbook => ("Runbook", "Write it to this file in the stack's folder.".to_owned()),
+        Question::BackendName => (
+            "Backend",
+            "Which setting of the backend do you want to give?".to_owned(),
+        ),
+        Question::BackendValue(setting) => (
+            "Backend",
+            format!(
+                "The value of {}. It is neither shown nor saved.",
+                name(setting)
+            ),
+        ),
+        Question::Runbook => (
+            "Runbook",
+            "Write it to this file in the stack's folder.".to_owned(),
+        ),
         Question::Commit => {
             let record = &app.plans.as_ref()?.record;
-            let states = record.workspaces.iter().filter(|workspace| workspace.is_pushed).count();
-            let (files, states) = (words::count(record.files.len(), "file"), words::count(states, "state"));
-            ("Commit", format!("This writes {files} and {states}, and changes no infrastructure."))
+            let states = record
+                .workspaces
+                .iter()
+                .filter(|workspace| workspace.is_pushed)
+                .count();
+            let (files, states) = (
+                words::count(record.files.len(), "file"),
+                words::count(states, "state"),
+            );
+            (
+                "Commit",
+                format!("This writes {files} and {states}, and changes no infrastructure."),
+            )
         }
         Question::Undo => {
             let undo = app.undoable.as_ref()?;
-            let (files, states) =
-                (words::count(undo.files.len(), "file"), words::count(undo.states.len(), "state"));
+            let (files, states) = (
+                words::count(undo.files.len(), "file"),
+                words::count(undo.states.len(), "state"),
+            );
             (
                 "Undo",
                 format!(
@@ -168,7 +266,12 @@ fn wording(app: &App, prompt: &Prompt) -> Option<(&'static str, Text)> {
             "Interrupted commit",
             "This finishes it, or rolls it back if someone has written since.".to_owned(),
         ),
-        Question::Quit if app.running.as_ref().is_some_and(|running| running.kind.writes()) => {
+        Question::Quit
+            if app
+                .running
+                .as_ref()
+                .is_some_and(|running| running.kind.writes()) =>
+        {
             ("Quit", "Quit once the commit has ended?".to_owned())
         }
         Question::Quit => ("Quit", "Terraform is running. Stop it and quit?".to_owned()),
@@ -176,7 +279,11 @@ fn wording(app: &App, prompt: &Prompt) -> Option<(&'static str, Text)> {
     let mut text = Text::default();
     text.plain(body);
     if let Some(phrase) = prompt.question.phrase() {
-        text.line(vec![Span::raw("Type "), Span::styled(name(phrase), BOLD), Span::raw(" to go on.")]);
+        text.line(vec![
+            Span::raw("Type "),
+            Span::styled(name(phrase), BOLD),
+            Span::raw(" to go on."),
+        ]);
     }
     Some((title, text))
 }

@@ -7,7 +7,7 @@ use ratatui::text::{Line, Span};
 use super::fit;
 use super::pane::{self, Text};
 use super::theme::{ACCENT, ALARM, BOLD, CAUTION, DIM, PLAIN};
-use crate::migration::{self, Survey};
+use crate::migration::{self, Analysis};
 use crate::propose::providers::{Pick, ProviderChoice, catalogue};
 use crate::tui::app::App;
 use crate::tui::items::Tool;
@@ -23,14 +23,21 @@ pub fn draw(app: &mut App, frame: &mut Frame, area: Rect) {
         pane::message(
             frame,
             inside,
-            if app.running.is_some() { "Looking…" } else { "None was found. Press i to install one." },
+            if app.running.is_some() {
+                "Looking…"
+            } else {
+                "None was found. Press i to install one."
+            },
         );
     }
-    let rows = app.tools.window().map(|(tool, at)| (row(app, tool, inside.width.into()), at));
+    let rows = app
+        .tools
+        .window()
+        .map(|(tool, at)| (row(app, tool, inside.width.into()), at));
     pane::list(frame, inside, rows.collect(), app.tools.extent());
     let inside = pane::framed(frame, details_area, "Providers and route");
-    if let Some(survey) = &app.survey {
-        details(app, survey).draw(frame, inside, "step 5 has the whole route");
+    if let Some(analysis) = &app.analysis {
+        details(app, analysis).draw(frame, inside, "step 5 has the whole route");
     }
 }
 
@@ -43,58 +50,96 @@ fn row(app: &App, tool: &Tool, width: usize) -> Line<'static> {
     match tool {
         Tool::Missing(release) => Line::from(vec![
             Span::styled(format!("{:8}", role(*release)), ACCENT),
-            Span::styled(format!("{release} is missing or too old; enter installs it"), ALARM),
+            Span::styled(
+                format!("{release} is missing or too old; enter installs it"),
+                ALARM,
+            ),
         ]),
         Tool::Found(binary) => {
-            let role = if app.binary(binary.release) == Some(binary) { role(binary.release) } else { "" };
+            let role = if app.binary(binary.release) == Some(binary) {
+                role(binary.release)
+            } else {
+                ""
+            };
             Line::from(vec![
                 Span::styled(format!("{role:8}"), ACCENT),
-                Span::styled(format!("{binary:19}"), if role.is_empty() { PLAIN } else { BOLD }),
+                Span::styled(
+                    format!("{binary:19}"),
+                    if role.is_empty() { PLAIN } else { BOLD },
+                ),
                 Span::raw(format!("{:13}", binary.origin)),
-                Span::styled(fit::cut_start(&app.cleaner.path(&binary.path), width.saturating_sub(40)), DIM),
+                Span::styled(
+                    fit::cut_start(&app.cleaner.path(&binary.path), width.saturating_sub(40)),
+                    DIM,
+                ),
             ])
         }
     }
 }
 
-fn details(app: &App, survey: &Survey) -> Text {
+fn details(app: &App, analysis: &Analysis) -> Text {
     let mut text = Text::default();
-    let providers = &survey.provisions.choices.by_name;
+    let providers = &analysis.provisions.choices.by_name;
     let width = providers.keys().map(String::len).max().unwrap_or(0);
     for (name, choice) in providers {
-        let label = Span::styled(format!("{}  ", fit::padded(&app.cleaner.name(name), width)), BOLD);
-        text.hanging(vec![label, provider(survey, name, choice)], width + 2);
+        let label = Span::styled(
+            format!("{}  ", fit::padded(&app.cleaner.name(name), width)),
+            BOLD,
+        );
+        text.hanging(vec![label, provider(analysis, name, choice)], width + 2);
     }
     if providers.is_empty() {
         text.styled("The stack uses no provider.", DIM);
     }
-    for failure in &survey.provisions.without_schema {
+    for failure in &analysis.provisions.without_schema {
         text.styled(app.cleaner.line(failure), CAUTION);
     }
     text.gap();
-    route(&mut text, &migration::route(survey));
+    route(&mut text, &migration::route(analysis));
     text
 }
 
 pub fn route(text: &mut Text, hops: &[migration::record::Hop]) {
     for hop in hops {
-        let labels =
-            std::iter::once(format!("{} → {}", hop.from, hop.to)).chain(std::iter::repeat(String::new()));
-        let changes =
-            hop.changes.iter().map(String::as_str).chain(hop.changes.is_empty().then_some("nothing changes"));
+        let labels = std::iter::once(format!("{} → {}", hop.from, hop.to))
+            .chain(std::iter::repeat(String::new()));
+        let changes = hop
+            .changes
+            .iter()
+            .map(String::as_str)
+            .chain(hop.changes.is_empty().then_some("nothing changes"));
         for (label, change) in labels.zip(changes) {
-            text.hanging(vec![Span::styled(fit::padded(&label, 13), BOLD), Span::raw(change.to_owned())], 20);
+            text.hanging(
+                vec![
+                    Span::styled(fit::padded(&label, 13), BOLD),
+                    Span::raw(change.to_owned()),
+                ],
+                20,
+            );
         }
     }
 }
 
-fn provider(survey: &Survey, name: &str, choice: &ProviderChoice) -> Span<'static> {
-    let today = choice.today.at_hand().filter(|_| survey.origin() == Release::V0_11);
-    let is_too_old = today.zip(catalogue::known(name)).is_some_and(|(version, known)| *version < known.first);
+fn provider(analysis: &Analysis, name: &str, choice: &ProviderChoice) -> Span<'static> {
+    let today = choice
+        .today
+        .at_hand()
+        .filter(|_| analysis.origin() == Release::V0_11);
+    let is_too_old = today
+        .zip(catalogue::known(name))
+        .is_some_and(|(version, known)| *version < known.first);
     match (today, &choice.target) {
         (_, pick @ Pick::Wanted(_)) => {
-            let version = pick.version().map_or("a version".to_owned(), ToString::to_string);
-            Span::styled(format!("{version} for {} is not at hand; i installs it", survey.target), ALARM)
+            let version = pick
+                .version()
+                .map_or("a version".to_owned(), ToString::to_string);
+            Span::styled(
+                format!(
+                    "{version} for {} is not at hand; i installs it",
+                    analysis.target
+                ),
+                ALARM,
+            )
         }
         (Some(today), Pick::AtHand(target)) if is_too_old => {
             Span::styled(format!("{today} is too old for 0.12 → {target}"), CAUTION)

@@ -58,11 +58,30 @@ const GRAMMAR: [(char, &[&str], &[&str]); 7] = [
         ],
     ),
     // Divisors.
-    ('D', &["2", "3", "-2", "var.seven", "var.minus", "var.digits", "var.yes"], &["(<C> ? <D> : <D>)"]),
+    (
+        'D',
+        &[
+            "2",
+            "3",
+            "-2",
+            "var.seven",
+            "var.minus",
+            "var.digits",
+            "var.yes",
+        ],
+        &["(<C> ? <D> : <D>)"],
+    ),
     (
         'F',
         &["0.5", "2.0", "0.1", "1.25"],
-        &["(<W>) * <F>", "(<F> + <W>)", "(<W>) / 4.0", "(<F>) / 3", "max(<W>, <F>)", "abs(<W>)"],
+        &[
+            "(<W>) * <F>",
+            "(<F> + <W>)",
+            "(<W>) / 4.0",
+            "(<F>) / 3",
+            "max(<W>, <F>)",
+            "abs(<W>)",
+        ],
     ),
     // Conditions.
     (
@@ -134,7 +153,15 @@ const GRAMMAR: [(char, &[&str], &[&str]); 7] = [
     // Lists of strings.
     (
         'L',
-        &["var.names", "var.numbers", "var.flags", "var.none", "local.numbers", "local.spliced", "list()"],
+        &[
+            "var.names",
+            "var.numbers",
+            "var.flags",
+            "var.none",
+            "local.numbers",
+            "local.spliced",
+            "list()",
+        ],
         &[
             "list(<S>, <S>)",
             "concat(<L>, <L>)",
@@ -152,17 +179,31 @@ const GRAMMAR: [(char, &[&str], &[&str]); 7] = [
 
 fn generate(kind: char, depth: u32, random: &mut TestRng) -> String {
     if kind == 'T' {
-        return format!("${{{}}}-${{{}}}", generate('S', depth, random), generate('I', depth, random));
+        return format!(
+            "${{{}}}-${{{}}}",
+            generate('S', depth, random),
+            generate('I', depth, random)
+        );
     }
     let (_, leaves, branches) = GRAMMAR.iter().find(|(name, ..)| *name == kind).unwrap();
-    let forms = if depth == 0 || random.next_u32().is_multiple_of(5) { leaves } else { branches };
+    let forms = if depth == 0 || random.next_u32().is_multiple_of(5) {
+        leaves
+    } else {
+        branches
+    };
     let mut rest = forms[random.next_u32() as usize % forms.len()];
     let mut expression = String::new();
-    while let Some(at) =
-        rest.as_bytes().windows(3).position(|w| w[0] == b'<' && w[1].is_ascii_uppercase() && w[2] == b'>')
+    while let Some(at) = rest
+        .as_bytes()
+        .windows(3)
+        .position(|w| w[0] == b'<' && w[1].is_ascii_uppercase() && w[2] == b'>')
     {
         expression += &rest[..at];
-        expression += &generate(char::from(rest.as_bytes()[at + 1]), depth.saturating_sub(1), random);
+        expression += &generate(
+            char::from(rest.as_bytes()[at + 1]),
+            depth.saturating_sub(1),
+            random,
+        );
         rest = &rest[at + 3..];
     }
     expression + rest
@@ -173,5 +214,9 @@ fn generated_expressions_keep_their_values() {
     let seed = std::env::var("TFUPLIFT_SEED").map_or(1, |seed| seed.parse().unwrap());
     let mut random = TestRng::from_seed(RngAlgorithm::ChaCha, &[seed; 32]);
     let kinds = ['I', 'C', 'S', 'F', 'S'].into_iter().cycle().take(300);
-    assert_same_values(&kinds.map(|kind| generate(kind, 3, &mut random)).collect::<Vec<_>>());
+    assert_same_values(
+        &kinds
+            .map(|kind| generate(kind, 3, &mut random))
+            .collect::<Vec<_>>(),
+    );
 }

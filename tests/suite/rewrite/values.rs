@@ -5,29 +5,55 @@ use crate::support::{Stack, Tf};
 /// Applies `expressions` with 0.11, and their rewrite with 0.12, and compares the text of each.
 pub fn assert_same_values(expressions: &[String]) {
     // In a heredoc, braces within quotes need not pair up.
-    let output = |(number, expr)| format!("output \"o{number}\" {{\n  value = <<EOT\n${{{expr}}}\nEOT\n}}\n");
+    let output = |(number, expr)| {
+        format!("output \"o{number}\" {{\n  value = <<EOT\n${{{expr}}}\nEOT\n}}\n")
+    };
     let stack = Stack::new(&[]);
     stack
-        .write("declarations.tf", include_str!("../../fixtures/values/declarations.tf"))
-        .write("main.tf", expressions.iter().enumerate().map(output).collect::<String>())
+        .write(
+            "declarations.tf",
+            include_str!("../../fixtures/values/declarations.tf"),
+        )
+        .write(
+            "main.tf",
+            expressions
+                .iter()
+                .enumerate()
+                .map(output)
+                .collect::<String>(),
+        )
         .write("main.txt", "text\n")
         .write("binary.dat", [0xff, 0, 0x80]);
     let before = stack.apply(Tf::V0_11).outputs();
     std::fs::remove_file(stack.dir().join("terraform.tfstate")).unwrap();
     let rewrite = stack.tfuplift("rewrite", &[]);
-    assert!(stack.read("versions.tf").contains("required_version"), "{}", rewrite.text());
+    assert!(
+        stack.read("versions.tf").contains("required_version"),
+        "{}",
+        rewrite.text()
+    );
     let after = stack.apply(Tf::V0_12).outputs();
     let rewritten = stack.read("main.tf");
     let differences: Vec<String> = (expressions.iter().enumerate())
         .map(|(number, expr)| (expr, format!("o{number}")))
         .filter(|(_, name)| before[name] != after[name])
         .map(|(expr, name)| {
-            let new = rewritten.lines().skip_while(|line| !line.contains(&format!("\"{name}\""))).nth(2);
-            format!("{expr} gave {}, but {} gives {}", before[&name], new.unwrap(), after[&name])
+            let new = rewritten
+                .lines()
+                .skip_while(|line| !line.contains(&format!("\"{name}\"")))
+                .nth(2);
+            format!(
+                "{expr} gave {}, but {} gives {}",
+                before[&name],
+                new.unwrap(),
+                after[&name]
+            )
         })
         .collect();
     assert!(differences.is_empty(), "{}", differences.join("\n"));
-    stack.terraform(Tf::V0_12, &["fmt", "-check", "-diff"]).exits(0);
+    stack
+        .terraform(Tf::V0_12, &["fmt", "-check", "-diff"])
+        .exits(0);
 }
 
 #[test]

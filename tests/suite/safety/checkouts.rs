@@ -14,8 +14,11 @@ fn two_checkouts(consul: &Consul, main_tf: &str) -> (Stack, Stack) {
 fn race(step: &str, losers_options: &[&str]) {
     let consul = Consul::start();
     let (winner, loser) = two_checkouts(&consul, DISKS);
-    let migrate = winner.tfuplift_command("migrate", &["--yes"], &[Tf::V0_11.path(), Tf::V0_12.path()]);
-    let words = [migrate.get_program()].into_iter().chain(migrate.get_args());
+    let migrate =
+        winner.tfuplift_command("migrate", &["--yes"], &[Tf::V0_11.path(), Tf::V0_12.path()]);
+    let words = [migrate.get_program()]
+        .into_iter()
+        .chain(migrate.get_args());
     let migrate = shlex::try_join(words.map(|word| word.to_str().unwrap())).unwrap();
     let guard = loser.dir().join("tfuplift-is-committing.tf");
     let snippet = format!(
@@ -23,14 +26,20 @@ fn race(step: &str, losers_options: &[&str]) {
          env -u TF_WORKSPACE {migrate} >/dev/null </dev/null || exit 9\nfi",
         guard.display()
     );
-    let (binaries, files) = ([wrapped(&loser, Tf::V0_11, &snippet), Tf::V0_12.path()], loser.files());
+    let (binaries, files) = (
+        [wrapped(&loser, Tf::V0_11, &snippet), Tf::V0_12.path()],
+        loser.files(),
+    );
 
     let options = [&["--yes"], losers_options].concat();
     run(&mut loser.tfuplift_command("migrate", &options, &binaries))
         .exits(1)
         .says("someone else has written");
     assert_eq!(loser.files(), files);
-    loser.tfuplift("undo", &["--yes"]).exits(0).says("Nothing changed");
+    loser
+        .tfuplift("undo", &["--yes"])
+        .exits(0)
+        .says("Nothing changed");
     assert_plans_nothing(&winner, Tf::V0_12);
 }
 
@@ -48,7 +57,8 @@ fn of_two_commits_with_different_names_only_one_succeeds() {
 fn files_for_0_11_against_a_migrated_state_are_a_stale_checkout() {
     let consul = Consul::start();
     let (one, two) = two_checkouts(&consul, DISKS);
-    one.tfuplift("migrate", &["--yes", "--rename", "random_id.1-disk=mine"]).exits(0);
+    one.tfuplift("migrate", &["--yes", "--rename", "random_id.1-disk=mine"])
+        .exits(0);
     stops(&two, "migrate", &["--allow", "*"]).says("This checkout is stale");
     one.init(Tf::V0_12).apply(Tf::V0_12);
     stops(&two, "migrate", &["--allow", "*"]).says("This checkout is stale");
@@ -60,5 +70,9 @@ fn a_shared_state_is_not_moved_unasked_under_old_files_that_the_target_accepts()
     let (one, _) = two_checkouts(&consul, &DISKS.replace("1-disk", "disk"));
     let rename = ["--rename", "random_id.disk=volume"];
     stops(&one, "migrate", &rename).says("--allow other-checkouts");
-    one.tfuplift("migrate", &[&rename[..], &["--yes", "--allow", "other-checkouts"]].concat()).exits(0);
+    one.tfuplift(
+        "migrate",
+        &[&rename[..], &["--yes", "--allow", "other-checkouts"]].concat(),
+    )
+    .exits(0);
 }

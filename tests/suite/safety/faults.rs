@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process};
 use tfuplift::migration::{
-    self, Context, Error, GUARD, Options, Reach, Rehearsal, Step, Store, Survey, Toolbox,
+    self, Access, Analysis, Binaries, Context, Error, GUARD, Options, Rehearsal, Step, Store,
 };
 use tfuplift::terraform::Runner;
 
@@ -25,29 +25,48 @@ pub fn rehearsed(stack: &Stack, renames: &[(&str, &str)]) -> Rehearsal {
         plugin_dir: Some(stack.plugins()),
         ..Options::default()
     };
-    options.decisions.renames.extend(renames.iter().map(|(old, new)| (old.to_string(), new.to_string())));
-    let toolbox = Toolbox::new(&options.terraform, &context()).unwrap();
-    let survey = Survey::take(&options, Reach::Everything(&toolbox), &context()).unwrap();
-    migration::rehearse(survey.into(), &toolbox, &context()).unwrap()
+    options.decisions.renames.extend(
+        renames
+            .iter()
+            .map(|(old, new)| (old.to_string(), new.to_string())),
+    );
+    let toolbox = Binaries::new(&options.terraform, &context()).unwrap();
+    let analysis = Analysis::take(&options, Access::Everything(&toolbox), &context()).unwrap();
+    migration::rehearse(analysis.into(), &toolbox, &context()).unwrap()
 }
 
-pub fn commit(rehearsal: &Rehearsal, on_step: impl Fn(Step) + Send + Sync + 'static) -> Result<(), Error> {
+pub fn commit(
+    rehearsal: &Rehearsal,
+    on_step: impl Fn(Step) + Send + Sync + 'static,
+) -> Result<(), Error> {
     migration::commit(rehearsal, &context().on_step(on_step)).map(drop)
 }
 
 /// Both versions accept the old files and the new, so only the guard keeps a plan in the gap from destroying.
 fn valid_in_both() -> Stack {
     let stack = Stack::new(&["random"]);
-    stack.write("a.tf", "resource \"random_id\" \"a\" {\n  byte_length = 4\n}\n");
+    stack.write(
+        "a.tf",
+        "resource \"random_id\" \"a\" {\n  byte_length = 4\n}\n",
+    );
     stack
-        .write("b.tf", "resource \"random_id\" \"b\" {\n  byte_length = 5\n}\n")
+        .write(
+            "b.tf",
+            "resource \"random_id\" \"b\" {\n  byte_length = 5\n}\n",
+        )
         .init(Tf::V0_11)
         .apply(Tf::V0_11);
     stack
 }
 
 const RENAMES: [(&str, &str); 2] = [("random_id.a", "first"), ("random_id.b", "second")];
-const MIGRATE: [&str; 5] = ["--yes", "--rename", "random_id.a=first", "--rename", "random_id.b=second"];
+const MIGRATE: [&str; 5] = [
+    "--yes",
+    "--rename",
+    "random_id.a=first",
+    "--rename",
+    "random_id.b=second",
+];
 
 #[test]
 fn after_a_crash_at_any_step_no_plan_destroys_and_the_next_run_finishes() {
@@ -65,7 +84,11 @@ fn after_a_crash_at_any_step_no_plan_destroys_and_the_next_run_finishes() {
             return assert!(crash_at >= 8, "only {crash_at} steps were announced");
         }
         for tf in [Tf::V0_11, Tf::V0_12] {
-            assert_ne!(stack.plan(tf, &[]).code, 2, "{tf:?} plans a change after a crash at step {crash_at}");
+            assert_ne!(
+                stack.plan(tf, &[]).code,
+                2,
+                "{tf:?} plans a change after a crash at step {crash_at}"
+            );
         }
         let finished = stack.tfuplift("migrate", &MIGRATE).exits(0);
         assert_eq!(finished.text().contains("was interrupted"), crash_at > 0);
@@ -85,12 +108,21 @@ fn a_write_that_fails_at_any_file_rolls_everything_back() {
             .filter(|(name, _)| !name.to_string_lossy().contains("tfstate"))
             .collect::<Vec<_>>()
     };
-    let (files, modules) = (configuration(&stack), stack.local_state()["modules"].clone());
+    let (files, modules) = (
+        configuration(&stack),
+        stack.local_state()["modules"].clone(),
+    );
     for name in [GUARD, "a.tf", "b.tf", "versions.tf"] {
         // A folder in the place of the staged copy fails the write as a full disk would.
         let obstacle = stack.dir().join(format!(".{name}.tfuplift-new"));
         std::fs::create_dir(&obstacle).unwrap();
-        assert!(matches!(commit(&rehearsed(&stack, &RENAMES), drop), Err(Error::RolledBack(_))), "{name}");
+        assert!(
+            matches!(
+                commit(&rehearsed(&stack, &RENAMES), drop),
+                Err(Error::RolledBack(_))
+            ),
+            "{name}"
+        );
         std::fs::remove_dir(obstacle).unwrap();
         assert_eq!(
             (configuration(&stack), &stack.local_state()["modules"]),
@@ -113,7 +145,10 @@ fn a_local_state_that_terraform_left_half_written_is_restored() {
         migrate_with(&stack, before_first_push(&stack, &tear)).exits(-1);
         stack.tfuplift("scan", &[]).exits(1).says("was interrupted");
 
-        stack.tfuplift("migrate", &["--yes"]).exits(0).says("now finished");
+        stack
+            .tfuplift("migrate", &["--yes"])
+            .exits(0)
+            .says("now finished");
         assert_eq!(stack.object_ids(), ids);
         assert_plans_nothing(&stack, Tf::V0_12);
     }
@@ -125,18 +160,28 @@ fn an_interrupted_commit_gives_way_to_a_colleagues_later_write() {
     migrate_with(&stack, before_first_push(&stack, "kill -9 $PPID; exit 1")).exits(-1);
     let elsewhere = stack.sibling("empty");
     let state = format!("-state={}", stack.dir().join("terraform.tfstate").display());
-    elsewhere.terraform(Tf::V0_11, &["taint", &state, "random_id.other"]).exits(0);
+    elsewhere
+        .terraform(Tf::V0_11, &["taint", &state, "random_id.other"])
+        .exits(0);
 
-    stack.tfuplift("migrate", &["--yes"]).exits(2).says("now rolled back");
+    stack
+        .tfuplift("migrate", &["--yes"])
+        .exits(2)
+        .says("now rolled back");
     assert_eq!(stack.read("main.tf"), DISKS);
-    assert_eq!(stack.local_state()["modules"][0]["resources"]["random_id.other"]["primary"]["tainted"], true);
+    assert_eq!(
+        stack.local_state()["modules"][0]["resources"]["random_id.other"]["primary"]["tainted"],
+        true
+    );
 }
 
 #[test]
 fn a_push_that_loses_an_object_is_not_reported_as_done() {
     let stack = disks();
     let drop_one = r#"sed 's/"random_id.other"/"random_id.lost"/' "$3" >"$WORK/bad" && exec "$REAL" state push "$WORK/bad""#;
-    migrate_with(&stack, before_first_push(&stack, drop_one)).exits(1).says("does not hold what was pushed");
+    migrate_with(&stack, before_first_push(&stack, drop_one))
+        .exits(1)
+        .says("does not hold what was pushed");
     assert_eq!(stack.read("main.tf"), DISKS);
 }
 
@@ -144,7 +189,10 @@ fn a_push_that_loses_an_object_is_not_reported_as_done() {
 fn two_processes_cannot_commit_to_one_stack() {
     let stack = disks();
     let _held = Store::of(stack.dir()).lock().unwrap();
-    stack.tfuplift("migrate", &["--yes"]).exits(1).says("another tfuplift");
+    stack
+        .tfuplift("migrate", &["--yes"])
+        .exits(1)
+        .says("another tfuplift");
     assert_eq!(stack.read("main.tf"), DISKS);
 }
 
@@ -171,12 +219,31 @@ fn an_interrupted_plan_never_counts_and_leaves_nothing_behind() {
     let output = child.wait_with_output().unwrap();
 
     assert_eq!(
-        (output.status.code(), String::from_utf8(output.stderr).unwrap().trim()),
+        (
+            output.status.code(),
+            String::from_utf8(output.stderr).unwrap().trim()
+        ),
         (Some(1), "error: interrupted")
     );
-    let plan = Pid::from_raw(std::fs::read_to_string(pid_file).unwrap().trim().parse().unwrap()).unwrap();
-    assert!(rustix::process::test_kill_process(plan).is_err(), "the plan outlived us");
-    assert_eq!((stack.files(), files_in(&stack.dir().join(".tfuplift/scratch")).len()), (files, 0));
+    let plan = Pid::from_raw(
+        std::fs::read_to_string(pid_file)
+            .unwrap()
+            .trim()
+            .parse()
+            .unwrap(),
+    )
+    .unwrap();
+    assert!(
+        rustix::process::test_kill_process(plan).is_err(),
+        "the plan outlived us"
+    );
+    assert_eq!(
+        (
+            stack.files(),
+            files_in(&stack.dir().join(".tfuplift/scratch")).len()
+        ),
+        (files, 0)
+    );
 }
 
 /// Commits, and crashes before the step that `is_fatal` picks.
@@ -201,7 +268,10 @@ fn an_edit_during_a_commit_is_neither_lost_nor_left_to_destroy() {
         .exits(1)
         .says("was edited during the commit");
     stack.plan(Tf::V0_12, &[]).exits(1);
-    stack.write("main.tf", written).tfuplift("migrate", &["--yes"]).exits(0);
+    stack
+        .write("main.tf", written)
+        .tfuplift("migrate", &["--yes"])
+        .exits(0);
     assert_plans_nothing(&stack, Tf::V0_12);
 
     let stack = disks();
@@ -220,8 +290,14 @@ fn a_commit_that_only_lacks_its_last_mark_survives_later_work() {
     let stack = disks();
     crash(&stack, |step| *step == Step::Unguard);
     std::fs::remove_file(stack.dir().join(GUARD)).unwrap();
-    stack.write("main.tf", stack.read("main.tf") + "# mine\n").init(Tf::V0_12).apply(Tf::V0_12);
-    stack.tfuplift("migrate", &["--yes"]).exits(0).says("now finished");
+    stack
+        .write("main.tf", stack.read("main.tf") + "# mine\n")
+        .init(Tf::V0_12)
+        .apply(Tf::V0_12);
+    stack
+        .tfuplift("migrate", &["--yes"])
+        .exits(0)
+        .says("now finished");
     assert_plans_nothing(&stack, Tf::V0_12);
 }
 

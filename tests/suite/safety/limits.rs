@@ -5,23 +5,35 @@ use crate::support::{Ran, Stack, command, run};
 /// Runs with an address space in which anything that keeps doubling aborts.
 fn bounded(stack: &Stack, verb: &str) -> Ran {
     let script = r#"ulimit -v 4000000; exec "$0" "$1" "$2""#;
-    run(command("sh").args(["-c", script, env!("CARGO_BIN_EXE_tfuplift"), verb]).arg(stack.dir()))
+    run(command("sh")
+        .args(["-c", script, env!("CARGO_BIN_EXE_tfuplift"), verb])
+        .arg(stack.dir()))
 }
 
 #[track_caller]
 fn assert_refused(stack: &Stack, cause: &str) {
     let files = stack.files();
     bounded(stack, "scan").exits(2).says(cause);
-    bounded(stack, "rewrite").exits(2).says("Nothing was written");
+    bounded(stack, "rewrite")
+        .exits(2)
+        .says("Nothing was written");
     assert_eq!(stack.files(), files);
 }
 
 fn nested_locals(depth: usize) -> Stack {
-    let step = |n| format!("  l{} = {{ a = \"${{local.l{n}}}\", b = \"${{local.l{n}}}\" }}\n", n + 1);
+    let step = |n| {
+        format!(
+            "  l{} = {{ a = \"${{local.l{n}}}\", b = \"${{local.l{n}}}\" }}\n",
+            n + 1
+        )
+    };
     let steps: String = (0..depth).map(step).collect();
     let stack = Stack::new(&[]);
     let output = format!("output \"o\" {{\n  value = \"${{jsonencode(local.l{depth})}}\"\n}}\n");
-    stack.write("main.tf", format!("locals {{\n  l0 = [true]\n{steps}}}\n\n{output}"));
+    stack.write(
+        "main.tf",
+        format!("locals {{\n  l0 = [true]\n{steps}}}\n\n{output}"),
+    );
     stack
 }
 
@@ -35,9 +47,14 @@ fn locals_that_repeat_each_other_are_rewritten_up_to_the_limit_and_refused_past_
 
 #[test]
 fn nested_calls_whose_rewrite_repeats_an_argument_are_refused() {
-    let nested = (0..40).fold("var.n".to_owned(), |inner, _| format!("substr(var.n, 0, {inner})"));
+    let nested = (0..40).fold("var.n".to_owned(), |inner, _| {
+        format!("substr(var.n, 0, {inner})")
+    });
     let stack = Stack::new(&[]);
-    stack.write("main.tf", format!("variable \"n\" {{}}\n\nlocals {{\n  a = \"${{{nested}}}\"\n}}\n"));
+    stack.write(
+        "main.tf",
+        format!("variable \"n\" {{}}\n\nlocals {{\n  a = \"${{{nested}}}\"\n}}\n"),
+    );
     assert_refused(&stack, "this expression would grow");
 }
 
@@ -45,11 +62,18 @@ fn nested_calls_whose_rewrite_repeats_an_argument_are_refused() {
 fn modules_that_each_call_the_next_twice_are_refused() {
     let stack = Stack::new(&[]);
     let calls = |next: &str| {
-        ["a", "b"].map(|name| format!("module \"{name}\" {{\n  source = \"{next}\"\n}}\n")).concat()
+        ["a", "b"]
+            .map(|name| format!("module \"{name}\" {{\n  source = \"{next}\"\n}}\n"))
+            .concat()
     };
-    stack.write("main.tf", calls("./m0")).write("m40/main.tf", "");
+    stack
+        .write("main.tf", calls("./m0"))
+        .write("m40/main.tf", "");
     for level in 0..40 {
-        stack.write(format!("m{level}/main.tf"), calls(&format!("../m{}", level + 1)));
+        stack.write(
+            format!("m{level}/main.tf"),
+            calls(&format!("../m{}", level + 1)),
+        );
     }
     assert_refused(&stack, "called over 50000 times");
 }

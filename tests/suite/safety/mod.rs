@@ -36,10 +36,18 @@ pub fn disks() -> Stack {
 
 /// A stand-in for `tf` that first runs `snippet`, in which `$REAL` is the binary and `$WORK` a scratch folder.
 pub fn wrapped(stack: &Stack, tf: Tf, snippet: &str) -> PathBuf {
-    let (path, real, work) = (stack.root().join(format!("bin/{tf:?}")), tf.path(), stack.root().join("bin"));
+    let (path, real, work) = (
+        stack.root().join(format!("bin/{tf:?}")),
+        tf.path(),
+        stack.root().join("bin"),
+    );
     script(
         &path,
-        &format!("REAL='{}' WORK='{}'\n{snippet}\nexec \"$REAL\" \"$@\"", real.display(), work.display()),
+        &format!(
+            "REAL='{}' WORK='{}'\n{snippet}\nexec \"$REAL\" \"$@\"",
+            real.display(),
+            work.display()
+        ),
     );
     path
 }

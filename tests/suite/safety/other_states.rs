@@ -13,25 +13,47 @@ fn another_state() -> String {
 #[test]
 fn a_state_of_any_name_in_above_or_beside_the_stack_stops_it() {
     let stack = in_checkout(&["random"]);
-    stack.write("main.tf", DISKS).init(Tf::V0_11).apply(Tf::V0_11);
+    stack
+        .write("main.tf", DISKS)
+        .init(Tf::V0_11)
+        .apply(Tf::V0_11);
     let state = another_state();
-    for name in ["terraform.tfstate.prod", "a/b/c/d/.prod", "../terraform.tfstate", "../states/prod.json"] {
+    for name in [
+        "terraform.tfstate.prod",
+        "a/b/c/d/.prod",
+        "../terraform.tfstate",
+        "../states/prod.json",
+    ] {
         stack.write(name, &state);
-        stops(&stack, "migrate", &["--allow", "*"]).says(&format!("{name} is another state of this stack"));
+        stops(&stack, "migrate", &["--allow", "*"])
+            .says(&format!("{name} is another state of this stack"));
         std::fs::remove_file(stack.dir().join(name)).unwrap();
     }
-    stack.write("old", state).tfuplift("migrate", &["--yes", "--allow", "other-state"]).exits(0);
+    stack
+        .write("old", state)
+        .tfuplift("migrate", &["--yes", "--allow", "other-state"])
+        .exits(0);
 }
 
 #[test]
 fn backups_and_the_states_of_other_stacks_are_no_signs() {
     let stack = in_checkout(&["random"]);
-    stack.write("main.tf", DISKS).init(Tf::V0_11).apply(Tf::V0_11);
+    stack
+        .write("main.tf", DISKS)
+        .init(Tf::V0_11)
+        .apply(Tf::V0_11);
     stack.write("backups/monday.json", stack.read("terraform.tfstate"));
-    stack.terraform(Tf::V0_11, &["taint", "random_id.other"]).exits(0);
+    stack
+        .terraform(Tf::V0_11, &["taint", "random_id.other"])
+        .exits(0);
     stack.apply(Tf::V0_11);
-    stack.write("../twin/main.tf", DISKS).write("../twin/terraform.tfstate", another_state());
-    stack.write("../network.tfstate", another_state().replace("random_id", "random_pet"));
+    stack
+        .write("../twin/main.tf", DISKS)
+        .write("../twin/terraform.tfstate", another_state());
+    stack.write(
+        "../network.tfstate",
+        another_state().replace("random_id", "random_pet"),
+    );
     stack.tfuplift("migrate", &["--yes"]).exits(0);
     assert_plans_nothing(&stack, Tf::V0_12);
 }
@@ -39,8 +61,13 @@ fn backups_and_the_states_of_other_stacks_are_no_signs() {
 #[test]
 fn an_absent_state_stops_a_rename_and_nothing_else() {
     let stack = Stack::new(&["random"]);
-    stops(stack.write("main.tf", DISKS), "migrate", &[]).says("holds no state").says("--allow no-state");
-    stack.write("main.tf", DISKS.replace("1-disk", "disk")).tfuplift("migrate", &["--yes"]).exits(0);
+    stops(stack.write("main.tf", DISKS), "migrate", &[])
+        .says("holds no state")
+        .says("--allow no-state");
+    stack
+        .write("main.tf", DISKS.replace("1-disk", "disk"))
+        .tfuplift("migrate", &["--yes"])
+        .exits(0);
 }
 
 #[test]
@@ -50,16 +77,23 @@ fn a_partial_backend_stops_a_rename_and_each_state_then_follows() {
     let elsewhere = tempfile::tempdir().unwrap();
     let path = |name: &str| format!("path={}", elsewhere.path().join(name).display());
     for name in ["prod", "dev"] {
-        stack.init_with(Tf::V0_11, &["-backend-config", &path(name)]).apply(Tf::V0_11);
+        stack
+            .init_with(Tf::V0_11, &["-backend-config", &path(name)])
+            .apply(Tf::V0_11);
     }
     stops(&stack, "migrate", &[]).says("The backend block leaves path to -backend-config");
 
-    stack.tfuplift("migrate", &["--yes", "--allow", "other-state"]).exits(0);
+    stack
+        .tfuplift("migrate", &["--yes", "--allow", "other-state"])
+        .exits(0);
     stack
         .tfuplift("migrate", &["--yes", "--backend-config", &path("prod")])
         .exits(0)
         .says("Plan today: No changes");
-    stack.init_with(Tf::V0_12, &["-backend-config", &path("prod")]).plan(Tf::V0_12, &[]).exits(0);
+    stack
+        .init_with(Tf::V0_12, &["-backend-config", &path("prod")])
+        .plan(Tf::V0_12, &[])
+        .exits(0);
 }
 
 #[test]
@@ -74,7 +108,12 @@ fn backend_files_are_signs_and_credentials_are_not() {
         std::fs::remove_file(stack.dir().join(name)).unwrap();
     }
     stack.write("dev.hcl", "path = \"app/dev\"\n");
-    stack.tfuplift("migrate", &["--yes", "--backend-config", "access_token=made-up-token"]).exits(0);
+    stack
+        .tfuplift(
+            "migrate",
+            &["--yes", "--backend-config", "access_token=made-up-token"],
+        )
+        .exits(0);
 }
 
 #[test]
@@ -86,23 +125,43 @@ fn an_option_that_would_have_no_effect_is_an_error() {
             .exits(1)
             .says("has no backend block");
     }
-    stack.tfuplift("migrate", &["--var", "sise=3"]).exits(1).says("declares no variable \"sise\"");
+    stack
+        .tfuplift("migrate", &["--var", "sise=3"])
+        .exits(1)
+        .says("declares no variable \"sise\"");
     stack.write("backend.tf", LOCAL_BACKEND);
-    stack.tfuplift("migrate", &["--backend-config", "key=prod"]).exits(1).says("has no setting \"key\"");
+    stack
+        .tfuplift("migrate", &["--backend-config", "key=prod"])
+        .exits(1)
+        .says("has no setting \"key\"");
 }
 
 #[test]
 fn a_workspace_past_the_first_thousand_keys_of_a_bucket_is_migrated() {
     let moto = Moto::start();
     let stack = Stack::applied(&["random"], &(moto.backend("app") + DISKS));
-    stack.terraform(Tf::V0_11, &["workspace", "new", "prod"]).exits(0);
-    stack.apply(Tf::V0_11).terraform(Tf::V0_11, &["workspace", "select", "default"]).exits(0);
+    stack
+        .terraform(Tf::V0_11, &["workspace", "new", "prod"])
+        .exits(0);
+    stack
+        .apply(Tf::V0_11)
+        .terraform(Tf::V0_11, &["workspace", "select", "default"])
+        .exits(0);
     for number in 0..1000 {
         moto.put(&format!("env:/dev/other-{number}"));
     }
-    assert!(!stack.terraform(Tf::V0_11, &["workspace", "list"]).stdout.contains("prod"));
+    assert!(
+        !stack
+            .terraform(Tf::V0_11, &["workspace", "list"])
+            .stdout
+            .contains("prod")
+    );
 
-    stack.in_workspace("gone").tfuplift("rehearse", &[]).exits(1).says("\"gone\" is selected");
+    stack
+        .in_workspace("gone")
+        .tfuplift("rehearse", &[])
+        .exits(1)
+        .says("\"gone\" is selected");
     stack.tfuplift("migrate", &["--yes"]).exits(0);
     assert_plans_nothing(&stack.in_workspace("prod"), Tf::V0_12);
 }

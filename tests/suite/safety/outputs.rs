@@ -58,14 +58,23 @@ fn each_output_is_stored_with_the_type_that_0_11_gave_it() {
 #[test]
 fn an_output_that_changes_its_type_or_vanishes_names_its_readers() {
     let up = in_checkout(&[]);
-    up.write("main.tf", "output \"port\" {\n  value = \"80\"\n}\noutput \"host\" {\n  value = \"a\"\n}\n")
-        .apply(Tf::V0_11);
+    up.write(
+        "main.tf",
+        "output \"port\" {\n  value = \"80\"\n}\noutput \"host\" {\n  value = \"a\"\n}\n",
+    )
+    .apply(Tf::V0_11);
     up.write(
         "main.tf",
         "terraform {\n  required_version = \">= 0.12\"\n}\noutput \"port\" {\n  value = 80\n}\n",
     );
-    up.write("../down/port.tf", modern_reader("../stack/terraform.tfstate", "port"));
-    up.write("../side/host.tf", modern_reader("${path.module}/../stack/terraform.tfstate", "host"));
+    up.write(
+        "../down/port.tf",
+        modern_reader("../stack/terraform.tfstate", "port"),
+    );
+    up.write(
+        "../side/host.tf",
+        modern_reader("${path.module}/../stack/terraform.tfstate", "host"),
+    );
     stops(&up, "migrate", &[])
         .says("another type than the state has. It is read at ../down/port.tf:7")
         .says("no longer have this output. It is read at ../side/host.tf:7");
@@ -74,17 +83,27 @@ fn an_output_that_changes_its_type_or_vanishes_names_its_readers() {
 #[test]
 fn a_renamed_output_stops_for_its_readers_and_not_for_those_of_other_states() {
     let net = in_checkout(&[]);
-    net.write("main.tf", "output \"1vpc\" {\n  value = \"a\"\n}\n").apply(Tf::V0_11);
-    net.write("../other/main.tf", "").write("../other/terraform.tfstate", "");
-    net.write("../unrelated/main.tf", modern_reader("../other/terraform.tfstate", "1vpc"));
+    net.write("main.tf", "output \"1vpc\" {\n  value = \"a\"\n}\n")
+        .apply(Tf::V0_11);
+    net.write("../other/main.tf", "")
+        .write("../other/terraform.tfstate", "");
+    net.write(
+        "../unrelated/main.tf",
+        modern_reader("../other/terraform.tfstate", "1vpc"),
+    );
     net.tfuplift("rehearse", &[]).exits(0);
 
     let legacy = "data \"terraform_remote_state\" \"net\" {\n  backend = \"local\"\n  config { path = \"../${var.name}/terraform.tfstate\" }\n}\n\
                   output \"vpc\" {\n  value = \"${data.terraform_remote_state.net.1vpc}\"\n}\n";
-    net.write("../app/main.tf", legacy)
-        .write("../web/main.tf", modern_reader("../stack/terraform.tfstate", "1vpc"));
+    net.write("../app/main.tf", legacy).write(
+        "../web/main.tf",
+        modern_reader("../stack/terraform.tfstate", "1vpc"),
+    );
     for verb in ["migrate", "rewrite"] {
-        stops(&net, verb, &[]).says("../app/main.tf:6 reads the output 1vpc").says("../web/main.tf:7 reads");
+        stops(&net, verb, &[])
+            .says("../app/main.tf:6 reads the output 1vpc")
+            .says("../web/main.tf:7 reads");
     }
-    net.tfuplift("migrate", &["--yes", "--allow", "renamed-output"]).exits(0);
+    net.tfuplift("migrate", &["--yes", "--allow", "renamed-output"])
+        .exits(0);
 }

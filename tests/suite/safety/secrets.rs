@@ -23,10 +23,10 @@ resource "null_resource" "user" {
 }
 "#;
     let stack = Stack::new(&["random", "null"]);
-    stack
-        .write("main.tf", main_tf)
-        .init(Tf::V0_11)
-        .apply_with(Tf::V0_11, &["-var=token=t0ps3cret", "-var=region=north-pole"]);
+    stack.write("main.tf", main_tf).init(Tf::V0_11).apply_with(
+        Tf::V0_11,
+        &["-var=token=t0ps3cret", "-var=region=north-pole"],
+    );
     let state = stack.local_state();
     let password =
         state["modules"][0]["resources"]["random_password.1-db"]["primary"]["attributes"]["result"]
@@ -38,10 +38,24 @@ resource "null_resource" "user" {
     let mut shown = vec![
         stack.tfuplift("scan", &[]).exits(2).text(),
         stack.tfuplift("scan", &["--json"]).exits(2).text(),
-        stack.tfuplift("rewrite", &["--diff"]).says("password").text(),
-        stack.tfuplift("rehearse", &vars).exits(2).says("triggers.url").says("north-pole/v2").text(),
-        stack.tfuplift("rehearse", &[&vars[..], &["--json"]].concat()).exits(2).text(),
-        stack.tfuplift("migrate", &[&vars[..], &["--yes", "--allow", "*"]].concat()).exits(0).text(),
+        stack
+            .tfuplift("rewrite", &["--diff"])
+            .says("password")
+            .text(),
+        stack
+            .tfuplift("rehearse", &vars)
+            .exits(2)
+            .says("triggers.url")
+            .says("north-pole/v2")
+            .text(),
+        stack
+            .tfuplift("rehearse", &[&vars[..], &["--json"]].concat())
+            .exits(2)
+            .text(),
+        stack
+            .tfuplift("migrate", &[&vars[..], &["--yes", "--allow", "*"]].concat())
+            .exits(0)
+            .text(),
         stack.tfuplift("runbook", &[]).exits(0).text(),
         stack.tfuplift("runbook", &["--json"]).exits(0).text(),
     ];
@@ -54,7 +68,12 @@ resource "null_resource" "user" {
             .chain([stack.read(".tfuplift/rehearsal.json")]),
     );
     for text in shown {
-        for secret in [password, "t0ps3cret", "dDBwczNjcmV0", "written-in-the-file-7Q"] {
+        for secret in [
+            password,
+            "t0ps3cret",
+            "dDBwczNjcmV0",
+            "written-in-the-file-7Q",
+        ] {
             assert!(!text.contains(secret), "{secret} is in:\n{text}");
         }
     }
@@ -81,8 +100,13 @@ resource "null_resource" "1st" {
 "#;
     let given = r#"given={login = "hush-given", size = "large"}"#;
     let stack = Stack::new(&["null"]).with_env("TF_VAR_inherited", r#"["hush-inherited"]"#);
-    stack.write("main.tf", main_tf).write("terraform.tfvars", "db_passwords { prod = \"hush-file\" }\n");
-    stack.init(Tf::V0_11).apply_with(Tf::V0_11, &["-var", given]);
+    stack.write("main.tf", main_tf).write(
+        "terraform.tfvars",
+        "db_passwords { prod = \"hush-file\" }\n",
+    );
+    stack
+        .init(Tf::V0_11)
+        .apply_with(Tf::V0_11, &["-var", given]);
     stack.write("main.tf", main_tf.replace("/v1", "/v2"));
     for (verb, option, evidence) in [
         ("scan", None, "1st"),
@@ -100,23 +124,37 @@ resource "null_resource" "1st" {
 #[test]
 fn the_line_of_a_syntax_error_shows_no_secret() {
     let stack = Stack::new(&["null"]);
-    stack.write("main.tf", "locals {\n  passwords = {\n    prod = \"hush-broken\" ]\n  }\n}\n");
+    stack.write(
+        "main.tf",
+        "locals {\n  passwords = {\n    prod = \"hush-broken\" ]\n  }\n}\n",
+    );
     for verb in ["scan", "rehearse"] {
-        let text = stack.tfuplift(verb, &[]).says("prod = \"(sensitive)\"").text();
+        let text = stack
+            .tfuplift(verb, &[])
+            .says("prod = \"(sensitive)\"")
+            .text();
         assert!(!text.contains("hush"), "{verb}: {text}");
     }
 }
 
 #[test]
 fn control_characters_are_shown_as_text() {
-    let main_tf =
-        "resource \"null_resource\" \"1a\" {\n  triggers {\n    a = \"${1} \u{1b}[31m v1\"\n  }\n}\n";
+    let main_tf = "resource \"null_resource\" \"1a\" {\n  triggers {\n    a = \"${1} \u{1b}[31m v1\"\n  }\n}\n";
     let stack = Stack::applied(&["null"], main_tf).with_env("CLICOLOR_FORCE", "1");
-    stack
-        .write("main.tf", main_tf.replace("v1", "v2"))
-        .write("odd\u{1b}]0;name.tf", "output \"1o\" {\n  value = \"a\"\n}\n");
-    for (verb, args) in [("scan", &[][..]), ("rewrite", &["--diff"]), ("rehearse", &[]), ("runbook", &[])] {
+    stack.write("main.tf", main_tf.replace("v1", "v2")).write(
+        "odd\u{1b}]0;name.tf",
+        "output \"1o\" {\n  value = \"a\"\n}\n",
+    );
+    for (verb, args) in [
+        ("scan", &[][..]),
+        ("rewrite", &["--diff"]),
+        ("rehearse", &[]),
+        ("runbook", &[]),
+    ] {
         let text = stack.tfuplift(verb, args).says("odd").text();
-        assert!(!text.contains("\u{1b}]") && !text.contains("\u{1b}[31m v"), "{verb}: {text:?}");
+        assert!(
+            !text.contains("\u{1b}]") && !text.contains("\u{1b}[31m v"),
+            "{verb}: {text:?}"
+        );
     }
 }

@@ -11,8 +11,15 @@ const JOURNAL: &str = ".tfuplift/journal/0001";
 
 fn stored() -> Stack {
     let stack = Stack::new(&["random"]);
-    stack.copy_from(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/stored-format-1"));
-    fs::rename(stack.dir().join("tfuplift-folder"), stack.dir().join(".tfuplift")).unwrap();
+    stack.copy_from(concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/tests/fixtures/stored-format-1"
+    ));
+    fs::rename(
+        stack.dir().join("tfuplift-folder"),
+        stack.dir().join(".tfuplift"),
+    )
+    .unwrap();
     stack
 }
 
@@ -23,12 +30,18 @@ fn saved(stack: &Stack, name: &str) -> String {
 #[test]
 fn format_1_gives_its_runbook_and_undoes() {
     let stack = stored();
-    stack.tfuplift("runbook", &[]).exits(0).says("`random_id.1-disk` | `random_id.id-1-disk`");
+    stack
+        .tfuplift("runbook", &[])
+        .exits(0)
+        .says("`random_id.1-disk` | `random_id.id-1-disk`");
     stack.tfuplift("undo", &["--yes"]).exits(0);
 
     let state: Value = serde_json::from_str(&saved(&stack, "before/state-0-default.json")).unwrap();
     assert_eq!(stack.local_state()["modules"], state["modules"]);
-    assert_eq!(stack.read("main.tf"), saved(&stack, "before/0-main.tf.saved"));
+    assert_eq!(
+        stack.read("main.tf"),
+        saved(&stack, "before/0-main.tf.saved")
+    );
     stack.init(Tf::V0_11).plan(Tf::V0_11, &[]).exits(0);
 }
 
@@ -38,9 +51,17 @@ fn format_1_finishes_a_commit_that_was_interrupted_after_its_push() {
     let journal = stack.dir().join(JOURNAL);
     fs::rename(journal.join("DONE"), journal.join("WRITING")).unwrap();
     fs::remove_file(stack.dir().join("versions.tf")).unwrap();
-    stack.write("main.tf", saved(&stack, "before/0-main.tf.saved")).write("tfuplift-is-committing.tf", "=");
+    stack
+        .write("main.tf", saved(&stack, "before/0-main.tf.saved"))
+        .write("tfuplift-is-committing.tf", "=");
 
-    stack.tfuplift("migrate", &["--yes"]).exits(0).says("It is now finished.");
-    assert_eq!(stack.read("main.tf"), saved(&stack, "after/0-main.tf.saved"));
+    stack
+        .tfuplift("migrate", &["--yes"])
+        .exits(0)
+        .says("It is now finished.");
+    assert_eq!(
+        stack.read("main.tf"),
+        saved(&stack, "after/0-main.tf.saved")
+    );
     assert_plans_nothing(&stack, Tf::V0_12);
 }

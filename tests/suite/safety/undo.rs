@@ -15,12 +15,22 @@ fn files_keep_their_mode_and_line_ends_and_come_back_byte_for_byte() {
 
     stack.tfuplift("migrate", &["--yes"]).exits(0);
     let migrated = stack.read("main.tf");
-    assert_eq!((migrated.matches('\n').count(), mode()), (migrated.matches("\r\n").count(), 0o440));
+    assert_eq!(
+        (migrated.matches('\n').count(), mode()),
+        (migrated.matches("\r\n").count(), 0o440)
+    );
 
-    stack.tfuplift("undo", &[]).exits(2).says("--yes").says("Revert their merge first");
+    stack
+        .tfuplift("undo", &[])
+        .exits(2)
+        .says("--yes")
+        .says("Revert their merge first");
     stack.tfuplift("undo", &["--yes"]).exits(0);
     assert_eq!((stack.read("main.tf"), mode()), (windows, 0o440));
-    stack.tfuplift("undo", &["--yes"]).exits(0).says("no migration or rewrite to undo");
+    stack
+        .tfuplift("undo", &["--yes"])
+        .exits(0)
+        .says("no migration or rewrite to undo");
 }
 
 #[test]
@@ -33,8 +43,15 @@ fn undo_discards_neither_an_edit_nor_an_apply() {
         .tfuplift("undo", &["--yes"])
         .exits(2)
         .says("later edits of");
-    let files = stack.write("main.tf", migrated).init(Tf::V0_12).apply(Tf::V0_12).files();
-    stack.tfuplift("undo", &["--yes"]).exits(2).says("later apply");
+    let files = stack
+        .write("main.tf", migrated)
+        .init(Tf::V0_12)
+        .apply(Tf::V0_12)
+        .files();
+    stack
+        .tfuplift("undo", &["--yes"])
+        .exits(2)
+        .says("later apply");
     assert_eq!(stack.files(), files);
 }
 
@@ -46,7 +63,12 @@ fn undo_does_not_strand_a_state_that_came_after_the_commit() {
         .tfuplift("migrate", &["--yes", "--allow", "no-state"])
         .exits(0)
         .says("has no state");
-    stack.init(Tf::V0_12).apply(Tf::V0_12).tfuplift("undo", &["--yes"]).exits(2).says("strand");
+    stack
+        .init(Tf::V0_12)
+        .apply(Tf::V0_12)
+        .tfuplift("undo", &["--yes"])
+        .exits(2)
+        .says("strand");
 }
 
 #[test]
@@ -54,18 +76,34 @@ fn a_copied_checkout_undoes_itself_and_not_the_original() {
     let stack = disks();
     stack.tfuplift("migrate", &["--yes"]).exits(0);
     let files = stack.files();
-    run(command("cp").arg("-R").arg(stack.dir()).arg(stack.root().join("copy"))).exits(0);
+    run(command("cp")
+        .arg("-R")
+        .arg(stack.dir())
+        .arg(stack.root().join("copy")))
+    .exits(0);
     let copy = stack.sibling("copy");
     copy.tfuplift("undo", &["--yes"]).exits(0);
-    assert_eq!((copy.read("main.tf").as_str(), stack.files()), (DISKS, files));
+    assert_eq!(
+        (copy.read("main.tf").as_str(), stack.files()),
+        (DISKS, files)
+    );
 }
 
 #[test]
 fn undo_waits_until_git_no_longer_has_the_new_files() {
     let stack = disks();
     let git = |args: &[&str]| {
-        let author = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"];
-        run(command("git").current_dir(stack.dir()).args(author).args(args)).exits(0);
+        let author = [
+            "-c",
+            "user.name=test",
+            "-c",
+            "user.email=test@example.invalid",
+        ];
+        run(command("git")
+            .current_dir(stack.dir())
+            .args(author)
+            .args(args))
+        .exits(0);
     };
     git(&["init", "-q"]);
     git(&["add", "main.tf"]);
@@ -74,7 +112,9 @@ fn undo_waits_until_git_no_longer_has_the_new_files() {
     git(&["add", "main.tf", "versions.tf"]);
     git(&["commit", "-qm", "0.12"]);
 
-    stops(&stack, "undo", &[]).says("Git has the new main.tf at HEAD").says("--allow merged");
+    stops(&stack, "undo", &[])
+        .says("Git has the new main.tf at HEAD")
+        .says("--allow merged");
     git(&["revert", "--no-edit", "HEAD"]);
     stack.tfuplift("undo", &["--yes"]).exits(0);
     stack.init(Tf::V0_11).plan(Tf::V0_11, &[]).exits(0);
@@ -83,22 +123,35 @@ fn undo_waits_until_git_no_longer_has_the_new_files() {
 #[test]
 fn undo_moves_nothing_back_under_files_that_keep_the_new_names() {
     let stack = disks();
-    let by_hand =
-        DISKS.replace("1-disk", "prefix_1-disk") + "terraform {\n  required_version = \">= 0.12\"\n}\n";
-    stack.write("main.tf", &by_hand).tfuplift("migrate", &["--yes"]).exits(0);
+    let by_hand = DISKS.replace("1-disk", "prefix_1-disk")
+        + "terraform {\n  required_version = \">= 0.12\"\n}\n";
+    stack
+        .write("main.tf", &by_hand)
+        .tfuplift("migrate", &["--yes"])
+        .exits(0);
     stops(&stack, "undo", &[]).says("the files keep the new name");
-    stack.tfuplift("undo", &["--yes", "--allow", "new-names-stay"]).exits(0);
+    stack
+        .tfuplift("undo", &["--yes", "--allow", "new-names-stay"])
+        .exits(0);
 }
 
 #[test]
 fn undo_restores_a_state_that_0_11_has_emptied() {
     let consul = Consul::start();
     let stack = Stack::applied(&["random"], &(consul.backend("app") + DISKS));
-    let (stale, ids) = (stack.sibling("stale"), Stack::ids_in(&stack.pull(Tf::V0_11)));
+    let (stale, ids) = (
+        stack.sibling("stale"),
+        Stack::ids_in(&stack.pull(Tf::V0_11)),
+    );
     stale.copy_from(stack.dir()).init(Tf::V0_11);
-    stack.tfuplift("migrate", &["--yes"]).exits(0).says("`state rm` empties the new state");
+    stack
+        .tfuplift("migrate", &["--yes"])
+        .exits(0)
+        .says("`state rm` empties the new state");
     stack.init(Tf::V0_12).apply(Tf::V0_12);
-    stale.terraform(Tf::V0_11, &["state", "rm", "random_id.other"]).exits(0);
+    stale
+        .terraform(Tf::V0_11, &["state", "rm", "random_id.other"])
+        .exits(0);
     assert_eq!(Stack::ids_in(&stack.pull(Tf::V0_12)), [""; 0]);
 
     stops(&stack, "migrate", &[]).says("has lost all its resources");

@@ -73,18 +73,36 @@ fn outputs_from_anywhere(stack: &Stack, tf: Tf) -> Vec<BTreeMap<String, Value>> 
         "key = { owner = \"ops\" }\nkeep = true\ntyped = true\nflags = { off = false, text = \"true\" }\n",
     )
     .unwrap();
-    let environment =
-        [("keep", "true"), ("typed", "true"), ("key", "{ size = 8 }"), ("flags", "{ on = false }")];
+    let environment = [
+        ("keep", "true"),
+        ("typed", "true"),
+        ("key", "{ size = 8 }"),
+        ("flags", "{ on = false }"),
+    ];
     let environment = environment
         .iter()
-        .fold(stack.clone(), |stack, (name, value)| stack.with_env(&format!("TF_VAR_{name}"), value));
+        .fold(stack.clone(), |stack, (name, value)| {
+            stack.with_env(&format!("TF_VAR_{name}"), value)
+        });
     let _ = std::fs::remove_file(stack.dir().join("terraform.tfstate"));
     stack.init(tf);
     vec![
-        stack.apply_with(tf, &["-var-file", elsewhere.path().to_str().unwrap()]).outputs(),
+        stack
+            .apply_with(tf, &["-var-file", elsewhere.path().to_str().unwrap()])
+            .outputs(),
         environment.apply(tf).outputs(),
         stack
-            .apply_with(tf, &["-var", "keep=1", "-var", "typed=0", "-var", "key={ curve = \"P224\" }"])
+            .apply_with(
+                tf,
+                &[
+                    "-var",
+                    "keep=1",
+                    "-var",
+                    "typed=0",
+                    "-var",
+                    "key={ curve = \"P224\" }",
+                ],
+            )
             .outputs(),
         stack.apply(tf).outputs(),
     ]
@@ -93,12 +111,19 @@ fn outputs_from_anywhere(stack: &Stack, tf: Tf) -> Vec<BTreeMap<String, Value>> 
 #[test]
 fn merged_defaults_and_bare_booleans_hold_for_values_that_were_never_seen() {
     let stack = Stack::new(&[]);
-    stack.write("main.tf", DECLARED).write("child/main.tf", CHILD);
+    stack
+        .write("main.tf", DECLARED)
+        .write("child/main.tf", CHILD);
     let before = outputs_from_anywhere(&stack, Tf::V0_11);
     stack.tfuplift("migrate", &["--yes"]).exits(0);
     assert_eq!(stack.read("main.tf").matches("# The usual one.").count(), 1);
     for tf in [Tf::V0_12, Tf::V1_15] {
-        assert_eq!(outputs_from_anywhere(&stack, tf), before, "{}", stack.read("main.tf"));
+        assert_eq!(
+            outputs_from_anywhere(&stack, tf),
+            before,
+            "{}",
+            stack.read("main.tf")
+        );
     }
 }
 
@@ -108,23 +133,37 @@ fn they_hold_in_json_and_under_an_override_file() {
                    "output": {"all": {"value": "${jsonencode(var.key)} ${var.keep}"}}}"#;
     let stack = Stack::new(&[]);
     stack.write("main.tf.json", json);
-    stack.write("override.tf", "variable \"key\" {\n  default = { curve = \"P521\", kind = \"own\" }\n}\n");
+    stack.write(
+        "override.tf",
+        "variable \"key\" {\n  default = { curve = \"P521\", kind = \"own\" }\n}\n",
+    );
     let before = outputs_from_anywhere(&stack, Tf::V0_11);
     stack.tfuplift("migrate", &["--yes"]).exits(0);
-    assert_eq!(outputs_from_anywhere(&stack, Tf::V0_12), before, "{}", stack.read("main.tf.json"));
+    assert_eq!(
+        outputs_from_anywhere(&stack, Tf::V0_12),
+        before,
+        "{}",
+        stack.read("main.tf.json")
+    );
 }
 
 #[test]
 fn a_folder_that_may_be_a_stack_or_a_module_merges_only_as_a_stack() {
     let both = Stack::new(&[]);
     both.write("main.tf", MAP).tfuplift("rewrite", &[]).exits(0);
-    let given = both.apply_with(Tf::V0_12, &["-var", "key={ owner = \"ops\" }"]).outputs();
+    let given = both
+        .apply_with(Tf::V0_12, &["-var", "key={ owner = \"ops\" }"])
+        .outputs();
     assert_eq!(given["key"], r#"{"curve":"P384","owner":"ops"}"#);
 
     let caller = both.sibling("caller");
     let call = "module \"m\" {\n  source = \"../stack\"\n  key = { owner = \"ops\" }\n}\noutput \"key\" {\n  value = module.m.key\n}\n";
     assert_eq!(
-        caller.write("main.tf", call).init(Tf::V0_12).apply(Tf::V0_12).outputs()["key"],
+        caller
+            .write("main.tf", call)
+            .init(Tf::V0_12)
+            .apply(Tf::V0_12)
+            .outputs()["key"],
         r#"{"owner":"ops"}"#
     );
 }
@@ -137,18 +176,31 @@ fn every_variable_file_of_the_stack_follows_a_rename_unless_another_stack_may_us
         .apply(Tf::V0_11)
         .write("../west/main.tf", counted)
         .write("../west/terraform.tfstate", "");
-    for name in ["env/deep/prod.tfvars", "../vars/east.tfvars", "../vars/west.tfvars", "../common.tfvars"] {
+    for name in [
+        "env/deep/prod.tfvars",
+        "../vars/east.tfvars",
+        "../vars/west.tfvars",
+        "../common.tfvars",
+    ] {
         east.write(name, "count = 3\n");
     }
     stops(&east, "migrate", &[]).says("../common.tfvars must change, and the stack ../west");
     stops(&east, "rewrite", &[]).says("../common.tfvars must change");
 
-    east.write("../common.tfvars", "size  =  3\n").tfuplift("migrate", &["--yes"]).exits(0);
+    east.write("../common.tfvars", "size  =  3\n")
+        .tfuplift("migrate", &["--yes"])
+        .exits(0);
     for name in ["env/deep/prod.tfvars", "../vars/east.tfvars"] {
-        assert_eq!(east.apply_with(Tf::V0_12, &["-var-file", name]).outputs()["n"], "3");
+        assert_eq!(
+            east.apply_with(Tf::V0_12, &["-var-file", name]).outputs()["n"],
+            "3"
+        );
     }
     assert_eq!(
-        [east.read("../vars/west.tfvars"), east.read("../common.tfvars")],
+        [
+            east.read("../vars/west.tfvars"),
+            east.read("../common.tfvars")
+        ],
         ["count = 3\n", "size  =  3\n"]
     );
 }
@@ -156,14 +208,24 @@ fn every_variable_file_of_the_stack_follows_a_rename_unless_another_stack_may_us
 #[test]
 fn a_value_that_0_12_would_drop_stops_the_commit() {
     let stack = Stack::new(&[]);
-    stack.write("main.tf", MAP.to_owned() + "variable \"count\" {\n  default = 1\n}\n").apply(Tf::V0_11);
+    stack
+        .write(
+            "main.tf",
+            MAP.to_owned() + "variable \"count\" {\n  default = 1\n}\n",
+        )
+        .apply(Tf::V0_11);
     stops(&stack.with_env("TF_VAR_count", "3"), "migrate", &[]).says("TF_VAR_count is set");
 
     stack.write("env/prod.tfvars", "key = { size = 1 }\n");
     let prod = ["--var-file", "env/prod.tfvars", "--allow", "output.key"];
-    stops(&stack.with_env("TF_VAR_key", "{ a = 1 }"), "migrate", &prod).says("0.11 merged TF_VAR_key");
-    stops(&stack, "migrate", &[&prod[..], &["--var", "key={ a = 1 }"]].concat())
-        .says("0.11 merged --var key");
+    stops(&stack.with_env("TF_VAR_key", "{ a = 1 }"), "migrate", &prod)
+        .says("0.11 merged TF_VAR_key");
+    stops(
+        &stack,
+        "migrate",
+        &[&prod[..], &["--var", "key={ a = 1 }"]].concat(),
+    )
+    .says("0.11 merged --var key");
 
     stack.write("env/common.tfvars", "key = { size = 2, owner = \"ops\" }\n");
     stops(&stack, "migrate", &[]).says("if common.tfvars and prod.tfvars are given together");
@@ -172,8 +234,14 @@ fn a_value_that_0_12_would_drop_stops_the_commit() {
 #[test]
 fn a_workspace_is_not_rehearsed_without_the_file_of_its_name() {
     let stack = Stack::new(&[]);
-    stack.write("main.tf", MAP).write("env/prod.tfvars", "key = { curve = \"P384\" }\n");
-    stack.terraform(Tf::V0_11, &["workspace", "new", "prod"]).exits(0);
+    stack
+        .write("main.tf", MAP)
+        .write("env/prod.tfvars", "key = { curve = \"P384\" }\n");
+    stack
+        .terraform(Tf::V0_11, &["workspace", "new", "prod"])
+        .exits(0);
     stops(stack.apply(Tf::V0_11), "migrate", &[]).says("--var-file 'prod=env/prod.tfvars'");
-    stack.tfuplift("migrate", &["--yes", "--var-file", "prod=env/prod.tfvars"]).exits(0);
+    stack
+        .tfuplift("migrate", &["--yes", "--var-file", "prod=env/prod.tfvars"])
+        .exits(0);
 }

@@ -19,11 +19,16 @@ pub use stack::{Stack, files_in};
 /// developer's own Terraform settings.
 pub fn environment() -> Environment {
     let is_personal = |name: &str| {
-        ["TF_", "AWS_", "CONSUL_"].iter().any(|start| name.starts_with(start)) || name.ends_with("_PROXY")
+        ["TF_", "AWS_", "CONSUL_"]
+            .iter()
+            .any(|start| name.starts_with(start))
+            || name.ends_with("_PROXY")
     };
     std::env::vars_os()
         .filter(|(name, _)| !is_personal(&name.to_string_lossy().to_uppercase()))
-        .fold(Environment::default(), |environment, (name, value)| environment.with(name, value))
+        .fold(Environment::default(), |environment, (name, value)| {
+            environment.with(name, value)
+        })
         .with("CHECKPOINT_DISABLE", "1")
         .with("TF_CLI_CONFIG_FILE", "/dev/null")
         .with("AWS_EC2_METADATA_DISABLED", "true")
@@ -34,7 +39,10 @@ pub fn environment() -> Environment {
 /// A program with [`environment`] and no input.
 pub fn command(program: impl AsRef<OsStr>) -> Command {
     let mut command = Command::new(program);
-    command.env_clear().envs(environment().vars()).stdin(Stdio::null());
+    command
+        .env_clear()
+        .envs(environment().vars())
+        .stdin(Stdio::null());
     command
 }
 
@@ -62,12 +70,24 @@ pub struct Ran {
 }
 
 pub fn run(command: &mut Command) -> Ran {
-    let words = [command.get_program()].into_iter().chain(command.get_args());
-    let shown = words.map(OsStr::to_string_lossy).collect::<Vec<_>>().join(" ");
-    let output = command.output().unwrap_or_else(|error| panic!("cannot run {shown}: {error}"));
+    let words = [command.get_program()]
+        .into_iter()
+        .chain(command.get_args());
+    let shown = words
+        .map(OsStr::to_string_lossy)
+        .collect::<Vec<_>>()
+        .join(" ");
+    let output = command
+        .output()
+        .unwrap_or_else(|error| panic!("cannot run {shown}: {error}"));
     let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
     let code = output.status.code().unwrap_or(-1);
-    Ran { command: shown, code, stdout: text(&output.stdout), stderr: text(&output.stderr) }
+    Ran {
+        command: shown,
+        code,
+        stdout: text(&output.stdout),
+        stderr: text(&output.stderr),
+    }
 }
 
 impl Ran {
@@ -79,7 +99,12 @@ impl Ran {
 
     #[track_caller]
     pub fn says(self, phrase: &str) -> Self {
-        assert!(self.text().contains(phrase), "{} did not say {phrase:?}:\n{}", self.command, self.text());
+        assert!(
+            self.text().contains(phrase),
+            "{} did not say {phrase:?}:\n{}",
+            self.command,
+            self.text()
+        );
         self
     }
 
@@ -90,6 +115,7 @@ impl Ran {
 
     #[track_caller]
     pub fn json(&self) -> serde_json::Value {
-        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}:\n{}", self.text()))
+        serde_json::from_str(&self.stdout)
+            .unwrap_or_else(|error| panic!("{error}:\n{}", self.text()))
     }
 }

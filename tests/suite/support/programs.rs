@@ -3,11 +3,19 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use tfuplift::terraform::{Binary, Environment, Installed, Installer, Provider, Runner, lay_out_providers};
+use tfuplift::terraform::{
+    Binary, Environment, Installed, Installer, Provider, Runner, lay_out_providers,
+};
 use tfuplift::version::Release;
 
-const USUAL_VERSIONS: [&str; 6] =
-    ["aws@2.70.0", "local@1.4.0", "null@2.1.2", "random@2.3.0", "template@2.2.0", "tls@2.2.0"];
+const USUAL_VERSIONS: [&str; 6] = [
+    "aws@2.70.0",
+    "local@1.4.0",
+    "null@2.1.2",
+    "random@2.3.0",
+    "template@2.2.0",
+    "tls@2.2.0",
+];
 
 /// The real binaries.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,12 +46,16 @@ impl Tf {
 
 pub(super) fn install(request: &str) -> Installed {
     let installer = Installer::new(&Runner::new(Environment::from_process()));
-    installer.install(&request.parse().unwrap()).unwrap_or_else(|error| panic!("{request}: {error}"))
+    installer
+        .install(&request.parse().unwrap())
+        .unwrap_or_else(|error| panic!("{request}: {error}"))
 }
 
 /// `random` for its usual version, or `template@1.0.0` for another.
 pub fn provider(name: &str) -> Provider {
-    let usual = USUAL_VERSIONS.into_iter().find(|request| request.split('@').next() == Some(name));
+    let usual = USUAL_VERSIONS
+        .into_iter()
+        .find(|request| request.split('@').next() == Some(name));
     install(usual.unwrap_or(name)).provider().unwrap()
 }
 
@@ -55,13 +67,21 @@ pub fn plugins(names: &[impl AsRef<str>]) -> PathBuf {
 /// A plugin folder in the shape that `release` reads.
 pub fn registry_plugins(release: Release, names: &[impl AsRef<str>]) -> PathBuf {
     let providers: Vec<_> = names.iter().map(|name| provider(name.as_ref())).collect();
-    let label: String = providers.iter().map(|p| format!("+{}-{}", p.name, p.version)).collect();
-    let dir = tests_cache().join("plugins").join(format!("{release}{label}"));
+    let label: String = providers
+        .iter()
+        .map(|p| format!("+{}-{}", p.name, p.version))
+        .collect();
+    let dir = tests_cache()
+        .join("plugins")
+        .join(format!("{release}{label}"));
     lay_out_providers(&dir, release, &providers, &BTreeMap::new()).unwrap();
     dir
 }
 
 /// Beside what the installer fetched, so that links into it never outlive their targets.
 pub(super) fn tests_cache() -> PathBuf {
-    Environment::from_process().cache_dir().unwrap().join("tests")
+    Environment::from_process()
+        .cache_dir()
+        .unwrap()
+        .join("tests")
 }

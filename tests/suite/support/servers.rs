@@ -23,10 +23,20 @@ pub struct Moto(Server);
 impl Consul {
     pub fn start() -> Self {
         let launch = |[http, server, serf]: [u16; 3]| {
-            let ports = format!("http={http} server={server} serf_lan={serf} serf_wan=-1 dns=-1 grpc=-1");
+            let ports =
+                format!("http={http} server={server} serf_lan={serf} serf_wan=-1 dns=-1 grpc=-1");
             let mut consul = command(install("consul@1.7.3").path);
-            consul.args(["agent", "-dev", "-bind=127.0.0.1", "-client=127.0.0.1", "-node=test"]);
-            consul.args(["-hcl=disable_update_check=true", &format!("-hcl=ports {{ {ports} }}")]);
+            consul.args([
+                "agent",
+                "-dev",
+                "-bind=127.0.0.1",
+                "-client=127.0.0.1",
+                "-node=test",
+            ]);
+            consul.args([
+                "-hcl=disable_update_check=true",
+                &format!("-hcl=ports {{ {ports} }}"),
+            ]);
             consul
         };
         // A lock is a session, which needs the node's own health check to pass.
@@ -53,7 +63,10 @@ impl Moto {
             moto
         };
         let moto = Self(Server::start(launch, "/", "ListAllMyBucketsResult"));
-        agent().put(format!("{}/tfstate", moto.url())).send_empty().unwrap();
+        agent()
+            .put(format!("{}/tfstate", moto.url()))
+            .send_empty()
+            .unwrap();
         let table = json!({
             "TableName": "locks",
             "BillingMode": "PAY_PER_REQUEST",
@@ -80,12 +93,28 @@ impl Moto {
     /// A `terraform` block that keeps the state under `key`. The credentials are in the tests' environment.
     pub fn backend(&self, key: &str) -> String {
         let url = self.url();
-        let place =
-            [("bucket", "tfstate"), ("key", key), ("region", "us-east-1"), ("dynamodb_table", "locks")];
-        let endpoints =
-            ["endpoint", "dynamodb_endpoint", "iam_endpoint", "sts_endpoint"].map(|name| (name, &*url));
-        let flags = ["force_path_style", "skip_credentials_validation", "skip_metadata_api_check"];
-        backend_block("s3", &[&place[..], &endpoints, &flags.map(|name| (name, "true"))].concat())
+        let place = [
+            ("bucket", "tfstate"),
+            ("key", key),
+            ("region", "us-east-1"),
+            ("dynamodb_table", "locks"),
+        ];
+        let endpoints = [
+            "endpoint",
+            "dynamodb_endpoint",
+            "iam_endpoint",
+            "sts_endpoint",
+        ]
+        .map(|name| (name, &*url));
+        let flags = [
+            "force_path_style",
+            "skip_credentials_validation",
+            "skip_metadata_api_check",
+        ];
+        backend_block(
+            "s3",
+            &[&place[..], &endpoints, &flags.map(|name| (name, "true"))].concat(),
+        )
     }
 
     /// Calls DynamoDB's API, as to hold a lock with `PutItem` or to list locks with `Scan`.
@@ -102,7 +131,10 @@ impl Moto {
 }
 
 fn backend_block(kind: &str, settings: &[(&str, &str)]) -> String {
-    let lines: String = settings.iter().map(|(name, value)| format!("    {name} = \"{value}\"\n")).collect();
+    let lines: String = settings
+        .iter()
+        .map(|(name, value)| format!("    {name} = \"{value}\"\n"))
+        .collect();
     format!("terraform {{\n  backend \"{kind}\" {{\n{lines}  }}\n}}\n")
 }
 
@@ -113,9 +145,14 @@ fn install_moto() -> PathBuf {
     lock.lock().unwrap();
     let (receipt, packages) = (venv.join("installed"), MOTO.join(" "));
     if fs::read_to_string(&receipt).ok() != Some(packages.clone()) {
-        run(Command::new("python3").args(["-m", "venv", "--clear"]).arg(&venv)).exits(0);
-        run(Command::new(venv.join("bin/pip")).args(["install", "--quiet", "--no-compile"]).args(MOTO))
-            .exits(0);
+        run(Command::new("python3")
+            .args(["-m", "venv", "--clear"])
+            .arg(&venv))
+        .exits(0);
+        run(Command::new(venv.join("bin/pip"))
+            .args(["install", "--quiet", "--no-compile"])
+            .args(MOTO))
+        .exits(0);
         fs::write(receipt, packages).unwrap();
     }
     venv.join("bin/moto_server")
@@ -136,23 +173,35 @@ struct Server {
 
 impl Server {
     /// Starts a server on free ports, and waits until `path` on the first of them says `ready`.
-    fn start<const PORTS: usize>(launch: impl Fn([u16; PORTS]) -> Command, path: &str, ready: &str) -> Self {
+    fn start<const PORTS: usize>(
+        launch: impl Fn([u16; PORTS]) -> Command,
+        path: &str,
+        ready: &str,
+    ) -> Self {
         let log = NamedTempFile::new().unwrap();
         // Another process can take a port between our letting it go and the server's binding it.
         for _attempt in 0..3 {
             let listeners = [(); PORTS].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
-            let ports = listeners.each_ref().map(|listener| listener.local_addr().unwrap().port());
+            let ports = listeners
+                .each_ref()
+                .map(|listener| listener.local_addr().unwrap().port());
             let mut command = launch(ports);
-            command.stdout(log.as_file().try_clone().unwrap()).stderr(log.as_file().try_clone().unwrap());
+            command
+                .stdout(log.as_file().try_clone().unwrap())
+                .stderr(log.as_file().try_clone().unwrap());
             drop(listeners);
-            let mut server =
-                Self { child: command.spawn().unwrap(), address: format!("127.0.0.1:{}", ports[0]) };
+            let mut server = Self {
+                child: command.spawn().unwrap(),
+                address: format!("127.0.0.1:{}", ports[0]),
+            };
             for _poll in 0..1200 {
                 std::thread::sleep(Duration::from_millis(100));
                 if server.child.try_wait().unwrap().is_some() {
                     break;
                 }
-                let answer = agent().get(format!("http://{}{path}", server.address)).call();
+                let answer = agent()
+                    .get(format!("http://{}{path}", server.address))
+                    .call();
                 if answer
                     .and_then(|mut a| a.body_mut().read_to_string())
                     .is_ok_and(|body| body.contains(ready))
@@ -161,7 +210,10 @@ impl Server {
                 }
             }
         }
-        panic!("the server did not start:\n{}", fs::read_to_string(log.path()).unwrap());
+        panic!(
+            "the server did not start:\n{}",
+            fs::read_to_string(log.path()).unwrap()
+        );
     }
 }
 

@@ -25,13 +25,22 @@ impl Stack {
     pub fn new(providers: &[&str]) -> Self {
         let providers = providers.iter().map(ToString::to_string).collect();
         let root = Arc::new(tempfile::tempdir().unwrap());
-        Self { root, dir: PathBuf::new(), providers, env: Vec::new() }.sibling("stack")
+        Self {
+            root,
+            dir: PathBuf::new(),
+            providers,
+            env: Vec::new(),
+        }
+        .sibling("stack")
     }
 
     /// A stack of one `main.tf`, applied with 0.11.
     pub fn applied(providers: &[&str], main_tf: &str) -> Self {
         let stack = Self::new(providers);
-        stack.write("main.tf", main_tf).init(Tf::V0_11).apply(Tf::V0_11);
+        stack
+            .write("main.tf", main_tf)
+            .init(Tf::V0_11)
+            .apply(Tf::V0_11);
         stack
     }
 
@@ -39,7 +48,10 @@ impl Stack {
     pub fn sibling(&self, name: &str) -> Self {
         let dir = self.root().join(name);
         fs::create_dir_all(&dir).unwrap();
-        Self { dir, ..self.clone() }
+        Self {
+            dir,
+            ..self.clone()
+        }
     }
 
     /// The same stack, with a variable set for every program run in it.
@@ -81,7 +93,9 @@ impl Stack {
 
     /// Copies in the files that [`files_in`] lists.
     pub fn copy_from(&self, source: impl AsRef<Path>) -> &Self {
-        files_in(source.as_ref()).into_iter().fold(self, |stack, (name, bytes)| stack.write(name, bytes))
+        files_in(source.as_ref())
+            .into_iter()
+            .fold(self, |stack, (name, bytes)| stack.write(name, bytes))
     }
 
     /// The operator's files, to compare before and after.
@@ -103,9 +117,15 @@ impl Stack {
     #[track_caller]
     pub fn init_with(&self, tf: Tf, args: &[&str]) -> &Self {
         let _ = fs::remove_dir_all(self.dir.join(".terraform"));
-        let plugins =
-            format!("-plugin-dir={}", registry_plugins(tf.binary().release, &self.providers).display());
-        self.terraform(tf, &[&["init", "-no-color", "-input=false", &plugins], args].concat()).exits(0);
+        let plugins = format!(
+            "-plugin-dir={}",
+            registry_plugins(tf.binary().release, &self.providers).display()
+        );
+        self.terraform(
+            tf,
+            &[&["init", "-no-color", "-input=false", &plugins], args].concat(),
+        )
+        .exits(0);
         self
     }
 
@@ -116,14 +136,28 @@ impl Stack {
 
     #[track_caller]
     pub fn apply_with(&self, tf: Tf, args: &[&str]) -> &Self {
-        self.terraform(tf, &[&["apply", "-no-color", "-input=false", "-auto-approve"], args].concat())
-            .exits(0);
+        self.terraform(
+            tf,
+            &[
+                &["apply", "-no-color", "-input=false", "-auto-approve"],
+                args,
+            ]
+            .concat(),
+        )
+        .exits(0);
         self
     }
 
     /// `plan -detailed-exitcode`: 0 without changes, 2 with.
     pub fn plan(&self, tf: Tf, args: &[&str]) -> Ran {
-        self.terraform(tf, &[&["plan", "-no-color", "-input=false", "-detailed-exitcode"], args].concat())
+        self.terraform(
+            tf,
+            &[
+                &["plan", "-no-color", "-input=false", "-detailed-exitcode"],
+                args,
+            ]
+            .concat(),
+        )
     }
 
     /// Initialises afresh with 0.12 or later, and gives the planned actions on managed resources by
@@ -131,11 +165,22 @@ impl Stack {
     #[track_caller]
     pub fn planned(&self, tf: Tf, args: &[&str]) -> BTreeMap<String, String> {
         self.init(tf);
-        let plan = [&["plan", "-no-color", "-input=false", "-out=.terraform/plan"], args].concat();
+        let plan = [
+            &["plan", "-no-color", "-input=false", "-out=.terraform/plan"],
+            args,
+        ]
+        .concat();
         self.terraform(tf, &plan).exits(0);
-        let json = self.terraform(tf, &["show", "-json", ".terraform/plan"]).exits(0).json();
-        let actions =
-            |change: &Value| items(&change["change"]["actions"]).map(text).collect::<Vec<_>>().join(",");
+        let json = self
+            .terraform(tf, &["show", "-json", ".terraform/plan"])
+            .exits(0)
+            .json();
+        let actions = |change: &Value| {
+            items(&change["change"]["actions"])
+                .map(text)
+                .collect::<Vec<_>>()
+                .join(",")
+        };
         items(&json["resource_changes"])
             .filter(|change| change["mode"] == "managed" && actions(change) != "no-op")
             .map(|change| (text(&change["address"]), actions(change)))
@@ -161,7 +206,11 @@ impl Stack {
         let format_4 = items(&state["resources"])
             .filter(|resource| resource["mode"] == "managed")
             .flat_map(|resource| items(&resource["instances"]))
-            .map(|instance| &instance.get("attributes").unwrap_or(&instance["attributes_flat"])["id"]);
+            .map(|instance| {
+                &instance
+                    .get("attributes")
+                    .unwrap_or(&instance["attributes_flat"])["id"]
+            });
         let mut ids: Vec<_> = format_3.chain(format_4).map(text).collect();
         ids.sort();
         ids
@@ -176,9 +225,13 @@ impl Stack {
     #[track_caller]
     pub fn outputs(&self) -> BTreeMap<String, Value> {
         let state = self.local_state();
-        let outputs = state.get("outputs").unwrap_or(&state["modules"][0]["outputs"]);
+        let outputs = state
+            .get("outputs")
+            .unwrap_or(&state["modules"][0]["outputs"]);
         let outputs = outputs.as_object().into_iter().flatten();
-        outputs.map(|(name, output)| (name.clone(), with_text_scalars(&output["value"]))).collect()
+        outputs
+            .map(|(name, output)| (name.clone(), with_text_scalars(&output["value"])))
+            .collect()
     }
 
     /// Runs `tfuplift VERB DIR ARGS…` with 0.11, 0.12 and the stack's plugin folder.
@@ -189,7 +242,12 @@ impl Stack {
     /// The same call with other binaries or wrappers, not yet started.
     pub fn tfuplift_command(&self, verb: &str, args: &[&str], binaries: &[PathBuf]) -> Command {
         let mut command = self.here(tfuplift());
-        command.arg(verb).arg(&self.dir).args(args).arg("--plugin-dir").arg(self.plugins());
+        command
+            .arg(verb)
+            .arg(&self.dir)
+            .args(args)
+            .arg("--plugin-dir")
+            .arg(self.plugins());
         for binary in binaries {
             command.arg("--terraform").arg(binary);
         }
@@ -197,7 +255,9 @@ impl Stack {
     }
 
     fn here(&self, mut command: Command) -> Command {
-        command.current_dir(&self.dir).envs(self.env.iter().cloned());
+        command
+            .current_dir(&self.dir)
+            .envs(self.env.iter().cloned());
         command
     }
 }
@@ -207,12 +267,20 @@ pub fn files_in(dir: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
     ignore::WalkBuilder::new(dir)
         .standard_filters(false)
         .filter_entry(|entry| {
-            !matches!(entry.file_name().to_str(), Some(".terraform" | ".tfuplift" | ".git"))
+            !matches!(
+                entry.file_name().to_str(),
+                Some(".terraform" | ".tfuplift" | ".git")
+            )
         })
         .build()
         .map(|entry| entry.unwrap().into_path())
         .filter(|path| path.is_file())
-        .map(|path| (path.strip_prefix(dir).unwrap().to_owned(), fs::read(&path).unwrap()))
+        .map(|path| {
+            (
+                path.strip_prefix(dir).unwrap().to_owned(),
+                fs::read(&path).unwrap(),
+            )
+        })
         .collect()
 }
 
@@ -221,13 +289,18 @@ fn items(list: &Value) -> impl Iterator<Item = &Value> {
 }
 
 fn text(scalar: &Value) -> String {
-    scalar.as_str().map_or_else(|| scalar.to_string(), str::to_owned)
+    scalar
+        .as_str()
+        .map_or_else(|| scalar.to_string(), str::to_owned)
 }
 
 fn with_text_scalars(value: &Value) -> Value {
     match value {
         Value::Array(list) => list.iter().map(with_text_scalars).collect(),
-        Value::Object(map) => map.iter().map(|(key, item)| (key.clone(), with_text_scalars(item))).collect(),
+        Value::Object(map) => map
+            .iter()
+            .map(|(key, item)| (key.clone(), with_text_scalars(item)))
+            .collect(),
         scalar => text(scalar).into(),
     }
 }

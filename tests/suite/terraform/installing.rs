@@ -23,10 +23,19 @@ struct Machine {
 impl Machine {
     fn new() -> Self {
         let (site, home) = (Site::start(), tempfile::tempdir().unwrap());
-        site.publish("terraform", &["0.12.9", "0.12.31", "0.12.32-rc1", "0.13.7"], |_| "terraform".into());
+        site.publish(
+            "terraform",
+            &["0.12.9", "0.12.31", "0.12.32-rc1", "0.13.7"],
+            |_| "terraform".into(),
+        );
         let runner = Runner::new(bare_machine(home.path()));
         let installer = Installer::new(&runner).site(site.location());
-        Self { site, home, runner, installer }
+        Self {
+            site,
+            home,
+            runner,
+            installer,
+        }
     }
 
     fn install(&self, request: &str) -> Result<Installed, InstallError> {
@@ -37,7 +46,11 @@ impl Machine {
     fn refuses(&self, reason: &str) {
         let error = self.install("0.12.31").unwrap_err().to_string();
         assert!(error.contains(reason), "{error}");
-        assert!(files_in(self.home.path()).keys().all(|path| path.ends_with("install.lock")));
+        assert!(
+            files_in(self.home.path())
+                .keys()
+                .all(|path| path.ends_with("install.lock"))
+        );
     }
 }
 
@@ -46,34 +59,71 @@ fn a_series_is_installed_once_with_progress_and_then_found() {
     let mut machine = Machine::new();
     let reports = Arc::new(Mutex::new(Vec::new()));
     let sink = reports.clone();
-    machine.installer = machine.installer.on_progress(move |p| sink.lock().unwrap().push((p.bytes, p.total)));
+    machine.installer = machine
+        .installer
+        .on_progress(move |p| sink.lock().unwrap().push((p.bytes, p.total)));
     let results: Vec<_> = std::thread::scope(|scope| {
         let threads = [(); 4].map(|()| scope.spawn(|| machine.install("0.12").unwrap()));
-        threads.into_iter().map(|thread| thread.join().unwrap()).collect()
+        threads
+            .into_iter()
+            .map(|thread| thread.join().unwrap())
+            .collect()
     });
-    assert!(results.iter().all(|installed| installed.version.to_string() == "0.12.31"));
+    assert!(
+        results
+            .iter()
+            .all(|installed| installed.version.to_string() == "0.12.31")
+    );
     let (bytes, total) = *reports.lock().unwrap().last().unwrap();
     assert_eq!(Some(bytes), total);
 
     let requests = || std::mem::take(&mut machine.site.content.lock().unwrap().requests);
-    assert_eq!(requests().iter().filter(|path| path.ends_with(".zip")).count(), 1);
+    assert_eq!(
+        requests()
+            .iter()
+            .filter(|path| path.ends_with(".zip"))
+            .count(),
+        1
+    );
     assert_eq!(machine.install("0.12").unwrap(), results[0]);
     assert_eq!(requests(), [""; 0]);
-    assert_eq!(identify(&machine.runner, &results[0].path).unwrap().version, results[0].version);
-    assert_eq!(discover(&machine.runner).binaries, [results[0].binary().unwrap()]);
+    assert_eq!(
+        identify(&machine.runner, &results[0].path).unwrap().version,
+        results[0].version
+    );
+    assert_eq!(
+        discover(&machine.runner).binaries,
+        [results[0].binary().unwrap()]
+    );
 }
 
 #[test]
 fn a_provider_is_the_nearest_version_that_the_site_has() {
     let machine = Machine::new();
-    machine.site.publish("terraform-provider-dns", &["2.1.0", "3.0.0"], |v| {
-        format!("terraform-provider-dns_v{v}_x4")
-    });
+    machine
+        .site
+        .publish("terraform-provider-dns", &["2.1.0", "3.0.0"], |v| {
+            format!("terraform-provider-dns_v{v}_x4")
+        });
     let request = Request::provider("dns", "2.2.0".parse().ok(), ">= 2.1".parse().unwrap());
-    let provider = machine.installer.install(&request).unwrap().provider().unwrap();
-    assert_eq!(format!("{} {}", provider.name, provider.version), "dns 2.1.0");
-    machine.site.serve("/terraform-provider-dns/index.json", "<html>Down for maintenance</html>");
-    assert_eq!(machine.installer.install(&request).unwrap().path, provider.path);
+    let provider = machine
+        .installer
+        .install(&request)
+        .unwrap()
+        .provider()
+        .unwrap();
+    assert_eq!(
+        format!("{} {}", provider.name, provider.version),
+        "dns 2.1.0"
+    );
+    machine.site.serve(
+        "/terraform-provider-dns/index.json",
+        "<html>Down for maintenance</html>",
+    );
+    assert_eq!(
+        machine.installer.install(&request).unwrap().path,
+        provider.path
+    );
 }
 
 #[test]
@@ -81,19 +131,35 @@ fn the_signature_named_for_the_key_comes_before_one_by_an_older_key() {
     let machine = Machine::new();
     let Machine { site, .. } = &machine;
     let key_id = &site.location().fingerprint[32..];
-    site.serve(&format!("{CHECKSUMS}.{key_id}.sig"), site.file(&format!("{CHECKSUMS}.sig")));
-    site.serve(&format!("{CHECKSUMS}.sig"), Key::generate().sign(&site.file(CHECKSUMS)));
+    site.serve(
+        &format!("{CHECKSUMS}.{key_id}.sig"),
+        site.file(&format!("{CHECKSUMS}.sig")),
+    );
+    site.serve(
+        &format!("{CHECKSUMS}.sig"),
+        Key::generate().sign(&site.file(CHECKSUMS)),
+    );
     assert!(machine.install("0.12.31").unwrap().path.is_file());
 }
 
 #[test]
 fn checksums_that_the_key_did_not_sign_are_refused() {
     let machine = Machine::new();
-    for signature in [machine.site.key.sign(b"another file"), b"no signature".to_vec(), Vec::new()] {
+    for signature in [
+        machine.site.key.sign(b"another file"),
+        b"no signature".to_vec(),
+        Vec::new(),
+    ] {
         machine.site.serve(&format!("{CHECKSUMS}.sig"), signature);
         machine.refuses("signature was not made for it");
     }
-    machine.site.content.lock().unwrap().files.remove(&format!("{CHECKSUMS}.sig"));
+    machine
+        .site
+        .content
+        .lock()
+        .unwrap()
+        .files
+        .remove(&format!("{CHECKSUMS}.sig"));
     machine.refuses("has no signature");
 }
 
@@ -101,13 +167,18 @@ fn checksums_that_the_key_did_not_sign_are_refused() {
 fn no_other_key_is_trusted_wherever_the_key_file_puts_it() {
     let (machine, other) = (Machine::new(), Key::generate());
     let Machine { site, .. } = &machine;
-    site.serve(&format!("{CHECKSUMS}.sig"), other.sign(&site.file(CHECKSUMS)));
+    site.serve(
+        &format!("{CHECKSUMS}.sig"),
+        other.sign(&site.file(CHECKSUMS)),
+    );
     site.serve_keys(&[other.public()]);
     machine.refuses("no key with the fingerprint");
     site.serve_keys(&[site.key.public(), other.public()]);
     machine.refuses("signature was not made for it");
     let mut with_foreign_subkey = site.key.public();
-    with_foreign_subkey.public_subkeys.extend(other.public().public_subkeys);
+    with_foreign_subkey
+        .public_subkeys
+        .extend(other.public().public_subkeys);
     site.serve_keys(&[with_foreign_subkey]);
     machine.refuses("signature was not made for it");
 }
@@ -119,7 +190,11 @@ fn an_archive_that_was_cut_or_replaced_is_refused() {
     content().truncate = true;
     machine.refuses("cannot download");
     content().truncate = false;
-    for (_, bytes) in content().files.iter_mut().filter(|(path, _)| path.ends_with(".zip")) {
+    for (_, bytes) in content()
+        .files
+        .iter_mut()
+        .filter(|(path, _)| path.ends_with(".zip"))
+    {
         *bytes = archive("terraform", "something else");
     }
     machine.refuses("checksum is not the signed one");
@@ -155,10 +230,25 @@ fn what_cannot_be_had_says_why() {
 
 #[test]
 fn the_default_source_fills_an_empty_cache_with_just_the_executable() {
-    let cache = tempfile::Builder::new().prefix("a cache é").tempdir().unwrap();
+    let cache = tempfile::Builder::new()
+        .prefix("a cache é")
+        .tempdir()
+        .unwrap();
     let runner = Runner::new(Environment::from_process().with("TFUPLIFT_CACHE_DIR", cache.path()));
-    let installed = Installer::new(&runner).install(&"null@2.1.2".parse().unwrap()).unwrap();
-    assert!(installed.path.ends_with("providers/null/2.1.2/terraform-provider-null_v2.1.2"));
-    assert!(std::fs::read(&installed.path).unwrap() == std::fs::read(provider("null").path).unwrap());
-    assert_eq!(files_in(cache.path()).len(), 2, "only the lock should be beside it");
+    let installed = Installer::new(&runner)
+        .install(&"null@2.1.2".parse().unwrap())
+        .unwrap();
+    assert!(
+        installed
+            .path
+            .ends_with("providers/null/2.1.2/terraform-provider-null_v2.1.2")
+    );
+    assert!(
+        std::fs::read(&installed.path).unwrap() == std::fs::read(provider("null").path).unwrap()
+    );
+    assert_eq!(
+        files_in(cache.path()).len(),
+        2,
+        "only the lock should be beside it"
+    );
 }

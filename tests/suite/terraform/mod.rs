@@ -15,7 +15,9 @@ use tfuplift::terraform::{Environment, Event, Runner};
 
 /// A machine whose home and cache are in `home`, with nothing on its `PATH`.
 fn bare_machine(home: &Path) -> Environment {
-    Environment::default().with("HOME", home).with("TFUPLIFT_CACHE_DIR", home.join("cache"))
+    Environment::default()
+        .with("HOME", home)
+        .with("TFUPLIFT_CACHE_DIR", home.join("cache"))
 }
 
 /// A runner that records its events.
@@ -29,7 +31,8 @@ impl Recorded {
         let events = Arc::new(Mutex::new(Vec::new()));
         let sink = events.clone();
         Self {
-            runner: Runner::new(environment).with_events(move |event| sink.lock().unwrap().push(event)),
+            runner: Runner::new(environment)
+                .with_events(move |event| sink.lock().unwrap().push(event)),
             events,
         }
     }
@@ -41,6 +44,9 @@ impl Recorded {
 
     /// How many processes were started since the last call.
     fn started(&self) -> usize {
-        self.take().iter().filter(|event| matches!(event, Event::Started { .. })).count()
+        self.take()
+            .iter()
+            .filter(|event| matches!(event, Event::Started { .. }))
+            .count()
     }
 }

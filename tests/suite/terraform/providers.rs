@@ -5,8 +5,8 @@ use std::path::Path;
 
 use tfuplift::state::Mode;
 use tfuplift::terraform::{
-    Environment, Invocation, Runner, cached_schemas, lay_out_providers, providers_at_hand, providers_in_use,
-    schemas,
+    Environment, Invocation, Runner, cached_schemas, lay_out_providers, providers_at_hand,
+    providers_in_use, schemas,
 };
 
 use super::{Recorded, bare_machine};
@@ -15,22 +15,50 @@ use crate::support::{Stack, Tf, provider};
 /// Each as `name version`, with a star on those in use.
 fn listed(environment: &Environment, stack: &Stack, plugin_dir: Option<&Path>) -> Vec<String> {
     let providers = providers_at_hand(environment, stack.dir(), plugin_dir).unwrap();
-    providers.iter().map(|p| format!("{} {}{}", p.name, p.version, if p.in_use { "*" } else { "" })).collect()
+    providers
+        .iter()
+        .map(|p| {
+            format!(
+                "{} {}{}",
+                p.name,
+                p.version,
+                if p.in_use { "*" } else { "" }
+            )
+        })
+        .collect()
 }
 
 #[test]
 fn the_version_that_init_selected_is_in_use() {
     let stack = Stack::new(&["null", "random", "template@1.0.0", "template"]);
     stack
-        .write("main.tf", "provider \"template\" { version = \"~> 1.0\" }\nprovider \"null\" {}\n")
+        .write(
+            "main.tf",
+            "provider \"template\" { version = \"~> 1.0\" }\nprovider \"null\" {}\n",
+        )
         .init(Tf::V0_11);
     let machine = bare_machine(&stack.root());
-    let expected = ["null 2.1.2*", "random 2.3.0", "template 1.0.0*", "template 2.2.0"];
+    let expected = [
+        "null 2.1.2*",
+        "random 2.3.0",
+        "template 1.0.0*",
+        "template 2.2.0",
+    ];
     assert_eq!(listed(&machine, &stack, None), expected);
     assert_eq!(listed(&machine, &stack, Some(&stack.plugins())), expected);
 
-    assert_eq!(listed(&machine, &stack, Some(&crate::support::plugins(&["template"]))), ["template 2.2.0"]);
-    assert_eq!(providers_in_use(&machine, stack.dir())["template"].to_string(), "1.0.0");
+    assert_eq!(
+        listed(
+            &machine,
+            &stack,
+            Some(&crate::support::plugins(&["template"]))
+        ),
+        ["template 2.2.0"]
+    );
+    assert_eq!(
+        providers_in_use(&machine, stack.dir())["template"].to_string(),
+        "1.0.0"
+    );
 }
 
 #[test]
@@ -48,9 +76,18 @@ fn providers_are_found_where_terraform_keeps_them() {
     ] {
         stack.write(file, "");
     }
-    stack.write("../.terraformrc", "plugin_cache_dir = \"$HOME/shared cache\"\r\n");
+    stack.write(
+        "../.terraformrc",
+        "plugin_cache_dir = \"$HOME/shared cache\"\r\n",
+    );
     let machine = bare_machine(&stack.root());
-    let expected = ["cloud 3.1.0", "dns 2.1.0", "google-beta 2.20.3", "inhouse 0.0.0", "tls 2.2.0"];
+    let expected = [
+        "cloud 3.1.0",
+        "dns 2.1.0",
+        "google-beta 2.20.3",
+        "inhouse 0.0.0",
+        "tls 2.2.0",
+    ];
     assert_eq!(listed(&machine, &stack, None), expected);
     assert!(
         providers_at_hand(&machine, stack.dir(), None).unwrap()[4]
@@ -58,7 +95,8 @@ fn providers_are_found_where_terraform_keeps_them() {
             .starts_with(stack.root().join("shared cache"))
     );
 
-    let error = providers_at_hand(&machine, stack.dir(), Some(&stack.dir().join("typo"))).unwrap_err();
+    let error =
+        providers_at_hand(&machine, stack.dir(), Some(&stack.dir().join("typo"))).unwrap_err();
     assert!(error.to_string().contains("typo"), "{error}");
 }
 
@@ -68,18 +106,35 @@ fn later_releases_plan_from_the_layout_under_any_source() {
     assert_eq!(old.planned(Tf::V0_13, &[]), BTreeMap::new());
 
     let sources = [("nothing".to_owned(), "Acme/null".to_owned())].into();
-    let renamed = [tfuplift::terraform::Provider { name: "nothing".into(), ..provider("null") }];
+    let renamed = [tfuplift::terraform::Provider {
+        name: "nothing".into(),
+        ..provider("null")
+    }];
     for tf in [Tf::V0_13, Tf::V1_15, Tf::Tofu] {
         let (stack, binary) = (Stack::new(&[]), tf.binary());
-        let required = "terraform {\n required_providers {\n null = { source = \"Acme/null\" }\n }\n}\n";
-        stack.write("main.tf", format!("{required}resource \"null_resource\" \"a\" {{}}\n"));
+        let required =
+            "terraform {\n required_providers {\n null = { source = \"Acme/null\" }\n }\n}\n";
+        stack.write(
+            "main.tf",
+            format!("{required}resource \"null_resource\" \"a\" {{}}\n"),
+        );
         let (machine, plugins) = (bare_machine(&stack.root()), stack.root().join("plugins"));
         lay_out_providers(&plugins, binary.release, &renamed, &sources).unwrap();
         let runner = Runner::new(machine.clone());
-        runner.run_ok(&binary, Invocation::init(stack.dir()).option("-plugin-dir", &plugins)).unwrap();
-        let plan = runner.run_ok(&binary, Invocation::plan(stack.dir())).unwrap();
+        runner
+            .run_ok(
+                &binary,
+                Invocation::init(stack.dir()).option("-plugin-dir", &plugins),
+            )
+            .unwrap();
+        let plan = runner
+            .run_ok(&binary, Invocation::plan(stack.dir()))
+            .unwrap();
         assert!(plan.stdout_text().contains("1 to add"));
-        assert!(listed(&machine, &stack, None).contains(&"null 2.1.2*".to_owned()), "{tf:?}");
+        assert!(
+            listed(&machine, &stack, None).contains(&"null 2.1.2*".to_owned()),
+            "{tf:?}"
+        );
     }
 }
 
@@ -87,13 +142,24 @@ fn later_releases_plan_from_the_layout_under_any_source() {
 fn schemas_come_from_the_binary_once_and_then_from_the_cache() {
     for tf in [Tf::V0_12, Tf::V0_13, Tf::V1_15, Tf::Tofu] {
         let home = tempfile::tempdir().unwrap();
-        let (recorded, random) = (Recorded::new(bare_machine(home.path())), [provider("random")]);
+        let (recorded, random) = (
+            Recorded::new(bare_machine(home.path())),
+            [provider("random")],
+        );
         for processes in [4, 0] {
             let loaded = schemas(&recorded.runner, &tf.binary(), &random).unwrap();
             assert!(loaded.failures.is_empty(), "{tf:?}: {:?}", loaded.failures);
-            let password = loaded.schemas.resource(Mode::Managed, "random_password").unwrap();
+            let password = loaded
+                .schemas
+                .resource(Mode::Managed, "random_password")
+                .unwrap();
             assert!(password.attributes["result"].sensitive);
-            assert!(loaded.schemas.resource(Mode::Data, "terraform_remote_state").is_some());
+            assert!(
+                loaded
+                    .schemas
+                    .resource(Mode::Data, "terraform_remote_state")
+                    .is_some()
+            );
             assert_eq!(recorded.started(), processes);
         }
         assert!(cached_schemas(recorded.runner.environment(), &random).has_provider("random"));
@@ -104,8 +170,18 @@ fn schemas_come_from_the_binary_once_and_then_from_the_cache() {
 fn a_provider_that_is_too_old_spoils_no_other_schema() {
     let home = tempfile::tempdir().unwrap();
     let providers = [provider("template@1.0.0"), provider("null")];
-    let loaded = schemas(&Runner::new(bare_machine(home.path())), &Tf::V0_12.binary(), &providers).unwrap();
+    let loaded = schemas(
+        &Runner::new(bare_machine(home.path())),
+        &Tf::V0_12.binary(),
+        &providers,
+    )
+    .unwrap();
     assert!(loaded.schemas.has_provider("null") && !loaded.schemas.has_provider("template"));
-    let [failure] = &loaded.failures[..] else { panic!("{:?}", loaded.failures) };
-    assert!(failure.to_string().contains("Incompatible API version"), "{failure}");
+    let [failure] = &loaded.failures[..] else {
+        panic!("{:?}", loaded.failures)
+    };
+    assert!(
+        failure.to_string().contains("Incompatible API version"),
+        "{failure}"
+    );
 }

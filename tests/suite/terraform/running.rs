@@ -3,7 +3,9 @@
 use std::fs::{self, File};
 use std::time::Duration;
 
-use tfuplift::terraform::{Binary, Cancel, Event, Invocation, Origin, Outcome, RunError, Runner};
+use tfuplift::terraform::{
+    Binary, BinarySource, Cancel, Event, Invocation, Outcome, RunError, Runner,
+};
 use tfuplift::version::{Release, Version};
 
 use super::Recorded;
@@ -12,7 +14,12 @@ use crate::support::{Stack, Tf, environment, script};
 fn scripted(stack: &Stack, body: &str) -> Binary {
     let path = stack.root().join("scripted terraform");
     script(&path, body);
-    Binary { path, version: Version::new(0, 12, 31), release: Release::V0_12, origin: Origin::Given }
+    Binary {
+        path,
+        version: Version::new(0, 12, 31),
+        release: Release::V0_12,
+        origin: BinarySource::Given,
+    }
 }
 
 /// A runner that reacts to each line of output.
@@ -43,9 +50,15 @@ fn the_shells_variables_cannot_change_what_runs() {
 #[test]
 fn events_tell_of_a_run_but_never_carry_a_state() {
     let stack = Stack::new(&[]);
-    let binary = scripted(&stack, r#"printf '%s\r\nno end \377' "$TF_VAR_a $TF_DATA_DIR $TF_INPUT"; exit 3"#);
+    let binary = scripted(
+        &stack,
+        r#"printf '%s\r\nno end \377' "$TF_VAR_a $TF_DATA_DIR $TF_INPUT"; exit 3"#,
+    );
     let recorded = Recorded::new(environment().with("TF_VAR_a", "kept"));
-    let output = recorded.runner.run(&binary, Invocation::plan(stack.dir()).data_dir("/data")).unwrap();
+    let output = recorded
+        .runner
+        .run(&binary, Invocation::plan(stack.dir()).data_dir("/data"))
+        .unwrap();
     assert_eq!(output.code, 3);
     let events = recorded.take();
     let [
@@ -59,12 +72,24 @@ fn events_tell_of_a_run_but_never_carry_a_state() {
     };
     assert_eq!(
         *command,
-        format!("TF_DATA_DIR=/data '{}' plan -no-color -input=false", binary.path.display())
+        format!(
+            "TF_DATA_DIR=/data '{}' plan -no-color -input=false",
+            binary.path.display()
+        )
     );
     assert_eq!([first, last], ["kept /data 0", "no end \u{fffd}"]);
-    assert!(matches!(end, Event::Finished { outcome: Outcome::Exited(3), .. }));
+    assert!(matches!(
+        end,
+        Event::Finished {
+            outcome: Outcome::Exited(3),
+            ..
+        }
+    ));
 
-    let error = recorded.runner.run_ok(&binary, Invocation::state_pull(stack.dir())).unwrap_err();
+    let error = recorded
+        .runner
+        .run_ok(&binary, Invocation::state_pull(stack.dir()))
+        .unwrap_err();
     assert!(!format!("{error} {:?}", recorded.take()).contains("kept"));
 }
 
@@ -76,18 +101,27 @@ fn a_cancel_is_one_sigint_to_the_group_and_the_run_never_counts() {
         until [ "$stop" ]; do sleep 0.05; done; echo stopping; sleep 0.3; echo unlocked >>signals"#;
     let binary = scripted(&stack, &format!("trap : INT; sh -c '{child}'; exit 0"));
     let runner = on_line(|_, cancel| cancel.cancel());
-    assert!(matches!(runner.run(&binary, Invocation::plan(stack.dir())), Err(RunError::Interrupted)));
+    assert!(matches!(
+        runner.run(&binary, Invocation::plan(stack.dir())),
+        Err(RunError::Interrupted)
+    ));
     assert_eq!(stack.read("signals"), "INT\nunlocked\n");
 
     let recorded = Recorded::new(environment());
     let late = recorded.runner.with_cancel(runner.cancel_token().child());
-    assert!(matches!(late.run(&binary, Invocation::plan(stack.dir())), Err(RunError::Interrupted)));
+    assert!(matches!(
+        late.run(&binary, Invocation::plan(stack.dir())),
+        Err(RunError::Interrupted)
+    ));
     assert_eq!(recorded.started(), 0);
 }
 
 #[test]
 fn a_real_plan_that_is_interrupted_leaves_no_lock() {
-    let stack = Stack::applied(&["null"], "resource \"null_resource\" \"a\" {\n  count = 50\n}\n");
+    let stack = Stack::applied(
+        &["null"],
+        "resource \"null_resource\" \"a\" {\n  count = 50\n}\n",
+    );
     for tf in [Tf::V0_11, Tf::V0_12] {
         stack.init(tf);
         let runner = on_line(|_, cancel| cancel.cancel());
@@ -95,14 +129,20 @@ fn a_real_plan_that_is_interrupted_leaves_no_lock() {
             runner.run(&tf.binary(), Invocation::plan(stack.dir())),
             Err(RunError::Interrupted)
         ));
-        assert!(!stack.dir().join(".terraform.tfstate.lock.info").exists(), "{tf:?}");
+        assert!(
+            !stack.dir().join(".terraform.tfstate.lock.info").exists(),
+            "{tf:?}"
+        );
     }
 }
 
 #[test]
 fn a_forced_cancel_ends_every_process_of_a_hung_run() {
     let stack = Stack::new(&[]);
-    let binary = scripted(&stack, "trap '' INT; exec 3<&0; sleep 600 & echo ready; wait");
+    let binary = scripted(
+        &stack,
+        "trap '' INT; exec 3<&0; sleep 600 & echo ready; wait",
+    );
     let path = stack.root().join("lock");
     let inherited = File::create(&path).unwrap();
     inherited.lock().unwrap();
@@ -114,10 +154,11 @@ fn a_forced_cancel_ends_every_process_of_a_hung_run() {
     assert!(matches!(result, Err(RunError::Interrupted)));
     // The lock is free only when the last process that inherited it has gone.
     let lock = File::open(path).unwrap();
-    assert!(
-        (0..600)
-            .any(|_| lock.try_lock().inspect_err(|_| std::thread::sleep(Duration::from_millis(50))).is_ok())
-    );
+    assert!((0..600).any(|_| {
+        lock.try_lock()
+            .inspect_err(|_| std::thread::sleep(Duration::from_millis(50)))
+            .is_ok()
+    }));
 }
 
 #[test]
@@ -129,25 +170,39 @@ fn a_push_finishes_whatever_happens_and_takes_no_force() {
     let runner = Runner::new(environment());
     for option in ["-force", "--force=true", "-lock=false"] {
         let push = Invocation::state_push(stack.dir(), "new.json").arg(option);
-        assert!(matches!(runner.run(&binary, push), Err(RunError::Refused { .. })));
+        assert!(matches!(
+            runner.run(&binary, push),
+            Err(RunError::Refused { .. })
+        ));
     }
-    let push =
-        Invocation::state_push(stack.dir(), "new.json").stdin(File::open(stack.dir().join("input")).unwrap());
+    let push = Invocation::state_push(stack.dir(), "new.json")
+        .stdin(File::open(stack.dir().join("input")).unwrap());
     let output = std::thread::scope(|scope| {
         scope.spawn(|| {
             // Opening the pipe waits until the script has started.
-            let _gate = fs::OpenOptions::new().write(true).open(stack.dir().join("gate")).unwrap();
+            let _gate = fs::OpenOptions::new()
+                .write(true)
+                .open(stack.dir().join("gate"))
+                .unwrap();
             runner.cancel_token().force();
         });
         runner.run(&binary, push.arg("-lock-timeout=5s")).unwrap()
     });
-    assert_eq!(output.stdout_text(), "state push -lock-timeout=5s new.json\ngiven as stdin");
+    assert_eq!(
+        output.stdout_text(),
+        "state push -lock-timeout=5s new.json\ngiven as stdin"
+    );
 }
 
 #[test]
 fn a_death_by_signal_is_an_error() {
     let stack = Stack::new(&[]);
-    let result =
-        Runner::new(environment()).run(&scripted(&stack, "kill -9 $$"), Invocation::plan(stack.dir()));
-    assert!(matches!(result, Err(RunError::Signalled { signal: 9, .. })), "{result:?}");
+    let result = Runner::new(environment()).run(
+        &scripted(&stack, "kill -9 $$"),
+        Invocation::plan(stack.dir()),
+    );
+    assert!(
+        matches!(result, Err(RunError::Signalled { signal: 9, .. })),
+        "{result:?}"
+    );
 }

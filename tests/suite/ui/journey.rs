@@ -15,9 +15,16 @@ fn a_cluster_is_migrated_by_keyboard() {
     assert_snapshot!("1-findings", ui.shows("Press 2 to read").screen());
     assert_snapshot!(
         "1-rename-refused",
-        ui.press(ENTER).press(CLEAR).press("9lives").shows("9lives").screen()
+        ui.press(ENTER)
+            .press(CLEAR)
+            .press("9lives")
+            .shows("9lives")
+            .screen()
     );
-    ui.press(ENTER).press(CLEAR).press("ebs-1-etcd-main-demo-k8s-local").shows("has this name");
+    ui.press(ENTER)
+        .press(CLEAR)
+        .press("ebs-1-etcd-main-demo-k8s-local")
+        .shows("has this name");
     ui.press(CLEAR)
         .press("events-a")
         .shows("kOps will generate another")
@@ -27,32 +34,88 @@ fn a_cluster_is_migrated_by_keyboard() {
         .shows("It becomes")
         .shows("Press 2 to read");
     assert_snapshot!("help", ui.press("?").shows("Keys in step 1").screen());
-    assert_snapshot!("2-changes", ui.escape_to("What stands").press("2").shows("⋯").screen());
-    assert_snapshot!("2-moves", ui.press("\x1b[Z").shows("Moves in the state").screen());
-    assert_snapshot!("3-terraform", ui.press("3").shows("Providers and route").screen());
-    assert_snapshot!("5-unrehearsed", ui.press("5").press(ENTER).shows("Only what was rehearsed").screen());
+    assert_snapshot!(
+        "2-changes",
+        ui.escape_to("What stands").press("2").shows("⋯").screen()
+    );
+    assert_snapshot!(
+        "2-moves",
+        ui.press("\x1b[Z").shows("Moves in the state").screen()
+    );
+    assert_snapshot!(
+        "3-terraform",
+        ui.press("3").shows("Providers and route").screen()
+    );
+    assert_snapshot!(
+        "5-unrehearsed",
+        ui.press("5")
+            .press(ENTER)
+            .shows("Only what was rehearsed")
+            .screen()
+    );
 
-    assert_snapshot!("4-migrated", ui.press("4").shows("then 5 to go on").screen());
+    assert_snapshot!(
+        "4-migrated",
+        ui.press("4").shows("then 5 to go on").screen()
+    );
     assert_snapshot!("4-today", ui.press("\t").shows("as they are").screen());
-    assert_snapshot!("4-without-moves", ui.press("\t").shows("DATA AT RISK").screen());
-    assert_snapshot!("4-wide", ui.resize(200, 60).shows("Whatever holds data").screen());
-    assert_snapshot!("too-small", ui.resize(60, 20).shows("this one is 60x20").screen());
-    ui.resize(80, 24).shows("DATA AT RISK").press("@").shows("exit 0 after").escape_to("DATA AT RISK");
+    assert_snapshot!(
+        "4-without-moves",
+        ui.press("\t").shows("DATA AT RISK").screen()
+    );
+    assert_snapshot!(
+        "4-wide",
+        ui.resize(200, 60).shows("Whatever holds data").screen()
+    );
+    assert_snapshot!(
+        "too-small",
+        ui.resize(60, 20).shows("this one is 60x20").screen()
+    );
+    ui.resize(80, 24)
+        .shows("DATA AT RISK")
+        .press("@")
+        .shows("exit 0 after")
+        .escape_to("DATA AT RISK");
 
-    assert_snapshot!("5-commit", ui.press("5").shows("Press enter to commit").screen());
-    assert_snapshot!("5-confirm", ui.press(ENTER).press("y").press(ENTER).shows("That is not it").screen());
+    assert_snapshot!(
+        "5-commit",
+        ui.press("5").shows("Press enter to commit").screen()
+    );
+    assert_snapshot!(
+        "5-confirm",
+        ui.press(ENTER)
+            .press("y")
+            .press(ENTER)
+            .shows("That is not it")
+            .screen()
+    );
     assert_eq!(stack.read("kubernetes.tf"), original);
     assert_snapshot!(
         "5-committed",
-        ui.press(CLEAR).press("commit").press(ENTER).shows("Committed. Step 5").screen()
+        ui.press(CLEAR)
+            .press("commit")
+            .press(ENTER)
+            .shows("Committed. Step 5")
+            .screen()
     );
     ui.press("w").press(ENTER).shows("Wrote RUNBOOK.md");
-    assert!(stack.read("RUNBOOK.md").contains("Plan without the moves: 6 volumes"));
+    assert!(
+        stack
+            .read("RUNBOOK.md")
+            .contains("Plan without the moves: 6 volumes")
+    );
     assert_eq!(stack.object_ids(), ids);
-    assert!(stack.read("terraform.tfstate").contains("aws_ebs_volume.ebs-1-etcd-events-demo-k8s-local"));
+    assert!(
+        stack
+            .read("terraform.tfstate")
+            .contains("aws_ebs_volume.ebs-1-etcd-events-demo-k8s-local")
+    );
     assert_eq!(stack.planned(Tf::V0_12, &["-refresh=false"]), [].into());
 
-    assert_snapshot!("1-no-findings", ui.press("1r").shows("Press 4 to confirm").screen());
+    assert_snapshot!(
+        "1-no-findings",
+        ui.press("1r").shows("Press 4 to confirm").screen()
+    );
     ui.press("z").press("undo").press(ENTER).shows("Undone");
     assert_eq!(stack.read("kubernetes.tf"), original);
     assert_eq!(ui.press("q").exit_code(), 0);

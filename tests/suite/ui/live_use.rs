@@ -8,7 +8,12 @@ use crate::safety::{DISKS, assert_plans_nothing, before_first_push, disks, migra
 use crate::support::{Stack, Tf, script};
 
 fn commit(ui: &mut Terminal) {
-    ui.press("5").shows("Press enter to commit").press(ENTER).press("commit").press(ENTER).shows("COMMITTED");
+    ui.press("5")
+        .shows("Press enter to commit")
+        .press(ENTER)
+        .press("commit")
+        .press(ENTER)
+        .shows("COMMITTED");
 }
 
 #[test]
@@ -21,13 +26,23 @@ fn a_filter_a_selection_and_a_prefix_survive_quitting() {
             .concat(),
     );
     let mut ui = open(&stack, &[]);
-    ui.shows("Press 2 to read").press("/-db").press(ENTER).press("\x01").shows("2 selected");
-    ui.press("Pold_").shows("1-db becomes old_1-db").press(ENTER).shows("old_2-db");
+    ui.shows("Press 2 to read")
+        .press("/-db")
+        .press(ENTER)
+        .press("\x01")
+        .shows("2 selected");
+    ui.press("Pold_")
+        .shows("1-db becomes old_1-db")
+        .press(ENTER)
+        .shows("old_2-db");
     assert_eq!(ui.press("q").exit_code(), 0);
 
     let mut ui = open(&stack, &[]);
     let screen = ui.shows("Press 2 to read").screen();
-    assert!(screen.contains("old_2-db") && !screen.contains("old_3-web"), "{screen}");
+    assert!(
+        screen.contains("old_2-db") && !screen.contains("old_3-web"),
+        "{screen}"
+    );
     ui.press("\x1b[<65;5;5M").shows("▸ main.tf");
 }
 
@@ -35,11 +50,21 @@ fn a_filter_a_selection_and_a_prefix_survive_quitting() {
 fn an_edit_is_read_on_return_and_makes_the_plan_stale() {
     let stack = disks();
     let editor = stack.root().join("editor");
-    script(&editor, r#"printf '# line %s\nvariable "9th" { default = 1 }\n' "$1" >>"$2""#);
+    script(
+        &editor,
+        r#"printf '# line %s\nvariable "9th" { default = 1 }\n' "$1" >>"$2""#,
+    );
     let mut ui = open(&stack.with_env("VISUAL", editor.to_str().unwrap()), &[]);
-    ui.press("4").shows("then 5 to go on").press("1e").shows("var.9th").shows("Press 2 to read");
+    ui.press("4")
+        .shows("then 5 to go on")
+        .press("1e")
+        .shows("var.9th")
+        .shows("Press 2 to read");
     assert!(stack.read("main.tf").contains("# line +2"));
-    ui.press("5").shows("Stale: main.tf has changed").press(ENTER).shows("Stale: main.tf has changed");
+    ui.press("5")
+        .shows("Stale: main.tf has changed")
+        .press(ENTER)
+        .shows("Stale: main.tf has changed");
     assert!(!ui.screen().contains("Type commit"));
     commit(ui.press("p").shows("then 5 to go on"));
 }
@@ -48,8 +73,13 @@ fn an_edit_is_read_on_return_and_makes_the_plan_stale() {
 fn a_missing_variable_is_asked_for_and_never_recorded() {
     let stack = Stack::new(&["random"]);
     stack.write("main.tf", "variable \"token\" {}\nresource \"random_id\" \"1a\" {\n  byte_length = \"${length(var.token)}\"\n}\n");
-    stack.init(Tf::V0_11).apply_with(Tf::V0_11, &["-var=token=QZXJ"]);
-    let mut ui = open(&stack, &["--record", "../session.cast", "--show-keys", "--read-only"]);
+    stack
+        .init(Tf::V0_11)
+        .apply_with(Tf::V0_11, &["-var=token=QZXJ"]);
+    let mut ui = open(
+        &stack,
+        &["--record", "../session.cast", "--show-keys", "--read-only"],
+    );
     ui.press("4")
         .shows("needs a value for var.token")
         .press("QZXJ")
@@ -65,9 +95,14 @@ fn a_missing_variable_is_asked_for_and_never_recorded() {
     assert_eq!(ui.press("q").exit_code(), 0);
 
     let cast = stack.read("../session.cast");
-    let mut lines = cast.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
+    let mut lines = cast
+        .lines()
+        .map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
     let header = lines.next().unwrap();
-    assert_eq!([&header["version"], &header["width"], &header["height"]], [2, 80, 24]);
+    assert_eq!(
+        [&header["version"], &header["width"], &header["height"]],
+        [2, 80, 24]
+    );
     let mut replay = super::terminal::emulator();
     lines.for_each(|event| replay.process(event[2].as_str().unwrap().as_bytes()));
     assert!(replay.screen().contents().contains("Will be written"));
@@ -76,8 +111,14 @@ fn a_missing_variable_is_asked_for_and_never_recorded() {
 
 #[test]
 fn data_at_risk_is_accepted_only_by_typing_its_address() {
-    let stack = Stack::applied(&["random"], &DISKS.replace("1-disk", "disk").replace("= 2", "= 1"));
-    stack.write("main.tf", "resource \"random_id\" \"other\" {\n  byte_length = 8\n}\n");
+    let stack = Stack::applied(
+        &["random"],
+        &DISKS.replace("1-disk", "disk").replace("= 2", "= 1"),
+    );
+    stack.write(
+        "main.tf",
+        "resource \"random_id\" \"other\" {\n  byte_length = 8\n}\n",
+    );
     let mut ui = open(&stack, &["--protect", "random_id"]);
     ui.press("4")
         .shows("2 changes to accept")
@@ -86,30 +127,50 @@ fn data_at_risk_is_accepted_only_by_typing_its_address() {
         .shows("Blocked by 2")
         .press("4g")
         .shows("DATA AT RISK");
-    ui.press(" ").shows("Type random_id.disk to go on").press("yes").press(ENTER).shows("That is not it");
+    ui.press(" ")
+        .shows("Type random_id.disk to go on")
+        .press("yes")
+        .press(ENTER)
+        .shows("That is not it");
     ui.press(CLEAR)
         .press("random_id.disk")
         .press(ENTER)
         .shows("1 change to accept")
         .shows("byte_length: \"4\" → \"8\"  forces replacement");
-    ui.press(" random_id.other").press(ENTER).shows("then 5 to go on");
+    ui.press(" random_id.other")
+        .press(ENTER)
+        .shows("then 5 to go on");
     assert_eq!(ui.press("q").exit_code(), 0);
-    open(&stack, &["--protect", "random_id"]).press("4").shows("2 changes to accept");
+    open(&stack, &["--protect", "random_id"])
+        .press("4")
+        .shows("2 changes to accept");
 }
 
 #[test]
 fn look_alikes_are_paired_by_hand() {
     let pair = |a: &str, b: &str| {
-        [a, b].map(|name| format!("resource \"random_id\" \"{name}\" {{\n  byte_length = 4\n}}\n")).concat()
+        [a, b]
+            .map(|name| format!("resource \"random_id\" \"{name}\" {{\n  byte_length = 4\n}}\n"))
+            .concat()
     };
     let stack = Stack::applied(&["random"], &pair("apple", "pear"));
     let mut ui = open(stack.write("main.tf", pair("north", "south")), &[]);
     ui.press("4").shows("2 changes to accept").press("m");
     assert_snapshot!(
         "4-pair",
-        ui.shows("Which of these").screen().lines().take(17).collect::<Vec<_>>().join("\n")
+        ui.shows("Which of these")
+            .screen()
+            .lines()
+            .take(17)
+            .collect::<Vec<_>>()
+            .join("\n")
     );
-    ui.press("sou").press(ENTER).shows("1 change to accept").press("m").press(ENTER).shows("then 5 to go on");
+    ui.press("sou")
+        .press(ENTER)
+        .shows("1 change to accept")
+        .press("m")
+        .press(ENTER)
+        .shows("then 5 to go on");
     commit(&mut ui);
     assert_plans_nothing(&stack, Tf::V0_12);
 }
@@ -117,7 +178,11 @@ fn look_alikes_are_paired_by_hand() {
 #[test]
 fn choosing_a_later_binary_changes_the_target() {
     let stack = disks();
-    let mut ui = open_with(&stack, &[], &[Tf::V0_11, Tf::V0_12, Tf::Tofu].map(|tf| nearby(&stack, tf)));
+    let mut ui = open_with(
+        &stack,
+        &[],
+        &[Tf::V0_11, Tf::V0_12, Tf::Tofu].map(|tf| nearby(&stack, tf)),
+    );
     ui.shows("Press 2 to read")
         .press("3G")
         .press(ENTER)
@@ -131,10 +196,16 @@ fn choosing_a_later_binary_changes_the_target() {
 #[test]
 fn a_running_plan_streams_can_be_cancelled_and_ends_with_a_signal() {
     let stack = disks();
-    let hangs =
-        r#"[ "$1" = plan ] && { echo "random_id.other: Refreshing state... [id=1]"; exec sleep 600; }"#;
-    let mut ui = open_with(&stack, &[], &[Tf::V0_11.path(), wrapped(&stack, Tf::V0_12, hangs)]);
-    ui.press("4").shows("migrated · 1 of 3 refreshed").press("1").shows("What stands in the way");
+    let hangs = r#"[ "$1" = plan ] && { echo "random_id.other: Refreshing state... [id=1]"; exec sleep 600; }"#;
+    let mut ui = open_with(
+        &stack,
+        &[],
+        &[Tf::V0_11.path(), wrapped(&stack, Tf::V0_12, hangs)],
+    );
+    ui.press("4")
+        .shows("migrated · 1 of 3 refreshed")
+        .press("1")
+        .shows("What stands in the way");
     ui.press("q")
         .shows("Stop it and quit?")
         .press("n")
@@ -150,7 +221,11 @@ fn a_running_plan_streams_can_be_cancelled_and_ends_with_a_signal() {
 #[test]
 fn errors_leave_a_way_forward() {
     let stack = disks();
-    let mut ui = open_with(stack.write("bad.tf", "output {"), &[], &[nearby(&stack, Tf::V0_12)]);
+    let mut ui = open_with(
+        stack.write("bad.tf", "output {"),
+        &[],
+        &[nearby(&stack, Tf::V0_12)],
+    );
     ui.shows("That did not work").shows("bad.tf:1");
     stack.write("bad.tf", "");
     ui.press("r").shows("Press 2 to read").press("4");
@@ -162,7 +237,11 @@ fn errors_leave_a_way_forward() {
 fn an_interrupted_commit_is_finished_from_the_ui() {
     let stack = disks();
     migrate_with(&stack, before_first_push(&stack, "kill -9 $PPID; exit 1")).exits(-1);
-    open(&stack, &[]).shows("f finish it").press("ffinish").press(ENTER).shows("Nothing stands in the way");
+    open(&stack, &[])
+        .shows("f finish it")
+        .press("ffinish")
+        .press(ENTER)
+        .shows("Nothing stands in the way");
     assert_plans_nothing(&stack, Tf::V0_12);
 }
 
@@ -174,16 +253,23 @@ fn no_color_and_redact_hold_on_screen() {
         "output \"1a\" {\n  value = \"${\"arn:aws:iam::123456789012:root at 10.1.2.3\"}\"\n}\n",
     );
     let mut ui = open(&stack, &["--redact"]);
-    let text = ui.shows("Press 2 to read").press("2").shows("arn:aws:iam").screen();
-    assert!(!text.contains("123456789012") && !text.contains("10.1.2.3"), "{text}");
+    let text = ui
+        .shows("Press 2 to read")
+        .press("2")
+        .shows("arn:aws:iam")
+        .screen();
+    assert!(
+        !text.contains("123456789012") && !text.contains("10.1.2.3"),
+        "{text}"
+    );
     let cells = || {
         (0..24)
             .flat_map(|row| (0..80).map(move |column| (row, column)))
             .filter_map(|(r, c)| ui.parser.screen().cell(r, c))
     };
     assert!(
-        cells()
-            .all(|cell| cell.fgcolor() == vt100::Color::Default && cell.bgcolor() == vt100::Color::Default)
+        cells().all(|cell| cell.fgcolor() == vt100::Color::Default
+            && cell.bgcolor() == vt100::Color::Default)
     );
     assert!(cells().any(vt100::Cell::inverse));
 }

@@ -21,12 +21,18 @@ fn open_with(stack: &Stack, args: &[&str], binaries: &[PathBuf]) -> Terminal {
 }
 
 fn open(stack: &Stack, args: &[&str]) -> Terminal {
-    open_with(stack, args, &[Tf::V0_11, Tf::V0_12].map(|tf| nearby(stack, tf)))
+    open_with(
+        stack,
+        args,
+        &[Tf::V0_11, Tf::V0_12].map(|tf| nearby(stack, tf)),
+    )
 }
 
 /// The binary under a path that is the same, seen from the stack, on every machine.
 fn nearby(stack: &Stack, tf: Tf) -> PathBuf {
-    let path = stack.root().join(format!("bin/terraform-{}", tf.binary().release));
+    let path = stack
+        .root()
+        .join(format!("bin/terraform-{}", tf.binary().release));
     script(&path, &format!("exec '{}' \"$@\"", tf.path().display()));
     path
 }

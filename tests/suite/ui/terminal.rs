@@ -32,7 +32,9 @@ impl Terminal {
         let mut builder = CommandBuilder::new(command.get_program());
         builder.args(command.get_args());
         builder.env_clear();
-        command.get_envs().for_each(|(name, value)| builder.env(name, value.unwrap_or_default()));
+        command
+            .get_envs()
+            .for_each(|(name, value)| builder.env(name, value.unwrap_or_default()));
         builder.cwd(command.get_current_dir().unwrap());
         let child = pair.slave.spawn_command(builder).unwrap();
         let (mut reader, (sender, output)) = (pair.master.try_clone_reader().unwrap(), channel());
@@ -43,7 +45,14 @@ impl Terminal {
             }
         });
         let keyboard = pair.master.take_writer().unwrap();
-        Self { parser: emulator(), bytes: Vec::new(), child, master: pair.master, keyboard, output }
+        Self {
+            parser: emulator(),
+            bytes: Vec::new(),
+            child,
+            master: pair.master,
+            keyboard,
+            output,
+        }
     }
 
     pub fn press(&mut self, keys: &str) -> &mut Self {
@@ -58,14 +67,18 @@ impl Terminal {
     }
 
     pub fn resize(&mut self, columns: u16, rows: u16) -> &mut Self {
-        self.parser.screen_mut().set_size(rows.try_into().unwrap(), columns.try_into().unwrap());
+        self.parser
+            .screen_mut()
+            .set_size(rows.try_into().unwrap(), columns.try_into().unwrap());
         self.master.resize(size(columns, rows)).unwrap();
         self
     }
 
     /// Takes in output until there has been none for `quiet`. Returns whether there was any.
     pub fn read(&mut self, quiet: Duration) -> bool {
-        let Ok(bytes) = self.output.recv_timeout(quiet) else { return false };
+        let Ok(bytes) = self.output.recv_timeout(quiet) else {
+            return false;
+        };
         self.parser.process(&bytes);
         self.bytes.extend(bytes);
         true
@@ -75,7 +88,11 @@ impl Terminal {
     pub fn shows(&mut self, text: &str) -> &mut Self {
         let start = Instant::now();
         while self.read(SETTLE) || !self.screen().contains(text) {
-            assert!(start.elapsed() < PATIENCE, "the screen does not show {text:?}:\n{}", self.screen());
+            assert!(
+                start.elapsed() < PATIENCE,
+                "the screen does not show {text:?}:\n{}",
+                self.screen()
+            );
         }
         self
     }
@@ -98,7 +115,11 @@ impl Terminal {
     pub fn exit_code(&mut self) -> u32 {
         let start = Instant::now();
         while self.child.try_wait().unwrap().is_none() {
-            assert!(start.elapsed() < PATIENCE, "it does not end:\n{}", self.screen());
+            assert!(
+                start.elapsed() < PATIENCE,
+                "it does not end:\n{}",
+                self.screen()
+            );
             self.read(SETTLE);
         }
         while self.read(SETTLE) {}
@@ -118,7 +139,11 @@ impl Drop for Terminal {
 }
 
 fn size(cols: u16, rows: u16) -> PtySize {
-    PtySize { rows, cols, ..PtySize::default() }
+    PtySize {
+        rows,
+        cols,
+        ..PtySize::default()
+    }
 }
 
 pub fn emulator() -> vt100::Parser {

@@ -6,9 +6,9 @@ mod spelling;
 
 pub(super) use self::secrecy::mark_sensitive_outputs;
 use super::Subject;
+use crate::config::Backend;
 use crate::propose::rules::{V0_15, V1_3};
-use crate::propose::{Draft, Finding, Fix, rules};
-use crate::stack::Backend;
+use crate::propose::{Draft, Finding, Resolution, rules};
 use crate::version::Release;
 
 /// A backend, the release that removed it, and the way forward.
@@ -28,8 +28,18 @@ const REMOVED_SETTINGS: [(&str, &str, Release, &str); 7] = [
     ("s3", "skip_get_ec2_platforms", Release::V0_13, "Remove it"),
     ("gcs", "path", V0_15, "Change to prefix"),
     ("azurerm", "arm_client_id", V0_15, "Call it client_id"),
-    ("azurerm", "arm_client_secret", V0_15, "Call it client_secret"),
-    ("azurerm", "arm_subscription_id", V0_15, "Call it subscription_id"),
+    (
+        "azurerm",
+        "arm_client_secret",
+        V0_15,
+        "Call it client_secret",
+    ),
+    (
+        "azurerm",
+        "arm_subscription_id",
+        V0_15,
+        "Call it subscription_id",
+    ),
     ("azurerm", "arm_tenant_id", V0_15, "Call it tenant_id"),
 ];
 
@@ -50,20 +60,37 @@ fn check_backend(backend: &Backend, target: Release, draft: &mut Draft) {
         if target >= release {
             let finding = Finding::new(
                 rule,
-                Fix::Manual,
+                Resolution::Manual,
                 backend.location.clone(),
                 format!("{release} removed {what}"),
             );
             let remedy = format!("{remedy}, and run `init` with the Terraform that you use today.");
-            draft.report(finding.about(format_args!("{}:{what}", backend.location)).remedy(remedy));
+            draft.report(
+                finding
+                    .about(format_args!("{}:{what}", backend.location))
+                    .remedy(remedy),
+            );
         }
     };
-    for (kind, release, remedy) in REMOVED_BACKENDS.into_iter().filter(|(kind, ..)| *kind == backend.kind) {
-        report(&rules::REMOVED_BACKEND, format!("the {kind} backend"), release, remedy);
+    for (kind, release, remedy) in REMOVED_BACKENDS
+        .into_iter()
+        .filter(|(kind, ..)| *kind == backend.kind)
+    {
+        report(
+            &rules::REMOVED_BACKEND,
+            format!("the {kind} backend"),
+            release,
+            remedy,
+        );
     }
     for (kind, setting, release, remedy) in REMOVED_SETTINGS {
         if kind == backend.kind && backend.settings.contains_key(setting) {
-            report(&rules::REMOVED_BACKEND_SETTING, format!("the setting {setting}"), release, remedy);
+            report(
+                &rules::REMOVED_BACKEND_SETTING,
+                format!("the setting {setting}"),
+                release,
+                remedy,
+            );
         }
     }
 }

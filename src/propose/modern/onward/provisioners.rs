@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::propose::modern::{Document, Subject};
-use crate::propose::{Draft, Fix, rules};
+use crate::propose::{Draft, Resolution, rules};
 use crate::syntax::hcl2::{Block, Body, Expr, Kind};
 use crate::syntax::{Edit, Span, is_identifier};
 
@@ -14,29 +14,43 @@ const STORED_MAPS: [&str; 2] = ["triggers", "keepers"];
 
 pub(super) fn rewrite(subject: Subject, draft: &mut Draft) {
     let documents = subject.documents(&["provisioner"], draft);
-    let has_destroy = documents.iter().any(|document| document.source.text.contains("destroy"));
-    let constants = if has_destroy { constants(subject, draft) } else { HashMap::new() };
+    let has_destroy = documents
+        .iter()
+        .any(|document| document.source.text.contains("destroy"));
+    let constants = if has_destroy {
+        constants(subject, draft)
+    } else {
+        HashMap::new()
+    };
     for document in &documents {
         let mut edits = Vec::new();
         for resource in document.body.blocks("resource") {
-            for removed in
-                resource.body.blocks("provisioner").filter(|block| REMOVED.contains(&block.label(0)))
+            for removed in resource
+                .body
+                .blocks("provisioner")
+                .filter(|block| REMOVED.contains(&block.label(0)))
             {
                 if subject.inputs.target >= rules::REMOVED_PROVISIONER.since() {
                     let message = format!("0.15 removed the {} provisioner", removed.label(0));
                     let finding = document.finding(
                         &rules::REMOVED_PROVISIONER,
-                        Fix::Manual,
+                        Resolution::Manual,
                         removed.kind.span,
                         message,
                     );
-                    draft
-                        .report(finding.remedy(
-                            "Run the tool with remote-exec. A changed provisioner replaces nothing.",
-                        ));
+                    draft.report(finding.remedy(
+                        "Run the tool with remote-exec. A changed provisioner replaces nothing.",
+                    ));
                 }
             }
-            Repair { document, resource, constants: &constants, edits: &mut edits, draft }.run();
+            Repair {
+                document,
+                resource,
+                constants: &constants,
+                edits: &mut edits,
+                draft,
+            }
+            .run();
         }
         document.save(edits, draft);
     }
@@ -46,7 +60,11 @@ pub(super) fn rewrite(subject: Subject, draft: &mut Draft) {
 fn constants(subject: Subject, draft: &mut Draft) -> HashMap<String, String> {
     let mut constants = HashMap::new();
     for document in subject.documents(&["locals"], draft) {
-        for local in document.body.blocks("locals").flat_map(|block| &block.body.attributes) {
+        for local in document
+            .body
+            .blocks("locals")
+            .flat_map(|block| &block.body.attributes)
+        {
             let reference = format!("local.{}", local.name.text);
             if local.value.as_text().is_some() && !document.is_json() && !document.is_override() {
                 constants.insert(reference, document.text(local.value.span).to_owned());
@@ -67,11 +85,16 @@ struct Repair<'a> {
 }
 
 fn is_destroy_time(provisioner: &Block) -> bool {
-    provisioner.body.get("when").is_some_and(|when| when.dotted() == "destroy")
+    provisioner
+        .body
+        .get("when")
+        .is_some_and(|when| when.dotted() == "destroy")
 }
 
 fn is_allowed(reference: &Expr) -> bool {
-    let Kind::Reference(root, _) = &reference.kind else { return true };
+    let Kind::Reference(root, _) = &reference.kind else {
+        return true;
+    };
     matches!(root.text.as_str(), "self" | "path" | "terraform")
         || matches!(reference.dotted().as_str(), "count.index" | "each.key")
 }
@@ -93,8 +116,11 @@ fn values(body: &Body) -> Vec<&Expr> {
 
 impl Repair<'_> {
     fn run(&mut self) {
-        let (late, early): (Vec<&Block>, Vec<&Block>) =
-            self.resource.body.blocks("provisioner").partition(|p| is_destroy_time(p));
+        let (late, early): (Vec<&Block>, Vec<&Block>) = self
+            .resource
+            .body
+            .blocks("provisioner")
+            .partition(|p| is_destroy_time(p));
         if late.is_empty() {
             return;
         }
@@ -104,8 +130,9 @@ impl Repair<'_> {
         let connects = |provisioner: &&Block| provisioner.label(0) != "local-exec";
         for connection in self.resource.body.blocks("connection") {
             let users: Vec<&Block> = early.iter().copied().filter(connects).collect();
-            let has_own =
-                users.iter().any(|provisioner| provisioner.body.blocks("connection").next().is_some());
+            let has_own = users
+                .iter()
+                .any(|provisioner| provisioner.body.blocks("connection").next().is_some());
             let can_move = !late.iter().any(connects)
                 && !has_own
                 && !self.document.is_json()
@@ -113,7 +140,9 @@ impl Repair<'_> {
             if can_move && values(&connection.body).into_iter().any(refers_to_others) {
                 self.move_connection(connection, &users);
             } else {
-                values(&connection.body).into_iter().for_each(|value| self.repair(value, true));
+                for value in values(&connection.body).into_iter() {
+                    self.repair(value, true);
+                }
             }
         }
     }
@@ -121,17 +150,27 @@ impl Repair<'_> {
     /// Gives the connection to the provisioners that use it, none of which runs at destruction.
     fn move_connection(&mut self, connection: &Block, users: &[&Block]) {
         let inside = self.document.lines_inside(connection.braces).into_iter();
-        let indented = inside.map(|line| if line.is_empty() { line } else { format!("  {line}") });
+        let indented = inside.map(|line| {
+            if line.is_empty() {
+                line
+            } else {
+                format!("  {line}")
+            }
+        });
         let lines: Vec<String> = [String::new(), "connection {".to_owned()]
             .into_iter()
             .chain(indented)
             .chain(["}".to_owned()])
             .collect();
-        self.edits.extend(users.iter().flat_map(|user| self.document.add_lines(user.braces, &lines)));
+        self.edits.extend(
+            users
+                .iter()
+                .flat_map(|user| self.document.add_lines(user.braces, &lines)),
+        );
         self.edits.push(self.document.remove(connection.span()));
         let remedy = "Moved into the provisioners that use it. The destroy-time ones run locally.";
         self.report(
-            Fix::Automatic,
+            Resolution::Automatic,
             connection.kind.span,
             "this connection, which refers to other objects",
             remedy,
@@ -149,9 +188,13 @@ impl Repair<'_> {
             .or_else(|| self.stored(expr).filter(|_| as_text))
             .or_else(|| self.constant(expr))
         {
-            let what = if is_allowed(expr) { "this expression" } else { written };
+            let what = if is_allowed(expr) {
+                "this expression"
+            } else {
+                written
+            };
             self.report(
-                Fix::Automatic,
+                Resolution::Automatic,
                 expr.span,
                 what,
                 "Changed to the same value, as the resource itself has it.",
@@ -161,16 +204,20 @@ impl Repair<'_> {
         if !is_allowed(expr) {
             let remedy = "Read it from self if the resource has it, or from the environment, or run the step outside \
                           Terraform. Adding it to triggers would replace the resource, and run this provisioner.";
-            return self.report(Fix::Manual, expr.span, &expr.dotted(), remedy);
+            return self.report(Resolution::Manual, expr.span, &expr.dotted(), remedy);
         }
         let as_text = matches!(expr.kind, Kind::Template(_))
             || as_text && matches!(expr.kind, Kind::List(_) | Kind::Object(_));
-        expr.children().into_iter().for_each(|child| self.repair(child, as_text));
+        expr.children()
+            .into_iter()
+            .for_each(|child| self.repair(child, as_text));
     }
 
     /// `type.name.id` in the resource `type.name` itself.
     fn own_address(&self, expr: &Expr) -> Option<Edit> {
-        let is_single = ["count", "for_each"].iter().all(|name| self.resource.body.get(name).is_none());
+        let is_single = ["count", "for_each"]
+            .iter()
+            .all(|name| self.resource.body.get(name).is_none());
         match &expr.words()[..] {
             [kind, name, ..]
                 if is_single
@@ -187,7 +234,10 @@ impl Repair<'_> {
     fn stored(&self, expr: &Expr) -> Option<Edit> {
         let body = &self.resource.body;
         // An ignored trigger may hold an older value, or none.
-        if body.blocks("lifecycle").any(|lifecycle| lifecycle.body.get("ignore_changes").is_some()) {
+        if body
+            .blocks("lifecycle")
+            .any(|lifecycle| lifecycle.body.get("ignore_changes").is_some())
+        {
             return None;
         }
         let bare = |expr: &Expr| match &expr.kind {
@@ -196,8 +246,9 @@ impl Repair<'_> {
         };
         let (span, is_json) = (bare(expr), self.document.is_json());
         STORED_MAPS.into_iter().find_map(|map| {
-            let is_same =
-                |(_, value): &&(Expr, Expr)| self.document.text(bare(value)) == self.document.text(span);
+            let is_same = |(_, value): &&(Expr, Expr)| {
+                self.document.text(bare(value)) == self.document.text(span)
+            };
             let key = body.get(map)?.entries().iter().find(is_same)?.0.as_text()?;
             let is_string = is_json && self.document.text(span).starts_with('"');
             match (is_identifier(key), is_json) {
@@ -209,18 +260,30 @@ impl Repair<'_> {
     }
 
     fn constant(&self, expr: &Expr) -> Option<Edit> {
-        let value = self.constants.get(self.document.text(expr.span)).filter(|_| !self.document.is_json())?;
+        let value = self
+            .constants
+            .get(self.document.text(expr.span))
+            .filter(|_| !self.document.is_json())?;
         let around = Span::new(expr.span.start.saturating_sub(2), expr.span.end + 1);
         let (written, words) = (self.document.text(around), value.trim_matches('"'));
-        let is_plain =
-            written.starts_with("${") && written.ends_with('}') && !words.contains(['$', '%', '\\', '{']);
-        Some(if is_plain { Edit::replace(around, words) } else { Edit::replace(expr.span, value) })
+        let is_plain = written.starts_with("${")
+            && written.ends_with('}')
+            && !words.contains(['$', '%', '\\', '{']);
+        Some(if is_plain {
+            Edit::replace(around, words)
+        } else {
+            Edit::replace(expr.span, value)
+        })
     }
 
-    fn report(&mut self, fix: Fix, span: Span, what: &str, remedy: &str) {
+    fn report(&mut self, fix: Resolution, span: Span, what: &str, remedy: &str) {
         let (type_name, name) = (self.resource.label(0), self.resource.label(1));
-        let message = format!("{type_name}.{name} has a destroy-time provisioner, so 0.13 rejects {what}");
-        self.draft
-            .report(self.document.finding(&rules::DESTROY_PROVISIONER, fix, span, message).remedy(remedy));
+        let message =
+            format!("{type_name}.{name} has a destroy-time provisioner, so 0.13 rejects {what}");
+        self.draft.report(
+            self.document
+                .finding(&rules::DESTROY_PROVISIONER, fix, span, message)
+                .remedy(remedy),
+        );
     }
 }

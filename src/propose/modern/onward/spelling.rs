@@ -2,19 +2,28 @@
 
 use std::collections::BTreeMap;
 
+use crate::config::read_source;
 use crate::propose::modern::{Document, Subject, ports};
-use crate::propose::{Draft, Fix, Rule, rules};
-use crate::stack::read_source;
+use crate::propose::{Draft, Resolution, Rule, rules};
 use crate::syntax::hcl2::{self, Attribute, Block, Call, Expr, Kind};
 use crate::syntax::{Edit, SourceFile, Span};
 
 pub(super) fn rewrite(subject: Subject, draft: &mut Draft) {
     for document in subject.documents(&[""], draft) {
         let mut speller = Speller::new(subject, &document);
-        document.body.blocks.iter().for_each(|block| speller.block(block));
+        document
+            .body
+            .blocks
+            .iter()
+            .for_each(|block| speller.block(block));
         speller.finish(draft);
     }
-    if subject.module.files.iter().any(|file| file.text().contains("templatefile")) {
+    if subject
+        .module
+        .files
+        .iter()
+        .any(|file| file.text().contains("templatefile"))
+    {
         rewrite_templates(subject, draft);
     }
 }
@@ -22,10 +31,15 @@ pub(super) fn rewrite(subject: Subject, draft: &mut Draft) {
 /// `templatefile` evaluates a file with the target's own functions.
 fn rewrite_templates(subject: Subject, draft: &mut Draft) {
     for path in ports::files_read(subject, "templatefile") {
-        let Ok(on_disk) = read_source(&path) else { continue };
-        let present =
-            draft.changed(&path).map_or_else(|| on_disk.clone(), |text| SourceFile::new(&path, text));
-        let Ok(template) = hcl2::parse_template(&present) else { continue };
+        let Ok(on_disk) = read_source(&path) else {
+            continue;
+        };
+        let present = draft
+            .changed(&path)
+            .map_or_else(|| on_disk.clone(), |text| SourceFile::new(&path, text));
+        let Ok(template) = hcl2::parse_template(&present) else {
+            continue;
+        };
         let document = Document::unparsed(present, &on_disk, path);
         let mut speller = Speller::new(subject, &document);
         template.walk(&mut |expr| speller.call(expr));
@@ -45,7 +59,13 @@ struct Speller<'a> {
 
 impl<'a> Speller<'a> {
     fn new(subject: Subject<'a>, document: &'a Document) -> Self {
-        Self { subject, document, edits: Vec::new(), tally: BTreeMap::new(), undecided: Vec::new() }
+        Self {
+            subject,
+            document,
+            edits: Vec::new(),
+            tally: BTreeMap::new(),
+            undecided: Vec::new(),
+        }
     }
 
     fn fix(&mut self, rule: &'static Rule, span: Span, edits: impl IntoIterator<Item = Edit>) {
@@ -64,17 +84,31 @@ impl<'a> Speller<'a> {
             };
             let (fault, remedy) = match rule.name {
                 "quoted-reference" => ("warns about a reference or keyword in quotes", "Unquoted."),
-                "concluded-experiment" => ("rejects this experiment, which has concluded", "Removed."),
-                "quoted-type" => ("rejects a type in quotes", "Written as the type that 0.12 took it for."),
+                "concluded-experiment" => {
+                    ("rejects this experiment, which has concluded", "Removed.")
+                }
+                "quoted-type" => (
+                    "rejects a type in quotes",
+                    "Written as the type that 0.12 took it for.",
+                ),
                 "ignore-wildcard" => ("rejects [\"*\"] in ignore_changes", "Changed to all."),
-                _ => ("has no list() or map()", "Changed to tolist([…]) and tomap({…})."),
+                _ => (
+                    "has no list() or map()",
+                    "Changed to tolist([…]) and tomap({…}).",
+                ),
             };
             let message = format!("{} {fault}{places}", rule.since());
-            draft.report(self.document.finding(rule, Fix::Automatic, span, message).remedy(remedy));
+            draft.report(
+                self.document
+                    .finding(rule, Resolution::Automatic, span, message)
+                    .remedy(remedy),
+            );
         }
         for span in self.undecided {
             let message = "0.15 has no map(), and the arguments of this call cannot be paired";
-            let finding = self.document.finding(&rules::REMOVED_FUNCTION, Fix::Manual, span, message);
+            let finding =
+                self.document
+                    .finding(&rules::REMOVED_FUNCTION, Resolution::Manual, span, message);
             draft.report(finding.remedy("Build the map with zipmap(keys, values)."));
         }
         self.document.save(self.edits, draft);
@@ -84,12 +118,18 @@ impl<'a> Speller<'a> {
         let body = &block.body;
         match block.kind.text.as_str() {
             "variable" => {
-                body.get("type").into_iter().for_each(|constraint| self.type_constraint(constraint));
-                return body.blocks.iter().for_each(|inner| inner.body.walk(&mut |expr| self.call(expr)));
+                body.get("type")
+                    .into_iter()
+                    .for_each(|constraint| self.type_constraint(constraint));
+                return body
+                    .blocks
+                    .iter()
+                    .for_each(|inner| inner.body.walk(&mut |expr| self.call(expr)));
             }
-            "resource" | "data" => {
-                body.get("provider").into_iter().for_each(|provider| self.unquote(provider))
-            }
+            "resource" | "data" => body
+                .get("provider")
+                .into_iter()
+                .for_each(|provider| self.unquote(provider)),
             "module" => {
                 let providers = body.get("providers").map_or(&[][..], Expr::entries);
                 providers
@@ -99,7 +139,10 @@ impl<'a> Speller<'a> {
             }
             "terraform" => {
                 let is_concluded = |list: &&Attribute| {
-                    list.value.elements().iter().all(|name| name.dotted() == "variable_validation")
+                    list.value
+                        .elements()
+                        .iter()
+                        .all(|name| name.dotted() == "variable_validation")
                 };
                 if let Some(list) = body.attribute("experiments").filter(is_concluded) {
                     self.fix(
@@ -122,12 +165,30 @@ impl<'a> Speller<'a> {
                 .filter_map(|name| provisioner.body.get(name))
                 .for_each(|keyword| self.unquote(keyword));
         }
-        for ignored in body.blocks("lifecycle").filter_map(|lifecycle| lifecycle.body.get("ignore_changes")) {
-            if ignored.elements().iter().any(|element| element.as_text() == Some("*")) {
-                let all = if self.document.is_json() { "\"all\"" } else { "all" };
-                self.fix(&rules::IGNORE_WILDCARD, ignored.span, [Edit::replace(ignored.span, all)]);
+        for ignored in body
+            .blocks("lifecycle")
+            .filter_map(|lifecycle| lifecycle.body.get("ignore_changes"))
+        {
+            if ignored
+                .elements()
+                .iter()
+                .any(|element| element.as_text() == Some("*"))
+            {
+                let all = if self.document.is_json() {
+                    "\"all\""
+                } else {
+                    "all"
+                };
+                self.fix(
+                    &rules::IGNORE_WILDCARD,
+                    ignored.span,
+                    [Edit::replace(ignored.span, all)],
+                );
             } else {
-                ignored.elements().iter().for_each(|element| self.unquote(element));
+                ignored
+                    .elements()
+                    .iter()
+                    .for_each(|element| self.unquote(element));
             }
         }
         body.walk(&mut |expr| self.call(expr));
@@ -141,40 +202,73 @@ impl<'a> Speller<'a> {
             Some("map") => "map(any)",
             _ => return,
         };
-        self.fix(&rules::QUOTED_TYPE, constraint.span, [Edit::replace(constraint.span, bare)]);
+        self.fix(
+            &rules::QUOTED_TYPE,
+            constraint.span,
+            [Edit::replace(constraint.span, bare)],
+        );
     }
 
     fn unquote(&mut self, reference: &Expr) {
-        let is_quoted = !self.document.is_json() && self.document.text(reference.span).starts_with('"');
+        let is_quoted =
+            !self.document.is_json() && self.document.text(reference.span).starts_with('"');
         let is_reference = |text: &&str| {
             use hcl::edit::expr::Expression::{Traversal, Variable};
-            matches!(hcl::edit::parser::parse_expr(text), Ok(Traversal(_) | Variable(_)))
+            matches!(
+                hcl::edit::parser::parse_expr(text),
+                Ok(Traversal(_) | Variable(_))
+            )
         };
-        if let Some(text) =
-            reference.as_text().filter(|_| is_quoted && self.subject.moves_on()).filter(is_reference)
+        if let Some(text) = reference
+            .as_text()
+            .filter(|_| is_quoted && self.subject.moves_on())
+            .filter(is_reference)
         {
-            self.fix(&rules::QUOTED_REFERENCE, reference.span, [Edit::replace(reference.span, text)]);
+            self.fix(
+                &rules::QUOTED_REFERENCE,
+                reference.span,
+                [Edit::replace(reference.span, text)],
+            );
         }
     }
 
     fn call(&mut self, expr: &Expr) {
         let Kind::Call(call) = &expr.kind else { return };
         let name = call.name.span;
-        let open =
-            name.end + self.document.text(Span::new(name.end, expr.span.end)).find('(').unwrap_or(0) + 1;
-        let (opening, closing) = (Span::new(name.start, open), Span::new(expr.span.end - 1, expr.span.end));
+        let open = name.end
+            + self
+                .document
+                .text(Span::new(name.end, expr.span.end))
+                .find('(')
+                .unwrap_or(0)
+            + 1;
+        let (opening, closing) = (
+            Span::new(name.start, open),
+            Span::new(expr.span.end - 1, expr.span.end),
+        );
         let edits = match (call.name.text.as_str(), &call.arguments[..]) {
             ("list", [first @ .., last]) if call.expands => {
                 let dots = Span::new(last.span.end, closing.start);
                 let mut edits = vec![Edit::replace(
                     opening,
-                    if first.is_empty() { "tolist(" } else { "tolist(concat([" },
+                    if first.is_empty() {
+                        "tolist("
+                    } else {
+                        "tolist(concat(["
+                    },
                 )];
-                edits.extend(first.last().map(|before| Edit::insert(before.span.end, "]")));
+                edits.extend(
+                    first
+                        .last()
+                        .map(|before| Edit::insert(before.span.end, "]")),
+                );
                 edits.push(Edit::replace(dots, if first.is_empty() { "" } else { ")" }));
                 edits
             }
-            ("list", _) => vec![Edit::replace(opening, "tolist(["), Edit::replace(closing, "])")],
+            ("list", _) => vec![
+                Edit::replace(opening, "tolist(["),
+                Edit::replace(closing, "])"),
+            ],
             ("map", arguments) if call.expands || arguments.len() % 2 == 1 => {
                 let is_removed = self.subject.inputs.target >= rules::REMOVED_FUNCTION.since();
                 return self.undecided.extend(is_removed.then_some(name));
@@ -191,17 +285,29 @@ impl<'a> Speller<'a> {
             return vec![Edit::replace(opening.to(closing), "tomap({})")];
         };
         let blank = |from, to| if text(from, to).is_empty() { " " } else { "" };
-        let mut edits =
-            vec![Edit::replace(opening, format!("tomap({{{}", blank(opening.end, first.span.start)))];
+        let mut edits = vec![Edit::replace(
+            opening,
+            format!("tomap({{{}", blank(opening.end, first.span.start)),
+        )];
         for pair in call.arguments.chunks_exact(2) {
             let (key, value) = (&pair[0], &pair[1]);
-            let is_literal = matches!(key.kind, Kind::Text(_) | Kind::Template(_) | Kind::Parenthesized(_));
+            let is_literal = matches!(
+                key.kind,
+                Kind::Text(_) | Kind::Template(_) | Kind::Parenthesized(_)
+            );
             // In an object a line end closes the entry, unless it stands inside brackets.
             let between = text(key.span.end, value.span.start).replacen(',', "", 1);
-            let comment = if between.trim().is_empty() { "" } else { &between };
-            let is_open =
-                matches!(value.kind, Kind::Conditional(_) | Kind::Operation(_) | Kind::Reference(..));
-            let is_wrapped = !comment.is_empty() || is_open && self.document.text(value.span).contains('\n');
+            let comment = if between.trim().is_empty() {
+                ""
+            } else {
+                &between
+            };
+            let is_open = matches!(
+                value.kind,
+                Kind::Conditional(_) | Kind::Operation(_) | Kind::Reference(..)
+            );
+            let is_wrapped =
+                !comment.is_empty() || is_open && self.document.text(value.span).contains('\n');
             edits.extend((!is_literal).then(|| Edit::insert(key.span.start, "(")));
             let sign = format!(
                 "{} = {}{comment}",
@@ -217,9 +323,14 @@ impl<'a> Speller<'a> {
             let comma = gap.len() - gap.trim_start().len();
             let is_leading = gap[..comma].contains('\n') && gap[comma..].starts_with(',');
             let at = neighbours[0].span.end + comma;
-            edits.extend(is_leading.then(|| Edit::replace(at..neighbours[1].span.start.min(at + 2), "")));
+            edits.extend(
+                is_leading.then(|| Edit::replace(at..neighbours[1].span.start.min(at + 2), "")),
+            );
         }
-        edits.push(Edit::replace(closing, format!("{}}})", blank(last.span.end, closing.start))));
+        edits.push(Edit::replace(
+            closing,
+            format!("{}}})", blank(last.span.end, closing.start)),
+        ));
         edits
     }
 }

@@ -46,34 +46,67 @@ output "id" {
 "#;
     let mut case = Case::new(
         "0.12",
-        &[MODERN, ("main.tf", before), ("terraform.tfvars", "\"version\" = 1\nm {\n  a.b = 2\n}\n")],
+        &[
+            MODERN,
+            ("main.tf", before),
+            ("terraform.tfvars", "\"version\" = 1\nm {\n  a.b = 2\n}\n"),
+        ],
     );
-    case.decisions.renames.insert("var.version".into(), "the_very_same_width".into());
+    case.decisions
+        .renames
+        .insert("var.version".into(), "the_very_same_width".into());
     let proposal = case.rewrite();
-    assert_eq!(case.read("main.tf"), after.replace("NEW", "the_very_same_width"));
-    assert_eq!(case.read("terraform.tfvars"), "the_very_same_width = 1\nm = {\n  \"a.b\" = 2\n}\n");
-    let volume = proposal.renames.iter().find(|rename| rename.old == "1-etcd").unwrap();
-    assert_eq!(volume.references.iter().map(|place| place.line()).collect::<Vec<_>>(), [17, 19]);
+    assert_eq!(
+        case.read("main.tf"),
+        after.replace("NEW", "the_very_same_width")
+    );
+    assert_eq!(
+        case.read("terraform.tfvars"),
+        "the_very_same_width = 1\nm = {\n  \"a.b\" = 2\n}\n"
+    );
+    let volume = proposal
+        .renames
+        .iter()
+        .find(|rename| rename.old == "1-etcd")
+        .unwrap();
+    assert_eq!(
+        volume
+            .references
+            .iter()
+            .map(|place| place.line())
+            .collect::<Vec<_>>(),
+        [17, 19]
+    );
 }
 
 #[test]
 fn callers_follow_a_childs_names() {
-    let caller =
-        "module \"m\" {\n  source = \"./m\"\n  count  = 2\n}\n\noutput \"o\" {\n  value = module.m.1st\n}\n";
+    let caller = "module \"m\" {\n  source = \"./m\"\n  count  = 2\n}\n\noutput \"o\" {\n  value = module.m.1st\n}\n";
     let child = r#"{"variable": {"count": {}}, "output": {"1st": {"value": "\"${var.count}"}},
                     "terraform": {"required_version": ">= 0.12"}}"#;
     let mut case = Case::new("0.12", &[("main.tf", caller), ("m/main.tf.json", child)]);
     case.rewrite();
     let call = "module \"m\" {\n  source         = \"./m\"\n  instance_count = 2\n}\n";
-    assert_eq!(case.read("main.tf"), format!("{call}\noutput \"o\" {{\n  value = module.m.first\n}}\n"));
-    assert_eq!(case.read("m/main.tf.json"), child.replace("count", "instance_count").replace("1st", "first"));
+    assert_eq!(
+        case.read("main.tf"),
+        format!("{call}\noutput \"o\" {{\n  value = module.m.first\n}}\n")
+    );
+    assert_eq!(
+        case.read("m/main.tf.json"),
+        child
+            .replace("count", "instance_count")
+            .replace("1st", "first")
+    );
 }
 
 #[test]
 fn a_key_that_may_be_a_reference_is_left_to_the_operator() {
     let text = "variable \"k\" {}\nlocals {\n  a = { var.k = 1 }\n}\n";
     let proposal = assert_becomes("0.12", text, text);
-    assert_eq!(said(&proposal, "unquoted-key", Fix::Manual), ["3: 0.12 rejects the bare key var.k"]);
+    assert_eq!(
+        said(&proposal, "unquoted-key", Resolution::Manual),
+        ["3: 0.12 rejects the bare key var.k"]
+    );
 }
 
 #[test]
@@ -93,18 +126,21 @@ output "o" {
 }
 "#;
     let changes = assert_becomes("0.12", before, after).kind_changes;
-    let changes: Vec<_> = changes.iter().map(|change| format!("{} {:?}", change.name, change.to)).collect();
+    let changes: Vec<_> = changes
+        .iter()
+        .map(|change| format!("{} {:?}", change.name, change.to))
+        .collect();
     assert_eq!(changes, ["a Managed", "b Data"]);
 }
 
 #[test]
 fn in_json_a_block_moves_to_the_other_keyword() {
-    let text = r#"{"data": {"tls_cert_request": {"a": {"count": 2}}, "tls_public_key": {"b": {}}}}"#;
+    let text =
+        r#"{"data": {"tls_cert_request": {"a": {"count": 2}}, "tls_public_key": {"b": {}}}}"#;
     let mut case = Case::new("0.12", &[MODERN, ("main.tf.json", text)]);
     case.rewrite();
     let after: serde_json::Value = case.read("main.tf.json").parse().unwrap();
-    let expected =
-        r#"{"resource": {"tls_cert_request": {"a": {"count": 2}}}, "data": {"tls_public_key": {"b": {}}}}"#;
+    let expected = r#"{"resource": {"tls_cert_request": {"a": {"count": 2}}}, "data": {"tls_public_key": {"b": {}}}}"#;
     assert_eq!(after, expected.parse::<serde_json::Value>().unwrap());
 }
 
@@ -113,29 +149,58 @@ fn a_kind_change_that_would_collide_or_lose_a_block_is_manual() {
     let text = "data \"tls_cert_request\" \"a\" {}\nresource \"tls_cert_request\" \"a\" {}\n\
                 resource \"ignition_file\" \"b\" {\n  lifecycle {}\n}\n";
     let proposal = assert_becomes("0.12", text, text);
-    assert_eq!((said(&proposal, "kind-change", Fix::Manual).len(), proposal.kind_changes.len()), (2, 0));
+    assert_eq!(
+        (
+            said(&proposal, "kind-change", Resolution::Manual).len(),
+            proposal.kind_changes.len()
+        ),
+        (2, 0)
+    );
 }
 
 #[test]
 fn a_garbled_port_is_corrected_only_once_accepted() {
     let reader = "locals {\n  name = \"agent\"\n  text = file(\"${path.module}/data/${local.name}.yaml\")\n  port = \"'ƻ'\"\n}\n";
-    let mut case =
-        Case::new("0.12", &[("main.tf", reader), ("data/agent.yaml", "a:\r\n  prometheus.io/port: '⎂'\r\n")]);
+    let mut case = Case::new(
+        "0.12",
+        &[
+            ("main.tf", reader),
+            ("data/agent.yaml", "a:\r\n  prometheus.io/port: '⎂'\r\n"),
+        ],
+    );
     let offered = case.rewrite();
-    assert_eq!((offered.files.len(), said(&offered, "garbled-port", Fix::Offered).len()), (0, 2));
-    case.decisions.accepted_fixes = offered.findings.iter().map(|finding| finding.id.clone()).collect();
+    assert_eq!(
+        (
+            offered.files.len(),
+            said(&offered, "garbled-port", Resolution::Offered).len()
+        ),
+        (0, 2)
+    );
+    case.decisions.accepted_fixes = offered
+        .findings
+        .iter()
+        .map(|finding| finding.id.clone())
+        .collect();
     case.rewrite();
-    assert_eq!(case.read("data/agent.yaml"), "a:\r\n  prometheus.io/port: '9090'\r\n");
+    assert_eq!(
+        case.read("data/agent.yaml"),
+        "a:\r\n  prometheus.io/port: '9090'\r\n"
+    );
     assert_eq!(case.read("main.tf"), reader.replace("'ƻ'", "443"));
 }
 
 #[test]
 fn a_garbled_port_in_the_state_is_named_with_its_number() {
     let mut case = Case::new("0.12", &[MODERN]);
-    case.state = Some(versions::state("0.11.14", r#""triggers.manifest": "a:\n  port: '\u2382'\n""#));
-    let expected =
-        "1: in the state, triggers.manifest of null_resource.a holds port 9090 as a single character";
-    assert_eq!(said(&case.propose(), "garbled-port", Fix::Note), [expected]);
+    case.state = Some(versions::state(
+        "0.11.14",
+        r#""triggers.manifest": "a:\n  port: '\u2382'\n""#,
+    ));
+    let expected = "1: in the state, triggers.manifest of null_resource.a holds port 9090 as a single character";
+    assert_eq!(
+        said(&case.propose(), "garbled-port", Resolution::Note),
+        [expected]
+    );
 }
 
 #[test]
@@ -147,7 +212,10 @@ fn an_escaped_alias_and_a_bare_folder_are_repaired() {
         )
     };
     let main = text("$${var.stage}", "parts/m");
-    let mut case = Case::new("0.12", &[MODERN, ("main.tf", &main), ("parts/m/main.tf", MODERN.1)]);
+    let mut case = Case::new(
+        "0.12",
+        &[MODERN, ("main.tf", &main), ("parts/m/main.tf", MODERN.1)],
+    );
     case.rewrite();
     assert_eq!(case.read("main.tf"), text("var_stage", "./parts/m"));
 }

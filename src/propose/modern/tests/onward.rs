@@ -54,7 +54,9 @@ locals {
     assert_becomes(
         "0.13",
         before,
-        &before.replace("\"null.x\"", "null.x").replace("\"null_resource.d\"", "null_resource.d"),
+        &before
+            .replace("\"null.x\"", "null.x")
+            .replace("\"null_resource.d\"", "null_resource.d"),
     );
     assert_becomes("0.12", before, before);
 }
@@ -63,7 +65,10 @@ locals {
 fn templates_lose_the_removed_functions_too() {
     let main = "locals {\n  a = templatefile(\"${path.module}/a.tpl\", {})\n  b = file(\"${path.module}/b.tpl\")\n}\n";
     let template = "%{ for x in list(1) }${x}%{ endfor }";
-    let mut case = Case::new("1.5", &[("main.tf", main), ("a.tpl", template), ("b.tpl", template)]);
+    let mut case = Case::new(
+        "1.5",
+        &[("main.tf", main), ("a.tpl", template), ("b.tpl", template)],
+    );
     case.rewrite();
     assert_eq!(
         [case.read("a.tpl"), case.read("b.tpl")],
@@ -119,8 +124,15 @@ resource "null_resource" "a" {
   }
 }
 "#;
-    let manual = said(&assert_becomes("0.13", before, after), "destroy-provisioner", Fix::Manual);
-    assert_eq!(manual, ["20: null_resource.a has a destroy-time provisioner, so 0.13 rejects var.other"]);
+    let manual = said(
+        &assert_becomes("0.13", before, after),
+        "destroy-provisioner",
+        Resolution::Manual,
+    );
+    assert_eq!(
+        manual,
+        ["20: null_resource.a has a destroy-time provisioner, so 0.13 rejects var.other"]
+    );
 }
 
 #[test]
@@ -162,19 +174,40 @@ locals {
 }
 "#;
     let child = "variable \"v\" {}\noutput \"plain\" { value = var.v }\noutput \"marked\" {\n  value     = 1\n  sensitive = true\n}\n";
-    let output = |(at, value), flag| match flag {
-        true => format!("output \"o{at}\" {{\n  value     = {value}\n  sensitive = true\n}}\n"),
-        false => format!("output \"o{at}\" {{\n  value = {value}\n}}\n"),
+    let output = |(at, value), flag| {
+        if flag {
+            format!("output \"o{at}\" {{\n  value     = {value}\n  sensitive = true\n}}\n")
+        } else {
+            format!("output \"o{at}\" {{\n  value = {value}\n}}\n")
+        }
     };
     let outputs = |marked: usize| {
-        secret.iter().chain(&plain).enumerate().map(|it| output(it, it.0 < marked)).collect::<String>()
+        secret
+            .iter()
+            .chain(&plain)
+            .enumerate()
+            .map(|it| output(it, it.0 < marked))
+            .collect::<String>()
     };
-    let mut case = Case::new("1.15", &[("main.tf", main), ("outputs.tf", &outputs(0)), ("m/main.tf", child)]);
+    let mut case = Case::new(
+        "1.15",
+        &[
+            ("main.tf", main),
+            ("outputs.tf", &outputs(0)),
+            ("m/main.tf", child),
+        ],
+    );
     let schema = r#"{"resource_schemas": {"random_password": {"block": {"attributes": {"result": {"type": "string", "sensitive": true}}}}}}"#;
     case.schemas.add("random", schema).unwrap();
-    let notes = said(&case.rewrite(), "sensitive-output", Fix::Note);
-    assert_eq!(notes, ["8: 0.15 refuses a for_each over a sensitive value, and this one seems to be"]);
-    assert_eq!([case.read("outputs.tf"), case.read("m/main.tf")], [&outputs(secret.len()), child]);
+    let notes = said(&case.rewrite(), "sensitive-output", Resolution::Note);
+    assert_eq!(
+        notes,
+        ["8: 0.15 refuses a for_each over a sensitive value, and this one seems to be"]
+    );
+    assert_eq!(
+        [case.read("outputs.tf"), case.read("m/main.tf")],
+        [&outputs(secret.len()), child]
+    );
 }
 
 #[test]
@@ -182,12 +215,22 @@ fn what_has_no_successor_is_left_to_the_operator() {
     let text = "terraform {\n  backend \"swift\" {}\n}\n\nlocals {\n  a = map(var.pairs...)\n}\n\n\
                 resource \"null_resource\" \"a\" {\n  provisioner \"chef\" {}\n}\n";
     let manual = |target| {
-        let findings = Case::new(target, &[("main.tf", text)]).propose().findings.into_iter();
+        let findings = Case::new(target, &[("main.tf", text)])
+            .propose()
+            .findings
+            .into_iter();
         findings
-            .filter(|f| f.fix == Fix::Manual)
+            .filter(|f| f.fix == Resolution::Manual)
             .map(|f| format!("{} {}", f.rule, f.rule.since()))
             .collect::<Vec<_>>()
     };
     assert_eq!(manual("0.13"), [""; 0]);
-    assert_eq!(manual("tofu"), ["removed-backend 1.3", "removed-function 0.15", "removed-provisioner 0.15"]);
+    assert_eq!(
+        manual("tofu"),
+        [
+            "removed-backend 1.3",
+            "removed-function 0.15",
+            "removed-provisioner 0.15"
+        ]
+    );
 }

@@ -7,32 +7,50 @@ const MANIFEST: &str = r#"{"Modules": [
 
 #[test]
 fn a_registry_module_is_copied_with_all_that_it_calls() {
-    let call = |name: &str, source: &str| format!("module \"{name}\" {{\n  source = \"{source}\"\n}}\n");
+    let call =
+        |name: &str, source: &str| format!("module \"{name}\" {{\n  source = \"{source}\"\n}}\n");
     let main = "module \"a\" {\n  source  = \"acme/net/aws\"\n  version = \"~> 1.0\"\n}\n";
     let mut case = Case::new(
         "0.12",
         &[
             ("main.tf", main),
             (".terraform/modules/modules.json", MANIFEST),
-            (".terraform/modules/aa/acme-net-1f3/main.tf", &call("b", "git::file:///srv/tools.git//tags")),
+            (
+                ".terraform/modules/aa/acme-net-1f3/main.tf",
+                &call("b", "git::file:///srv/tools.git//tags"),
+            ),
             (".terraform/modules/bb/.git/HEAD", ""),
-            (".terraform/modules/bb/tags/main.tf", &call("c", "../common")),
+            (
+                ".terraform/modules/bb/tags/main.tf",
+                &call("c", "../common"),
+            ),
             (".terraform/modules/bb/common/main.tf", "locals {}\n"),
         ],
     );
     case.write(".terraform/modules/bb/common/code.zip", [0xff, 0]);
     let offered = case.propose();
     assert_eq!(
-        said(&offered, "remote-module", Fix::Offered),
+        said(&offered, "remote-module", Resolution::Offered),
         ["1: the remote module a is still in 0.11's syntax"]
     );
     assert!(offered.copies.is_empty() && offered.files.len() == 1);
     case.decisions.vendor = true;
     let vendored = case.rewrite();
-    assert!(vendored.files.iter().all(|file| !file.path.starts_with(case.root.join(".terraform"))));
+    assert!(
+        vendored
+            .files
+            .iter()
+            .all(|file| !file.path.starts_with(case.root.join(".terraform")))
+    );
     assert_eq!(case.read("main.tf"), call("a", "./vendored/net"));
-    assert_eq!(case.read("vendored/net/main.tf"), call("b", "../tools/tags"));
+    assert_eq!(
+        case.read("vendored/net/main.tf"),
+        call("b", "../tools/tags")
+    );
     assert_eq!(case.read("vendored/tools/common/versions.tf"), MODERN.1);
-    assert_eq!(std::fs::read(case.root.join("vendored/tools/common/code.zip")).unwrap(), [0xff, 0]);
+    assert_eq!(
+        std::fs::read(case.root.join("vendored/tools/common/code.zip")).unwrap(),
+        [0xff, 0]
+    );
     assert!(!case.root.join("vendored/tools/.git").exists());
 }

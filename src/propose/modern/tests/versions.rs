@@ -1,8 +1,9 @@
 use super::*;
 
 pub(super) fn state(version: &str, attribute: &str) -> State {
-    let entry =
-        format!(r#"{{"type": "null_resource", "primary": {{"id": "1", "attributes": {{{attribute}}}}}}}"#);
+    let entry = format!(
+        r#"{{"type": "null_resource", "primary": {{"id": "1", "attributes": {{{attribute}}}}}}}"#
+    );
     let modules = format!(r#"[{{"path": ["root"], "resources": {{"null_resource.a": {entry}}}}}]"#);
     let text = format!(
         r#"{{"version": 3, "terraform_version": "{version}", "serial": 1, "lineage": "x", "modules": {modules}}}"#
@@ -12,12 +13,17 @@ pub(super) fn state(version: &str, attribute: &str) -> State {
 
 fn deployed(target: &str, files: &[(&str, &str)]) -> Case {
     let offers = vec!["null 2.1.2", "aws 2.70.0", "template 2.2.0", "fastly 0.9.1"];
-    Case { offers, state: Some(state("0.11.14", "")), ..Case::new(target, files) }
+    Case {
+        offers,
+        state: Some(state("0.11.14", "")),
+        ..Case::new(target, files)
+    }
 }
 
 #[test]
 fn a_rewritten_stack_is_marked_and_pinned() {
-    let main = "resource \"null_resource\" \"a\" {}\r\n\r\nmodule \"m\" {\r\n  source = \"./m\"\r\n}\r\n";
+    let main =
+        "resource \"null_resource\" \"a\" {}\r\n\r\nmodule \"m\" {\r\n  source = \"./m\"\r\n}\r\n";
     let child = "terraform {\n  required_version = \">= 0.9, < 0.14\"\n}\n\nprovider \"template\" {\n  version = \"~> 1.0\"\n}\n\n\
                  provider \"aws\" {\n  version = \"2.46.0\"\n}\n\nprovider \"fastly\" {}\n";
     let mut case = deployed("0.12", &[("main.tf", main), ("m/main.tf", child)]);
@@ -27,10 +33,13 @@ fn a_rewritten_stack_is_marked_and_pinned() {
     assert_eq!(case.read("versions.tf"), root.replace('\n', "\r\n"));
     assert_eq!(
         case.read("m/main.tf"),
-        child.replace("0.9,", "0.12,").replace("~> 1.0", "~> 2.2").replace("2.46", "2.70")
+        child
+            .replace("0.9,", "0.12,")
+            .replace("~> 1.0", "~> 2.2")
+            .replace("2.46", "2.70")
     );
     assert_eq!(
-        said(&proposal, "provider-pin", Fix::Automatic),
+        said(&proposal, "provider-pin", Resolution::Automatic),
         [
             "6: provider template \"~> 1.0\" is too old: 0.12 needs 2.1.0 or later",
             "10: provider aws \"2.46.0\" excludes 2.70.0, the version at hand"
@@ -41,10 +50,20 @@ fn a_rewritten_stack_is_marked_and_pinned() {
 #[test]
 fn a_library_is_not_pinned_and_a_0_12_stack_is_not_touched() {
     let main = ("main.tf", "resource \"null_resource\" \"a\" {}\n");
-    let mut library = Case { state: None, ..deployed("0.12", &[main, ("versions.tf", "# Versions")]) };
+    let mut library = Case {
+        state: None,
+        ..deployed("0.12", &[main, ("versions.tf", "# Versions")])
+    };
     library.rewrite();
-    assert_eq!(library.read("versions.tf"), format!("# Versions\n\n{}", MODERN.1));
-    let migrated = Case { state: Some(state("0.12.31", "")), ..deployed("0.12", &[main, MODERN]) }.propose();
+    assert_eq!(
+        library.read("versions.tf"),
+        format!("# Versions\n\n{}", MODERN.1)
+    );
+    let migrated = Case {
+        state: Some(state("0.12.31", "")),
+        ..deployed("0.12", &[main, MODERN])
+    }
+    .propose();
     assert_eq!((migrated.files, migrated.findings), (vec![], vec![]));
 }
 
@@ -52,11 +71,23 @@ fn a_library_is_not_pinned_and_a_0_12_stack_is_not_touched() {
 fn a_pin_is_added_unless_the_others_already_exclude_every_later_minor_release() {
     let pinned = |pin: &str| {
         let main = format!("provider \"null\" {{\n  version = \"{pin}\"\n}}\n");
-        !said(&deployed("0.12", &[("main.tf", &main), MODERN]).propose(), "provider-unpinned", Fix::Automatic)
-            .is_empty()
+        !said(
+            &deployed("0.12", &[("main.tf", &main), MODERN]).propose(),
+            "provider-unpinned",
+            Resolution::Automatic,
+        )
+        .is_empty()
     };
-    assert!(["~> 2.1", ">= 2.0, != 2.2.0", "< 3.0"].into_iter().all(pinned));
-    assert!(!["2.1.2", "~> 2.1.0", ">= 2.0, < 2.2"].into_iter().any(pinned));
+    assert!(
+        ["~> 2.1", ">= 2.0, != 2.2.0", "< 3.0"]
+            .into_iter()
+            .all(pinned)
+    );
+    assert!(
+        !["2.1.2", "~> 2.1.0", ">= 2.0, < 2.2"]
+            .into_iter()
+            .any(pinned)
+    );
 }
 
 #[test]
@@ -87,16 +118,25 @@ fn later_targets_get_sources_in_one_block() {
 }
 "#
     );
-    assert_eq!(case.read("b.tf"), "terraform {\n}\n\nresource \"null_resource\" \"a\" {}\n");
+    assert_eq!(
+        case.read("b.tf"),
+        "terraform {\n}\n\nresource \"null_resource\" \"a\" {}\n"
+    );
 }
 
 #[test]
 fn json_settings_are_completed_in_place() {
-    let text = r#"{"terraform": {"required_providers": {"aws": "~> 2.7"}}, "provider": {"acme": {}}}"#;
+    let text =
+        r#"{"terraform": {"required_providers": {"aws": "~> 2.7"}}, "provider": {"acme": {}}}"#;
     let mut case = deployed("0.13", &[("main.tf.json", text)]);
-    let asked = said(&case.propose(), "provider-source", Fix::Manual);
-    assert_eq!(asked, ["1: from 0.13 this module has to say where provider acme comes from"]);
-    case.decisions.provider_sources.insert("acme".into(), "example/acme".into());
+    let asked = said(&case.propose(), "provider-source", Resolution::Manual);
+    assert_eq!(
+        asked,
+        ["1: from 0.13 this module has to say where provider acme comes from"]
+    );
+    case.decisions
+        .provider_sources
+        .insert("acme".into(), "example/acme".into());
     case.rewrite();
     let after: serde_json::Value = case.read("main.tf.json").parse().unwrap();
     let expected = serde_json::json!({"aws": {"source": "hashicorp/aws", "version": "~> 2.70.0"}, "acme": {"source": "example/acme"}});
@@ -109,19 +149,35 @@ fn a_providers_breaking_changes_are_named_with_their_lines() {
                 resource \"aws_lambda_function\" \"f\" {\n  reserved_concurrent_executions = 0\n}\n";
     let proposal = Case::new("0.12", &[("main.tf", text)]).propose();
     let removed = "6: aws_route53_zone.z: release 2.0.0 of its provider removed vpc_id";
-    assert_eq!(said(&proposal, "provider-breaking-change", Fix::Manual), [removed]);
-    assert_eq!(said(&proposal, "provider-breaking-change", Fix::Note).len(), 1);
-    let missing = proposal.findings.iter().find(|finding| finding.rule.name == "provider-version").unwrap();
+    assert_eq!(
+        said(&proposal, "provider-breaking-change", Resolution::Manual),
+        [removed]
+    );
+    assert_eq!(
+        said(&proposal, "provider-breaking-change", Resolution::Note).len(),
+        1
+    );
+    let missing = proposal
+        .findings
+        .iter()
+        .find(|finding| finding.rule.name == "provider-version")
+        .unwrap();
     assert_eq!(missing.remedy, "Use aws 2.7.0.");
     let current = Case::new("0.12", &[("main.tf", &text.replace("1.21", "2.21"))]).propose();
-    assert_eq!(said(&current, "provider-breaking-change", Fix::Note), [""; 0]);
+    assert_eq!(
+        said(&current, "provider-breaking-change", Resolution::Note),
+        [""; 0]
+    );
 }
 
 #[test]
 fn pins_leave_provider_blocks_where_they_are_rejected() {
     let main = "provider \"terraform\" {\n  version = \"~> 1.0\"\n}\n\nprovider \"aws\" {\n  version = \"~> 2.7\"\n\n  region = \"r\"\n}\n\n\
                 provider \"aws\" {\n  alias   = \"b\"\n  version = \"!= 2.8.0\"\n}\n";
-    let mut case = Case { state: None, ..deployed("1.15", &[("main.tf", main)]) };
+    let mut case = Case {
+        state: None,
+        ..deployed("1.15", &[("main.tf", main)])
+    };
     case.rewrite();
     let bare = "provider \"terraform\" {}\n\nprovider \"aws\" {\n  region = \"r\"\n}\n\nprovider \"aws\" {\n  alias = \"b\"\n}\n";
     assert_eq!(case.read("main.tf"), bare);

@@ -8,46 +8,74 @@ use std::collections::BTreeMap;
 
 use super::Subject;
 use super::document::{Document, quoted};
+use crate::config::modern::required_version_of;
+use crate::config::{Dialect, ModuleGraph};
 use crate::propose::providers::{self, Pick, catalogue};
-use crate::propose::{Draft, Finding, Fix, Inputs, rules};
-use crate::stack::modern::required_version_of;
-use crate::stack::{Dialect, Stack};
+use crate::propose::{Draft, Finding, Inputs, Resolution, rules};
 use crate::syntax::Edit;
 use crate::syntax::hcl2::Expr;
 use crate::version::{Constraint, Release, Version};
 
 pub(super) fn require(subject: Subject, draft: &mut Draft) {
     let outline = &subject.module.outline;
-    let must_edit =
-        outline.required_versions.iter().any(|old| new_core_constraint(subject, &old.value, false).is_some())
-            || providers::pins(subject.module)
-                .any(|(name, pin)| new_pin(subject.inputs, name, &pin.value).is_some());
+    let must_edit = outline
+        .required_versions
+        .iter()
+        .any(|old| new_core_constraint(subject, &old.value, false).is_some())
+        || providers::pins(subject.module)
+            .any(|(name, pin)| new_pin(subject.inputs, name, &pin.value).is_some());
     let mut is_marked = !subject.is_legacy() || !must_edit && !outline.required_versions.is_empty();
-    for document in subject.documents(if must_edit { &["version", "required_providers"] } else { &[] }, draft)
-    {
+    for document in subject.documents(
+        if must_edit {
+            &["version", "required_providers"]
+        } else {
+            &[]
+        },
+        draft,
+    ) {
         let mut edits = Vec::new();
         let settings = document.body.blocks("terraform");
         for value in settings.filter_map(|block| block.body.get("required_version")) {
             is_marked |= !document.is_shared();
             let old = written(&document, value);
-            let Some(new) = new_core_constraint(subject, old, document.is_shared()) else { continue };
-            let message = match allows(old, subject.inputs.target) {
-                true => format!("required_version {old:?} lets 0.11 read the rewritten files"),
-                false => format!("required_version {old:?} excludes {}", subject.inputs.target),
+            let Some(new) = new_core_constraint(subject, old, document.is_shared()) else {
+                continue;
             };
-            let finding = document.finding(&rules::REQUIRED_VERSION, Fix::Automatic, value.span, message);
+            let message = if allows(old, subject.inputs.target) {
+                format!("required_version {old:?} lets 0.11 read the rewritten files")
+            } else {
+                format!(
+                    "required_version {old:?} excludes {}",
+                    subject.inputs.target
+                )
+            };
+            let finding = document.finding(
+                &rules::REQUIRED_VERSION,
+                Resolution::Automatic,
+                value.span,
+                message,
+            );
             draft.report(finding.remedy(format!("Changed to {new:?}.")));
             edits.push(Edit::replace(value.span, quoted(&new)));
         }
         for (name, value) in pins_in(&document) {
             let old = written(&document, value);
-            let Some((new, version)) = new_pin(subject.inputs, name, old) else { continue };
+            let Some((new, version)) = new_pin(subject.inputs, name, old) else {
+                continue;
+            };
             let first = catalogue::known(name).map(|known| &known.first);
             let message = match first.filter(|first| allows_nothing_from(old, first)) {
-                Some(first) => format!("provider {name} {old:?} is too old: 0.12 needs {first} or later"),
+                Some(first) => {
+                    format!("provider {name} {old:?} is too old: 0.12 needs {first} or later")
+                }
                 None => format!("provider {name} {old:?} excludes {version}, the version at hand"),
             };
-            let finding = document.finding(&rules::PROVIDER_PIN, Fix::Automatic, value.span, message);
+            let finding = document.finding(
+                &rules::PROVIDER_PIN,
+                Resolution::Automatic,
+                value.span,
+                message,
+            );
             draft.report(finding.remedy(format!("Changed to {new:?}, to use {version}.")));
             edits.push(Edit::replace(value.span, quoted(&new)));
         }
@@ -67,7 +95,9 @@ fn pins_in(document: &Document) -> impl Iterator<Item = (&str, &Expr)> {
         .filter_map(|block| Some((block.label(0), block.body.get("version")?)));
     let entries = requirements::blocks_in(document).flat_map(|block| &block.body.attributes);
     configured.chain(
-        entries.filter_map(|entry| Some((entry.name.text.as_str(), required_version_of(&entry.value)?))),
+        entries.filter_map(|entry| {
+            Some((entry.name.text.as_str(), required_version_of(&entry.value)?))
+        }),
     )
 }
 
@@ -98,29 +128,54 @@ fn new_core_constraint(subject: Subject, old: &str, is_shared: bool) -> Option<S
     if allows(old, target) && !must_mark {
         return None;
     }
-    let floor = if is_shared { ">= 0.11".to_owned() } else { floor(subject) };
+    let floor = if is_shared {
+        ">= 0.11".to_owned()
+    } else {
+        floor(subject)
+    };
     let still_limits = |clause: &&str| clause.starts_with('<') && allows(clause, target);
     let kept = old.split(',').map(str::trim).filter(still_limits);
-    Some([floor.as_str()].into_iter().chain(kept).collect::<Vec<_>>().join(", "))
+    Some(
+        [floor.as_str()]
+            .into_iter()
+            .chain(kept)
+            .collect::<Vec<_>>()
+            .join(", "),
+    )
 }
 
 /// The pin that replaces one which excludes the chosen version, and that version. An exact pin stays exact.
 fn new_pin<'a>(inputs: &Inputs<'a>, provider: &str, old: &str) -> Option<(String, &'a Version)> {
     let pick = &inputs.providers.by_name.get(provider)?.target;
-    let version =
-        pick.version().filter(|version| old.parse().is_ok_and(|pin: Constraint| !pin.allows(version)))?;
+    let version = pick.version().filter(|version| {
+        old.parse()
+            .is_ok_and(|pin: Constraint| !pin.allows(version))
+    })?;
     let is_too_old =
         || catalogue::known(provider).is_some_and(|known| allows_nothing_from(old, &known.first));
     if pick.at_hand().is_none() && !is_too_old() {
         return None;
     }
     let is_exact = !old.contains(['<', '>', '!', ',']);
-    let operator = if old.trim_start().starts_with('=') { "= " } else { "" };
-    Some((if is_exact { format!("{operator}{version}") } else { compatible_with(version) }, version))
+    let operator = if old.trim_start().starts_with('=') {
+        "= "
+    } else {
+        ""
+    };
+    Some((
+        if is_exact {
+            format!("{operator}{version}")
+        } else {
+            compatible_with(version)
+        },
+        version,
+    ))
 }
 
 fn allows_nothing_from(pin: &str, first: &Version) -> bool {
-    format!("{pin}, >= {first}").parse().is_ok_and(|range| providers::lowest(&range).is_none())
+    format!("{pin}, >= {first}")
+        .parse()
+        .is_ok_and(|range| providers::lowest(&range).is_none())
 }
 
 /// The constraint that allows `version` and later releases up to the next that may break it.
@@ -132,17 +187,27 @@ fn compatible_with(version: &Version) -> String {
 }
 
 /// Names each provider that is missing or too old, with the version to use.
-pub(super) fn report_providers(stack: &Stack, inputs: &Inputs, draft: &mut Draft) {
+pub(super) fn report_providers(stack: &ModuleGraph, inputs: &Inputs, draft: &mut Draft) {
     let mut first_uses = BTreeMap::new();
-    for module in stack.modules.iter().filter(|module| module.dialect == Dialect::Legacy) {
+    for module in stack
+        .modules
+        .iter()
+        .filter(|module| module.dialect == Dialect::Legacy)
+    {
         for (name, location) in providers::used_by(module) {
             first_uses.entry(name).or_insert(location);
         }
     }
     for (name, location) in first_uses {
-        let Some(choice) = inputs.providers.by_name.get(name) else { continue };
+        let Some(choice) = inputs.providers.by_name.get(name) else {
+            continue;
+        };
         let first = catalogue::known(name).map(|known| &known.first);
-        let too_old = choice.today.at_hand().zip(first).filter(|(today, first)| today < first);
+        let too_old = choice
+            .today
+            .at_hand()
+            .zip(first)
+            .filter(|(today, first)| today < first);
         let message = match (too_old, &choice.target) {
             (Some((today, first)), _) => {
                 format!("provider {name} {today} is too old: 0.12 needs {first} or later")
@@ -160,7 +225,13 @@ pub(super) fn report_providers(stack: &Stack, inputs: &Inputs, draft: &mut Draft
             (None, None) => "Use a release whose changelog mentions Terraform 0.12.".to_owned(),
         };
         draft.report(
-            Finding::new(&rules::PROVIDER_VERSION, Fix::Note, location.clone(), message).remedy(remedy),
+            Finding::new(
+                &rules::PROVIDER_VERSION,
+                Resolution::Note,
+                location.clone(),
+                message,
+            )
+            .remedy(remedy),
         );
     }
 }

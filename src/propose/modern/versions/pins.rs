@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::requirements::Requirement;
 use crate::propose::modern::Subject;
 use crate::propose::modern::document::{Entry, native_lines};
-use crate::propose::{Draft, Finding, Fix, kops, providers, rules};
+use crate::propose::{Draft, Finding, Resolution, kops, providers, rules};
 use crate::syntax::Location;
 use crate::version::{Constraint, Release, Version};
 
@@ -20,31 +20,56 @@ pub(super) fn needed<'a>(subject: Subject<'a>, draft: &mut Draft) -> BTreeMap<&'
     // A module without a state or a backend is a library, whose callers choose the versions.
     let in_use = || subject.states().filter(|state| !state.holds_nothing());
     let is_deployed = subject.module.outline.backend.is_some() || in_use().next().is_some();
-    let is_migrated = subject.moves_on() || in_use().any(|state| state.release() < subject.inputs.target);
+    let is_migrated =
+        subject.moves_on() || in_use().any(|state| state.release() < subject.inputs.target);
     let mut pins = BTreeMap::new();
-    let Some(root) = subject.root().filter(|_| is_deployed && is_migrated) else { return pins };
+    let Some(root) = subject.root().filter(|_| is_deployed && is_migrated) else {
+        return pins;
+    };
     let ids: BTreeSet<_> = root.instances.iter().map(|(_, id)| *id).collect();
     let modules = || ids.iter().map(|id| &subject.stack[*id]);
-    let first_uses: BTreeMap<&str, &Location> = modules().rev().flat_map(providers::used_by).collect();
+    let first_uses: BTreeMap<&str, &Location> =
+        modules().rev().flat_map(providers::used_by).collect();
     for (name, location) in first_uses {
-        let Some(version) =
-            subject.inputs.providers.by_name.get(name).and_then(|choice| choice.target.at_hand())
+        let Some(version) = subject
+            .inputs
+            .providers
+            .by_name
+            .get(name)
+            .and_then(|choice| choice.target.at_hand())
         else {
             continue;
         };
         // A pin that excludes the version is being replaced, and bounds nothing.
-        let written = modules().flat_map(providers::pins).filter(|(provider, _)| *provider == name);
+        let written = modules()
+            .flat_map(providers::pins)
+            .filter(|(provider, _)| *provider == name);
         let kept = written
             .filter_map(|(_, pin)| pin.value.parse().ok())
             .filter(|pin: &Constraint| pin.allows(version));
         let next = Version::new(version.major, version.minor + 1, 0);
-        let later = kept.fold(format!(">= {next}").parse().unwrap_or_default(), Constraint::and);
-        let Some(later) = providers::lowest(&later) else { continue };
+        let later = kept.fold(
+            format!(">= {next}").parse().unwrap_or_default(),
+            Constraint::and,
+        );
+        let Some(later) = providers::lowest(&later) else {
+            continue;
+        };
         let pin = format!("~> {version}");
-        let message =
-            format!("provider {name} was rehearsed at {version}, and init could take {later} or later");
-        let finding = Finding::new(&rules::PROVIDER_UNPINNED, Fix::Automatic, location.clone(), message);
-        let place = if has_own_module(subject) { MODULE } else { "the root module" };
+        let message = format!(
+            "provider {name} was rehearsed at {version}, and init could take {later} or later"
+        );
+        let finding = Finding::new(
+            &rules::PROVIDER_UNPINNED,
+            Resolution::Automatic,
+            location.clone(),
+            message,
+        );
+        let place = if has_own_module(subject) {
+            MODULE
+        } else {
+            "the root module"
+        };
         draft.report(finding.remedy(format!("Pinned to {pin:?} in {place}.")));
         pins.insert(name, pin);
     }
@@ -59,22 +84,44 @@ pub(super) fn write_module(subject: Subject, pins: BTreeMap<&str, String>, draft
     let Subject { module, inputs, .. } = subject;
     let is_free = |name: &String| {
         let paths = [module.dir.join(name), module.dir.join(format!("{name}.tf"))];
-        paths.iter().all(|path| path.symlink_metadata().is_err()) && !module.children.contains_key(name)
+        paths.iter().all(|path| path.symlink_metadata().is_err())
+            && !module.children.contains_key(name)
     };
     let mut names =
         std::iter::once(MODULE.to_owned()).chain((2..).map(|number| format!("{MODULE}-{number}")));
-    let Some(name) = names.find(is_free).filter(|_| !pins.is_empty()) else { return };
+    let Some(name) = names.find(is_free).filter(|_| !pins.is_empty()) else {
+        return;
+    };
     let mut entries = Vec::new();
     for (provider, pin) in pins {
-        let source = inputs.providers.source(provider, &inputs.decisions.provider_sources);
-        let source = source.filter(|_| inputs.target > Release::V0_12).map(str::to_owned);
-        entries.push(Requirement { source, version: Some(pin) }.entry(provider));
+        let source = inputs
+            .providers
+            .source(provider, &inputs.decisions.provider_sources);
+        let source = source
+            .filter(|_| inputs.target > Release::V0_12)
+            .map(str::to_owned);
+        entries.push(
+            Requirement {
+                source,
+                version: Some(pin),
+            }
+            .entry(provider),
+        );
     }
-    let floor =
-        Entry::Value("required_version".to_owned(), format!("\">= {}\"", inputs.target.min(Release::V0_13)));
-    let settings = vec![floor, Entry::Block("required_providers".to_owned(), entries)];
+    let floor = Entry::Value(
+        "required_version".to_owned(),
+        format!("\">= {}\"", inputs.target.min(Release::V0_13)),
+    );
+    let settings = vec![
+        floor,
+        Entry::Block("required_providers".to_owned(), entries),
+    ];
     let lines = native_lines(&[Entry::Block("terraform".to_owned(), settings)]);
-    draft.write(&module.dir.join(&name).join("versions.tf"), None, lines.join("\n") + "\n");
+    draft.write(
+        &module.dir.join(&name).join("versions.tf"),
+        None,
+        lines.join("\n") + "\n",
+    );
     let call = format!("{WHY_A_MODULE}\nmodule \"{name}\" {{\n  source = \"./{name}\"\n}}\n");
     draft.write(&module.dir.join(format!("{name}.tf")), None, call);
 }

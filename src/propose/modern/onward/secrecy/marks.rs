@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::stack::schema;
+use crate::config::schema;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) enum Secrecy {
@@ -18,20 +18,35 @@ pub(super) enum Secrecy {
 impl Secrecy {
     pub fn fields(fields: impl IntoIterator<Item = (String, Self)>) -> Self {
         let mut marked = BTreeMap::<String, Self>::new();
-        for (name, secrecy) in fields.into_iter().filter(|(_, secrecy)| *secrecy != Self::None) {
+        for (name, secrecy) in fields
+            .into_iter()
+            .filter(|(_, secrecy)| *secrecy != Self::None)
+        {
             let merged = marked.remove(&name).unwrap_or_default().or(secrecy);
             marked.insert(name, merged);
         }
-        if marked.is_empty() { Self::None } else { Self::Fields(marked) }
+        if marked.is_empty() {
+            Self::None
+        } else {
+            Self::Fields(marked)
+        }
     }
 
     pub fn collection(self) -> Self {
-        if self == Self::None { self } else { Self::Elements(self.into()) }
+        if self == Self::None {
+            self
+        } else {
+            Self::Elements(self.into())
+        }
     }
 
     /// That of anything computed from all of the value.
     pub fn spread(self) -> Self {
-        if self == Self::None { self } else { Self::Whole }
+        if self == Self::None {
+            self
+        } else {
+            Self::Whole
+        }
     }
 
     pub fn or(self, other: Self) -> Self {
@@ -54,12 +69,25 @@ impl Secrecy {
     }
 
     pub fn of_schema(block: &schema::Block) -> Self {
-        let flagged = block.attributes.iter().filter(|(_, attribute)| attribute.sensitive);
+        let flagged = block
+            .attributes
+            .iter()
+            .filter(|(_, attribute)| attribute.sensitive);
         let nested = block.block_types.iter().map(|(name, nested)| {
             let inner = Self::of_schema(&nested.block);
-            let is_one = matches!(nested.nesting, schema::Nesting::Single | schema::Nesting::Group);
-            (name.clone(), if is_one { inner } else { inner.collection() })
+            let is_one = matches!(
+                nested.nesting,
+                schema::Nesting::Single | schema::Nesting::Group
+            );
+            (
+                name.clone(),
+                if is_one { inner } else { inner.collection() },
+            )
         });
-        Self::fields(flagged.map(|(name, _)| (name.clone(), Self::Whole)).chain(nested))
+        Self::fields(
+            flagged
+                .map(|(name, _)| (name.clone(), Self::Whole))
+                .chain(nested),
+        )
     }
 }

@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 
 use super::marks::Secrecy;
+use crate::config::modern::{declared, referent};
+use crate::config::reference::Symbol;
+use crate::config::{ModuleId, Schemas};
 use crate::propose::modern::Document;
-use crate::stack::modern::{declared, referent};
-use crate::stack::reference::Symbol;
-use crate::stack::{ModuleId, Schemas};
 use crate::syntax::hcl2::{Block, Body, Expr, Kind, Name, Step};
 
 /// How many references are followed in a row. The rehearsal finds what lies further.
@@ -44,7 +44,8 @@ fn last_value<'a>(blocks: &[&'a Block], name: &str) -> Option<&'a Expr> {
 
 pub(super) fn is_declared_sensitive(blocks: &[&Block]) -> bool {
     last_value(blocks, "sensitive").is_some_and(|flag| {
-        matches!(&flag.kind, Kind::Scalar(truth) if *truth == true) || flag.as_text() == Some("true")
+        matches!(&flag.kind, Kind::Scalar(truth) if *truth == true)
+            || flag.as_text() == Some("true")
     })
 }
 
@@ -56,7 +57,11 @@ impl<'a> Scope<'a> {
                 scope.blocks.entry(symbol).or_default().push(block);
             } else if block.kind.text == "locals" {
                 scope.locals.extend(
-                    block.body.attributes.iter().map(|local| (local.name.text.as_str(), &local.value)),
+                    block
+                        .body
+                        .attributes
+                        .iter()
+                        .map(|local| (local.name.text.as_str(), &local.value)),
                 );
             }
         }
@@ -70,7 +75,10 @@ impl<'a> Scope<'a> {
 
 impl<'a> Tracer<'a> {
     pub fn new(scopes: &'a [Scope<'a>], schemas: &'a Schemas, module: ModuleId) -> Self {
-        let instances = vec![Instance { module, caller: None }];
+        let instances = vec![Instance {
+            module,
+            caller: None,
+        }];
         Self {
             scopes,
             schemas,
@@ -109,7 +117,9 @@ impl<'a> Tracer<'a> {
         if is_declared_sensitive(blocks) {
             return Secrecy::Whole;
         }
-        last_value(blocks, "value").map(|value| self.expr(instance, value)).unwrap_or_default()
+        last_value(blocks, "value")
+            .map(|value| self.expr(instance, value))
+            .unwrap_or_default()
     }
 
     /// The resources, in every instance of every module, whose `for_each` is sensitive as a whole.
@@ -117,7 +127,10 @@ impl<'a> Tracer<'a> {
         let (mut found, mut instance) = (Vec::new(), 0);
         while instance < self.instances.len() {
             let scope = self.scope(instance);
-            scope.children.keys().for_each(|call| _ = self.callee(instance, call));
+            scope
+                .children
+                .keys()
+                .for_each(|call| _ = self.callee(instance, call));
             for block in scope.blocks.values().flatten() {
                 if self.any(instance, block.body.get("for_each")) == Secrecy::Whole {
                     found.push((self.instances[instance].module, *block));
@@ -131,13 +144,22 @@ impl<'a> Tracer<'a> {
     fn callee(&mut self, instance: usize, call: &'a str) -> Option<usize> {
         let module = *self.scope(instance).children.get(call)?;
         Some(*self.calls.entry((instance, call)).or_insert_with(|| {
-            self.instances.push(Instance { module, caller: Some((instance, call)) });
+            self.instances.push(Instance {
+                module,
+                caller: Some((instance, call)),
+            });
             self.instances.len() - 1
         }))
     }
 
-    fn any<'e: 'a>(&mut self, instance: usize, exprs: impl IntoIterator<Item = &'e Expr>) -> Secrecy {
-        exprs.into_iter().fold(Secrecy::None, |so_far, expr| so_far.or(self.expr(instance, expr)))
+    fn any<'e: 'a>(
+        &mut self,
+        instance: usize,
+        exprs: impl IntoIterator<Item = &'e Expr>,
+    ) -> Secrecy {
+        exprs.into_iter().fold(Secrecy::None, |so_far, expr| {
+            so_far.or(self.expr(instance, expr))
+        })
     }
 
     fn expr(&mut self, instance: usize, expr: &'a Expr) -> Secrecy {
@@ -147,12 +169,16 @@ impl<'a> Tracer<'a> {
             Kind::Template(parts) if parts.len() == 1 => self.any(instance, parts),
             Kind::Template(parts) | Kind::Operation(parts) => self.any(instance, parts).spread(),
             Kind::List(elements) => self.any(instance, elements).collection(),
-            Kind::Conditional(parts) => {
-                self.any(instance, parts.first()).spread().or(self.any(instance, parts.iter().skip(1)))
-            }
+            Kind::Conditional(parts) => self
+                .any(instance, parts.first())
+                .spread()
+                .or(self.any(instance, parts.iter().skip(1))),
             Kind::Object(entries) if entries.iter().all(|(key, _)| key.as_text().is_some()) => {
                 Secrecy::fields(entries.iter().map(|(key, value)| {
-                    (key.as_text().unwrap_or_default().to_owned(), self.expr(instance, value))
+                    (
+                        key.as_text().unwrap_or_default().to_owned(),
+                        self.expr(instance, value),
+                    )
                 }))
             }
             Kind::Object(_) => self.any(instance, expr.children()).collection(),
@@ -192,12 +218,20 @@ impl<'a> Tracer<'a> {
         for (position, step) in steps.iter().enumerate() {
             secrecy = match step {
                 Step::Attribute(name) => secrecy.at(Some(&name.text)),
-                Step::Index(key) => secrecy.at(key.as_text()).or(self.expr(instance, key).spread()),
+                Step::Index(key) => secrecy
+                    .at(key.as_text())
+                    .or(self.expr(instance, key).spread()),
                 Step::Splat if secrecy == Secrecy::Whole => break,
                 Step::Splat => {
                     // A splat takes a single object for a list of one.
-                    let element = if let Secrecy::Elements(element) = secrecy { *element } else { secrecy };
-                    return self.steps(instance, element, &steps[position + 1..]).collection();
+                    let element = if let Secrecy::Elements(element) = secrecy {
+                        *element
+                    } else {
+                        secrecy
+                    };
+                    return self
+                        .steps(instance, element, &steps[position + 1..])
+                        .collection();
                 }
             };
         }
@@ -205,48 +239,78 @@ impl<'a> Tracer<'a> {
     }
 
     fn call(&mut self, instance: usize, name: &str, arguments: &'a [Expr]) -> Secrecy {
-        let (first, rest) =
-            (self.any(instance, arguments.first()), self.any(instance, arguments.iter().skip(1)));
+        let (first, rest) = (
+            self.any(instance, arguments.first()),
+            self.any(instance, arguments.iter().skip(1)),
+        );
         match name {
             "sensitive" => Secrecy::Whole,
             "nonsensitive" | "can" => Secrecy::None,
             "length" | "keys" if first != Secrecy::Whole => Secrecy::None,
-            "element" | "lookup" | "one" => first.at(arguments.get(1).and_then(Expr::as_text)).or(rest),
-            "merge" | "concat" | "coalescelist" | "slice" | "try" | "tolist" | "tomap" => first.or(rest),
+            "element" | "lookup" | "one" => {
+                first.at(arguments.get(1).and_then(Expr::as_text)).or(rest)
+            }
+            "merge" | "concat" | "coalescelist" | "slice" | "try" | "tolist" | "tomap" => {
+                first.or(rest)
+            }
             "values" if first != Secrecy::Whole => first.at(None).collection(),
             _ => first.or(rest).spread(),
         }
     }
 
     /// The secrecy of what a reference starts with, and how many of the steps that takes.
-    fn reference(&mut self, instance: usize, root: &'a Name, steps: &'a [Step]) -> (Secrecy, usize) {
+    fn reference(
+        &mut self,
+        instance: usize,
+        root: &'a Name,
+        steps: &'a [Step],
+    ) -> (Secrecy, usize) {
         let scope = self.scope(instance);
-        let words: Vec<Name> =
-            std::iter::once(root).chain(steps.iter().map_while(Step::name)).take(3).cloned().collect();
-        let Some((symbol, length)) = referent(&words) else { return (Secrecy::None, 0) };
+        let words: Vec<Name> = std::iter::once(root)
+            .chain(steps.iter().map_while(Step::name))
+            .take(3)
+            .cloned()
+            .collect();
+        let Some((symbol, length)) = referent(&words) else {
+            return (Secrecy::None, 0);
+        };
         let blocks: Vec<&'a Block> = scope.blocks.get(&symbol).cloned().unwrap_or_default();
         let blocks = blocks.as_slice();
         // Only the attribute that is read is followed, which keeps unrelated arguments out of it.
-        let mut names = steps.iter().skip(length - 1).filter_map(Step::name).map(|name| name.text.as_str());
+        let mut names = steps
+            .iter()
+            .skip(length - 1)
+            .filter_map(Step::name)
+            .map(|name| name.text.as_str());
         let field = names.find(|name| name.parse::<u64>().is_err());
-        let secrecy =
-            self.remembered(instance, format!("{symbol}.{}", field.unwrap_or("")), |this| match symbol {
+        let secrecy = self.remembered(
+            instance,
+            format!("{symbol}.{}", field.unwrap_or("")),
+            |this| match symbol {
                 Symbol::Local(name) => this.any(instance, scope.locals.get(name).copied()),
                 Symbol::Variable(_) if is_declared_sensitive(blocks) => Secrecy::Whole,
                 Symbol::Variable(name) => {
-                    this.instances[instance].caller.map_or(Secrecy::None, |(caller, call)| {
-                        let given = last_value(this.scope(caller).declarations(Symbol::Module(call)), name);
-                        this.any(caller, given)
-                    })
+                    this.instances[instance]
+                        .caller
+                        .map_or(Secrecy::None, |(caller, call)| {
+                            let given = last_value(
+                                this.scope(caller).declarations(Symbol::Module(call)),
+                                name,
+                            );
+                            this.any(caller, given)
+                        })
                 }
                 _ => {
-                    let one = blocks
-                        .iter()
-                        .fold(Secrecy::None, |so_far, block| so_far.or(this.object(instance, block, field)));
-                    let is_many = last_value(blocks, "count").or(last_value(blocks, "for_each")).is_some();
+                    let one = blocks.iter().fold(Secrecy::None, |so_far, block| {
+                        so_far.or(this.object(instance, block, field))
+                    });
+                    let is_many = last_value(blocks, "count")
+                        .or(last_value(blocks, "for_each"))
+                        .is_some();
                     if is_many { one.collection() } else { one }
                 }
-            });
+            },
+        );
         (secrecy, length - 1)
     }
 
@@ -254,26 +318,47 @@ impl<'a> Tracer<'a> {
     fn object(&mut self, instance: usize, block: &'a Block, field: Option<&'a str>) -> Secrecy {
         let is_wanted = |name: &str| field.is_none_or(|field| field == name);
         match declared(block) {
-            Some(Symbol::Resource { mode, type_name, .. }) => {
-                let flagged =
-                    self.schemas.resource(mode, type_name).map(Secrecy::of_schema).unwrap_or_default();
+            Some(Symbol::Resource {
+                mode, type_name, ..
+            }) => {
+                let flagged = self
+                    .schemas
+                    .resource(mode, type_name)
+                    .map(Secrecy::of_schema)
+                    .unwrap_or_default();
                 flagged.or(self.body(instance, &block.body, &is_wanted))
             }
             Some(Symbol::Module(call)) => {
-                let Some(inner) = self.callee(instance, call) else { return Secrecy::None };
-                let outputs =
-                    self.scope(inner).blocks.keys().filter(|symbol| matches!(symbol, Symbol::Output(_)));
-                let mut names: Vec<&str> =
-                    field.map_or_else(|| outputs.map(|symbol| symbol.name()).collect(), |name| vec![name]);
+                let Some(inner) = self.callee(instance, call) else {
+                    return Secrecy::None;
+                };
+                let outputs = self
+                    .scope(inner)
+                    .blocks
+                    .keys()
+                    .filter(|symbol| matches!(symbol, Symbol::Output(_)));
+                let mut names: Vec<&str> = field.map_or_else(
+                    || outputs.map(|symbol| symbol.name()).collect(),
+                    |name| vec![name],
+                );
                 names.sort_unstable();
-                Secrecy::fields(names.into_iter().map(|name| (name.to_owned(), self.output(inner, name))))
+                Secrecy::fields(
+                    names
+                        .into_iter()
+                        .map(|name| (name.to_owned(), self.output(inner, name))),
+                )
             }
             _ => Secrecy::None,
         }
     }
 
     /// An attribute that is given a sensitive value is sensitive too.
-    fn body(&mut self, instance: usize, body: &'a Body, is_wanted: &dyn Fn(&str) -> bool) -> Secrecy {
+    fn body(
+        &mut self,
+        instance: usize,
+        body: &'a Body,
+        is_wanted: &dyn Fn(&str) -> bool,
+    ) -> Secrecy {
         let is_stored = |name: &str| {
             is_wanted(name)
                 && !matches!(
@@ -288,11 +373,25 @@ impl<'a> Tracer<'a> {
                 )
         };
         let mut fields = Vec::new();
-        for argument in body.attributes.iter().filter(|argument| is_stored(&argument.name.text)) {
-            fields.push((argument.name.text.clone(), self.expr(instance, &argument.value)));
+        for argument in body
+            .attributes
+            .iter()
+            .filter(|argument| is_stored(&argument.name.text))
+        {
+            fields.push((
+                argument.name.text.clone(),
+                self.expr(instance, &argument.value),
+            ));
         }
-        for block in body.blocks.iter().filter(|block| is_stored(&block.kind.text)) {
-            fields.push((block.kind.text.clone(), self.body(instance, &block.body, &|_| true).collection()));
+        for block in body
+            .blocks
+            .iter()
+            .filter(|block| is_stored(&block.kind.text))
+        {
+            fields.push((
+                block.kind.text.clone(),
+                self.body(instance, &block.body, &|_| true).collection(),
+            ));
         }
         Secrecy::fields(fields)
     }

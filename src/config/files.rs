@@ -1,0 +1,86 @@
+//! Which files of a folder Terraform reads, and reading them.
+
+use std::collections::BTreeSet;
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::syntax::{Location, SourceFile, SyntaxError};
+
+/// The largest file that is read. 50,000 resources take about 20 MB.
+const MAX_FILE_BYTES: u64 = 128 << 20;
+
+/// The names in a folder that are not folders themselves, sorted.
+pub(super) fn names_in(dir: &Path) -> io::Result<Vec<String>> {
+    let mut names = Vec::new();
+    for entry in std::fs::read_dir(dir)? {
+        let entry = entry?;
+        if !entry.file_type()?.is_dir() {
+            names.push(entry.file_name().to_string_lossy().into_owned());
+        }
+    }
+    names.sort();
+    Ok(names)
+}
+
+/// The names of everything in a folder. One that cannot be read has none.
+pub(super) fn entries_of(dir: &Path) -> BTreeSet<String> {
+    let entries = std::fs::read_dir(dir).into_iter().flatten().flatten();
+    entries
+        .map(|entry| entry.file_name().to_string_lossy().into_owned())
+        .collect()
+}
+
+/// Whether Terraform reads a file of this name as configuration. It skips hidden files and editors' backups.
+pub(super) fn is_config(name: &str) -> bool {
+    stem(name).is_some() && !name.starts_with('.')
+}
+
+pub fn is_override(name: &str) -> bool {
+    stem(name).is_some_and(|stem| stem == "override" || stem.ends_with("_override"))
+}
+
+fn stem(name: &str) -> Option<&str> {
+    name.strip_suffix(".tf").or(name.strip_suffix(".tf.json"))
+}
+
+/// Reads a text file, or says why Terraform could not.
+pub fn read_source(path: &Path) -> Result<Arc<SourceFile>, SyntaxError> {
+    let problem = |message: String| SyntaxError::new(Location::whole(path), message);
+    let unreadable = |error: io::Error| problem(format!("cannot read this file: {error}"));
+    let metadata = std::fs::metadata(path).map_err(unreadable)?;
+    if !metadata.is_file() || metadata.len() > MAX_FILE_BYTES {
+        return Err(problem(format!(
+            "this is not a regular file of at most {} MB",
+            MAX_FILE_BYTES >> 20
+        )));
+    }
+    let bytes = std::fs::read(path).map_err(unreadable)?;
+    if let [0xff, 0xfe, ..] | [0xfe, 0xff, ..] = bytes[..] {
+        return Err(problem(
+            "this file is UTF-16, which Terraform does not read; save it as UTF-8".into(),
+        ));
+    }
+    let text = String::from_utf8(bytes).map_err(|error| {
+        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        let line = 1 + valid.iter().filter(|&&byte| byte == b'\n').count();
+        problem(format!(
+            "line {line} is not UTF-8, which Terraform needs; save the file as UTF-8"
+        ))
+    })?;
+    Ok(SourceFile::new(path, text))
+}
+
+/// The error of a file that cannot be parsed, unless the way that it was saved is the cause.
+pub(super) fn explain(error: SyntaxError) -> SyntaxError {
+    let message = match &error.location.file.text {
+        text if text.starts_with('\u{feff}') => {
+            "this file starts with a byte-order mark; save it as UTF-8 without one"
+        }
+        text if text.contains('\r') && !text.contains('\n') => {
+            "this file ends its lines with CR alone; save it with LF or CRLF"
+        }
+        _ => return error,
+    };
+    SyntaxError::new(Location::whole(error.location.path()), message)
+}

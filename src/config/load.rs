@@ -1,0 +1,336 @@
+//! Walks the tree of module calls.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+use super::dialect::{self, Contents};
+use super::manifest::Manifest;
+use super::outline::ModuleCall;
+use super::{
+    ConfigFile, Dialect, LoadError, LoadOptions, Module, ModuleGraph, ModuleId, ModuleOrigin,
+    ModuleSource, Root, Usage, files, variables,
+};
+use crate::state::ModulePath;
+use crate::syntax::{Location, SyntaxError};
+use crate::version::Release;
+
+/// For each root. Modules that each call the next one twice would otherwise fill the memory.
+const MAX_INSTANCES: usize = 50_000;
+/// How long a chain of module calls may be.
+const MAX_DEPTH: usize = 64;
+
+/// A module call that is yet to be followed.
+struct Visit {
+    root: usize,
+    path: ModulePath,
+    /// The modules that lead to it, the caller last.
+    callers: Vec<ModuleId>,
+    dir: PathBuf,
+    origin: ModuleOrigin,
+    /// The `source` argument.
+    source: Option<Location>,
+}
+
+#[derive(Default)]
+struct Loader {
+    stack: ModuleGraph,
+    ids: HashMap<PathBuf, ModuleId>,
+    manifests: Vec<Manifest>,
+    modern_states: Vec<bool>,
+    /// For each root, how many calls have been followed or wait to be.
+    calls: Vec<usize>,
+    /// The folders that each module's calls name, resolved once however often the module is called.
+    local_dirs: Vec<Vec<Option<Result<PathBuf, SyntaxError>>>>,
+}
+
+impl ModuleGraph {
+    /// Reads the root modules in `roots` and all that they call. Needs no `init` and no provider.
+    pub fn load(roots: &[PathBuf], options: &LoadOptions) -> Result<Self, LoadError> {
+        let written_by: BTreeMap<PathBuf, Release> = options
+            .written_by
+            .iter()
+            .filter_map(|(dir, release)| Some((dir.canonicalize().ok()?, *release)))
+            .collect();
+        let mut loader = Loader::default();
+        let (mut visits, mut listings, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
+        for given in roots {
+            let unreadable = |source| LoadError::Unreadable {
+                dir: given.clone(),
+                source,
+            };
+            let dir = given.canonicalize().map_err(unreadable)?;
+            let names = files::names_in(&dir).map_err(unreadable)?;
+            if !names.iter().any(|name| files::is_config(name)) {
+                return Err(why_empty(given, &names));
+            }
+            if seen.insert(dir.clone()) {
+                listings.push(names);
+                visits.push(loader.add_root(dir, options, &written_by));
+            }
+        }
+        while !visits.is_empty() {
+            loader.read_modules(&visits);
+            visits = visits
+                .into_iter()
+                .flat_map(|visit| loader.follow(visit))
+                .collect();
+        }
+        let mut stack = loader.stack;
+        for (root, names) in stack.roots.iter_mut().zip(listings) {
+            let dialect = stack.modules[root.module.0].dialect;
+            root.variable_files = variables::read(
+                &root.dir,
+                &names,
+                &options.var_files,
+                dialect,
+                &mut stack.problems,
+            );
+            root.terragrunt = variables::terragrunt(&root.dir, &names, &root.variable_files);
+            root.usage = Usage::of(root, &stack.modules[root.module.0], options.roots_are_run);
+            let called: HashSet<ModuleId> = root.instances.iter().map(|(_, id)| *id).collect();
+            for module in called.iter().map(|id| &stack.modules[id.0]) {
+                for body in module
+                    .files
+                    .iter()
+                    .filter_map(|file| file.legacy.as_deref())
+                {
+                    root.templates.read(body, &module.dir, &root.dir);
+                }
+            }
+        }
+        stack.problems.sort_by(|a, b| a.location.cmp(&b.location));
+        stack.problems.dedup();
+        Ok(stack)
+    }
+}
+
+fn why_empty(dir: &Path, names: &[String]) -> LoadError {
+    let variable_files = variables::read(dir, names, &[], Dialect::Legacy, &mut Vec::new());
+    match variables::terragrunt(dir, names, &variable_files) {
+        Some(_) => LoadError::Terragrunt(dir.to_owned()),
+        None => LoadError::Empty(dir.to_owned()),
+    }
+}
+
+impl Loader {
+    fn add_root(
+        &mut self,
+        dir: PathBuf,
+        options: &LoadOptions,
+        written_by: &BTreeMap<PathBuf, Release>,
+    ) -> Visit {
+        let root = self.stack.roots.len();
+        self.manifests.push(Manifest::read(&dir));
+        self.modern_states.push(
+            written_by
+                .get(&dir)
+                .is_some_and(|release| *release >= Release::V0_12),
+        );
+        self.stack.roots.push(Root {
+            dir: dir.clone(),
+            // Roots are read first, and in order.
+            module: ModuleId(root),
+            instances: Vec::new(),
+            variable_files: Vec::new(),
+            vars: options.vars.clone(),
+            environment_vars: options.environment_vars.clone(),
+            terragrunt: None,
+            usage: Usage::Either,
+            templates: Default::default(),
+        });
+        self.calls.push(0);
+        Visit {
+            root,
+            path: ModulePath::default(),
+            callers: Vec::new(),
+            dir,
+            origin: ModuleOrigin::Local,
+            source: None,
+        }
+    }
+
+    fn read_modules(&mut self, visits: &[Visit]) {
+        let mut new = Vec::new();
+        for visit in visits {
+            if !self.ids.contains_key(&visit.dir) {
+                self.ids.insert(visit.dir.clone(), ModuleId(self.ids.len()));
+                new.push(visit);
+            }
+        }
+        let read: Vec<_> = new
+            .par_iter()
+            .map(|visit| read_dir(&visit.dir, self.modern_states[visit.root]))
+            .collect();
+        for (visit, contents) in new.into_iter().zip(read) {
+            let Contents {
+                files,
+                outline,
+                problems,
+                sources,
+            } = contents.unwrap_or_else(|error| {
+                let problem = SyntaxError::new(
+                    Location::whole(&visit.dir),
+                    format!("cannot read this folder: {error}"),
+                );
+                Contents {
+                    problems: vec![problem],
+                    ..Contents::default()
+                }
+            });
+            let classified = |source: String| {
+                let kind = ModuleSource::of(&source, visit.dir.join(&source).is_dir());
+                (source, kind)
+            };
+            let is_legacy = files
+                .iter()
+                .map(ConfigFile::dialect)
+                .any(|dialect| dialect == Dialect::Legacy);
+            self.local_dirs.push(
+                outline
+                    .module_calls
+                    .iter()
+                    .map(|call| local_dir(&visit.dir, call))
+                    .collect(),
+            );
+            self.stack.modules.push(Module {
+                id: ModuleId(self.stack.modules.len()),
+                dir: visit.dir.clone(),
+                origin: visit.origin,
+                dialect: if is_legacy {
+                    Dialect::Legacy
+                } else {
+                    Dialect::Modern
+                },
+                files,
+                complete: problems.is_empty(),
+                outline,
+                children: BTreeMap::new(),
+                sources: sources.into_iter().map(classified).collect(),
+                entries: files::entries_of(&visit.dir),
+            });
+            self.stack.problems.extend(problems);
+        }
+    }
+
+    /// Records a call, and gives the calls of the module that it leads to.
+    fn follow(&mut self, visit: Visit) -> Vec<Visit> {
+        let id = self.ids[&visit.dir];
+        let ModuleGraph {
+            roots,
+            modules,
+            problems,
+        } = &mut self.stack;
+        let instances = &mut roots[visit.root].instances;
+        let refusal = if visit.callers.contains(&id) {
+            Some("this module calls itself, directly or through others".to_owned())
+        } else if visit.callers.len() > MAX_DEPTH {
+            Some(format!("modules nest over {MAX_DEPTH} deep"))
+        } else {
+            None
+        };
+        if let (Some(message), Some(source)) = (refusal, visit.source) {
+            problems.push(SyntaxError::new(source, message));
+            return Vec::new();
+        }
+        if let (Some(caller), Some(name)) = (visit.callers.last(), visit.path.names().last()) {
+            modules[caller.0]
+                .children
+                .entry(name.to_owned())
+                .or_insert(id);
+        }
+        instances.push((visit.path.clone(), id));
+        let callers = [&visit.callers[..], &[id]].concat();
+        let mut next = Vec::new();
+        for (call, local_dir) in modules[id.0]
+            .outline
+            .module_calls
+            .iter()
+            .zip(&self.local_dirs[id.0])
+        {
+            let calls = &mut self.calls[visit.root];
+            *calls += 1;
+            if *calls == MAX_INSTANCES + 1 {
+                let message = format!(
+                    "modules are called over {MAX_INSTANCES} times in all, which is the limit"
+                );
+                problems.push(SyntaxError::new(call.location.clone(), message));
+            }
+            if *calls > MAX_INSTANCES {
+                break;
+            }
+            let path = visit.path.child(&call.name);
+            let found = match local_dir.clone() {
+                Some(Ok(dir)) => Some((dir, visit.origin)),
+                Some(Err(problem)) => {
+                    problems.push(problem);
+                    None
+                }
+                None => self.manifests[visit.root]
+                    .find(&path, call)
+                    .map(|dir| (dir, ModuleOrigin::Downloaded)),
+            };
+            if let Some((dir, origin)) = found {
+                let source = call.source.as_ref().map(|source| source.location.clone());
+                next.push(Visit {
+                    root: visit.root,
+                    path,
+                    callers: callers.clone(),
+                    dir,
+                    origin,
+                    source,
+                });
+            }
+        }
+        next
+    }
+}
+
+fn read_dir(dir: &Path, modern_state: bool) -> io::Result<Contents> {
+    Ok(dialect::read(&config_paths(dir)?, modern_state))
+}
+
+/// A folder's configuration files, in Terraform's order.
+fn config_paths(dir: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut names = files::names_in(dir)?;
+    names.retain(|name| files::is_config(name));
+    names.sort_by_key(|name| files::is_override(name));
+    Ok(names.iter().map(|name| dir.join(name)).collect())
+}
+
+/// The folder that a call names, or `None` if its source is remote. 0.11 needs no `./` before a folder.
+fn local_dir(caller: &Path, call: &ModuleCall) -> Option<Result<PathBuf, SyntaxError>> {
+    let Some(source) = &call.source else {
+        return Some(Err(SyntaxError::new(
+            call.location.clone(),
+            "this module call has no source",
+        )));
+    };
+    let is_path = ModuleSource::of(&source.value, false) == ModuleSource::Local;
+    match caller.join(&source.value).canonicalize() {
+        Ok(dir) if dir.is_dir() => Some(Ok(dir)),
+        Err(error) if is_path => Some(Err(SyntaxError::new(
+            source.location.clone(),
+            format!("cannot open this module's folder: {error}"),
+        ))),
+        _ => None,
+    }
+}
+
+/// Reads only those files of a folder that hold `word`, which spares parsing most of them.
+pub(super) fn files_with(dir: &Path, word: &str) -> Contents {
+    let mut paths = config_paths(dir).unwrap_or_default();
+    paths.retain(|path| files::read_source(path).is_ok_and(|file| file.text.contains(word)));
+    dialect::read(&paths, false)
+}
+
+/// The local modules that the files in `dir` call directly, as absolute paths with links resolved.
+pub(super) fn local_module_dirs(dir: &Path) -> Vec<PathBuf> {
+    let calls = files_with(dir, "module").outline.module_calls;
+    calls
+        .iter()
+        .filter_map(|call| local_dir(dir, call)?.ok())
+        .collect()
+}

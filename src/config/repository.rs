@@ -1,0 +1,273 @@
+//! The repository around some stacks: its other Terraform folders, and the files that lie between them.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+use super::{ModuleGraph, ModuleOrigin, files, load};
+
+const CHECKOUTS: [&str; 3] = [".git", ".hg", ".jj"];
+const TOOLS_FOLDERS: [&str; 5] = [
+    ".terraform",
+    ".tfuplift",
+    ".terragrunt-cache",
+    ".cache",
+    "node_modules",
+];
+/// Outside a checkout, the folder above a stack may be a home folder, which is not searched to its ends.
+const DEPTH_OUTSIDE_CHECKOUT: usize = 4;
+
+#[derive(Debug, Default)]
+pub struct Repository {
+    tops: BTreeSet<Top>,
+    /// Every folder that holds Terraform files.
+    pub folders: BTreeMap<PathBuf, Folder>,
+    /// Every other file.
+    files: BTreeSet<PathBuf>,
+}
+
+/// A folder from which the repository was searched.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Top {
+    dir: PathBuf,
+    is_checkout: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Folder {
+    /// The targets of its configuration and variable files that are links.
+    pub links: Vec<PathBuf>,
+    /// The local modules that it calls directly.
+    pub calls: Vec<PathBuf>,
+}
+
+impl Repository {
+    /// Searches the checkout of each root. Without one, it searches the folder that holds the root and its modules.
+    pub fn around(stack: &ModuleGraph) -> Self {
+        let mut repository = Self::default();
+        for root in &stack.roots {
+            let is_covered = |top: &Top| top.is_checkout && root.dir.starts_with(&top.dir);
+            if !repository.tops.iter().any(is_covered) {
+                repository.tops.insert(Top::of(stack, root));
+            }
+        }
+        let mut searches: Vec<(PathBuf, Option<usize>)> = Vec::new();
+        for top in &repository.tops {
+            searches.push((
+                top.dir.clone(),
+                (!top.is_checkout).then_some(DEPTH_OUTSIDE_CHECKOUT),
+            ));
+        }
+        for root in stack
+            .roots
+            .iter()
+            .filter(|root| !repository.is_in_checkout(&root.dir))
+        {
+            searches.push((root.dir.clone(), None));
+        }
+        let found: Vec<_> = searches
+            .par_iter()
+            .map(|(dir, depth)| files_below(dir, *depth))
+            .collect();
+        for entry in found.into_iter().flatten() {
+            repository.add(entry);
+        }
+        repository.read_calls(stack);
+        repository
+    }
+
+    fn add(&mut self, entry: ignore::DirEntry) {
+        let name = entry.file_name().to_string_lossy();
+        let (is_config, is_link) = (files::is_config(&name), entry.path_is_symlink());
+        if let Some(dir) = entry.path().parent()
+            && (is_config || is_link && name.contains(".tfvars"))
+        {
+            let folder = self.folders.entry(dir.to_owned()).or_default();
+            if is_link && let Ok(target) = entry.path().canonicalize() {
+                folder.links.push(target);
+            }
+        }
+        if !is_config {
+            self.files.insert(entry.into_path());
+        }
+    }
+
+    fn read_calls(&mut self, stack: &ModuleGraph) {
+        let loaded: BTreeMap<&Path, _> = stack
+            .modules
+            .iter()
+            .map(|module| (&*module.dir, module))
+            .collect();
+        self.folders.par_iter_mut().for_each(|(dir, folder)| {
+            folder.calls = match loaded.get(dir.as_path()) {
+                Some(module) => module
+                    .children
+                    .values()
+                    .map(|id| stack[*id].dir.clone())
+                    .collect(),
+                None => load::local_module_dirs(dir),
+            };
+        });
+    }
+
+    pub fn is_in_checkout(&self, path: &Path) -> bool {
+        self.tops
+            .iter()
+            .any(|top| top.is_checkout && path.starts_with(&top.dir))
+    }
+
+    pub fn is_beside_configuration(&self, file: &Path) -> bool {
+        file.parent()
+            .is_some_and(|dir| self.folders.contains_key(dir))
+    }
+
+    /// A path from the top of the repository.
+    pub fn inside<'p>(&self, path: &'p Path) -> &'p Path {
+        self.tops
+            .iter()
+            .find_map(|top| path.strip_prefix(&top.dir).ok())
+            .unwrap_or(path)
+    }
+
+    /// For each module that is called, the folders that call it directly.
+    pub fn callers(&self) -> BTreeMap<&Path, Vec<&Path>> {
+        let mut callers: BTreeMap<&Path, Vec<&Path>> = BTreeMap::new();
+        for (caller, folder) in &self.folders {
+            for module in &folder.calls {
+                callers.entry(module).or_default().push(caller);
+            }
+        }
+        callers
+    }
+
+    /// The files that are no configuration, in order.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.files.iter().map(PathBuf::as_path)
+    }
+
+    /// Where a file lies, seen from the root module in `root`.
+    pub fn nearness(&self, root: &Path, file: &Path) -> Nearness {
+        let Some(dir) = file.parent() else {
+            return Nearness::Unrelated;
+        };
+        let Some(shared) = dir.ancestors().find(|folder| root.starts_with(folder)) else {
+            return Nearness::Unrelated;
+        };
+        let mut own_folders = dir.ancestors().take_while(|folder| *folder != shared);
+        if own_folders.any(|folder| self.folders.contains_key(folder)) {
+            Nearness::Unrelated
+        } else if shared == root {
+            Nearness::Within
+        } else if shared == dir {
+            Nearness::Above
+        } else if self.is_in_checkout(shared) || !holds_unrelated_things(shared) {
+            Nearness::Aside
+        } else {
+            Nearness::Unrelated
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Nearness {
+    /// In the root's folder, at any depth.
+    Within,
+    /// Directly in a folder above the root's.
+    Above,
+    /// In another folder of the repository, which belongs to no stack or module.
+    Aside,
+    /// In the folder of another stack or module, or of another project.
+    Unrelated,
+}
+
+impl Top {
+    fn of(stack: &ModuleGraph, root: &super::Root) -> Self {
+        let is_checkout = |folder: &&Path| CHECKOUTS.iter().any(|name| folder.join(name).exists());
+        if let Some(checkout) = root.dir.ancestors().find(is_checkout) {
+            return Self {
+                dir: checkout.to_owned(),
+                is_checkout: true,
+            };
+        }
+        let mut used: BTreeSet<&Path> = root
+            .variable_files
+            .iter()
+            .map(|file| &*file.real_path)
+            .collect();
+        let ids: BTreeSet<_> = root.instances.iter().map(|(_, id)| *id).collect();
+        for module in ids
+            .into_iter()
+            .map(|id| &stack[id])
+            .filter(|module| module.origin == ModuleOrigin::Local)
+        {
+            used.extend(module.files.iter().map(|file| &*file.real_path));
+        }
+        let holds_all = |folder: &&Path| used.iter().all(|file| file.starts_with(folder));
+        let mut above = root
+            .dir
+            .ancestors()
+            .skip(1)
+            .filter(|folder| folder.parent().is_some());
+        let parent = above.clone().next();
+        Self {
+            dir: above
+                .find(holds_all)
+                .or(parent)
+                .unwrap_or(&root.dir)
+                .to_owned(),
+            is_checkout: false,
+        }
+    }
+}
+
+/// Folders that lie side by side in the home or the temporary folder are not one project.
+fn holds_unrelated_things(folder: &Path) -> bool {
+    let shared = [std::env::home_dir(), Some(std::env::temp_dir())];
+    shared
+        .into_iter()
+        .flatten()
+        .any(|shared| shared.canonicalize().is_ok_and(|shared| shared == folder))
+}
+
+fn files_below(top: &Path, depth: Option<usize>) -> Vec<ignore::DirEntry> {
+    let is_of_a_tool = |name: &OsStr| {
+        CHECKOUTS
+            .iter()
+            .chain(&TOOLS_FOLDERS)
+            .any(|own| name == *own)
+    };
+    let mut walk = ignore::WalkBuilder::new(top);
+    // A stack that is hidden, or that git ignores, is a stack all the same.
+    walk.standard_filters(false)
+        .max_depth(depth)
+        .filter_entry(move |entry| !is_of_a_tool(entry.file_name()));
+    walk.build()
+        .flatten()
+        .filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir()))
+        .collect()
+}
+
+/// The folder itself, or if it holds no Terraform file, every folder below it that does.
+pub fn configuration_folders(dir: &Path) -> Vec<PathBuf> {
+    let folders = |depth| {
+        let mut folders = BTreeSet::new();
+        for entry in files_below(dir, depth) {
+            if files::is_config(&entry.file_name().to_string_lossy()) {
+                folders.extend(entry.path().parent().map(Path::to_owned));
+            }
+        }
+        folders
+    };
+    let below = if folders(Some(1)).is_empty() {
+        folders(None)
+    } else {
+        BTreeSet::new()
+    };
+    if below.is_empty() {
+        vec![dir.to_owned()]
+    } else {
+        below.into_iter().collect()
+    }
+}
