@@ -32,10 +32,11 @@ pub fn apply_edits(text: &str, mut edits: Vec<Edit>) -> Result<String, OverlapEr
     let mut result = String::with_capacity(text.len());
     let mut copied = 0;
     for Edit { span, text: new } in edits {
-        let kept = text
-            .get(span.start..span.end)
-            .and(text.get(copied..span.start));
-        result.push_str(kept.ok_or(OverlapError(span))?);
+        let is_inside = text.get(span.start..span.end).is_some();
+        match text.get(copied..span.start) {
+            Some(kept) if is_inside => result.push_str(kept),
+            _ => return Err(OverlapError(span)),
+        }
         result.push_str(&new);
         copied = span.end;
     }

@@ -1,7 +1,9 @@
 //! HIL, the language between `${` and `}` in 0.11.
 
-use super::hcl1::Fault;
-use super::{MAX_NESTING, Span};
+use strum::VariantArray;
+
+use super::Span;
+use super::fault::{Fault, MAX_NESTING};
 
 /// How many operators one interpolation may hold; each can add a level to the tree.
 const MAX_OPERATORS: usize = 256;
@@ -42,7 +44,8 @@ pub enum ExprKind {
     Parenthesized(Box<Expr>),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// The parser tries them in this order, so `<=` must come before `<`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, VariantArray)]
 pub enum Operator {
     Or,
     And,
@@ -60,29 +63,40 @@ pub enum Operator {
 }
 
 impl Operator {
-    const ALL: [(Self, &str, u8); 13] = [
-        (Self::Or, "||", 1),
-        (Self::And, "&&", 2),
-        (Self::Equal, "==", 3),
-        (Self::NotEqual, "!=", 3),
-        (Self::AtMost, "<=", 4),
-        (Self::AtLeast, ">=", 4),
-        (Self::Less, "<", 4),
-        (Self::Greater, ">", 4),
-        (Self::Add, "+", 5),
-        (Self::Subtract, "-", 5),
-        (Self::Multiply, "*", 6),
-        (Self::Divide, "/", 6),
-        (Self::Remainder, "%", 6),
-    ];
-
     pub fn sign(self) -> &'static str {
-        Self::ALL[self as usize].1
+        match self {
+            Self::Or => "||",
+            Self::And => "&&",
+            Self::Equal => "==",
+            Self::NotEqual => "!=",
+            Self::AtMost => "<=",
+            Self::AtLeast => ">=",
+            Self::Less => "<",
+            Self::Greater => ">",
+            Self::Add => "+",
+            Self::Subtract => "-",
+            Self::Multiply => "*",
+            Self::Divide => "/",
+            Self::Remainder => "%",
+        }
     }
 
     /// Higher binds tighter. The order is the same in 0.12.
     pub fn precedence(self) -> u8 {
-        Self::ALL[self as usize].2
+        match self {
+            Self::Or => 1,
+            Self::And => 2,
+            Self::Equal | Self::NotEqual => 3,
+            Self::AtMost | Self::AtLeast | Self::Less | Self::Greater => 4,
+            Self::Add | Self::Subtract => 5,
+            Self::Multiply | Self::Divide | Self::Remainder => 6,
+        }
+    }
+
+    /// The operator that `text` starts with.
+    fn at_start_of(text: &str) -> Option<Self> {
+        let mut operators = Self::VARIANTS.iter().copied();
+        operators.find(|operator| text.starts_with(operator.sign()))
     }
 }
 
@@ -97,18 +111,17 @@ impl Template {
     }
 
     pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
-        self.parts.iter().filter_map(|part| {
-            if let Part::Interpolation(e) = part {
-                Some(e)
-            } else {
-                None
-            }
+        self.parts.iter().filter_map(|part| match part {
+            Part::Interpolation(expr) => Some(expr),
+            Part::Literal(_) => None,
         })
     }
 
     /// Visits every expression, outer ones first.
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
-        self.expressions().for_each(|expr| expr.walk(visit));
+        for expr in self.expressions() {
+            expr.walk(visit);
+        }
     }
 }
 
@@ -121,8 +134,16 @@ impl Expr {
                 left.walk(visit);
                 right.walk(visit);
             }
-            ExprKind::Call(_, arguments) => arguments.iter().for_each(|expr| expr.walk(visit)),
-            ExprKind::Conditional(parts) => parts.iter().for_each(|expr| expr.walk(visit)),
+            ExprKind::Call(_, arguments) => {
+                for argument in arguments {
+                    argument.walk(visit);
+                }
+            }
+            ExprKind::Conditional(parts) => {
+                for part in parts.iter() {
+                    part.walk(visit);
+                }
+            }
             ExprKind::Negate(inner) | ExprKind::Not(inner) | ExprKind::Parenthesized(inner) => {
                 inner.walk(visit)
             }
@@ -149,7 +170,7 @@ struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    /// What is left after blanks.
+    /// Skips blanks, and gives the text that is left.
     fn rest(&mut self) -> &'a str {
         let rest = self.text[self.at..].trim_start_matches([' ', '\t', '\r', '\n']);
         self.at = self.text.len() - rest.len();
@@ -185,11 +206,14 @@ impl<'a> Parser<'a> {
             self.at += plain;
             let (character, length) = match &rest.as_bytes()[plain..] {
                 [b'$', b'{', ..] => {
-                    parts.extend(
-                        (!literal.is_empty()).then(|| Part::Literal(std::mem::take(&mut literal))),
-                    );
+                    if !literal.is_empty() {
+                        parts.push(Part::Literal(std::mem::take(&mut literal)));
+                    }
                     self.at += 2;
-                    self.operators *= usize::from(quoted);
+                    // The limit on operators holds for each outermost interpolation.
+                    if !quoted {
+                        self.operators = 0;
+                    }
                     parts.push(Part::Interpolation(self.expression()?));
                     self.expect('}')?;
                     continue;
@@ -207,8 +231,12 @@ impl<'a> Parser<'a> {
             literal.push(character);
             self.at += length;
         }
-        self.at += usize::from(quoted);
-        parts.extend((!literal.is_empty()).then_some(Part::Literal(literal)));
+        if quoted {
+            self.at += 1;
+        }
+        if !literal.is_empty() {
+            parts.push(Part::Literal(literal));
+        }
         parts.shrink_to_fit();
         Ok(Template { parts })
     }
@@ -243,15 +271,12 @@ impl<'a> Parser<'a> {
         })
     }
 
-    fn binary(&mut self, loosest: u8) -> Result<Expr, Fault> {
+    fn binary(&mut self, min_precedence: u8) -> Result<Expr, Fault> {
         let mut left = self.term()?;
         loop {
-            let rest = self.rest();
-            let next = Operator::ALL
-                .into_iter()
-                .find(|(_, sign, _)| rest.starts_with(sign));
-            let Some((operator, sign, precedence)) = next.filter(|next| next.2 >= loosest) else {
-                return Ok(left);
+            let operator = match Operator::at_start_of(self.rest()) {
+                Some(operator) if operator.precedence() >= min_precedence => operator,
+                _ => return Ok(left),
             };
             self.operators += 1;
             if self.operators > MAX_OPERATORS {
@@ -260,8 +285,8 @@ impl<'a> Parser<'a> {
                     format!("this interpolation has over {MAX_OPERATORS} operators"),
                 );
             }
-            self.at += sign.len();
-            let right = self.binary(precedence + 1)?;
+            self.at += operator.sign().len();
+            let right = self.binary(operator.precedence() + 1)?;
             let span = left.span.to(right.span);
             left = Expr {
                 span,
@@ -300,11 +325,12 @@ impl<'a> Parser<'a> {
         let digits = |text: &str| text.bytes().take_while(u8::is_ascii_digit).count();
         let whole = digits(rest);
         let fraction = rest[whole..].strip_prefix('.').map_or(0, digits);
-        let text = &rest[..if fraction > 0 {
+        let length = if fraction > 0 {
             whole + 1 + fraction
         } else {
             whole
-        }];
+        };
+        let text = &rest[..length];
         let kind = if fraction > 0 {
             text.parse().ok().map(ExprKind::Float)
         } else {

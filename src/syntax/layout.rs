@@ -7,11 +7,12 @@ use similar::{Algorithm, capture_diff_slices};
 /// What `terraform fmt` takes for one line: a heredoc or block comment is part of the line that opens it.
 #[derive(Default)]
 struct Line<'a> {
+    /// The code before `assignment` and `comment`.
     lead: &'a str,
     /// From `=` on, if the value ends on this line.
     assignment: &'a str,
     comment: &'a str,
-    /// Brackets opened less brackets closed.
+    /// The number of brackets opened, minus the number closed.
     brackets: isize,
 }
 
@@ -54,7 +55,8 @@ pub fn format(text: &str) -> String {
     out
 }
 
-/// The column at which each row's next cell starts: one past the widest in its run of rows that have one.
+/// The column at which each row's next cell starts. Adjacent rows that have the cell share one column,
+/// just after the widest of them.
 fn aligned(widths: &[usize], has_cell: impl Fn(usize) -> bool) -> Vec<usize> {
     let mut columns = widths.to_vec();
     let mut start = 0;
@@ -73,7 +75,9 @@ fn indent(open: &mut Vec<isize>, brackets: isize) -> usize {
         return 2 * (open.len() - 1);
     }
     let mut closed = -brackets;
-    while let Some(level) = open.pop_if(|_| closed > 0) {
+    while closed > 0
+        && let Some(level) = open.pop()
+    {
         if level > closed {
             open.push(level - closed);
         }
@@ -89,8 +93,12 @@ fn read_line(text: &str) -> (Line<'_>, usize) {
             .find('\n')
             .map_or(text.len(), |length| from + length)
     };
-    let (mut at, mut depth) = (0, 0);
-    let (mut equals, mut comment, mut depth_at_heredoc) = (None, None, None);
+    let mut at = 0;
+    let mut depth = 0;
+    // The offset of the first `=`, and the depth there.
+    let mut equals = None;
+    let mut comment = None;
+    let mut depth_at_heredoc = None;
     while at < bytes.len() && bytes[at] != b'\n' {
         at = match &bytes[at..] {
             [b'"', ..] => string_end(bytes, at + 1),
@@ -117,7 +125,7 @@ fn read_line(text: &str) -> (Line<'_>, usize) {
             [b'=' | b'!' | b'<' | b'>', b'=', ..] | [b'=', b'>', ..] => at + 2,
             [byte, ..] => {
                 match byte {
-                    b'=' => drop(equals.get_or_insert((at, depth))),
+                    b'=' if equals.is_none() => equals = Some((at, depth)),
                     b'(' | b'[' | b'{' => depth += 1,
                     b')' | b']' | b'}' => depth -= 1,
                     _ => {}
@@ -128,12 +136,14 @@ fn read_line(text: &str) -> (Line<'_>, usize) {
         };
     }
     let end = at.min(text.len());
-    let code_end = comment
-        .filter(|&start| !text[..start].trim().is_empty())
-        .unwrap_or(end);
-    let lead_end = equals
-        .filter(|&(_, before)| before == depth)
-        .map_or(code_end, |(at, _)| at);
+    let code_end = match comment {
+        Some(start) if !text[..start].trim().is_empty() => start,
+        _ => end,
+    };
+    let lead_end = match equals {
+        Some((offset, depth_at_equals)) if depth_at_equals == depth => offset,
+        _ => code_end,
+    };
     let line = Line {
         lead: text[..lead_end].trim(),
         assignment: text[lead_end..code_end].trim_end(),
@@ -168,18 +178,18 @@ fn string_end(bytes: &[u8], mut at: usize) -> usize {
 
 /// Gives `new`, whose lines end in LF, the line ends of the `old` text that it replaces.
 pub fn with_line_ends_of(old: &str, new: String) -> String {
-    let windows: Vec<bool> = if old.contains("\r\n") {
-        old.split_inclusive('\n')
-            .filter(|l| l.ends_with('\n'))
-            .map(|l| l.ends_with("\r\n"))
-            .collect()
-    } else {
+    if !old.contains("\r\n") {
         return new;
-    };
+    }
+    let windows: Vec<bool> = old
+        .split_inclusive('\n')
+        .filter(|line| line.ends_with('\n'))
+        .map(|line| line.ends_with("\r\n"))
+        .collect();
     if windows.iter().all(|&is_windows| is_windows) {
         return new.replace('\n', "\r\n");
     }
-    // Mixed: each line takes the end of the one that it stands for, known by its first word.
+    // The old text has both kinds. Match old and new lines by their first words, and copy each line's end.
     let words = |text| {
         str::lines(text)
             .map(|line| line.split_whitespace().next())
@@ -190,9 +200,9 @@ pub fn with_line_ends_of(old: &str, new: String) -> String {
     for change in capture_diff_slices(Algorithm::Patience, &words(old), &words(&new)) {
         let before = change.old_range();
         for (step, row) in change.new_range().enumerate() {
-            let model = (before.start + step).min(before.end.saturating_sub(1));
+            let old_row = (before.start + step).min(before.end.saturating_sub(1));
             out.push_str(lines[row]);
-            out.push_str(if windows.get(model) == Some(&true) {
+            out.push_str(if windows.get(old_row) == Some(&true) {
                 "\r\n"
             } else {
                 "\n"

@@ -127,10 +127,10 @@ impl Location {
     pub fn column(&self) -> usize {
         let before = Span::new(self.file.line_at(self.span.start).1.start, self.span.start);
         let bytes = before.end - before.start;
-        1 + if bytes > EXCERPT_BYTES {
-            bytes
+        if bytes > EXCERPT_BYTES {
+            bytes + 1
         } else {
-            before.of(&self.file.text).chars().count()
+            before.of(&self.file.text).chars().count() + 1
         }
     }
 

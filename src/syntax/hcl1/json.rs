@@ -1,8 +1,10 @@
 //! The JSON form of HCL 1, with spans and repeated keys, which serde_json does not keep.
 
-use super::text::{Builder, Quoting, Text};
-use super::{Body, Fault, Item, Key, Kind, Value, parser};
-use crate::syntax::{MAX_NESTING, Span};
+use super::number;
+use super::text::{Quoting, Text, TextBuilder};
+use super::tree::{Body, Item, Key, Kind, Value};
+use crate::syntax::Span;
+use crate::syntax::fault::{Fault, MAX_NESTING};
 
 pub(super) fn parse(source: &str) -> Result<Body, Fault> {
     let mut parser = Parser { source, at: 0 };
@@ -89,9 +91,9 @@ impl Parser<'_> {
                     "true" => Kind::Bool(true),
                     "false" => Kind::Bool(false),
                     // 0.11 reads null as the empty string.
-                    "null" => Kind::Text(Builder::default().finish(Quoting::Quoted)),
+                    "null" => Kind::Text(TextBuilder::default().finish(Quoting::Quoted)),
                     "" => return Fault::at(start, "expected a JSON value here"),
-                    number => parser::number(number, start)?,
+                    digits => number::parse(digits, start)?,
                 }
             }
         };
@@ -104,7 +106,7 @@ impl Parser<'_> {
     fn string(&mut self) -> Result<Text, Fault> {
         let start = self.at;
         self.expect(b'"')?;
-        let mut builder = Builder::default();
+        let mut builder = TextBuilder::default();
         loop {
             let rest = &self.source[self.at..];
             let plain = rest.find(['"', '\\', '\n']).unwrap_or(rest.len());
@@ -112,6 +114,7 @@ impl Parser<'_> {
             self.at += plain;
             let length = match &rest.as_bytes()[plain..] {
                 [b'"', ..] => break,
+                // The first half of a surrogate pair, which is decoded together with the second.
                 [
                     b'\\',
                     b'u',

@@ -1,8 +1,10 @@
 //! The native form of HCL 1.
 
+use super::number;
 use super::text::{self, Quoting};
-use super::{Body, Fault, Item, Key, Kind, Value, parse_int};
-use crate::syntax::{MAX_NESTING, Span};
+use super::tree::{Body, Item, Key, Kind, Value};
+use crate::syntax::Span;
+use crate::syntax::fault::{Fault, MAX_NESTING};
 
 pub(super) fn parse(source: &str) -> Result<Body, Fault> {
     let mut parser = Parser {
@@ -35,7 +37,8 @@ impl<'a> Parser<'a> {
     fn peek(&mut self) -> Result<Option<char>, Fault> {
         loop {
             self.take_while(|c| matches!(c, ' ' | '\t' | '\r' | '\n'));
-            let (start, rest) = (self.at, self.rest());
+            let start = self.at;
+            let rest = self.rest();
             if rest.starts_with('#') || rest.starts_with("//") {
                 self.take_while(|c| c != '\n');
             } else if let Some(comment) = rest.strip_prefix("/*") {
@@ -59,7 +62,9 @@ impl<'a> Parser<'a> {
 
     fn eat(&mut self, wanted: char) -> Result<bool, Fault> {
         let found = self.peek()? == Some(wanted);
-        self.at += usize::from(found);
+        if found {
+            self.at += 1;
+        }
         Ok(found)
     }
 
@@ -182,19 +187,6 @@ impl<'a> Parser<'a> {
             self.at += 1;
             self.take_while(|c| c.is_ascii_digit());
         }
-        number(&self.source[start..self.at], start)
-    }
-}
-
-pub(super) fn number(text: &str, offset: usize) -> Result<Kind, Fault> {
-    let is_float = text.contains(['.', 'e', 'E']) && !text.contains(['x', 'X']);
-    let float = || text.parse().ok().filter(|number: &f64| number.is_finite());
-    match if is_float {
-        float().map(Kind::Float)
-    } else {
-        parse_int(text).map(Kind::Int)
-    } {
-        Some(kind) => Ok(kind),
-        None => Fault::at(offset, "this is not a number that 0.11 reads"),
+        number::parse(&self.source[start..self.at], start)
     }
 }

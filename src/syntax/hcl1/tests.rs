@@ -22,26 +22,27 @@ fn string(value: &str) -> Text {
 fn print(source: &str, file: &Body) -> String {
     fn leaves(value: &Value, found: &mut Vec<Span>) {
         match &value.kind {
-            Kind::List(values) => values.iter().for_each(|value| leaves(value, found)),
+            Kind::List(values) => {
+                for value in values {
+                    leaves(value, found);
+                }
+            }
             Kind::Object(body) => items(body, found),
             _ => found.push(value.span),
         }
     }
     fn items(body: &Body, found: &mut Vec<Span>) {
         for item in &body.items {
-            found.extend(
-                [&item.key]
-                    .into_iter()
-                    .chain(&item.labels)
-                    .map(|key| key.span),
-            );
+            found.push(item.key.span);
+            found.extend(item.labels.iter().map(|label| label.span));
             leaves(&item.value, found);
         }
     }
     let mut spans = file.comments.clone();
     items(file, &mut spans);
     spans.sort();
-    let (mut printed, mut end) = (String::new(), 0);
+    let mut printed = String::new();
+    let mut end = 0;
     for span in spans.into_iter().chain([Span::at(source.len())]) {
         printed.extend(
             source[end..span.start]
@@ -80,9 +81,9 @@ fn a_name_in_an_interpolation_is_found_in_the_file() {
         .as_ref()
         .unwrap()
         .walk(&mut |expr| {
-            names.extend(
-                matches!(expr.kind, ExprKind::Name(_)).then(|| text.in_file(expr.span).of(source)),
-            );
+            if matches!(expr.kind, ExprKind::Name(_)) {
+                names.push(text.in_file(expr.span).of(source));
+            }
         });
     assert_eq!(names, ["disk.1-a.*.id"]);
 }
@@ -163,7 +164,8 @@ proptest! {
     #[test]
     fn any_text_is_parsed_losslessly_or_refused(start in "(a = |\\{\"a\":)?", tokens in prop::collection::vec(prop::sample::select(TOKENS), 0..12)) {
         let text = start + &tokens.concat();
-        drop(crate::syntax::hil::parse(&text));
+        // It may fail, but must not panic.
+        let _ = crate::syntax::hil::parse(&text);
         match parsed(&text) {
             Ok(body) => prop_assert_eq!(print(&text, &body), text),
             Err(error) => prop_assert!(error.location.column() > 0 && text.contains(error.location.excerpt())),

@@ -1,7 +1,7 @@
 //! String values: quoted, heredoc and JSON.
 
-use super::Fault;
 use crate::syntax::Span;
+use crate::syntax::fault::Fault;
 use crate::syntax::hil::{self, Template};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -12,43 +12,44 @@ pub enum Quoting {
 
 #[derive(Clone, Debug)]
 pub struct Text {
-    /// The string that HCL hands on: escapes resolved, interpolations untouched.
+    /// The string as HCL reads it: escapes are resolved, interpolations are not.
     pub value: String,
     pub quoting: Quoting,
     /// The value read as interpolations, if it has a `$`. Spans count bytes of `value`.
     pub template: Option<Result<Template, Fault>>,
-    /// Pairs of offsets, in `value` and in the file, from which the two run in step.
+    /// Pairs of an offset in `value` and its offset in the file. The bytes up to the next pair are consecutive in both.
     anchors: Vec<(usize, usize)>,
 }
 
 impl Text {
-    /// A string without escapes that stands at `offset`, as a template does in its file.
+    /// A string without escapes that starts at `offset` in its file, such as a template file's text.
     pub fn at(offset: usize, text: &str) -> Self {
-        let mut builder = Builder::default();
+        let mut builder = TextBuilder::default();
         builder.push(offset, text);
         builder.finish(Quoting::Quoted)
     }
 
     /// Where a part of `value` stands in the file.
     pub fn in_file(&self, span: Span) -> Span {
-        let place = |offset: usize, reach: usize| {
-            let following = self.anchors.partition_point(|anchor| anchor.0 <= reach);
+        // Translates `offset` with the anchor that covers the byte at `byte`.
+        let translate = |offset: usize, byte: usize| {
+            let following = self.anchors.partition_point(|anchor| anchor.0 <= byte);
             let anchor = self.anchors.get(following.saturating_sub(1));
             anchor.map_or(offset, |(value, file)| file + offset - value)
         };
         let last = span.end.saturating_sub(1).max(span.start);
-        Span::new(place(span.start, span.start), place(span.end, last))
+        Span::new(translate(span.start, span.start), translate(span.end, last))
     }
 }
 
 /// Collects a string's bytes and remembers where each came from.
 #[derive(Default)]
-pub(super) struct Builder {
+pub(super) struct TextBuilder {
     bytes: Vec<u8>,
     anchors: Vec<(usize, usize)>,
 }
 
-impl Builder {
+impl TextBuilder {
     pub fn push(&mut self, offset: usize, bytes: impl AsRef<[u8]>) {
         let length = self.bytes.len();
         if self
@@ -89,9 +90,9 @@ impl Builder {
 }
 
 /// Reads the quoted string that opens at `start`. Gives its bytes and the offset after it.
-pub(super) fn quoted(source: &str, start: usize) -> Result<(Builder, usize), Fault> {
+pub(super) fn quoted(source: &str, start: usize) -> Result<(TextBuilder, usize), Fault> {
     let bytes = source.as_bytes();
-    let mut builder = Builder::default();
+    let mut builder = TextBuilder::default();
     let mut at = start + 1;
     loop {
         let rest = &bytes[at..];
@@ -135,7 +136,7 @@ fn interpolation_end(bytes: &[u8], start: usize) -> Result<usize, Fault> {
     Fault::at(start, "this interpolation has no closing brace")
 }
 
-fn escape(source: &str, at: usize, builder: &mut Builder) -> Result<usize, Fault> {
+fn escape(source: &str, at: usize, builder: &mut TextBuilder) -> Result<usize, Fault> {
     let number = |skip: usize, length: usize, radix: u32| {
         let digits = source
             .get(at + skip..at + skip + length)
@@ -149,11 +150,15 @@ fn escape(source: &str, at: usize, builder: &mut Builder) -> Result<usize, Fault
         Some(b'0'..=b'7') => number(1, 3, 8).and_then(byte),
         Some(b'u') => number(2, 4, 16).and_then(character),
         Some(b'U') => number(2, 8, 16).and_then(character),
-        Some(letter) => {
-            let known = b"abfnrtv\\\"".iter().position(|known| known == letter);
-            known.map(|index| (vec![b"\x07\x08\x0c\n\r\t\x0b\\\""[index]], 2))
-        }
-        None => None,
+        Some(b'a') => Some((vec![0x07], 2)),
+        Some(b'b') => Some((vec![0x08], 2)),
+        Some(b'f') => Some((vec![0x0c], 2)),
+        Some(b'n') => Some((vec![b'\n'], 2)),
+        Some(b'r') => Some((vec![b'\r'], 2)),
+        Some(b't') => Some((vec![b'\t'], 2)),
+        Some(b'v') => Some((vec![0x0b], 2)),
+        Some(&itself @ (b'\\' | b'"')) => Some((vec![itself], 2)),
+        _ => None,
     };
     let Some((bytes, length)) = decoded else {
         return Fault::at(
@@ -198,7 +203,7 @@ pub(super) fn heredoc(source: &str, start: usize) -> Result<(Text, usize), Fault
     };
     let unindent = indented && content.iter().all(|(_, line)| line.starts_with(last));
     let skipped = if unindent { last.len() } else { 0 };
-    let mut builder = Builder::default();
+    let mut builder = TextBuilder::default();
     for (offset, line) in content {
         builder.push(offset + skipped, &line[skipped..]);
         builder.push(offset + line.len(), "\n");

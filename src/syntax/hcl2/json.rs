@@ -1,6 +1,7 @@
-//! The JSON form. Only Terraform's own block types are told from arguments; a provider's stay objects.
+//! The JSON form. Only Terraform's own block types are read as blocks; a provider's blocks stay objects.
 
-use super::{Attribute, Block, Body, Expr, Kind, Name};
+use super::template;
+use super::tree::{Attribute, Block, Body, Expr, Kind, Name};
 use crate::syntax::Span;
 use crate::syntax::hcl1::{self, Key, Value};
 
@@ -34,18 +35,15 @@ fn body(source: &hcl1::Body, parent: &str, interpolates: bool) -> Body {
             });
             continue;
         };
-        lowered
-            .blocks
-            .extend(item.blocks(labels).into_iter().map(|block| Block {
+        let interpolates_inside = interpolates && !matches!(kind, "variable" | "terraform");
+        for block in item.blocks(labels) {
+            lowered.blocks.push(Block {
                 kind: name(&item.key),
                 labels: block.labels.into_iter().map(name).collect(),
                 braces: Span::new(block.body.span.start - 1, block.body.span.end + 1),
-                body: body(
-                    block.body,
-                    kind,
-                    interpolates && !matches!(kind, "variable" | "terraform"),
-                ),
-            }));
+                body: body(block.body, kind, interpolates_inside),
+            });
+        }
     }
     lowered
 }
@@ -62,13 +60,7 @@ fn expr(value: &Value, interpolates: bool) -> Expr {
         hcl1::Kind::Bool(truth) => Kind::Scalar((*truth).into()),
         hcl1::Kind::Int(number) => Kind::Scalar((*number).into()),
         hcl1::Kind::Float(number) => Kind::Scalar((*number).into()),
-        hcl1::Kind::Text(text) => {
-            let template = || super::template(&text.value, &|span| text.in_file(span)).ok();
-            let parsed = (interpolates && is_template(&text.value))
-                .then(template)
-                .flatten();
-            parsed.map_or_else(|| Kind::Text(text.value.clone()), |template| template.kind)
-        }
+        hcl1::Kind::Text(text) => string(&text.value, interpolates, &|span| text.in_file(span)),
         hcl1::Kind::List(values) => Kind::List(
             values
                 .iter()
@@ -99,17 +91,19 @@ fn key(key: &Key, interpolates: bool) -> Expr {
     // Without escapes, offsets in the key are offsets in the file.
     let is_plain = inside.end - inside.start == key.name.len();
     let shift = |span: Span| Span::new(inside.start + span.start, inside.start + span.end);
-    let parsed = (interpolates && is_plain && is_template(&key.name))
-        .then(|| super::template(&key.name, &shift));
-    let kind = parsed
-        .and_then(Result::ok)
-        .map_or_else(|| Kind::Text(key.name.clone()), |template| template.kind);
     Expr {
         span: key.span,
-        kind,
+        kind: string(&key.name, interpolates && is_plain, &shift),
     }
 }
 
-fn is_template(text: &str) -> bool {
-    text.contains("${") || text.contains("%{")
+/// A template if `text` may be one and parses as one; otherwise plain text.
+fn string(text: &str, interpolates: bool, in_file: &dyn Fn(Span) -> Span) -> Kind {
+    if interpolates
+        && (text.contains("${") || text.contains("%{"))
+        && let Ok(template) = template::parse(text, in_file)
+    {
+        return template.kind;
+    }
+    Kind::Text(text.to_owned())
 }

@@ -1,4 +1,4 @@
-//! From hcl-edit's tree to ours.
+//! Converts hcl-edit's tree to ours.
 
 use hcl::edit::Span as Spanned;
 use hcl::edit::expr::{Expression, ForExpr, ObjectKey, Traversal, TraversalOperator};
@@ -6,14 +6,15 @@ use hcl::edit::structure;
 use hcl::edit::template::{Directive, Element, Template};
 use serde_json::Value;
 
-use super::{Attribute, Block, Body, Call, Expr, For, Kind, Name, Step};
+use super::tree::{Attribute, Block, Body, Call, Expr, For, Kind, Name, Step};
 use crate::syntax::Span;
 
 pub(super) struct Lowering<'a> {
     text: &'a str,
     /// The copy of `text` that was parsed.
     masked: &'a str,
-    place: &'a dyn Fn(Span) -> Span,
+    /// Turns a span of `text` into a span of its file.
+    in_file: &'a dyn Fn(Span) -> Span,
     /// The variables of the enclosing `for` expressions.
     bound: Vec<String>,
 }
@@ -23,11 +24,11 @@ fn span(node: &impl Spanned) -> Span {
 }
 
 impl<'a> Lowering<'a> {
-    pub fn new(text: &'a str, masked: &'a str, place: &'a dyn Fn(Span) -> Span) -> Self {
+    pub fn new(text: &'a str, masked: &'a str, in_file: &'a dyn Fn(Span) -> Span) -> Self {
         Self {
             text,
             masked,
-            place,
+            in_file,
             bound: Vec::new(),
         }
     }
@@ -67,7 +68,7 @@ impl<'a> Lowering<'a> {
         let span = Span::new(span.start + quotes, span.end - quotes);
         Name {
             text: span.of(self.text).to_owned(),
-            span: (self.place)(span),
+            span: (self.in_file)(span),
         }
     }
 
@@ -84,12 +85,8 @@ impl<'a> Lowering<'a> {
                 Kind::Scalar(number.to_string().parse().unwrap_or_default())
             }
             Expression::String(value) => Kind::Text(self.unmasked(at, value, |written| {
-                Some(
-                    hcl::edit::parser::parse_expr(written)
-                        .ok()?
-                        .as_str()?
-                        .to_owned(),
-                )
+                let original = hcl::edit::parser::parse_expr(written).ok()?;
+                original.as_str().map(str::to_owned)
             })),
             Expression::Array(elements) => Kind::List(self.all(elements.iter())),
             Expression::Object(entries) => Kind::Object(
@@ -128,12 +125,12 @@ impl<'a> Lowering<'a> {
             Expression::ForExpr(each) => self.for_expr(each),
         };
         Expr {
-            span: (self.place)(at),
+            span: (self.in_file)(at),
             kind,
         }
     }
 
-    /// `value`, unless masking has touched it: then `decode` reads it from the original.
+    /// The parsed `value`, unless masking changed the text at `at`: then `decode` reads the original text.
     fn unmasked(&self, at: Span, value: &str, decode: impl Fn(&str) -> Option<String>) -> String {
         match at.of(self.text) {
             written if written == at.of(self.masked) => value.to_owned(),
@@ -192,13 +189,12 @@ impl<'a> Lowering<'a> {
         collection: &Expression,
         inside: impl FnOnce(&mut Self) -> (Expr, Vec<Expr>),
     ) -> Kind {
-        let (collection, outer) = (self.expr(collection), self.bound.len());
-        self.bound.extend(
-            key_name
-                .into_iter()
-                .chain([value_name])
-                .map(|name| name.as_str().to_owned()),
-        );
+        let collection = self.expr(collection);
+        let outer = self.bound.len();
+        if let Some(key_name) = key_name {
+            self.bound.push(key_name.as_str().to_owned());
+        }
+        self.bound.push(value_name.as_str().to_owned());
         let (value, others) = inside(self);
         self.bound.truncate(outer);
         Kind::For(
@@ -218,7 +214,7 @@ impl<'a> Lowering<'a> {
 
     fn nested(&mut self, template: &Template) -> Expr {
         Expr {
-            span: (self.place)(span(template)),
+            span: (self.in_file)(span(template)),
             kind: self.template(template.iter()),
         }
     }
@@ -235,12 +231,9 @@ impl<'a> Lowering<'a> {
                         self.expr(&branch.if_expr.cond_expr),
                         self.nested(&branch.if_expr.template),
                     ];
-                    parts.extend(
-                        branch
-                            .else_expr
-                            .iter()
-                            .map(|other| self.nested(&other.template)),
-                    );
+                    if let Some(other) = &branch.else_expr {
+                        parts.push(self.nested(&other.template));
+                    }
                     Kind::Conditional(parts)
                 }
                 Directive::For(each) => {
@@ -255,7 +248,7 @@ impl<'a> Lowering<'a> {
             },
         };
         Expr {
-            span: (self.place)(span(element)),
+            span: (self.in_file)(span(element)),
             kind,
         }
     }

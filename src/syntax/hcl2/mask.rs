@@ -1,10 +1,15 @@
-//! Gets hcl-edit past text that it reads differently from Terraform, and past the names that we are to repair.
+//! Lets hcl-edit parse text that it would reject: text that Terraform accepts, and the names that we repair.
 //!
-//! It is given a copy in which those places are overwritten byte for byte, so every span holds for the original.
+//! hcl-edit gets a copy in which those places are overwritten with as many bytes, so every span is also
+//! valid in the original.
 
 use hcl::edit::parser::Error;
 
-use crate::syntax::hcl1::Fault;
+use crate::syntax::fault::Fault;
+use crate::syntax::is_identifier;
+
+/// Part of hcl-edit's message for a repeated key. Its errors have no kind to match on.
+const REPEATED_KEY: &str = "redefined object key";
 
 /// Each repair parses the text again.
 const MAX_REPAIRS: usize = 200;
@@ -29,7 +34,7 @@ pub(super) fn parse<T>(
             offset: error.location().offset(),
             message: error.message().to_owned(),
         };
-        let repaired = if fault.message.contains("redefined object key") {
+        let repaired = if fault.message.contains(REPEATED_KEY) {
             vary_key(&mut copy, fault.offset)
         } else {
             mask_argument(&mut copy, fault.offset).or_else(|| join_lines(&mut copy, fault.offset))
@@ -57,9 +62,10 @@ fn mask_digits(text: &str, copy: &mut String) {
         .filter(|(dot, _)| text[dot + 1..].starts_with(char::is_numeric))
     {
         let before = &copy[..dot];
-        let word = &before[before
+        let word_start = before
             .trim_end_matches(|c: char| c.is_alphanumeric() || "_-".contains(c))
-            .len()..];
+            .len();
+        let word = &before[word_start..];
         if word.contains(|c: char| c.is_alphabetic() || c == '_') {
             overwrite(copy, dot + 1, "_");
         }
@@ -68,10 +74,12 @@ fn mask_digits(text: &str, copy: &mut String) {
 
 /// Terraform ends a heredoc only at a line that holds nothing but the marker, which may be its first line.
 fn mask_heredocs(text: &str, copy: &mut String) {
+    // The marker of the open heredoc, the offset of its `<<`, and the offset of its first line.
     let mut open: Option<(&str, usize, usize)> = None;
     let mut offset = 0;
     for line in text.split_inclusive('\n') {
-        let (content, end) = (line.trim(), offset + line.trim_end().len());
+        let content = line.trim();
+        let end = offset + line.trim_end().len();
         match open {
             Some((marker, start, first_line)) if content == marker => {
                 if first_line == offset {
@@ -83,14 +91,12 @@ fn mask_heredocs(text: &str, copy: &mut String) {
                 overwrite(copy, end - content.len(), ".");
             }
             None if !content.starts_with(['#', '/']) => {
-                open = line.rfind("<<").and_then(|at| {
+                if let Some(at) = line.rfind("<<") {
                     let marker = line[at + 2..].trim_end().trim_start_matches('-');
-                    crate::syntax::is_identifier(marker).then_some((
-                        marker,
-                        offset + at,
-                        offset + line.len(),
-                    ))
-                });
+                    if is_identifier(marker) {
+                        open = Some((marker, offset + at, offset + line.len()));
+                    }
+                }
             }
             _ => {}
         }
@@ -103,13 +109,14 @@ fn mask_argument(copy: &mut String, error: usize) -> Option<()> {
     let line = copy.get(..error)?.rfind('\n').map_or(0, |end| end + 1);
     let rest = copy[line..].trim_start();
     let name = rest.split_once('=')?.0.trim_end();
-    let is_name = name.starts_with(|c: char| c.is_ascii_digit())
-        && crate::syntax::is_identifier(&format!("_{name}"));
+    if !name.starts_with(|c: char| c.is_ascii_digit()) || !is_identifier(&format!("_{name}")) {
+        return None;
+    }
     let at = copy.len() - rest.len();
-    is_name.then(|| overwrite(copy, at, "_"))?
+    overwrite(copy, at, "_")
 }
 
-/// Terraform lets an object repeat a key.
+/// Terraform lets an object repeat a key. Changes one character of the key at offset `key`.
 fn vary_key(copy: &mut String, key: usize) -> Option<()> {
     let at = key + copy.get(key..)?.find(|c: char| c.is_ascii_alphanumeric())?;
     let next = match *copy.as_bytes().get(at)? {
@@ -119,25 +126,44 @@ fn vary_key(copy: &mut String, key: usize) -> Option<()> {
     overwrite(copy, at, &char::from(next).to_string())
 }
 
-/// Terraform lets any part of a `for` expression go on in the next line, before or after an operator.
+/// Terraform lets a `for` expression continue on the next line, before or after an operator.
 fn join_lines(copy: &mut String, error: usize) -> Option<()> {
     const OPERATORS: [char; 9] = ['?', ':', '&', '|', '+', '*', '>', '<', '='];
-    let (before, after) = (
-        copy.get(..error)?.trim_end(),
-        copy.get(error..)?.trim_start(),
-    );
+    let before = copy.get(..error)?.trim_end();
+    let after = copy.get(error..)?.trim_start();
     let gap = before.len()..copy.len() - after.len();
-    let is_in_for = || {
-        let mut depth = 0;
-        let opening = before.rfind(|c| {
-            depth +=
-                i32::from(matches!(c, ')' | ']' | '}')) - i32::from(matches!(c, '(' | '[' | '{'));
-            depth < 0
-        });
-        opening.is_some_and(|at| before[at + 1..].split_whitespace().next() == Some("for"))
-    };
-    let is_joined =
+    let continues =
         before.ends_with(OPERATORS) || after.starts_with(OPERATORS) || before.ends_with("for");
-    let is_gap = copy[gap.clone()].contains('\n') && is_joined && is_in_for();
-    is_gap.then(|| overwrite(copy, gap.start, &" ".repeat(gap.len())))?
+    if copy[gap.clone()].contains('\n') && continues && ends_inside_for(before) {
+        overwrite(copy, gap.start, &" ".repeat(gap.len()))
+    } else {
+        None
+    }
+}
+
+/// Whether `for` follows the innermost bracket that is still open at the end of `text`.
+fn ends_inside_for(text: &str) -> bool {
+    let mut depth = 0;
+    for (at, character) in text.char_indices().rev() {
+        match character {
+            ')' | ']' | '}' => depth += 1,
+            '(' | '[' | '{' if depth > 0 => depth -= 1,
+            '(' | '[' | '{' => return text[at + 1..].split_whitespace().next() == Some("for"),
+            _ => {}
+        }
+    }
+    false
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn hcl_edit_reports_a_repeated_key_in_the_words_and_at_the_place_that_we_expect() {
+        let text = "a = { k = 1, k = 2 }";
+        let error = hcl::edit::parser::parse_body(text).unwrap_err();
+        assert!(error.message().contains(REPEATED_KEY), "{error}");
+        assert_eq!(text[error.location().offset()..].trim_start(), "k = 2 }");
+    }
 }
