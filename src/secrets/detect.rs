@@ -1,4 +1,4 @@
-//! What looks secret without having been learnt.
+//! Finds secrets in a text by their shape, or by the name that they are assigned to.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -6,12 +6,13 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::names::{is_descriptive_name, is_secret_name};
-use super::values::{is_public, is_random};
-use super::{MASK, pattern};
+use super::pattern::pattern;
+use super::placeholder::is_placeholder;
+use super::values::is_random;
 
 const QUOTED: &str = r#""(?:[^"\\\n]|\\.)*""#;
 
-/// Each has the secret as a whole, or as its one group.
+/// Known forms of tokens and URLs. The secret is the alternative's group if it has one, or else the whole match.
 static SHAPES: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"(?-u:\b)(?:AKIA|ASIA)[0-9A-Z]{16}(?-u:\b)",
@@ -32,7 +33,7 @@ static SHAPES: LazyLock<Regex> = LazyLock::new(|| {
         r"|(?:Bearer|Authorization: Basic) ([0-9A-Za-z._~+/=-]{16,})",
     ))
 });
-/// To the end marker, or in an excerpt for as long as the text could be a key's.
+/// A key's body, up to the end marker. If the marker is missing, for as long as the text looks like a key.
 static PRIVATE_KEY: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----(?:((?s:.)*?)-----END |((?:[0-9A-Za-z+/=\\]{16,}|[ \t\r\n+-])*))",
@@ -70,33 +71,23 @@ static VARIABLE_DEFAULT: LazyLock<Regex> = LazyLock::new(|| {
 pub fn find(text: &str) -> Vec<Range<usize>> {
     let mut ranges = Vec::new();
     for found in SHAPES.captures_iter(text) {
-        let secret = found
-            .iter()
-            .flatten()
-            .last()
-            .filter(|secret| !is_placeholder(secret.as_str()));
-        ranges.extend(secret.map(|secret| secret.range()));
-    }
-    if text.contains("PRIVATE KEY") {
-        for body in PRIVATE_KEY
-            .captures_iter(text)
-            .filter_map(|found| found.get(1).or(found.get(2)))
+        // The last group that matched; group 0 is the whole match.
+        if let Some(secret) = found.iter().flatten().last()
+            && !is_placeholder(secret.as_str())
         {
-            ranges.extend(
-                BASE64
-                    .find_iter(body.as_str())
-                    .map(|line| shifted(line.range(), body.start())),
-            );
+            ranges.push(secret.range());
         }
     }
-    let key_lines = KEY_LINE
-        .captures_iter(text)
-        .filter_map(|found| found.get(1));
-    ranges.extend(
-        key_lines
-            .filter(|line| is_random(line.as_str()))
-            .map(|line| line.range()),
-    );
+    if text.contains("PRIVATE KEY") {
+        private_keys(text, &mut ranges);
+    }
+    for found in KEY_LINE.captures_iter(text) {
+        if let Some(line) = found.get(1)
+            && is_random(line.as_str())
+        {
+            ranges.push(line.range());
+        }
+    }
     if text.contains("default") {
         defaults(text, &mut ranges);
     }
@@ -104,15 +95,25 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
     ranges
 }
 
+fn private_keys(text: &str, ranges: &mut Vec<Range<usize>>) {
+    for found in PRIVATE_KEY.captures_iter(text) {
+        if let Some(body) = found.get(1).or(found.get(2)) {
+            for line in BASE64.find_iter(body.as_str()) {
+                ranges.push(shifted(line.range(), body.start()));
+            }
+        }
+    }
+}
+
 fn defaults(text: &str, ranges: &mut Vec<Range<usize>>) {
     let secret = VARIABLE_DEFAULT
         .captures_iter(text)
         .filter(|found| is_secret_name(&found[1]));
     for default in secret.filter_map(|found| found.get(2)) {
-        if default.as_str().starts_with('"') {
-            ranges.extend(inside_quotes(text, default.range()));
-        } else {
+        if !default.as_str().starts_with('"') {
             collection(text, default.start(), ranges);
+        } else if let Some(inside) = inside_quotes(text, default.range()) {
+            ranges.push(inside);
         }
     }
 }
@@ -123,52 +124,55 @@ fn assignments(text: &str, ranges: &mut Vec<Range<usize>>) {
         .captures_iter(text)
         .filter(|found| is_secret_name(&found[1]))
     {
-        let (name, start) = (found.get_match().start(), found.get_match().end());
+        let name_start = found.get_match().start();
+        let start = found.get_match().end();
         if start >= read_until && text[start..].starts_with(['[', '{']) {
             read_until = collection(text, start, ranges);
         }
         let Some(literal) = LITERAL.captures(&text[start..]) else {
             continue;
         };
-        let quoted = [literal.get(1), literal.get(2)].into_iter().flatten();
-        ranges
-            .extend(quoted.filter_map(|value| inside_quotes(text, shifted(value.range(), start))));
+        for quoted in [literal.get(1), literal.get(2)].into_iter().flatten() {
+            if let Some(inside) = inside_quotes(text, shifted(quoted.range(), start)) {
+                ranges.push(inside);
+            }
+        }
         let Some(bare) = literal.get(3).filter(|bare| !is_placeholder(bare.as_str())) else {
             continue;
         };
         // Unquoted, it is a literal in `NAME=value` and on a line of YAML. In HCL it is a reference.
-        let is_yaml = || {
-            let starts_line = text[..name]
-                .trim_end_matches([' ', '\t', '-', '+'])
-                .chars()
-                .next_back();
-            let ends_line = text[start + bare.end()..]
-                .trim_start_matches([' ', '\t', '\r'])
-                .chars()
-                .next();
-            found[2].starts_with(':')
-                && [starts_line, ends_line]
-                    .iter()
-                    .all(|c| c.is_none_or(|c| c == '\n'))
-        };
-        if &found[2] == "=" || is_yaml() {
-            ranges.push(shifted(bare.range(), start));
+        let sign = &found[2];
+        let value = shifted(bare.range(), start);
+        if sign == "=" || (sign.starts_with(':') && fills_line(text, name_start..value.end)) {
+            ranges.push(value);
         }
     }
+}
+
+/// Whether the line has nothing but `range`, blanks, and a leading `-` or `+` of a list or a diff.
+fn fills_line(text: &str, range: Range<usize>) -> bool {
+    let before = text[..range.start].trim_end_matches([' ', '\t', '-', '+']);
+    let after = text[range.end..].trim_start_matches([' ', '\t', '\r']);
+    (before.is_empty() || before.ends_with('\n')) && (after.is_empty() || after.starts_with('\n'))
 }
 
 /// Adds the strings of the map or list that opens at `start`, and returns how far it was read. This is for
 /// what no parser reads: comments, heredocs, broken files and Terraform's messages.
 fn collection(text: &str, start: usize, ranges: &mut Vec<Range<usize>>) -> usize {
-    let (mut at, mut depth, mut key) = (start, 0, "");
+    let mut at = start;
+    let mut depth = 0;
+    let mut key = "";
     while let Some(piece) = PIECE.captures(&text[at..]) {
         match piece.name("word") {
             Some(word) if piece.name("sign").is_some() => key = word.as_str(),
             Some(word) if word.as_str().starts_with('"') => {
-                let inside = inside_quotes(text, shifted(word.range(), at));
-                ranges.extend(inside.filter(|_| !is_descriptive_name(key)));
+                if let Some(inside) = inside_quotes(text, shifted(word.range(), at))
+                    && !is_descriptive_name(key)
+                {
+                    ranges.push(inside);
+                }
             }
-            // In an expression, a string may be a key to look up.
+            // A bare word starts an expression, whose strings may be keys to look up and not secrets.
             Some(word) if word.as_str().parse::<serde_json::Value>().is_err() => break,
             Some(_) => {}
             None if piece.name("open").is_some() => depth += 1,
@@ -191,16 +195,6 @@ fn inside_quotes(text: &str, quoted: Range<usize>) -> Option<Range<usize>> {
     };
     Some(quoted.start + width..quoted.end - width)
         .filter(|inside| !is_placeholder(&text[inside.clone()]))
-}
-
-/// An interpolation is code, which the operator has to be able to read in a diff.
-fn is_placeholder(value: &str) -> bool {
-    let is_code = (value.starts_with("${")
-        && (value.ends_with('}') || value.rfind("${") > value.rfind('}')))
-        || ["var.", "local.", "module.", "data."]
-            .iter()
-            .any(|scope| value.starts_with(scope));
-    is_code || is_public(value) || matches!(value, "" | "true" | "false" | "null" | MASK)
 }
 
 fn shifted(range: Range<usize>, by: usize) -> Range<usize> {

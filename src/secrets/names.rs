@@ -25,7 +25,7 @@ static KEY_KINDS: Words = Words::new(
     "access account admin api app application auth client encryption license master \
     preshared primary priv private secondary secret shared signing ssl tls",
 );
-/// The words that make a `key` harmless. After any other word it is taken for a vendor's, as in `datadog_key`.
+/// The words that make a `key` harmless. After any other word it is taken for a service's API key, as in `datadog_key`.
 static HARMLESS_KEYS: Words = Words::new(
     "annotation attribute authorized backend bucket cache caching cmk condition config \
     context create crypto dimension ec2 enable env environment field file filter foreign generate gpg group has \
@@ -49,13 +49,13 @@ static DESCRIPTIONS: Words = Words::new(
     region required role rotation scope second size sku source status suffix tag timeout ttl type uri url \
     username validity version zone",
 );
-/// Last words of harmless settings, which do not describe a secret: `password_app_user` is one.
+/// Last words of harmless settings. Unlike `DESCRIPTIONS`, they leave a secret name secret: `password_app_user`.
 static SETTINGS: Words = Words::new(
     "address cluster database db env environment network project queue stage subnet subnetwork table topic \
     user vpc workspace",
 );
 
-/// Types whose attribute is secret though its name does not say so, for when no schema is at hand.
+/// Attributes that are secret although their names do not say so. Used when there is no schema.
 const SECRET_ATTRIBUTES: &[(&str, &str)] = &[
     ("aws_kms_ciphertext", "plaintext"),
     ("aws_kms_secrets", "plaintext"),
@@ -81,7 +81,7 @@ pub fn secret_attributes(type_name: &str) -> impl Iterator<Item = &'static str> 
 }
 
 /// Whether a value stored under this attribute, variable or flag name is likely to be secret.
-/// Of a dotted path, the last step that says something decides.
+/// In a dotted path the last step decides, leaving out steps that are only a number or a form such as `data`.
 pub fn is_secret_name(name: &str) -> bool {
     let mut steps = name
         .rsplit('.')
@@ -102,9 +102,11 @@ pub fn is_secret_name(name: &str) -> bool {
         return !describes(&words[position + 2..]);
     }
     while words
-        .pop_if(|word| FORMS.has(word) || is_environment(word))
-        .is_some()
-    {}
+        .last()
+        .is_some_and(|word| FORMS.has(word) || is_environment(word))
+    {
+        words.pop();
+    }
     (0..words.len()).any(|position| {
         names_a_secret(&words[..position], &words[position], &words[position + 1..])
     })
@@ -134,13 +136,10 @@ fn names_a_secret(before: &[String], word: &str, after: &[String]) -> bool {
     }
 }
 
-/// Whether the words that follow a secret word make the name that of something about the secret.
+/// Whether the words after a secret word name a fact about the secret, as in `password_length`.
 fn describes(after: &[String]) -> bool {
-    after
-        .first()
-        .into_iter()
-        .chain(after.last())
-        .any(|word| DESCRIPTIONS.has(word))
+    let is_description = |word: &String| DESCRIPTIONS.has(word);
+    after.first().is_some_and(is_description) || after.last().is_some_and(is_description)
 }
 
 /// The words of a name in lower case, split at signs and at capitals. Digits stay with the word before them.
@@ -154,9 +153,8 @@ fn words(name: &str) -> Vec<String> {
         if character.is_ascii_alphabetic() && starts_word {
             words.push(String::new());
         }
-        if let Some(word) = words
-            .last_mut()
-            .filter(|_| character.is_ascii_alphanumeric())
+        if character.is_ascii_alphanumeric()
+            && let Some(word) = words.last_mut()
         {
             word.push(character.to_ascii_lowercase());
         }

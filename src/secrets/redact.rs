@@ -1,4 +1,4 @@
-//! Text made fit for a terminal, and for a recording that others will see.
+//! Makes text safe for a terminal, and for a recording that others will see.
 
 use std::borrow::Cow;
 use std::net::{Ipv4Addr, Ipv6Addr};
@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-use super::pattern;
+use super::pattern::pattern;
 
 /// Shows control characters and direction overrides as escapes such as `\x1b`, line ends and tabs included.
 pub fn printable(text: &str) -> Cow<'_, str> {
@@ -47,14 +47,16 @@ pub fn redact<'t>(text: &'t str, home: Option<&Path>) -> Cow<'t, str> {
     let hidden = IDENTIFYING.replace_all(text, |found: &Captures| {
         let whole = &found[0];
         let is = |kind| found.name(kind).is_some();
-        match () {
-            () if is("account") => "XXXXXXXXXXXX".to_owned(),
-            () if is("host") => whole.split('-').next().unwrap_or_default().to_owned() + "-x-x-x-x",
-            () if whole.parse().is_ok_and(|ip: Ipv4Addr| !ip.is_unspecified()) => {
-                "x.x.x.x".to_owned()
-            }
-            () if whole.parse::<Ipv6Addr>().is_ok() => "x:x::x".to_owned(),
-            () => whole.to_owned(),
+        if is("account") {
+            "XXXXXXXXXXXX".to_owned()
+        } else if is("host") {
+            whole.split('-').next().unwrap_or_default().to_owned() + "-x-x-x-x"
+        } else if whole.parse().is_ok_and(|ip: Ipv4Addr| !ip.is_unspecified()) {
+            "x.x.x.x".to_owned()
+        } else if whole.parse::<Ipv6Addr>().is_ok() {
+            "x:x::x".to_owned()
+        } else {
+            whole.to_owned()
         }
     });
     let home = home
@@ -65,11 +67,12 @@ pub fn redact<'t>(text: &'t str, home: Option<&Path>) -> Cow<'t, str> {
         return hidden;
     }
     let mut parts = hidden.split(home);
-    let start = parts.next().unwrap_or_default().to_owned();
-    // `/home/ana` is not the home folder in `/home/anatole`.
-    let continues =
-        |rest: &str| rest.starts_with(|c: char| c.is_alphanumeric() || matches!(c, '-' | '_'));
-    Cow::Owned(parts.fold(start, |text, rest| {
-        text + if continues(rest) { home } else { "~" } + rest
-    }))
+    let mut shown = parts.next().unwrap_or_default().to_owned();
+    for rest in parts {
+        // `/home/ana` is not the home folder in `/home/anatole`.
+        let continues = rest.starts_with(|c: char| c.is_alphanumeric() || matches!(c, '-' | '_'));
+        shown.push_str(if continues { home } else { "~" });
+        shown.push_str(rest);
+    }
+    Cow::Owned(shown)
 }

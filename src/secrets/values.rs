@@ -1,10 +1,10 @@
-//! What a value says about itself, whatever it is called.
+//! What can be told from a value alone, without its name.
 
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::pattern;
+use super::pattern::pattern;
 
 const ENVIRONMENTS: &[&str] = &[
     "default",
@@ -26,9 +26,9 @@ const ENVIRONMENTS: &[&str] = &[
     "testing",
     "uat",
 ];
-/// A shorter mix of cases and digits is as likely a name, such as `Web01`.
+/// A shorter mix of upper case, lower case and digits may well be a name, such as `Web01`.
 const SHORTEST_MIXED: usize = 8;
-/// From this length on, letters of one case with digits are a key in hexadecimal or the like.
+/// From this length on, any mix of letters and digits is taken for an encoded key, such as a hexadecimal one.
 const SHORTEST_ENCODED: usize = 20;
 
 /// The regions and zones of AWS, Google Cloud and Azure.
@@ -43,7 +43,7 @@ pub(super) fn is_environment(word: &str) -> bool {
     ENVIRONMENTS.contains(&word)
 }
 
-/// Whether this is the name of a region or an environment, which plans are full of.
+/// Whether this is the name of a region or an environment. Such names appear all over a plan.
 pub fn is_commonplace(value: &str) -> bool {
     is_environment(value) || REGION.is_match(value)
 }
