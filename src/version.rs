@@ -36,7 +36,7 @@ impl Release {
         }
     }
 
-    /// The host in the addresses of providers whose source names none.
+    /// The registry's host, for providers whose source address names no host.
     pub fn registry(self) -> &'static str {
         match self {
             Self::Terraform { .. } => "registry.terraform.io",
@@ -161,10 +161,11 @@ impl Clause {
             Operator::Greater => version > bound,
             Operator::AtLeast => version >= bound,
             Operator::Pessimistic => {
+                // Only the last number that was written may rise.
                 let fixed = self.numbers_written - 1;
-                version >= bound
-                    && [version.major, version.minor][..fixed]
-                        == [bound.major, bound.minor][..fixed]
+                let actual = [version.major, version.minor];
+                let required = [bound.major, bound.minor];
+                version >= bound && actual[..fixed] == required[..fixed]
             }
         }
     }

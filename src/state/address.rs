@@ -46,6 +46,16 @@ pub struct Address {
 #[error("{0:?} is not an address such as aws_ebs_volume.data or module.db.aws_instance.node[0]")]
 pub struct AddressError(String);
 
+impl Mode {
+    /// The mode that a resource's address starts with, and the text after any `data.`.
+    pub(super) fn split_off(text: &str) -> (Self, &str) {
+        match text.strip_prefix("data.") {
+            Some(rest) => (Self::Data, rest),
+            None => (Self::Managed, text),
+        }
+    }
+}
+
 impl ModulePath {
     pub fn from_names<S: Into<String>>(names: impl IntoIterator<Item = S>) -> Self {
         Self(
@@ -105,13 +115,13 @@ impl fmt::Display for Key {
 impl fmt::Display for ModulePath {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         for (position, step) in self.0.iter().enumerate() {
-            write!(
-                f,
-                "{}module.{}",
-                if position > 0 { "." } else { "" },
-                step.name
-            )?;
-            step.key.iter().try_for_each(|key| write!(f, "{key}"))?;
+            if position > 0 {
+                f.write_str(".")?;
+            }
+            write!(f, "module.{}", step.name)?;
+            if let Some(key) = &step.key {
+                write!(f, "{key}")?;
+            }
         }
         Ok(())
     }
@@ -124,7 +134,10 @@ impl fmt::Display for Address {
         }
         let prefix = if self.mode == Mode::Data { "data." } else { "" };
         write!(f, "{prefix}{}.{}", self.type_name, self.name)?;
-        self.key.iter().try_for_each(|key| write!(f, "{key}"))
+        if let Some(key) = &self.key {
+            write!(f, "{key}")?;
+        }
+        Ok(())
     }
 }
 

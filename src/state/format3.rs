@@ -6,9 +6,12 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use super::json::{self, Borrowed, Patched, Piece};
-use super::object::Stored;
-use super::{Address, Entry, Key, Mode, ModulePath, Object, State, StateError};
+use super::address::{Address, Key, Mode, ModulePath};
+use super::contents::Contents;
+use super::entry::StateEntry;
+use super::error::StateError;
+use super::json::{self, BorrowedFields, Fields, Patched, SharedJson};
+use super::object::{Object, StoredObject};
 
 #[derive(Deserialize)]
 struct Resource<'a> {
@@ -29,13 +32,11 @@ struct Instance<'a> {
     tainted: Option<bool>,
 }
 
-pub fn read(
-    text: &Arc<String>,
-    header: &mut Borrowed,
-    state: &mut State,
-) -> Result<(), StateError> {
-    let modules: Vec<Borrowed> = json::take(header, "modules")?
+/// Takes the modules out of `header`, which holds the top-level fields of `text`.
+pub fn read(text: &Arc<String>, header: &mut BorrowedFields) -> Result<Contents, StateError> {
+    let modules: Vec<BorrowedFields> = json::take(header, "modules")?
         .ok_or_else(|| StateError::Foreign("it lists no modules".into()))?;
+    let mut contents = Contents::default();
     let mut seen = HashSet::new();
     for mut fields in modules {
         let names: Vec<String> = json::take(&mut fields, "path")?.unwrap_or_default();
@@ -46,41 +47,40 @@ pub fn read(
             )));
         }
         if path.is_root() {
-            state.outputs = Arc::new(json::field(&fields, "outputs")?.unwrap_or_default());
+            contents.outputs = json::field(&fields, "outputs")?.unwrap_or_default();
         }
-        let resources: Borrowed = json::take(&mut fields, "resources")?.unwrap_or_default();
+        let resources: BorrowedFields = json::take(&mut fields, "resources")?.unwrap_or_default();
         for (key, raw) in resources {
-            let address = parse_key(&path, &key)
-                .filter(|_| raw.get().starts_with('{'))
-                .ok_or_else(|| StateError::Foreign(format!("{key:?} is not a resource")))?;
+            let address = match parse_key(&path, &key) {
+                Some(address) if raw.get().starts_with('{') => address,
+                _ => return Err(StateError::Foreign(format!("{key:?} is not a resource"))),
+            };
             let resource: Resource = serde_json::from_str(raw.get())?;
             let provider = resource.provider.unwrap_or_default().into();
-            state.entries.push(Entry {
+            contents.entries.push(StateEntry {
                 address,
                 provider,
-                json: Piece::of(text, raw),
+                json: SharedJson::of(text, raw),
                 resource: None,
                 dependencies: None,
-                contents: Arc::default(),
+                digests: Arc::default(),
             });
         }
-        state.modules.push((path, json::owned(fields)));
+        contents.modules.push((path, json::owned(fields)));
     }
-    Ok(())
+    Ok(contents)
 }
 
 /// Names can be all digits, so the parts are told apart by position.
 fn parse_key(module: &ModulePath, key: &str) -> Option<Address> {
-    let (mode, rest) = key
-        .strip_prefix("data.")
-        .map_or((Mode::Managed, key), |rest| (Mode::Data, rest));
+    let (mode, rest) = Mode::split_off(key);
     let mut parts = rest.splitn(3, '.');
-    let (type_name, name) = (parts.next()?.to_owned(), parts.next()?.to_owned());
-    let key = parts
-        .next()
-        .map(|index| index.parse().map(Key::Index))
-        .transpose()
-        .ok()?;
+    let type_name = parts.next()?.to_owned();
+    let name = parts.next()?.to_owned();
+    let key = match parts.next() {
+        Some(index) => Some(Key::Index(index.parse().ok()?)),
+        None => None,
+    };
     Some(Address {
         module: module.clone(),
         mode,
@@ -101,21 +101,21 @@ fn print_key(address: &Address) -> String {
     }
 }
 
-pub fn write(state: &State) -> impl Serialize {
+/// The value of the top-level field `modules`.
+pub fn write(modules: &[(ModulePath, Fields)], entries: &[StateEntry]) -> impl Serialize {
     let mut resources: BTreeMap<&ModulePath, BTreeMap<String, _>> = BTreeMap::new();
-    for entry in &state.entries {
-        let provider =
-            (!entry.provider.is_empty()).then(|| ("provider", json::raw(&entry.provider)));
-        let patched = Patched::of(
-            json::fields_of(&entry.json),
-            entry.patches().chain(provider),
-        );
+    for entry in entries {
+        let mut set = entry.patches();
+        if !entry.provider.is_empty() {
+            set.push(("provider", json::raw(&entry.provider)));
+        }
+        let patched = Patched::of(json::fields_of(&entry.json), set);
         resources
             .entry(&entry.address.module)
             .or_default()
             .insert(print_key(&entry.address), patched);
     }
-    let modules = state.modules.iter().map(|(path, fields)| {
+    let modules = modules.iter().map(|(path, fields)| {
         let names: Vec<&str> = std::iter::once("root").chain(path.names()).collect();
         let module = Patched::of(json::borrowed(fields), [("path", json::raw(&names))]);
         module.with("resources", resources.remove(path).unwrap_or_default())
@@ -123,33 +123,33 @@ pub fn write(state: &State) -> impl Serialize {
     modules.collect::<Vec<_>>()
 }
 
-pub fn objects(entry: &Entry) -> Vec<Object<'_>> {
+pub fn objects(entry: &StateEntry) -> Vec<Object<'_>> {
     let resource: Resource =
         serde_json::from_str(entry.json.get()).expect("checked when it was read");
-    let deposed = resource
-        .deposed
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|instance| (instance, true));
-    (resource
-        .primary
-        .map(|instance| (instance, false))
-        .into_iter()
-        .chain(deposed))
-    .filter_map(|(instance, deposed)| {
-        Some(Object {
-            address: &entry.address,
-            provider: &entry.provider,
-            deposed,
-            tainted: instance.tainted.unwrap_or(false),
-            stored: Stored {
-                id: Some(instance.id.filter(|id| !id.is_empty())?),
-                attributes: instance.attributes,
-                private: [instance.meta, None],
-                entry,
-            },
-        })
+    let mut objects = Vec::new();
+    if let Some(primary) = resource.primary
+        && let Some(object) = object(entry, primary, false)
+    {
+        objects.push(object);
+    }
+    let deposed = resource.deposed.unwrap_or_default().into_iter().flatten();
+    objects.extend(deposed.filter_map(|instance| object(entry, instance, true)));
+    objects
+}
+
+/// `None` for an instance without an id, which stands for no real object.
+fn object<'a>(entry: &'a StateEntry, instance: Instance<'a>, deposed: bool) -> Option<Object<'a>> {
+    let id = instance.id.filter(|id| !id.is_empty())?;
+    Some(Object {
+        address: &entry.address,
+        provider: &entry.provider,
+        deposed,
+        tainted: instance.tainted.unwrap_or(false),
+        stored: StoredObject {
+            id: Some(id),
+            attributes: instance.attributes,
+            private: [instance.meta, None],
+            entry,
+        },
     })
-    .collect()
 }

@@ -6,9 +6,12 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use super::json::{self, Borrowed, Patched, Piece};
-use super::object::Stored;
-use super::{Address, Entry, Key, Object, State, StateError};
+use super::address::{Address, Key};
+use super::contents::Contents;
+use super::entry::StateEntry;
+use super::error::StateError;
+use super::json::{self, BorrowedFields, Patched, SharedJson};
+use super::object::{Object, StoredObject};
 
 #[derive(Deserialize)]
 struct Instance<'a> {
@@ -25,17 +28,17 @@ struct Instance<'a> {
     private: Option<&'a RawValue>,
 }
 
-pub fn read(
-    text: &Arc<String>,
-    header: &mut Borrowed,
-    state: &mut State,
-) -> Result<(), StateError> {
+/// Takes the resources out of `header`, which holds the top-level fields of `text`.
+pub fn read(text: &Arc<String>, header: &mut BorrowedFields) -> Result<Contents, StateError> {
     if !header.contains_key("resources") && !header.contains_key("lineage") {
         return Err(StateError::Foreign("it lists no resources".into()));
     }
-    state.outputs = Arc::new(json::field(header, "outputs")?.unwrap_or_default());
+    let mut contents = Contents {
+        outputs: json::field(header, "outputs")?.unwrap_or_default(),
+        ..Contents::default()
+    };
     let incomplete = || StateError::Foreign("one of its resources is incomplete".into());
-    for mut fields in json::take::<Vec<Borrowed>>(header, "resources")?.unwrap_or_default() {
+    for mut fields in json::take::<Vec<BorrowedFields>>(header, "resources")?.unwrap_or_default() {
         let resource = Address {
             module: json::take(&mut fields, "module")?.unwrap_or_default(),
             mode: json::take(&mut fields, "mode")?.ok_or_else(incomplete)?,
@@ -53,25 +56,26 @@ pub fn read(
                 return Err(incomplete());
             }
             let instance: Instance = serde_json::from_str(raw.get())?;
-            state.entries.push(Entry {
+            contents.entries.push(StateEntry {
                 address: Address {
                     key: instance.index_key,
                     ..resource.clone()
                 },
                 provider: provider.clone(),
-                json: Piece::of(text, raw),
+                json: SharedJson::of(text, raw),
                 resource: Some(shared.clone()),
                 dependencies: None,
-                contents: Arc::default(),
+                digests: Arc::default(),
             });
         }
     }
-    Ok(())
+    Ok(contents)
 }
 
-pub fn write(state: &State) -> impl Serialize {
-    let mut grouped: BTreeMap<Address, Vec<&Entry>> = BTreeMap::new();
-    for entry in &state.entries {
+/// The value of the top-level field `resources`.
+pub fn write(entries: &[StateEntry]) -> impl Serialize {
+    let mut grouped: BTreeMap<Address, Vec<&StateEntry>> = BTreeMap::new();
+    for entry in entries {
         grouped
             .entry(entry.address.resource())
             .or_default()
@@ -83,51 +87,43 @@ pub fn write(state: &State) -> impl Serialize {
         .collect::<Vec<_>>()
 }
 
-fn write_resource(address: Address, entries: Vec<&Entry>) -> impl Serialize {
+fn write_resource(address: Address, entries: Vec<&StateEntry>) -> impl Serialize {
     let mut stored = entries[0]
         .resource
         .as_deref()
         .map(json::borrowed)
         .unwrap_or_default();
-    // 0.12 needs `each` to agree with the keys; later versions ignore it.
-    stored.remove("each");
-    let key = entries.iter().find_map(|entry| entry.address.key.as_ref());
-    let each = key.map(|key| {
-        (
-            "each",
-            json::raw(&if matches!(key, Key::Index(_)) {
-                "list"
-            } else {
-                "map"
-            }),
-        )
-    });
-    let module = (!address.module.is_root()).then(|| ("module", json::raw(&address.module)));
-    let set = [
+    let mut set = vec![
         ("mode", json::raw(&address.mode)),
         ("type", json::raw(&address.type_name)),
         ("name", json::raw(&address.name)),
         ("provider", json::raw(&entries[0].provider)),
     ];
-    let instances = entries.iter().map(|entry| {
-        let mut stored = json::fields_of(&entry.json);
-        stored.remove("index_key");
-        Patched::of(
-            stored,
-            entry.patches().chain(
-                entry
-                    .address
-                    .key
-                    .iter()
-                    .map(|key| ("index_key", json::raw(key))),
-            ),
-        )
-    });
-    Patched::of(stored, set.into_iter().chain(module).chain(each))
-        .with("instances", instances.collect::<Vec<_>>())
+    if !address.module.is_root() {
+        set.push(("module", json::raw(&address.module)));
+    }
+    // 0.12 needs `each` to agree with the keys; later versions ignore it.
+    stored.remove("each");
+    match entries.iter().find_map(|entry| entry.address.key.as_ref()) {
+        Some(Key::Index(_)) => set.push(("each", json::raw(&"list"))),
+        Some(Key::Name(_)) => set.push(("each", json::raw(&"map"))),
+        None => {}
+    }
+    let instances: Vec<_> = entries.into_iter().map(write_instance).collect();
+    Patched::of(stored, set).with("instances", instances)
 }
 
-pub fn objects(entry: &Entry) -> Vec<Object<'_>> {
+fn write_instance(entry: &StateEntry) -> impl Serialize {
+    let mut stored = json::fields_of(&entry.json);
+    stored.remove("index_key");
+    let mut set = entry.patches();
+    if let Some(key) = &entry.address.key {
+        set.push(("index_key", json::raw(key)));
+    }
+    Patched::of(stored, set)
+}
+
+pub fn objects(entry: &StateEntry) -> Vec<Object<'_>> {
     let instance: Instance =
         serde_json::from_str(entry.json.get()).expect("checked when it was read");
     vec![Object {
@@ -135,7 +131,7 @@ pub fn objects(entry: &Entry) -> Vec<Object<'_>> {
         provider: &entry.provider,
         deposed: instance.deposed.is_some_and(|key| !key.is_empty()),
         tainted: instance.status.as_deref() == Some("tainted"),
-        stored: Stored {
+        stored: StoredObject {
             id: None,
             attributes: instance.attributes.or(instance.attributes_flat),
             private: [instance.schema_version, instance.private],
@@ -144,7 +140,7 @@ pub fn objects(entry: &Entry) -> Vec<Object<'_>> {
     }]
 }
 
-pub fn is_flat(entry: &Entry) -> bool {
+pub fn is_flat(entry: &StateEntry) -> bool {
     serde_json::from_str::<Instance>(entry.json.get())
         .is_ok_and(|instance| instance.attributes.is_none())
 }

@@ -4,15 +4,18 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde::{Deserialize, Serialize};
 
-use super::object::Dependencies;
-use super::{Address, Entry, Format, Key, Mode, ModulePath, ProviderRef, State, json};
+use super::address::{Address, Key, ModulePath};
+use super::entry::{StateEntry, split_dependency, split_name};
+use super::json::Fields;
+use super::model::{Format, State};
+use super::provider::ProviderRef;
 
 /// Moves that happen at once: every source is an address before them, every destination one after.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Moves {
-    /// A source without a key takes all its instances along.
+    /// A source without a key moves all its instances.
     pub resources: BTreeMap<Address, Address>,
-    /// Paths without keys. What is nested follows, unless it has a move of its own.
+    /// Paths without keys. Everything in a module moves with it, unless it has a move of its own.
     pub modules: BTreeMap<ModulePath, ModulePath>,
     /// Whole `provider` strings. Those not listed follow their module.
     pub providers: BTreeMap<String, String>,
@@ -79,13 +82,16 @@ impl Moves {
         path.clone()
     }
 
-    fn provider_destination(&self, entry: &Entry) -> Option<String> {
+    fn provider_destination(&self, entry: &StateEntry) -> Option<String> {
         if let Some(to) = self.providers.get(&*entry.provider) {
             return Some(to.clone());
         }
         let provider = ProviderRef::parse(&entry.provider, &entry.address.type_name);
         let module = self.module_destination(&provider.module);
-        (module != provider.module).then(|| ProviderRef { module, ..provider }.to_string())
+        if module == provider.module {
+            return None;
+        }
+        Some(ProviderRef { module, ..provider }.to_string())
     }
 
     /// A `depends_on` item of an entry in `module`, as that entry must spell it after the moves.
@@ -99,46 +105,49 @@ impl Moves {
             let (name, suffix) = split_name(rest);
             let mut to = self.module_destination(&module.child(name));
             let call = to.0.pop()?;
-            return (to == *new_module).then(|| format!("module.{}{suffix}", call.name));
+            if to != *new_module {
+                return None;
+            }
+            return Some(format!("module.{}{suffix}", call.name));
         }
         let (address, suffix) = split_dependency(module, text)?;
         let to = self.destination(&address).resource();
-        (to.module == *new_module).then(|| {
-            format!(
-                "{}{suffix}",
-                Address {
-                    module: ModulePath::default(),
-                    ..to
-                }
-            )
-        })
+        if to.module != *new_module {
+            return None;
+        }
+        let relative = Address {
+            module: ModulePath::default(),
+            ..to
+        };
+        Some(format!("{relative}{suffix}"))
     }
 
-    fn update_dependencies(&self, entry: &mut Entry, new_module: &ModulePath) {
-        let (old, module) = (entry.dependencies(), &entry.address.module);
-        let followed = |list: &Option<Vec<String>>, follow: &dyn Fn(&str) -> Option<String>| {
-            Some(
-                list.as_ref()?
-                    .iter()
-                    .map(|text| follow(text).unwrap_or_else(|| text.clone()))
-                    .collect(),
-            )
-        };
-        let new = Dependencies {
-            depends_on: followed(&old.depends_on, &|text| {
-                self.relative_dependency(module, new_module, text)
-            }),
-            dependencies: followed(&old.dependencies, &|text| {
-                let to = self.destination(&text.parse().ok()?).resource();
-                Some(
-                    Address {
-                        module: to.module.without_keys(),
-                        ..to
-                    }
-                    .to_string(),
-                )
-            }),
-        };
+    /// An item of format 4's `dependencies`, as it must be spelt after the moves.
+    fn absolute_dependency(&self, text: &str) -> Option<String> {
+        let mut to = self.destination(&text.parse().ok()?).resource();
+        to.module = to.module.without_keys();
+        Some(to.to_string())
+    }
+
+    fn update_dependencies(&self, entry: &mut StateEntry, new_module: &ModulePath) {
+        let old = entry.dependencies();
+        let mut new = old.clone();
+        if let Some(items) = &mut new.depends_on {
+            for item in items {
+                if let Some(moved) =
+                    self.relative_dependency(&entry.address.module, new_module, item)
+                {
+                    *item = moved;
+                }
+            }
+        }
+        if let Some(items) = &mut new.dependencies {
+            for item in items {
+                if let Some(moved) = self.absolute_dependency(item) {
+                    *item = moved;
+                }
+            }
+        }
         if new != old {
             entry.dependencies = Some(new.into());
         }
@@ -152,9 +161,11 @@ impl State {
         if moves.is_empty() {
             return Ok(state);
         }
+        // For each destination: the address that goes there, and whether that is a move.
         let mut taken: HashMap<Address, (&Address, bool)> = HashMap::new();
         for (entry, original) in state.entries.iter_mut().zip(&self.entries) {
-            let (from, to) = (&original.address, moves.destination(&original.address));
+            let from = &original.address;
+            let to = moves.destination(from);
             self.check_destination(from, &to)?;
             // Terraform takes an instance without a key for instance 0.
             let place = Address {
@@ -165,8 +176,11 @@ impl State {
                 && other != from
                 && (other_moved || *from != to)
             {
-                let [first, second, to] = [other, from, &to].map(Address::to_string);
-                return Err(MoveError::Collision { first, second, to });
+                return Err(MoveError::Collision {
+                    first: other.to_string(),
+                    second: from.to_string(),
+                    to: to.to_string(),
+                });
             }
             moves.update_dependencies(entry, &to.module);
             if let Some(provider) = moves.provider_destination(entry) {
@@ -197,46 +211,18 @@ impl State {
 
     /// Lists each module once, under its new path, with every module that an entry has moved into.
     fn move_module_list(&mut self, moves: &Moves) {
-        let kept = std::mem::take(&mut self.modules)
-            .into_iter()
-            .filter(|(path, _)| !moves.leftovers.contains(path));
-        let occupied = self
-            .entries
-            .iter()
-            .map(|entry| (entry.address.module.clone(), json::Fields::new()));
         let mut seen = BTreeSet::new();
-        self.modules = (kept
-            .map(|(path, fields)| (moves.module_destination(&path), fields))
-            .chain(occupied))
-        .filter(|(path, _)| seen.insert(path.clone()))
-        .collect();
+        for (path, fields) in std::mem::take(&mut self.modules) {
+            let to = moves.module_destination(&path);
+            if !moves.leftovers.contains(&path) && seen.insert(to.clone()) {
+                self.modules.push((to, fields));
+            }
+        }
+        for entry in &self.entries {
+            let path = &entry.address.module;
+            if seen.insert(path.clone()) {
+                self.modules.push((path.clone(), Fields::new()));
+            }
+        }
     }
-}
-
-fn split_name(text: &str) -> (&str, &str) {
-    text.split_at(text.find(['.', '[']).unwrap_or(text.len()))
-}
-
-/// The resource in a `depends_on` item such as `data.T.N.*`, and what follows its name.
-pub(super) fn split_dependency<'a>(
-    module: &ModulePath,
-    text: &'a str,
-) -> Option<(Address, &'a str)> {
-    let (mode, rest) = text
-        .strip_prefix("data.")
-        .map_or((Mode::Managed, text), |rest| (Mode::Data, rest));
-    let (type_name, rest) = rest
-        .split_once('.')
-        .filter(|(first, _)| !matches!(*first, "module" | "local" | "var"))?;
-    let (name, suffix) = split_name(rest);
-    Some((
-        Address {
-            module: module.clone(),
-            mode,
-            type_name: type_name.into(),
-            name: name.into(),
-            key: None,
-        },
-        suffix,
-    ))
 }

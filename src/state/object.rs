@@ -6,23 +6,25 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::{Address, Entry};
+use super::address::Address;
+use super::entry::{StateEntry, split_dependency};
+use super::json;
 
 pub struct Object<'a> {
     pub address: &'a Address,
     pub provider: &'a str,
     pub deposed: bool,
     pub tainted: bool,
-    pub(super) stored: Stored<'a>,
+    pub(super) stored: StoredObject<'a>,
 }
 
-pub(super) struct Stored<'a> {
+pub(super) struct StoredObject<'a> {
     /// Format 3 keeps the id beside the attributes.
     pub id: Option<String>,
     pub attributes: Option<&'a RawValue>,
     /// What only the provider reads: format 3's `meta`, format 4's `schema_version` and `private`.
     pub private: [Option<&'a RawValue>; 2],
-    pub entry: &'a Entry,
+    pub entry: &'a StateEntry,
 }
 
 impl Object<'_> {
@@ -31,14 +33,11 @@ impl Object<'_> {
         struct WithId {
             id: String,
         }
-        let from_attributes = || {
-            Some(
-                serde_json::from_str::<WithId>(self.stored.attributes?.get())
-                    .ok()?
-                    .id,
-            )
-        };
-        self.stored.id.clone().or_else(from_attributes)
+        if let Some(id) = &self.stored.id {
+            return Some(id.clone());
+        }
+        let attributes: WithId = serde_json::from_str(self.stored.attributes?.get()).ok()?;
+        Some(attributes.id)
     }
 
     /// The attributes under flat keys such as `tags.%` and `tags.Name`, as 0.11 stores them.
@@ -53,7 +52,9 @@ impl Object<'_> {
                 flatten(name, value, &mut flat);
             }
         }
-        flat.extend(self.stored.id.clone().map(|id| ("id".to_owned(), id)));
+        if let Some(id) = &self.stored.id {
+            flat.insert("id".to_owned(), id.clone());
+        }
         flat
     }
 
@@ -61,7 +62,7 @@ impl Object<'_> {
     pub fn mentions(&self, text: &str) -> bool {
         self.stored
             .attributes
-            .is_some_and(|raw| raw.get().contains(&super::json::escaped(text)))
+            .is_some_and(|raw| raw.get().contains(&json::escaped(text)))
     }
 
     /// Whether the stored attributes are plain ASCII, with no escape for anything beyond it.
@@ -77,21 +78,21 @@ impl Object<'_> {
     /// The resources that this object was known to depend on when it was stored.
     pub fn dependencies(&self) -> Vec<Address> {
         let lists = self.stored.entry.dependencies();
-        let relative = lists.depends_on.into_iter().flatten().filter_map(|text| {
-            super::moves::split_dependency(&self.address.module, &text).map(|(address, _)| address)
-        });
-        relative
-            .chain(
-                lists
-                    .dependencies
-                    .into_iter()
-                    .flatten()
-                    .filter_map(|text| text.parse().ok()),
-            )
-            .collect()
+        let mut addresses = Vec::new();
+        for text in lists.depends_on.unwrap_or_default() {
+            if let Some((address, _)) = split_dependency(&self.address.module, &text) {
+                addresses.push(address);
+            }
+        }
+        for text in lists.dependencies.unwrap_or_default() {
+            if let Ok(address) = text.parse() {
+                addresses.push(address);
+            }
+        }
+        addresses
     }
 
-    /// Comparable within one format only.
+    /// What only the provider reads, without empty values. It can be compared only within one format.
     pub(super) fn private(&self) -> impl Serialize + use<> {
         let is_set = |value: &Value| {
             !value.is_null() && *value != 0 && value.as_object().is_none_or(|map| !map.is_empty())
@@ -107,31 +108,27 @@ impl Object<'_> {
     }
 }
 
-/// `depends_on` is relative to the entry's module; format 4's `dependencies` are absolute.
-#[derive(Clone, Default, PartialEq, Deserialize)]
-pub(super) struct Dependencies {
-    pub depends_on: Option<Vec<String>>,
-    pub dependencies: Option<Vec<String>>,
-}
-
 /// Adds `value` under `key` as 0.11 would store it. Nulls are left out.
 pub fn flatten(key: String, value: Value, flat: &mut BTreeMap<String, String>) {
     match value {
         Value::Null => {}
-        Value::String(text) => drop(flat.insert(key, text)),
+        Value::String(text) => {
+            flat.insert(key, text);
+        }
         Value::Array(items) => {
             flat.insert(format!("{key}.#"), items.len().to_string());
-            items
-                .into_iter()
-                .enumerate()
-                .for_each(|(index, item)| flatten(format!("{key}.{index}"), item, flat));
+            for (index, item) in items.into_iter().enumerate() {
+                flatten(format!("{key}.{index}"), item, flat);
+            }
         }
         Value::Object(items) => {
             flat.insert(format!("{key}.%"), items.len().to_string());
-            items
-                .into_iter()
-                .for_each(|(name, item)| flatten(format!("{key}.{name}"), item, flat));
+            for (name, item) in items {
+                flatten(format!("{key}.{name}"), item, flat);
+            }
         }
-        scalar => drop(flat.insert(key, scalar.to_string())),
+        scalar => {
+            flat.insert(key, scalar.to_string());
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::ModulePath;
+use super::address::ModulePath;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ProviderRef {
@@ -21,9 +21,11 @@ pub enum ProviderName {
 }
 
 impl ProviderRef {
-    /// Reads every spelling, also the oldest: `aws.ALIAS`, and the empty string, which `type_name` decides.
+    /// Reads every spelling, including the oldest: `aws.ALIAS`, and the empty string, which stands for the
+    /// provider that `type_name` starts with.
     pub fn parse(text: &str, type_name: &str) -> Self {
-        let (mut names, mut rest) = (Vec::new(), text);
+        let mut names = Vec::new();
+        let mut rest = text;
         while let Some((name, after)) = rest
             .strip_prefix("module.")
             .and_then(|inside| inside.split_once('.'))
@@ -67,7 +69,7 @@ impl ProviderRef {
         }
     }
 
-    /// The full source address, unless this is a 0.12 name or its stand-in `-` namespace.
+    /// The full source address. `None` for a short name, and for the namespace `-` that 0.13 gives to one.
     pub fn source(&self) -> Option<&str> {
         match &self.name {
             ProviderName::Source(source) if !source.contains("/-/") => Some(source),
@@ -85,8 +87,9 @@ impl fmt::Display for ProviderRef {
             ProviderName::Short(name) => write!(f, "provider.{name}")?,
             ProviderName::Source(source) => write!(f, "provider[\"{source}\"]")?,
         }
-        self.alias
-            .iter()
-            .try_for_each(|alias| write!(f, ".{alias}"))
+        if let Some(alias) = &self.alias {
+            write!(f, ".{alias}")?;
+        }
+        Ok(())
     }
 }

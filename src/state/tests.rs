@@ -1,8 +1,9 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::*;
+use crate::version::Version;
 
 fn parse(value: &Value) -> State {
     State::parse(value.to_string().as_bytes()).unwrap()
