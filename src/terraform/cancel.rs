@@ -13,7 +13,7 @@ pub(super) enum Urgency {
     Forced,
 }
 
-/// Hears of each rise in urgency, once, for as long as it is kept.
+/// Is called once for each rise in urgency, until it is dropped.
 pub(super) type Listener = Arc<dyn Fn(Urgency) + Send + Sync>;
 
 #[derive(Default)]
@@ -23,7 +23,7 @@ struct Shared(Mutex<Inner>);
 struct Inner {
     urgency: Option<Urgency>,
     listeners: Vec<Weak<dyn Fn(Urgency) + Send + Sync>>,
-    /// What ties a child to its parent, and keeps the parent alive.
+    /// The parent token, and the listener that passes its cancel on to this one. Kept so that neither is dropped.
     parent: Option<(Cancel, Listener)>,
 }
 
@@ -33,7 +33,7 @@ impl Cancel {
     }
 
     /// Sends one SIGINT to each running process group, and keeps further runs from starting.
-    /// Calling it again does nothing, since a second SIGINT makes Terraform abandon its lock.
+    /// Calling it again does nothing, since a second SIGINT makes Terraform exit without releasing its lock.
     pub fn cancel(&self) {
         self.raise(Urgency::Graceful);
     }
@@ -60,9 +60,9 @@ impl Cancel {
         child
     }
 
-    /// Calls `hear` at once if the token is cancelled already.
-    pub(super) fn listen(&self, hear: impl Fn(Urgency) + Send + Sync + 'static) -> Listener {
-        let listener: Listener = Arc::new(hear);
+    /// Calls `on_cancel` at once if the token is cancelled already.
+    pub(super) fn listen(&self, on_cancel: impl Fn(Urgency) + Send + Sync + 'static) -> Listener {
+        let listener: Listener = Arc::new(on_cancel);
         let mut inner = self.lock();
         inner
             .listeners
@@ -78,11 +78,9 @@ impl Cancel {
         let mut inner = self.lock();
         if inner.urgency < Some(urgency) {
             inner.urgency = Some(urgency);
-            inner
-                .listeners
-                .iter()
-                .filter_map(Weak::upgrade)
-                .for_each(|listener| listener(urgency));
+            for listener in inner.listeners.iter().filter_map(Weak::upgrade) {
+                listener(urgency);
+            }
         }
     }
 

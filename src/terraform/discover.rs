@@ -4,10 +4,13 @@ use std::collections::HashSet;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use super::binary::{identify_as, is_shim};
-use super::cache::{entries, file_name};
-use super::process::side_by_side;
-use super::{Binary, BinarySource, Environment, IdentifyError, Package, Runner};
+use super::binary::{Binary, BinarySource};
+use super::environment::Environment;
+use super::files::{entries, file_name};
+use super::identify::{IdentifyError, identify_as, is_shim};
+use super::install::Package;
+use super::process::in_parallel;
+use super::runner::Runner;
 
 #[derive(Debug, Default)]
 pub struct Discovery {
@@ -28,7 +31,7 @@ pub fn discover(runner: &Runner) -> Discovery {
         })
         .filter(|(path, _)| seen.insert(path.canonicalize().ok()))
         .collect();
-    let results = side_by_side(&candidates, |(path, origin)| {
+    let results = in_parallel(&candidates, |(path, origin)| {
         identify_as(runner, path.clone(), *origin)
     });
     let mut discovery = Discovery::default();
@@ -44,78 +47,77 @@ pub fn discover(runner: &Runner) -> Discovery {
     discovery
 }
 
-/// The managers come first, so that a link on `PATH` which tfswitch may re-point yields to its target.
+/// The folders to search. The version managers' come first, so that a binary is found under its own path
+/// and not through a link on `PATH`, which tfswitch may later point elsewhere.
 fn folders(environment: &Environment) -> Vec<(PathBuf, BinarySource)> {
     let mut folders = Vec::new();
-    let mut add_versions = |origin, root: Option<PathBuf>, tools: &[&str]| {
-        for version in root
-            .iter()
-            .flat_map(|root| tools.iter().flat_map(|tool| entries(&root.join(tool))))
-        {
+    for (parent, origin) in version_lists(environment) {
+        for version in entries(&parent) {
             // mise keeps links such as `latest` beside the versions.
             if origin != BinarySource::Mise || !version.is_symlink() {
-                folders.extend([(version.join("bin"), origin), (version, origin)]);
+                folders.push((version.join("bin"), origin));
+                folders.push((version, origin));
             }
         }
-    };
-    for root in tfenv_roots(environment) {
-        add_versions(BinarySource::Tfenv, Some(root), &["versions"]);
     }
-    add_versions(
-        BinarySource::Tenv,
-        environment.path_or_home("TENV_ROOT", ".tenv"),
-        &["Terraform", "OpenTofu"],
-    );
-    let installs = ["installs/terraform", "installs/opentofu"];
-    add_versions(
-        BinarySource::Asdf,
-        environment.path_or_home("ASDF_DATA_DIR", ".asdf"),
-        &installs,
-    );
-    let mise = || {
-        Some(
-            environment
-                .path_or_home("XDG_DATA_HOME", ".local/share")?
-                .join("mise"),
-        )
-    };
-    add_versions(
-        BinarySource::Mise,
-        environment.path("MISE_DATA_DIR").or_else(mise),
-        &installs,
-    );
-    for package in [Package::Terraform, Package::Tofu] {
-        add_versions(BinarySource::Cache, package.folder(environment), &[""]);
+    if let Some(dir) = environment.in_home(".terraform.versions") {
+        folders.push((dir, BinarySource::Tfswitch));
     }
-    folders.extend(
-        environment
-            .in_home(".terraform.versions")
-            .map(|dir| (dir, BinarySource::Tfswitch)),
-    );
-    folders.extend(
-        environment
-            .search_path()
-            .map(|dir| (dir, BinarySource::Path)),
-    );
+    for dir in environment.search_path() {
+        folders.push((dir, BinarySource::Path));
+    }
     folders
 }
 
+/// The folders that hold one folder for each installed version.
+fn version_lists(environment: &Environment) -> Vec<(PathBuf, BinarySource)> {
+    let mut lists = Vec::new();
+    for root in tfenv_roots(environment) {
+        lists.push((root.join("versions"), BinarySource::Tfenv));
+    }
+    let installs = ["installs/terraform", "installs/opentofu"];
+    let tenv = environment.path_or_home("TENV_ROOT", ".tenv");
+    let asdf = environment.path_or_home("ASDF_DATA_DIR", ".asdf");
+    for (origin, root, tools) in [
+        (BinarySource::Tenv, tenv, ["Terraform", "OpenTofu"]),
+        (BinarySource::Asdf, asdf, installs),
+        (BinarySource::Mise, mise_root(environment), installs),
+    ] {
+        if let Some(root) = root {
+            lists.extend(tools.map(|tool| (root.join(tool), origin)));
+        }
+    }
+    for package in [Package::Terraform, Package::Tofu] {
+        if let Some(folder) = package.folder(environment) {
+            lists.push((folder, BinarySource::Cache));
+        }
+    }
+    lists
+}
+
+fn mise_root(environment: &Environment) -> Option<PathBuf> {
+    if let Some(root) = environment.path("MISE_DATA_DIR") {
+        return Some(root);
+    }
+    let data = environment.path_or_home("XDG_DATA_HOME", ".local/share")?;
+    Some(data.join("mise"))
+}
+
 fn tfenv_roots(environment: &Environment) -> impl Iterator<Item = PathBuf> {
-    // Homebrew's tfenv, like a clone in any other place, keeps the versions beside its own `bin`.
-    let own = || {
-        Some(
-            environment
-                .which("tfenv")?
-                .canonicalize()
-                .ok()?
-                .parent()?
-                .parent()?
-                .to_owned(),
-        )
-    };
-    let named = ["TFENV_CONFIG_DIR", "TFENV_ROOT"].map(|name| environment.path(name));
-    let usual = [".tfenv", ".config/tfenv"].map(|dir| environment.in_home(dir));
-    named.into_iter().chain(usual).chain([own()]).flatten()
+    let roots = [
+        environment.path("TFENV_CONFIG_DIR"),
+        environment.path("TFENV_ROOT"),
+        environment.in_home(".tfenv"),
+        environment.in_home(".config/tfenv"),
+        root_of_tfenv_on_path(environment),
+    ];
+    roots.into_iter().flatten()
+}
+
+/// Homebrew's tfenv, like a clone in any other place, keeps the versions beside its own `bin`.
+fn root_of_tfenv_on_path(environment: &Environment) -> Option<PathBuf> {
+    let program = environment.which("tfenv")?.canonicalize().ok()?;
+    Some(program.parent()?.parent()?.to_owned())
 }
 
 /// `terraform`, `tofu`, and either with a version; not `terraform-docs` or `terraform-ls`.

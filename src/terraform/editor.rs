@@ -1,11 +1,11 @@
-//! The operator's editor, which is the one program besides Terraform and the installer that we start.
+//! Opens a file in the operator's editor.
 
 use std::ffi::OsString;
 use std::io;
 use std::path::Path;
 
-use super::Environment;
-use super::cache::file_name;
+use super::environment::Environment;
+use super::files::file_name;
 
 /// Opens `file` at `line` in `$VISUAL` or `$EDITOR`, and waits for it.
 pub fn edit(environment: &Environment, file: &Path, line: usize) -> io::Result<()> {
@@ -26,10 +26,11 @@ pub fn edit(environment: &Environment, file: &Path, line: usize) -> io::Result<(
     let ran = duct::cmd(program, options.iter().map(OsString::from).chain(place))
         .unchecked()
         .run();
-    ran.map(drop).map_err(|error| {
-        io::Error::new(
+    match ran {
+        Ok(_) => Ok(()),
+        Err(error) => Err(io::Error::new(
             error.kind(),
             format!("cannot run {program}: {error}; set $EDITOR"),
-        )
-    })
+        )),
+    }
 }

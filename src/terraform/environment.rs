@@ -42,6 +42,11 @@ impl Environment {
             .or_else(|| Some(self.path_or_home("XDG_CACHE_HOME", usual)?.join("tfuplift")))
     }
 
+    /// Where the providers that we install are kept.
+    pub(super) fn provider_cache_dir(&self) -> Option<PathBuf> {
+        Some(self.cache_dir()?.join("providers"))
+    }
+
     /// The folder in which the operator's own `init` keeps a stack's working data.
     pub fn data_dir(&self, stack: &Path) -> PathBuf {
         stack.join(self.get("TF_DATA_DIR").unwrap_or(".terraform".as_ref()))
@@ -61,10 +66,8 @@ impl Environment {
 
     /// The folders of `PATH`. Relative ones are left out: they would run whatever a stack's folder holds.
     pub(super) fn search_path(&self) -> impl Iterator<Item = PathBuf> {
-        self.get("PATH")
-            .into_iter()
-            .flat_map(std::env::split_paths)
-            .filter(|dir| dir.is_absolute())
+        let path = self.get("PATH").unwrap_or_default();
+        std::env::split_paths(path).filter(|dir| dir.is_absolute())
     }
 
     pub(super) fn which(&self, program: impl AsRef<OsStr>) -> Option<PathBuf> {

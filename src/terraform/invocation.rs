@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 /// `-input=false` get them.
 pub struct Invocation {
     subcommand: Subcommand,
-    args: Vec<Word>,
-    env: Vec<(String, Word)>,
+    args: Vec<Argument>,
+    env: Vec<(String, OsString)>,
     /// Comes after the options, as Terraform requires.
     operand: Option<PathBuf>,
     pub(super) dir: PathBuf,
@@ -31,13 +31,13 @@ enum Subcommand {
     Version,
 }
 
-/// An argument or a variable's value, and what the command log shows in its place.
-struct Word {
+/// An argument, and what the command log shows in its place.
+struct Argument {
     value: OsString,
     shown: String,
 }
 
-impl Word {
+impl Argument {
     fn plain(value: &OsStr) -> Self {
         Self {
             value: value.to_owned(),
@@ -76,8 +76,8 @@ impl Invocation {
         Self::new(Subcommand::Init, dir)
     }
 
-    /// An `init` that takes providers from `plugins`, a folder of ours, and caches them beside it. With the cache
-    /// that the operator's settings name, 0.14 and later would replace its entries by links into `plugins`.
+    /// An `init` that takes providers from `plugins`, a folder of ours. It gets a plugin cache of its own,
+    /// because 0.14 and later would replace entries in the operator's cache with links into `plugins`.
     pub fn init_from(dir: impl Into<PathBuf>, plugins: &Path) -> std::io::Result<Self> {
         let cache = plugins.with_extension("cache");
         fs_err::create_dir_all(&cache)?;
@@ -128,11 +128,10 @@ impl Invocation {
     }
 
     fn new(subcommand: Subcommand, dir: impl Into<PathBuf>) -> Self {
-        let (args, env) = (Vec::new(), Vec::new());
         Self {
             subcommand,
-            args,
-            env,
+            args: Vec::new(),
+            env: Vec::new(),
             operand: None,
             dir: dir.into(),
             stdin: None,
@@ -141,7 +140,7 @@ impl Invocation {
     }
 
     pub fn arg(mut self, arg: impl AsRef<OsStr>) -> Self {
-        self.args.push(Word::plain(arg.as_ref()));
+        self.args.push(Argument::plain(arg.as_ref()));
         self
     }
 
@@ -156,20 +155,12 @@ impl Invocation {
 
     /// One argument, of which only `prefix` is ever shown: `secret_arg("-var=token=", value)`.
     pub fn secret_arg(mut self, prefix: &str, secret: impl AsRef<OsStr>) -> Self {
-        self.args.push(Word::secret(prefix, secret.as_ref()));
+        self.args.push(Argument::secret(prefix, secret.as_ref()));
         self
     }
 
     pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
-        self.env
-            .push((name.to_owned(), Word::plain(value.as_ref())));
-        self
-    }
-
-    /// A variable whose value is never shown.
-    pub fn secret_env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
-        self.env
-            .push((name.to_owned(), Word::secret("", value.as_ref())));
+        self.env.push((name.to_owned(), value.as_ref().to_owned()));
         self
     }
 
@@ -183,7 +174,7 @@ impl Invocation {
     }
 
     /// The child's standard input, in place of the null device. A lock on the file stays held for as
-    /// long as the child lives, even if we do not.
+    /// long as the child runs, even if tfuplift is killed.
     pub fn stdin(mut self, file: File) -> Self {
         self.stdin = Some(file);
         self
@@ -212,18 +203,18 @@ impl Invocation {
     }
 
     pub(super) fn argv(&self) -> Vec<OsString> {
-        let words = self.subcommand.words().iter().map(OsString::from);
-        let args = self.args.iter().map(|arg| arg.value.clone());
-        words
-            .chain(args)
-            .chain(self.operand.iter().map(OsString::from))
-            .collect()
+        let mut argv: Vec<_> = self.subcommand.words().iter().map(OsString::from).collect();
+        argv.extend(self.args.iter().map(|arg| arg.value.clone()));
+        if let Some(operand) = &self.operand {
+            argv.push(operand.into());
+        }
+        argv
     }
 
     pub(super) fn variables(&self) -> impl Iterator<Item = (OsString, OsString)> {
         self.env
             .iter()
-            .map(|(name, word)| (name.into(), word.value.clone()))
+            .map(|(name, value)| (name.into(), value.clone()))
     }
 
     /// `init`, `state pull` and the like.
@@ -239,25 +230,21 @@ impl Invocation {
 
     /// The call as one would type it in a shell, without its secrets.
     pub(super) fn command_line(&self, program: &Path) -> String {
-        let env = self
-            .env
-            .iter()
-            .map(|(name, word)| format!("{name}={}", quote(&word.shown)));
-        let words = self.subcommand.words().iter().map(|word| quote(word));
-        env.chain([quote(&program.to_string_lossy())])
-            .chain(words)
-            .chain(self.args.iter().map(|arg| quote(&arg.shown)))
-            .chain(
-                self.operand
-                    .iter()
-                    .map(|path| quote(&path.to_string_lossy())),
-            )
-            .collect::<Vec<_>>()
-            .join(" ")
+        let mut words = Vec::new();
+        for (name, value) in &self.env {
+            words.push(format!("{name}={}", quote(&value.to_string_lossy())));
+        }
+        words.push(quote(&program.to_string_lossy()));
+        words.extend(self.subcommand.words().iter().map(|word| quote(word)));
+        words.extend(self.args.iter().map(|arg| quote(&arg.shown)));
+        if let Some(operand) = &self.operand {
+            words.push(quote(&operand.to_string_lossy()));
+        }
+        words.join(" ")
     }
 }
 
-/// Quotes a word for a shell. An option's name stays bare, for the reader's sake.
+/// Quotes a word for a shell. In `-name=value` the two parts are quoted separately, which is easier to read.
 pub(super) fn quote(word: &str) -> String {
     let quoted = |text: &str| {
         shlex::Quoter::new()
@@ -293,13 +280,12 @@ mod tests {
     fn the_command_line_can_be_pasted_and_holds_no_secret() {
         let plan = Invocation::plan("/stack")
             .workspace("it's")
-            .secret_env("TF_VAR_key", "hunter2")
             .option("-out", "/my plans/$x")
             .secret_arg("-var=token=", "hunter2");
         let words = shlex::split(&plan.command_line("/my bin/terraform".as_ref())).unwrap();
         assert_eq!(
             words.join("|"),
-            "TF_WORKSPACE=it's|TF_VAR_key=***|/my bin/terraform|plan|-no-color|-input=false|\
+            "TF_WORKSPACE=it's|/my bin/terraform|plan|-no-color|-input=false|\
              -out=/my plans/$x|-var=token=***"
         );
         assert!(!format!("{plan:?}").contains("hunter2"));

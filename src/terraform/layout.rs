@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::{Provider, platform};
+use super::platform;
+use super::providers::Provider;
 use crate::version::Release;
 
 /// Links `providers` into `dir`, creating it: flat up to 0.12, and from 0.13 under each provider's source
@@ -69,13 +70,12 @@ fn addresses(
             return Err(io::Error::new(io::ErrorKind::InvalidInput, message));
         }
     };
-    // 0.13 looks here for the providers that an older state names.
-    let legacy = (release == Release::V0_13).then_some([release.registry(), "-", name]);
-    Ok([address]
-        .into_iter()
-        .chain(legacy)
-        .map(|address| address.map(str::to_owned))
-        .collect())
+    let mut addresses = vec![address.map(str::to_owned)];
+    if release == Release::V0_13 {
+        // 0.13 looks here for the providers that an older state names.
+        addresses.push([release.registry(), "-", name].map(str::to_owned));
+    }
+    Ok(addresses)
 }
 
 fn link(binary: &Path, at: &Path) -> io::Result<()> {

@@ -6,7 +6,9 @@ mod cancel;
 mod discover;
 mod editor;
 mod environment;
+mod files;
 mod git;
+mod identify;
 mod install;
 mod invocation;
 mod layout;
@@ -16,20 +18,18 @@ mod providers;
 mod runner;
 mod schemas;
 
-pub use binary::{Binary, BinarySource, IdentifyError, best_for, identify};
+pub use binary::{Binary, BinarySource, best_for};
 pub use cancel::Cancel;
 pub use discover::{Discovery, discover};
 pub use editor::edit;
 pub use environment::Environment;
 pub use git::committed_file;
+pub use identify::{IdentifyError, identify};
 pub use install::{
     InstallError, Installed, Installer, Package, Progress, ReleaseSite, Request, Source,
 };
 pub use invocation::Invocation;
 pub use layout::lay_out_providers;
-pub use providers::{Provider, providers_at_hand, providers_in_use};
+pub use providers::{LOCK_FILE, Provider, providers_at_hand, providers_in_use};
 pub use runner::{Event, Outcome, Output, RunError, RunId, Runner};
 pub use schemas::{LoadedSchemas, SchemaFailure, cached_schemas, schemas};
-
-/// Where 0.14 and later note the providers that `init` selected.
-pub const LOCK_FILE: &str = ".terraform.lock.hcl";

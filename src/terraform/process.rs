@@ -3,7 +3,7 @@
 use std::io::{self, BufRead, BufReader, PipeWriter, Read, Seek};
 use std::os::unix::process::CommandExt;
 use std::process::ExitStatus;
-use std::sync::mpsc::{self, Sender};
+use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -12,14 +12,14 @@ use rustix::process::{Pid, Signal, kill_process_group};
 
 use super::cancel::{Cancel, Urgency};
 
-/// Bounds for a program that may not be what it claims.
+/// Limits on the time and output of a program that may not be Terraform at all.
 #[derive(Clone, Copy)]
 pub struct Limits {
     pub time: Duration,
     pub bytes: u64,
 }
 
-pub enum End {
+pub enum ProcessEnd {
     Exited {
         status: ExitStatus,
         stdout: Vec<u8>,
@@ -46,7 +46,7 @@ pub fn run(
     cancel: &Cancel,
     limits: Option<Limits>,
     on_line: Option<OnLine>,
-) -> io::Result<End> {
+) -> io::Result<ProcessEnd> {
     let group = Group::start()?;
     let (sender, messages) = mpsc::channel();
     let max_bytes = limits.map_or(u64::MAX, |limits| limits.bytes);
@@ -58,31 +58,39 @@ pub fn run(
         .start()?;
     let exits = sender.clone();
     thread::spawn(move || exits.send(Message::Exited(child.wait().map(|output| output.status))));
-    let _listening = cancel.listen(move |urgency| drop(sender.send(Message::Cancel(urgency))));
+    let _listening = cancel.listen(move |urgency| {
+        let _ = sender.send(Message::Cancel(urgency));
+    });
 
     let deadline = limits.map(|limits| Instant::now() + limits.time);
-    let (mut status, mut stdout, mut stderr) = (None, None, None);
+    let mut status = None;
+    let mut stdout = None;
+    let mut stderr = None;
     let mut interrupted = false;
     while status.is_none() || stdout.is_none() || stderr.is_none() {
-        let patience = deadline.map_or(Duration::MAX, |at| {
+        let time_left = deadline.map_or(Duration::MAX, |at| {
             at.saturating_duration_since(Instant::now())
         });
-        match messages.recv_timeout(patience) {
-            Ok(Message::Line(line)) => on_line.iter().for_each(|on_line| on_line(&line)),
+        match messages.recv_timeout(time_left) {
+            Ok(Message::Line(line)) => {
+                if let Some(on_line) = on_line {
+                    on_line(&line);
+                }
+            }
             Ok(Message::Stdout(bytes)) => stdout = Some(bytes),
             Ok(Message::Stderr(bytes)) => stderr = Some(bytes),
             Ok(Message::Exited(result)) => status = Some(result),
             Ok(Message::Cancel(Urgency::Graceful)) => {
                 interrupted = true;
                 group.signal(Signal::INT);
-                // A child that tried to prompt on the terminal was stopped, and would never notice.
+                // A child that tried to prompt on the terminal is suspended, and gets SIGINT only once resumed.
                 group.signal(Signal::CONT);
             }
             Ok(Message::Cancel(Urgency::Forced)) | Err(_) => break,
         }
     }
     match (status, stdout, stderr) {
-        (Some(status), Some(stdout), Some(stderr)) if !interrupted => Ok(End::Exited {
+        (Some(status), Some(stdout), Some(stderr)) if !interrupted => Ok(ProcessEnd::Exited {
             status: status?,
             stdout: stdout?,
             stderr: stderr?,
@@ -90,21 +98,30 @@ pub fn run(
         (status, ..) => {
             group.signal(Signal::KILL);
             if status.is_none() {
-                let exited = |message: &Message| matches!(message, Message::Exited(_));
-                std::iter::from_fn(|| messages.recv_timeout(Duration::from_secs(5)).ok())
-                    .find(exited);
+                wait_for_exit(&messages);
             }
-            Ok(limits
-                .filter(|_| !cancel.is_cancelled())
-                .map_or(End::Interrupted, |l| End::TimedOut(l.time)))
+            match limits {
+                Some(limits) if !cancel.is_cancelled() => Ok(ProcessEnd::TimedOut(limits.time)),
+                _ => Ok(ProcessEnd::Interrupted),
+            }
         }
     }
 }
 
-/// Runs a command that must finish whatever becomes of us. Its output goes to nameless files, because
-/// writing to a pipe that we no longer read would kill it halfway.
-pub fn run_to_the_end(command: Expression, on_line: Option<OnLine>) -> io::Result<End> {
-    let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
+/// Waits for a killed child to exit. Gives up after five seconds without any message.
+fn wait_for_exit(messages: &Receiver<Message>) {
+    while let Ok(message) = messages.recv_timeout(Duration::from_secs(5)) {
+        if matches!(message, Message::Exited(_)) {
+            break;
+        }
+    }
+}
+
+/// Runs a command that must finish even if tfuplift is killed. Its output goes to temporary files,
+/// because writing to a pipe that we no longer read would kill it halfway.
+pub fn run_to_the_end(command: Expression, on_line: Option<OnLine>) -> io::Result<ProcessEnd> {
+    let stdout = tempfile::tempfile()?;
+    let stderr = tempfile::tempfile()?;
     let redirected = in_group(&command, 0)
         .stdout_file(stdout.try_clone()?)
         .stderr_file(stderr.try_clone()?);
@@ -113,22 +130,22 @@ pub fn run_to_the_end(command: Expression, on_line: Option<OnLine>) -> io::Resul
         let mut bytes = Vec::new();
         file.rewind()?;
         file.read_to_end(&mut bytes)?;
-        for on_line in on_line.iter() {
-            bytes
-                .split_inclusive(|&byte| byte == b'\n')
-                .for_each(on_line)
+        if let Some(on_line) = on_line {
+            for line in bytes.split_inclusive(|&byte| byte == b'\n') {
+                on_line(line);
+            }
         }
         io::Result::Ok(bytes)
     };
-    Ok(End::Exited {
+    Ok(ProcessEnd::Exited {
         status,
         stdout: read_back(stdout)?,
         stderr: read_back(stderr)?,
     })
 }
 
-/// A thread for each item, since work that waits on a child would starve a shared pool.
-pub fn side_by_side<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+/// Runs `work` on each item in a thread of its own. Waiting for children would block a shared pool.
+pub fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
     thread::scope(|scope| {
         let threads: Vec<_> = items
             .iter()
@@ -141,7 +158,7 @@ pub fn side_by_side<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync
     })
 }
 
-/// Group 0 is a new one.
+/// Makes the command start in a process group. Group 0 means a new one.
 fn in_group(command: &Expression, group: i32) -> Expression {
     command.unchecked().before_spawn(move |command| {
         command.process_group(group);
@@ -159,10 +176,8 @@ fn collect(
     let (reader, writer) = io::pipe()?;
     thread::spawn(move || {
         let read = || {
-            let (mut reader, mut all) = (
-                BufReader::with_capacity(1 << 16, reader.take(max_bytes)),
-                Vec::new(),
-            );
+            let mut reader = BufReader::with_capacity(1 << 16, reader.take(max_bytes));
+            let mut all = Vec::new();
             loop {
                 let start = all.len();
                 if reader.read_until(b'\n', &mut all)? == 0 {
@@ -184,18 +199,19 @@ fn collect(
 struct Group {
     id: Pid,
     leader: duct::Handle,
-    _lifeline: PipeWriter,
+    /// Never written to. The leader waits for it to close.
+    _watched_pipe: PipeWriter,
 }
 
 impl Group {
     fn start() -> io::Result<Self> {
         const WATCH: &str = "trap '' INT HUP; read line; kill -s INT 0; sleep 10; kill -s KILL 0";
-        let (watched, lifeline) = io::pipe()?;
+        let (reader, writer) = io::pipe()?;
         let shell = duct::cmd!("/bin/sh", "-c", WATCH)
             .full_env([("PATH", "/usr/bin:/bin")])
             .dir("/");
         let leader = in_group(&shell, 0)
-            .stdin_file(watched)
+            .stdin_file(reader)
             .stdout_null()
             .stderr_null()
             .start()?;
@@ -207,7 +223,7 @@ impl Group {
         Ok(Self {
             id,
             leader,
-            _lifeline: lifeline,
+            _watched_pipe: writer,
         })
     }
 

@@ -1,4 +1,4 @@
-//! The provider binaries at hand, and the versions that a stack's last `init` selected.
+//! The installed provider binaries, and the versions that a stack's last `init` selected.
 
 use std::collections::{BTreeMap, HashSet};
 use std::io;
@@ -7,10 +7,14 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::cache::{Entry, entries, file_name, sha256};
-use super::{Environment, install, platform};
+use super::cache::CacheEntry;
+use super::environment::Environment;
+use super::files::{entries, file_name, sha256};
+use super::platform;
 use crate::version::{Version, parse_version};
 
+/// Where 0.14 and later note the providers that `init` selected.
+pub const LOCK_FILE: &str = ".terraform.lock.hcl";
 /// Folders below a plugin folder in the registry's layout: host, namespace, type, version, platform.
 const REGISTRY_DEPTH: usize = 5;
 
@@ -38,7 +42,9 @@ impl Provider {
                 version_of_folder(path).unwrap_or(Version::new(0, 0, 0)),
             ),
         };
-        (is_provider_name(name) && path.is_file()).then_some(())?;
+        if !is_provider_name(name) || !path.is_file() {
+            return None;
+        }
         Some(Self {
             name: name.to_owned(),
             version,
@@ -68,7 +74,11 @@ pub fn providers_at_hand(
     plugin_dir: Option<&Path>,
 ) -> io::Result<Vec<Provider>> {
     let mut providers = match plugin_dir {
-        Some(dir) => fs_err::read_dir(dir).map(|_| below(dir, 0))?,
+        Some(dir) => {
+            // `below` would take an unreadable folder for an empty one.
+            fs_err::read_dir(dir)?;
+            below(dir, 0)
+        }
         None => everywhere(environment, stack),
     };
     keep_each_version_once(&mut providers);
@@ -79,7 +89,7 @@ pub fn providers_at_hand(
     Ok(providers)
 }
 
-/// The version of each provider that the stack's last `init` selected, even if it is not at hand.
+/// The version of each provider that the stack's last `init` selected, even if it is not installed.
 pub fn providers_in_use(environment: &Environment, stack: &Path) -> BTreeMap<String, Version> {
     selected(environment, stack, &everywhere(environment, stack))
 }
@@ -94,7 +104,7 @@ fn everywhere(environment: &Environment, stack: &Path) -> Vec<Provider> {
         environment.path("TF_PLUGIN_CACHE_DIR"),
         configured_plugin_cache(environment),
         environment.in_home(".terraform.d/plugin-cache"),
-        install::providers_folder(environment),
+        environment.provider_cache_dir(),
     ];
     let recorded = recorded_plugin_dirs(environment, stack);
     let trees = recorded.into_iter().chain(trees.into_iter().flatten());
@@ -104,7 +114,7 @@ fn everywhere(environment: &Environment, stack: &Path) -> Vec<Provider> {
         .collect()
 }
 
-/// What `init -plugin-dir` wrote down.
+/// The folders that the last `init -plugin-dir` was given.
 fn recorded_plugin_dirs(environment: &Environment, stack: &Path) -> Vec<PathBuf> {
     let dirs: Vec<PathBuf> = read_json(&environment.data_dir(stack).join("plugin_path"));
     dirs.iter().map(|dir| stack.join(dir)).collect()
@@ -112,9 +122,8 @@ fn recorded_plugin_dirs(environment: &Environment, stack: &Path) -> Vec<PathBuf>
 
 /// `plugin_cache_dir` in the CLI configuration.
 fn configured_plugin_cache(environment: &Environment) -> Option<PathBuf> {
-    let text =
-        std::fs::read_to_string(environment.path_or_home("TF_CLI_CONFIG_FILE", ".terraformrc")?)
-            .ok()?;
+    let file = environment.path_or_home("TF_CLI_CONFIG_FILE", ".terraformrc")?;
+    let text = std::fs::read_to_string(file).ok()?;
     let line = text
         .lines()
         .find(|line| line.trim_start().starts_with("plugin_cache_dir"))?;
@@ -157,19 +166,17 @@ fn keep_each_version_once(providers: &mut Vec<Provider>) {
 fn selected(
     environment: &Environment,
     stack: &Path,
-    at_hand: &[Provider],
+    installed: &[Provider],
 ) -> BTreeMap<String, Version> {
     let plugins = environment.data_dir(stack).join("plugins");
-    let mut versions = selected_by_hash(environment, stack, at_hand);
+    let mut versions = selected_by_hash(environment, stack, installed);
     let in_selections = read_json::<BTreeMap<String, Selection>>(&plugins.join("selections.json"));
     for (address, selection) in in_selections.into_iter().chain(in_lock_file(stack)) {
-        versions.extend(
-            address
-                .rsplit('/')
-                .next()
-                .map(str::to_owned)
-                .zip(parse_version(&selection.version)),
-        );
+        if let Some(name) = address.rsplit('/').next()
+            && let Some(version) = parse_version(&selection.version)
+        {
+            versions.insert(name.to_owned(), version);
+        }
     }
     versions
 }
@@ -185,7 +192,7 @@ fn in_lock_file(stack: &Path) -> BTreeMap<String, Selection> {
     struct LockFile {
         provider: BTreeMap<String, Selection>,
     }
-    let text = std::fs::read_to_string(stack.join(super::LOCK_FILE)).ok();
+    let text = std::fs::read_to_string(stack.join(LOCK_FILE)).ok();
     text.and_then(|text| hcl::from_str::<LockFile>(&text).ok())
         .map(|file| file.provider)
         .unwrap_or_default()
@@ -196,7 +203,7 @@ fn in_lock_file(stack: &Path) -> BTreeMap<String, Selection> {
 fn selected_by_hash(
     environment: &Environment,
     stack: &Path,
-    at_hand: &[Provider],
+    installed: &[Provider],
 ) -> BTreeMap<String, Version> {
     let plugins = environment.data_dir(stack).join("plugins");
     let hashes: BTreeMap<String, String> = platform::runnable()
@@ -209,14 +216,12 @@ fn selected_by_hash(
     }
     let mut searched: Vec<Provider> = match recorded_plugin_dirs(environment, stack).as_slice() {
         [] => {
-            let usual = [plugins, stack.join("terraform.d/plugins")];
-            let usual = usual
-                .into_iter()
-                .chain(environment.in_home(".terraform.d/plugins"));
-            usual
-                .flat_map(|dir| below(&dir, 1))
-                .chain(below(stack, 0))
-                .collect()
+            let mut dirs = vec![plugins, stack.join("terraform.d/plugins")];
+            if let Some(dir) = environment.in_home(".terraform.d/plugins") {
+                dirs.push(dir);
+            }
+            let in_dirs = dirs.iter().flat_map(|dir| below(dir, 1));
+            in_dirs.chain(below(stack, 0)).collect()
         }
         recorded => recorded.iter().flat_map(|dir| below(dir, 0)).collect(),
     };
@@ -231,7 +236,7 @@ fn selected_by_hash(
             _ => candidates
                 .into_iter()
                 .rev()
-                .chain(at_hand.iter().filter(|provider| provider.name == name))
+                .chain(installed.iter().filter(|provider| provider.name == name))
                 .find(|provider| hash_of(environment, &provider.path).as_ref() == Some(&hash))?,
         };
         Some((name, chosen.version.clone()))
@@ -240,20 +245,18 @@ fn selected_by_hash(
 }
 
 fn hash_of(environment: &Environment, file: &Path) -> Option<String> {
-    let entry = Entry::about_file(environment, "hashes", file);
-    let compute = || {
-        std::fs::File::open(file)
-            .and_then(sha256)
-            .ok()
-            .inspect(|hash| entry.write(hash))
-    };
-    entry
-        .read()
-        .filter(|hash| !hash.is_empty())
-        .or_else(compute)
+    let entry = CacheEntry::about_file(environment, "hashes", file);
+    if let Some(hash) = entry.read()
+        && !hash.is_empty()
+    {
+        return Some(hash);
+    }
+    let hash = std::fs::File::open(file).and_then(sha256).ok()?;
+    entry.write(&hash);
+    Some(hash)
 }
 
-/// One of Terraform's records; a missing or damaged one says nothing.
+/// Reads a JSON file that Terraform keeps. A missing or damaged one counts as empty.
 fn read_json<T: DeserializeOwned + Default>(path: &Path) -> T {
     std::fs::read(path)
         .ok()

@@ -1,4 +1,4 @@
-//! Runs binaries in a controlled environment, and tells a front what happens.
+//! Runs binaries in a controlled environment, and reports each run as events.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -11,10 +11,13 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 use std::{fmt, io};
 
-use super::process::{self, End, Limits, OnLine};
-use super::{Binary, Cancel, Environment, Invocation};
+use super::binary::Binary;
+use super::cancel::Cancel;
+use super::environment::Environment;
+use super::invocation::Invocation;
+use super::process::{self, Limits, OnLine, ProcessEnd};
 
-/// Beginnings of the variables by which the operator's shell could change what we run.
+/// Prefixes of the variables with which the operator's shell could change what we run.
 const NOT_INHERITED: [&str; 5] = [
     "TF_CLI_ARGS",
     "TF_DATA_DIR",
@@ -29,7 +32,7 @@ const ALWAYS_SET: [(&str, &str); 4] = [
     ("GIT_TERMINAL_PROMPT", "0"),
 ];
 
-/// Clones share the token and the sink, and may run side by side.
+/// Clones share the cancel token and the receiver of events, and may run at the same time.
 #[derive(Clone)]
 pub struct Runner {
     environment: Arc<Environment>,
@@ -66,7 +69,7 @@ pub enum Outcome {
     Failed,
 }
 
-/// What a process left when it exited by itself, with whatever code.
+/// The result of a process that exited by itself, with any exit code.
 #[derive(Clone)]
 pub struct Output {
     pub code: i32,
@@ -163,20 +166,20 @@ impl Runner {
         let command = format!("{binary} {}", invocation.name());
         let quiet = invocation.quiet;
         let output = self.run(binary, invocation)?;
-        match output.code {
-            0 => Ok(output),
-            // The stdout of a quiet run may be a state.
-            code if quiet => Err(RunError::Failed {
-                command,
-                code,
-                message: output.stderr.trim().to_owned(),
-            }),
-            code => Err(RunError::Failed {
-                command,
-                code,
-                message: output.complaint(),
-            }),
+        if output.succeeded() {
+            return Ok(output);
         }
+        // The stdout of a quiet run may be a state.
+        let message = if quiet {
+            output.stderr.trim().to_owned()
+        } else {
+            output.complaint()
+        };
+        Err(RunError::Failed {
+            command,
+            code: output.code,
+            message,
+        })
     }
 
     pub(super) fn execute(&self, job: Job) -> Result<Output, RunError> {
@@ -184,7 +187,8 @@ impl Runner {
         if self.cancel.is_cancelled() {
             return Err(RunError::Interrupted);
         }
-        let (id, start) = (NEXT_ID.fetch_add(1, Ordering::Relaxed), Instant::now());
+        let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
+        let start = Instant::now();
         (self.sink)(Event::Started {
             id,
             command: job.shown.clone(),
@@ -205,28 +209,28 @@ impl Runner {
     }
 
     fn start_and_wait(&self, id: RunId, job: Job) -> Result<Output, RunError> {
-        let (program, dir) = (&job.program, &job.dir);
-        let command = duct::cmd(program, &job.args)
-            .dir(dir)
+        let command = duct::cmd(&job.program, &job.args)
+            .dir(&job.dir)
             .full_env(self.variables(&job));
-        let command = job
-            .stdin
-            .map_or_else(|| command.stdin_null(), |file| command.stdin_file(file));
+        let command = match job.stdin {
+            Some(file) => command.stdin_file(file),
+            None => command.stdin_null(),
+        };
         let emit = |line: &[u8]| {
             let text = String::from_utf8_lossy(line)
                 .trim_end_matches(['\r', '\n'])
                 .to_owned();
             (self.sink)(Event::Line { id, text });
         };
-        let on_line = (!job.quiet).then_some(&emit as OnLine);
+        let on_line: Option<OnLine> = if job.quiet { None } else { Some(&emit) };
         let end = if job.uninterruptible {
             process::run_to_the_end(command, on_line)
         } else {
             process::run(command, &self.cancel, job.limits, on_line)
         };
-        let program = program.clone();
+        let program = job.program;
         match end {
-            Ok(End::Exited {
+            Ok(ProcessEnd::Exited {
                 status,
                 stdout,
                 stderr,
@@ -241,32 +245,33 @@ impl Runner {
                     signal: status.signal().unwrap_or_default(),
                 }),
             },
-            Ok(End::Interrupted) => Err(RunError::Interrupted),
-            Ok(End::TimedOut(after)) => Err(RunError::TimedOut { program, after }),
+            Ok(ProcessEnd::Interrupted) => Err(RunError::Interrupted),
+            Ok(ProcessEnd::TimedOut(after)) => Err(RunError::TimedOut { program, after }),
             Err(source) => Err(RunError::Io {
                 program,
-                dir: dir.clone(),
+                dir: job.dir,
                 source,
             }),
         }
     }
 
     fn variables(&self, job: &Job) -> BTreeMap<OsString, OsString> {
-        let inherited = self.environment.vars().filter(|(name, _)| {
-            !NOT_INHERITED
-                .iter()
-                .any(|start| name.as_encoded_bytes().starts_with(start.as_bytes()))
-        });
+        let mut variables = BTreeMap::new();
+        for (name, value) in self.environment.vars() {
+            let has_prefix = |prefix: &&str| name.as_encoded_bytes().starts_with(prefix.as_bytes());
+            if !NOT_INHERITED.iter().any(has_prefix) {
+                variables.insert(name.clone(), value.clone());
+            }
+        }
+        for (name, value) in ALWAYS_SET {
+            variables.insert(name.into(), value.into());
+        }
         // Terraform takes `path.cwd` from PWD, so a folder given through a link keeps that spelling.
-        let pwd = std::path::absolute(&job.dir)
-            .ok()
-            .map(|dir| ("PWD".into(), dir.into()));
-        inherited
-            .map(|(name, value)| (name.clone(), value.clone()))
-            .chain(ALWAYS_SET.map(|(name, value)| (name.into(), value.into())))
-            .chain(pwd)
-            .chain(job.env.iter().cloned())
-            .collect()
+        if let Ok(dir) = std::path::absolute(&job.dir) {
+            variables.insert("PWD".into(), dir.into());
+        }
+        variables.extend(job.env.iter().cloned());
+        variables
     }
 }
 

@@ -5,9 +5,14 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::cache::Entry;
-use super::process::side_by_side;
-use super::{Binary, Environment, Invocation, Provider, RunError, Runner, lay_out_providers};
+use super::binary::Binary;
+use super::cache::CacheEntry;
+use super::environment::Environment;
+use super::invocation::Invocation;
+use super::layout::lay_out_providers;
+use super::process::in_parallel;
+use super::providers::Provider;
+use super::runner::{RunError, Runner};
 use crate::config::schema::{SchemaError, Schemas};
 use crate::version::Release;
 
@@ -17,7 +22,7 @@ const BUILT_IN: &str = "terraform";
 #[derive(Debug, Default)]
 pub struct LoadedSchemas {
     pub schemas: Schemas,
-    /// The providers that gave no schema, as one that is too old for the binary does.
+    /// The providers that gave no schema, for example because they are too old for the binary.
     pub failures: Vec<SchemaFailure>,
 }
 
@@ -50,19 +55,23 @@ pub fn schemas<'a>(
     providers: impl IntoIterator<Item = &'a Provider>,
 ) -> Result<LoadedSchemas, RunError> {
     let mut loaded = LoadedSchemas::default();
-    let mut missing = wanted(runner.environment(), binary.release, providers);
-    missing.retain(|wanted| !wanted.add_from_cache(&mut loaded.schemas));
+    let mut missing = requests(runner.environment(), binary.release, providers);
+    missing.retain(|request| !request.add_from_cache(&mut loaded.schemas));
     if missing.is_empty() {
         return Ok(loaded);
     }
-    // Each has a run of its own, so that one old provider does not spoil the answer for the others.
-    let answers = side_by_side(&missing, |wanted| wanted.ask(runner, binary));
-    for (wanted, answer) in missing.iter().zip(answers) {
-        match answer.and_then(|json| Ok(loaded.schemas.add(wanted.name(), &json).map(|()| json)?)) {
-            Ok(json) => wanted.entry.write(&json),
+    // Each has a run of its own, so that one old provider does not fail the run for the others.
+    let answers = in_parallel(&missing, |request| request.ask(runner, binary));
+    for (request, answer) in missing.iter().zip(answers) {
+        let added = answer.and_then(|json| {
+            loaded.schemas.add(request.name(), &json)?;
+            Ok(json)
+        });
+        match added {
+            Ok(json) => request.entry.write(&json),
             Err(Cause::Run(RunError::Interrupted)) => return Err(RunError::Interrupted),
             Err(cause) => loaded.failures.push(SchemaFailure {
-                provider: wanted.name().to_owned(),
+                provider: request.name().to_owned(),
                 cause,
             }),
         }
@@ -76,47 +85,48 @@ pub fn cached_schemas<'a>(
     providers: impl IntoIterator<Item = &'a Provider>,
 ) -> Schemas {
     let mut schemas = Schemas::default();
-    for wanted in wanted(environment, Release::V0_12, providers) {
-        wanted.add_from_cache(&mut schemas);
+    for request in requests(environment, Release::V0_12, providers) {
+        request.add_from_cache(&mut schemas);
     }
     schemas
 }
 
-struct Wanted<'a> {
+/// A provider whose schema is needed, and that schema's place in the cache.
+struct SchemaRequest<'a> {
     /// `None` for the built-in provider.
     plugin: Option<&'a Provider>,
-    entry: Entry,
+    entry: CacheEntry,
 }
 
-fn wanted<'a>(
+fn requests<'a>(
     environment: &Environment,
     release: Release,
     providers: impl IntoIterator<Item = &'a Provider>,
-) -> Vec<Wanted<'a>> {
-    let entry = |name: String| Entry::named(environment, "schemas", &name);
-    let plugins = providers
-        .into_iter()
-        .filter(|provider| provider.name != BUILT_IN)
-        .map(|provider| {
-            // The size tells apart forks and unversioned builds that share a name and a version.
-            let size = provider.path.metadata().map_or(0, |stat| stat.len());
-            Wanted {
-                plugin: Some(provider),
-                entry: entry(format!(
-                    "{}-{}-{size}.json",
-                    provider.name, provider.version
-                )),
-            }
+) -> Vec<SchemaRequest<'a>> {
+    let entry = |name: String| CacheEntry::named(environment, "schemas", &name);
+    let mut requests = Vec::new();
+    for provider in providers {
+        if provider.name == BUILT_IN {
+            continue;
+        }
+        // The size tells apart forks and unversioned builds that share a name and a version.
+        let size = provider.path.metadata().map_or(0, |stat| stat.len());
+        requests.push(SchemaRequest {
+            plugin: Some(provider),
+            entry: entry(format!(
+                "{}-{}-{size}.json",
+                provider.name, provider.version
+            )),
         });
-    plugins
-        .chain([Wanted {
-            plugin: None,
-            entry: entry(format!("{BUILT_IN}-{release}.json")),
-        }])
-        .collect()
+    }
+    requests.push(SchemaRequest {
+        plugin: None,
+        entry: entry(format!("{BUILT_IN}-{release}.json")),
+    });
+    requests
 }
 
-impl Wanted<'_> {
+impl SchemaRequest<'_> {
     fn name(&self) -> &str {
         self.plugin.map_or(BUILT_IN, |provider| &provider.name)
     }
@@ -136,7 +146,8 @@ impl Wanted<'_> {
         let scratch = tempfile::Builder::new()
             .prefix("tfuplift-schema-")
             .tempdir()?;
-        let (dir, plugins) = (scratch.path(), scratch.path().join("plugins"));
+        let dir = scratch.path();
+        let plugins = dir.join("plugins");
         lay_out_providers(&plugins, binary.release, self.plugin, &BTreeMap::new())?;
         fs_err::write(
             dir.join("main.tf"),

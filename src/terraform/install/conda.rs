@@ -6,11 +6,14 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::{InstallError, Package, Request, Supplier, unavailable};
-use crate::terraform::cache::file_name;
+use super::error::InstallError;
+use super::package::Package;
+use super::request::Request;
+use super::supplier::{Supplier, unavailable};
+use crate::terraform::files::file_name;
 use crate::terraform::invocation::quote;
-use crate::terraform::runner::Job;
-use crate::terraform::{Output, Runner, platform};
+use crate::terraform::platform;
+use crate::terraform::runner::{Job, Output, Runner};
 use crate::version::Version;
 
 pub struct Conda<'a> {
@@ -54,14 +57,10 @@ impl<'a> Conda<'a> {
 
     fn run(&self, words: &[&OsStr]) -> Result<Output, InstallError> {
         let args: Vec<OsString> = words.iter().map(OsString::from).collect();
-        let shown = [self.micromamba.as_os_str()]
-            .into_iter()
-            .chain(args.iter().map(OsString::as_os_str));
+        let mut shown = vec![quote(&self.micromamba.to_string_lossy())];
+        shown.extend(args.iter().map(|arg| quote(&arg.to_string_lossy())));
         let output = self.runner.execute(Job {
-            shown: shown
-                .map(|word| quote(&word.to_string_lossy()))
-                .collect::<Vec<_>>()
-                .join(" "),
+            shown: shown.join(" "),
             program: self.micromamba.clone(),
             args,
             dir: "/".into(),
@@ -103,7 +102,8 @@ impl<'a> Conda<'a> {
         subdir: &str,
         staging: &Path,
     ) -> Result<PathBuf, InstallError> {
-        let (prefix, executable) = (staging.join("prefix"), staging.join("executable"));
+        let prefix = staging.join("prefix");
+        let executable = staging.join("executable");
         let in_prefix = [
             "--quiet".as_ref(),
             "--yes".as_ref(),
@@ -111,14 +111,8 @@ impl<'a> Conda<'a> {
             prefix.as_os_str(),
         ];
         let spec = format!("{}=={version}", package.published_name());
-        self.run_on_channel(
-            &[
-                &["create", "--no-deps", &spec].map(OsStr::new)[..],
-                &in_prefix,
-            ]
-            .concat(),
-            subdir,
-        )?;
+        let create = ["create", "--no-deps", &spec].map(OsStr::new);
+        self.run_on_channel(&[&create[..], &in_prefix].concat(), subdir)?;
         // Older providers are in `bin`, newer ones in the registry's layout.
         let files = ignore::WalkBuilder::new(&prefix)
             .standard_filters(false)
@@ -138,7 +132,7 @@ impl<'a> Conda<'a> {
 }
 
 impl Supplier for Conda<'_> {
-    fn place(&self) -> String {
+    fn name(&self) -> String {
         "conda-forge".to_owned()
     }
 

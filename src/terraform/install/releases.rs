@@ -7,9 +7,15 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use super::{InstallError, Installer, Package, Request, Supplier, signature, unavailable};
-use crate::terraform::cache::sha256;
-use crate::terraform::{Environment, platform};
+use super::error::InstallError;
+use super::package::Package;
+use super::request::Request;
+use super::signature;
+use super::supplier::{Progress, Supplier, stop_if_cancelled, unavailable};
+use crate::terraform::environment::Environment;
+use crate::terraform::files::sha256;
+use crate::terraform::platform;
+use crate::terraform::runner::Runner;
 use crate::version::Version;
 
 const BASE_URL: &str = "https://releases.hashicorp.com";
@@ -17,7 +23,7 @@ const KEY_URL: &str = "https://www.hashicorp.com/.well-known/pgp-key.txt";
 const FINGERPRINT: &str = "C874011F0AB405110D02105534365D9472D7468F";
 const LARGEST_DOCUMENT: u64 = 64 << 20;
 const LARGEST_ARCHIVE: u64 = 2 << 30;
-const PATIENCE: Duration = Duration::from_secs(30);
+const TIMEOUT: Duration = Duration::from_secs(30);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ReleaseSite {
@@ -44,7 +50,9 @@ impl ReleaseSite {
 }
 
 pub struct Releases<'a> {
-    installer: &'a Installer,
+    runner: &'a Runner,
+    site: &'a ReleaseSite,
+    on_progress: &'a dyn Fn(Progress),
     agent: ureq::Agent,
 }
 
@@ -65,35 +73,41 @@ struct Build {
 }
 
 impl<'a> Releases<'a> {
-    pub fn new(installer: &'a Installer) -> Self {
-        let mut names = installer
-            .runner
-            .environment()
-            .vars()
-            .map(|(name, _)| name.to_ascii_lowercase());
-        let has_proxy = names.any(|name| name.as_encoded_bytes().ends_with(b"_proxy"));
+    pub fn new(
+        runner: &'a Runner,
+        site: &'a ReleaseSite,
+        on_progress: &'a dyn Fn(Progress),
+    ) -> Self {
+        let has_proxy = runner.environment().vars().any(|(name, _)| {
+            let name = name.to_ascii_lowercase();
+            name.as_encoded_bytes().ends_with(b"_proxy")
+        });
+        let proxy = if has_proxy {
+            ureq::Proxy::try_from_env()
+        } else {
+            None
+        };
         let config = ureq::Agent::config_builder()
             .user_agent(concat!("tfuplift/", env!("CARGO_PKG_VERSION")))
-            .proxy(has_proxy.then(ureq::Proxy::try_from_env).flatten())
-            .timeout_resolve(Some(PATIENCE))
-            .timeout_connect(Some(PATIENCE))
-            .timeout_per_read(Some(PATIENCE));
+            .proxy(proxy)
+            .timeout_resolve(Some(TIMEOUT))
+            .timeout_connect(Some(TIMEOUT))
+            .timeout_per_read(Some(TIMEOUT));
         Self {
-            installer,
+            runner,
+            site,
+            on_progress,
             agent: config.build().new_agent(),
         }
     }
 
     fn url(&self, path: &str) -> String {
-        format!(
-            "{}/{path}",
-            self.installer.site.base_url.trim_end_matches('/')
-        )
+        format!("{}/{path}", self.site.base_url.trim_end_matches('/'))
     }
 
     /// `None` if the site has no such file. Sites served from S3 say so with 403.
     fn open(&self, url: &str) -> Result<Option<ureq::Body>, InstallError> {
-        self.installer.stop_if_cancelled()?;
+        stop_if_cancelled(self.runner)?;
         match self.agent.get(url).call() {
             Ok(response) => Ok(Some(response.into_body())),
             Err(ureq::Error::StatusCode(403 | 404)) => Ok(None),
@@ -102,15 +116,14 @@ impl<'a> Releases<'a> {
     }
 
     fn document(&self, url: &str) -> Result<Option<Vec<u8>>, InstallError> {
-        let read = |body: ureq::Body| {
-            body.into_with_config()
-                .limit(LARGEST_DOCUMENT)
-                .read_to_vec()
+        let Some(body) = self.open(url)? else {
+            return Ok(None);
         };
-        self.open(url)?
-            .map(read)
-            .transpose()
-            .map_err(|error| failed(url, error))
+        let read = body
+            .into_with_config()
+            .limit(LARGEST_DOCUMENT)
+            .read_to_vec();
+        read.map(Some).map_err(|error| failed(url, error))
     }
 
     /// The checksum file, once its signature is verified.
@@ -119,7 +132,7 @@ impl<'a> Releases<'a> {
             key_url,
             fingerprint,
             ..
-        } = &self.installer.site;
+        } = self.site;
         let Some(checksums) = self.document(url)? else {
             return Ok(None);
         };
@@ -155,9 +168,10 @@ impl<'a> Releases<'a> {
         let body = self.open(url)?.ok_or_else(|| failed(url, "not found"))?;
         let total = body.content_length();
         let mut reader = body.into_with_config().limit(LARGEST_ARCHIVE).reader();
-        let (mut buffer, mut bytes) = (vec![0; 1 << 17], 0);
+        let mut buffer = vec![0; 1 << 17];
+        let mut bytes = 0;
         loop {
-            self.installer.stop_if_cancelled()?;
+            stop_if_cancelled(self.runner)?;
             let length = reader
                 .read(&mut buffer)
                 .map_err(|error| failed(url, error))?;
@@ -172,8 +186,8 @@ impl<'a> Releases<'a> {
 }
 
 impl Supplier for Releases<'_> {
-    fn place(&self) -> String {
-        without_credentials(&self.installer.site.base_url)
+    fn name(&self) -> String {
+        without_credentials(&self.site.base_url)
     }
 
     fn versions(&self, package: &Package) -> Result<BTreeSet<Version>, InstallError> {
@@ -221,7 +235,12 @@ impl Supplier for Releases<'_> {
         };
         let mut archive = tempfile::tempfile_in(staging)?;
         self.save(&url, &mut archive, |bytes, total| {
-            self.installer.report(package, version, bytes, total)
+            (self.on_progress)(Progress {
+                package: package.clone(),
+                version: version.clone(),
+                bytes,
+                total,
+            });
         })?;
         archive.rewind()?;
         if !sha256(&archive)?.eq_ignore_ascii_case(checksum) {

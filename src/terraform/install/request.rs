@@ -1,29 +1,20 @@
 //! What to install, and which version of it.
 
 use std::fmt;
-use std::path::PathBuf;
 use std::str::FromStr;
 
-use super::InstallError;
-use crate::terraform::Environment;
+use super::error::InstallError;
+use super::package::Package;
 use crate::version::{Constraint, Release, Version};
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Package {
-    Terraform,
-    Tofu,
-    Consul,
-    Provider(String),
-}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Request {
     pub package: Package,
-    pub(super) wish: Wish,
+    pub(super) wanted: WantedVersion,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Wish {
+pub(super) enum WantedVersion {
     Exactly(Version),
     /// The newest stable version of a series, or of all.
     Newest(Option<Release>),
@@ -33,46 +24,11 @@ pub(super) enum Wish {
     },
 }
 
-impl Package {
-    /// Its name on conda-forge and on HashiCorp's site.
-    pub(super) fn published_name(&self) -> String {
-        match self {
-            Self::Terraform => "terraform".to_owned(),
-            Self::Tofu => "opentofu".to_owned(),
-            Self::Consul => "consul".to_owned(),
-            Self::Provider(name) => format!("terraform-provider-{name}"),
-        }
-    }
-
-    /// The name of its executable in our cache.
-    pub(super) fn executable(&self, version: &Version) -> String {
-        match self {
-            Self::Tofu => "tofu".to_owned(),
-            Self::Provider(_) => format!("{}_v{version}", self.published_name()),
-            _ => self.published_name(),
-        }
-    }
-
-    /// Whether a file of this name, in a download, is the executable. A provider's ends in `_x4` or the like.
-    pub(super) fn is_executable(&self, version: &Version, file: &str) -> bool {
-        let name = file.split("_x").next();
-        name == Some(&self.executable(version)) || name == Some(&self.published_name())
-    }
-
-    /// The folder in our cache that has a folder for each version.
-    pub(in crate::terraform) fn folder(&self, environment: &Environment) -> Option<PathBuf> {
-        match self {
-            Self::Provider(name) => Some(super::providers_folder(environment)?.join(name)),
-            _ => Some(environment.cache_dir()?.join(self.published_name())),
-        }
-    }
-}
-
 impl Request {
     pub fn exact(package: Package, version: Version) -> Self {
         Self {
             package,
-            wish: Wish::Exactly(version),
+            wanted: WantedVersion::Exactly(version),
         }
     }
 
@@ -81,11 +37,11 @@ impl Request {
         match release {
             Release::Tofu => Self {
                 package: Package::Tofu,
-                wish: Wish::Newest(None),
+                wanted: WantedVersion::Newest(None),
             },
             series => Self {
                 package: Package::Terraform,
-                wish: Wish::Newest(Some(series)),
+                wanted: WantedVersion::Newest(Some(series)),
             },
         }
     }
@@ -95,19 +51,19 @@ impl Request {
     pub fn provider(name: &str, preferred: Option<Version>, acceptable: Constraint) -> Self {
         Self {
             package: Package::Provider(name.to_owned()),
-            wish: Wish::Near {
+            wanted: WantedVersion::Near {
                 preferred,
                 acceptable,
             },
         }
     }
 
-    /// The version that cannot be bettered, if the request names one.
+    /// The version that the request prefers to all others, if it names one.
     pub(super) fn first_choice(&self) -> Option<&Version> {
-        match &self.wish {
-            Wish::Exactly(version) => Some(version),
-            Wish::Newest(_) => None,
-            Wish::Near { preferred, .. } => preferred.as_ref(),
+        match &self.wanted {
+            WantedVersion::Exactly(version) => Some(version),
+            WantedVersion::Newest(_) => None,
+            WantedVersion::Near { preferred, .. } => preferred.as_ref(),
         }
     }
 
@@ -116,12 +72,14 @@ impl Request {
         offered: impl IntoIterator<Item = &'a Version>,
     ) -> Option<Version> {
         let first_choice = self.first_choice();
-        let suits = |version: &&Version| match &self.wish {
+        let suits = |version: &&Version| match &self.wanted {
             _ if Some(*version) == first_choice => true,
             _ if !version.pre.is_empty() || !version.build.is_empty() => false,
-            Wish::Exactly(_) => false,
-            Wish::Newest(series) => series.is_none_or(|series| series == Release::of(version)),
-            Wish::Near { acceptable, .. } => acceptable.allows(version),
+            WantedVersion::Exactly(_) => false,
+            WantedVersion::Newest(series) => {
+                series.is_none_or(|series| series == Release::of(version))
+            }
+            WantedVersion::Near { acceptable, .. } => acceptable.allows(version),
         };
         let (older, newer): (Vec<_>, Vec<_>) = offered
             .into_iter()
@@ -155,22 +113,11 @@ impl FromStr for Request {
     }
 }
 
-impl fmt::Display for Package {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Terraform => f.write_str("Terraform"),
-            Self::Tofu => f.write_str("OpenTofu"),
-            Self::Consul => f.write_str("Consul"),
-            Self::Provider(name) => write!(f, "provider {name}"),
-        }
-    }
-}
-
 impl fmt::Display for Request {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{}", self.package)?;
-        match (&self.wish, self.first_choice()) {
-            (Wish::Newest(Some(series)), _) => write!(f, " {series}"),
+        match (&self.wanted, self.first_choice()) {
+            (WantedVersion::Newest(Some(series)), _) => write!(f, " {series}"),
             (_, Some(version)) => write!(f, " {version}"),
             _ => Ok(()),
         }

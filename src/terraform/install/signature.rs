@@ -16,8 +16,8 @@ pub enum SignatureError {
     BadSignature(String),
 }
 
-/// `key_file` may hold several blocks, and several editions of the key, as HashiCorp's does since the
-/// key's life was extended. Expiry is not checked: old releases stay valid.
+/// `key_file` may hold several blocks, and several editions of the key: HashiCorp's does, because the
+/// key's expiry date was extended. Expiry is not checked, so old releases stay valid.
 pub fn verify(
     content: &[u8],
     signature: &[u8],
@@ -53,17 +53,23 @@ pub fn verify(
             .any(|s| s.typ() == Some(SignatureType::SubkeyRevocation))
     };
     let is_signed = |signature: DetachedSignature| {
-        matches!(
+        let is_of_document = matches!(
             signature.signature.typ(),
             Some(SignatureType::Binary | SignatureType::Text)
-        ) && (editions.iter().any(|key| signature.verify(&key.primary_key, content).is_ok())
-                // The fingerprint covers only the primary key, so a subkey counts once that key vouches for it.
-                || subkeys().any(|(key, subkey)| {
-                    signature.verify(&subkey.key, content).is_ok()
-                        && subkey.verify_bindings(&key.primary_key).is_ok()
-                        && subkey.signatures.iter().any(|binding| binding.key_flags().sign())
-                        && !is_revoked(subkey)
-                }))
+        );
+        let by_primary_key =
+            |key: &SignedPublicKey| signature.verify(&key.primary_key, content).is_ok();
+        // The fingerprint covers only the primary key, so a subkey counts only if that key has signed it.
+        let by_subkey = |(key, subkey): (&SignedPublicKey, &SignedPublicSubKey)| {
+            signature.verify(&subkey.key, content).is_ok()
+                && subkey.verify_bindings(&key.primary_key).is_ok()
+                && subkey
+                    .signatures
+                    .iter()
+                    .any(|binding| binding.key_flags().sign())
+                && !is_revoked(subkey)
+        };
+        is_of_document && (editions.iter().any(by_primary_key) || subkeys().any(by_subkey))
     };
     if DetachedSignature::from_bytes(signature).is_ok_and(is_signed) {
         Ok(())

@@ -78,7 +78,7 @@ pub fn registry_plugins(release: Release, names: &[impl AsRef<str>]) -> PathBuf 
     dir
 }
 
-/// Beside what the installer fetched, so that links into it never outlive their targets.
+/// The tests' folder in the installer's cache, so that our links are deleted together with their targets.
 pub(super) fn tests_cache() -> PathBuf {
     Environment::from_process()
         .cache_dir()

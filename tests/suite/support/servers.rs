@@ -9,8 +9,8 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use tempfile::NamedTempFile;
 
+use super::process::{command, run};
 use super::programs::{install, tests_cache};
-use super::{command, run};
 
 const MOTO: [&str; 3] = ["moto[s3,dynamodb]==5.2.1", "flask", "flask-cors"];
 
@@ -143,7 +143,8 @@ fn install_moto() -> PathBuf {
     fs::create_dir_all(&venv).unwrap();
     let lock = File::create(tests_cache().join("moto.lock")).unwrap();
     lock.lock().unwrap();
-    let (receipt, packages) = (venv.join("installed"), MOTO.join(" "));
+    let receipt = venv.join("installed");
+    let packages = MOTO.join(" ");
     if fs::read_to_string(&receipt).ok() != Some(packages.clone()) {
         run(Command::new("python3")
             .args(["-m", "venv", "--clear"])
@@ -179,7 +180,7 @@ impl Server {
         ready: &str,
     ) -> Self {
         let log = NamedTempFile::new().unwrap();
-        // Another process can take a port between our letting it go and the server's binding it.
+        // Another process can take a port after we free it and before the server binds it.
         for _attempt in 0..3 {
             let listeners = [(); PORTS].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
             let ports = listeners

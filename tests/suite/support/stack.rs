@@ -9,9 +9,10 @@ use std::sync::Arc;
 use serde_json::Value;
 use tempfile::TempDir;
 
-use super::{Ran, Tf, command, plugins, registry_plugins, run, tfuplift};
+use super::process::{Ran, command, run, tfuplift};
+use super::programs::{Tf, plugins, registry_plugins};
 
-/// Clones and siblings share one temporary folder, which goes with the last of them.
+/// Clones and siblings share one temporary folder, which is deleted when the last of them is dropped.
 #[derive(Clone)]
 pub struct Stack {
     root: Arc<TempDir>,
@@ -93,9 +94,10 @@ impl Stack {
 
     /// Copies in the files that [`files_in`] lists.
     pub fn copy_from(&self, source: impl AsRef<Path>) -> &Self {
-        files_in(source.as_ref())
-            .into_iter()
-            .fold(self, |stack, (name, bytes)| stack.write(name, bytes))
+        for (name, bytes) in files_in(source.as_ref()) {
+            self.write(name, bytes);
+        }
+        self
     }
 
     /// The operator's files, to compare before and after.

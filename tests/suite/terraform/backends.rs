@@ -9,7 +9,8 @@ fn applies_pulls_and_pushes(backend: &str) {
         &["null"],
         &format!("{backend}resource \"null_resource\" \"a\" {{}}\n"),
     );
-    let (runner, binary) = (Runner::new(support::environment()), Tf::V0_11.binary());
+    let runner = Runner::new(support::environment());
+    let binary = Tf::V0_11.binary();
     let pulled = runner
         .run_ok(&binary, Invocation::state_pull(stack.dir()))
         .unwrap();

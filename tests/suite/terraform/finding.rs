@@ -103,10 +103,8 @@ fn every_manager_is_searched_and_no_shim_is_run() {
 #[test]
 fn a_release_is_asked_once_and_a_wrapper_every_time() {
     let home = tempfile::tempdir().unwrap();
-    let (recorded, link) = (
-        Recorded::new(bare_machine(home.path())),
-        home.path().join("terraform"),
-    );
+    let recorded = Recorded::new(bare_machine(home.path()));
+    let link = home.path().join("terraform");
     for tf in [Tf::V0_11, Tf::V0_12, Tf::V1_15, Tf::Tofu] {
         let real = tf.binary();
         symlink(&real.path, &link).unwrap();

@@ -22,7 +22,8 @@ struct Machine {
 
 impl Machine {
     fn new() -> Self {
-        let (site, home) = (Site::start(), tempfile::tempdir().unwrap());
+        let site = Site::start();
+        let home = tempfile::tempdir().unwrap();
         site.publish(
             "terraform",
             &["0.12.9", "0.12.31", "0.12.32-rc1", "0.13.7"],
@@ -165,7 +166,8 @@ fn checksums_that_the_key_did_not_sign_are_refused() {
 
 #[test]
 fn no_other_key_is_trusted_wherever_the_key_file_puts_it() {
-    let (machine, other) = (Machine::new(), Key::generate());
+    let machine = Machine::new();
+    let other = Key::generate();
     let Machine { site, .. } = &machine;
     site.serve(
         &format!("{CHECKSUMS}.sig"),

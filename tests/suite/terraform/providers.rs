@@ -111,14 +111,16 @@ fn later_releases_plan_from_the_layout_under_any_source() {
         ..provider("null")
     }];
     for tf in [Tf::V0_13, Tf::V1_15, Tf::Tofu] {
-        let (stack, binary) = (Stack::new(&[]), tf.binary());
+        let stack = Stack::new(&[]);
+        let binary = tf.binary();
         let required =
             "terraform {\n required_providers {\n null = { source = \"Acme/null\" }\n }\n}\n";
         stack.write(
             "main.tf",
             format!("{required}resource \"null_resource\" \"a\" {{}}\n"),
         );
-        let (machine, plugins) = (bare_machine(&stack.root()), stack.root().join("plugins"));
+        let machine = bare_machine(&stack.root());
+        let plugins = stack.root().join("plugins");
         lay_out_providers(&plugins, binary.release, &renamed, &sources).unwrap();
         let runner = Runner::new(machine.clone());
         runner
@@ -142,10 +144,8 @@ fn later_releases_plan_from_the_layout_under_any_source() {
 fn schemas_come_from_the_binary_once_and_then_from_the_cache() {
     for tf in [Tf::V0_12, Tf::V0_13, Tf::V1_15, Tf::Tofu] {
         let home = tempfile::tempdir().unwrap();
-        let (recorded, random) = (
-            Recorded::new(bare_machine(home.path())),
-            [provider("random")],
-        );
+        let recorded = Recorded::new(bare_machine(home.path()));
+        let random = [provider("random")];
         for processes in [4, 0] {
             let loaded = schemas(&recorded.runner, &tf.binary(), &random).unwrap();
             assert!(loaded.failures.is_empty(), "{tf:?}: {:?}", loaded.failures);
@@ -162,7 +162,8 @@ fn schemas_come_from_the_binary_once_and_then_from_the_cache() {
             );
             assert_eq!(recorded.started(), processes);
         }
-        assert!(cached_schemas(recorded.runner.environment(), &random).has_provider("random"));
+        let cached = cached_schemas(recorded.runner.environment(), &random);
+        assert!(cached.resource(Mode::Managed, "random_password").is_some());
     }
 }
 
@@ -176,7 +177,8 @@ fn a_provider_that_is_too_old_spoils_no_other_schema() {
         &providers,
     )
     .unwrap();
-    assert!(loaded.schemas.has_provider("null") && !loaded.schemas.has_provider("template"));
+    let has = |name| loaded.schemas.resource(Mode::Managed, name).is_some();
+    assert!(has("null_resource") && !has("template_dir"));
     let [failure] = &loaded.failures[..] else {
         panic!("{:?}", loaded.failures)
     };

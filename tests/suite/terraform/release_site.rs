@@ -78,10 +78,9 @@ impl Site {
         };
         let content = site.content.clone();
         std::thread::spawn(move || {
-            listener
-                .incoming()
-                .flatten()
-                .for_each(|stream| answer(&stream, &content))
+            for stream in listener.incoming().flatten() {
+                answer(&stream, &content);
+            }
         });
         // The signing subkey is only in the second block, as after a key's renewal.
         let first_edition = SignedPublicKey {
