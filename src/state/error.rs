@@ -3,7 +3,7 @@
 /// States beyond this size are refused before they are read.
 pub const MAX_BYTES: u64 = 1 << 30;
 /// States nested deeper than this are refused.
-pub const MAX_DEPTH: usize = 100;
+const MAX_DEPTH: usize = 100;
 
 #[derive(Debug, thiserror::Error)]
 pub enum StateError {

@@ -137,10 +137,6 @@ impl State {
         &self.lineage
     }
 
-    pub fn written_by(&self) -> Option<Version> {
-        self.written_by.clone()
-    }
-
     /// The oldest release that can plan with this state.
     pub fn release(&self) -> Release {
         let oldest = if self.format == Format::V3 {

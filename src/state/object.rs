@@ -109,7 +109,7 @@ impl Object<'_> {
 }
 
 /// Adds `value` under `key` as 0.11 would store it. Nulls are left out.
-pub fn flatten(key: String, value: Value, flat: &mut BTreeMap<String, String>) {
+fn flatten(key: String, value: Value, flat: &mut BTreeMap<String, String>) {
     match value {
         Value::Null => {}
         Value::String(text) => {

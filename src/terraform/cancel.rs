@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 /// Clones are the same token.
 #[derive(Clone, Default)]
-pub struct Cancel(Arc<Shared>);
+pub struct Cancel(Arc<Mutex<Inner>>);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Urgency {
@@ -17,14 +17,9 @@ pub(super) enum Urgency {
 pub(super) type Listener = Arc<dyn Fn(Urgency) + Send + Sync>;
 
 #[derive(Default)]
-struct Shared(Mutex<Inner>);
-
-#[derive(Default)]
 struct Inner {
     urgency: Option<Urgency>,
     listeners: Vec<Weak<dyn Fn(Urgency) + Send + Sync>>,
-    /// The parent token, and the listener that passes its cancel on to this one. Kept so that neither is dropped.
-    parent: Option<(Cancel, Listener)>,
 }
 
 impl Cancel {
@@ -45,19 +40,6 @@ impl Cancel {
 
     pub fn is_cancelled(&self) -> bool {
         self.lock().urgency.is_some()
-    }
-
-    /// A token that is cancelled with this one, and that can be cancelled alone.
-    pub fn child(&self) -> Self {
-        let child = Self::new();
-        let weak = Arc::downgrade(&child.0);
-        let listener = self.listen(move |urgency| {
-            if let Some(shared) = weak.upgrade() {
-                Self(shared).raise(urgency);
-            }
-        });
-        child.lock().parent = Some((self.clone(), listener));
-        child
     }
 
     /// Calls `on_cancel` at once if the token is cancelled already.
@@ -85,27 +67,12 @@ impl Cancel {
     }
 
     fn lock(&self) -> MutexGuard<'_, Inner> {
-        self.0.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 impl fmt::Debug for Cancel {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.debug_tuple("Cancel").field(&self.lock().urgency).finish()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn cancelling_reaches_descendants_and_never_parents() {
-        let root = Cancel::new();
-        let (child, grandchild) = (root.child(), root.child().child());
-        child.cancel();
-        assert!(!root.is_cancelled() && !grandchild.is_cancelled());
-        root.cancel();
-        assert!(grandchild.is_cancelled() && root.child().is_cancelled());
     }
 }

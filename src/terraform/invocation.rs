@@ -144,10 +144,6 @@ impl Invocation {
         self
     }
 
-    pub fn args(self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
-        args.into_iter().fold(self, Self::arg)
-    }
-
     /// The argument `name=value`, as in `option("-plugin-dir", path)`.
     pub fn option(self, name: &str, value: impl AsRef<OsStr>) -> Self {
         self.arg([name.as_ref(), value.as_ref()].join("=".as_ref()))

@@ -126,7 +126,7 @@ impl Runner {
         }
     }
 
-    /// This runner under another token: a child of its own, or a new one for cleaning up after a cancel.
+    /// This runner with another token, such as a new one for cleaning up after a cancel.
     pub fn with_cancel(&self, cancel: Cancel) -> Self {
         Self {
             cancel,

@@ -17,7 +17,6 @@ pub use number::parse_int;
 pub use text::{Quoting, Text};
 pub use tree::{Block, Body, Item, Key, Kind, Value};
 
-pub use super::fault::Fault;
 use super::{SourceFile, Span, SyntaxError};
 
 /// Parses a file. Like 0.11, it takes any file that starts with a brace for JSON.

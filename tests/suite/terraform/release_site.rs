@@ -41,11 +41,11 @@ impl Key {
     }
 
     pub fn sign(&self, content: &[u8]) -> Vec<u8> {
-        let (subkey, password) = (&self.0.secret_subkeys[0].key, Password::empty());
+        let subkey = &self.0.secret_subkeys[0].key;
         let signature = DetachedSignature::sign_binary_data(
             &mut rand::rng(),
             subkey,
-            &password,
+            &Password::empty(),
             HashAlgorithm::Sha256,
             content,
         );

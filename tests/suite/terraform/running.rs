@@ -108,7 +108,7 @@ fn a_cancel_is_one_sigint_to_the_group_and_the_run_never_counts() {
     assert_eq!(stack.read("signals"), "INT\nunlocked\n");
 
     let recorded = Recorded::new(environment());
-    let late = recorded.runner.with_cancel(runner.cancel_token().child());
+    let late = recorded.runner.with_cancel(runner.cancel_token().clone());
     assert!(matches!(
         late.run(&binary, Invocation::plan(stack.dir())),
         Err(RunError::Interrupted)
@@ -154,11 +154,13 @@ fn a_forced_cancel_ends_every_process_of_a_hung_run() {
     assert!(matches!(result, Err(RunError::Interrupted)));
     // The lock is free only when the last process that inherited it has gone.
     let lock = File::open(path).unwrap();
-    assert!((0..600).any(|_| {
-        lock.try_lock()
-            .inspect_err(|_| std::thread::sleep(Duration::from_millis(50)))
-            .is_ok()
-    }));
+    for _attempt in 0..600 {
+        if lock.try_lock().is_ok() {
+            return;
+        }
+        std::thread::sleep(Duration::from_millis(50));
+    }
+    panic!("a process of the run still holds the lock");
 }
 
 #[test]
