@@ -1,14 +1,14 @@
 //! Any text as 0.11's plan: reading and judging it must not panic.
 #![no_main]
 
-use tfuplift::plan::{AssessmentInput, Context, FilesAuthor, Plan, assess};
+use tfuplift::plan::{AssessmentInput, PlanContext, FilesAuthor, Plan, assess};
 use tfuplift::state::State;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let (state, (schemas, secrets)) = (&State::empty(), &Default::default());
     if let Ok(plan) = Plan::from_text(
         text,
-        &Context {
+        &PlanContext {
             state,
             schemas,
             secrets,

@@ -5,9 +5,9 @@ use tfuplift::state::State;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if let Ok(state) = State::parse(bytes) {
-        state
-            .objects()
-            .for_each(|object| drop((object.id(), object.dependencies())));
+        for object in state.objects() {
+            let _ = (object.id(), object.attributes());
+        }
         assert_eq!(
             State::parse(&state.to_json()).unwrap().fingerprint(),
             state.fingerprint()

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::{Args, Parser, Subcommand, ValueHint};
 
 use crate::config::VarFile;
-use crate::migration::{Options, Refresh, locate};
+use crate::migration::{Accepted, Options, Refresh, UsageError, locate};
 use crate::propose::{Decisions, rules};
 use crate::terraform::{Request, Source};
 use crate::version::Release;
@@ -193,26 +193,29 @@ pub struct Flags {
     pub show_keys: bool,
 }
 
-/// Names the option but not its value, which may be a secret.
-#[derive(Debug, thiserror::Error)]
-#[error("{0} takes a name, an equals sign and a value")]
-pub struct NotAPair(&'static str);
-
 impl Flags {
-    pub fn options(&self, roots: Vec<PathBuf>) -> Result<Options, NotAPair> {
+    pub fn accepted(&self) -> Accepted {
+        Accepted::from_patterns(&self.allow)
+    }
+
+    pub fn options(&self, roots: Vec<PathBuf>) -> Result<Options, UsageError> {
         let var_file = |text: &String| {
             let is_a_file = roots
                 .iter()
                 .any(|root| locate(root, text.as_ref()).exists());
-            let (workspace, path) = match text.split_once('=').filter(|_| !is_a_file) {
-                Some((workspace, path)) => (Some(workspace.to_owned()), path),
-                None => (None, text.as_str()),
+            let (workspace, path) = match text.split_once('=') {
+                Some((workspace, path)) if !is_a_file => (Some(workspace.to_owned()), path),
+                _ => (None, text.as_str()),
             };
             VarFile {
                 path: locate(Path::new(""), path.as_ref()),
                 workspace,
             }
         };
+        let renames: Vec<(String, String)> = pairs("--rename", &self.rename)?;
+        let renames = renames
+            .iter()
+            .map(|(old, new)| (old.as_str().into(), new.as_str().into()));
         Ok(Options {
             terraform: self.terraform.clone(),
             target: self.to,
@@ -228,7 +231,7 @@ impl Flags {
             },
             protected: self.protect.clone(),
             decisions: Decisions {
-                renames: pairs("--rename", &self.rename)?,
+                renames: renames.collect(),
                 vendor: self.vendor
                     || self
                         .fix
@@ -245,12 +248,12 @@ impl Flags {
 fn pairs<C: FromIterator<(String, String)>>(
     option: &'static str,
     given: &[String],
-) -> Result<C, NotAPair> {
+) -> Result<C, UsageError> {
     let pair = |text: &String| {
         let (name, value) = text
             .split_once('=')
             .filter(|(name, _)| !name.is_empty())
-            .ok_or(NotAPair(option))?;
+            .ok_or(UsageError::NotAPair(option))?;
         Ok((name.to_owned(), value.to_owned()))
     };
     given.iter().map(pair).collect()

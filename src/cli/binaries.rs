@@ -2,9 +2,10 @@
 
 use serde_json::json;
 
-use super::{Console, Exit};
+use super::console::Console;
+use super::exit::Exit;
 use crate::migration::{self, Binaries, Error, Options};
-use crate::report::text::table;
+use crate::report::table::table;
 use crate::terraform::{Binary, Request, Source};
 
 pub fn versions(options: &Options, console: &Console) -> Result<Exit, Error> {

@@ -93,8 +93,7 @@ impl Console {
         self.rest();
         let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
         let written = match anstream::AutoStream::choice(&io::stdout()) {
-            anstream::ColorChoice::Never => anstream::adapter::strip_str(text)
-                .try_for_each(|part| out.write_all(part.as_bytes())),
+            anstream::ColorChoice::Never => write!(out, "{}", anstream::adapter::strip_str(text)),
             _ => out.write_all(text.as_bytes()),
         };
         unless_closed(written.and_then(|()| out.flush()))
@@ -156,7 +155,7 @@ fn show(progress: &ProgressBar, cleaner: &Cleaner, step: &Step) {
         }
         _ => "{spinner} {wide_msg} {elapsed}",
     };
-    for style in ProgressStyle::with_template(template).into_iter() {
+    if let Ok(style) = ProgressStyle::with_template(template) {
         progress.set_style(style);
     }
     progress.set_message(cleaner.name(&step.to_string()));

@@ -1,6 +1,9 @@
 //! `demo`: the real journey on a throwaway copy of the embedded cluster.
 
-use super::{Console, Exit, Flags, has_terminal, interactive, migrate};
+use super::args::Flags;
+use super::console::Console;
+use super::exit::Exit;
+use super::{interactive, migrate};
 use crate::migration::{self, Binaries, Error, Options, Refresh};
 use crate::report::{findings, text};
 use crate::terraform::lay_out_providers;
@@ -21,9 +24,9 @@ pub fn run(options: Options, flags: &Flags, console: Console) -> Result<Exit, Er
     };
 
     let installer = migration::installer(options.source, &console.context);
-    let at_hand = Binaries::new(&options.terraform, &console.context)?;
+    let installed = Binaries::new(&options.terraform, &console.context)?;
     for release in [Release::V0_11, options.target.unwrap_or(Release::V0_12)] {
-        if at_hand.pusher(release).is_err() {
+        if installed.pusher(release).is_err() {
             options.terraform.push(
                 installer
                     .install(&crate::terraform::Request::series(release))?
@@ -38,21 +41,22 @@ pub fn run(options: Options, flags: &Flags, console: Console) -> Result<Exit, Er
     }
 
     let console = &console.seen_from(cluster);
-    if has_terminal(flags) {
+    if interactive::has_terminal(flags) {
         signals.close();
-        return interactive(options, flags, console).map(|_| Exit::Done);
+        interactive::run(options, flags, console)?;
+        return Ok(Exit::Done);
     }
-    let toolbox = Binaries::new(&options.terraform, &console.context)?;
-    let mut rehearsal = migrate::rehearsed(&options, &toolbox, flags, console)?;
+    let binaries = Binaries::new(&options.terraform, &console.context)?;
+    let mut rehearsal = migrate::rehearsed(&options, &binaries, flags, console)?;
     let without_moves = rehearsal.plan_without_moves(&console.context)?;
-    rehearsal.record.set_without_moves(without_moves);
+    rehearsal.report.set_without_moves(without_moves);
     console.say(|cleaner| {
         findings::scan(&rehearsal.analysis, cleaner)
             + "\n"
-            + &text::rehearsal(&rehearsal.record, cleaner)
+            + &text::rehearsal(&rehearsal.report, cleaner)
     })?;
-    if rehearsal.record.is_blocked() || flags.read_only {
-        migrate::conclude(&rehearsal.record, console)
+    if rehearsal.report.is_blocked() || flags.read_only {
+        migrate::conclude(&rehearsal.report, console)
     } else {
         migrate::commit(&rehearsal, console)
     }

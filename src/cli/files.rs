@@ -2,11 +2,13 @@
 
 use serde_json::json;
 
-use super::{Console, Exit};
+use super::console::Console;
+use super::exit::Exit;
 use crate::config::configuration_folders;
-use crate::migration::{Access, Analysis, Binaries, Error, Options, Rewrite};
+use crate::migration::{Accepted, Access, Analysis, Binaries, Error, Options, Rewrite, analyse};
+use crate::plan::counted;
 use crate::propose::{Finding, Resolution};
-use crate::report::{Cleaner, diff, findings, json, text, words};
+use crate::report::{Cleaner, diff, findings, json, text};
 
 pub fn scan(options: Options, console: &Console) -> Result<Exit, Error> {
     let options = Options {
@@ -17,7 +19,7 @@ pub fn scan(options: Options, console: &Console) -> Result<Exit, Error> {
             .collect(),
         ..options
     };
-    let analysis = Analysis::take(&options, Access::Files, &console.context)?;
+    let analysis = analyse(&options, Access::Files, &console.context)?;
     console.say(|cleaner| findings::scan(&analysis, cleaner))?;
     console.document(|cleaner| json::scan(&analysis, cleaner))?;
     let exit = if analysis.has_work() {
@@ -31,11 +33,11 @@ pub fn scan(options: Options, console: &Console) -> Result<Exit, Error> {
 }
 
 fn analysis(options: &Options, console: &Console) -> Result<Analysis, Error> {
-    let toolbox = Binaries::new(&options.terraform, &console.context)?;
-    Analysis::take(options, Access::Schemas(&toolbox), &console.context)
+    let binaries = Binaries::new(&options.terraform, &console.context)?;
+    analyse(options, Access::Schemas(&binaries), &console.context)
 }
 
-pub fn diff(options: &Options, allow: &[String], console: &Console) -> Result<Exit, Error> {
+pub fn diff(options: &Options, accepted: &Accepted, console: &Console) -> Result<Exit, Error> {
     let analysis = analysis(options, console)?;
     let diff = || {
         analysis
@@ -46,14 +48,18 @@ pub fn diff(options: &Options, allow: &[String], console: &Console) -> Result<Ex
             .collect::<String>()
     };
     console.say(|_| diff())?;
-    console.document(|cleaner| with(json::scan(&analysis, cleaner), json!({"diff": diff()})))?;
+    console.document(|cleaner| {
+        json::with_fields(json::scan(&analysis, cleaner), json!({"diff": diff()}))
+    })?;
     let manual = analysis
         .proposal
         .findings
         .iter()
         .filter(|finding| finding.fix == Resolution::Manual);
-    manual.for_each(|finding| console.warn(&findings::finding(finding, &console.cleaner)));
-    let obstacles = Rewrite::of(&analysis, allow).obstacles;
+    for finding in manual {
+        console.warn(&findings::finding(finding, &console.cleaner));
+    }
+    let obstacles = Rewrite::of(&analysis, accepted).obstacles;
     if obstacles.is_empty() {
         return Ok(remaining(&analysis));
     }
@@ -61,9 +67,9 @@ pub fn diff(options: &Options, allow: &[String], console: &Console) -> Result<Ex
     Ok(Exit::Attention)
 }
 
-pub fn rewrite(options: &Options, allow: &[String], console: &Console) -> Result<Exit, Error> {
+pub fn rewrite(options: &Options, accepted: &Accepted, console: &Console) -> Result<Exit, Error> {
     let analysis = analysis(options, console)?;
-    let rewrite = Rewrite::of(&analysis, allow);
+    let rewrite = Rewrite::of(&analysis, accepted);
     let is_written = !rewrite.is_blocked();
     if is_written {
         rewrite.write(&console.context)?;
@@ -79,10 +85,11 @@ pub fn rewrite(options: &Options, allow: &[String], console: &Console) -> Result
         out + &outcome(&analysis, &rewrite, cleaner)
     })?;
     console.document(|cleaner| {
-        let obstacles: Vec<_> = rewrite.obstacles.iter().chain(&rewrite.affected).collect();
+        let obstacles = rewrite.obstacles.iter().chain(&rewrite.affected);
+let obstacles: Vec<_> = obstacles.map(|obstacle| json::obstacle(obstacle, cleaner)).collect();
         let more =
             json!({"is_written": is_written, "needs_moves": rewrite.needed_moves, "obstacles": obstacles});
-        with(json::scan(&analysis, cleaner), more)
+        json::with_fields(json::scan(&analysis, cleaner), more)
     })?;
     Ok(if is_written && rewrite.affected.is_empty() {
         remaining(&analysis)
@@ -111,7 +118,7 @@ fn outcome(analysis: &Analysis, rewrite: &Rewrite, cleaner: &Cleaner) -> String 
         0 => format!("Nothing to rewrite for {}.\n", analysis.target),
         files => format!(
             "Wrote {} for {}. `tfuplift undo` restores them.\n",
-            words::count(files, "file"),
+            counted(files, "file"),
             analysis.target
         ),
     }
@@ -132,16 +139,4 @@ fn remaining(analysis: &Analysis) -> Exit {
         .iter()
         .any(|finding| finding.fix == Resolution::Manual || is_open(finding));
     if is_left { Exit::Attention } else { Exit::Done }
-}
-
-/// A document with more fields.
-fn with<T: serde::Serialize>(body: T, more: serde_json::Value) -> impl serde::Serialize {
-    #[derive(serde::Serialize)]
-    struct Joined<T> {
-        #[serde(flatten)]
-        body: T,
-        #[serde(flatten)]
-        more: serde_json::Value,
-    }
-    Joined { body, more }
 }

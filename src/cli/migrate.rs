@@ -4,37 +4,39 @@ use std::path::Path;
 
 use serde_json::json;
 
-use super::{Console, Exit, Flags};
+use super::args::Flags;
+use super::console::Console;
+use super::exit::Exit;
 use crate::migration::{
-    self, Access, Analysis, Binaries, Error, Operation, Options, Recovery, Rehearsal,
-    RehearsalReport, Status,
+    self, Access, Binaries, Error, Operation, Options, PlanFailure, Recovery, Rehearsal,
+    RehearsalReport, Status, UsageError,
 };
 use crate::plan::FailureKind;
 use crate::report::{json, runbook, text};
 
 pub fn rehearse(options: &Options, flags: &Flags, console: &Console) -> Result<Exit, Error> {
-    let toolbox = Binaries::new(&options.terraform, &console.context)?;
-    let rehearsal = rehearsed(options, &toolbox, flags, console)?;
-    console.say(|cleaner| text::rehearsal(&rehearsal.record, cleaner))?;
-    conclude(&rehearsal.record, console)
+    let binaries = Binaries::new(&options.terraform, &console.context)?;
+    let rehearsal = rehearsed(options, &binaries, flags, console)?;
+    console.say(|cleaner| text::rehearsal(&rehearsal.report, cleaner))?;
+    conclude(&rehearsal.report, console)
 }
 
 pub fn migrate(options: &Options, flags: &Flags, console: &Console) -> Result<Exit, Error> {
-    let toolbox = Binaries::new(&options.terraform, &console.context)?;
-    let recoveries = recover(options, &toolbox, flags, console)?;
-    let rehearsal = rehearsed(options, &toolbox, flags, console)?;
-    console.say(|cleaner| text::rehearsal(&rehearsal.record, cleaner))?;
-    if rehearsal.record.is_blocked() || rehearsal.record.status == Status::NothingToDo {
+    let binaries = Binaries::new(&options.terraform, &console.context)?;
+    let recoveries = recover(options, &binaries, flags, console)?;
+    let rehearsal = rehearsed(options, &binaries, flags, console)?;
+    console.say(|cleaner| text::rehearsal(&rehearsal.report, cleaner))?;
+    if rehearsal.report.is_blocked() || rehearsal.report.status == Status::NothingToDo {
         for finished in recoveries
             .iter()
-            .filter_map(|recovery| recovery.record.as_ref())
+            .filter_map(|recovery| recovery.report.as_ref())
         {
             console.say(|cleaner| text::committed(finished, cleaner))?;
         }
-        return conclude(&rehearsal.record, console);
+        return conclude(&rehearsal.report, console);
     }
     if !flags.yes && !console.confirm("commit")? {
-        return conclude(&rehearsal.record, console).map(|_| Exit::Attention);
+        return conclude(&rehearsal.report, console).map(|_| Exit::Attention);
     }
     commit(&rehearsal, console)
 }
@@ -42,7 +44,7 @@ pub fn migrate(options: &Options, flags: &Flags, console: &Console) -> Result<Ex
 /// Settles an interrupted commit. That writes, so it is confirmed like any commit.
 fn recover(
     options: &Options,
-    toolbox: &Binaries,
+    binaries: &Binaries,
     flags: &Flags,
     console: &Console,
 ) -> Result<Vec<Recovery>, Error> {
@@ -52,9 +54,11 @@ fn recover(
         console.warn(
             "A commit was interrupted. It will be finished, or rolled back if someone has written since.",
         );
-        console.confirm("finish")?.then_some(()).ok_or(unfinished)?;
+        if !console.confirm("finish")? {
+            return Err(unfinished);
+        }
     }
-    let recoveries = migration::recover(options, toolbox, &console.context)?;
+    let recoveries = migration::recover(options, binaries, &console.context)?;
     for recovery in recoveries.iter() {
         console.warn(&console.cleaner.lines(&recovery.to_string()));
     }
@@ -63,52 +67,56 @@ fn recover(
 
 pub fn rehearsed(
     options: &Options,
-    toolbox: &Binaries,
+    binaries: &Binaries,
     flags: &Flags,
     console: &Console,
 ) -> Result<Rehearsal, Error> {
-    let analysis = Analysis::take(options, Access::Everything(toolbox), &console.context)?;
-    let mut rehearsal = migration::rehearse(analysis.into(), toolbox, &console.context)?;
-    rehearsal.record.allow.extend(flags.allow.iter().cloned());
-    rehearsal.record.save()?;
+    let analysis = migration::analyse(options, Access::Everything(binaries), &console.context)?;
+    let mut rehearsal = migration::rehearse(analysis.into(), binaries, &console.context)?;
+    rehearsal.report.accepted.extend(&flags.accepted());
+    migration::save_rehearsal(&rehearsal.report)?;
     Ok(rehearsal)
 }
 
 pub fn commit(rehearsal: &Rehearsal, console: &Console) -> Result<Exit, Error> {
-    let record = migration::commit(rehearsal, &console.context)?;
-    console.say(|cleaner| text::committed(&record, cleaner))?;
-    conclude(&record, console)
+    let report = migration::commit(rehearsal, &console.context)?;
+    console.say(|cleaner| text::committed(&report, cleaner))?;
+    conclude(&report, console)
 }
 
-pub fn conclude(record: &RehearsalReport, console: &Console) -> Result<Exit, Error> {
-    console.document(|cleaner| json::record(record, cleaner))?;
-    let is_verdict = |trouble: &migration::record::PlanFailure| {
-        trouble
+pub fn conclude(report: &RehearsalReport, console: &Console) -> Result<Exit, Error> {
+    console.document(|cleaner| json::rehearsal(report, cleaner))?;
+    let is_verdict = |failure: &PlanFailure| {
+        failure
             .failure
             .as_ref()
             .is_some_and(|failure| matches!(failure.kind, FailureKind::PreventDestroy(_)))
     };
     let is_explained =
-        record.open_obstacles().next().is_some() || record.status == Status::Committed;
-    Ok(match record.is_blocked() {
-        false => Exit::Done,
-        true if is_explained || record.troubles().all(is_verdict) => Exit::Attention,
-        true => Exit::Failed,
+        report.open_obstacles().next().is_some() || report.status == Status::Committed;
+    Ok(if !report.is_blocked() {
+        Exit::Done
+    } else if is_explained || report.failures().all(is_verdict) {
+        Exit::Attention
+    } else {
+        Exit::Failed
     })
 }
 
 pub fn undo(options: &Options, flags: &Flags, console: &Console) -> Result<Exit, Error> {
-    let (root, toolbox) = (
-        &options.roots[0],
-        Binaries::new(&options.terraform, &console.context)?,
-    );
-    for recovery in recover(options, &toolbox, flags, console)? {
-        if matches!(recovery.operation, Operation::Undo(_)) == recovery.rolled_back.is_none() {
+    let binaries = Binaries::new(&options.terraform, &console.context)?;
+    for recovery in recover(options, &binaries, flags, console)? {
+        // Finishing an interrupted undo, or rolling back anything else, is all that was asked for.
+        let has_gone_back = match recovery.operation {
+            Operation::Undo(_) => recovery.rolled_back.is_none(),
+            Operation::Migrate | Operation::Rewrite => recovery.rolled_back.is_some(),
+        };
+        if has_gone_back {
             console.document(|_| json!({"is_undone": true}))?;
             return Ok(Exit::Done);
         }
     }
-    let undo = match migration::undoable(root) {
+    let undo = match migration::undoable(options.home()) {
         Err(nothing @ Error::NothingToUndo(_)) => {
             console.say(|cleaner| {
                 format!("Nothing changed: {}.\n", cleaner.name(&nothing.to_string()))
@@ -121,12 +129,13 @@ pub fn undo(options: &Options, flags: &Flags, console: &Console) -> Result<Exit,
     console.say(|cleaner| text::undo(&undo, cleaner))?;
     let is_undone = flags.yes || console.confirm("undo")?;
     if is_undone {
-        migration::undo(root, options, &flags.allow, &toolbox, &console.context)?;
+        migration::undo(options, &flags.accepted(), &binaries, &console.context)?;
         console.say(|_| {
             "Restored. If a later Terraform has run `init` here, run the old one's `init` again.\n".into()
         })?;
     }
-    console.document(|_| json!({"is_undone": is_undone, "undo": undo}))?;
+    console
+        .document(|cleaner| json!({"is_undone": is_undone, "undo": json::undo(&undo, cleaner)}))?;
     Ok(if is_undone {
         Exit::Done
     } else {
@@ -135,14 +144,9 @@ pub fn undo(options: &Options, flags: &Flags, console: &Console) -> Result<Exit,
 }
 
 pub fn runbook(root: &Path, console: &Console) -> Result<Exit, Error> {
-    let none = || {
-        Error::Option(format!(
-            "{} has not been rehearsed; run `tfuplift rehearse` first",
-            root.display()
-        ))
-    };
-    let record = RehearsalReport::latest(root)?.ok_or_else(none)?;
-    console.say(|cleaner| runbook::runbook(&record, cleaner))?;
-    console.document(|cleaner| json::record(&record, cleaner))?;
+    let report =
+        migration::latest_report(root)?.ok_or(UsageError::NotRehearsed(root.to_owned()))?;
+    console.say(|cleaner| runbook::runbook(&report, cleaner))?;
+    console.document(|cleaner| json::rehearsal(&report, cleaner))?;
     Ok(Exit::Done)
 }

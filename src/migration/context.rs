@@ -1,15 +1,14 @@
 //! What every call needs from its front: a way to run binaries, and someone to tell.
 
-use std::fmt;
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use anstream::adapter::strip_str;
 
-use super::{Error, PlanKind};
+use super::error::Error;
+use super::step::Step;
 use crate::plan::explain;
 use crate::secrets::Secrets;
-use crate::terraform::{Binary, Cancel, Invocation, Output, Progress, RunError, Runner};
+use crate::terraform::{Binary, Cancel, Invocation, Output, RunError, Runner};
 
 #[derive(Clone)]
 pub struct Context {
@@ -19,34 +18,12 @@ pub struct Context {
     on_step: Arc<dyn Fn(Step) + Send + Sync>,
 }
 
-/// Announced just before it happens.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Step {
-    Install(Progress),
-    Pull(String),
-    Schemas,
-    /// `objects` is how many the plan will refresh.
-    Plan {
-        kind: PlanKind,
-        place: String,
-        objects: usize,
-    },
-    CheckInPlace(String),
-    Backup,
-    Guard,
-    Push(String),
-    Verify(String),
-    Write(PathBuf),
-    Unguard,
-    RollBack,
-}
-
 impl Context {
     pub fn new(runner: Runner) -> Self {
         Self {
             runner,
             secrets: Secrets::default(),
-            on_step: Arc::new(drop),
+            on_step: Arc::new(|_| {}),
         }
     }
 
@@ -62,6 +39,11 @@ impl Context {
             runner: self.runner.with_cancel(cancel),
             ..self.clone()
         }
+    }
+
+    /// For writes, where stopping half-way would only leave work for the next run.
+    pub(super) fn uninterruptible(&self) -> Self {
+        self.with_cancel(Cancel::new())
     }
 
     /// Runs a command that must succeed.
@@ -86,26 +68,5 @@ impl Context {
 
     pub(super) fn step(&self, step: Step) {
         (self.on_step)(step);
-    }
-}
-
-impl fmt::Display for Step {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Install(progress) => {
-                write!(f, "Installing {} {}", progress.package, progress.version)
-            }
-            Self::Pull(place) => write!(f, "Reading the state of {place}"),
-            Self::Schemas => write!(f, "Reading provider schemas"),
-            Self::Plan { kind, place, .. } => write!(f, "Planning {place}: {kind}"),
-            Self::CheckInPlace(place) => write!(f, "Planning {place} in its real folder"),
-            Self::Backup => write!(f, "Backing up files and state"),
-            Self::Guard => write!(f, "Holding Terraform off"),
-            Self::Push(place) => write!(f, "Pushing the state of {place}"),
-            Self::Verify(place) => write!(f, "Checking the state of {place}"),
-            Self::Write(path) => write!(f, "Writing {}", path.display()),
-            Self::Unguard => write!(f, "Letting Terraform run again"),
-            Self::RollBack => write!(f, "Rolling back"),
-        }
     }
 }

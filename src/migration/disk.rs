@@ -42,14 +42,17 @@ pub fn replace(path: &Path, bytes: &[u8], mode_if_new: u32) -> io::Result<()> {
         file.sync_all()?;
         fs_err::rename(&staged, path)
     };
-    write().inspect_err(|_| drop(std::fs::remove_file(&staged)))?;
+    write().inspect_err(|_| discard_staged(path))?;
     sync_parent(path)
 }
 
 /// Removes a file durably, with whatever an interrupted `replace` left beside it.
 pub fn remove(path: &Path) -> io::Result<()> {
     discard_staged(path);
-    if_present(fs_err::remove_file(path))?.map_or(Ok(()), |()| sync_parent(path))
+    if if_present(fs_err::remove_file(path))?.is_some() {
+        sync_parent(path)?;
+    }
+    Ok(())
 }
 
 pub fn discard_staged(path: &Path) {
@@ -65,19 +68,15 @@ fn staging_path(path: &Path) -> PathBuf {
 }
 
 pub fn sync_parent(path: &Path) -> io::Result<()> {
-    path.parent()
-        .map_or(Ok(()), |folder| fs_err::File::open(folder)?.sync_all())
+    match path.parent() {
+        Some(folder) => fs_err::File::open(folder)?.sync_all(),
+        None => Ok(()),
+    }
 }
 
 /// The way from the folder `base` to `path`. Both are absolute and free of links.
 pub fn relative(base: &Path, path: &Path) -> PathBuf {
-    let shared = base
-        .components()
-        .zip(path.components())
-        .take_while(|(a, b)| a == b)
-        .count();
-    let up = base.components().skip(shared).map(|_| Component::ParentDir);
-    let way: PathBuf = up.chain(path.components().skip(shared)).collect();
+    let way = pathdiff::diff_paths(path, base).unwrap_or_else(|| path.to_owned());
     if way.as_os_str().is_empty() {
         ".".into()
     } else {
@@ -90,7 +89,9 @@ pub fn resolve(base: &Path, way: &Path) -> PathBuf {
     let mut path = base.to_owned();
     for component in way.components() {
         match component {
-            Component::ParentDir => drop(path.pop()),
+            Component::ParentDir => {
+                path.pop();
+            }
             Component::CurDir => {}
             other => path.push(other),
         }

@@ -1,9 +1,9 @@
-//! Why a migration stops, and the way forward.
+//! Why an operation stops. Code asks an error for its kind; a person reads its message and hints.
 
 use std::io;
 use std::path::PathBuf;
 
-use super::record::Obstacle;
+use super::id::DeploymentId;
 use crate::config::LoadError;
 use crate::plan::{Failure, PlanError};
 use crate::propose::moves::PairingError;
@@ -12,12 +12,35 @@ use crate::syntax::SyntaxError;
 use crate::terraform::{IdentifyError, InstallError, RunError};
 use crate::version::{Release, Version};
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "kebab-case")]
+pub enum ErrorKind {
+    Interrupted,
+    /// The command line is wrong.
+    Usage,
+    /// A suitable Terraform binary is missing.
+    Binary,
+    /// It is not clear where the state is.
+    Backend,
+    /// A Terraform command failed.
+    Terraform,
+    /// A commit has to be finished or rolled back first.
+    Unfinished,
+    /// Someone else has changed a file or state, or is doing so.
+    Conflict,
+    /// Nothing failed, but the operator must decide or do something first.
+    Refused,
+    Other,
+}
+
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("interrupted")]
     Interrupted,
     #[error(transparent)]
     Io(#[from] io::Error),
+    #[error(transparent)]
+    Usage(#[from] UsageError),
     #[error(transparent)]
     Load(#[from] LoadError),
     #[error(transparent)]
@@ -32,82 +55,80 @@ pub enum Error {
     Pairing(#[from] PairingError),
     #[error(transparent)]
     Plan(#[from] PlanError),
+    #[error(transparent)]
+    Unreadable(Box<SyntaxError>),
     #[error("{doing} failed: {failure}")]
     Terraform {
         doing: String,
         failure: Box<Failure>,
     },
 
-    #[error("no {name} binary was found; run `tfuplift install {0}`, or name one with --terraform", name = product(*.0))]
+    #[error("no {} binary was found", product(*.0))]
     NeedsBinary(Release),
-    #[error(
-        "Terraform {0} pushes a state without taking its lock; use 0.11.12 or later (`tfuplift install 0.11`)"
-    )]
+    #[error("Terraform {0} pushes a state without taking its lock")]
     PushesUnlocked(Version),
-    #[error("provider {provider} is needed: {why}")]
-    NeedsProvider { provider: String, why: String },
-    #[error(
-        "the source of provider {0} is unknown; give it with --provider-source {0}=NAMESPACE/{0}"
-    )]
-    NeedsSource(String),
-    #[error(transparent)]
-    Unreadable(Box<SyntaxError>),
     #[error("the target must be 0.12 or later, and no older than {0}, which wrote the state")]
     TargetTooOld(Release),
-    #[error("{0}")]
-    Option(String),
-    #[error("{0}")]
-    Backend(String),
-    #[error(
-        "--backend-config has no effect in {}, which has no backend block. Add one, such as \
-         `terraform {{ backend \"local\" {{}} }}`, or leave the option out", .0.display()
-    )]
-    NoBackendBlock(PathBuf),
-    #[error(
-        "the workspace {0:?} is selected, but the backend does not list it; check --backend-config, or select another"
-    )]
+    #[error("provider {provider} is needed: {} has no version that fits", folder.display())]
+    ProviderNotInFolder { provider: String, folder: PathBuf },
+    #[error("provider {provider} is needed: {why}")]
+    ProviderNotInstalled { provider: String, why: String },
+    #[error("the source of provider {0} is unknown")]
+    NeedsSource(String),
+
+    #[error("{} says that the state is in the {cached} backend, but the configuration says {declared}", cache.display())]
+    BackendKindsDiffer {
+        cache: PathBuf,
+        cached: String,
+        declared: String,
+    },
+    #[error("the backend block and the last `terraform init` disagree on `{0}`")]
+    BackendSettingsDiffer(String),
+    #[error("the workspace {0:?} is selected, but the backend does not list it")]
     UnlistedWorkspace(String),
-    #[error(
-        "TF_ENCRYPTION is set, and tfuplift could not check or undo an encrypted state. Migrate without it; OpenTofu \
-         then encrypts the state on its first write, given a fallback to the unencrypted method"
-    )]
+    #[error("{} is locked by a running Terraform", .0.display())]
+    StateFileLocked(PathBuf),
+    #[error("TF_ENCRYPTION is set, and tfuplift could not check or undo an encrypted state")]
     Encrypts,
     #[error("the state {place} cannot be read: {source}")]
     State { place: String, source: StateError },
     #[error("{} cannot be read: {why}", path.display())]
     Stored { path: PathBuf, why: String },
+    #[error("{} cannot be read: it has format {format}", path.display())]
+    StoredByLaterRelease { path: PathBuf, format: u32 },
+    #[error("the journal names {0}, which is no part of its commit")]
+    NotInCommit(DeploymentId),
     #[error("the rehearsal's copy is not cut off from the real backend, so nothing was planned")]
     NotIsolated,
     #[error("{0} would not survive the move, so nothing was written")]
     ObjectLost(String),
 
-    #[error("another tfuplift is committing to {}; wait for it to finish", .0.display())]
+    #[error("another tfuplift is committing to {}", .0.display())]
     Busy(PathBuf),
-    #[error("a commit to {} was interrupted; run `tfuplift migrate` there to finish it or roll it back", .0.display())]
+    #[error("a commit to {} was interrupted", .0.display())]
     Unfinished(PathBuf),
     #[error("the verdict blocks the commit")]
     Blocked,
-    #[error("{} has changed since it was read; plan again", .0.display())]
+    #[error("{} has changed since it was read", .0.display())]
     FileChanged(PathBuf),
-    #[error("someone else has written the state of {0} since it was read; plan again")]
-    StateChanged(String),
-    #[error("the workspaces of {} have changed since they were read; plan again", .0.display())]
+    #[error("someone else has written the state of {0} since it was read")]
+    StateChanged(DeploymentId),
+    #[error("the workspaces of {} have changed since they were read", .0.display())]
     WorkspacesChanged(PathBuf),
-    #[error("the backend gives another state for {0} than the journal has; check --backend-config")]
-    OtherLineage(String),
+    #[error("the backend gives another state for {0} than the journal has")]
+    OtherLineage(DeploymentId),
     #[error("the backend does not hold what was pushed for {0}")]
-    PushNotKept(String),
+    PushNotKept(DeploymentId),
     #[error("the state of {0} has been written since our push, and going back would discard that")]
-    WrittenOnTop(String),
-    #[error("{} was edited during the commit; set that edit aside, and put back its copy from after/", .0.display())]
+    WrittenOnTop(DeploymentId),
+    #[error("{} was edited during the commit", .0.display())]
     EditedInCommit(PathBuf),
     #[error("the interrupted commit was being rolled back")]
     RollbackResumed,
     #[error("{0}\nThe commit was rolled back: none of its changes remain.")]
     RolledBack(Box<Error>),
     #[error(
-        "{cause}\nThe commit could not be rolled back either: {then}\nTerraform is held off in this folder. \
-         Run `tfuplift migrate` to finish or roll back; the originals are in {}.", backups.display()
+        "{cause}\nThe commit could not be rolled back either: {then}\nTerraform is held off in this folder."
     )]
     Stuck {
         cause: Box<Error>,
@@ -117,16 +138,42 @@ pub enum Error {
 
     #[error("there is no migration or rewrite to undo in {}", .0.display())]
     NothingToUndo(PathBuf),
-    #[error("undo would discard later edits of {}; revert them first", .0.display())]
+    #[error("undo would discard later edits of {}", .0.display())]
     UndoDiscardsEdit(PathBuf),
     #[error(
-        "undo would discard a later apply or other write: the state of {0} has changed since the commit. To go back anyway, see \"Recovering by hand\" in the manual"
+        "undo would discard a later apply or other write: the state of {0} has changed since the commit"
     )]
-    UndoDiscardsState(String),
-    #[error("{} {}", .0.message, .0.remedy)]
-    UndoBlocked(Box<Obstacle>),
+    UndoDiscardsState(DeploymentId),
+    #[error("{message}")]
+    UndoBlocked { message: String, remedy: String },
     #[error("undo would strand {0}, which has been applied with the new files since the commit")]
-    UndoStrands(String),
+    UndoStrands(DeploymentId),
+}
+
+/// A command or an option that cannot be honoured.
+#[derive(Debug, thiserror::Error)]
+pub enum UsageError {
+    /// Names the option but not its value, which may be a secret.
+    #[error("{0} takes a name, an equals sign and a value")]
+    NotAPair(&'static str),
+    #[error("--var-file: there is no workspace {0:?}")]
+    UnknownWorkspace(String),
+    #[error("--var: the configuration declares no variable {0:?}")]
+    UnknownVariable(String),
+    #[error("--fix: no finding has the id {0:?}")]
+    UnknownFix(String),
+    #[error("--backend-config: the local backend has no setting {0:?}")]
+    UnknownLocalSetting(String),
+    #[error("--backend-config has no effect in {}, which has no backend block", .0.display())]
+    NoBackendBlock(PathBuf),
+    #[error("--read-only forbids this command, since it writes")]
+    ReadOnly,
+    #[error("{} is neither a folder nor a command", .0.display())]
+    NoSuchFolder(PathBuf),
+    #[error("the guided upgrade needs a terminal")]
+    NoTerminal,
+    #[error("{} has not been rehearsed", .0.display())]
+    NotRehearsed(PathBuf),
 }
 
 fn product(release: Release) -> String {
@@ -138,16 +185,95 @@ fn product(release: Release) -> String {
 }
 
 impl Error {
-    /// Whether all is well but for something that the operator must decide or do first.
-    pub fn is_refusal(&self) -> bool {
-        matches!(
-            self,
+    pub fn kind(&self) -> ErrorKind {
+        match self {
+            Self::Interrupted => ErrorKind::Interrupted,
+            Self::Usage(_) | Self::Pairing(_) => ErrorKind::Usage,
+            Self::NeedsBinary(_) | Self::PushesUnlocked(_) | Self::TargetTooOld(_) => {
+                ErrorKind::Binary
+            }
+            Self::BackendKindsDiffer { .. }
+            | Self::BackendSettingsDiffer(_)
+            | Self::UnlistedWorkspace(_)
+            | Self::OtherLineage(_) => ErrorKind::Backend,
+            Self::Terraform { .. } => ErrorKind::Terraform,
+            Self::Unfinished(_) | Self::Stuck { .. } => ErrorKind::Unfinished,
+            Self::Busy(_)
+            | Self::StateFileLocked(_)
+            | Self::FileChanged(_)
+            | Self::StateChanged(_)
+            | Self::WorkspacesChanged(_) => ErrorKind::Conflict,
             Self::Blocked
-                | Self::UndoDiscardsEdit(_)
-                | Self::UndoDiscardsState(_)
-                | Self::UndoStrands(_)
-                | Self::UndoBlocked(_)
-        )
+            | Self::UndoDiscardsEdit(_)
+            | Self::UndoDiscardsState(_)
+            | Self::UndoStrands(_)
+            | Self::UndoBlocked { .. } => ErrorKind::Refused,
+            Self::RolledBack(cause) if cause.kind() == ErrorKind::Conflict => ErrorKind::Conflict,
+            _ => ErrorKind::Other,
+        }
+    }
+
+    /// What the operator can do about it, as sentences.
+    pub fn hints(&self) -> Vec<String> {
+        let mut hints = match self {
+            Self::RolledBack(cause) => cause.hints(),
+            Self::Stuck { then, .. } => then.hints(),
+            _ => Vec::new(),
+        };
+        hints.extend(self.own_hint());
+        hints
+    }
+
+    /// The message, and each hint on a line of its own.
+    pub fn with_hints(&self) -> String {
+        let mut lines = vec![self.to_string()];
+        lines.extend(self.hints());
+        lines.join("\n")
+    }
+
+    fn own_hint(&self) -> Option<String> {
+        Some(match self {
+            Self::Usage(usage) => usage.hint()?.into(),
+            Self::NeedsBinary(release) => format!("Run `tfuplift install {release}`, or name one with --terraform."),
+            Self::PushesUnlocked(_) => "Use 0.11.12 or later (`tfuplift install 0.11`).".into(),
+            Self::ProviderNotInFolder { .. } => "Put one there.".into(),
+            Self::ProviderNotInstalled { .. } => "Put it in a folder, and give that with --plugin-dir.".into(),
+            Self::NeedsSource(name) => format!("Give it with --provider-source {name}=NAMESPACE/{name}."),
+            Self::BackendKindsDiffer { .. } => "Run `terraform init` to settle where it is.".into(),
+            Self::BackendSettingsDiffer(name) => format!("Say which is right with --backend-config {name}=VALUE."),
+            Self::UnlistedWorkspace(_) => "Check --backend-config, or select another workspace.".into(),
+            Self::OtherLineage(_) => "Check --backend-config.".into(),
+            Self::Encrypts => "Migrate without it. OpenTofu then encrypts the state on its first write, given a fallback \
+                 to the unencrypted method.".into(),
+            Self::StoredByLaterRelease { .. } => "Use the tfuplift that wrote it.".into(),
+            Self::Busy(_) | Self::StateFileLocked(_) => "Wait for it to finish.".into(),
+            Self::Unfinished(_) => "Run `tfuplift migrate` there to finish it or roll it back.".into(),
+            Self::FileChanged(_) | Self::StateChanged(_) | Self::WorkspacesChanged(_) => "Plan again.".into(),
+            Self::EditedInCommit(_) => "Set that edit aside, and put back the file's copy from after/.".into(),
+            Self::Stuck { backups, .. } => format!(
+                "Run `tfuplift migrate` to finish or roll back. The originals are in {}.",
+                backups.display()
+            ),
+            Self::UndoDiscardsEdit(_) => "Revert them first.".into(),
+            Self::UndoDiscardsState(_) => "To go back anyway, see \"Recovering by hand\" in the manual.".into(),
+            Self::UndoBlocked { remedy, .. } => remedy.clone(),
+            _ => return None,
+        })
+    }
+}
+
+impl UsageError {
+    fn hint(&self) -> Option<&'static str> {
+        Some(match self {
+            Self::UnknownFix(_) => "`tfuplift scan` lists the ids.",
+            Self::NoBackendBlock(_) => {
+                "Add one, such as `terraform { backend \"local\" {} }`, or leave the option out."
+            }
+            Self::NoSuchFolder(_) => "See `tfuplift --help`.",
+            Self::NoTerminal => "Use `tfuplift scan`, `rehearse` or `migrate`.",
+            Self::NotRehearsed(_) => "Run `tfuplift rehearse` first.",
+            _ => return None,
+        })
     }
 }
 

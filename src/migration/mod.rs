@@ -1,55 +1,41 @@
-//! Rehearse, commit, journal and undo. The only code that writes to the operator's stack.
+//! Analyse, rehearse, commit and undo. The only code that writes to the operator's stack.
 //!
-//! A front takes a [`Analysis`], [`rehearse`]s it, lets the operator accept what the [`RehearsalReport`] lists, and
-//! [`commit`]s.
+//! A front calls [`analyse`], then [`rehearse`], lets the operator accept what the [`RehearsalReport`] lists, and
+//! calls [`commit`]. `docs/architecture.md` gives the order in which the folders may use each other.
 
-mod advice;
 mod analysis;
 mod backend;
-mod baseline;
+mod binaries;
 mod commit;
 mod context;
 mod disk;
 mod error;
+mod id;
 mod journal;
-mod mirror;
-mod neighbours;
 mod obstacles;
 mod options;
-mod other_states;
-mod provisions;
-mod readers;
-pub mod record;
 mod rehearsal;
-mod route;
-mod sandbox;
-mod sensitive;
+mod results;
+mod step;
 mod store;
-mod toolbox;
-mod transaction;
-mod trial;
-mod undo;
-mod undo_obstacles;
+mod threads;
 
-pub use analysis::{Access, Analysis, Site, Workspace, refuse_unfinished};
-pub use backend::describe;
-pub use commit::{Recovery, Rewrite, commit, recover};
-pub use context::{Context, Step};
+pub use analysis::{Access, Analysis, Deployment, Stack, analyse};
+pub use binaries::{Binaries, installer};
+pub use commit::{GUARD, Recovery, Rewrite, Undo, commit, recover, undo, undoable};
+pub use context::Context;
 pub use disk::relative;
-pub use error::Error;
-pub use journal::Operation;
+pub use error::{Error, ErrorKind, UsageError};
+pub use id::DeploymentId;
+pub use journal::{
+    Operation, forget_decisions, latest_report, refuse_unfinished, restore_decisions,
+    save_decisions, save_rehearsal,
+};
 pub use options::{Options, Refresh, locate};
-pub use record::{Outcome, PlanKind, RehearsalReport, Status};
-pub use rehearsal::{Rehearsal, rehearse};
-pub use route::route;
+pub use rehearsal::{Rehearsal, rehearse, route};
+pub use results::{
+    Acceptance, Accepted, DataResource, DeploymentReport, Hop, Obstacle, ObstacleName, Outcome,
+    PairingHint, PlanFailure, RehearsalReport, Status, shell_words,
+};
+pub use step::{PlanKind, Step};
 pub use store::Store;
-pub use toolbox::{Binaries, installer};
-pub use transaction::GUARD;
-pub use undo::{Undo, undo, undoable};
-
-/// A thread's result. Its panic goes on in this thread.
-fn joined<T>(thread: std::thread::ScopedJoinHandle<T>) -> T {
-    thread
-        .join()
-        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-}

@@ -4,9 +4,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Analysis, Error};
 use crate::config::VarFile;
-use crate::propose::{Decisions, RenameKind, Resolution};
+use crate::propose::Decisions;
 use crate::terraform::Source;
 use crate::version::Release;
 
@@ -27,6 +26,13 @@ pub struct Options {
     pub decisions: Decisions,
 }
 
+impl Options {
+    /// The folder whose `.tfuplift/` holds the journal and the saved decisions, and from which paths are shown.
+    pub fn home(&self) -> &Path {
+        self.roots.first().map_or(Path::new("."), PathBuf::as_path)
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Refresh {
@@ -43,61 +49,4 @@ pub fn locate(root: &Path, path: &Path) -> PathBuf {
         .ok()
         .filter(|here| here.exists())
         .unwrap_or_else(|| root.join(path))
-}
-
-/// Refuses an option that would have no effect, since it is most likely mistyped.
-pub(super) fn refuse_unused(analysis: &Analysis) -> Result<(), Error> {
-    let (options, stack, proposal) = (&analysis.options, &analysis.stack, &analysis.proposal);
-    for name in options
-        .var_files
-        .iter()
-        .filter_map(|file| file.workspace.as_ref())
-    {
-        let may_exist = analysis.sites.iter().any(|site| !site.is_state_known())
-            || analysis
-                .workspaces()
-                .any(|(_, workspace)| workspace.name == *name);
-        if !may_exist {
-            return Err(Error::Option(format!(
-                "--var-file: there is no workspace {name:?}"
-            )));
-        }
-    }
-    if !proposal.is_whole() {
-        return Ok(());
-    }
-    for (name, _) in &options.vars {
-        let mut declared = stack
-            .roots
-            .iter()
-            .flat_map(|root| &stack[root.module].outline.variables);
-        let mut renames = proposal
-            .renames
-            .iter()
-            .filter(|rename| rename.kind == RenameKind::Variable);
-        if !declared.any(|variable| variable.name == *name)
-            && !renames.any(|rename| rename.new == *name)
-        {
-            return Err(Error::Option(format!(
-                "--var: the configuration declares no variable {name:?}"
-            )));
-        }
-    }
-    // Once a fix is applied its finding is gone, so an id is taken for a mistake only while others are still open.
-    let accepted = &options.decisions.accepted_fixes;
-    let offered: Vec<&String> = proposal
-        .findings
-        .iter()
-        .filter(|f| f.fix == Resolution::Offered)
-        .map(|f| &f.id)
-        .collect();
-    let is_known = |id: &String| proposal.findings.iter().any(|finding| finding.id == *id);
-    if let Some(unknown) = accepted.iter().find(|id| !is_known(id))
-        && offered.iter().any(|id| !accepted.contains(*id))
-    {
-        return Err(Error::Option(format!(
-            "--fix: no finding has the id {unknown:?}; `tfuplift scan` lists them"
-        )));
-    }
-    Ok(())
 }

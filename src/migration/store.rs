@@ -9,7 +9,8 @@ use std::time::{Duration, Instant};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{Error, disk};
+use super::disk;
+use super::error::Error;
 
 pub const FOLDER: &str = ".tfuplift";
 /// The format of every document in the folder.
@@ -159,9 +160,10 @@ pub fn load<T: DeserializeOwned>(path: &Path) -> Result<Option<T>, Error> {
     let Header { format } =
         serde_json::from_slice(&bytes).map_err(|error| unreadable(error.to_string()))?;
     if format != FORMAT {
-        return Err(unreadable(format!(
-            "it has format {format}; use the tfuplift that wrote it"
-        )));
+        return Err(Error::StoredByLaterRelease {
+            path: path.to_owned(),
+            format,
+        });
     }
     serde_json::from_slice(&bytes)
         .map(Some)

@@ -4,37 +4,22 @@ use std::collections::HashSet;
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
-use super::{Assessment, Row, Verdict};
+use super::verdict::{Row, Verdict};
 
-impl Assessment {
-    /// The rows that stand in the way of a commit, given the `--allow` patterns.
-    pub fn blockers(&self, allow: &[String]) -> Vec<&Row> {
-        let allowed = Allowed::new(allow);
-        self.rows
-            .iter()
-            .filter(|row| !allowed.accepts(row))
-            .collect()
-    }
-
-    /// The rows that would block the commit but for the `--allow` patterns.
-    pub fn accepted(&self, allow: &[String]) -> Vec<&Row> {
-        let allowed = Allowed::new(allow);
-        self.rows
-            .iter()
-            .filter(|row| row.risk != Verdict::Safe && allowed.accepts(row))
-            .collect()
-    }
-}
-
-struct Allowed<'a> {
-    exact: HashSet<&'a str>,
+#[derive(Clone, Debug, Default)]
+pub struct AllowPatterns {
+    given: Vec<String>,
+    exact: HashSet<String>,
     globs: GlobSet,
 }
 
-impl<'a> Allowed<'a> {
-    fn new(allow: &'a [String]) -> Self {
+impl AllowPatterns {
+    pub fn new(patterns: &[String]) -> Self {
         let mut globs = GlobSetBuilder::new();
-        for pattern in allow.iter().filter(|pattern| pattern.contains(['*', '?'])) {
+        for pattern in patterns
+            .iter()
+            .filter(|pattern| pattern.contains(['*', '?']))
+        {
             // Only `*` and `?` are special: brackets belong to addresses.
             let mut glob = globset::escape(pattern)
                 .replace("[*]", "*")
@@ -42,27 +27,35 @@ impl<'a> Allowed<'a> {
             while glob.contains("**") {
                 glob = glob.replace("**", "*");
             }
+            // A pattern that does not compile accepts nothing.
             if let Ok(glob) = GlobBuilder::new(&glob).backslash_escape(false).build() {
                 globs.add(glob);
             }
         }
-        // A pattern that does not compile accepts nothing.
         Self {
-            exact: allow.iter().map(String::as_str).collect(),
+            given: patterns.to_vec(),
+            exact: patterns.iter().cloned().collect(),
             globs: globs.build().unwrap_or_default(),
         }
     }
 
-    fn accepts(&self, row: &Row) -> bool {
+    pub fn given(&self) -> &[String] {
+        &self.given
+    }
+
+    /// A glob never accepts a loss of data.
+    pub fn accept(&self, row: &Row) -> bool {
+        let matches =
+            |address: String| self.exact.contains(&address) || self.globs.is_match(&address);
         match row.risk {
             Verdict::Safe => true,
-            Verdict::DataAtRisk => self.exact.contains(row.accept_as.as_str()),
+            Verdict::DataAtRisk => self.exact.contains(&row.accept_as),
             Verdict::NeedsReview => {
-                std::iter::once(&row.address)
-                    .chain(&row.new_address)
-                    .any(|address| {
-                        self.exact.contains(address.as_str()) || self.globs.is_match(address)
-                    })
+                matches(row.subject.to_string())
+                    || row
+                        .new_address
+                        .as_ref()
+                        .is_some_and(|new| matches(new.to_string()))
             }
         }
     }

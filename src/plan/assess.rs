@@ -1,86 +1,25 @@
-//! Decides the risk and the origin of every planned change.
+//! Decides the risk and the cause of every planned change.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 use super::values::{Objects, canonical};
 use super::{
-    Action, Assessment, Change, ChangeCause, Plan, Row, Verdict, catalogue, diff, outputs, pair,
-    wording,
+    Action, Assessment, AssessmentInput, Change, ChangeCause, FilesAuthor, Plan, Row, RowSubject,
+    Verdict, catalogue, diff, outputs, pair, wording,
 };
-use crate::secrets::Secrets;
-use crate::state::{Address, Mode, Object, State};
+use crate::state::{Address, Mode, Object};
 
-/// Who wrote the files that were planned.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum FilesAuthor {
-    /// Nothing was migrated: this is today's plan itself.
-    Untouched,
-    /// Someone else changed them, and there is no plan of the old ones to compare with.
-    Unknown,
-    /// tfuplift rewrote them, so it answers for every difference from today's plan.
-    Rewritten,
-}
-
-/// What a plan is judged against. Start from [`AssessmentInput::new`] and set what is known.
-#[derive(Clone, Copy)]
-pub struct AssessmentInput<'a> {
-    /// The state that the plan was made against.
-    pub state: &'a State,
-    pub configuration: FilesAuthor,
-    pub secrets: &'a Secrets,
-    /// The plan of the untouched stack, if it could be made.
-    pub today: Option<&'a Plan>,
-    /// Turns an address of today's plan into the one that it has in this plan.
-    pub migrated_address: &'a dyn Fn(&Address) -> Address,
-    /// Old and new addresses, of instances or whole resources, that are known to be one object.
-    pub same_objects: &'a [(Address, Address)],
-    /// Instances whose change comes only from the rehearsal's folder.
-    pub folder_only: &'a BTreeSet<Address>,
-    /// Whether an object came to this address only because the names are alike.
-    pub is_doubtful: &'a dyn Fn(&Address) -> bool,
-    /// The new names of root outputs, by their name in the state.
-    pub renamed_outputs: &'a BTreeMap<String, String>,
-    /// The places that read a root output from the state.
-    pub readers: &'a dyn Fn(&str) -> Vec<String>,
-    /// Whether kOps provably generated what declares a resource. An output is given as `None`.
-    pub is_generated: &'a dyn Fn(Option<&Address>) -> bool,
-    /// Resources to which the operator gave a name that kOps will replace, each with the address that it will write.
-    pub regenerated_as: &'a [(Address, Address)],
-    /// The types given with `--protect`.
-    pub protected: &'a [String],
-}
-
-impl<'a> AssessmentInput<'a> {
-    pub fn new(state: &'a State, configuration: FilesAuthor, secrets: &'a Secrets) -> Self {
-        static NO_ADDRESSES: BTreeSet<Address> = BTreeSet::new();
-        static NO_NAMES: BTreeMap<String, String> = BTreeMap::new();
-        Self {
-            state,
-            configuration,
-            secrets,
-            today: None,
-            migrated_address: &Address::clone,
-            same_objects: &[],
-            folder_only: &NO_ADDRESSES,
-            is_doubtful: &|_| false,
-            renamed_outputs: &NO_NAMES,
-            readers: &|_| Vec::new(),
-            is_generated: &|_| false,
-            regenerated_as: &[],
-            protected: &[],
-        }
-    }
-}
-
-pub fn assess(plan: &Plan, basis: &AssessmentInput) -> Assessment {
-    let judge = Judge::new(plan, basis);
+pub fn assess(plan: &Plan, input: &AssessmentInput) -> Assessment {
+    let judge = Judge::new(plan, input);
     let recreated = judge.recreations();
     let merged: HashSet<&Address> = recreated.values().map(|create| &create.address).collect();
     let mut rows: Vec<(&Address, Row)> = Vec::new();
     for change in &plan.changes {
-        let create = recreated
-            .get(&change.address)
-            .filter(|_| change.is_plain_destroy());
+        let create = if change.is_plain_destroy() {
+            recreated.get(&change.address)
+        } else {
+            None
+        };
         if change.action != Action::Create || !merged.contains(&change.address) {
             rows.push((&change.address, judge.row(change, create.copied())));
         }
@@ -88,32 +27,32 @@ pub fn assess(plan: &Plan, basis: &AssessmentInput) -> Assessment {
     rows.sort_by_key(|(address, row)| (row.action, *address));
     let rows = rows.into_iter().map(|(_, row)| row);
     Assessment::of(
-        rows.chain(undone_names(basis))
-            .chain(outputs::rows(plan, basis))
+        rows.chain(undone_names(input))
+            .chain(outputs::rows(plan, input))
             .collect(),
     )
 }
 
 /// What the plan after the next `kops update` would recreate.
-fn undone_names(basis: &AssessmentInput) -> Vec<Row> {
+fn undone_names(input: &AssessmentInput) -> Vec<Row> {
     let mut rows = Vec::new();
-    for (chosen, generated) in basis.regenerated_as {
-        for object in basis
+    for (chosen, generated) in input.regenerated_as {
+        for object in input
             .state
             .objects()
             .filter(|object| object.address.resource() == *chosen)
         {
-            let holds = catalogue::holds(&chosen.type_name, basis.protected);
+            let holds = catalogue::holds(&chosen.type_name, input.protected);
             rows.push(Row {
-                address: object.address.to_string(),
+                subject: RowSubject::Instance(object.address.clone()),
                 accept_as: object.address.to_string(),
-                new_address: Some(generated.to_string()),
+                new_address: Some(generated.clone()),
                 action: Action::Recreate,
                 risk: if holds.is_some() { Verdict::DataAtRisk } else { Verdict::NeedsReview },
-                origin: ChangeCause::Migration,
+                cause: ChangeCause::Migration,
                 holds: holds.map(str::to_owned),
                 deposed: object.deposed,
-                id: object.id().map(|id| basis.secrets.mask(&id).into_owned()),
+                id: object.id().map(|id| input.secrets.mask(&id).into_owned()),
                 size: None,
                 forcing: Vec::new(),
                 attributes: Vec::new(),
@@ -130,7 +69,7 @@ fn undone_names(basis: &AssessmentInput) -> Vec<Row> {
 
 struct Judge<'a> {
     plan: &'a Plan,
-    basis: &'a AssessmentInput<'a>,
+    input: &'a AssessmentInput<'a>,
     objects: Objects<'a>,
     /// Today's changes by migrated address, and whether they concern a deposed object.
     today: HashMap<(Address, bool), &'a Change>,
@@ -138,21 +77,21 @@ struct Judge<'a> {
 }
 
 impl<'a> Judge<'a> {
-    fn new(plan: &'a Plan, basis: &'a AssessmentInput<'a>) -> Self {
-        let today = basis.today.iter().flat_map(|plan| &plan.changes);
+    fn new(plan: &'a Plan, input: &'a AssessmentInput<'a>) -> Self {
+        let today = input.today.iter().flat_map(|plan| &plan.changes);
         Self {
             plan,
-            basis,
-            objects: Objects::new(basis.state),
+            input,
+            objects: Objects::new(input.state),
             today: today
                 .map(|c| {
                     (
-                        (canonical(&(basis.migrated_address)(&c.address)), c.deposed),
+                        (canonical(&(input.migrated_address)(&c.address)), c.deposed),
                         c,
                     )
                 })
                 .collect(),
-            old_names: basis
+            old_names: input
                 .same_objects
                 .iter()
                 .map(|(old, new)| (canonical(new), old))
@@ -211,25 +150,30 @@ impl<'a> Judge<'a> {
     fn row(&self, change: &Change, create: Option<&Change>) -> Row {
         let AssessmentInput {
             secrets, protected, ..
-        } = *self.basis;
+        } = *self.input;
         let address = &change.address;
-        let vanished = (change.action == Action::Create)
-            .then(|| self.stored(change))
-            .flatten();
+        let vanished = if change.action == Action::Create {
+            self.stored(change)
+        } else {
+            None
+        };
+        let holds = if address.mode == Mode::Managed {
+            catalogue::holds(&address.type_name, protected)
+        } else {
+            None
+        };
         let mut row = Row {
-            address: address.to_string(),
+            subject: RowSubject::Instance(address.clone()),
             accept_as: address.to_string(),
-            new_address: create.map(|create| create.address.to_string()),
+            new_address: create.map(|create| create.address.clone()),
             action: if create.is_some() {
                 Action::Recreate
             } else {
                 change.action
             },
             risk: Verdict::Safe,
-            origin: self.origin(change),
-            holds: catalogue::holds(&address.type_name, protected)
-                .filter(|_| address.mode == Mode::Managed)
-                .map(str::to_owned),
+            cause: self.cause(change),
+            holds: holds.map(str::to_owned),
             deposed: change.deposed,
             id: change
                 .id
@@ -259,11 +203,11 @@ impl<'a> Judge<'a> {
             .contains_key(&(canonical(address), change.deposed))
         {
             true => wording::Today::ChangesIt,
-            false if self.basis.today.is_some() => wording::Today::LeavesIt,
+            false if self.input.today.is_some() => wording::Today::LeavesIt,
             false => wording::Today::NotPlanned,
         };
         row.why = wording::why(&row, change, vanished.map(|object| object.address), today);
-        if row.action == Action::Update && !change.only_marks && (self.basis.is_doubtful)(address) {
+        if row.action == Action::Update && !change.only_marks && (self.input.is_doubtful)(address) {
             row.risk = Verdict::NeedsReview;
             row.why +=
                 " It was moved here because the names are alike: check that it is the same object.";
@@ -276,11 +220,12 @@ impl<'a> Judge<'a> {
         let old_name = self.old_name(&create.address);
         let type_name = &create.address.type_name;
         // Seen from the wrong account or region, a renamed volume is a plain create.
-        let unlisted = self
-            .plan
-            .unlisted
-            .get(type_name)
-            .filter(|_| catalogue::holds(type_name, self.basis.protected).is_some());
+        let holds_data = catalogue::holds(type_name, self.input.protected).is_some();
+        let unlisted = if holds_data {
+            self.plan.unlisted.get(type_name)
+        } else {
+            None
+        };
         let names = [
             Some(&create.address),
             create.previous_address.as_ref(),
@@ -294,14 +239,14 @@ impl<'a> Judge<'a> {
             .find_map(|address| self.objects.current(address))
     }
 
-    fn origin(&self, change: &Change) -> ChangeCause {
+    fn cause(&self, change: &Change) -> ChangeCause {
         let today = self
             .today
             .get(&(canonical(&change.address), change.deposed));
-        match self.basis.configuration {
-            _ if self.basis.folder_only.contains(&change.address) => ChangeCause::RehearsalFolder,
+        match self.input.author {
+            _ if self.input.folder_only.contains(&change.address) => ChangeCause::RehearsalFolder,
             _ if today.is_some_and(|today| change.repeats(today)) => ChangeCause::AlreadyPlanned,
-            _ if (self.basis.is_generated)(Some(&change.address)) => ChangeCause::Regenerated,
+            _ if (self.input.is_generated)(Some(&change.address)) => ChangeCause::Regenerated,
             FilesAuthor::Untouched => ChangeCause::AlreadyPlanned,
             FilesAuthor::Unknown => ChangeCause::Unknown,
             FilesAuthor::Rewritten => ChangeCause::Migration,
@@ -310,15 +255,15 @@ impl<'a> Judge<'a> {
 }
 
 fn risk(row: &Row, vanished: bool) -> Verdict {
-    match (row.action, row.origin) {
+    match (row.action, row.cause) {
         // The folder excuses no loss of data: that it is the only cause is proved only after the commit.
         (action, _) if row.holds.is_some() && (action.destroys() || vanished) => {
             Verdict::DataAtRisk
         }
         (Action::Unknown | Action::Forget, _) => Verdict::NeedsReview,
         // A shorter retention or another template erases data as surely as a destroy.
-        (Action::Update, origin)
-            if origin != ChangeCause::AlreadyPlanned && row.may_erase_in_place() =>
+        (Action::Update, cause)
+            if cause != ChangeCause::AlreadyPlanned && row.may_erase_in_place() =>
         {
             Verdict::NeedsReview
         }

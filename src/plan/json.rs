@@ -10,7 +10,7 @@ use serde_json::value::RawValue;
 use super::model::{PlannedOutput, Summary};
 use super::references::References;
 use super::values::{Objects, Tree, canonical, names};
-use super::{Action, Change, Context, Plan, PlanError, Shown, diff, forcing, sensitive};
+use super::{Action, Change, Plan, PlanContext, PlanError, Shown, diff, forcing, sensitive};
 use crate::state::{Address, Key, Mode, ModulePath, Object, ProviderRef, State};
 
 /// Only the fields that are needed; the values of a no-op are never parsed.
@@ -89,7 +89,7 @@ impl From<serde_json::Error> for PlanError {
 impl Plan {
     /// Reads `show -json PLANFILE`. `stdout` is what `plan -no-color` printed when it wrote that file:
     /// before 0.15, only that text says which attribute forces a replacement.
-    pub fn from_json(json: &[u8], stdout: &str, context: &Context) -> Result<Self, PlanError> {
+    pub fn from_json(json: &[u8], stdout: &str, context: &PlanContext) -> Result<Self, PlanError> {
         let document: Document = serde_json::from_slice(json)?;
         if !matches!(document.format_version.split('.').next(), Some("0" | "1")) {
             return Err(PlanError::UnknownFormat(document.format_version));
@@ -220,7 +220,7 @@ impl Resource<'_> {
         self,
         action: Action,
         marked_in_text: Option<&BTreeSet<String>>,
-        context: &Context,
+        context: &PlanContext,
     ) -> Result<Unmasked, PlanError> {
         let (address, delta) = (self.instance(), self.change);
         let (before, after) = match action {

@@ -5,10 +5,12 @@
 
 mod accept;
 mod assess;
+mod assessment;
 mod catalogue;
 mod diff;
 mod explain;
 mod forcing;
+mod input;
 mod json;
 mod model;
 mod outputs;
@@ -16,18 +18,24 @@ mod pairing;
 mod references;
 mod same;
 mod sensitive;
+mod shown;
 mod text;
 mod values;
 mod verdict;
 mod wording;
 
-pub use assess::{AssessmentInput, FilesAuthor, assess};
+pub use accept::AllowPatterns;
+pub use assess::assess;
+pub use assessment::Assessment;
 pub use catalogue::holds;
 pub use explain::{Failure, FailureKind, Lock, explain};
-pub use model::{Action, AttributeChange, Change, Context, Plan, PlanError, Shown};
+pub use input::{AssessmentInput, FilesAuthor};
+pub use model::{Action, Change, Plan, PlanContext, PlanError};
 pub use pairing::{Agreement, Ambiguity, Pair, Pairing, pair};
 pub use sensitive::learn_secrets;
-pub use verdict::{Assessment, ChangeCause, Row, Verdict};
+pub use shown::{AttributeChange, Shown};
+pub use verdict::{ChangeCause, Row, RowSubject, Verdict};
+pub use wording::counted;
 
 #[cfg(test)]
 mod tests;

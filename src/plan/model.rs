@@ -8,6 +8,7 @@ use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::catalogue;
+use super::shown::{AttributeChange, Shown};
 use super::values::{Flat, Objects, Raw, Tree, Value, stored};
 use crate::config::Schemas;
 use crate::secrets::{MASK, Secrets, pattern};
@@ -15,7 +16,7 @@ use crate::state::{Address, State};
 
 /// What reading a plan needs beside Terraform's output.
 #[derive(Clone, Copy)]
-pub struct Context<'a> {
+pub struct PlanContext<'a> {
     /// The state that the plan was made against.
     pub state: &'a State,
     pub schemas: &'a Schemas,
@@ -81,25 +82,6 @@ pub enum Action {
     Update,
     Move,
     Read,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct AttributeChange {
-    /// Dotted, as in `tags.Name` or `ingress.0.from_port`.
-    pub path: String,
-    pub before: Shown,
-    pub after: Shown,
-    pub forces_replacement: bool,
-}
-
-/// A value that may be shown to anyone.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Shown {
-    Absent,
-    Unknown,
-    Sensitive,
-    Text(String),
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -224,7 +206,13 @@ impl Change {
             .or_else(|| object?.id());
         let size = |values: &Flat| catalogue::size(&address.type_name, values);
         let has_size = catalogue::holds(&address.type_name, &[]).is_some();
-        let stored_size = || size(&stored(object.filter(|_| has_size)?));
+        let stored_size = || {
+            if has_size {
+                size(&stored(object?))
+            } else {
+                None
+            }
+        };
         self.size = size(&raw.before)
             .or_else(stored_size)
             .or_else(|| size(&raw.after));
@@ -271,16 +259,5 @@ impl fmt::Display for Action {
             Self::Move => "move",
             Self::Read => "read",
         })
-    }
-}
-
-impl fmt::Display for Shown {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Absent => f.pad("(none)"),
-            Self::Unknown => f.pad("(known after apply)"),
-            Self::Sensitive => f.pad(MASK),
-            Self::Text(text) => f.pad(&format!("{text:?}")),
-        }
     }
 }

@@ -5,22 +5,22 @@ use serde_json::Value as Json;
 use super::model::PlannedOutput;
 use super::values::{Raw, Tree, Value, names};
 use super::{
-    Action, AssessmentInput, AttributeChange, ChangeCause, FilesAuthor, Plan, Row, Verdict, diff,
-    sensitive,
+    Action, AssessmentInput, AttributeChange, ChangeCause, FilesAuthor, Plan, Row, RowSubject,
+    Verdict, diff, sensitive,
 };
 use crate::state::Output;
 
-pub fn rows(plan: &Plan, basis: &AssessmentInput) -> Vec<Row> {
-    let origin = match basis.configuration {
+pub fn rows(plan: &Plan, input: &AssessmentInput) -> Vec<Row> {
+    let cause = match input.author {
         FilesAuthor::Untouched => return Vec::new(),
-        _ if (basis.is_generated)(None) => ChangeCause::Regenerated,
+        _ if (input.is_generated)(None) => ChangeCause::Regenerated,
         FilesAuthor::Rewritten => ChangeCause::Migration,
         FilesAuthor::Unknown => ChangeCause::Unknown,
     };
     let mut rows = Vec::new();
-    for (old_name, stored) in basis.state.outputs() {
-        let name = basis.renamed_outputs.get(old_name).unwrap_or(old_name);
-        let today = basis.today.and_then(|today| today.outputs.get(old_name));
+    for (old_name, stored) in input.state.outputs() {
+        let name = input.renamed_outputs.get(old_name).unwrap_or(old_name);
+        let today = input.today.and_then(|today| today.outputs.get(old_name));
         let (what, attributes) = match plan.outputs.get(name) {
             Some(planned)
                 if today.is_some_and(|today| {
@@ -29,17 +29,17 @@ pub fn rows(plan: &Plan, basis: &AssessmentInput) -> Vec<Row> {
             {
                 continue;
             }
-            Some(planned) => match difference(name, stored, planned, basis) {
+            Some(planned) => match difference(name, stored, planned, input) {
                 Some(difference) => difference,
                 None => continue,
             },
             // Our own rewrite drops no output, so this one was a leftover in the state already.
-            None if origin == ChangeCause::Migration => continue,
+            None if cause == ChangeCause::Migration => continue,
             None => ("no longer have this output", Vec::new()),
         };
-        let readers = (basis.readers)(old_name);
+        let readers = (input.readers)(old_name);
         let who = match &readers[..] {
-            [] if origin == ChangeCause::Regenerated || !plan.outputs.contains_key(name) => {
+            [] if cause == ChangeCause::Regenerated || !plan.outputs.contains_key(name) => {
                 continue;
             }
             [] => "Any stack that reads it would see that after the next apply.".to_owned(),
@@ -52,11 +52,11 @@ pub fn rows(plan: &Plan, basis: &AssessmentInput) -> Vec<Row> {
         };
         rows.push(Row {
             accept_as: format!("output.{name}"),
-            address: format!("output.{name}"),
+            subject: RowSubject::Output(name.clone()),
             new_address: None,
             action: Action::Update,
             risk: Verdict::NeedsReview,
-            origin,
+            cause,
             holds: None,
             deposed: false,
             id: None,
@@ -74,7 +74,7 @@ fn difference(
     name: &str,
     stored: &Output,
     planned: &PlannedOutput,
-    basis: &AssessmentInput,
+    input: &AssessmentInput,
 ) -> Option<(&'static str, Vec<AttributeChange>)> {
     let (value, types) = (
         Tree::new(&stored.value, &Json::Null),
@@ -91,11 +91,11 @@ fn difference(
         let sensitive = hidden.map(|path| names(&path)).collect();
         let raw = Raw {
             sensitive,
-            secrets: basis.secrets.clone(),
+            secrets: input.secrets.clone(),
             ..Raw::default()
         };
         diff::trees(name, &value, &planned.value, &raw, &mut attributes);
-        diff::mask(&mut attributes, basis.secrets);
+        diff::mask(&mut attributes, input.secrets);
         return Some((
             "give this output another value than the state has",
             attributes,

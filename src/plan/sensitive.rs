@@ -2,7 +2,7 @@
 
 use serde_json::Value as Json;
 
-use super::Context;
+use super::PlanContext;
 use super::values::{Flat, Raw, Tree, ancestors, is_count, is_index, names};
 use crate::config::Schemas;
 use crate::config::schema::Block;
@@ -62,7 +62,7 @@ pub(super) fn raw(
     before: Flat,
     after: Flat,
     marked: &[String],
-    context: &Context,
+    context: &PlanContext,
 ) -> Raw {
     let rule = Rule::new(address, context.schemas);
     let is_marked = |path: &str| {

@@ -6,7 +6,7 @@ use regex::Regex;
 
 use super::model::Summary;
 use super::values::{Flat, Objects, Value, is_count, stored};
-use super::{Action, AttributeChange, Change, Context, Plan, PlanError, sensitive};
+use super::{Action, AttributeChange, Change, Plan, PlanContext, PlanError, sensitive};
 use crate::secrets::pattern;
 use crate::state::Address;
 
@@ -43,7 +43,7 @@ struct Line {
 
 impl Plan {
     /// Reads what 0.11's `plan -no-color` printed. It lists nothing for a destroy, so the state fills in.
-    pub fn from_text(stdout: &str, context: &Context) -> Result<Self, PlanError> {
+    pub fn from_text(stdout: &str, context: &PlanContext) -> Result<Self, PlanError> {
         let entries = entries(stdout)?;
         if entries.is_empty() {
             return Ok(Self::default());
@@ -189,7 +189,7 @@ fn unquote(mut quoted: &str) -> Option<String> {
 }
 
 impl Entry {
-    fn learn(self, objects: &Objects, context: &Context) -> (Change, Vec<Line>) {
+    fn learn(self, objects: &Objects, context: &PlanContext) -> (Change, Vec<Line>) {
         let (mut before, mut after) = (Flat::new(), Flat::new());
         if self.action == Action::Destroy {
             before = objects

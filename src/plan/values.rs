@@ -120,16 +120,19 @@ impl Tree {
 
     fn flatten_into(&self, path: &str, flat: &mut Flat) {
         match self {
-            Self::Leaf(value) => drop(flat.insert(path.to_owned(), value.clone())),
-            Self::List(items) => {
-                items
-                    .iter()
-                    .enumerate()
-                    .for_each(|(at, item)| item.flatten_into(&join(path, at), flat));
+            Self::Leaf(value) => {
+                flat.insert(path.to_owned(), value.clone());
             }
-            Self::Map(items) => items
-                .iter()
-                .for_each(|(key, item)| item.flatten_into(&join(path, key), flat)),
+            Self::List(items) => {
+                for (at, item) in items.iter().enumerate() {
+                    item.flatten_into(&join(path, at), flat);
+                }
+            }
+            Self::Map(items) => {
+                for (key, item) in items {
+                    item.flatten_into(&join(path, key), flat);
+                }
+            }
         }
     }
 }

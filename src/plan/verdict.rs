@@ -1,4 +1,4 @@
-//! The judgement on a plan. It goes into reports and the journal, so it holds no secret.
+//! The judgement on one planned change. It goes into reports and the journal, so it holds no secret.
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -6,7 +6,8 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::values::top;
-use super::{Action, AttributeChange, wording};
+use super::{Action, AttributeChange};
+use crate::state::Address;
 
 /// The attributes that only label an object.
 const TAGS: [&str; 6] = [
@@ -39,26 +40,25 @@ pub enum ChangeCause {
     RehearsalFolder,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Assessment {
-    pub verdict: Verdict,
-    /// Such as "6 volumes would be destroyed and recreated empty".
-    pub headline: String,
-    /// Data at risk first, then what needs review, then the rest.
-    pub rows: Vec<Row>,
+/// What a row is about.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum RowSubject {
+    /// For a recreate, its old address.
+    Instance(Address),
+    /// A root output, by name.
+    Output(String),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Row {
-    /// An instance's address (the old one for a recreate), or `output.NAME`.
-    pub address: String,
+    pub subject: RowSubject,
     /// What `--allow` takes. It is the address, unless several objects whose data is at risk have that.
     pub accept_as: String,
     /// For a recreate, the name in the configuration.
-    pub new_address: Option<String>,
+    pub new_address: Option<Address>,
     pub action: Action,
     pub risk: Verdict,
-    pub origin: ChangeCause,
+    pub cause: ChangeCause,
     /// The noun for an object that holds data, such as "volume".
     pub holds: Option<String>,
     pub deposed: bool,
@@ -71,20 +71,15 @@ pub struct Row {
     pub why: String,
 }
 
-impl Assessment {
-    /// Puts the rows of the highest risk first, and sums them up.
-    pub fn of(mut rows: Vec<Row>) -> Self {
-        rows.sort_by_key(|row| std::cmp::Reverse(row.risk));
-        let verdict = rows.first().map_or(Verdict::Safe, |row| row.risk);
-        Self {
-            verdict,
-            headline: wording::headline(&rows),
-            rows,
+impl Row {
+    /// `None` for an output.
+    pub fn address(&self) -> Option<&Address> {
+        match &self.subject {
+            RowSubject::Instance(address) => Some(address),
+            RowSubject::Output(_) => None,
         }
     }
-}
 
-impl Row {
     /// The top-level attributes and blocks that change, each once.
     pub fn changed_attributes(&self) -> Vec<&str> {
         let names: BTreeSet<&str> = self
@@ -100,6 +95,15 @@ impl Row {
         let changed = self.changed_attributes();
         let only_tags = !changed.is_empty() && changed.iter().all(|name| TAGS.contains(name));
         self.action == Action::Update && self.holds.is_some() && !only_tags
+    }
+}
+
+impl fmt::Display for RowSubject {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Instance(address) => address.fmt(f),
+            Self::Output(name) => write!(f, "output.{name}"),
+        }
     }
 }
 

@@ -82,11 +82,12 @@ fn subject(group: &[&Row]) -> String {
 fn noun(row: &Row) -> &str {
     match &row.holds {
         Some(noun) if row.risk == Verdict::DataAtRisk => noun,
-        _ if row.address.starts_with("output.") => "output",
+        _ if row.address().is_none() => "output",
         _ => "resource",
     }
 }
 
+/// A number with its noun, in the plural unless it is one.
 pub fn counted(count: usize, noun: &str) -> String {
     match noun
         .strip_suffix('y')
@@ -123,7 +124,11 @@ pub fn why(row: &Row, change: &Change, vanished: Option<&Address>, today: Today)
     };
     let what = match row.action {
         Action::Recreate => {
-            let new = row.new_address.as_deref().unwrap_or_default();
+            let new = row
+                .new_address
+                .as_ref()
+                .map(Address::to_string)
+                .unwrap_or_default();
             return format!(
                 "The configuration calls it {new}; the state does not. Moving the address keeps the {noun}."
             );
@@ -136,7 +141,10 @@ pub fn why(row: &Row, change: &Change, vanished: Option<&Address>, today: Today)
         Action::Destroy => {
             format!("The configuration no longer has this {noun}, so it is destroyed{loss}.")
         }
-        Action::Replace => format!("{}, so the {noun} is replaced{loss}.", cause(row, change)),
+        Action::Replace => format!(
+            "{}, so the {noun} is replaced{loss}.",
+            replacement_cause(row, change)
+        ),
         Action::Unknown => {
             format!(
                 "Terraform plans an action that tfuplift does not know; it may destroy the {noun}."
@@ -164,7 +172,7 @@ pub fn why(row: &Row, change: &Change, vanished: Option<&Address>, today: Today)
         }
         Action::Read => return "The data source is read during the next apply.".to_owned(),
     };
-    let origin = match row.origin {
+    let cause = match row.cause {
         ChangeCause::AlreadyPlanned => "This was already planned before the migration.",
         ChangeCause::Regenerated => "This comes from the configuration that kOps generated.",
         ChangeCause::Unknown => {
@@ -183,10 +191,10 @@ pub fn why(row: &Row, change: &Change, vanished: Option<&Address>, today: Today)
             "Only the rehearsal's folder causes this; it is checked again after the commit."
         }
     };
-    format!("{what} {origin}")
+    format!("{what} {cause}")
 }
 
-fn cause(row: &Row, change: &Change) -> String {
+fn replacement_cause(row: &Row, change: &Change) -> String {
     match (row.forcing.as_slice(), change.reason.as_deref()) {
         _ if change.tainted => "It is tainted".to_owned(),
         (_, Some("replace_by_triggers")) => "Its replace_triggered_by fires".to_owned(),

@@ -16,7 +16,7 @@ mod testing;
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
-pub use decisions::Decisions;
+pub use decisions::{Decisions, RenameFrom, RenameTo};
 pub use draft::{Draft, FileChange, FileCopy};
 pub use finding::{Finding, Resolution};
 pub use names::{NameError, Names, Rename, RenameKind, check_name, conventional_name};

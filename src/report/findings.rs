@@ -1,13 +1,14 @@
-//! A survey as text: names first, then each finding with its source line.
+//! An analysis as text: names first, then each finding with its source line.
 
 use std::fmt::Write;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use rayon::prelude::*;
 
-use super::text::{BOLD, DIM, table};
+use super::table::{BOLD, DIM, table};
 use super::{Cleaner, words};
-use crate::migration::Analysis;
+use crate::migration::{Analysis, shell_words};
+use crate::plan::counted;
 use crate::propose::moves::{Cause, Move};
 use crate::propose::{Finding, Resolution, Rule, rules};
 use crate::syntax::{Location, SyntaxError};
@@ -19,7 +20,7 @@ pub fn scan(analysis: &Analysis, cleaner: &Cleaner) -> String {
         let row = |rename: &crate::propose::Rename| {
             let references = match rename.references.len() {
                 0 => String::new(),
-                number => format!(", {}", words::count(number, "reference")),
+                number => format!(", {}", counted(number, "reference")),
             };
             let place = format!(
                 "{DIM}{}{references}{DIM:#}",
@@ -41,7 +42,13 @@ pub fn scan(analysis: &Analysis, cleaner: &Cleaner) -> String {
     if !moves.is_empty() {
         let rows = moves
             .iter()
-            .map(|listed| move_row(listed, cleaner))
+            .map(|listed| {
+                [
+                    move_cells(listed, cleaner),
+                    vec![format!("{DIM}{}{DIM:#}", listed.cause)],
+                ]
+                .concat()
+            })
             .collect();
         let _ = writeln!(
             out,
@@ -72,44 +79,34 @@ pub fn scan(analysis: &Analysis, cleaner: &Cleaner) -> String {
             table(routine.par_iter().map(row).collect())
         );
     }
-    for site in analysis
-        .sites
-        .iter()
-        .filter(|site| !site.is_state_known())
-        .take(1)
-    {
+    if let Some(stack) = analysis.stacks.iter().find(|stack| !stack.is_state_known()) {
         let _ = writeln!(
             out,
             "The state in the {} backend was not read; `tfuplift rehearse` reads it.",
-            cleaner.name(&site.backend)
+            cleaner.name(&stack.backend_kind.to_string())
         );
     }
     let _ = writeln!(out, "{}", summary(analysis));
     out
 }
 
-pub fn move_row(listed: &Move, cleaner: &Cleaner) -> Vec<String> {
-    let to = if listed.to.is_empty() {
-        "is dropped".to_owned()
-    } else {
-        format!("→ {}", cleaner.name(&listed.to))
+pub fn move_cells(listed: &Move, cleaner: &Cleaner) -> Vec<String> {
+    let to = match listed.moved.new_text() {
+        Some(to) => format!("→ {}", cleaner.name(&to)),
+        None => "is dropped".to_owned(),
     };
-    vec![
-        cleaner.name(&listed.from),
-        to,
-        format!("{DIM}{}{DIM:#}", listed.cause),
-    ]
+    vec![cleaner.name(&listed.moved.old_text()), to]
 }
 
 /// The moves that no rename of ours accounts for, once however many workspaces need them.
 pub fn state_only_moves(analysis: &Analysis) -> Vec<&Move> {
     let all = analysis
-        .workspaces()
-        .flat_map(|(_, workspace)| &workspace.moves.listed);
+        .deployments()
+        .flat_map(|deployment| &deployment.moves.listed);
     let mut moves: Vec<&Move> = all
         .filter(|listed| listed.cause != Cause::Renamed)
         .collect();
-    moves.sort_by_key(|listed| (&listed.from, &listed.to));
+    moves.sort_by_cached_key(|listed| (listed.moved.old_text(), listed.moved.new_text()));
     moves.dedup();
     moves
 }
@@ -186,7 +183,7 @@ pub fn summary(analysis: &Analysis) -> String {
         .filter(|(number, _)| *number > 0)
         .map(|(n, what)| format!("{n} {what}"))
         .collect();
-    let files = words::count(analysis.proposal.files.len(), "file");
+    let files = counted(analysis.proposal.files.len(), "file");
     format!(
         "Findings for {}: {}. {files} to write.",
         analysis.target,
@@ -203,7 +200,7 @@ pub fn finding(finding: &Finding, cleaner: &Cleaner) -> String {
     };
     let mut remedy = cleaner.lines(&finding.remedy);
     if finding.fix == Resolution::Offered {
-        let option = crate::migration::record::shell_words(["--fix", &finding.id]);
+        let option = shell_words(["--fix", &finding.id]);
         remedy = format!("{remedy} Accept it with {}", cleaner.name(&option));
     }
     let title = level

@@ -5,6 +5,7 @@ pub mod diff;
 pub mod findings;
 pub mod json;
 pub mod runbook;
+pub mod table;
 pub mod text;
 pub mod words;
 

@@ -1,9 +1,12 @@
 //! A Markdown runbook that a reviewer can approve and a colleague can follow.
 
+use std::fmt::Display;
+
+use strum::IntoEnumIterator;
+
 use super::{Cleaner, words};
-use crate::migration::record::{DeploymentReport, shell_words};
-use crate::migration::{Outcome, PlanKind, RehearsalReport, Status};
-use crate::plan::Row;
+use crate::migration::{DeploymentReport, Outcome, PlanKind, RehearsalReport, Status, shell_words};
+use crate::plan::{Row, counted};
 use crate::version::Version;
 
 /// How every runbook starts.
@@ -14,59 +17,53 @@ struct Page<'a> {
     cleaner: &'a Cleaner,
 }
 
-pub fn runbook(record: &RehearsalReport, cleaner: &Cleaner) -> String {
+pub fn runbook(report: &RehearsalReport, cleaner: &Cleaner) -> String {
     let mut page = Page {
         text: String::new(),
         cleaner,
     };
-    page.overview(record);
-    page.changes(record);
-    record
-        .workspaces
-        .iter()
-        .for_each(|workspace| page.workspace(workspace));
-    page.decisions(record);
-    page.procedure(record);
-    page.undo(record);
-    page.next_steps(record);
+    page.overview(report);
+    page.changes(report);
+    for deployment in &report.deployments {
+        page.deployment(deployment);
+    }
+    page.decisions(report);
+    page.procedure(report);
+    page.undo(report);
+    page.next_steps(report);
     page.text.trim_end().to_owned() + "\n"
 }
 
 impl Page<'_> {
-    fn overview(&mut self, record: &RehearsalReport) {
-        let mut stacks: Vec<String> = record
-            .workspaces
-            .iter()
-            .map(|w| w.stack.to_string_lossy().into_owned())
-            .collect();
-        stacks.dedup();
-        let status = match record.status {
+    fn overview(&mut self, report: &RehearsalReport) {
+        let stacks = report.stacks();
+        let status = match report.status {
             Status::Rehearsed => "Rehearsed, not committed",
             Status::Committed => "Committed",
             Status::NothingToDo => "Nothing to write",
         };
-        self.block(&format!("{TITLE} {}", record.target));
+        self.block(&format!("{TITLE} {}", report.target));
         let version = |version: &Option<Version>| version.as_ref().map(Version::to_string);
         let mut rows = vec![
             [
                 "Stack".into(),
                 stacks
                     .iter()
-                    .map(|stack| self.code(stack))
+                    .map(|stack| self.code(stack.display()))
                     .collect::<Vec<_>>()
                     .join(", "),
             ],
             [
                 "Status".into(),
-                format!("{status}; rehearsed {}", record.at.strftime("%F %T UTC")),
+                format!("{status}; rehearsed {}", report.at.strftime("%F %T UTC")),
             ],
             [
                 "Verdict".into(),
-                format!("**{}**", words::qualified_verdict(record)),
+                format!("**{}**", words::qualified_verdict(report)),
             ],
-            ["Binaries".into(), words::versions(record)],
+            ["Binaries".into(), words::versions(report)],
         ];
-        for provider in &record.providers {
+        for provider in &report.providers {
             let mut versions: Vec<String> = [version(&provider.today), version(&provider.target)]
                 .into_iter()
                 .flatten()
@@ -79,7 +76,7 @@ impl Page<'_> {
         }
         self.table(["", ""], rows);
         self.list(
-            record
+            report
                 .cautions
                 .iter()
                 .map(|caution| format!("- {}", self.prose(caution)))
@@ -87,16 +84,16 @@ impl Page<'_> {
         );
     }
 
-    fn changes(&mut self, record: &RehearsalReport) {
+    fn changes(&mut self, report: &RehearsalReport) {
         self.block("## What changes");
-        let hops = record.route.iter().map(|hop| {
+        let hops = report.route.iter().map(|hop| {
             [
                 format!("{} → {}", hop.from, hop.to),
-                self.prose(&hop.changes.join("; ")),
+                self.prose(hop.lines().join("; ")),
             ]
         });
         self.table(["Hop", "Changes"], hops.collect());
-        let renames = record.renames.iter().map(|rename| {
+        let renames = report.renames.iter().map(|rename| {
             [
                 self.code(&rename.key),
                 self.code(&rename.new),
@@ -106,19 +103,19 @@ impl Page<'_> {
         self.table(["Name", "New name", "Why"], renames.collect());
         self.table(
             ["File"],
-            record
+            report
                 .files
                 .iter()
-                .map(|file| [self.code(&file.to_string_lossy())])
+                .map(|file| [self.code(file.display())])
                 .collect(),
         );
     }
 
-    fn workspace(&mut self, workspace: &DeploymentReport) {
+    fn deployment(&mut self, deployment: &DeploymentReport) {
         self.block(&format!(
             "## {} ({} backend)",
-            self.prose(&workspace.place()),
-            self.prose(&workspace.backend)
+            self.prose(&deployment.id),
+            self.prose(&deployment.backend)
         ));
         let why = |listed: &crate::propose::moves::Move| {
             let evidence = listed
@@ -127,13 +124,16 @@ impl Page<'_> {
                 .map(|agreement| format!("; {}", self.value(agreement)));
             format!("{}{}", listed.cause, evidence.collect::<String>())
         };
-        let moves = workspace
-            .moves
-            .iter()
-            .map(|listed| [self.code(&listed.from), self.code(&listed.to), why(listed)]);
+        let moves = deployment.moves.iter().map(|listed| {
+            [
+                self.code(listed.moved.old_text()),
+                self.code(listed.moved.new_text().unwrap_or_default()),
+                why(listed),
+            ]
+        });
         self.table(["State entry", "Moves to", "Why"], moves.collect());
         let id = |id: &Option<String>| self.value(id.as_deref().unwrap_or_default());
-        let data = workspace.data.iter().map(|holder| {
+        let data = deployment.data.iter().map(|holder| {
             [
                 self.prose(&holder.holds),
                 self.code(&holder.address),
@@ -152,15 +152,15 @@ impl Page<'_> {
             ],
             data.collect(),
         );
-        for kind in PlanKind::ALL {
-            let Some(outcome) = workspace.outcome(kind) else {
+        for kind in PlanKind::iter() {
+            let Some(outcome) = deployment.outcome(kind) else {
                 continue;
             };
             self.block(&format!("### Plan {kind}: {}", words::headline(outcome)));
             match outcome {
                 Outcome::Planned(assessment) => self.rows(assessment.rows.iter()),
-                Outcome::Failed(trouble) => {
-                    self.fenced("text", &self.cleaner.lines(&trouble.to_string()))
+                Outcome::Failed(failure) => {
+                    self.fenced("text", &self.cleaner.lines(&failure.to_string()))
                 }
             }
         }
@@ -172,9 +172,9 @@ impl Page<'_> {
             [
                 row.risk.to_string(),
                 row.action.to_string(),
-                self.code(&row.address),
+                self.code(&row.subject),
                 facts,
-                row.origin.to_string(),
+                row.cause.to_string(),
             ]
         };
         self.table(
@@ -183,29 +183,25 @@ impl Page<'_> {
         );
     }
 
-    fn decisions(&mut self, record: &RehearsalReport) {
+    fn decisions(&mut self, report: &RehearsalReport) {
         self.block("## Accepted");
-        let is_accepted = |name: &Option<String>| {
-            name.as_ref()
-                .is_some_and(|name| record.allow.contains(name))
-        };
-        let (waived, open): (Vec<_>, Vec<_>) = record
+        let (waived, open): (Vec<_>, Vec<_>) = report
             .obstacles
             .iter()
-            .partition(|obstacle| is_accepted(&obstacle.allow));
-        if record.accepted().is_empty() && waived.is_empty() {
+            .partition(|obstacle| report.accepted.covers_obstacle(obstacle));
+        if report.accepted_rows().is_empty() && waived.is_empty() {
             self.block("Nothing was accepted.");
         }
-        self.rows(record.accepted().into_iter());
+        self.rows(report.accepted_rows().into_iter());
         self.list(
             waived
                 .iter()
                 .map(|obstacle| format!("- {}", self.prose(&obstacle.message)))
                 .collect(),
         );
-        if record.is_blocked() {
+        if report.is_blocked() {
             self.block("## Still blocking the commit");
-            self.rows(record.blockers().into_iter());
+            self.rows(report.blockers().into_iter());
             self.list(
                 open.iter()
                     .map(|o| format!("- {} {}", self.prose(&o.message), self.prose(&o.remedy)))
@@ -214,9 +210,9 @@ impl Page<'_> {
         }
     }
 
-    fn procedure(&mut self, record: &RehearsalReport) {
+    fn procedure(&mut self, report: &RehearsalReport) {
         self.block("## Repeat it");
-        let values = if record.command.iter().any(|word| word.ends_with("=VALUE")) {
+        let values = if report.command.hides_values {
             " Replace each `VALUE`."
         } else {
             ""
@@ -224,58 +220,60 @@ impl Page<'_> {
         self.block(&format!(
             "This rehearses again with the same decisions, and asks before it commits.{values}"
         ));
-        self.fenced("sh", &self.cleaner.name(&record.command_line()));
-        for workspace in record
-            .workspaces
+        self.fenced("sh", &self.cleaner.name(&report.command_line()));
+        for deployment in report
+            .deployments
             .iter()
-            .filter(|workspace| !workspace.state_mv.is_empty())
+            .filter(|deployment| !deployment.state_mv.is_empty())
         {
-            let left_out = match workspace
+            let left_out = match deployment
                 .moves
                 .len()
-                .saturating_sub(workspace.state_mv.len())
+                .saturating_sub(deployment.state_mv.len())
             {
                 0 => String::new(),
                 number => format!(
                     " It cannot be trusted with the other {}.",
-                    words::count(number, "move")
+                    counted(number, "move")
                 ),
             };
             self.block(&format!(
                 "For comparison, today's Terraform would make these moves of {} before the files change. \
                  They are not atomic, and do not stop a stale checkout.{left_out}",
-                self.prose(&workspace.place())
+                self.prose(&deployment.id)
             ));
-            let select = shell_words(["terraform", "workspace", "select", &workspace.name]);
-            let moves = workspace
-                .state_mv
-                .iter()
-                .map(|(from, to)| shell_words(["terraform", "state", "mv", from, to]));
-            let lines = (record.workspaces.len() > 1)
-                .then_some(select)
-                .into_iter()
-                .chain(moves);
-            self.fenced(
-                "sh",
-                &lines
-                    .map(|line| self.cleaner.name(&line))
-                    .collect::<Vec<_>>()
-                    .join("\n"),
-            );
+            let select =
+                shell_words(["terraform", "workspace", "select", &deployment.id.workspace]);
+            let moves = deployment.state_mv.iter().map(|(from, to)| {
+                shell_words([
+                    "terraform",
+                    "state",
+                    "mv",
+                    &from.to_string(),
+                    &to.to_string(),
+                ])
+            });
+            let mut lines = Vec::new();
+            if report.deployments.len() > 1 {
+                lines.push(select);
+            }
+            lines.extend(moves);
+            let lines: Vec<String> = lines.iter().map(|line| self.cleaner.name(line)).collect();
+            self.fenced("sh", &lines.join("\n"));
         }
     }
 
-    fn undo(&mut self, record: &RehearsalReport) {
+    fn undo(&mut self, report: &RehearsalReport) {
         self.block("## Undo");
-        if !record.can_be_undone() {
+        if !report.can_be_undone() {
             self.block("`tfuplift undo` cannot push the old state back, since that takes 0.11, which cannot open this backend. The originals are in `.tfuplift/journal/`.");
             return;
         }
         self.block("This restores the files and the addresses, unless that would discard a later edit or apply. The originals are in `.tfuplift/journal/`.");
-        let stack = record
-            .workspaces
+        let stack = report
+            .deployments
             .first()
-            .map(|workspace| workspace.stack.to_string_lossy())
+            .map(|deployment| deployment.id.stack.to_string_lossy())
             .unwrap_or_default();
         self.fenced(
             "sh",
@@ -285,13 +283,13 @@ impl Page<'_> {
         );
     }
 
-    fn next_steps(&mut self, record: &RehearsalReport) {
-        if !record.next_steps.is_empty() {
+    fn next_steps(&mut self, report: &RehearsalReport) {
+        if !report.next_steps.is_empty() {
             self.block("## Next steps");
             self.list(
                 (1..)
-                    .zip(&record.next_steps)
-                    .map(|(number, step)| format!("{number}. {}", self.step(step)))
+                    .zip(&report.next_steps)
+                    .map(|(number, step)| format!("{number}. {}", self.step(&step.to_string())))
                     .collect(),
             );
         }
@@ -326,16 +324,16 @@ impl Page<'_> {
         self.block(&format!("{fence}{language}\n{text}\n{fence}"));
     }
 
-    fn code(&self, name: &str) -> String {
-        code_span(&self.cleaner.name(name))
+    fn code(&self, name: impl Display) -> String {
+        code_span(&self.cleaner.name(&name.to_string()))
     }
 
     fn value(&self, text: &str) -> String {
         code_span(&self.cleaner.line(text))
     }
 
-    fn prose(&self, text: &str) -> String {
-        escaped(&self.cleaner.name(text), "\\`*_[]<>&~$")
+    fn prose(&self, text: impl Display) -> String {
+        escaped(&self.cleaner.name(&text.to_string()), "\\`*_[]<>&~$")
     }
 
     /// One of our own sentences, whose code spans stay.
@@ -354,15 +352,14 @@ impl Page<'_> {
 }
 
 fn escaped(text: &str, special: &str) -> String {
-    text.chars()
-        .flat_map(|character| {
-            special
-                .contains(character)
-                .then_some('\\')
-                .into_iter()
-                .chain([character])
-        })
-        .collect()
+    let mut out = String::new();
+    for character in text.chars() {
+        if special.contains(character) {
+            out.push('\\');
+        }
+        out.push(character);
+    }
+    out
 }
 
 /// A run of backticks that is longer than any in `text`.

@@ -1,92 +1,59 @@
 //! A rehearsal or migration as text for a terminal or a log.
 
+use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
-use unicode_width::UnicodeWidthStr;
+use strum::IntoEnumIterator;
 
+use super::table::{BOLD, DIM, short_table, table};
 use super::{Cleaner, findings, words};
-use crate::migration::record::{DeploymentReport, Obstacle, shell_words};
-use crate::migration::{Outcome, PlanKind, RehearsalReport, Status, Undo};
-use crate::plan::{Row, Verdict};
+use crate::migration::{
+    DeploymentReport, Hop, Obstacle, Outcome, PairingHint, PlanKind, RehearsalReport, Status, Undo,
+    shell_words,
+};
+use crate::plan::{Row, Verdict, counted};
+use crate::propose::moves::Move;
 
-pub const BOLD: Style = Style::new().bold();
-pub const DIM: Style = Style::new().dimmed();
-/// Lists that need no decision are cut after this many lines; `--json` and the runbook have them whole.
-const LONGEST_LIST: usize = 25;
 const MOST_ATTRIBUTES: usize = 8;
+const MOST_EVIDENCE: usize = 3;
 
 fn colour(verdict: Option<Verdict>) -> Style {
-    match verdict {
+    let colour = match verdict {
         Some(Verdict::Safe) => AnsiColor::Green,
         Some(Verdict::NeedsReview) => AnsiColor::Yellow,
         Some(Verdict::DataAtRisk) | None => AnsiColor::Red,
-    }
-    .on_default()
-    .bold()
-}
-
-/// Indented rows whose cells line up. Only the last cell may hold styles.
-pub fn table(rows: Vec<Vec<String>>) -> String {
-    let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
-    let widest = |column: usize| {
-        rows.iter()
-            .filter_map(|row| row.get(column))
-            .map(|cell| cell.width())
-            .max()
     };
-    let widths: Vec<usize> = (0..columns)
-        .map(|column| widest(column).unwrap_or(0))
-        .collect();
-    let mut out = String::new();
-    for row in &rows {
-        let padded = row
-            .iter()
-            .zip(&widths)
-            .map(|(cell, width)| format!("  {cell}{}", " ".repeat(width - cell.width())));
-        out += padded.collect::<String>().trim_end();
-        out.push('\n');
-    }
-    out
+    colour.on_default().bold()
 }
 
-pub fn rehearsal(record: &RehearsalReport, cleaner: &Cleaner) -> String {
-    let mut out = format!("{BOLD}{}{BOLD:#}\n", words::versions(record));
-    if record.route.len() > 1 {
-        let hop = |hop: &crate::migration::record::Hop| {
-            vec![format!("{} → {}", hop.from, hop.to), hop.changes.join("; ")]
-        };
-        out += &table(record.route.iter().map(hop).collect());
+pub fn rehearsal(report: &RehearsalReport, cleaner: &Cleaner) -> String {
+    let mut out = format!("{BOLD}{}{BOLD:#}\n", words::versions(report));
+    if report.route.len() > 1 {
+        let row = |hop: &Hop| vec![format!("{} → {}", hop.from, hop.to), hop.lines().join("; ")];
+        out += &table(report.route.iter().map(row).collect());
     }
-    for workspace in &record.workspaces {
-        let _ = writeln!(
-            out,
-            "\n{BOLD}{}{BOLD:#} · {} backend",
-            cleaner.name(&workspace.place()),
-            cleaner.name(&workspace.backend)
-        );
-        plans(&mut out, workspace, cleaner);
+    for deployment in &report.deployments {
+        let id = cleaner.name(&deployment.id.to_string());
+        let backend = cleaner.name(&deployment.backend.to_string());
+        let _ = writeln!(out, "\n{BOLD}{id}{BOLD:#} · {backend} backend");
+        moves(&mut out, &deployment.moves, cleaner);
+        plans(&mut out, deployment, cleaner);
     }
-    if !record.files.is_empty() {
+    if !report.files.is_empty() {
+        let files = report.files.iter().map(|file| vec![cleaner.path(file)]);
         let _ = write!(
             out,
             "\n{BOLD}Files to write{BOLD:#}\n{}",
-            cut(record
-                .files
-                .iter()
-                .map(|file| vec![cleaner.path(file)])
-                .collect())
+            short_table(files.collect())
         );
     }
-    out += &obstacles(record.open_obstacles(), cleaner);
-    let _ = writeln!(out);
-    out.extend(
-        record
-            .cautions
-            .iter()
-            .map(|caution| format!("{DIM}{}{DIM:#}\n", cleaner.name(caution))),
-    );
-    out + &conclusion(record, cleaner)
+    out += &obstacles(report.open_obstacles(), cleaner);
+    out.push('\n');
+    for caution in &report.cautions {
+        let _ = writeln!(out, "{DIM}{}{DIM:#}", cleaner.name(&caution.to_string()));
+    }
+    out + &conclusion(report, cleaner)
 }
 
 pub fn obstacles<'a>(
@@ -105,44 +72,31 @@ pub fn obstacles<'a>(
     out
 }
 
-fn cut(mut rows: Vec<Vec<String>>) -> String {
-    let rest = rows.len().saturating_sub(LONGEST_LIST);
-    rows.truncate(LONGEST_LIST);
-    table(rows)
-        + &if rest > 0 {
-            format!("  and {rest} more\n")
-        } else {
-            String::new()
+fn moves(out: &mut String, moves: &[Move], cleaner: &Cleaner) {
+    if moves.is_empty() {
+        return;
+    }
+    let mut rows = Vec::new();
+    for listed in moves {
+        let mut row = findings::move_cells(listed, cleaner);
+        if !listed.evidence.is_empty() {
+            let evidence = listed.evidence.iter().take(MOST_EVIDENCE);
+            let evidence: Vec<_> = evidence.map(|agreement| cleaner.line(agreement)).collect();
+            row.push(format!("{DIM}same {}{DIM:#}", evidence.join(", ")));
         }
+        rows.push(row);
+    }
+    let _ = write!(
+        out,
+        "{} in the state\n{}",
+        counted(moves.len(), "move"),
+        short_table(rows)
+    );
 }
 
-fn plans(out: &mut String, workspace: &DeploymentReport, cleaner: &Cleaner) {
-    if !workspace.moves.is_empty() {
-        let row = |listed: &crate::propose::moves::Move| {
-            let mut row = findings::move_row(listed, cleaner);
-            row.truncate(2);
-            row.extend((!listed.evidence.is_empty()).then(|| {
-                let evidence = listed
-                    .evidence
-                    .iter()
-                    .take(3)
-                    .map(|agreement| cleaner.line(agreement));
-                format!(
-                    "{DIM}same {}{DIM:#}",
-                    evidence.collect::<Vec<_>>().join(", ")
-                )
-            }));
-            row
-        };
-        let _ = write!(
-            out,
-            "{} in the state\n{}",
-            words::count(workspace.moves.len(), "move"),
-            cut(workspace.moves.iter().map(row).collect())
-        );
-    }
-    for kind in PlanKind::ALL {
-        let Some(outcome) = workspace.outcome(kind) else {
+fn plans(out: &mut String, deployment: &DeploymentReport, cleaner: &Cleaner) {
+    for kind in PlanKind::iter() {
+        let Some(outcome) = deployment.outcome(kind) else {
             continue;
         };
         let style = colour(outcome.assessment().map(|assessment| assessment.verdict));
@@ -152,21 +106,22 @@ fn plans(out: &mut String, workspace: &DeploymentReport, cleaner: &Cleaner) {
             words::headline(outcome)
         );
         match outcome {
-            Outcome::Failed(trouble) => out.extend(
-                cleaner
-                    .lines(&trouble.to_string())
-                    .lines()
-                    .map(|line| format!("  {line}\n")),
-            ),
+            Outcome::Failed(failure) => {
+                for line in cleaner.lines(&failure.to_string()).lines() {
+                    let _ = writeln!(out, "  {line}");
+                }
+            }
             Outcome::Planned(assessment) if kind == PlanKind::Migrated => {
-                rows(out, &assessment.rows, workspace, cleaner)
+                rows(out, &assessment.rows, &deployment.hints, cleaner)
             }
             Outcome::Planned(assessment) => {
-                *out += &cut(assessment
-                    .rows
-                    .iter()
-                    .map(|row| summary(row, cleaner))
-                    .collect())
+                *out += &short_table(
+                    assessment
+                        .rows
+                        .iter()
+                        .map(|row| summary(row, cleaner))
+                        .collect(),
+                )
             }
         }
     }
@@ -175,17 +130,13 @@ fn plans(out: &mut String, workspace: &DeploymentReport, cleaner: &Cleaner) {
 fn summary(row: &Row, cleaner: &Cleaner) -> Vec<String> {
     vec![
         row.action.to_string(),
-        cleaner.name(&row.address),
+        cleaner.name(&row.subject.to_string()),
         cleaner.line(&words::facts(row).join("  ")),
     ]
 }
 
-fn rows(out: &mut String, rows: &[Row], workspace: &DeploymentReport, cleaner: &Cleaner) {
-    let hints: std::collections::HashMap<_, _> = workspace
-        .hints
-        .iter()
-        .map(|hint| (&hint.address, hint))
-        .collect();
+fn rows(out: &mut String, rows: &[Row], hints: &[PairingHint], cleaner: &Cleaner) {
+    let hints: HashMap<_, _> = hints.iter().map(|hint| (&hint.address, hint)).collect();
     let (safe, risky): (Vec<&Row>, Vec<&Row>) =
         rows.iter().partition(|row| row.risk == Verdict::Safe);
     for row in risky {
@@ -195,23 +146,20 @@ fn rows(out: &mut String, rows: &[Row], workspace: &DeploymentReport, cleaner: &
             "  {style}{}{style:#}  {}  ({})",
             row.risk,
             summary(row, cleaner).join("  ").trim_end(),
-            row.origin
+            row.cause
         );
         let _ = writeln!(out, "      {}", cleaner.line(&row.why));
         let telling = row
             .attributes
             .iter()
             .filter(|change| change.forces_replacement || !row.action.destroys());
-        out.extend(
-            telling
-                .take(MOST_ATTRIBUTES)
-                .map(|change| format!("      {}\n", cleaner.line(&words::change(change)))),
-        );
-        if let Some(hint) = hints.get(&row.address) {
-            let new = if let [only] = &hint.candidates[..] {
-                only.as_str()
-            } else {
-                "NEW"
+        for change in telling.take(MOST_ATTRIBUTES) {
+            let _ = writeln!(out, "      {}", cleaner.line(&words::change(change)));
+        }
+        if let Some(hint) = row.address().and_then(|address| hints.get(address)) {
+            let new = match &hint.candidates[..] {
+                [only] => only.to_string(),
+                _ => "NEW".to_owned(),
             };
             let option = shell_words(["--rename", &format!("{}={new}", hint.stored_as)]);
             let _ = writeln!(
@@ -222,80 +170,76 @@ fn rows(out: &mut String, rows: &[Row], workspace: &DeploymentReport, cleaner: &
             );
         }
     }
-    let with_origin =
-        |row: &Row| [summary(row, cleaner), vec![format!("({})", row.origin)]].concat();
-    *out += &cut(safe.into_iter().map(with_origin).collect());
+    let with_cause = |row: &Row| [summary(row, cleaner), vec![format!("({})", row.cause)]].concat();
+    *out += &short_table(safe.into_iter().map(with_cause).collect());
 }
 
-fn conclusion(record: &RehearsalReport, cleaner: &Cleaner) -> String {
-    let style = colour(record.verdict());
+fn conclusion(report: &RehearsalReport, cleaner: &Cleaner) -> String {
+    let style = colour(report.verdict());
     let mut out = format!(
         "Verdict: {style}{}{style:#}\n",
-        words::qualified_verdict(record)
+        words::qualified_verdict(report)
     );
-    let blockers = record.blockers();
-    let mut names: Vec<&str> = blockers.iter().map(|row| row.accept_as.as_str()).collect();
-    names.extend(
-        record
-            .open_obstacles()
-            .filter_map(|obstacle| obstacle.allow.as_deref()),
-    );
-    let mut seen = std::collections::HashSet::new();
-    names.retain(|name| seen.insert(*name));
-    if !names.is_empty() {
-        let _ = writeln!(
-            out,
-            "To go on regardless, accept each of these. Whatever holds data needs its exact address."
-        );
-        out += &cut(names
-            .iter()
-            .map(|name| vec![cleaner.name(&shell_words(["--allow", name]))])
-            .collect());
-    } else if !record.accepted().is_empty() {
-        let _ = writeln!(
-            out,
-            "You accepted {}.",
-            words::count(record.accepted().len(), "planned change")
-        );
+    let mut names: Vec<String> = report
+        .blockers()
+        .iter()
+        .map(|row| row.accept_as.clone())
+        .collect();
+    for obstacle in report.open_obstacles() {
+        if let Some(name) = &obstacle.name {
+            names.push(name.to_string());
+        }
     }
-    if record.status == Status::NothingToDo {
+    let mut seen = HashSet::new();
+    names.retain(|name| seen.insert(name.clone()));
+    let accepted = report.accepted_rows().len();
+    if !names.is_empty() {
+        out += "To go on regardless, accept each of these. Whatever holds data needs its exact address.\n";
+        let option = |name: &String| vec![cleaner.name(&shell_words(["--allow", name]))];
+        out += &short_table(names.iter().map(option).collect());
+    } else if accepted > 0 {
+        let _ = writeln!(out, "You accepted {}.", counted(accepted, "planned change"));
+    }
+    if report.status == Status::NothingToDo {
         let _ = writeln!(
             out,
             "Nothing to write: the files and the state are ready for {}.",
-            record.target
+            report.target
         );
     }
     out
 }
 
-pub fn committed(record: &RehearsalReport, cleaner: &Cleaner) -> String {
-    let states = record
-        .workspaces
+pub fn committed(report: &RehearsalReport, cleaner: &Cleaner) -> String {
+    let states = report
+        .deployments
         .iter()
-        .filter(|workspace| workspace.is_pushed)
+        .filter(|deployment| deployment.is_pushed)
         .count();
     let good = colour(Some(Verdict::Safe));
     let mut out = format!(
         "\n{good}Committed{good:#} {} and {}.\n",
-        words::count(record.files.len(), "file"),
-        words::count(states, "state")
+        counted(report.files.len(), "file"),
+        counted(states, "state")
     );
-    for workspace in &record.workspaces {
-        let Some(outcome) = &workspace.in_place else {
+    for deployment in &report.deployments {
+        let Some(outcome) = &deployment.in_place else {
             continue;
         };
+        let id = cleaner.name(&deployment.id.to_string());
         let _ = writeln!(
             out,
-            "Plan of {} in its real folder: {}",
-            cleaner.name(&workspace.place()),
+            "Plan of {id} in its real folder: {}",
             words::headline(outcome)
         );
         match outcome {
-            Outcome::Planned(assessment) => rows(&mut out, &assessment.rows, workspace, cleaner),
-            Outcome::Failed(trouble) => out += &(cleaner.lines(&trouble.to_string()) + "\n"),
+            Outcome::Planned(assessment) => {
+                rows(&mut out, &assessment.rows, &deployment.hints, cleaner)
+            }
+            Outcome::Failed(failure) => out += &(cleaner.lines(&failure.to_string()) + "\n"),
         }
     }
-    if record.is_blocked() {
+    if report.is_blocked() {
         let bad = colour(None);
         let _ = writeln!(
             out,
@@ -303,11 +247,9 @@ pub fn committed(record: &RehearsalReport, cleaner: &Cleaner) -> String {
         );
     }
     let _ = writeln!(out, "\n{BOLD}Next steps{BOLD:#}");
-    out.extend(
-        (1..)
-            .zip(&record.next_steps)
-            .map(|(number, step)| format!("  {number}. {}\n", cleaner.name(step))),
-    );
+    for (number, step) in (1..).zip(&report.next_steps) {
+        let _ = writeln!(out, "  {number}. {}", cleaner.name(&step.to_string()));
+    }
     out
 }
 
@@ -319,14 +261,15 @@ pub fn undo(undo: &Undo, cleaner: &Cleaner) -> String {
     let states = undo
         .states
         .iter()
-        .map(|state| vec!["state".to_owned(), cleaner.name(state)]);
-    format!(
+        .map(|id| vec!["state".to_owned(), cleaner.name(&id.to_string())]);
+    let mut out = format!(
         "To undo, from the {} of {}:\n{}",
         undo.operation,
         undo.at.strftime("%F %T UTC"),
-        cut(states.chain(files).collect())
-    ) + &undo
-        .caution()
-        .map(|caution| format!("{BOLD}{caution}{BOLD:#}\n"))
-        .unwrap_or_default()
+        short_table(states.chain(files).collect())
+    );
+    if let Some(caution) = undo.caution() {
+        let _ = writeln!(out, "{BOLD}{caution}{BOLD:#}");
+    }
+    out
 }

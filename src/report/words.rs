@@ -1,13 +1,8 @@
 //! Phrases that the reports and the screens share.
 
-use crate::migration::record::PairingHint;
-use crate::migration::{Outcome, Refresh, RehearsalReport};
+use crate::migration::{Outcome, PairingHint, Refresh, RehearsalReport};
 use crate::plan::{Action, AttributeChange, Row, Verdict};
 use crate::propose::Resolution;
-
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
 
 /// A phrase with a capital, unless it starts with a name, and a full stop.
 pub fn sentence(phrase: &str) -> String {
@@ -38,13 +33,13 @@ pub fn verdict(verdict: Option<Verdict>) -> String {
 }
 
 /// The verdict with its limit, if it has one.
-pub fn qualified_verdict(record: &RehearsalReport) -> String {
-    let limit = if record.refresh == Refresh::Skipped {
+pub fn qualified_verdict(report: &RehearsalReport) -> String {
+    let limit = if report.refresh == Refresh::Skipped {
         " (without refresh)"
     } else {
         ""
     };
-    format!("{}{limit}", verdict(record.verdict()))
+    format!("{}{limit}", verdict(report.verdict()))
 }
 
 pub fn headline(outcome: &Outcome) -> &str {
@@ -55,17 +50,19 @@ pub fn headline(outcome: &Outcome) -> &str {
 
 /// A row's id and size, and the attributes that force its replacement or are updated.
 pub fn facts(row: &Row) -> Vec<String> {
-    let forcing =
-        (!row.forcing.is_empty()).then(|| format!("forced by {}", row.forcing.join(", ")));
-    let deposed = row.deposed.then(|| "deposed".to_owned());
-    let is_update = row.action == Action::Update
-        && !row.attributes.is_empty()
-        && !row.address.starts_with("output.");
-    let updated = is_update.then(|| format!("changes {}", row.changed_attributes().join(", ")));
-    [row.id.clone(), row.size.clone(), deposed, forcing, updated]
-        .into_iter()
-        .flatten()
-        .collect()
+    let mut facts = Vec::new();
+    facts.extend(row.id.clone());
+    facts.extend(row.size.clone());
+    if row.deposed {
+        facts.push("deposed".to_owned());
+    }
+    if !row.forcing.is_empty() {
+        facts.push(format!("forced by {}", row.forcing.join(", ")));
+    }
+    if row.action == Action::Update && !row.attributes.is_empty() && row.address().is_some() {
+        facts.push(format!("changes {}", row.changed_attributes().join(", ")));
+    }
+    facts
 }
 
 pub fn change(change: &AttributeChange) -> String {
@@ -91,15 +88,18 @@ pub fn hint(hint: &PairingHint) -> String {
                 .collect();
             format!("It resembles {only}, but differs in {}.", paths.join(", "))
         }
-        several => format!("It could equally be any of {}.", several.join(", ")),
+        several => {
+            let names: Vec<String> = several.iter().map(ToString::to_string).collect();
+            format!("It could equally be any of {}.", names.join(", "))
+        }
     }
 }
 
-pub fn versions(record: &RehearsalReport) -> String {
-    let today = record
+pub fn versions(report: &RehearsalReport) -> String {
+    let today = report
         .today
         .as_ref()
         .map(|today| format!("{today} → "))
         .unwrap_or_default();
-    format!("{today}{}", record.target)
+    format!("{today}{}", report.target)
 }

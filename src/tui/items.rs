@@ -77,7 +77,11 @@ pub fn list(analysis: &Analysis, cleaner: &Cleaner) -> Vec<Entry<Item>> {
     let moved = |listed: &Move| {
         Entry::new(
             Item::Move(listed.clone()),
-            &format!("{} {}", listed.from, listed.to),
+            &format!(
+                "{} {}",
+                listed.moved.old_text(),
+                listed.moved.new_text().unwrap_or_default()
+            ),
         )
     };
     section(
@@ -112,7 +116,7 @@ pub fn list(analysis: &Analysis, cleaner: &Cleaner) -> Vec<Entry<Item>> {
 pub fn plan_rows(record: &RehearsalReport, kind: PlanKind) -> Vec<Entry<PlanItem>> {
     let mut rows: Vec<(&Row, PlanItem)> = Vec::new();
     for (workspace, outcome) in record
-        .workspaces
+        .deployments
         .iter()
         .map(|workspace| workspace.outcome(kind))
         .enumerate()
@@ -134,13 +138,13 @@ pub fn plan_rows(record: &RehearsalReport, kind: PlanKind) -> Vec<Entry<PlanItem
     }
     rows.sort_by_key(|(row, _)| std::cmp::Reverse(row.risk));
     let entry = |(row, item): (&Row, PlanItem)| {
-        let place = record.workspaces[item.workspace].place();
+        let place = record.deployments[item.workspace].id.to_string();
         Entry::new(
             item,
             &format!(
                 "{} {} {} {place}",
                 row.action,
-                row.address,
+                row.subject,
                 row.id.as_deref().unwrap_or_default()
             ),
         )
@@ -151,7 +155,7 @@ pub fn plan_rows(record: &RehearsalReport, kind: PlanKind) -> Vec<Entry<PlanItem
 impl PlanItem {
     pub fn row(self, record: &RehearsalReport) -> Option<&Row> {
         record
-            .workspaces
+            .deployments
             .get(self.workspace)?
             .outcome(self.kind)?
             .assessment()?

@@ -8,7 +8,8 @@ use std::thread::ThreadId;
 use super::items::Item;
 use super::rows::Entry;
 use crate::migration::{
-    Analysis, Binaries, Error, Options, Outcome, Recovery, Rehearsal, RehearsalReport, Step, Undo,
+    Accepted, Analysis, Binaries, DeploymentId, Error, Options, Outcome, Recovery, Rehearsal,
+    RehearsalReport, Step, Undo,
 };
 use crate::propose::Decisions;
 use crate::report::diff::DiffLine;
@@ -37,7 +38,7 @@ pub enum Job {
     Commit(Box<Rehearsal>),
     Undo {
         options: Options,
-        allow: Vec<String>,
+        accepted: Accepted,
     },
     Recover(Options),
     Install(Options, Request),
@@ -81,7 +82,7 @@ pub enum Answer {
         undoable: Option<Undo>,
     },
     Rehearsed(Rehearsal),
-    PlannedWithoutMoves(Vec<Outcome>),
+    PlannedWithoutMoves(std::collections::BTreeMap<DeploymentId, Outcome>),
     Committed(RehearsalReport, Option<Undo>),
     Undone,
     Recovered(Vec<Recovery>),

@@ -10,7 +10,6 @@ mod items;
 pub mod keymap;
 mod message;
 mod rows;
-mod saved;
 mod terminal;
 mod view;
 mod worker;

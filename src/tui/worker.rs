@@ -23,7 +23,7 @@ pub fn start(work: Work, context: &Context, cleaner: &Cleaner, sender: Sender<Me
             Work::CheckFiles(rehearsal) => {
                 let changed = rehearsal
                     .changed_file()
-                    .unwrap_or_else(|_| Some(rehearsal.analysis.sites[0].root.clone()));
+                    .unwrap_or_else(|_| Some(rehearsal.analysis.home.clone()));
                 changed.map(|path| Message::FileChanged(rehearsal, path))
             }
         }));
@@ -54,7 +54,7 @@ fn run(
     sender: &Sender<Message>,
 ) -> Result<Answer, Error> {
     let toolbox = |options: &Options| Binaries::new(&options.terraform, context);
-    let undoable = |options: &Options| migration::undoable(&options.roots[0]).ok();
+    let undoable = |options: &Options| migration::undoable(options.home()).ok();
     let analysed = |analysis: Analysis| {
         let (items, undoable) = (items::list(&analysis, cleaner), undoable(&analysis.options));
         Answer::Analysed {
@@ -64,11 +64,11 @@ fn run(
         }
     };
     Ok(match job {
-        Job::Scan(options) => analysed(Analysis::take(&options, Access::Files, context)?),
+        Job::Scan(options) => analysed(migration::analyse(&options, Access::Files, context)?),
         Job::Connect(options) => {
             let toolbox = toolbox(&options)?;
             let _ = sender.send(Message::Binaries(toolbox.clone(), toolbox.all()));
-            analysed(Analysis::take(
+            analysed(migration::analyse(
                 &options,
                 Access::Everything(&toolbox),
                 context,
@@ -85,14 +85,8 @@ fn run(
             migration::commit(&rehearsal, context)?,
             undoable(&rehearsal.analysis.options),
         ),
-        Job::Undo { options, allow } => {
-            migration::undo(
-                &options.roots[0],
-                &options,
-                &allow,
-                &toolbox(&options)?,
-                context,
-            )?;
+        Job::Undo { options, accepted } => {
+            migration::undo(&options, &accepted, &toolbox(&options)?, context)?;
             Answer::Undone
         }
         Job::Recover(options) => {

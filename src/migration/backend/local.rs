@@ -5,9 +5,11 @@ use std::path::{Path, PathBuf};
 
 use rustix::fs::{FlockOperation, fcntl_lock};
 
-use super::{DEFAULT_WORKSPACE, Settings};
+use super::settings::Settings;
+use super::snapshot::Snapshot;
+use crate::migration::id::{DEFAULT_WORKSPACE, DeploymentId};
 use crate::migration::{Error, disk};
-use crate::state::{MAX_BYTES, StateError};
+use crate::state::{MAX_BYTES, State, StateError};
 
 impl Settings {
     pub fn state_file(&self, workspace: &str) -> PathBuf {
@@ -36,6 +38,24 @@ impl Settings {
     }
 }
 
+/// Reads a local state without any binary.
+pub fn read_local(settings: &Settings, workspace: &str) -> Result<Snapshot, Error> {
+    let path = settings.state_file(workspace);
+    Snapshot::parse(read(&path)?, &path.display())
+}
+
+/// Puts a state where a local backend with these settings finds it.
+pub fn write_local(settings: &Settings, workspace: &str, state: &State) -> Result<(), Error> {
+    let path = settings.state_file(workspace);
+    if let Some(folder) = path.parent() {
+        fs_err::create_dir_all(folder)?;
+    }
+    if !state.holds_nothing() {
+        fs_err::write(path, state.to_json())?;
+    }
+    Ok(())
+}
+
 /// A state file's bytes; none if it is missing, as Terraform takes an empty one too.
 pub fn read(path: &Path) -> Result<Vec<u8>, Error> {
     match disk::if_present(fs_err::metadata(path))? {
@@ -49,20 +69,16 @@ pub fn read(path: &Path) -> Result<Vec<u8>, Error> {
 }
 
 /// Replaces a state that no binary can push over, under Terraform's own lock, if it still is `expected`.
-pub fn swap(path: &Path, expected: &[u8], new: &[u8]) -> Result<(), Error> {
+pub fn swap(id: &DeploymentId, path: &Path, expected: &[u8], new: &[u8]) -> Result<(), Error> {
     let path = fs_err::canonicalize(path)?;
     let mut file = fs_err::File::options().read(true).write(true).open(&path)?;
-    fcntl_lock(file.file(), FlockOperation::NonBlockingLockExclusive).map_err(|_| {
-        Error::Backend(format!(
-            "{} is locked by a running Terraform",
-            path.display()
-        ))
-    })?;
+    fcntl_lock(file.file(), FlockOperation::NonBlockingLockExclusive)
+        .map_err(|_| Error::StateFileLocked(path.clone()))?;
     // Closing any other descriptor of the file would drop the lock.
     let mut current = Vec::new();
     file.read_to_end(&mut current)?;
     if current != expected {
-        return Err(Error::StateChanged(path.display().to_string()));
+        return Err(Error::StateChanged(id.clone()));
     }
     Ok(disk::replace(&path, new, disk::PRIVATE)?)
 }

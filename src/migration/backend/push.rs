@@ -4,9 +4,8 @@ use std::borrow::Cow;
 use std::fs::File;
 use std::path::Path;
 
-use super::{Connection, Snapshot, local};
-use crate::migration::Error;
-use crate::migration::journal::PushMark;
+use super::{Connection, PushMark, Snapshot, local};
+use crate::migration::{DeploymentId, Error};
 use crate::state::{Format, State};
 use crate::terraform::{Binary, Invocation, Output};
 use crate::version::Release;
@@ -23,7 +22,7 @@ const REFUSALS: [&str; 4] = [
 #[derive(Clone, Copy)]
 pub struct Attempt<'a> {
     /// The push inherits it. So one that outlives this process keeps the lock, and the next run waits for it.
-    pub lock: Option<&'a File>,
+    pub lock: &'a File,
     pub mark: &'a PushMark,
 }
 
@@ -43,11 +42,20 @@ impl Attempt<'_> {
         Ok(result)
     }
 
-    fn swap_file(&self, path: &Path, expected: &[u8], new: &[u8]) -> Result<(), Error> {
+    fn swap_file(
+        &self,
+        id: &DeploymentId,
+        path: &Path,
+        expected: &[u8],
+        new: &[u8],
+    ) -> Result<(), Error> {
         let is_refused = |result: &Result<(), Error>| {
-            matches!(result, Err(Error::StateChanged(_) | Error::Backend(_)))
+            matches!(
+                result,
+                Err(Error::StateChanged(_) | Error::StateFileLocked(_))
+            )
         };
-        self.write(|| local::swap(path, expected, new), is_refused)?
+        self.write(|| local::swap(id, path, expected, new), is_refused)?
     }
 }
 
@@ -70,7 +78,7 @@ impl Connection {
                 .clone()
                 .with_position(goal.lineage(), current.state.serial());
             stored = converted.to_json().into();
-            attempt.swap_file(&file, original, &stored)?;
+            attempt.swap_file(&self.id(workspace), &file, original, &stored)?;
         }
         let writer = if goal.format() == Format::V3 {
             Release::V0_11
@@ -78,7 +86,7 @@ impl Connection {
             goal.release()
         };
         let seen = self
-            .toolbox
+            .binaries
             .pusher(writer)
             .and_then(|binary| Ok((binary, self.pull_with(binary, workspace)?)));
         let cannot_read = match seen {
@@ -97,22 +105,23 @@ impl Connection {
             let next = goal
                 .clone()
                 .with_position(goal.lineage(), current.state.serial() + 1);
-            return attempt.swap_file(&file, &stored, &next.to_json());
+            return attempt.swap_file(&self.id(workspace), &file, &stored, &next.to_json());
         }
         if lacks_binary || !is_unreadable_for(writer, &current.state) {
             return Err(cannot_read);
         }
-        let stone = via.map_or_else(
-            || Snapshot::placeholder(goal),
-            |via| Snapshot::parse(via.to_json(), &workspace),
-        )?;
-        self.push(workspace, current, None, &stone.state, attempt)?;
-        let binary = self.toolbox.pusher(writer)?;
+        // The binary cannot read the stored state, so 0.11 first replaces it with one that it can.
+        let interim = match via {
+            Some(via) => Snapshot::parse(via.to_json(), &workspace)?,
+            None => Snapshot::placeholder(goal)?,
+        };
+        self.push(workspace, current, None, &interim.state, attempt)?;
+        let binary = self.binaries.pusher(writer)?;
         self.swap(
             binary,
             workspace,
             self.pull_with(binary, workspace)?,
-            &stone,
+            &interim,
             goal,
             attempt,
         )
@@ -151,15 +160,13 @@ impl Connection {
         {
             return Err(Error::ObjectLost(format!(
                 "the state of {}",
-                self.describe(workspace)
+                self.id(workspace)
             )));
         }
-        let mut push = self.call(binary, workspace, |folder| {
+        let push = self.call(binary, workspace, |folder| {
             Invocation::state_push(folder, &document)
         })?;
-        if let Some(lock) = attempt.lock {
-            push = push.stdin(lock.try_clone()?);
-        }
+        let push = push.stdin(attempt.lock.try_clone()?);
         let is_refused = |output: &Output| {
             !output.succeeded()
                 && REFUSALS
@@ -179,7 +186,7 @@ impl Connection {
         match self.expect_unchanged(workspace, current) {
             Err(changed @ Error::StateChanged(_)) => Err(changed),
             _ => Err(self.context.failure(
-                format!("Pushing the state of {}", self.describe(workspace)),
+                format!("Pushing the state of {}", self.id(workspace)),
                 &output.complaint(),
             )),
         }
@@ -194,7 +201,7 @@ impl Connection {
         if same_lineage && now.state.fingerprint() == expected.state.fingerprint() {
             Ok(now.state.serial())
         } else {
-            Err(Error::StateChanged(self.describe(workspace)))
+            Err(Error::StateChanged(self.id(workspace)))
         }
     }
 }

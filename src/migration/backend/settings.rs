@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
+use super::kind::BackendKind;
 use crate::config::{self, Backend};
-use crate::migration::{Context, Error, disk};
+use crate::migration::{Context, Error, UsageError, disk, locate};
 use crate::secrets::is_secret_name;
 
-const LOCAL: &str = "local";
 /// Settings that name a file, which must still be found from another folder.
 const FILE_SETTINGS: [&str; 12] = [
     "credentials",
@@ -62,7 +62,7 @@ const LOCAL_SETTINGS: [&str; 2] = ["path", "workspace_dir"];
 
 #[derive(Clone)]
 pub struct Settings {
-    pub kind: String,
+    pub kind: BackendKind,
     /// The settings that say where the state is and that come from outside the backend block. With other values
     /// for them, the same files serve other states.
     pub open: Vec<String>,
@@ -92,18 +92,17 @@ impl Settings {
         given: &[String],
     ) -> Result<(), Error> {
         let Some(block) = block else {
-            return given
-                .first()
-                .map_or(Ok(()), |_| Err(Error::NoBackendBlock(root.to_owned())));
+            if given.is_empty() {
+                return Ok(());
+            }
+            return Err(UsageError::NoBackendBlock(root.to_owned()).into());
         };
-        if block.kind == LOCAL
+        if BackendKind::of(Some(block)).is_local()
             && let Some(name) = read_given(root, given)?
                 .keys()
                 .find(|name| !LOCAL_SETTINGS.contains(&name.as_str()))
         {
-            return Err(Error::Option(format!(
-                "--backend-config: the local backend has no setting {name:?}"
-            )));
+            return Err(UsageError::UnknownLocalSetting(name.clone()).into());
         }
         Ok(())
     }
@@ -120,14 +119,15 @@ impl Settings {
             .data_dir(root)
             .join("terraform.tfstate");
         let cached = read_cache(&cache_path)?;
-        let kind = block.map_or(LOCAL, |block| &block.kind);
-        if let Some(cached) = cached.as_ref().filter(|cached| cached.kind != kind) {
-            return Err(Error::Backend(format!(
-                "{} says that the state is in the {} backend, but the configuration says {kind}; \
-                 run `terraform init` to settle where it is",
-                cache_path.display(),
-                cached.kind
-            )));
+        let kind = BackendKind::of(block);
+        if let Some(cached) = &cached
+            && BackendKind::from(cached.kind.as_str()) != kind
+        {
+            return Err(Error::BackendKindsDiffer {
+                cache: cache_path,
+                cached: cached.kind.clone(),
+                declared: kind.to_string(),
+            });
         }
         let declared = block
             .map(|block| block.settings.clone())
@@ -141,10 +141,7 @@ impl Settings {
                     .get(&name)
                     .is_some_and(|declared| differ(declared, &value));
                 if disputed && !given.contains_key(&name) {
-                    return Err(Error::Backend(format!(
-                        "the backend block and the last `terraform init` disagree on `{name}`; \
-                         say which is right with --backend-config {name}=VALUE"
-                    )));
+                    return Err(Error::BackendSettingsDiffer(name));
                 }
                 values.entry(name).or_insert(value);
             }
@@ -174,7 +171,7 @@ impl Settings {
                 *text = root.join(&*text).to_string_lossy().into_owned();
             }
         }
-        if kind == LOCAL {
+        if kind.is_local() {
             for (name, default) in [
                 ("path", "terraform.tfstate"),
                 ("workspace_dir", "terraform.tfstate.d"),
@@ -189,11 +186,7 @@ impl Settings {
                 );
             }
         }
-        Ok(Self {
-            kind: kind.to_owned(),
-            open,
-            values,
-        })
+        Ok(Self { kind, open, values })
     }
 
     /// A local backend whose states lie in `folder`.
@@ -204,7 +197,7 @@ impl Settings {
             ("workspace_dir".to_owned(), path("workspaces")),
         ];
         Self {
-            kind: LOCAL.into(),
+            kind: BackendKind::Local,
             open: Vec::new(),
             values: values.into_iter().collect(),
         }
@@ -223,7 +216,7 @@ impl Settings {
     }
 
     pub fn is_local(&self) -> bool {
-        self.kind == LOCAL
+        self.kind.is_local()
     }
 
     /// The settings that name the state.
@@ -256,7 +249,7 @@ impl Settings {
     }
 
     pub fn configuration(&self) -> String {
-        configuration(&self.kind, &self.values)
+        configuration(&self.kind.to_string(), &self.values)
     }
 
     /// The same settings as a file for `init -backend-config`.
@@ -274,7 +267,7 @@ fn may_choose_the_state(name: &str) -> bool {
 /// Without the values, which may be credentials.
 impl fmt::Debug for Settings {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.kind.fmt(f)
+        write!(f, "{}", self.kind)
     }
 }
 
@@ -284,8 +277,8 @@ pub fn configuration(kind: &str, values: &Map<String, Value>) -> String {
 }
 
 /// The kind of backend that `init` has configured in a data folder.
-pub fn configured_kind(data_dir: &Path) -> Result<Option<String>, Error> {
-    Ok(read_cache(&data_dir.join("terraform.tfstate"))?.map(|cached| cached.kind))
+pub fn configured_kind(data_dir: &Path) -> Result<Option<BackendKind>, Error> {
+    Ok(read_cache(&data_dir.join("terraform.tfstate"))?.map(|cached| cached.kind.as_str().into()))
 }
 
 fn read_cache(path: &Path) -> Result<Option<Cached>, Error> {
@@ -306,11 +299,10 @@ fn read_given(root: &Path, given: &[String]) -> Result<Map<String, Value>, Error
     let mut values = Map::new();
     for item in given {
         match item.split_once('=') {
-            Some((name, value)) => drop(values.insert(name.trim().to_owned(), value.into())),
-            None => values.extend(config::read_settings(&crate::migration::options::locate(
-                root,
-                item.as_ref(),
-            ))?),
+            Some((name, value)) => {
+                values.insert(name.trim().to_owned(), value.into());
+            }
+            None => values.extend(config::read_settings(&locate(root, item.as_ref()))?),
         }
     }
     Ok(values)

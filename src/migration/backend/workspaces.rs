@@ -1,8 +1,10 @@
-//! Lists a backend's workspaces with every release at hand, which also shows which of them can open it.
+//! Lists a backend's workspaces with every installed release, which also shows which of them can open it.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Connection, DEFAULT_WORKSPACE};
+use super::Connection;
+use crate::migration::id::DEFAULT_WORKSPACE;
+use crate::migration::threads::joined;
 use crate::migration::{Error, disk};
 use crate::terraform::{Binary, Invocation};
 use crate::version::Release;
@@ -24,7 +26,7 @@ impl Connection {
                 refusals,
             });
         }
-        let binaries: Vec<&Binary> = self.toolbox.from(Release::V0_11).collect();
+        let binaries: Vec<&Binary> = self.binaries.at_least(Release::V0_11).collect();
         let (oldest, later) = binaries
             .split_first()
             .ok_or(Error::NeedsBinary(Release::V0_11))?;
@@ -35,7 +37,7 @@ impl Connection {
                 .iter()
                 .map(|binary| scope.spawn(|| self.list_with(binary)))
                 .collect();
-            answers.extend(threads.into_iter().map(crate::migration::joined));
+            answers.extend(threads.into_iter().map(joined));
         });
         let (mut names, mut first_error) = (BTreeSet::new(), None);
         for (binary, answer) in binaries.iter().zip(answers) {
@@ -48,7 +50,9 @@ impl Connection {
                 }
             }
         }
-        if let Some(error) = first_error.filter(|_| refusals.len() == binaries.len()) {
+        if refusals.len() == binaries.len()
+            && let Some(error) = first_error
+        {
             return Err(error);
         }
         if let Some(selected) = self

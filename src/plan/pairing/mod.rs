@@ -1,55 +1,19 @@
 //! Finds the destroys and creates of a plan that are one object under two names. It never guesses.
 
 mod evidence;
+mod model;
 mod pool;
+mod wanted;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use serde::{Deserialize, Serialize};
-
-use super::{Action, AttributeChange, Change, Plan, Shown};
+use super::{Action, Change, Plan};
 use crate::state::Address;
+pub use model::{Agreement, Ambiguity, Pair, Pairing};
 use pool::{Paired, Pool};
 
 /// Each round follows references one step further. What is left shows in the next plan.
 const MAX_ROUNDS: usize = 12;
-
-/// Every list is sorted by address.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Pairing {
-    /// One-to-one, equal in everything configured, and with something that identifies the object.
-    pub matches: Vec<Pair>,
-    /// One-to-one and equal, but in nothing that identifies the object. The operator decides.
-    pub suggestions: Vec<Pair>,
-    pub near_misses: Vec<Pair>,
-    pub ambiguous: Vec<Ambiguity>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Pair {
-    /// The instance that would be destroyed.
-    pub from: Address,
-    /// The instance that would be created.
-    pub to: Address,
-    /// The identifying ones first.
-    pub agree: Vec<Agreement>,
-    pub differ: Vec<AttributeChange>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Agreement {
-    pub path: String,
-    pub value: Shown,
-    /// A name, tag or reference, as opposed to a size or zone that many objects share.
-    pub identifying: bool,
-}
-
-/// Objects that fit each other in more than one way.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Ambiguity {
-    pub from: Vec<Address>,
-    pub to: Vec<Address>,
-}
 
 /// After moving the matches, plan and pair again: values that were unknown may then agree.
 pub fn pair(plan: &Plan) -> Pairing {

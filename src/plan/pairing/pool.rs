@@ -3,9 +3,10 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
+use super::wanted::{Wanted, settings};
 use super::{Ambiguity, Pair, Pairing, evidence};
 use crate::plan::Change;
-use crate::plan::values::{Flat, Value, ancestors, is_setting};
+use crate::plan::values::Value;
 use crate::state::Address;
 
 /// How many destroys are tried as the near miss of one create.
@@ -23,16 +24,6 @@ pub struct Pool<'a> {
     matched: HashSet<usize>,
 }
 
-/// What a create asks of the object that it may already be.
-#[derive(Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Wanted<'a> {
-    pub known: BTreeMap<&'a str, &'a str>,
-    computed: BTreeSet<&'a str>,
-    /// Configured but unknown: it neither agrees nor rules anything out.
-    pending: BTreeSet<&'a str>,
-    provider_alias: Option<&'a str>,
-}
-
 /// Creates that want the same, and the destroys that would do.
 struct Claim<'a> {
     wanted: Wanted<'a>,
@@ -46,19 +37,13 @@ struct Claims<'a> {
     on: Vec<Vec<usize>>,
 }
 
-fn settings(flat: &Flat) -> impl Iterator<Item = (&str, &str)> {
-    let settings = flat
-        .iter()
-        .filter(|(path, value)| is_setting(path) && !value.is_blank(path));
-    settings.filter_map(|(path, value)| Some((path.as_str(), value.text()?)))
-}
-
 impl<'a> Pool<'a> {
     pub fn new(destroys: Vec<&'a Change>, creates: Vec<&'a Change>) -> Self {
         let mut index: HashMap<_, Vec<usize>> = HashMap::new();
         for (at, destroy) in destroys.iter().enumerate() {
-            settings(&destroy.raw.before)
-                .for_each(|setting| index.entry(setting).or_default().push(at));
+            for setting in settings(&destroy.raw.before) {
+                index.entry(setting).or_default().push(at);
+            }
         }
         Self {
             destroys,
@@ -177,11 +162,15 @@ impl<'a> Pool<'a> {
             let resolved =
                 source.and_then(|source| self.resolve(path, *paired.get(source.as_ref()?)?));
             match resolved {
-                Some(text) => drop(wanted.known.insert(path, text)),
+                Some(text) => {
+                    wanted.known.insert(path, text);
+                }
                 None if source.is_some() || *value == Value::Withheld => {
                     wanted.pending.insert(path);
                 }
-                None => drop(wanted.computed.insert(path)),
+                None => {
+                    wanted.computed.insert(path);
+                }
             }
         }
         wanted
@@ -196,10 +185,14 @@ impl<'a> Pool<'a> {
             .iter()
             .filter(|(_, value)| **value == Value::Unknown);
         let values = computed.filter_map(|(attribute, _)| old.raw.before.get(attribute)?.text());
-        let mut held: BTreeSet<&str> = values
+        let held: BTreeSet<&str> = values
             .filter(|text| !self.having(path, text).is_empty())
             .collect();
-        held.pop_first().filter(|_| held.is_empty())
+        if held.len() == 1 {
+            held.first().copied()
+        } else {
+            None
+        }
     }
 
     /// Everything connected to one claim through the destroys that it fits.
@@ -210,13 +203,11 @@ impl<'a> Pool<'a> {
         taken: &mut HashSet<usize>,
         settled: &mut HashSet<usize>,
     ) -> Ambiguity {
-        let (mut group, mut queue) = (
-            Ambiguity {
-                from: Vec::new(),
-                to: Vec::new(),
-            },
-            vec![start],
-        );
+        let mut group = Ambiguity {
+            from: Vec::new(),
+            to: Vec::new(),
+        };
+        let mut queue = vec![start];
         while let Some(claim) = queue.pop().map(|position| &claims.all[position]) {
             group
                 .to
@@ -275,39 +266,5 @@ impl<'a> Claims<'a> {
         };
         let is_alone = !self.on[*at].iter().any(|other| is_rival(&self.all[*other]));
         (claim.wanted.pending.is_empty() && is_alone).then_some((claim, *at, create))
-    }
-}
-
-impl Wanted<'_> {
-    fn knows(&self, path: &str) -> bool {
-        let mut from_here = self
-            .known
-            .range(path..)
-            .map(|(known, _)| known)
-            .take_while(|k| k.starts_with(path));
-        from_here.any(|known| ancestors(known).any(|known| known == path))
-    }
-
-    fn fits(&self, destroy: &Change) -> bool {
-        let aliases = self
-            .provider_alias
-            .zip(destroy.raw.provider_alias.as_deref());
-        aliases.is_none_or(|(new, old)| new == old) && self.misses(destroy).next().is_none()
-    }
-
-    /// The paths at which an object is known to differ.
-    fn misses<'s>(&'s self, destroy: &'s Change) -> impl Iterator<Item = &'s str> {
-        let old = &destroy.raw.before;
-        let unequal = self
-            .known
-            .iter()
-            .filter(|(path, text)| old.get(**path).and_then(Value::text) != Some(**text));
-        let is_open = |path: &str| self.computed.contains(path) || self.pending.contains(path);
-        let extra = settings(old).filter(move |(path, _)| {
-            !self.known.contains_key(path) && !ancestors(path).any(is_open)
-        });
-        unequal
-            .map(|(path, _)| *path)
-            .chain(extra.map(|(path, _)| path))
     }
 }

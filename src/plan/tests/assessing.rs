@@ -7,29 +7,27 @@ fn row<'a>(assessment: &'a Assessment, address: &str) -> &'a Row {
     assessment
         .rows
         .iter()
-        .find(|row| row.address == address)
+        .find(|row| row.subject.to_string() == address)
         .unwrap()
 }
 
 fn blockers(assessment: &Assessment, allow: &[&str]) -> Vec<String> {
     let allow: Vec<String> = allow.iter().map(|pattern| (*pattern).to_owned()).collect();
-    assessment
-        .blockers(&allow)
-        .into_iter()
-        .map(|row| row.address.clone())
-        .collect()
+    let allow = AllowPatterns::new(&allow);
+    let blockers = assessment.rows.iter().filter(|row| !allow.accept(row));
+    blockers.map(|row| row.subject.to_string()).collect()
 }
 
 fn judged(entries: Vec<Json>, configuration: FilesAuthor) -> Assessment {
     assess(
         &plan_of(entries),
-        &Case::with(State::empty()).basis(configuration),
+        &Case::with(State::empty()).input(configuration),
     )
 }
 
 #[test]
 fn the_empty_plan_is_safe() {
-    let assessment = assess(&Plan::default(), &Case::new("changes").basis(Rewritten));
+    let assessment = assess(&Plan::default(), &Case::new("changes").input(Rewritten));
     assert_eq!(
         (assessment.verdict, assessment.headline.as_str()),
         (Verdict::Safe, "No changes")
@@ -43,7 +41,7 @@ fn volumes_come_first_and_a_renamed_one_is_one_row() {
     let rows: Vec<_> = assessment
         .rows
         .iter()
-        .map(|r| format!("{}: {} {}", r.risk, r.action, r.address))
+        .map(|r| format!("{}: {} {}", r.risk, r.action, r.subject))
         .collect();
     let expected = [
         "Data at risk: recreate aws_ebs_volume.logs",
@@ -58,17 +56,17 @@ fn volumes_come_first_and_a_renamed_one_is_one_row() {
         "2 volumes would be destroyed and recreated empty, 1 volume destroyed"
     );
     assert_eq!(
-        assessment.rows[0].new_address.as_deref(),
+        assessment.rows[0]
+            .new_address
+            .as_ref()
+            .map(ToString::to_string)
+            .as_deref(),
         Some("aws_ebs_volume.ebs-logs")
     );
     assert!(
         assessment.rows[2]
             .why
             .starts_with("availability_zone cannot change in place")
-    );
-    assert_eq!(
-        serde_json::from_value::<Assessment>(json!(assessment)).unwrap(),
-        assessment
     );
 }
 
@@ -84,7 +82,7 @@ fn pairs_that_the_caller_knows_are_one_row_too() {
             &case.plan(version),
             &AssessmentInput {
                 same_objects,
-                ..case.basis(Untouched)
+                ..case.input(Untouched)
             },
         );
         assert_eq!(
@@ -132,25 +130,21 @@ fn what_today_plans_too_is_already_planned() {
                 &case.plan(version),
                 &AssessmentInput {
                     today: Some(&today),
-                    ..case.basis(Rewritten)
+                    ..case.input(Rewritten)
                 },
             );
-            for row in assessment
-                .rows
-                .iter()
-                .filter(|row| !row.address.starts_with("output."))
-            {
+            for row in assessment.rows.iter().filter(|row| row.address().is_some()) {
                 assert_eq!(
-                    row.origin,
+                    row.cause,
                     ChangeCause::AlreadyPlanned,
                     "{version} {}",
-                    row.address
+                    row.subject
                 );
                 assert_eq!(
                     row.risk == Verdict::Safe,
                     !row.action.destroys(),
                     "{version} {}",
-                    row.address
+                    row.subject
                 );
             }
         }
@@ -168,7 +162,7 @@ fn another_change_to_the_same_resource_is_the_migrations() {
                 &plan,
                 &AssessmentInput {
                     today: Some(&today),
-                    ..case.basis(Rewritten)
+                    ..case.input(Rewritten)
                 },
             ),
             address,
@@ -202,7 +196,7 @@ fn another_change_to_the_same_resource_is_the_migrations() {
     );
     assert_eq!(
         row(
-            &assess(&plan, &case.basis(Rewritten)),
+            &assess(&plan, &case.input(Rewritten)),
             "aws_security_group.web"
         )
         .risk,
@@ -221,16 +215,16 @@ fn a_list_in_another_order_is_another_change() {
         )])
     };
     let (case, today) = (Case::with(State::empty()), update(json!(["x", "y"])));
-    let basis = AssessmentInput {
+    let input = AssessmentInput {
         today: Some(&today),
-        ..case.basis(Rewritten)
+        ..case.input(Rewritten)
     };
     assert_eq!(
-        assess(&update(json!(["x", "y"])), &basis).verdict,
+        assess(&update(json!(["x", "y"])), &input).verdict,
         Verdict::Safe
     );
     assert_eq!(
-        assess(&update(json!(["y", "x"])), &basis).verdict,
+        assess(&update(json!(["y", "x"])), &input).verdict,
         Verdict::NeedsReview
     );
 }
@@ -244,17 +238,17 @@ fn todays_addresses_follow_the_renames() {
         name: old.name.replace("1web", "web"),
         ..old.clone()
     };
-    let basis = AssessmentInput {
+    let input = AssessmentInput {
         today: Some(&today),
         migrated_address,
-        ..case.basis(Rewritten)
+        ..case.input(Rewritten)
     };
     assert_eq!(
         row(
-            &assess(&case.plan("0.12"), &basis),
+            &assess(&case.plan("0.12"), &input),
             "aws_security_group.web"
         )
-        .origin,
+        .cause,
         ChangeCause::AlreadyPlanned
     );
 }
@@ -316,12 +310,12 @@ fn the_folder_excuses_anything_but_a_loss_of_data() {
         &case.plan("0.12"),
         &AssessmentInput {
             folder_only,
-            ..case.basis(Rewritten)
+            ..case.input(Rewritten)
         },
     );
     let copy = row(&assessment, "null_resource.copy");
     assert_eq!(
-        (copy.risk, copy.origin),
+        (copy.risk, copy.cause),
         (Verdict::Safe, ChangeCause::RehearsalFolder)
     );
     assert_eq!(
@@ -358,12 +352,12 @@ fn the_catalogue_covers_versions_endings_and_protected_types() {
         assert_eq!(holds(harmless, &[]), None);
     }
     let case = Case::new("changes");
-    let basis = AssessmentInput {
+    let input = AssessmentInput {
         protected: &["random_id".to_owned()],
         ..case.generated()
     };
     assert_eq!(
-        row(&assess(&case.plan("0.12"), &basis), "random_id.gone[0]").risk,
+        row(&assess(&case.plan("0.12"), &input), "random_id.gone[0]").risk,
         Verdict::DataAtRisk
     );
 }
@@ -372,21 +366,20 @@ fn the_catalogue_covers_versions_endings_and_protected_types() {
 fn outputs_that_our_rewrite_changed_need_review() {
     let case = Case::new("changes");
     for version in ["0.12", "0.13", "1.15", "tofu"] {
-        let outputs = |basis: &AssessmentInput| {
-            let rows = assess(&case.plan(version), basis).rows.into_iter();
-            let outputs = rows.filter(|row| {
-                row.address.starts_with("output.") && row.risk == Verdict::NeedsReview
-            });
+        let outputs = |input: &AssessmentInput| {
+            let rows = assess(&case.plan(version), input).rows.into_iter();
+            let outputs =
+                rows.filter(|row| row.address().is_none() && row.risk == Verdict::NeedsReview);
             outputs
                 .map(|r| {
                     format!(
                         "{} {} {}",
-                        r.address, r.attributes[0].before, r.attributes[0].after
+                        r.subject, r.attributes[0].before, r.attributes[0].after
                     )
                 })
                 .collect()
         };
-        let changed: Vec<String> = outputs(&case.basis(Rewritten));
+        let changed: Vec<String> = outputs(&case.input(Rewritten));
         assert_eq!(
             changed,
             [
@@ -401,7 +394,7 @@ fn outputs_that_our_rewrite_changed_need_review() {
         assert_eq!(
             outputs(&AssessmentInput {
                 renamed_outputs,
-                ..case.basis(Rewritten)
+                ..case.input(Rewritten)
             })
             .len(),
             3
@@ -420,7 +413,7 @@ fn rows_hold_no_secret() {
         .attributes()["result"];
     for version in ["0.11", "0.12", "0.13", "1.15", "tofu"] {
         let plan = case.plan(version);
-        let shown = format!("{plan:?} {}", json!(assess(&plan, &case.basis(Rewritten))));
+        let shown = format!("{plan:?} {:?}", assess(&plan, &case.input(Rewritten)));
         assert!(
             !shown.contains(password) && !shown.contains("hidden-value"),
             "{version}"
@@ -439,9 +432,9 @@ fn only_what_kops_generated_is_trusted_without_a_plan_of_today() {
     );
     let plan = case.read(&document(vec![create]), "").unwrap();
     assert_eq!(assess(&plan, &case.generated()).verdict, Verdict::Safe);
-    let unknown = assess(&plan, &case.basis(Unknown));
+    let unknown = assess(&plan, &case.input(Unknown));
     assert_eq!(
-        (unknown.verdict, unknown.rows[0].origin),
+        (unknown.verdict, unknown.rows[0].cause),
         (Verdict::NeedsReview, ChangeCause::Unknown)
     );
 }
@@ -468,7 +461,7 @@ fn an_update_of_what_holds_data_needs_review_unless_it_is_of_tags_or_planned_tod
             &shorter,
             &AssessmentInput {
                 today: Some(&shorter),
-                ..case.basis(Rewritten)
+                ..case.input(Rewritten)
             }
         )
         .verdict,

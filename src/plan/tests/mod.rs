@@ -53,8 +53,8 @@ impl Case {
         }
     }
 
-    fn context(&self) -> Context<'_> {
-        Context {
+    fn context(&self) -> PlanContext<'_> {
+        PlanContext {
             state: &self.state,
             schemas: &self.schemas,
             secrets: &self.secrets,
@@ -82,7 +82,7 @@ impl Case {
         }
     }
 
-    fn basis(&self, configuration: FilesAuthor) -> AssessmentInput<'_> {
+    fn input(&self, configuration: FilesAuthor) -> AssessmentInput<'_> {
         AssessmentInput::new(&self.state, configuration, &self.secrets)
     }
 
@@ -90,7 +90,7 @@ impl Case {
     fn generated(&self) -> AssessmentInput<'_> {
         AssessmentInput {
             is_generated: &|_| true,
-            ..self.basis(FilesAuthor::Unknown)
+            ..self.input(FilesAuthor::Unknown)
         }
     }
 }

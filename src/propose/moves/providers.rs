@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::declared::Declared;
-use super::{Cause, MovePlan};
+use super::model::{Cause, MovePlan, Moved};
 use crate::propose::conventional_name;
 use crate::state::{Address, ModulePath, Moves, ProviderName, ProviderRef, State};
 use crate::syntax::is_identifier;
@@ -24,10 +24,13 @@ pub(super) fn repair(declared: &Declared, state: &State, plan: &mut MovePlan) {
         };
         let (repaired, cause) = repaired(declared, &followed, &plan.moves.destination(address));
         if repaired != followed {
-            plan.note(&text, &repaired, cause);
-            plan.moves
-                .providers
-                .insert(text.to_owned(), repaired.to_string());
+            plan.add(
+                Moved::Provider {
+                    from: text.to_owned(),
+                    to: repaired.to_string(),
+                },
+                cause,
+            );
         }
     }
 }

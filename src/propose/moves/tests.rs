@@ -1,9 +1,15 @@
+use std::collections::BTreeMap;
+
 use serde_json::{Value, json};
 
 use super::*;
+use crate::config::ModuleGraph;
 use crate::config::{LoadOptions, Schemas};
+use crate::propose::Decisions;
 use crate::propose::providers::ProviderChoices;
 use crate::propose::{Inputs, propose};
+use crate::state::State;
+use crate::version::Release;
 
 /// Entries are `(module names, key, provider)`; an empty key only lists the module.
 fn state(entries: &[(&[&str], &str, &str)]) -> State {
@@ -38,7 +44,7 @@ fn moves(
     let stack = ModuleGraph::load(&[folder.path().to_owned()], &LoadOptions::default()).unwrap();
     let renames = renames
         .iter()
-        .map(|(old, new)| (old.to_string(), new.to_string()))
+        .map(|(old, new)| ((*old).into(), (*new).into()))
         .collect();
     let decisions = Decisions {
         renames,
@@ -69,7 +75,13 @@ fn moves(
     Ok(plan
         .listed
         .iter()
-        .map(|listed| format!("{} > {}", listed.from, listed.to))
+        .map(|listed| {
+            format!(
+                "{} > {}",
+                listed.moved.old_text(),
+                listed.moved.new_text().unwrap_or_default()
+            )
+        })
         .collect())
 }
 

@@ -207,15 +207,15 @@ impl<'a> Names<'a> {
         };
         let decided = |symbol| {
             if decisions.renames.is_empty() {
-                None
-            } else {
-                keys(symbol).find_map(|key| decisions.renames.get(&key)?.rsplit('.').next())
+                return None;
             }
+            keys(symbol).find_map(|key| decisions.new_name(&key))
         };
         let mut pending: Vec<_> = (module.outline.symbols())
             .map(|(symbol, location)| (symbol, location, decided(symbol)))
             .filter(|(symbol, _, chosen)| {
-                check_spelling(*symbol).is_err() || chosen.is_some_and(|name| name != symbol.name())
+                check_spelling(*symbol).is_err()
+                    || chosen.as_ref().is_some_and(|name| name != symbol.name())
             })
             .collect();
         if pending.is_empty() {
@@ -252,7 +252,7 @@ impl<'a> Names<'a> {
                     );
                     draft.report(finding.remedy("Choose another name."));
                 };
-                claim(name).map_err(refuse).ok()
+                claim(&name).map_err(refuse).ok()
             });
             let new = accepted.or_else(|| {
                 check_spelling(symbol).err()?;

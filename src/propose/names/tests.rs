@@ -68,9 +68,7 @@ fn the_operators_names_are_used_if_they_are_valid_and_free() {
         ("aws_ebs_volume.1-etcd", "ebs-1-etcd"),
         ("output.cluster_name", "name"),
     ];
-    case.decisions.renames = chosen
-        .map(|(old, new)| (old.to_owned(), new.to_owned()))
-        .into();
+    case.decisions.renames = chosen.map(|(old, new)| (old.into(), new.into())).into();
     let proposal = case.propose();
     assert_eq!(
         renames(&proposal),

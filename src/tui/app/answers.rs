@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::plans::Outdated;
 use super::{App, Ending, Freshness, Overlay, Plans, Problem, Question, WayOn};
-use crate::migration::{Error, PlanKind};
+use crate::migration::{Error, ErrorKind, PlanKind};
 use crate::plan::FailureKind;
 use crate::propose::moves::PairingError;
 use crate::terraform::Binary;
@@ -12,7 +12,6 @@ use crate::tui::items::Tool;
 use crate::tui::keymap::Page;
 use crate::tui::message::{Answer, JobKind, Message};
 use crate::tui::rows::{Entry, Scroll};
-use crate::tui::saved::Saved;
 
 impl App {
     pub fn receive(&mut self, message: Message) {
@@ -118,7 +117,7 @@ impl App {
                 }
                 (self.committed, self.undoable, self.commit_scroll) =
                     (Some(record), undoable, Scroll::default());
-                self.notice = Saved::forget(&self.options)
+                self.notice = crate::migration::forget_decisions(&self.options)
                     .err()
                     .map(|error| error.to_string());
             }
@@ -171,18 +170,16 @@ impl App {
             }
             _ => None,
         };
-        let way_on = match &error {
-            Error::Unfinished(_) | Error::Stuck { .. } if !self.is_read_only => WayOn::FinishCommit,
-            Error::NeedsBinary(_) | Error::PushesUnlocked(_) | Error::TargetTooOld(_) => {
-                WayOn::ChooseBinary
-            }
-            Error::Backend(_) | Error::Terraform { .. } if job == JobKind::Connect => {
+        let way_on = match error.kind() {
+            ErrorKind::Unfinished if !self.is_read_only => WayOn::FinishCommit,
+            ErrorKind::Binary => WayOn::ChooseBinary,
+            ErrorKind::Backend | ErrorKind::Terraform if job == JobKind::Connect => {
                 WayOn::SetBackend
             }
             _ => WayOn::Retry,
         };
         self.problem = Some(Problem {
-            message: error.to_string(),
+            message: error.with_hints(),
             location,
             way_on,
         });
@@ -209,7 +206,7 @@ impl App {
     }
 
     fn ask_for_missing_variables(&mut self) {
-        let troubles = self.plans.iter().flat_map(|plans| plans.record.troubles());
+        let troubles = self.plans.iter().flat_map(|plans| plans.record.failures());
         let missing = troubles
             .filter_map(|trouble| trouble.failure.as_ref())
             .find_map(|failure| match &failure.kind {

@@ -3,21 +3,19 @@
 use std::collections::HashSet;
 
 use super::{App, Question};
-use crate::migration::record::Obstacle;
-use crate::migration::{Error, PlanKind};
-use crate::plan::{Action, Row, Verdict};
+use crate::migration::Obstacle;
+use crate::migration::{Acceptance, Error, PlanKind};
+use crate::plan::{Action, Verdict};
 use crate::propose::{Finding, Rename, check_name, rules};
-use crate::state::Address;
 use crate::terraform::Request;
 use crate::tui::items::{Item, Tool};
 use crate::tui::keymap::{Motion, Page};
 use crate::tui::message::Job;
-use crate::tui::saved::{Acceptance, Saved};
 use crate::version::Release;
 
 impl App {
     pub(super) fn save(&mut self) {
-        if let Err(error) = Saved::keep(&self.options, &self.accepted) {
+        if let Err(error) = crate::migration::save_decisions(&self.options, &self.accepted.items) {
             self.tell(format!("Your decisions cannot be saved: {error}"));
         }
     }
@@ -32,19 +30,17 @@ impl App {
     }
 
     /// The name that a rename will have once the proposal has caught up.
-    pub fn new_name<'a>(&'a self, rename: &'a Rename) -> &'a str {
+    pub fn new_name(&self, rename: &Rename) -> String {
         self.options
             .decisions
-            .renames
-            .get(&rename.key)
-            .and_then(|chosen| chosen.rsplit('.').next())
-            .unwrap_or(&rename.new)
+            .new_name(&rename.key)
+            .unwrap_or_else(|| rename.new.clone())
     }
 
     pub(super) fn ask_for_name(&mut self) {
         match (self.selected_rename(), self.sourceless_provider()) {
             (Some(rename), _) => {
-                let name = self.new_name(rename).to_owned();
+                let name = self.new_name(rename);
                 self.ask(Question::Name(rename.clone().into()), &name);
             }
             (None, Some(name)) => self.ask(Question::ProviderSource(name), ""),
@@ -56,7 +52,7 @@ impl App {
         let Some(analysis) = &self.analysis else {
             return Ok(());
         };
-        check_name(&analysis.stack, &analysis.proposal, rename, name)
+        check_name(&analysis.graph, &analysis.proposal, rename, name)
             .map_err(|error| error.to_string())
     }
 
@@ -65,7 +61,7 @@ impl App {
         let Item::Finding(finding) = self.findings.selected()? else {
             return None;
         };
-        let choices = &self.analysis.as_ref()?.provisions.choices;
+        let choices = &self.analysis.as_ref()?.providers.choices;
         let lacks_source = |name: &&String| {
             choices
                 .source(name, &self.options.decisions.provider_sources)
@@ -191,42 +187,40 @@ impl App {
         let Some((item, row)) = plans.selected(PlanKind::Migrated) else {
             return;
         };
-        let type_of = |text: &str| {
-            text.parse::<Address>()
-                .ok()
-                .map(|address| address.type_name)
-        };
-        let (workspace, hint, wanted) = (
-            &plans.record.workspaces[item.workspace],
-            plans.hint(item, row),
-            type_of(&row.address),
-        );
-        let rows = workspace
-            .migrated
-            .assessment()
-            .into_iter()
-            .flat_map(|assessment| &assessment.rows);
-        let created = rows.filter_map(|row| {
+        let Some(address) = row.address() else { return };
+        let rows = plans.record.deployments[item.workspace].migrated.rows();
+        let created = rows.iter().filter_map(|row| {
             if row.action == Action::Create {
-                Some(&row.address)
+                row.address()
             } else {
                 row.new_address.as_ref()
             }
         });
-        let mut seen: HashSet<&String> = self.options.decisions.renames.values().collect();
-        let candidates: Vec<String> = (hint
-            .into_iter()
-            .flat_map(|hint| &hint.candidates)
-            .chain(created))
-        .filter(|address| type_of(address) == wanted && seen.insert(address))
-        .cloned()
-        .collect();
+        let hinted = plans
+            .hint(item, row)
+            .map_or(&[][..], |hint| &hint.candidates);
+        let mut seen: HashSet<String> = self
+            .options
+            .decisions
+            .renames
+            .values()
+            .map(ToString::to_string)
+            .collect();
+        let mut candidates = Vec::new();
+        for candidate in hinted.iter().chain(created) {
+            if candidate.type_name == address.type_name && seen.insert(candidate.to_string()) {
+                candidates.push(candidate.to_string());
+            }
+        }
         if candidates.is_empty() {
             self.tell("The plan creates nothing of this type that it could become.")
         } else {
             self.ask(
                 Question::Pair {
-                    from: plans.rehearsal.stored_address(item.workspace, &row.address),
+                    from: plans
+                        .rehearsal
+                        .stored_address(plans.deployment(item), address)
+                        .to_string(),
                     candidates,
                 },
                 "",
@@ -240,45 +234,47 @@ impl App {
             .as_ref()?
             .record
             .open_obstacles()
-            .find(|obstacle| obstacle.allow.is_some())
+            .find(|obstacle| obstacle.name.is_some())
     }
 
     pub(super) fn accept(&mut self) {
         if self.page == Page::Commit {
             let name = self
                 .acceptable_obstacle()
-                .and_then(|obstacle| obstacle.allow.clone());
+                .and_then(|obstacle| obstacle.name.clone());
             return name
                 .into_iter()
                 .for_each(|name| self.ask(Question::Waive(name), ""));
         }
-        let Some((_, row)) = self
-            .plans
-            .as_ref()
-            .and_then(|plans| plans.selected(PlanKind::Migrated))
-        else {
+        let Some(plans) = &self.plans else { return };
+        let Some((item, row)) = plans.selected(PlanKind::Migrated) else {
             return;
         };
-        let acceptance = Acceptance::of(row);
-        if !self.accepted.remove(&acceptance) {
-            if row.risk == Verdict::DataAtRisk {
-                return self.ask(Question::GiveUp(row.accept_as.clone(), acceptance), "");
-            }
-            self.accepted.insert(acceptance);
+        let id = plans.deployment(item);
+        if self.accepted.has_item(id, row) {
+            self.accepted.withdraw(id, row);
+        } else if row.risk == Verdict::DataAtRisk {
+            return self.ask(
+                Question::GiveUp(row.accept_as.clone(), Acceptance::of(id, row)),
+                "",
+            );
+        } else {
+            self.accepted.items.insert(Acceptance::of(id, row));
         }
         self.go_on_accepting();
     }
 
     pub(super) fn accept_all(&mut self) {
         let Some(plans) = &self.plans else { return };
-        let shown = plans.rows[PlanKind::Migrated as usize]
-            .shown()
-            .filter_map(|item| item.row(&plans.record));
-        self.accepted.extend(
-            shown
-                .filter(|row: &&Row| row.risk == Verdict::NeedsReview)
-                .map(Acceptance::of),
-        );
+        for item in plans.rows[PlanKind::Migrated as usize].shown() {
+            if let Some(row) = item.row(&plans.record)
+                && row.risk == Verdict::NeedsReview
+            {
+                self.accepted
+                    .items
+                    .insert(Acceptance::of(plans.deployment(*item), row));
+            }
+        }
         self.go_on_accepting();
     }
 
@@ -293,7 +289,7 @@ impl App {
     pub(super) fn apply_acceptances(&mut self) {
         self.plans
             .iter_mut()
-            .for_each(|plans| plans.allow(&self.allow, &self.accepted));
+            .for_each(|plans| plans.accept(&self.accepted));
     }
 
     /// Keeps the rehearsal, with what was accepted, for `tfuplift runbook`.
@@ -301,6 +297,6 @@ impl App {
         self.plans
             .iter()
             .filter(|_| self.committed.is_none())
-            .try_for_each(|plans| plans.record.save())
+            .try_for_each(|plans| crate::migration::save_rehearsal(&plans.record))
     }
 }

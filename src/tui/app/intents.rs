@@ -10,7 +10,6 @@ use crate::migration::{PlanKind, Refresh};
 use crate::plan::Verdict;
 use crate::propose::{RenameKind, Resolution};
 use crate::report::diff::Mark;
-use crate::state::Address;
 use crate::tui::items::Item;
 use crate::tui::keymap::{self, Intent, Motion, Page};
 use crate::tui::message::{Effect, Job};
@@ -285,7 +284,7 @@ impl App {
             return self.notice = self.why_not(Intent::Commit);
         };
         let mut rehearsal = (*plans.rehearsal).clone();
-        rehearsal.record = plans.record.clone();
+        rehearsal.report = plans.record.clone();
         self.start(Job::Commit(rehearsal.into()));
     }
 
@@ -338,7 +337,7 @@ impl App {
                 + 1;
             return self.show_change(turned(self.changes.index, count));
         }
-        self.plan_tab = PlanKind::ALL[turned(self.plan_tab as usize, PlanKind::ALL.len())];
+        self.plan_tab = <PlanKind as enum_map::Enum>::from_usize(turned(self.plan_tab as usize, 3));
         let is_missing = self
             .plans
             .as_ref()
@@ -407,19 +406,17 @@ impl App {
                 let plans = self.plans.as_ref()?;
                 if let Some((workspace, trouble)) = plans.trouble(self.plan_tab) {
                     let (file, line) = trouble.failure.as_ref()?.location.as_ref()?;
-                    return Some((plans.record.workspaces[workspace].stack.join(file), *line))
-                        .filter(|(file, _)| file.is_file());
+                    return Some((
+                        plans.record.deployments[workspace].id.stack.join(file),
+                        *line,
+                    ))
+                    .filter(|(file, _)| file.is_file());
                 }
                 let (item, row) = plans.selected(self.plan_tab)?;
-                let address: Address = row
-                    .new_address
-                    .as_ref()
-                    .unwrap_or(&row.address)
-                    .parse()
-                    .ok()?;
+                let address = row.new_address.as_ref().or(row.address())?;
                 let root = analysis
-                    .stack
-                    .root(&plans.record.workspaces[item.workspace].stack)?;
+                    .graph
+                    .root(&plans.record.deployments[item.workspace].id.stack)?;
                 let old_name = |module, is_kind: fn(&RenameKind) -> bool, name: &str| {
                     let mut renames = analysis.proposal.renames.iter();
                     renames
@@ -427,9 +424,9 @@ impl App {
                         .map_or(name.to_owned(), |r| r.old.clone())
                 };
                 let module = address.module.names().try_fold(
-                    &analysis.stack[root.module],
+                    &analysis.graph[root.module],
                     |module, name| {
-                        analysis.stack.child(
+                        analysis.graph.child(
                             module,
                             &old_name(module.id, |kind| *kind == RenameKind::Module, name),
                         )

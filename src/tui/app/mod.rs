@@ -19,8 +19,9 @@ use super::items::{Item, Tool};
 use super::keymap::Page;
 use super::message::{Effect, Job, JobKind, Work};
 use super::rows::{Rows, Scroll};
-use super::saved::{Acceptance, Saved};
-use crate::migration::{Analysis, Binaries, Error, Options, PlanKind, RehearsalReport, Undo};
+use crate::migration::{
+    Accepted, Analysis, Binaries, Error, Options, PlanKind, RehearsalReport, Undo,
+};
 use crate::propose::Rename;
 use crate::report::Cleaner;
 use crate::report::diff::DiffLine;
@@ -32,8 +33,7 @@ const KEYS_LINGER: Duration = Duration::from_millis(1500);
 pub struct App {
     /// What the operator wants. The survey and the plans catch up with it.
     pub options: Options,
-    allow: Vec<String>,
-    accepted: BTreeSet<Acceptance>,
+    accepted: Accepted,
     pub is_read_only: bool,
     pub has_colour: bool,
     /// The terminal is too small to show anything, so keys must not act unseen.
@@ -133,13 +133,15 @@ impl App {
             shows_keys,
             ..
         } = settings;
-        let restored = Saved::restore(&mut options);
-        let home = options.roots[0].canonicalize().unwrap_or_default();
+        let restored = crate::migration::restore_decisions(&mut options);
+        let mut accepted = Accepted::from_patterns(&allow);
+        let notice = restored.as_ref().err().map(Error::with_hints);
+        accepted.items = restored.unwrap_or_default();
+        let home = options.home().canonicalize().unwrap_or_default();
         let mut app = Self {
             options,
-            allow,
-            notice: restored.as_ref().err().map(Error::to_string),
-            accepted: restored.unwrap_or_default(),
+            notice,
+            accepted,
             is_read_only,
             has_colour,
             is_hidden: false,
@@ -225,7 +227,7 @@ impl App {
         let needed = analysis
             .needed_releases()
             .into_iter()
-            .chain([analysis.origin()])
+            .chain([analysis.files_release()])
             .min()?;
         Some(needed).filter(|release| *release < self.target())
     }

@@ -1,16 +1,14 @@
 //! A rehearsal as the Plan and Commit steps show it.
 
-use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::App;
-use crate::migration::record::{PairingHint, PlanFailure};
-use crate::migration::{Outcome, PlanKind, Rehearsal, RehearsalReport};
-use crate::plan::{Row, Verdict};
+use crate::migration::{Accepted, DeploymentId, Outcome, PlanKind, Rehearsal, RehearsalReport};
+use crate::migration::{PairingHint, PlanFailure};
+use crate::plan::Row;
 use crate::tui::items::{self, PlanItem};
 use crate::tui::rows::Rows;
-use crate::tui::saved::Acceptance;
 
 pub struct Plans {
     pub rehearsal: Arc<Rehearsal>,
@@ -18,8 +16,8 @@ pub struct Plans {
     pub record: RehearsalReport,
     /// By [`PlanKind`].
     pub rows: [Rows<PlanItem>; 3],
-    /// The addresses whose change has yet to be accepted.
-    pub open: HashSet<String>,
+    /// How many changes have yet to be accepted.
+    pub open: usize,
     pub(super) outdated_by: Option<Outdated>,
 }
 
@@ -31,12 +29,12 @@ pub(super) enum Outdated {
 
 impl Plans {
     pub(super) fn new(rehearsal: Rehearsal) -> Self {
-        let record = rehearsal.record.clone();
+        let record = rehearsal.report.clone();
         let mut plans = Self {
             rehearsal: rehearsal.into(),
             record,
             rows: Default::default(),
-            open: HashSet::new(),
+            open: 0,
             outdated_by: None,
         };
         plans.list_rows();
@@ -44,51 +42,24 @@ impl Plans {
     }
 
     pub(super) fn list_rows(&mut self) {
-        for kind in PlanKind::ALL {
+        for kind in <PlanKind as strum::IntoEnumIterator>::iter() {
             self.rows[kind as usize].replace(items::plan_rows(&self.record, kind));
         }
     }
 
-    /// Turns the acceptances into the `--allow` patterns that the commit checks.
-    pub(super) fn allow(&mut self, given: &[String], accepted: &BTreeSet<Acceptance>) {
-        let rows = self
-            .record
-            .workspaces
-            .iter()
-            .filter_map(|w| w.deciding().assessment())
-            .flat_map(|a| &a.rows);
-        let (taken, left): (Vec<&Row>, Vec<&Row>) = rows
-            .filter(|row| row.risk != Verdict::Safe)
-            .partition(|row| accepted.contains(&Acceptance::of(row)));
-        // One pattern covers an address in every workspace, so it is given only once all of them are accepted.
-        let left: HashSet<&String> = left.iter().map(|row| &row.accept_as).collect();
-        let addresses = taken
-            .iter()
-            .map(|row| &row.accept_as)
-            .filter(|address| !left.contains(address));
-        let obstacles = self
-            .record
-            .obstacles
-            .iter()
-            .filter_map(|obstacle| obstacle.allow.as_ref());
-        let waived =
-            obstacles.filter(|name| accepted.contains(&Acceptance::Obstacle((*name).clone())));
-        let patterns: BTreeSet<&String> = self
-            .rehearsal
-            .record
-            .allow
-            .iter()
-            .chain(given)
-            .chain(addresses)
-            .chain(waived)
-            .collect();
-        self.record.allow = patterns.into_iter().cloned().collect();
-        self.open = self
-            .record
-            .blockers()
-            .iter()
-            .map(|row| row.accept_as.clone())
-            .collect();
+    /// Adds what the operator has accepted to what the rehearsal itself has.
+    pub(super) fn accept(&mut self, accepted: &Accepted) {
+        self.record.accepted = self.rehearsal.report.accepted.clone();
+        self.record.accepted.extend(accepted);
+        self.open = self.record.blockers().len();
+    }
+
+    pub fn is_open(&self, item: PlanItem, row: &Row) -> bool {
+        !self.record.accepted.covers_row(self.deployment(item), row)
+    }
+
+    pub fn deployment(&self, item: PlanItem) -> &DeploymentId {
+        &self.record.deployments[item.workspace].id
     }
 
     pub fn selected(&self, kind: PlanKind) -> Option<(PlanItem, &Row)> {
@@ -97,17 +68,17 @@ impl Plans {
     }
 
     pub fn hint(&self, item: PlanItem, row: &Row) -> Option<&PairingHint> {
-        self.record.workspaces[item.workspace]
+        self.record.deployments[item.workspace]
             .hints
             .iter()
-            .find(|hint| hint.address == row.accept_as)
+            .find(|hint| Some(&hint.address) == row.address())
     }
 
     /// The worst outcome of this kind, with the workspace that has it.
     pub fn worst(&self, kind: PlanKind) -> Option<(usize, &Outcome)> {
         let outcomes = self
             .record
-            .workspaces
+            .deployments
             .iter()
             .enumerate()
             .filter_map(|(index, w)| Some((index, w.outcome(kind)?)));
@@ -153,10 +124,10 @@ impl App {
             None if record.verdict().is_none() => {
                 "A plan failed, and that is never safe. Step 4 says why.".into()
             }
-            None if !plans.open.is_empty() => {
+            None if plans.open > 0 => {
                 format!(
                     "Blocked by {}. Review them in step 4.",
-                    crate::report::words::count(plans.open.len(), "planned change")
+                    crate::plan::counted(plans.open, "planned change")
                 )
             }
             None if record.open_obstacles().next().is_some() => {

@@ -6,14 +6,14 @@ use tui_input::{Input, InputRequest};
 
 use super::App;
 
+use crate::migration::{Acceptance, ObstacleName};
 use crate::propose::Rename;
-use crate::report::{runbook, words};
+use crate::report::runbook;
 use crate::syntax::is_identifier;
 use crate::terraform::Request;
 use crate::tui::keymap::Motion;
 use crate::tui::message::Job;
 use crate::tui::rows::{Entry, Rows};
-use crate::tui::saved::Acceptance;
 
 pub struct Prompt {
     pub question: Question,
@@ -36,7 +36,7 @@ pub enum Question {
     },
     /// Accept the loss of the data at this address.
     GiveUp(String, Acceptance),
-    Waive(String),
+    Waive(ObstacleName),
     VariableName,
     /// The value of the first; the others are asked for next.
     Variables(Vec<String>),
@@ -55,12 +55,13 @@ impl Question {
     }
 
     /// What has to be typed, where the answer is a confirmation.
-    pub fn phrase(&self) -> Option<&str> {
+    pub fn phrase(&self) -> Option<String> {
         match self {
-            Self::GiveUp(phrase, _) | Self::Waive(phrase) => Some(phrase),
-            Self::Commit => Some("commit"),
-            Self::Undo => Some("undo"),
-            Self::Recover => Some("finish"),
+            Self::GiveUp(phrase, _) => Some(phrase.clone()),
+            Self::Waive(name) => Some(name.to_string()),
+            Self::Commit => Some("commit".into()),
+            Self::Undo => Some("undo".into()),
+            Self::Recover => Some("finish".into()),
             _ => None,
         }
     }
@@ -191,7 +192,7 @@ impl App {
                 "That is not a name.",
             ),
             Question::Runbook => {
-                let existing = fs_err::read(self.options.roots[0].join(answer)).ok();
+                let existing = fs_err::read(self.options.home().join(answer)).ok();
                 let is_free =
                     existing.is_none_or(|bytes| bytes.starts_with(runbook::TITLE.as_bytes()));
                 expect(
@@ -214,15 +215,25 @@ impl App {
                     .is_some_and(|s| s.options.decisions == *decisions)
                     && rename.new == answer => {}
             Question::Name(rename) => {
-                decisions.renames.insert(rename.key, answer);
+                decisions
+                    .renames
+                    .insert(rename.key.as_str().into(), answer.as_str().into());
                 self.decided();
             }
             Question::Prefix => {
                 let renames = self.renames_to_prefix().into_iter();
                 let chosen: Vec<_> = renames
-                    .map(|rename| (rename.key.clone(), format!("{answer}{}", rename.old)))
+                    .map(|rename| {
+                        (
+                            rename.key.as_str().into(),
+                            format!("{answer}{}", rename.old).as_str().into(),
+                        )
+                    })
                     .collect();
-                self.tell(format!("Changed {}.", words::count(chosen.len(), "name")));
+                self.tell(format!(
+                    "Changed {}.",
+                    crate::plan::counted(chosen.len(), "name")
+                ));
                 self.options.decisions.renames.extend(chosen);
                 self.selection.clear();
                 self.decided();
@@ -232,16 +243,18 @@ impl App {
                 self.decided();
             }
             Question::Pair { from, .. } => {
-                decisions.renames.insert(from, answer);
+                decisions
+                    .renames
+                    .insert(from.as_str().into(), answer.as_str().into());
                 self.decided();
                 self.wanted.insert(crate::migration::PlanKind::Migrated);
             }
             Question::GiveUp(_, acceptance) => {
-                self.accepted.insert(acceptance);
+                self.accepted.items.insert(acceptance);
                 self.go_on_accepting();
             }
             Question::Waive(name) => {
-                self.accepted.insert(Acceptance::Obstacle(name));
+                self.accepted.items.insert(Acceptance::Obstacle(name));
                 self.go_on_accepting();
             }
             Question::VariableName => self.ask(Question::Variables(vec![answer]), ""),
@@ -269,7 +282,7 @@ impl App {
                 .for_each(|request| self.start(Job::Install(self.options.clone(), request))),
             Question::Undo => self.start(Job::Undo {
                 options: self.options.clone(),
-                allow: self.allow.clone(),
+                accepted: self.accepted.clone(),
             }),
             Question::Recover => self.start(Job::Recover(self.options.clone())),
         }
@@ -277,7 +290,7 @@ impl App {
 
     fn write_runbook(&mut self, name: &str) {
         let Some(plans) = &self.plans else { return };
-        let path = self.options.roots[0].join(name);
+        let path = self.options.home().join(name);
         match fs_err::write(&path, runbook::runbook(&plans.record, &self.cleaner)) {
             Ok(()) => self.tell(format!("Wrote {}.", self.cleaner.path(&path))),
             Err(error) => self.tell(error.to_string()),

@@ -21,8 +21,8 @@ pub fn draw(app: &App, frame: &mut Frame, area: Rect) {
         lanes.truncate(room);
     }
     lanes.sort_by_key(|lane| {
-        if let Step::Plan { kind, place, .. } = &lane.step {
-            Some((place, *kind))
+        if let Step::Plan { kind, id, .. } = &lane.step {
+            Some((id, *kind))
         } else {
             None
         }

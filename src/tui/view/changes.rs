@@ -11,7 +11,6 @@ use super::{fit, pane};
 use crate::migration::Analysis;
 use crate::propose::moves::Move;
 use crate::report::diff::{DiffLine, Mark};
-use crate::report::words;
 use crate::tui::app::App;
 
 const GUTTER: usize = 7;
@@ -38,8 +37,8 @@ pub fn draw(app: &mut App, frame: &mut Frame, area: Rect) {
         list_area,
         &format!(
             "{} and {}",
-            words::count(files.len(), "file"),
-            words::count(moves.len(), "state move")
+            crate::plan::counted(files.len(), "file"),
+            crate::plan::counted(moves.len(), "state move")
         ),
     );
     let height = usize::from(inside.height);
@@ -97,13 +96,13 @@ pub fn draw(app: &mut App, frame: &mut Frame, area: Rect) {
             &mut app.changes.scroll,
             &moves,
             |(place, listed)| {
-                let to = if listed.to.is_empty() {
+                let to = if listed.moved.new_text().is_none() {
                     "dropped".to_owned()
                 } else {
-                    cleaner.name(&listed.to)
+                    cleaner.name(&listed.moved.new_text().unwrap_or_default())
                 };
                 let from = Line::from(vec![
-                    Span::raw(cleaner.name(&listed.from)),
+                    Span::raw(cleaner.name(&listed.moved.old_text())),
                     Span::styled(cleaner.name(place), DIM),
                 ]);
                 let evidence = listed.evidence.iter().take(3).map(|agreement| {
@@ -122,7 +121,7 @@ pub fn draw(app: &mut App, frame: &mut Frame, area: Rect) {
 
 /// The rehearsal's moves while it is current, since they include the pairs that its plans found.
 fn moves(app: &App, analysis: &Analysis) -> Vec<(String, Move)> {
-    let several = analysis.workspaces().count() > 1;
+    let several = analysis.deployments().count() > 1;
     let tagged = |place: String, moves: &[Move]| {
         let tag = if several {
             format!("  {place}")
@@ -137,18 +136,13 @@ fn moves(app: &App, analysis: &Analysis) -> Vec<(String, Move)> {
     match app.plans.as_ref().filter(|_| app.staleness().is_none()) {
         Some(plans) => plans
             .record
-            .workspaces
+            .deployments
             .iter()
-            .flat_map(|w| tagged(w.place(), &w.moves))
+            .flat_map(|w| tagged(w.id.to_string(), &w.moves))
             .collect(),
         None => analysis
-            .workspaces()
-            .flat_map(|(site, w)| {
-                tagged(
-                    crate::migration::describe(&site.root, &w.name),
-                    &w.moves.listed,
-                )
-            })
+            .deployments()
+            .flat_map(|w| tagged(w.id.to_string(), &w.moves.listed))
             .collect(),
     }
 }

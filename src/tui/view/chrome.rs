@@ -8,7 +8,6 @@ use unicode_width::UnicodeWidthStr;
 use super::fit;
 use super::theme::{self, ACCENT, ALARM, BOLD, CAUTION, DIM, PLAIN, REVERSED};
 use crate::migration::{PlanKind, Step};
-use crate::report::words;
 use crate::tui::app::{App, Overlay, Question, Running, WayOn};
 use crate::tui::items::Tool;
 use crate::tui::keymap::{BINDINGS, Intent, Page};
@@ -49,18 +48,18 @@ pub fn header(app: &App, frame: &mut Frame, area: Rect) {
             .join(" + "),
     ];
     if let Some(analysis) = &app.analysis {
-        let distinct = |mut names: Vec<&str>| {
+        let distinct = |mut names: Vec<String>| {
             names.sort_unstable();
             names.dedup();
             app.cleaner.name(&names.join(", "))
         };
         let workspaces = distinct(
             analysis
-                .workspaces()
-                .map(|(_, workspace)| workspace.name.as_str())
+                .deployments()
+                .map(|deployment| deployment.id.workspace.clone())
                 .collect(),
         );
-        let count = words::count(analysis.workspaces().count(), "workspace");
+        let count = crate::plan::counted(analysis.deployments().count(), "workspace");
         facts.extend((!workspaces.is_empty()).then_some(
             if workspaces.width() > usize::from(area.width / 4) {
                 count
@@ -70,9 +69,9 @@ pub fn header(app: &App, frame: &mut Frame, area: Rect) {
         ));
         facts.push(distinct(
             analysis
-                .sites
+                .stacks
                 .iter()
-                .map(|site| site.backend.as_str())
+                .map(|stack| stack.backend_kind.to_string())
                 .collect(),
         ));
     }
@@ -225,7 +224,7 @@ fn guidance(app: &App) -> String {
         Page::Plan => match app
             .plans
             .as_ref()
-            .map(|plans| (plans.record.verdict(), plans.open.len()))
+            .map(|plans| (plans.record.verdict(), plans.open))
         {
             Some((None, _)) => {
                 "Correct the cause and press p. v sets a variable, R plans without refresh."
@@ -233,7 +232,7 @@ fn guidance(app: &App) -> String {
             Some((_, open @ 1..)) => {
                 return format!(
                     "{} to accept (space), keep (m) or correct (e).",
-                    words::count(open, "change")
+                    crate::plan::counted(open, "change")
                 );
             }
             _ => "Press tab to compare the plans, then 5 to go on.",

@@ -55,11 +55,11 @@ fn before(app: &App, record: &RehearsalReport) -> Text {
         format!(
             "{} {} ({})",
             row.action,
-            app.cleaner.name(&row.address),
+            app.cleaner.name(&row.subject.to_string()),
             row.risk.to_string().to_lowercase()
         )
     };
-    let failures = record.troubles().map(|trouble| {
+    let failures = record.failures().map(|trouble| {
         app.cleaner
             .line(trouble.to_string().lines().next().unwrap_or_default())
     });
@@ -73,7 +73,7 @@ fn before(app: &App, record: &RehearsalReport) -> Text {
     section(
         &mut text,
         "You accepted; the next apply will do it",
-        record.accepted().into_iter().map(change),
+        record.accepted_rows().into_iter().map(change),
     );
     if record.status == Status::NothingToDo {
         text.gap().plain(format!(
@@ -83,17 +83,17 @@ fn before(app: &App, record: &RehearsalReport) -> Text {
         return text;
     }
     let states = record
-        .workspaces
+        .deployments
         .iter()
         .filter(|workspace| workspace.is_pushed)
         .map(|workspace| {
             let (place, backend) = (
-                app.cleaner.name(&workspace.place()),
-                app.cleaner.name(&workspace.backend),
+                app.cleaner.name(&workspace.id.to_string()),
+                app.cleaner.name(&workspace.backend.to_string()),
             );
             format!(
                 "the state of {place}, in the {backend} backend: {}",
-                words::count(workspace.moves.len(), "move")
+                crate::plan::counted(workspace.moves.len(), "move")
             )
         });
     let files = record.files.iter().map(|file| app.cleaner.path(file));
@@ -108,7 +108,7 @@ fn before(app: &App, record: &RehearsalReport) -> Text {
         record
             .cautions
             .iter()
-            .map(|caution| app.cleaner.name(caution)),
+            .map(|caution| app.cleaner.name(&caution.to_string())),
     );
     if record.route.len() > 1 {
         terraform::route(text.section("Route"), &record.route);
@@ -119,14 +119,14 @@ fn before(app: &App, record: &RehearsalReport) -> Text {
 fn after(app: &App, record: &RehearsalReport) -> Text {
     let mut text = Text::default();
     let moves: usize = record
-        .workspaces
+        .deployments
         .iter()
         .map(|workspace| workspace.moves.len())
         .sum();
     let summary = format!(
         " {} written, {} made; every object has its id.",
-        words::count(record.files.len(), "file"),
-        words::count(moves, "move")
+        crate::plan::counted(record.files.len(), "file"),
+        crate::plan::counted(moves, "move")
     );
     text.line(vec![
         theme::badge("committed", BOLD.patch(GOOD)),
@@ -140,7 +140,7 @@ fn after(app: &App, record: &RehearsalReport) -> Text {
     }
     text.section("Next steps");
     for (number, step) in (1..).zip(&record.next_steps) {
-        text.bullet(&format!("{number}."), app.cleaner.name(step));
+        text.bullet(&format!("{number}."), app.cleaner.name(&step.to_string()));
     }
     text
 }

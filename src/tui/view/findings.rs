@@ -49,7 +49,7 @@ pub fn draw(app: &mut App, frame: &mut Frame, area: Rect) {
         "" => format!("What stands in the way of {}", analysis.target),
         filter => format!(
             "{} with \"{}\"",
-            words::count(app.findings.shown().len(), "finding"),
+            crate::plan::counted(app.findings.shown().len(), "finding"),
             app.cleaner.name(filter)
         ),
     };
@@ -66,16 +66,19 @@ fn list(app: &App, analysis: &Analysis, frame: &mut Frame, inside: Rect) {
             let rename = &analysis.proposal.renames[*index];
             Some((
                 app.cleaner.name(&rename.key),
-                app.cleaner.name(app.new_name(rename)),
+                app.cleaner.name(&app.new_name(rename)),
             ))
         }
-        Item::Move(listed) if listed.to.is_empty() => {
-            Some((app.cleaner.name(&listed.from), "dropped".to_owned()))
-        }
+        Item::Move(listed) if listed.moved.new_text().is_none() => Some((
+            app.cleaner.name(&listed.moved.old_text()),
+            "dropped".to_owned(),
+        )),
         Item::Move(listed) => Some((
-            app.cleaner.name(&listed.from),
-            app.cleaner
-                .name(without_shared_start(&listed.from, &listed.to)),
+            app.cleaner.name(&listed.moved.old_text()),
+            app.cleaner.name(without_shared_start(
+                &listed.moved.old_text(),
+                &listed.moved.new_text().unwrap_or_default(),
+            )),
         )),
         _ => None,
     };
@@ -190,11 +193,15 @@ pub fn details(app: &App) -> Text {
     ) {
         (_, Some(rename), Some(analysis)) => rename_details(&mut text, app, analysis, rename),
         (Some(Item::Move(listed)), ..) => {
-            text.styled(app.cleaner.name(&listed.from), BOLD);
-            text.plain(if listed.to.is_empty() {
+            text.styled(app.cleaner.name(&listed.moved.old_text()), BOLD);
+            text.plain(if listed.moved.new_text().is_none() {
                 "is dropped".to_owned()
             } else {
-                format!("moves to {}", app.cleaner.name(&listed.to))
+                format!(
+                    "moves to {}",
+                    app.cleaner
+                        .name(&listed.moved.new_text().unwrap_or_default())
+                )
             });
             text.plain(format!("in the state alone, since {}.", listed.cause));
         }
@@ -216,7 +223,7 @@ fn rename_details(text: &mut Text, app: &App, analysis: &Analysis, rename: &Rena
     text.plain(format!(
         "{} It becomes {}.",
         words::sentence(rename.why),
-        app.cleaner.name(app.new_name(rename))
+        app.cleaner.name(&app.new_name(rename))
     ));
     if let Some(noun) = items::holds(analysis, rename) {
         text.styled(
@@ -227,7 +234,7 @@ fn rename_details(text: &mut Text, app: &App, analysis: &Analysis, rename: &Rena
     match rename.references.len() {
         0 => text.styled("Nothing refers to it.", DIM),
         count => text.styled(
-            format!("{} will follow:", words::count(count, "reference")),
+            format!("{} will follow:", crate::plan::counted(count, "reference")),
             DIM,
         ),
     };

@@ -9,7 +9,7 @@ use unicode_width::UnicodeWidthChar;
 use super::pane::{self, Text};
 use super::theme::{ACCENT, ALARM, BAD, DIM, PLAIN};
 use super::{findings, plan};
-use crate::migration::record::shell_words;
+use crate::migration::shell_words;
 use crate::terraform::Outcome;
 use crate::tui::app::{App, Overlay};
 use crate::tui::keymap::{BINDINGS, Page};
@@ -34,8 +34,14 @@ pub fn draw(app: &mut App, frame: &mut Frame, area: Rect) {
                 .as_ref()
                 .and_then(|plans| plans.selected(app.plan_tab));
             (
-                row.map(|(_, row)| format!("{} {}", row.action, app.cleaner.name(&row.address)))
-                    .unwrap_or_default(),
+                row.map(|(_, row)| {
+                    format!(
+                        "{} {}",
+                        row.action,
+                        app.cleaner.name(&row.subject.to_string())
+                    )
+                })
+                .unwrap_or_default(),
                 plan::details(app),
             )
         }

@@ -77,7 +77,7 @@ fn tabs(app: &App, frame: &mut Frame, area: Rect) {
             Some((_, None)) => (": failed".to_owned(), ALARM),
             Some((0, Some(_))) => (": no changes".to_owned(), GOOD),
             Some((count, Some(assessment))) => (
-                format!(": {}", words::count(count, "change")),
+                format!(": {}", crate::plan::counted(count, "change")),
                 theme::of(Some(assessment.verdict)),
             ),
         };
@@ -92,7 +92,7 @@ fn tabs(app: &App, frame: &mut Frame, area: Rect) {
     };
     frame.render_widget(
         std::iter::once(Span::raw(" "))
-            .chain(PlanKind::ALL.map(tab))
+            .chain(<PlanKind as strum::IntoEnumIterator>::iter().map(tab))
             .collect::<Line>(),
         area,
     );
@@ -127,7 +127,7 @@ fn one_plan(app: &mut App, frame: &mut Frame, area: Rect, kind: PlanKind) {
                     if app
                         .analysis
                         .as_ref()
-                        .is_some_and(|analysis| analysis.origin() == analysis.target) =>
+                        .is_some_and(|analysis| analysis.files_release() == analysis.target) =>
                 {
                     "The files are already written for the target, so no older Terraform can plan them. The plan without the moves shows the stack as it is."
                 }
@@ -176,7 +176,7 @@ fn one_plan(app: &mut App, frame: &mut Frame, area: Rect, kind: PlanKind) {
 
 fn banner(app: &App, plans: &Plans, kind: PlanKind, workspace: usize, outcome: &Outcome) -> Text {
     let record = &plans.record;
-    let place = match record.workspaces.len() {
+    let place = match record.deployments.len() {
         1 => String::new(),
         count
             if outcome
@@ -187,7 +187,8 @@ fn banner(app: &App, plans: &Plans, kind: PlanKind, workspace: usize, outcome: &
         }
         _ => format!(
             " in {}",
-            app.cleaner.name(&record.workspaces[workspace].place())
+            app.cleaner
+                .name(&record.deployments[workspace].id.to_string())
         ),
     };
     let verdict = if kind == PlanKind::Migrated {
@@ -213,7 +214,7 @@ fn banner(app: &App, plans: &Plans, kind: PlanKind, workspace: usize, outcome: &
         text.styled(
             format!(
                 "Step 5 lists {} besides.",
-                words::count(obstacles, "obstacle")
+                crate::plan::counted(obstacles, "obstacle")
             ),
             CAUTION,
         );
@@ -223,7 +224,7 @@ fn banner(app: &App, plans: &Plans, kind: PlanKind, workspace: usize, outcome: &
         text.styled(
             format!(
                 "{} with \"{}\"",
-                words::count(plans.rows[kind as usize].shown().len(), "row"),
+                crate::plan::counted(plans.rows[kind as usize].shown().len(), "row"),
                 app.cleaner.name(filter)
             ),
             DIM,
@@ -237,16 +238,16 @@ fn kept(text: &mut Text, app: &App, plans: &Plans, kind: PlanKind, width: usize)
     const MOST: usize = 60;
     let holders: Vec<_> = plans
         .record
-        .workspaces
+        .deployments
         .iter()
         .flat_map(|workspace| &workspace.data)
         .take(MOST)
         .collect();
-    let name = |holder: &&crate::migration::record::DataResource| {
-        app.cleaner.name(if kind == PlanKind::Migrated {
-            &holder.new_address
+    let name = |holder: &&crate::migration::DataResource| {
+        app.cleaner.name(&if kind == PlanKind::Migrated {
+            holder.new_address.to_string()
         } else {
-            &holder.address
+            holder.address.to_string()
         })
     };
     let names: Vec<String> = holders.iter().map(name).collect();
@@ -283,9 +284,9 @@ fn list(app: &App, plans: &Plans, frame: &mut Frame, inside: Rect, kind: PlanKin
         .collect();
     let width = usize::from(inside.width);
     let facts = |(item, row, _): &(PlanItem, &Row, bool)| {
-        let place = (plans.record.workspaces.len() > 1).then(|| {
+        let place = (plans.record.deployments.len() > 1).then(|| {
             app.cleaner
-                .name(&plans.record.workspaces[item.workspace].place())
+                .name(&plans.record.deployments[item.workspace].id.to_string())
         });
         let id = row
             .id
@@ -304,7 +305,7 @@ fn list(app: &App, plans: &Plans, frame: &mut Frame, inside: Rect, kind: PlanKin
     };
     let (names, facts): (Vec<String>, Vec<String>) = window
         .iter()
-        .map(|entry| (app.cleaner.name(&entry.1.address), facts(entry)))
+        .map(|entry| (app.cleaner.name(&entry.1.subject.to_string()), facts(entry)))
         .unzip();
     let widest = |texts: &[String]| texts.iter().map(|text| text.width()).max().unwrap_or(0);
     let marks = if kind == PlanKind::Migrated
@@ -316,11 +317,11 @@ fn list(app: &App, plans: &Plans, frame: &mut Frame, inside: Rect, kind: PlanKin
     };
     let name_width =
         widest(&names).min(width.saturating_sub(marks + 10 + widest(&facts).min(width / 2)));
-    let line = |(((_, row, at), name), facts): ((&(PlanItem, &Row, bool), &String), &String)| {
+    let line = |(((item, row, at), name), facts): ((&(PlanItem, &Row, bool), &String), &String)| {
         let mark = match row.risk {
             _ if marks == 0 => "",
             Verdict::Safe => "    ",
-            _ if plans.open.contains(&row.accept_as) => "[ ] ",
+            _ if plans.is_open(*item, row) => "[ ] ",
             _ => "[x] ",
         };
         let action = if row.risk == Verdict::DataAtRisk {
@@ -391,7 +392,7 @@ pub fn details(app: &App) -> Text {
         row.id.clone(),
         row.size.clone(),
         row.deposed.then(|| "deposed".into()),
-        Some(format!("from: {}", row.origin)),
+        Some(format!("from: {}", row.cause)),
     ];
     text.styled(
         app.cleaner

@@ -9,7 +9,6 @@ use ratatui::widgets::Clear;
 use super::pane::{self, Text};
 use super::theme::{ACCENT, ALARM, BOLD, DIM, GOOD};
 use super::{fit, overlay};
-use crate::report::words;
 use crate::tui::app::{App, Prompt, Question};
 
 const MOST_CHOICES: usize = 8;
@@ -171,7 +170,7 @@ fn wording(app: &App, prompt: &Prompt) -> Option<(&'static str, Text)> {
                 "Prefix",
                 format!(
                     "Put this before {}.\n{}",
-                    words::count(renames.len(), "old name"),
+                    crate::plan::counted(renames.len(), "old name"),
                     example.unwrap_or_default()
                 ),
             )
@@ -234,13 +233,13 @@ fn wording(app: &App, prompt: &Prompt) -> Option<(&'static str, Text)> {
         Question::Commit => {
             let record = &app.plans.as_ref()?.record;
             let states = record
-                .workspaces
+                .deployments
                 .iter()
                 .filter(|workspace| workspace.is_pushed)
                 .count();
             let (files, states) = (
-                words::count(record.files.len(), "file"),
-                words::count(states, "state"),
+                crate::plan::counted(record.files.len(), "file"),
+                crate::plan::counted(states, "state"),
             );
             (
                 "Commit",
@@ -250,8 +249,8 @@ fn wording(app: &App, prompt: &Prompt) -> Option<(&'static str, Text)> {
         Question::Undo => {
             let undo = app.undoable.as_ref()?;
             let (files, states) = (
-                words::count(undo.files.len(), "file"),
-                words::count(undo.states.len(), "state"),
+                crate::plan::counted(undo.files.len(), "file"),
+                crate::plan::counted(undo.states.len(), "state"),
             );
             (
                 "Undo",
@@ -281,7 +280,7 @@ fn wording(app: &App, prompt: &Prompt) -> Option<(&'static str, Text)> {
     if let Some(phrase) = prompt.question.phrase() {
         text.line(vec![
             Span::raw("Type "),
-            Span::styled(name(phrase), BOLD),
+            Span::styled(name(&phrase), BOLD),
             Span::raw(" to go on."),
         ]);
     }

@@ -79,7 +79,7 @@ fn row(app: &App, tool: &Tool, width: usize) -> Line<'static> {
 
 fn details(app: &App, analysis: &Analysis) -> Text {
     let mut text = Text::default();
-    let providers = &analysis.provisions.choices.by_name;
+    let providers = &analysis.providers.choices.by_name;
     let width = providers.keys().map(String::len).max().unwrap_or(0);
     for (name, choice) in providers {
         let label = Span::styled(
@@ -91,7 +91,7 @@ fn details(app: &App, analysis: &Analysis) -> Text {
     if providers.is_empty() {
         text.styled("The stack uses no provider.", DIM);
     }
-    for failure in &analysis.provisions.without_schema {
+    for failure in &analysis.providers.without_schema {
         text.styled(app.cleaner.line(failure), CAUTION);
     }
     text.gap();
@@ -99,15 +99,15 @@ fn details(app: &App, analysis: &Analysis) -> Text {
     text
 }
 
-pub fn route(text: &mut Text, hops: &[migration::record::Hop]) {
+pub fn route(text: &mut Text, hops: &[migration::Hop]) {
     for hop in hops {
         let labels = std::iter::once(format!("{} → {}", hop.from, hop.to))
             .chain(std::iter::repeat(String::new()));
-        let changes = hop
-            .changes
+        let lines = hop.lines();
+        let changes = lines
             .iter()
             .map(String::as_str)
-            .chain(hop.changes.is_empty().then_some("nothing changes"));
+            .chain(lines.is_empty().then_some("nothing changes"));
         for (label, change) in labels.zip(changes) {
             text.hanging(
                 vec![
@@ -124,7 +124,7 @@ fn provider(analysis: &Analysis, name: &str, choice: &ProviderChoice) -> Span<'s
     let today = choice
         .today
         .at_hand()
-        .filter(|_| analysis.origin() == Release::V0_11);
+        .filter(|_| analysis.files_release() == Release::V0_11);
     let is_too_old = today
         .zip(catalogue::known(name))
         .is_some_and(|(version, known)| *version < known.first);

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process};
 use tfuplift::migration::{
-    self, Access, Analysis, Binaries, Context, Error, GUARD, Options, Rehearsal, Step, Store,
+    self, Access, Binaries, Context, Error, GUARD, Options, Rehearsal, Step, Store,
 };
 use tfuplift::terraform::Runner;
 
@@ -28,11 +28,11 @@ pub fn rehearsed(stack: &Stack, renames: &[(&str, &str)]) -> Rehearsal {
     options.decisions.renames.extend(
         renames
             .iter()
-            .map(|(old, new)| (old.to_string(), new.to_string())),
+            .map(|(old, new)| ((*old).into(), (*new).into())),
     );
-    let toolbox = Binaries::new(&options.terraform, &context()).unwrap();
-    let analysis = Analysis::take(&options, Access::Everything(&toolbox), &context()).unwrap();
-    migration::rehearse(analysis.into(), &toolbox, &context()).unwrap()
+    let binaries = Binaries::new(&options.terraform, &context()).unwrap();
+    let analysis = migration::analyse(&options, Access::Everything(&binaries), &context()).unwrap();
+    migration::rehearse(analysis.into(), &binaries, &context()).unwrap()
 }
 
 pub fn commit(

@@ -1,9 +1,4 @@
 //! Real binaries, temporary stacks and servers on loopback. A test fails if one cannot be installed.
-#![allow(
-    dead_code,
-    unused_imports,
-    reason = "benches/speed includes this module and uses only a part of it"
-)]
 
 mod process;
 mod programs;

@@ -1,0 +1,13 @@
+//! How far an analysis may go to learn things.
+
+use crate::migration::Binaries;
+
+#[derive(Clone, Copy)]
+pub enum Access<'a> {
+    /// Files only: no process, no network, nothing written.
+    Files,
+    /// Also asks a binary, if one is installed, for provider schemas, and reads the callers of the roots.
+    Schemas(&'a Binaries),
+    /// Also pulls remote states and installs missing providers.
+    Everything(&'a Binaries),
+}

@@ -1,0 +1,30 @@
+//! The type of a backend, as its block names it.
+
+use crate::config::Backend;
+
+#[derive(Clone, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "lowercase")]
+pub enum BackendKind {
+    Local,
+    Remote,
+    Atlas,
+    Cloud,
+    /// One that only stores states, such as `s3`.
+    #[strum(default)]
+    Other(String),
+}
+
+impl BackendKind {
+    /// A stack without a backend block keeps its state in local files.
+    pub fn of(block: Option<&Backend>) -> Self {
+        block.map_or(Self::Local, |block| block.kind.as_str().into())
+    }
+
+    pub fn is_local(&self) -> bool {
+        *self == Self::Local
+    }
+
+    pub fn plans_on_its_servers(&self) -> bool {
+        matches!(self, Self::Remote | Self::Atlas | Self::Cloud)
+    }
+}

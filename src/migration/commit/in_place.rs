@@ -1,0 +1,106 @@
+//! After a commit, plans in the real folder, where the rehearsal blamed a change on the path of its copy.
+
+use std::path::Path;
+
+use crate::migration::analysis::Toolchain;
+use crate::migration::rehearsal::{
+    Files, Migrated, Planned, Planner, Rehearsal, Scope, assess_migrated,
+};
+use crate::migration::results::{NextStep, Outcome, RehearsalReport};
+use crate::migration::store::Store;
+use crate::migration::{Context, Error, Step, backend, disk};
+use crate::plan::{Assessment, ChangeCause};
+use crate::terraform::{Invocation, LOCK_FILE};
+
+/// Adds those plans to the report. Returns whether any deployment needed one.
+pub fn check_in_place(
+    rehearsal: &Rehearsal,
+    report: &mut RehearsalReport,
+    context: &Context,
+) -> bool {
+    let scopes = Scope::all(&rehearsal.analysis, &rehearsal.binaries, context);
+    let mut has_checked = false;
+    for deployment in &mut report.deployments {
+        let id = &deployment.id;
+        if deployment
+            .migrated
+            .rows()
+            .iter()
+            .any(|row| row.cause == ChangeCause::RehearsalFolder)
+            && let Some(scope) = scopes.iter().find(|scope| scope.deployment.id == *id)
+            && let Some(migrated) = rehearsal.migrated.get(id)
+        {
+            context.step(Step::CheckInPlace(id.clone()));
+            match Outcome::of(
+                plan_in_place(scope, migrated, &rehearsal.target),
+                &context.secrets,
+            ) {
+                Ok(outcome) => deployment.in_place = Some(outcome),
+                Err(_) => report
+                    .next_steps
+                    .insert(0, NextStep::ReadInterruptedPlan(id.clone())),
+            }
+            has_checked = true;
+        }
+    }
+    has_checked
+}
+
+/// Plans in the stack's own folder, with a data folder of ours.
+fn plan_in_place(
+    scope: &Scope,
+    migrated: &Migrated,
+    toolchain: &Toolchain,
+) -> Result<Assessment, Error> {
+    let Scope {
+        analysis,
+        root,
+        deployment,
+        context,
+        ..
+    } = *scope;
+    let scratch = Store::of(&root.dir).scratch()?;
+    let [plugins, data, values] =
+        ["plugins", "data", "values.json"].map(|name| scratch.path().join(name));
+    analysis
+        .providers
+        .lay_out(&plugins, toolchain, &analysis.options, context)?;
+    let init =
+        |folder: &Path| Invocation::init_from(folder, &plugins).map(|init| init.data_dir(&data));
+    // A first `init` of a backend moves a local state that it finds, and can empty it. So the backend is
+    // configured in a folder that has none.
+    if let Some(block) = &analysis.graph[root.module].outline.backend {
+        fs_err::write(
+            scratch.path().join("backend.tf.json"),
+            backend::configuration(&block.kind, &block.settings),
+        )?;
+        fs_err::write(&values, deployment.backend.settings.values_json())?;
+        let configure = init(scratch.path())?
+            .option("-backend-config", &values)
+            .workspace(&deployment.id.workspace);
+        context.runner.run(&toolchain.terraform, configure)?;
+    }
+    let lock_file = root.dir.join(LOCK_FILE);
+    let old_lock = disk::read_if_present(&lock_file)?;
+    let planner = Planner {
+        scope,
+        files: Files::Proposed,
+        toolchain,
+    };
+    let plan = planner
+        .run(init(&root.dir)?.arg("-backend=false"))
+        .and_then(|_| {
+            planner.plan(
+                Path::new("/"),
+                scratch.path(),
+                &migrated.moved.state,
+                |call| call.data_dir(&data),
+            )
+        });
+    // `init` writes one that has only this machine's hashes.
+    match old_lock {
+        Some(bytes) => disk::replace(&lock_file, &bytes, 0o666)?,
+        None => disk::remove(&lock_file)?,
+    }
+    Ok(assess_migrated(scope, migrated, &Planned::in_place(plan?)))
+}

@@ -1,0 +1,100 @@
+//! Finishes an interrupted commit, or rolls it back where it can no longer be finished.
+
+use jiff::Timestamp;
+
+use super::transaction::{Locks, Transaction};
+use crate::config::{LoadOptions, ModuleGraph};
+use crate::migration::backend::{Connection, Connections, Settings};
+use crate::migration::journal::{JournalEntry, Operation, Writes};
+use crate::migration::results::RehearsalReport;
+use crate::migration::{Binaries, Context, Error, Options};
+
+/// What became of an interrupted commit.
+#[derive(Debug)]
+pub struct Recovery {
+    pub operation: Operation,
+    pub started: Timestamp,
+    /// Why it was rolled back, unless it was finished.
+    pub rolled_back: Option<Error>,
+    pub report: Option<RehearsalReport>,
+}
+
+pub fn recover(
+    options: &Options,
+    binaries: &Binaries,
+    context: &Context,
+) -> Result<Vec<Recovery>, Error> {
+    let context = &context.uninterruptible();
+    let mut recoveries = Vec::new();
+    for root in options
+        .roots
+        .iter()
+        .filter_map(|root| root.canonicalize().ok())
+    {
+        let Some(seen) = JournalEntry::unfinished(&root)? else {
+            continue;
+        };
+        let locks = Locks::take(seen.home(), &seen.stacks())?;
+        // It may have been a live commit, which has ended meanwhile.
+        let Some(entry) = JournalEntry::unfinished(&root)? else {
+            continue;
+        };
+        let writes = entry.writes()?;
+        let connections = connect(&writes, options, binaries, context)?;
+        let mut recovery = Recovery {
+            operation: entry.operation(),
+            started: entry.started(),
+            rolled_back: None,
+            report: None,
+        };
+        let transaction = Transaction {
+            entry,
+            writes: &writes,
+            connections: &connections,
+            locks: &locks,
+            context,
+        };
+        match transaction.run() {
+            Ok(entry) => recovery.report = entry.report()?,
+            Err(Error::RolledBack(cause)) => recovery.rolled_back = Some(*cause),
+            Err(error) => return Err(error),
+        }
+        recoveries.push(recovery);
+    }
+    Ok(recoveries)
+}
+
+/// Connects to the backends of a journal entry, as the files and the options name them now.
+pub(super) fn connect(
+    writes: &Writes,
+    options: &Options,
+    binaries: &Binaries,
+    context: &Context,
+) -> Result<Connections, Error> {
+    let mut connections = Connections::default();
+    if writes.states.is_empty() && writes.operation != Operation::Migrate {
+        return Ok(connections);
+    }
+    let graph = ModuleGraph::load(&writes.stacks, &LoadOptions::default())?;
+    for root in &graph.roots {
+        let block = graph[root.module].outline.backend.as_ref();
+        let settings = Settings::resolve(&root.dir, block, &options.backend_config, context)?;
+        connections.add(Connection::open(&root.dir, &settings, binaries, context)?);
+    }
+    Ok(connections)
+}
+
+impl std::fmt::Display for Recovery {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(
+            f,
+            "The {} of {} was interrupted. ",
+            self.operation,
+            self.started.strftime("%F %T UTC")
+        )?;
+        match &self.rolled_back {
+            None => write!(f, "It is now finished."),
+            Some(cause) => write!(f, "It is now rolled back: {cause}."),
+        }
+    }
+}

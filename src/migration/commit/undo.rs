@@ -1,0 +1,154 @@
+//! Undo: the last commit's writes in reverse, as a commit of its own.
+
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+
+use super::recover::connect;
+use super::transaction::{Locks, Transaction};
+use crate::migration::backend::Connections;
+use crate::migration::journal::{
+    FileWrite, JournalEntry, Operation, StateWrite, Writes, refuse_unfinished,
+};
+use crate::migration::results::Accepted;
+use crate::migration::{Binaries, Context, DeploymentId, Error, Options, Step, disk, obstacles};
+
+/// What an undo restores.
+#[derive(Clone, Debug)]
+pub struct Undo {
+    pub operation: Operation,
+    pub at: Timestamp,
+    pub files: Vec<PathBuf>,
+    pub states: Vec<DeploymentId>,
+}
+
+/// What `undo` would restore. Asks no backend.
+pub fn undoable(root: &Path) -> Result<Undo, Error> {
+    Ok(Undo::of(&last_standing(root)?))
+}
+
+/// Undoes the last commit to the home folder of the options.
+pub fn undo(
+    options: &Options,
+    accepted: &Accepted,
+    binaries: &Binaries,
+    context: &Context,
+) -> Result<Undo, Error> {
+    let seen = last_standing(options.home())?;
+    let locks = Locks::take(seen.home(), &seen.stacks())?;
+    refuse_unfinished(&seen.stacks())?;
+    // Another run may have committed before the locks were taken.
+    let entry = last_standing(options.home())?;
+    let (done, context) = (entry.writes()?, &context.uninterruptible());
+    let connections = connect(&done, options, binaries, context)?;
+    let writes = Writes {
+        operation: Operation::Undo(entry.number),
+        files: done
+            .files
+            .iter()
+            .map(reverse_file)
+            .collect::<Result<_, _>>()?,
+        states: done
+            .states
+            .iter()
+            .map(|write| reverse_state(write, &connections))
+            .collect::<Result<_, _>>()?,
+        untouched: Vec::new(),
+        home: done.home.clone(),
+        stacks: done.stacks.clone(),
+    };
+    refuse_new_states(&done, &connections)?;
+    for obstacle in obstacles::of_undo(&entry, context)? {
+        if !accepted.covers_obstacle(&obstacle) {
+            return Err(Error::UndoBlocked {
+                message: obstacle.message,
+                remedy: obstacle.remedy,
+            });
+        }
+    }
+    context.step(Step::Backup);
+    Transaction {
+        entry: JournalEntry::begin(&writes, None)?,
+        writes: &writes,
+        connections: &connections,
+        locks: &locks,
+        context,
+    }
+    .run()?;
+    Ok(Undo::of(&entry))
+}
+
+impl Undo {
+    /// What to know first, if addresses go back.
+    pub fn caution(&self) -> Option<&'static str> {
+        let caution = "Any checkout or CI job that has the new files would then plan to destroy what was moved. \
+                       Revert their merge first.";
+        (!self.states.is_empty()).then_some(caution)
+    }
+
+    fn of(entry: &JournalEntry) -> Self {
+        Self {
+            operation: entry.operation(),
+            at: entry.started(),
+            files: entry.file_paths(),
+            states: entry.deployments(),
+        }
+    }
+}
+
+fn last_standing(root: &Path) -> Result<JournalEntry, Error> {
+    let root = fs_err::canonicalize(root)?;
+    JournalEntry::last_standing(&root)?.ok_or(Error::NothingToUndo(root))
+}
+
+fn reverse_file(write: &FileWrite) -> Result<FileWrite, Error> {
+    let current = disk::read_if_present(&write.path)?;
+    // A file that `git checkout` has already restored loses nothing.
+    if current != write.after && current != write.before {
+        return Err(Error::UndoDiscardsEdit(write.path.clone()));
+    }
+    Ok(FileWrite {
+        before: current,
+        after: write.before.clone(),
+        ..write.clone()
+    })
+}
+
+fn reverse_state(write: &StateWrite, connections: &Connections) -> Result<StateWrite, Error> {
+    let current = connections.of(&write.id)?.pull(&write.id.workspace)?;
+    if current.state.lineage() != write.before.state.lineage() {
+        return Err(Error::OtherLineage(write.id.clone()));
+    }
+    let is_known = [&write.after, &write.before.state]
+        .iter()
+        .any(|known| known.fingerprint() == current.state.fingerprint());
+    // 0.11's `state rm` writes a remote format 4 state back without its resources. Restoring them discards none.
+    let is_emptied =
+        current.state.addresses().next().is_none() && write.after.addresses().next().is_some();
+    if !is_known && !is_emptied {
+        return Err(Error::UndoDiscardsState(write.id.clone()));
+    }
+    Ok(StateWrite {
+        before: current,
+        via: None,
+        after: write.before.state.clone(),
+        ..write.clone()
+    })
+}
+
+/// A workspace that was applied after the commit has the new names, and the old files would destroy it.
+fn refuse_new_states(done: &Writes, connections: &Connections) -> Result<(), Error> {
+    for connection in connections.iter() {
+        for workspace in connection.list()?.workspaces {
+            let id = connection.id(&workspace);
+            if done.states.iter().any(|write| write.id == id) {
+                continue;
+            }
+            let state = connection.pull(&workspace)?.state;
+            if !state.holds_nothing() && !done.untouched.contains(&state.fingerprint()) {
+                return Err(Error::UndoStrands(id));
+            }
+        }
+    }
+    Ok(())
+}

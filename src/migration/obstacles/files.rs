@@ -1,0 +1,107 @@
+//! Obstacles in the files: other stacks that share them or read their outputs, and findings to fix by hand.
+
+use super::neighbours::{self, Neighbour};
+use crate::config;
+use crate::migration::analysis::Analysis;
+use crate::migration::results::{Obstacle, ObstacleName, shell_words};
+use crate::propose::{RenameKind, Resolution, rules};
+use crate::secrets::Secrets;
+
+/// What blocks a migration.
+pub fn of_files(analysis: &Analysis, secrets: &Secrets) -> Vec<Obstacle> {
+    let mut obstacles = shared_files(analysis, &neighbours::sharing_modules(analysis), "migrate");
+    obstacles.extend(renamed_outputs(analysis));
+    for finding in &analysis.proposal.findings {
+        if finding.fix != Resolution::Manual {
+            continue;
+        }
+        let (file, line) = (
+            analysis.shown(finding.location.path()),
+            finding.location.line(),
+        );
+        let message = format!("{file}:{line}: {}", secrets.mask(&finding.message));
+        let remedy = secrets.mask(&finding.remedy);
+        obstacles.push(if finding.rule == &rules::TOO_LARGE {
+            Obstacle::unacceptable(message, remedy)
+        } else {
+            Obstacle::acceptable(
+                ObstacleName::Rule(finding.rule.name.into()),
+                message,
+                remedy,
+            )
+        });
+    }
+    obstacles
+}
+
+/// What blocks a rewrite, and the stacks that it affects but need not wait for.
+pub fn of_rewrite(analysis: &Analysis) -> (Vec<Obstacle>, Vec<Obstacle>) {
+    // Outside a checkout, a folder in which Terraform has never run is a mere copy of some files.
+    let is_in_use = |other: &Neighbour| {
+        analysis.repository.is_in_checkout(&other.stack) || config::has_run_in(&other.stack)
+    };
+    let (in_use, copies): (Vec<_>, Vec<_>) = neighbours::sharing_modules(analysis)
+        .into_iter()
+        .partition(is_in_use);
+    let mut obstacles = shared_files(analysis, &in_use, "rewrite");
+    obstacles.extend(renamed_outputs(analysis));
+    let affected =
+        |other| Obstacle::unacceptable(uses(analysis, other), "Rewrite or migrate that stack too.");
+    (obstacles, copies.iter().map(affected).collect())
+}
+
+fn uses(analysis: &Analysis, other: &Neighbour) -> String {
+    let (stack, file) = (analysis.shown(&other.stack), analysis.shown(&other.file));
+    format!("The stack {stack} also uses {file}, which would change under it.")
+}
+
+/// `users` call a changed module. Those that may be given a changed variable file are added.
+fn shared_files(analysis: &Analysis, users: &[Neighbour], command: &str) -> Vec<Obstacle> {
+    let readers = neighbours::sharing_variables(analysis);
+    let mut stacks = analysis.stack_dirs();
+    for other in users.iter().chain(&readers) {
+        if !stacks.contains(&other.stack) {
+            stacks.push(other.stack.clone());
+        }
+    }
+    let stacks: Vec<_> = stacks.iter().map(|stack| stack.to_string_lossy()).collect();
+    let stacks = shell_words(stacks.iter().map(|stack| &**stack));
+    let together = format!("Do them together: tfuplift {command} {stacks}");
+    let mut obstacles = Vec::new();
+    for other in users {
+        obstacles.push(Obstacle::unacceptable(uses(analysis, other), &together));
+    }
+    for other in &readers {
+        let name = ObstacleName::SharedVariables;
+        let (stack, file) = (analysis.shown(&other.stack), analysis.shown(&other.file));
+        let message =
+            format!("{file} must change, and the stack {stack} declares variables that it sets.");
+        let remedy =
+            format!("If that stack is never given the file, add --allow {name}. {together}");
+        obstacles.push(Obstacle::acceptable(name, message, remedy));
+    }
+    obstacles
+}
+
+fn renamed_outputs(analysis: &Analysis) -> Vec<Obstacle> {
+    let mut obstacles = Vec::new();
+    for (stack, root) in analysis.stacks_with_roots() {
+        for rename in &analysis.proposal.renames {
+            if rename.kind != RenameKind::Output || rename.module != root.module {
+                continue;
+            }
+            for place in analysis.readers().of(stack, &rename.old) {
+                let name = ObstacleName::RenamedOutput;
+                let (old, new) = (&rename.old, &rename.new);
+                let message = format!(
+                    "{place} reads the output {old}, which becomes {new} with the next apply of its stack."
+                );
+                let remedy = format!(
+                    "Add --allow {name}, and change that reader to the new name right after that apply."
+                );
+                obstacles.push(Obstacle::acceptable(name, message, remedy));
+            }
+        }
+    }
+    obstacles
+}

@@ -1,0 +1,140 @@
+//! Other stacks in the repository that use a file which the proposal changes.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use crate::config::{self, LoadOptions, ModuleGraph, Repository};
+use crate::migration::analysis::{Analysis, with_callers};
+use crate::propose::FileChange;
+
+/// Folders below these are illustrations, unless they have a state, a backend or an `init` behind them.
+const ILLUSTRATIONS: [&str; 6] = [
+    "example",
+    "examples",
+    "test",
+    "tests",
+    "fixtures",
+    "test-fixtures",
+];
+
+pub struct Neighbour {
+    pub stack: PathBuf,
+    /// One of the changed files that it uses.
+    pub file: PathBuf,
+}
+
+/// The stacks that call a changed module, or link to a changed file.
+pub fn sharing_modules(analysis: &Analysis) -> Vec<Neighbour> {
+    let repository = &*analysis.repository;
+    let changed: HashSet<&Path> = analysis
+        .proposal
+        .files
+        .iter()
+        .map(|file| &*file.path)
+        .collect();
+    let modules: HashSet<&Path> = analysis
+        .graph
+        .modules
+        .iter()
+        .map(|module| &*module.dir)
+        .collect();
+    let mut direct: Vec<(&Path, &Path)> = Vec::new();
+    for file in &analysis.proposal.files {
+        if !is_variable_file(analysis, file)
+            && let Some(dir) = file.path.parent()
+        {
+            direct.push((dir, &file.path));
+        }
+    }
+    for (dir, folder) in &repository.folders {
+        direct.extend(
+            folder
+                .links
+                .iter()
+                .filter(|file| changed.contains(file.as_path()))
+                .map(|file| (&**dir, &**file)),
+        );
+    }
+    let callers = repository.callers();
+    let mut neighbours = Vec::new();
+    for (dir, file) in with_callers(repository, direct) {
+        if analysis.is_asked_for(dir) {
+            continue;
+        }
+        let Some(folder) = repository.folders.get(dir) else {
+            continue;
+        };
+        let is_module = callers.contains_key(dir)
+            || modules.contains(dir) && analysis.graph.root(dir).is_none();
+        let merely_holds_the_file = folder.links.is_empty() && folder.calls.is_empty();
+        if is_deployed(dir)
+            || !(is_module || merely_holds_the_file || is_set_apart(repository, dir))
+        {
+            neighbours.push(Neighbour {
+                stack: dir.into(),
+                file: file.into(),
+            });
+        }
+    }
+    neighbours
+}
+
+/// The stacks that may be given a variable file whose values would change for 0.11.
+pub fn sharing_variables(analysis: &Analysis) -> Vec<Neighbour> {
+    let repository = &*analysis.repository;
+    let mut neighbours = Vec::new();
+    for file in analysis
+        .proposal
+        .files
+        .iter()
+        .filter(|file| is_variable_file(analysis, file))
+    {
+        let (Some(before), Some(after)) = (&file.before, &file.after) else {
+            continue;
+        };
+        if config::have_same_values(before, after) {
+            continue;
+        }
+        for dir in repository.users_of_variables(&file.path) {
+            let is_stack = is_deployed(dir)
+                || !(is_set_apart(repository, dir) || repository.callers().contains_key(dir));
+            if is_stack && !analysis.is_asked_for(dir) {
+                neighbours.push(Neighbour {
+                    stack: dir.into(),
+                    file: file.path.clone(),
+                });
+            }
+        }
+    }
+    neighbours
+}
+
+fn is_variable_file(analysis: &Analysis, file: &FileChange) -> bool {
+    analysis
+        .graph
+        .roots
+        .iter()
+        .flat_map(|root| &root.variable_files)
+        .any(|known| known.real_path == file.path)
+}
+
+/// Whether its place says that it is a module or an illustration.
+fn is_set_apart(repository: &Repository, dir: &Path) -> bool {
+    repository
+        .inside(dir)
+        .iter()
+        .any(|name| name == "modules" || ILLUSTRATIONS.iter().any(|word| name == *word))
+}
+
+fn is_deployed(dir: &Path) -> bool {
+    let has_backend = || {
+        let graph = ModuleGraph::load(&[dir.to_owned()], &LoadOptions::default());
+        graph.is_ok_and(|graph| {
+            graph
+                .roots
+                .iter()
+                .any(|root| graph[root.module].outline.backend.is_some())
+        })
+    };
+    config::has_run_in(dir) || has_backend()
+}

@@ -1,0 +1,227 @@
+//! Signs that the files of a stack serve a state which was not analysed.
+
+use std::collections::HashSet;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use serde_json::{Map, Value};
+
+use crate::config::{self, Nearness, Root};
+use crate::migration::analysis::{Analysis, Deployment, Stack};
+use crate::migration::backend::{BackendKind, Settings};
+use crate::state::{Mode, State, StateError};
+
+/// How much of a file is read to tell whether it may be a state.
+const HEAD_BYTES: u64 = 4096;
+/// A state names one of these near its start, in whatever order its keys are.
+const STATE_KEYS: [&str; 3] = ["\"lineage\"", "\"terraform_version\"", "\"serial\""];
+/// No file of backend settings is larger.
+const MOST_SETTINGS_BYTES: u64 = 1 << 16;
+
+#[derive(Clone, Debug)]
+pub enum Sign {
+    /// The backend block leaves these settings, which say where the state is, to `-backend-config`.
+    PartialBackend(Vec<String>),
+    /// Settings that would lead the backend to another state.
+    BackendFile(PathBuf),
+    StateFile(PathBuf),
+}
+
+pub fn signs(analysis: &Analysis, stack: &Stack, root: &Root) -> Vec<Sign> {
+    let Some(settings) = stack.settings() else {
+        return Vec::new();
+    };
+    let search = Search {
+        analysis,
+        root,
+        settings,
+    };
+    let files: Vec<&Path> = analysis.repository.files().collect();
+    let mut signs: Vec<Sign> = files
+        .into_par_iter()
+        .filter_map(|path| search.sign_in(path))
+        .collect();
+    if !settings.open.is_empty() {
+        // Its backend files would only say the same again.
+        signs.retain(|sign| !matches!(sign, Sign::BackendFile(_)));
+        signs.insert(0, Sign::PartialBackend(settings.open.clone()));
+    }
+    signs
+}
+
+struct Search<'a> {
+    analysis: &'a Analysis,
+    root: &'a Root,
+    settings: &'a Settings,
+}
+
+impl Search<'_> {
+    fn sign_in(&self, path: &Path) -> Option<Sign> {
+        let repository = &self.analysis.repository;
+        let name = path.file_name()?.to_string_lossy();
+        let is_beside = path.parent() == self.root.dir.parent();
+        let (may_be_state, may_be_settings) = match repository.nearness(&self.root.dir, path) {
+            Nearness::Within => (true, true),
+            // The usual state of the stack in that folder.
+            Nearness::Above if repository.is_beside_configuration(path) => (
+                !matches!(&*name, "terraform.tfstate" | "terraform.tfstate.backup"),
+                false,
+            ),
+            Nearness::Above => (true, is_beside),
+            Nearness::Aside => (
+                repository.inside(path).to_string_lossy().contains("state"),
+                false,
+            ),
+            Nearness::Unrelated => return None,
+        };
+        // A pipe would never answer.
+        let size = std::fs::metadata(path)
+            .ok()
+            .filter(|file| file.is_file())?
+            .len();
+        let mut head = Vec::new();
+        File::open(path)
+            .ok()?
+            .take(HEAD_BYTES)
+            .read_to_end(&mut head)
+            .ok()?;
+        let head = String::from_utf8_lossy(&head);
+        let is_json = head
+            .trim_start_matches('\u{feff}')
+            .trim_start()
+            .starts_with('{');
+        if may_be_state && is_json && STATE_KEYS.iter().any(|key| head.contains(key)) {
+            return self
+                .is_other_state(path)
+                .then(|| Sign::StateFile(path.to_owned()));
+        }
+        let is_sign = may_be_settings && size <= MOST_SETTINGS_BYTES && self.leads_elsewhere(path);
+        is_sign.then(|| Sign::BackendFile(path.to_owned()))
+    }
+
+    fn is_other_state(&self, path: &Path) -> bool {
+        let Ok(bytes) = std::fs::read(path) else {
+            return false;
+        };
+        let state = match State::parse(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes))
+        {
+            Ok(state) => state,
+            // Formats 1 and 2 are read only by Terraform, which leaves the original as a backup.
+            Err(StateError::Ancient(_)) => return !is_backup(path) && !self.is_analysed(path),
+            Err(_) => return false,
+        };
+        let is_copy_of = |known: &State| {
+            if known.lineage() == state.lineage() {
+                // A copy that has been applied since is a state of its own.
+                state.serial() <= known.serial() || ids(&state).is_subset(&ids(known))
+            } else {
+                // Moving a state to a backend can give it a new lineage.
+                is_backup(path) && !ids(&state).is_disjoint(&ids(known))
+            }
+        };
+        self.is_of_this_stack(&state)
+            && !self
+                .analysis
+                .deployments()
+                .any(|known| is_copy_of(known.state()))
+    }
+
+    fn is_analysed(&self, path: &Path) -> bool {
+        let is_there = |deployment: &Deployment| {
+            deployment
+                .backend
+                .settings
+                .state_file(&deployment.id.workspace)
+                == path
+        };
+        self.analysis.deployments().any(is_there)
+    }
+
+    /// Whether the state has a resource that the configuration declares.
+    fn is_of_this_stack(&self, state: &State) -> bool {
+        let managed = state
+            .addresses()
+            .map(|(address, _)| address)
+            .filter(|address| address.mode == Mode::Managed);
+        let stored: HashSet<_> = managed
+            .map(|address| {
+                (
+                    address.module.without_keys(),
+                    &*address.type_name,
+                    &*address.name,
+                )
+            })
+            .collect();
+        let modules: HashSet<_> = stored.iter().map(|(module, ..)| module).collect();
+        let mut instances = self
+            .root
+            .instances
+            .iter()
+            .filter(|(path, _)| modules.contains(path));
+        let declares_one = instances.any(|(path, id)| {
+            let mut declared = self.analysis.graph[*id].outline.resources.iter();
+            declared.any(|resource| {
+                stored.contains(&(path.clone(), &*resource.type_name, &*resource.name))
+            })
+        });
+        // What a module holds is not known while it is not downloaded.
+        let root = &self.analysis.graph[self.root.module];
+        let mut unloaded = root
+            .outline
+            .module_calls
+            .iter()
+            .filter(|call| !root.children.contains_key(&call.name));
+        declares_one
+            || unloaded.any(|call| {
+                modules
+                    .iter()
+                    .any(|path| path.names().next() == Some(&call.name))
+            })
+    }
+
+    /// Whether the file holds backend settings, alone or in a `terraform` block, that name another state.
+    fn leads_elsewhere(&self, path: &Path) -> bool {
+        let Ok(file) = config::read_backend_file(path) else {
+            return false;
+        };
+        let values: Map<String, Value> = match file {
+            config::BackendFile::Block(backend)
+                if BackendKind::of(Some(&backend)) != self.settings.kind =>
+            {
+                return true;
+            }
+            config::BackendFile::Block(backend) => backend.settings,
+            config::BackendFile::Settings(mut values) => {
+                let module = &self.analysis.graph[self.root.module];
+                values.retain(|name, _| {
+                    module
+                        .outline
+                        .variables
+                        .iter()
+                        .all(|variable| variable.name != *name)
+                });
+                if module.outline.backend.is_none() {
+                    Map::new()
+                } else {
+                    values
+                }
+            }
+        };
+        self.settings.is_led_elsewhere_by(&self.root.dir, &values)
+    }
+}
+
+fn is_backup(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|extension| extension == "backup")
+}
+
+fn ids(state: &State) -> HashSet<String> {
+    state
+        .objects()
+        .filter(|object| object.address.mode == Mode::Managed)
+        .filter_map(|object| object.id())
+        .collect()
+}

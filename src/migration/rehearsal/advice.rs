@@ -1,0 +1,115 @@
+//! Chooses what the operator should know before the commit and do after it.
+
+use crate::migration::Refresh;
+use crate::migration::analysis::Analysis;
+use crate::migration::results::{Caution, DeploymentReport, NextStep};
+use crate::propose::moves::{Move, Moved};
+use crate::propose::{RenameKind, conventional_name};
+use crate::terraform::Binary;
+use crate::version::Release;
+
+const VOLUME: &str = "aws_ebs_volume";
+
+pub fn cautions(analysis: &Analysis, deployments: &[DeploymentReport]) -> Vec<Caution> {
+    let mut cautions = Vec::new();
+    if analysis.options.refresh == Refresh::Skipped {
+        cautions.push(Caution::NoRefresh);
+    }
+    for stack in analysis.stacks.iter().filter(|stack| stack.holds_nothing()) {
+        cautions.push(Caution::NoState(stack.dir.clone()));
+    }
+    if deployments.iter().any(|deployment| deployment.is_pushed) {
+        cautions.push(Caution::StateIsPushed {
+            target: analysis.target,
+            can_be_undone: can_be_undone(deployments),
+        });
+    }
+    cautions
+}
+
+pub fn next_steps(
+    analysis: &Analysis,
+    target: &Binary,
+    deployments: &[DeploymentReport],
+) -> Vec<NextStep> {
+    let changes_files = !analysis.proposal.files.is_empty();
+    if !changes_files && !deployments.iter().any(|deployment| deployment.is_pushed) {
+        return Vec::new();
+    }
+    let moves: Vec<&Move> = deployments
+        .iter()
+        .flat_map(|deployment| &deployment.moves)
+        .collect();
+    let mut steps = Vec::new();
+    let old_files_differ = !moves.is_empty() || analysis.files_release() == Release::V0_11;
+    if old_files_differ && !moves.iter().any(|listed| listed.fails_in_old_files()) {
+        steps.push(NextStep::StopOldCheckouts(target.clone()));
+    }
+    let mut settings = analysis.stacks.iter().filter_map(|stack| stack.settings());
+    if changes_files && settings.any(|settings| !settings.open.is_empty()) {
+        steps.push(NextStep::MigrateOtherStates);
+    }
+    steps.extend([NextStep::Merge, NextStep::InitAndPlan(target.clone())]);
+    let is_from_kops = analysis
+        .graph
+        .roots
+        .iter()
+        .any(|root| analysis.is_from_kops(root));
+    if is_from_kops && moves.iter().any(|listed| gives_kops_volume_name(listed)) {
+        steps.push(NextStep::SetKopsVariable);
+        if target.release == Release::V0_12 {
+            steps.push(NextStep::ApplyKopsWith0_12(target.clone()));
+        }
+    }
+    let outside_uses = renamed_for_outside(analysis);
+    if !outside_uses.is_empty() {
+        steps.push(NextStep::UpdateOutsideUses(outside_uses));
+    }
+    if target.release > Release::V0_12 {
+        steps.push(NextStep::UpgradeProvidersLater);
+    }
+    if target.release > Release::V0_13 {
+        steps.push(NextStep::WriteLockFile(target.release));
+    }
+    // Format 4 is stored by a later target's push, or else by the first apply.
+    let pushes_shared_state = deployments
+        .iter()
+        .any(|deployment| deployment.is_pushed && !deployment.backend.is_local());
+    let leaves_0_11 = analysis
+        .deployments()
+        .any(|deployment| deployment.state().release() == Release::V0_11);
+    if pushes_shared_state && leaves_0_11 {
+        steps.push(NextStep::Retire0_11);
+    }
+    if can_be_undone(deployments) {
+        steps.push(NextStep::UndoIsPossible);
+    }
+    steps
+}
+
+fn can_be_undone(deployments: &[DeploymentReport]) -> bool {
+    deployments
+        .iter()
+        .all(|deployment| !deployment.is_irreversible)
+}
+
+fn gives_kops_volume_name(listed: &Move) -> bool {
+    let Moved::Resource { to, .. } = &listed.moved else {
+        return false;
+    };
+    to.module.is_root()
+        && to.type_name == VOLUME
+        && to.name.starts_with(&conventional_name(VOLUME, ""))
+}
+
+/// The variables and outputs of the roots that get a new name, which scripts and other stacks may use.
+fn renamed_for_outside(analysis: &Analysis) -> Vec<(String, String)> {
+    let mut names = Vec::new();
+    for rename in &analysis.proposal.renames {
+        let is_interface = matches!(rename.kind, RenameKind::Variable | RenameKind::Output);
+        if is_interface && analysis.graph.root_of(rename.module).is_some() {
+            names.push((rename.key.clone(), rename.new.clone()));
+        }
+    }
+    names
+}

@@ -1,0 +1,166 @@
+//! Gives the verdict of `plan` all that is known about a deployment.
+
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
+
+use super::moved_state::MovedState;
+use super::plans::Planned;
+use super::scope::Scope;
+use crate::plan::{self, Assessment, AssessmentInput, FilesAuthor, Plan};
+use crate::propose::moves::{self, Cause, MovePlan};
+use crate::propose::{RenameKind, kops};
+use crate::state::{Address, Mode, ModulePath, Moves, State};
+
+/// A deployment after its migration, and what its plans are judged against.
+#[derive(Clone, Debug)]
+pub struct Migrated {
+    pub moved: MovedState,
+    pub today: Option<Arc<Plan>>,
+    /// Who answers for what a plan has beyond today's.
+    pub author: FilesAuthor,
+}
+
+pub fn assess_today(scope: &Scope, planned: &Planned) -> Assessment {
+    assess(
+        scope,
+        planned,
+        scope.deployment.state(),
+        FilesAuthor::Untouched,
+        |input| {
+            plan::assess(
+                &planned.plan,
+                &AssessmentInput {
+                    is_generated: &|_| false,
+                    ..input
+                },
+            )
+        },
+    )
+}
+
+pub fn assess_migrated(scope: &Scope, migrated: &Migrated, planned: &Planned) -> Assessment {
+    let moves = &migrated.moved.moves;
+    // No move covers what has yet to be created.
+    let renamed = moves::renamer(
+        &scope.analysis.graph,
+        &scope.root.dir,
+        &scope.analysis.proposal,
+    );
+    assess(
+        scope,
+        planned,
+        &migrated.moved.state,
+        migrated.author,
+        |input| {
+            let input = AssessmentInput {
+                today: migrated.today.as_deref(),
+                migrated_address: &|address| renamed(&moves.moves.destination(address)),
+                is_doubtful: &|address| is_moved_by_resemblance(moves, address),
+                regenerated_as: &regenerated_as(scope),
+                ..input
+            };
+            plan::assess(&planned.plan, &input)
+        },
+    )
+}
+
+/// `moves` are those that the migration would have made.
+pub fn assess_without_moves(
+    scope: &Scope,
+    state: &State,
+    planned: &Planned,
+    moves: &Moves,
+    author: FilesAuthor,
+) -> Assessment {
+    let pairs = state
+        .addresses()
+        .map(|(address, _)| (address.clone(), moves.destination(address)));
+    let same_objects: Vec<_> = pairs.filter(|(from, to)| from != to).collect();
+    assess(scope, planned, state, author, |input| {
+        plan::assess(
+            &planned.plan,
+            &AssessmentInput {
+                same_objects: &same_objects,
+                ..input
+            },
+        )
+    })
+}
+
+/// Calls `judge` with the input that all plans of the deployment share.
+fn assess(
+    scope: &Scope,
+    planned: &Planned,
+    state: &State,
+    author: FilesAuthor,
+    judge: impl FnOnce(AssessmentInput) -> Assessment,
+) -> Assessment {
+    let analysis = scope.analysis;
+    let mut renamed_outputs = BTreeMap::new();
+    for rename in &analysis.proposal.renames {
+        if rename.kind == RenameKind::Output && rename.module == scope.root.module {
+            renamed_outputs.insert(rename.old.clone(), rename.new.clone());
+        }
+    }
+    judge(AssessmentInput {
+        folder_only: &planned.folder_only,
+        renamed_outputs: &renamed_outputs,
+        readers: &|output| analysis.readers().of(scope.stack, output),
+        is_generated: &is_generated(scope),
+        protected: &analysis.options.protected,
+        ..AssessmentInput::new(state, author, &scope.context.secrets)
+    })
+}
+
+/// Whether an object came to this address only because the names are alike.
+fn is_moved_by_resemblance(moves: &MovePlan, address: &Address) -> bool {
+    let mut alike = moves
+        .listed
+        .iter()
+        .filter(|listed| listed.cause == Cause::Resembles);
+    alike.any(|listed| listed.moved.leads_to(address))
+}
+
+/// Whether kOps provably wrote what declares a resource of the root, or an output, and we leave that as it is.
+fn is_generated<'a>(scope: &Scope<'a>) -> impl Fn(Option<&Address>) -> bool + 'a {
+    let module = &scope.analysis.graph[scope.root.module];
+    let changed = &scope.analysis.proposal.files;
+    let generated = kops::generated_file(module)
+        .filter(|file| changed.iter().all(|change| change.path != file.real_path));
+    let mut by_hand: HashSet<(&str, &str)> = HashSet::new();
+    if let Some(file) = generated {
+        let others = module
+            .outline
+            .resources
+            .iter()
+            .filter(|resource| resource.location.path() != file.path());
+        by_hand.extend(others.map(|resource| (&*resource.type_name, &*resource.name)));
+    }
+    move |address| {
+        let is_by_hand =
+            |at: &Address| !at.module.is_root() || by_hand.contains(&(&*at.type_name, &*at.name));
+        generated.is_some() && !address.is_some_and(is_by_hand)
+    }
+}
+
+/// The resources that the operator names otherwise than kOps will, each with the address that kOps will write.
+fn regenerated_as(scope: &Scope) -> Vec<(Address, Address)> {
+    let mut pairs = Vec::new();
+    for rename in &scope.analysis.proposal.renames {
+        if rename.module == scope.root.module
+            && let RenameKind::Resource { type_name } = &rename.kind
+            && let Some(generated) = scope.analysis.kops_name(rename)
+            && generated != rename.new
+        {
+            let named = |name| Address {
+                module: ModulePath::default(),
+                mode: Mode::Managed,
+                type_name: type_name.clone(),
+                name,
+                key: None,
+            };
+            pairs.push((named(rename.new.clone()), named(generated)));
+        }
+    }
+    pairs
+}

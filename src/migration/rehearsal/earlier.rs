@@ -1,0 +1,60 @@
+//! What a stack's standing migration has already settled, for a rehearsal that finds nothing more to write.
+
+use crate::migration::results::{Acceptance, Outcome, RehearsalReport};
+use crate::plan::{Assessment, ChangeCause, Row};
+
+/// Keeps the verdict and the acceptance of `done` for each change that is still the same. That migration had a plan
+/// of the old files to compare with.
+pub fn inherit(report: &mut RehearsalReport, done: &RehearsalReport) {
+    for deployment in &mut report.deployments {
+        // The checkout may have moved since, so the folders are not compared. A row's object id tells stacks apart.
+        let namesakes = done
+            .deployments
+            .iter()
+            .filter(|old| old.id.workspace == deployment.id.workspace);
+        for old in namesakes {
+            let old_rows = old.deciding().rows();
+            if let Outcome::Planned(assessment) = &mut deployment.migrated {
+                inherit_verdicts(assessment, old_rows);
+            }
+            for row in old_rows
+                .iter()
+                .filter(|row| done.accepted.covers_row(&old.id, row))
+            {
+                report
+                    .accepted
+                    .items
+                    .insert(Acceptance::of(&deployment.id, row));
+            }
+        }
+    }
+    for obstacle in &report.obstacles {
+        if let Some(name) = &obstacle.name
+            && done.accepted.covers_obstacle(obstacle)
+        {
+            report
+                .accepted
+                .items
+                .insert(Acceptance::Obstacle(name.clone()));
+        }
+    }
+}
+
+fn inherit_verdicts(assessment: &mut Assessment, old_rows: &[Row]) {
+    let mut rows = std::mem::take(&mut assessment.rows);
+    for row in rows
+        .iter_mut()
+        .filter(|row| row.cause == ChangeCause::Unknown)
+    {
+        let is_same = |old: &&Row| {
+            old.subject == row.subject
+                && old.action == row.action
+                && old.id == row.id
+                && old.attributes == row.attributes
+        };
+        if let Some(old) = old_rows.iter().find(is_same) {
+            *row = old.clone();
+        }
+    }
+    *assessment = Assessment::of(rows);
+}

@@ -1,0 +1,141 @@
+//! Runs `plan` for one deployment, in a copy or in the real folder, and reads the result.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use super::baseline::OldFiles;
+use super::mirror;
+use super::scope::Scope;
+use crate::config::Loading;
+use crate::migration::analysis::Toolchain;
+use crate::migration::{Error, Refresh};
+use crate::plan::{Plan, PlanContext};
+use crate::propose::{Rename, RenameKind};
+use crate::state::State;
+use crate::terraform::{Invocation, Output};
+use crate::version::Release;
+
+/// Which text of the files is planned.
+#[derive(Clone, Copy)]
+pub enum Files<'a> {
+    /// Those on disk, with these older texts in their place.
+    Baseline(&'a OldFiles),
+    Proposed,
+}
+
+#[derive(Clone, Copy)]
+pub struct Planner<'a> {
+    pub scope: &'a Scope<'a>,
+    pub files: Files<'a>,
+    pub toolchain: &'a Toolchain,
+}
+
+impl Planner<'_> {
+    pub fn run(&self, invocation: Invocation) -> Result<Output, Error> {
+        let invocation = invocation.workspace(&self.scope.deployment.id.workspace);
+        self.scope
+            .context
+            .run(&self.toolchain.terraform, invocation)
+    }
+
+    /// Plans the initialised stack that is mirrored below `base`. `adapt` sees each command before it runs.
+    pub fn plan(
+        &self,
+        base: &Path,
+        scratch: &Path,
+        state: &State,
+        adapt: impl Fn(Invocation) -> Invocation,
+    ) -> Result<Plan, Error> {
+        let Scope {
+            analysis,
+            root,
+            context,
+            ..
+        } = *self.scope;
+        let folder = mirror::below(base, &root.dir);
+        let mut invocation = self.with_variables(Invocation::plan(&folder), base);
+        if analysis.options.refresh == Refresh::Skipped {
+            invocation = invocation.arg("-refresh=false");
+        }
+        let reading = PlanContext {
+            state,
+            schemas: &analysis.providers.schemas,
+            secrets: &context.secrets,
+        };
+        if self.toolchain.terraform.release == Release::V0_11 {
+            let text = self.run(adapt(invocation))?;
+            return Ok(Plan::from_text(&as_if_real(&text, base), &reading)?);
+        }
+        let saved = scratch.join("saved.plan");
+        let text = self.run(adapt(invocation.option("-out", &saved)))?;
+        let json = self.run(adapt(Invocation::show(&folder, &saved).arg("-json")))?;
+        Ok(Plan::from_json(
+            as_if_real(&json, base).as_bytes(),
+            &as_if_real(&text, base),
+            &reading,
+        )?)
+    }
+
+    fn with_variables(&self, mut invocation: Invocation, base: &Path) -> Invocation {
+        let Scope {
+            analysis,
+            root,
+            deployment,
+            context,
+            ..
+        } = *self.scope;
+        for file in &root.variable_files {
+            if let Loading::Named { workspace } = &file.loading
+                && workspace
+                    .as_ref()
+                    .is_none_or(|only| *only == deployment.id.workspace)
+            {
+                invocation = invocation.option("-var-file", mirror::below(base, &file.real_path));
+            }
+        }
+        for (given, value) in &analysis.options.vars {
+            // Stacks that are migrated together differ in their variables.
+            let Some(name) = self.variable_name(given) else {
+                continue;
+            };
+            let prefix = format!("-var={name}=");
+            invocation = if context.secrets.is_secret_setting(given, value) {
+                invocation.secret_arg(&prefix, value)
+            } else {
+                invocation.arg(prefix + value)
+            };
+        }
+        invocation
+    }
+
+    /// The name that the planned files have for a variable, which the operator may call by its old or its new name.
+    fn variable_name<'n>(&'n self, given: &'n str) -> Option<&'n str> {
+        let Scope { analysis, root, .. } = *self.scope;
+        let is_of_it = |rename: &&Rename| {
+            rename.kind == RenameKind::Variable
+                && rename.module == root.module
+                && (rename.old == given || rename.new == given)
+        };
+        match (analysis.proposal.renames.iter().find(is_of_it), self.files) {
+            (Some(rename), Files::Proposed) => Some(&rename.new),
+            (Some(rename), Files::Baseline(_)) => Some(&rename.old),
+            (None, _) => {
+                let declared = &analysis.graph[root.module].outline.variables;
+                declared
+                    .iter()
+                    .any(|variable| variable.name == given)
+                    .then_some(given)
+            }
+        }
+    }
+}
+
+/// A run's output without the copy's folder, so that paths read and compare as they will in the real one.
+fn as_if_real<'a>(output: &'a Output, base: &Path) -> Cow<'a, str> {
+    let (text, copy) = (output.stdout_text(), base.to_string_lossy());
+    if copy != "/" && text.contains(&*copy) {
+        text.replace(&*copy, "").into()
+    } else {
+        text
+    }
+}

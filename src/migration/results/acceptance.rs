@@ -1,0 +1,109 @@
+//! What the operator has agreed to, although it is not Safe.
+
+use std::collections::BTreeSet;
+
+use super::obstacle::{Obstacle, ObstacleName};
+use crate::migration::DeploymentId;
+use crate::plan::{Action, AllowPatterns, AttributeChange, Row, Verdict};
+
+#[derive(Clone, Debug, Default)]
+pub struct Accepted {
+    /// The values of `--allow`. They hold in every deployment.
+    patterns: AllowPatterns,
+    /// What was accepted one by one.
+    pub items: BTreeSet<Acceptance>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Acceptance {
+    Change(AcceptedChange),
+    Obstacle(ObstacleName),
+}
+
+/// Holds for this change alone: accepting an update does not accept a later plan's replacement.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct AcceptedChange {
+    pub accept_as: String,
+    pub action: Action,
+    pub risk: Verdict,
+    /// Saved decisions may lack them.
+    pub particulars: Option<Particulars>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Particulars {
+    pub deployment: DeploymentId,
+    pub object_id: Option<String>,
+    pub attributes: Vec<AttributeChange>,
+}
+
+impl Acceptance {
+    pub fn of(deployment: &DeploymentId, row: &Row) -> Self {
+        let particulars = Particulars {
+            deployment: deployment.clone(),
+            object_id: row.id.clone(),
+            attributes: row.attributes.clone(),
+        };
+        Self::change(row, Some(particulars))
+    }
+
+    /// `None` for an update of something that holds data, since other values may erase more.
+    fn without_particulars(row: &Row) -> Option<Self> {
+        let updates_data = row.action == Action::Update && row.holds.is_some();
+        (!updates_data).then(|| Self::change(row, None))
+    }
+
+    fn change(row: &Row, particulars: Option<Particulars>) -> Self {
+        Self::Change(AcceptedChange {
+            accept_as: row.accept_as.clone(),
+            action: row.action,
+            risk: row.risk,
+            particulars,
+        })
+    }
+}
+
+impl Accepted {
+    pub fn from_patterns(patterns: &[String]) -> Self {
+        Self {
+            patterns: AllowPatterns::new(patterns),
+            items: BTreeSet::new(),
+        }
+    }
+
+    pub fn patterns(&self) -> &[String] {
+        self.patterns.given()
+    }
+
+    /// Adds all that `other` accepts.
+    pub fn extend(&mut self, other: &Self) {
+        self.patterns = AllowPatterns::new(&[self.patterns(), other.patterns()].concat());
+        self.items.extend(other.items.iter().cloned());
+    }
+
+    /// Whether the row lets a commit go on.
+    pub fn covers_row(&self, deployment: &DeploymentId, row: &Row) -> bool {
+        row.risk == Verdict::Safe || self.patterns.accept(row) || self.has_item(deployment, row)
+    }
+
+    pub fn covers_obstacle(&self, obstacle: &Obstacle) -> bool {
+        obstacle.name.as_ref().is_some_and(|name| {
+            self.patterns().contains(&name.to_string())
+                || self.items.contains(&Acceptance::Obstacle(name.clone()))
+        })
+    }
+
+    /// Whether this very change was accepted, and not only matches a pattern.
+    pub fn has_item(&self, deployment: &DeploymentId, row: &Row) -> bool {
+        !self.items.is_empty()
+            && (self.items.contains(&Acceptance::of(deployment, row))
+                || Acceptance::without_particulars(row)
+                    .is_some_and(|item| self.items.contains(&item)))
+    }
+
+    /// Takes back the acceptance of this very change.
+    pub fn withdraw(&mut self, deployment: &DeploymentId, row: &Row) {
+        self.items.remove(&Acceptance::of(deployment, row));
+        self.items.remove(&Acceptance::change(row, None));
+    }
+}

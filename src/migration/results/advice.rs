@@ -1,0 +1,206 @@
+//! What the operator is told besides the plans, and the words for it.
+//!
+//! The journal keeps the words that were shown, so each type has a variant for text that is read back.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::PathBuf;
+
+use crate::migration::DeploymentId;
+use crate::terraform::Binary;
+use crate::version::{Release, Version};
+
+/// The oldest 0.12 that kOps supports.
+const OLDEST_FOR_KOPS: Version = Version::new(0, 12, 26);
+
+/// What to know before the commit.
+#[derive(Clone, Debug)]
+pub enum Caution {
+    NoRefresh,
+    NoState(PathBuf),
+    /// Which releases the pushed state keeps out, and whether the push can be undone.
+    StateIsPushed {
+        target: Release,
+        can_be_undone: bool,
+    },
+    Recorded(String),
+}
+
+/// What to do after the commit.
+#[derive(Clone, Debug)]
+pub enum NextStep {
+    ReadInterruptedPlan(DeploymentId),
+    StopOldCheckouts(Binary),
+    MigrateOtherStates,
+    Merge,
+    InitAndPlan(Binary),
+    SetKopsVariable,
+    ApplyKopsWith0_12(Binary),
+    /// The variables and outputs of a root that were renamed: each one's key and new name.
+    UpdateOutsideUses(Vec<(String, String)>),
+    UpgradeProvidersLater,
+    WriteLockFile(Release),
+    Retire0_11,
+    UndoIsPossible,
+    Recorded(String),
+}
+
+/// One step of the route from today's release to the target.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Hop {
+    pub from: Release,
+    pub to: Release,
+    pub changes: HopChanges,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum HopChanges {
+    Planned {
+        /// How many automatic fixes each rule makes.
+        files: BTreeMap<&'static str, usize>,
+        state: Vec<StateChange>,
+    },
+    Recorded(Vec<String>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+pub enum StateChange {
+    #[strum(to_string = "moves ({count})")]
+    Moves { count: usize },
+    #[strum(to_string = "a mark that makes 0.11 refuse to plan")]
+    MarkForTarget,
+    #[strum(to_string = "format 4")]
+    Format4,
+    #[strum(to_string = "full provider addresses")]
+    ProviderAddresses,
+    #[strum(to_string = "providers from OpenTofu's registry")]
+    TofuRegistry,
+}
+
+/// The command that repeats the operator's decisions, less the `--allow`s.
+#[derive(Clone, Debug)]
+pub struct RepeatCommand {
+    pub words: Vec<String>,
+    /// Whether [`Self::PLACEHOLDER`] stands for a secret value in it.
+    pub hides_values: bool,
+}
+
+impl RepeatCommand {
+    pub const PLACEHOLDER: &str = "VALUE";
+}
+
+/// The words as one line that a shell splits into them again.
+pub fn shell_words<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
+    shlex::Quoter::new()
+        .allow_nul(true)
+        .join(words)
+        .unwrap_or_default()
+}
+
+impl Hop {
+    /// One line for the files and one for the state, where they change.
+    pub fn lines(&self) -> Vec<String> {
+        let (files, state) = match &self.changes {
+            HopChanges::Planned { files, state } => (files, state),
+            HopChanges::Recorded(lines) => return lines.clone(),
+        };
+        let mut lines = Vec::new();
+        if !files.is_empty() {
+            let counts: Vec<_> = files
+                .iter()
+                .map(|(rule, count)| format!("{rule} ({count})"))
+                .collect();
+            lines.push(format!("files: {}", counts.join(", ")));
+        }
+        if !state.is_empty() {
+            let changes: Vec<_> = state.iter().map(StateChange::to_string).collect();
+            lines.push(format!("state: {}", changes.join(", ")));
+        }
+        lines
+    }
+}
+
+impl fmt::Display for Caution {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::NoRefresh => f.write_str("The plans did not contact the infrastructure (--no-refresh), so they do not show drift."),
+            Self::NoState(stack) => write!(f, "{} has no state, so only its files change.", stack.display()),
+            Self::StateIsPushed { target, can_be_undone } => {
+                let refusing = match *target {
+                    Release::V0_12 => "Terraform 0.11 refuses",
+                    Release::V0_13 => "Terraform 0.11 and 0.12 refuse",
+                    _ => "Terraform 0.11 to 0.13 refuse",
+                };
+                write!(f, "After the commit, {refusing} to plan or apply against the state. ")?;
+                // From 0.14 on, no release looks at the version that wrote a state.
+                if *target > Release::V0_13 {
+                    f.write_str("Later releases do not. ")?;
+                }
+                f.write_str(if *can_be_undone {
+                    "Undo brings the old state back until something else writes it."
+                } else {
+                    "Undo cannot bring the old state back, since that takes 0.11, which cannot open this backend."
+                })
+            }
+            Self::Recorded(text) => f.write_str(text),
+        }
+    }
+}
+
+impl fmt::Display for NextStep {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::ReadInterruptedPlan(id) => write!(f, "Read the next plan of {id} closely: its check in the real folder was interrupted."),
+            Self::StopOldCheckouts(target) => write!(
+                f,
+                "Stop every checkout and CI job that still has the old files: {target} may accept them, and could \
+                 plan to destroy and recreate what was moved or rewritten."
+            ),
+            Self::MigrateOtherStates => f.write_str(
+                "If these files serve more states through other -backend-config values, run `tfuplift migrate` on \
+                 each before it is planned with the new files.",
+            ),
+            Self::Merge => f.write_str("Commit and merge the new files before anyone plans again."),
+            Self::InitAndPlan(target) => {
+                let program = program(target.release);
+                write!(f, "With {target}, run `{program} init`, then `{program} plan`, and compare it with the rehearsed plan.")
+            }
+            Self::SetKopsVariable => f.write_str("Set KOPS_TERRAFORM_0_12_RENAMED=ebs for every later `kops update`."),
+            Self::ApplyKopsWith0_12(target) => {
+                write!(f, "kOps wants the first init, plan and apply made with {OLDEST_FOR_KOPS} or a later 0.12, not 0.13.")?;
+                if target.version < OLDEST_FOR_KOPS {
+                    write!(f, " {target} is too old for that.")?;
+                }
+                Ok(())
+            }
+            Self::UpdateOutsideUses(renames) => {
+                let names: Vec<_> = renames.iter().map(|(key, new)| format!("{key} is now {new}")).collect();
+                write!(f, "Update TF_VAR_ variables, -var flags, scripts and other stacks: {}.", names.join(", "))
+            }
+            Self::UpgradeProvidersLater => f.write_str(
+                "Providers stay at the rehearsed versions. Move each to its next major version as a change of its own.",
+            ),
+            Self::WriteLockFile(release) => write!(
+                f,
+                "No lock file was written. Create one for all your platforms: \
+                 `{} providers lock -platform=linux_amd64 -platform=darwin_amd64`.",
+                program(*release)
+            ),
+            Self::Retire0_11 => f.write_str(
+                "Retire Terraform 0.11 everywhere. Its `state` commands are not refused, and `state rm` empties the new state.",
+            ),
+            Self::UndoIsPossible => f.write_str(
+                "`tfuplift undo` restores the files and addresses until the next apply or edit. Revert the merge first.",
+            ),
+            Self::Recorded(text) => f.write_str(text),
+        }
+    }
+}
+
+fn program(release: Release) -> &'static str {
+    if release == Release::Tofu {
+        "tofu"
+    } else {
+        "terraform"
+    }
+}

@@ -1,0 +1,13 @@
+//! What a rehearsal or commit found, as data without secrets. Every screen and document is drawn from it.
+
+mod acceptance;
+mod advice;
+mod deployment;
+mod obstacle;
+mod report;
+
+pub use acceptance::{Acceptance, Accepted, AcceptedChange, Particulars};
+pub use advice::{Caution, Hop, HopChanges, NextStep, RepeatCommand, StateChange, shell_words};
+pub use deployment::{DataResource, DeploymentReport, Outcome, PairingHint, PlanFailure};
+pub use obstacle::{Obstacle, ObstacleName};
+pub use report::{ProviderUse, RehearsalReport, Renamed, Status};

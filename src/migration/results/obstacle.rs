@@ -1,0 +1,46 @@
+//! Something other than a planned change that stands in the way of a write.
+
+#[derive(Clone, Debug)]
+pub struct Obstacle {
+    /// `None` if the operator cannot accept it.
+    pub name: Option<ObstacleName>,
+    pub message: String,
+    pub remedy: String,
+}
+
+/// What `--allow` takes to accept an obstacle.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "kebab-case")]
+pub enum ObstacleName {
+    NoState,
+    OtherState,
+    StaleCheckout,
+    OtherCheckouts,
+    EmptiedState,
+    RenamedOutput,
+    SharedVariables,
+    UnusedVariables,
+    NewNamesStay,
+    Merged,
+    /// The findings of this rule, which only the operator can fix.
+    #[strum(default)]
+    Rule(String),
+}
+
+impl Obstacle {
+    pub fn acceptable(name: ObstacleName, message: String, remedy: impl Into<String>) -> Self {
+        Self {
+            name: Some(name),
+            message,
+            remedy: remedy.into(),
+        }
+    }
+
+    pub fn unacceptable(message: String, remedy: impl Into<String>) -> Self {
+        Self {
+            name: None,
+            message,
+            remedy: remedy.into(),
+        }
+    }
+}
