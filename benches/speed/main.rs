@@ -6,6 +6,7 @@
 mod commands;
 mod inputs;
 mod measure;
+#[allow(dead_code, unused_imports, reason = "the tests use the rest")]
 #[path = "../../tests/suite/support/mod.rs"]
 mod support;
 #[allow(dead_code)]

@@ -59,7 +59,7 @@ pub fn diff(options: &Options, accepted: &Accepted, console: &Console) -> Result
     for finding in manual {
         console.warn(&findings::finding(finding, &console.cleaner));
     }
-    let obstacles = Rewrite::of(&analysis, accepted).obstacles;
+    let obstacles = Rewrite::of(&analysis, accepted, &console.context).obstacles;
     if obstacles.is_empty() {
         return Ok(remaining(&analysis));
     }
@@ -69,7 +69,7 @@ pub fn diff(options: &Options, accepted: &Accepted, console: &Console) -> Result
 
 pub fn rewrite(options: &Options, accepted: &Accepted, console: &Console) -> Result<Exit, Error> {
     let analysis = analysis(options, console)?;
-    let rewrite = Rewrite::of(&analysis, accepted);
+    let rewrite = Rewrite::of(&analysis, accepted, &console.context);
     let is_written = !rewrite.is_blocked();
     if is_written {
         rewrite.write(&console.context)?;

@@ -26,7 +26,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use outline::{Backend, Outline};
-pub use repository::{Nearness, Repository, configuration_folders};
+pub use repository::{Folder, Nearness, Repository, configuration_folders};
 pub use schema::Schemas;
 pub use source::ModuleSource;
 pub use surroundings::has_run_in;

@@ -104,6 +104,11 @@ impl Repository {
             .collect()
     }
 
+    /// Whether the path says that the file is for another stack than the one in `dir`.
+    pub fn is_named_after_another(&self, dir: &Path, file: &Path) -> bool {
+        is_named_after_another(dir, file, &self.folder_names())
+    }
+
     fn folder_names(&self) -> HashSet<&OsStr> {
         self.folders
             .keys()

@@ -33,8 +33,6 @@ pub fn rows(plan: &Plan, input: &AssessmentInput) -> Vec<Row> {
                 Some(difference) => difference,
                 None => continue,
             },
-            // Our own rewrite drops no output, so this one was a leftover in the state already.
-            None if cause == ChangeCause::Migration => continue,
             None => ("no longer have this output", Vec::new()),
         };
         let readers = (input.readers)(old_name);
@@ -50,20 +48,31 @@ pub fn rows(plan: &Plan, input: &AssessmentInput) -> Vec<Row> {
                 )
             }
         };
+        // 0.11's plan has no outputs to compare with.
+        let is_unproven = cause == ChangeCause::Migration && today.is_none();
+        let doubt = if is_unproven {
+            " An edit that has not been applied yet may be the cause."
+        } else {
+            ""
+        };
         rows.push(Row {
             accept_as: format!("output.{name}"),
             subject: RowSubject::Output(name.clone()),
             new_address: None,
             action: Action::Update,
             risk: Verdict::NeedsReview,
-            cause,
+            cause: if is_unproven {
+                ChangeCause::Unknown
+            } else {
+                cause
+            },
             holds: None,
             deposed: false,
             id: None,
             size: None,
             forcing: Vec::new(),
             attributes,
-            why: format!("The new files {what}. {who}"),
+            why: format!("The new files {what}. {who}{doubt}"),
         });
     }
     rows

@@ -30,7 +30,8 @@ static SHAPES: LazyLock<Regex> = LazyLock::new(|| {
         r"|api\.telegram\.org/bot([0-9]+:[0-9A-Za-z_-]+)",
         r"|/hooks/([0-9A-Za-z]{26,})",
         r"|[?&](?:auth|code|key|sig|[Ss]ignature|X-(?:Amz|Goog)-Signature)=([0-9A-Za-z%+_=-]{16,})",
-        r"|(?:Bearer|Authorization: Basic) ([0-9A-Za-z._~+/=-]{16,})",
+        r"|(?:Bearer|Authorization: Basic) ([0-9A-Za-z._~+/=-]{16,}|[A-Za-z]{0,15}[0-9][0-9A-Za-z._~+/=-]{3,})",
+        r#"|[0-9A-Za-z_]:([^ \t\r\n"@]+)@(?:tcp|unix)\("#,
     ))
 });
 /// A key's body, up to the end marker. If the marker is missing, for as long as the text looks like a key.
@@ -47,7 +48,7 @@ static KEY_LINE: LazyLock<Regex> = LazyLock::new(|| {
 /// The name and the sign of `name = `, `"name": ` and `NAME=`.
 static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r#"([0-9A-Za-z_.-]*(?i-u:pass|pw|psk|secret|token|key|cred|connection|dsn|hook|slack|teams|discord|signed|sas)[0-9A-Za-z_.-]*)\\?["']?([ \t]*[=:][ \t]*)"#,
+        r#"([0-9A-Za-z_.-]*(?i-u:pass|pw|psk|secret|token|key|cred|auth|connection|dsn|hook|slack|teams|discord|signed|sas)[0-9A-Za-z_.-]*)\\?["']?([ \t]*[=:][ \t]*)"#,
     )
 });
 static LITERAL: LazyLock<Regex> = LazyLock::new(|| {
@@ -149,11 +150,13 @@ fn assignments(text: &str, ranges: &mut Vec<Range<usize>>) {
     }
 }
 
-/// Whether the line has nothing but `range`, blanks, and a leading `-` or `+` of a list or a diff.
+/// Whether `range` is a line of YAML: only the `-` or `+` of a list or a diff comes before it, and only a comment
+/// or an interpolation after it.
 fn fills_line(text: &str, range: Range<usize>) -> bool {
     let before = text[..range.start].trim_end_matches([' ', '\t', '-', '+']);
     let after = text[range.end..].trim_start_matches([' ', '\t', '\r']);
-    (before.is_empty() || before.ends_with('\n')) && (after.is_empty() || after.starts_with('\n'))
+    (before.is_empty() || before.ends_with('\n'))
+        && (after.is_empty() || after.starts_with(['\n', '#']) || after.starts_with("${"))
 }
 
 /// Adds the strings of the map or list that opens at `start`, and returns how far it was read. This is for

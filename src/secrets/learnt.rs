@@ -52,6 +52,12 @@ impl Secrets {
         }
         if is_distinctive(value) && is_worth_masking(value, false) {
             learnt.add(&BASE64_STANDARD_NO_PAD.encode(value));
+            learnt.add(&value.to_uppercase());
+            for core in base64_cores(value) {
+                if core.len() >= DISTINCTIVE_LENGTH {
+                    learnt.add(&core);
+                }
+            }
         }
     }
 
@@ -182,6 +188,15 @@ fn is_worth_masking(line: &str, is_part: bool) -> bool {
         "true" | "false" | "null" | "none" | "sensitive" | MASK
     );
     !(line.len() < MIN_LENGTH || is_keyword || (is_part && is_structure()))
+}
+
+/// What base64 makes of a value inside a longer text, such as `user:password`. It encodes three bytes at a time, so
+/// there are three ways, and each leaves out the groups that the value shares with its neighbours.
+fn base64_cores(value: &str) -> [String; 3] {
+    [0, 1, 2].map(|skipped| {
+        let rest = value.as_bytes().get(skipped..).unwrap_or_default();
+        BASE64_STANDARD_NO_PAD.encode(&rest[..rest.len() / 3 * 3])
+    })
 }
 
 /// A line as it is, and as JSON, Go, HCL, a shell and a URL would write it.

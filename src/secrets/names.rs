@@ -31,8 +31,12 @@ static HARMLESS_KEYS: Words = Words::new(
     context create crypto dimension ec2 enable env environment field file filter foreign generate gpg group has \
     hash header host id index input instance kms label lock lookup map mapping match metadata metric name object \
     output owned parameter partition path pgp prefix pub public range rate remote response reuse route row s3 \
-    selector shard sort source split ssh stack stage state tag taint tfstate toleration topology unique use",
+    selector shard sort source split stack stage state tag taint tfstate toleration topology unique use",
 );
+/// Words after `key` that name something else than the key, as in `key_pair` and `key_vault`.
+static KEY_THINGS: Words = Words::new("pair ring schema spec store usage vault");
+/// The words before `auth` that make it a user and a password.
+static AUTH_KINDS: Words = Words::new("basic http proxy");
 /// Tokens that only make a request repeatable, or name a setting.
 static HARMLESS_TOKENS: Words = Words::new("creation dkim http idempotency next unexpected");
 /// Services whose `url` is a credential.
@@ -121,12 +125,18 @@ pub fn is_descriptive_name(name: &str) -> bool {
 
 fn names_a_secret(before: &[String], word: &str, after: &[String]) -> bool {
     let kind = before.last().map_or("", String::as_str);
-    let is_last = after.is_empty();
     match stem(word) {
         "key" if KEY_KINDS.has(kind) => !describes(after),
-        "key" => is_last && !kind.is_empty() && !HARMLESS_KEYS.has(kind),
+        "key" => {
+            let names_another_thing = after.first().is_some_and(|word| KEY_THINGS.has(word));
+            !kind.is_empty()
+                && !HARMLESS_KEYS.has(kind)
+                && !describes(after)
+                && !names_another_thing
+        }
+        "auth" => AUTH_KINDS.has(kind) && !describes(after),
         "token" if HARMLESS_TOKENS.has(kind) => false,
-        "webhook" => is_last,
+        "webhook" => !describes(after),
         "url" | "uri" | "endpoint" => SECRET_URLS.has(kind) && !describes(after),
         stem => {
             let is_secret =
@@ -139,6 +149,13 @@ fn names_a_secret(before: &[String], word: &str, after: &[String]) -> bool {
 /// Whether the words after a secret word name a fact about the secret, as in `password_length`.
 fn describes(after: &[String]) -> bool {
     let is_description = |word: &String| DESCRIPTIONS.has(word);
+    // What follows `for` or `of` is the owner of the secret, as in `password_for_db_host`.
+    if after
+        .first()
+        .is_some_and(|word| word == "for" || word == "of")
+    {
+        return false;
+    }
     after.first().is_some_and(is_description) || after.last().is_some_and(is_description)
 }
 

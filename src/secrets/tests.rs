@@ -106,7 +106,7 @@ fn a_secret_word_counts_anywhere_in_a_name_unless_the_rest_describes_it() {
     for name in secret.split_whitespace() {
         assert!(is_secret_name(name), "{name}");
     }
-    let harmless = "key keys key_name kms_key kms_key_id secret_arn password_length password_min_length ssh_key \
+    let harmless = "key keys key_name kms_key kms_key_id secret_arn password_length password_min_length ssh_key_name \
         ssh_public_key hash_key partition_key s3_key tag.0.key tag_keys state_key token_ttl token_url bypass \
         private_key_path webhook_events creation_token random_password.db.keepers enable_key_rotation url";
     for name in harmless.split_whitespace() {
@@ -264,5 +264,40 @@ proptest! {
         let masked = knowing(&secret).mask(&text).into_owned();
         prop_assert!(!masked.contains(&secret));
         prop_assert_eq!(masked.lines().count(), text.lines().count());
+    }
+}
+
+#[test]
+fn a_secret_is_masked_in_capitals_and_inside_a_longer_base64_text() {
+    use base64::prelude::{BASE64_STANDARD, Engine};
+    let secrets = knowing("Hunter2-hunter2");
+    assert_eq!(secrets.mask("HUNTER2-HUNTER2"), MASK);
+    for user in ["ab", "abc", "abcd"] {
+        let header = BASE64_STANDARD.encode(format!("{user}:Hunter2-hunter2"));
+        let shown = secrets.mask(&header).replace(MASK, "");
+        assert!(shown.len() + 16 <= header.len(), "{shown}");
+    }
+}
+
+#[test]
+fn secrets_with_words_after_their_name_or_inside_a_header_are_masked() {
+    for text in [
+        r#"datadog_key_eu = "Leak01aaaa""#,
+        r#"password_for_db_host = "Leak01aaaa""#,
+        r#"webhook_alerts = "https://example.com/Leak01aaaa""#,
+        r#"ssh_key = "Leak01aaaa""#,
+        r#"basic_auth = "admin:Leak01aaaa""#,
+        r#"Authorization = "Bearer Leak01aaaa""#,
+        r#"mysql = "root:Leak01aaaa@tcp(db:3306)/x""#,
+        "api_token: Leak01aaaa ${var.x}",
+    ] {
+        assert!(!Secrets::default().mask(text).contains("Leak"), "{text}");
+    }
+    for text in [
+        r#"azure_key_vault = "main""#,
+        r#"enable_auth = "oidc""#,
+        "Bearer authentication",
+    ] {
+        assert_eq!(Secrets::default().mask(text), text);
     }
 }

@@ -9,6 +9,7 @@ use super::readers::Readers;
 use super::stack::{Deployment, Stack};
 use crate::config::{Dialect, LoadOptions, ModuleGraph, ModuleId, ModuleOrigin, Repository, Root};
 use crate::migration::{DeploymentId, Error, Options, disk};
+use crate::propose::moves::MoveInput;
 use crate::propose::{
     self, Decisions, Inputs, Proposal, Rename, RenameKind, Resolution, conventional_name, kops,
     moves,
@@ -56,15 +57,18 @@ impl Analysis {
             proposal.keep_only(&self.graph, own);
         }
         let mut decided = self.clone();
-        for deployment in decided
-            .stacks
-            .iter_mut()
-            .flat_map(|stack| &mut stack.deployments)
-        {
-            let (dir, state) = (deployment.stack_dir(), deployment.state());
-            deployment.moves =
-                moves::plan_moves(&self.graph, dir, &proposal, &decisions, state, self.target)?
-                    .into();
+        for stack in &mut decided.stacks {
+            let input = MoveInput {
+                graph: &self.graph,
+                root: &stack.dir,
+                proposal: &proposal,
+                decisions: &decisions,
+                earlier_renames: &stack.earlier_renames,
+                target: self.target,
+            };
+            for deployment in &mut stack.deployments {
+                deployment.moves = moves::plan_moves(&input, deployment.state())?.into();
+            }
         }
         decided.options.decisions = decisions;
         decided.proposal = proposal.into();

@@ -1,13 +1,15 @@
 //! A stack, which is a folder in which Terraform runs, and its deployments, which are its states.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::access::Access;
-use crate::config::{ModuleGraph, Root};
+use crate::config::{Dialect, ModuleGraph, Root};
 use crate::migration::backend::{BackendKind, Connection, Settings, Snapshot, read_local};
+use crate::migration::journal::earlier_renames;
 use crate::migration::{Binaries, Context, DeploymentId, Error, Options, Step};
+use crate::propose::RenameFrom;
 use crate::propose::moves::MovePlan;
 use crate::state::{State, StateError};
 use crate::version::Release;
@@ -20,6 +22,10 @@ pub struct Stack {
     /// `None` where a scan could not read the states. There are no deployments then.
     pub(in crate::migration) backend: Option<Arc<OpenedBackend>>,
     pub deployments: Vec<Deployment>,
+    /// Whether 0.11 can read its files, and nothing in them says that they are for a later release.
+    pub(in crate::migration) has_files_for_0_11: bool,
+    /// The names that earlier commits from this checkout gave. A further state behind the same files follows them.
+    pub(super) earlier_renames: Vec<(RenameFrom, String)>,
 }
 
 /// One state of a stack, with all that it takes to plan and push it.
@@ -52,6 +58,8 @@ impl Stack {
             backend_kind: BackendKind::of(block),
             backend: None,
             deployments: Vec::new(),
+            has_files_for_0_11: graph[root.module].dialect == Dialect::Legacy,
+            earlier_renames: earlier_renames(&root.dir)?,
         };
         // A broken file may hide the backend block, and the wrong state would be read.
         match (graph.problems.first(), access) {
@@ -171,10 +179,6 @@ impl Stack {
 }
 
 impl Deployment {
-    pub fn stack_dir(&self) -> &Path {
-        &self.id.stack
-    }
-
     pub fn state(&self) -> &State {
         &self.snapshot.state
     }

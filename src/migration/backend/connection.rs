@@ -63,6 +63,10 @@ impl Connection {
         DeploymentId::new(&self.root, workspace)
     }
 
+    pub fn is_local(&self) -> bool {
+        self.settings.is_local()
+    }
+
     /// The state as it is stored, in its own format.
     pub fn pull(&self, workspace: &str) -> Result<Snapshot, Error> {
         if self.settings.is_local() {

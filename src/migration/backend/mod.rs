@@ -15,5 +15,5 @@ pub use kind::BackendKind;
 pub use local::{read_local, write_local};
 pub use push::Attempt;
 pub use push_mark::PushMark;
-pub use settings::{Settings, configuration, configured_kind};
+pub use settings::{Settings, configuration, configured_kind, is_backend_setting};
 pub use snapshot::Snapshot;

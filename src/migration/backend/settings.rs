@@ -58,6 +58,30 @@ const PLACE_SETTINGS: [&str; 9] = [
     "storage_account_name",
     "subpath",
 ];
+/// Settings that name the server or the area that holds a state. One server can have several names, so these
+/// never prove that two states differ.
+const SERVER_SETTINGS: [&str; 10] = [
+    "address",
+    "conn_str",
+    "datacenter",
+    "endpoint",
+    "hostname",
+    "organization",
+    "repo",
+    "schema_name",
+    "url",
+    "workspace_key_prefix",
+];
+const OTHER_SETTINGS: [&str; 8] = [
+    "environment",
+    "lock_address",
+    "lock_method",
+    "project",
+    "resource_group_name",
+    "scheme",
+    "unlock_address",
+    "unlock_method",
+];
 const LOCAL_SETTINGS: [&str; 2] = ["path", "workspace_dir"];
 
 #[derive(Clone)]
@@ -158,8 +182,8 @@ impl Settings {
                 open.push(name.clone());
             }
         }
-        // Such a block is completed by the environment, or waits for a path.
-        if block.is_some() && values.is_empty() {
+        // Such a block is completed by the environment.
+        if !kind.is_local() && values.is_empty() {
             open.push("every setting".to_owned());
         }
         for (name, value) in &mut values {
@@ -228,15 +252,19 @@ impl Settings {
 
     /// Whether `init` in `root` would open another state if it were given `values` too.
     pub fn is_led_elsewhere_by(&self, root: &Path, values: &Map<String, Value>) -> bool {
-        self.place().any(
-            |(name, own)| match values.get(name).and_then(Value::as_str) {
-                Some(path) if self.is_local() => {
-                    disk::resolve(root, path.as_ref()) != disk::resolve(root, own.as_ref())
+        PLACE_SETTINGS.iter().chain(&SERVER_SETTINGS).any(|name| {
+            let Some(given) = values.get(*name).and_then(Value::as_str) else {
+                return false;
+            };
+            match self.values.get(*name).and_then(Value::as_str) {
+                Some(own) if self.is_local() => {
+                    disk::resolve(root, given.as_ref()) != disk::resolve(root, own.as_ref())
                 }
-                Some(other) => other != own,
-                None => false,
-            },
-        )
+                Some(own) => given != own,
+                // These have defaults, which another value replaces.
+                None => matches!(*name, "schema_name" | "workspace_key_prefix"),
+            }
+        })
     }
 
     /// A path setting of the local backend.
@@ -256,6 +284,20 @@ impl Settings {
     pub fn values_json(&self) -> String {
         Value::from(self.values.clone()).to_string()
     }
+}
+
+/// Whether some backend has a setting of this name.
+pub fn is_backend_setting(name: &str) -> bool {
+    let lists: [&[&str]; 4] = [
+        &PLACE_SETTINGS,
+        &SERVER_SETTINGS,
+        &OTHER_SETTINGS,
+        &LOCAL_SETTINGS,
+    ];
+    lists.iter().any(|list| list.contains(&name))
+        || !may_choose_the_state(name)
+        || name.ends_with("_endpoint")
+        || name.ends_with("_id")
 }
 
 fn may_choose_the_state(name: &str) -> bool {

@@ -20,8 +20,8 @@ pub struct Rewrite<'a> {
 }
 
 impl<'a> Rewrite<'a> {
-    pub fn of(analysis: &'a Analysis, accepted: &Accepted) -> Self {
-        let (mut obstacles, affected) = obstacles::of_rewrite(analysis);
+    pub fn of(analysis: &'a Analysis, accepted: &Accepted, context: &Context) -> Self {
+        let (mut obstacles, affected) = obstacles::of_rewrite(analysis, &context.secrets);
         obstacles.retain(|obstacle| !accepted.covers_obstacle(obstacle));
         Self {
             analysis,

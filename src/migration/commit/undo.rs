@@ -10,7 +10,7 @@ use crate::migration::backend::Connections;
 use crate::migration::journal::{
     FileWrite, JournalEntry, Operation, StateWrite, Writes, refuse_unfinished,
 };
-use crate::migration::results::Accepted;
+use crate::migration::results::{Accepted, Obstacle};
 use crate::migration::{Binaries, Context, DeploymentId, Error, Options, Step, disk, obstacles};
 
 /// What an undo restores.
@@ -51,7 +51,7 @@ pub fn undo(
         states: done
             .states
             .iter()
-            .map(|write| reverse_state(write, &connections))
+            .map(|write| reverse_state(write, &connections, accepted))
             .collect::<Result<_, _>>()?,
         untouched: Vec::new(),
         home: done.home.clone(),
@@ -59,12 +59,7 @@ pub fn undo(
     };
     refuse_new_states(&done, &connections)?;
     for obstacle in obstacles::of_undo(&entry, context)? {
-        if !accepted.covers_obstacle(&obstacle) {
-            return Err(Error::UndoBlocked {
-                message: obstacle.message,
-                remedy: obstacle.remedy,
-            });
-        }
+        refuse_unless_accepted(obstacle, accepted)?;
     }
     context.step(Step::Backup);
     Transaction {
@@ -101,6 +96,16 @@ fn last_standing(root: &Path) -> Result<JournalEntry, Error> {
     JournalEntry::last_standing(&root)?.ok_or(Error::NothingToUndo(root))
 }
 
+fn refuse_unless_accepted(obstacle: Obstacle, accepted: &Accepted) -> Result<(), Error> {
+    if accepted.covers_obstacle(&obstacle) {
+        return Ok(());
+    }
+    Err(Error::UndoBlocked {
+        message: obstacle.message,
+        remedy: obstacle.remedy,
+    })
+}
+
 fn reverse_file(write: &FileWrite) -> Result<FileWrite, Error> {
     let current = disk::read_if_present(&write.path)?;
     // A file that `git checkout` has already restored loses nothing.
@@ -114,19 +119,26 @@ fn reverse_file(write: &FileWrite) -> Result<FileWrite, Error> {
     })
 }
 
-fn reverse_state(write: &StateWrite, connections: &Connections) -> Result<StateWrite, Error> {
-    let current = connections.of(&write.id)?.pull(&write.id.workspace)?;
+fn reverse_state(
+    write: &StateWrite,
+    connections: &Connections,
+    accepted: &Accepted,
+) -> Result<StateWrite, Error> {
+    let connection = connections.of(&write.id)?;
+    let current = connection.pull(&write.id.workspace)?;
     if current.state.lineage() != write.before.state.lineage() {
         return Err(Error::OtherLineage(write.id.clone()));
     }
     let is_known = [&write.after, &write.before.state]
         .iter()
         .any(|known| known.fingerprint() == current.state.fingerprint());
-    // 0.11's `state rm` writes a remote format 4 state back without its resources. Restoring them discards none.
     let is_emptied =
         current.state.addresses().next().is_none() && write.after.addresses().next().is_some();
-    if !is_known && !is_emptied {
+    if !is_known && (!is_emptied || connection.is_local()) {
         return Err(Error::UndoDiscardsState(write.id.clone()));
+    }
+    if !is_known {
+        refuse_unless_accepted(obstacles::emptied_before_undo(&write.id), accepted)?;
     }
     Ok(StateWrite {
         before: current,

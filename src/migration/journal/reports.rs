@@ -7,6 +7,7 @@ use super::record::StoredReport;
 use crate::migration::Error;
 use crate::migration::results::{RehearsalReport, Status};
 use crate::migration::store::Store;
+use crate::propose::RenameFrom;
 use crate::version::Release;
 
 const LATEST: &str = "rehearsal.json";
@@ -45,4 +46,20 @@ pub fn latest_report(stack: &Path) -> Result<Option<RehearsalReport>, Error> {
 /// The target of the stack's last migration. A state shows it only after that binary's first apply.
 pub fn last_target(stack: &Path) -> Option<Release> {
     Some(standing_report(stack).ok()??.target.release)
+}
+
+/// Each name that a standing migration of the stack changed, with its new name.
+pub fn earlier_renames(stack: &Path) -> Result<Vec<(RenameFrom, String)>, Error> {
+    let mut renames = Vec::new();
+    for entry in JournalEntry::standing(stack)? {
+        if let Some(report) = entry.report()? {
+            renames.extend(
+                report
+                    .renames
+                    .into_iter()
+                    .map(|rename| (rename.key.as_str().into(), rename.new)),
+            );
+        }
+    }
+    Ok(renames)
 }

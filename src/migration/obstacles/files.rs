@@ -1,10 +1,10 @@
 //! Obstacles in the files: other stacks that share them or read their outputs, and findings to fix by hand.
 
 use super::neighbours::{self, Neighbour};
-use crate::config;
-use crate::migration::analysis::Analysis;
+use crate::config::{self, Root};
+use crate::migration::analysis::{Analysis, Stack};
 use crate::migration::results::{Obstacle, ObstacleName, shell_words};
-use crate::propose::{RenameKind, Resolution, rules};
+use crate::propose::{Finding, RenameKind, Resolution, rules};
 use crate::secrets::Secrets;
 
 /// What blocks a migration.
@@ -12,30 +12,88 @@ pub fn of_files(analysis: &Analysis, secrets: &Secrets) -> Vec<Obstacle> {
     let mut obstacles = shared_files(analysis, &neighbours::sharing_modules(analysis), "migrate");
     obstacles.extend(renamed_outputs(analysis));
     for finding in &analysis.proposal.findings {
-        if finding.fix != Resolution::Manual {
-            continue;
+        if finding.fix == Resolution::Manual {
+            obstacles.push(of_finding(
+                analysis,
+                finding,
+                secrets.mask(&finding.remedy),
+                secrets,
+            ));
         }
-        let (file, line) = (
-            analysis.shown(finding.location.path()),
-            finding.location.line(),
-        );
-        let message = format!("{file}:{line}: {}", secrets.mask(&finding.message));
-        let remedy = secrets.mask(&finding.remedy);
-        obstacles.push(if finding.rule == &rules::TOO_LARGE {
-            Obstacle::unacceptable(message, remedy)
-        } else {
-            Obstacle::acceptable(
-                ObstacleName::Rule(finding.rule.name.into()),
-                message,
-                remedy,
-            )
-        });
     }
     obstacles
 }
 
+fn of_finding(
+    analysis: &Analysis,
+    finding: &Finding,
+    remedy: impl Into<String>,
+    secrets: &Secrets,
+) -> Obstacle {
+    let (file, line) = (
+        analysis.shown(finding.location.path()),
+        finding.location.line(),
+    );
+    let message = format!("{file}:{line}: {}", secrets.mask(&finding.message));
+    if finding.rule == &rules::TOO_LARGE {
+        Obstacle::unacceptable(message, remedy)
+    } else {
+        Obstacle::acceptable(
+            ObstacleName::Rule(finding.rule.name.into()),
+            message,
+            remedy,
+        )
+    }
+}
+
+/// The findings on a deployed stack that only a plan can judge. A rewrite makes no plan, and they vanish with it.
+fn unproven_changes(analysis: &Analysis, secrets: &Secrets) -> Vec<Obstacle> {
+    let is_deployed = |(stack, root): (&Stack, &Root)| {
+        let has_backend = analysis.graph[root.module].outline.backend.is_some();
+        config::has_run_in(&stack.dir)
+            || !stack.holds_nothing()
+            || has_backend && analysis.repository.is_in_checkout(&stack.dir)
+    };
+    let mut obstacles = Vec::new();
+    if analysis.proposal.files.is_empty() || !analysis.stacks_with_roots().any(is_deployed) {
+        return obstacles;
+    }
+    for finding in analysis
+        .proposal
+        .findings
+        .iter()
+        .filter(|finding| may_change_a_value(finding))
+    {
+        let remedy = format!(
+            "The stack is deployed, and only a plan shows what that changes. Run `tfuplift migrate`, or add --allow {}.",
+            finding.rule.name
+        );
+        obstacles.push(of_finding(analysis, finding, remedy, secrets));
+    }
+    obstacles
+}
+
+fn may_change_a_value(finding: &Finding) -> bool {
+    let doubts = [
+        &rules::ABSOLUTE_PATH,
+        &rules::BOOLEAN_COMPARED_AS_TEXT,
+        &rules::BYTES_AND_CHARACTERS,
+        &rules::FORMAT_VERB,
+        &rules::IGNORE_CHANGES,
+        &rules::SET_ORDER,
+        &rules::TEMPLATE,
+    ];
+    match finding.fix {
+        Resolution::Note => doubts.contains(&finding.rule),
+        Resolution::Manual => {
+            [&rules::MAP_MERGE, &rules::OUTSIDE_REFERENCE].contains(&finding.rule)
+        }
+        Resolution::Automatic | Resolution::Offered => false,
+    }
+}
+
 /// What blocks a rewrite, and the stacks that it affects but need not wait for.
-pub fn of_rewrite(analysis: &Analysis) -> (Vec<Obstacle>, Vec<Obstacle>) {
+pub fn of_rewrite(analysis: &Analysis, secrets: &Secrets) -> (Vec<Obstacle>, Vec<Obstacle>) {
     // Outside a checkout, a folder in which Terraform has never run is a mere copy of some files.
     let is_in_use = |other: &Neighbour| {
         analysis.repository.is_in_checkout(&other.stack) || config::has_run_in(&other.stack)
@@ -45,6 +103,7 @@ pub fn of_rewrite(analysis: &Analysis) -> (Vec<Obstacle>, Vec<Obstacle>) {
         .partition(is_in_use);
     let mut obstacles = shared_files(analysis, &in_use, "rewrite");
     obstacles.extend(renamed_outputs(analysis));
+    obstacles.extend(unproven_changes(analysis, secrets));
     let affected =
         |other| Obstacle::unacceptable(uses(analysis, other), "Rewrite or migrate that stack too.");
     (obstacles, copies.iter().map(affected).collect())

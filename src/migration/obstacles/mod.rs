@@ -1,5 +1,6 @@
 //! What blocks a write whatever the plans say: states, stacks and readers that were not rehearsed.
 
+mod backend_files;
 mod files;
 mod neighbours;
 mod other_states;
@@ -7,5 +8,5 @@ mod states;
 mod undo;
 
 pub use files::{of_files, of_rewrite};
-pub use states::{of_states, other_checkouts};
-pub use undo::of_undo;
+pub use states::StateChecks;
+pub use undo::{emptied_before_undo, of_undo};

@@ -3,19 +3,20 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use crate::config::{self, LoadOptions, ModuleGraph, Repository};
+use crate::config::{self, LoadOptions, ModuleGraph, Repository, Usage};
 use crate::migration::analysis::{Analysis, with_callers};
 use crate::propose::FileChange;
 
-/// Folders below these are illustrations, unless they have a state, a backend or an `init` behind them.
-const ILLUSTRATIONS: [&str; 6] = [
+/// Folders below these are modules or illustrations, unless they have a state, a backend or an `init` behind them.
+const NOT_STACKS: [&str; 5] = [
+    "modules",
     "example",
     "examples",
-    "test",
-    "tests",
     "fixtures",
     "test-fixtures",
 ];
+/// So are folders below these, unless they stand beside other environments.
+const TESTS: [&str; 2] = ["test", "tests"];
 
 pub struct Neighbour {
     pub stack: PathBuf,
@@ -120,21 +121,35 @@ fn is_variable_file(analysis: &Analysis, file: &FileChange) -> bool {
 
 /// Whether its place says that it is a module or an illustration.
 fn is_set_apart(repository: &Repository, dir: &Path) -> bool {
-    repository
-        .inside(dir)
-        .iter()
-        .any(|name| name == "modules" || ILLUSTRATIONS.iter().any(|word| name == *word))
+    let is_below = |dir: &Path, names: &[&str]| {
+        repository
+            .inside(dir)
+            .iter()
+            .any(|step| names.iter().any(|name| step == *name))
+    };
+    // `envs/test/app` has the same place as `envs/prod/app`, but for one step.
+    let is_other_environment = |(other, folder): (&PathBuf, &config::Folder)| {
+        let differences = dir.iter().zip(other.iter()).filter(|(a, b)| a != b).count();
+        dir.iter().count() == other.iter().count()
+            && differences == 1
+            && !(folder.calls.is_empty() && folder.links.is_empty())
+            && !is_below(other, &NOT_STACKS)
+            && !is_below(other, &TESTS)
+    };
+    is_below(dir, &NOT_STACKS)
+        || is_below(dir, &TESTS) && !repository.folders.iter().any(is_other_environment)
 }
 
+/// Whether the folder has a state, a backend or Terragrunt's settings.
 fn is_deployed(dir: &Path) -> bool {
-    let has_backend = || {
-        let graph = ModuleGraph::load(&[dir.to_owned()], &LoadOptions::default());
-        graph.is_ok_and(|graph| {
-            graph
-                .roots
-                .iter()
-                .any(|root| graph[root.module].outline.backend.is_some())
-        })
+    let mut entries = std::fs::read_dir(dir).into_iter().flatten().flatten();
+    if config::has_run_in(dir)
+        || entries.any(|entry| entry.file_name().to_string_lossy().contains("tfstate"))
+    {
+        return true;
+    }
+    let Ok(graph) = ModuleGraph::load(&[dir.to_owned()], &LoadOptions::default()) else {
+        return false;
     };
-    config::has_run_in(dir) || has_backend()
+    graph.roots.iter().any(|root| root.usage == Usage::Stack)
 }

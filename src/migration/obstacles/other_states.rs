@@ -1,24 +1,23 @@
 //! Signs that the files of a stack serve a state which was not analysed.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
-use serde_json::{Map, Value};
 
-use crate::config::{self, Nearness, Root};
+use super::backend_files;
+use crate::config::{Nearness, Root};
 use crate::migration::analysis::{Analysis, Deployment, Stack};
-use crate::migration::backend::{BackendKind, Settings};
-use crate::state::{Mode, State, StateError};
+use crate::migration::backend::Settings;
+use crate::state::{Mode, ModulePath, State, StateError};
+use crate::syntax::is_identifier;
 
 /// How much of a file is read to tell whether it may be a state.
 const HEAD_BYTES: u64 = 4096;
 /// A state names one of these near its start, in whatever order its keys are.
 const STATE_KEYS: [&str; 3] = ["\"lineage\"", "\"terraform_version\"", "\"serial\""];
-/// No file of backend settings is larger.
-const MOST_SETTINGS_BYTES: u64 = 1 << 16;
 
 #[derive(Clone, Debug)]
 pub enum Sign {
@@ -26,6 +25,8 @@ pub enum Sign {
     PartialBackend(Vec<String>),
     /// Settings that would lead the backend to another state.
     BackendFile(PathBuf),
+    /// A script that gives Terraform another state with `-backend-config` or `-state`.
+    Script(PathBuf),
     StateFile(PathBuf),
 }
 
@@ -43,9 +44,16 @@ pub fn signs(analysis: &Analysis, stack: &Stack, root: &Root) -> Vec<Sign> {
         .into_par_iter()
         .filter_map(|path| search.sign_in(path))
         .collect();
+    let blocks = backend_files::spare_backend_blocks(analysis, root);
+    signs.extend(
+        blocks
+            .into_iter()
+            .filter(|path| search.leads_elsewhere(path))
+            .map(Sign::BackendFile),
+    );
     if !settings.open.is_empty() {
-        // Its backend files would only say the same again.
-        signs.retain(|sign| !matches!(sign, Sign::BackendFile(_)));
+        // Its backend files and scripts would only say the same again.
+        signs.retain(|sign| matches!(sign, Sign::StateFile(_)));
         signs.insert(0, Sign::PartialBackend(settings.open.clone()));
     }
     signs
@@ -61,7 +69,6 @@ impl Search<'_> {
     fn sign_in(&self, path: &Path) -> Option<Sign> {
         let repository = &self.analysis.repository;
         let name = path.file_name()?.to_string_lossy();
-        let is_beside = path.parent() == self.root.dir.parent();
         let (may_be_state, may_be_settings) = match repository.nearness(&self.root.dir, path) {
             Nearness::Within => (true, true),
             // The usual state of the stack in that folder.
@@ -69,10 +76,13 @@ impl Search<'_> {
                 !matches!(&*name, "terraform.tfstate" | "terraform.tfstate.backup"),
                 false,
             ),
-            Nearness::Above => (true, is_beside),
+            Nearness::Above => (
+                true,
+                !repository.is_named_after_another(&self.root.dir, path),
+            ),
             Nearness::Aside => (
                 repository.inside(path).to_string_lossy().contains("state"),
-                false,
+                !repository.is_named_after_another(&self.root.dir, path),
             ),
             Nearness::Unrelated => return None,
         };
@@ -97,8 +107,20 @@ impl Search<'_> {
                 .is_other_state(path)
                 .then(|| Sign::StateFile(path.to_owned()));
         }
-        let is_sign = may_be_settings && size <= MOST_SETTINGS_BYTES && self.leads_elsewhere(path);
-        is_sign.then(|| Sign::BackendFile(path.to_owned()))
+        if !may_be_settings || size > backend_files::MOST_BYTES {
+            return None;
+        }
+        if self.leads_elsewhere(path) {
+            return Some(Sign::BackendFile(path.to_owned()));
+        }
+        let is_script =
+            backend_files::runs_with_other_state(path, &head, &self.root.dir, self.settings);
+        is_script.then(|| Sign::Script(path.to_owned()))
+    }
+
+    fn leads_elsewhere(&self, path: &Path) -> bool {
+        let outline = &self.analysis.graph[self.root.module].outline;
+        backend_files::leads_elsewhere(path, &self.root.dir, outline, self.settings)
     }
 
     fn is_other_state(&self, path: &Path) -> bool {
@@ -112,20 +134,25 @@ impl Search<'_> {
             Err(StateError::Ancient(_)) => return !is_backup(path) && !self.is_analysed(path),
             Err(_) => return false,
         };
-        let is_copy_of = |known: &State| {
-            if known.lineage() == state.lineage() {
+        let is_copy_of = |known: &Deployment| {
+            let mut own_backup = known
+                .backend
+                .settings
+                .state_file(&known.id.workspace)
+                .into_os_string();
+            own_backup.push(".backup");
+            let shares_objects = !ids(&state).is_disjoint(&ids(known.state()));
+            if path == own_backup {
+                true
+            } else if known.state().lineage() == state.lineage() {
                 // A copy that has been applied since is a state of its own.
-                state.serial() <= known.serial() || ids(&state).is_subset(&ids(known))
+                state.serial() <= known.state().serial() && (shares_objects || is_backup(path))
             } else {
                 // Moving a state to a backend can give it a new lineage.
-                is_backup(path) && !ids(&state).is_disjoint(&ids(known))
+                is_backup(path) && shares_objects
             }
         };
-        self.is_of_this_stack(&state)
-            && !self
-                .analysis
-                .deployments()
-                .any(|known| is_copy_of(known.state()))
+        self.is_of_this_stack(&state) && !self.analysis.deployments().any(is_copy_of)
     }
 
     fn is_analysed(&self, path: &Path) -> bool {
@@ -145,26 +172,34 @@ impl Search<'_> {
             .addresses()
             .map(|(address, _)| address)
             .filter(|address| address.mode == Mode::Managed);
-        let stored: HashSet<_> = managed
-            .map(|address| {
-                (
-                    address.module.without_keys(),
-                    &*address.type_name,
-                    &*address.name,
-                )
-            })
-            .collect();
-        let modules: HashSet<_> = stored.iter().map(|(module, ..)| module).collect();
+        let mut stored: HashMap<(ModulePath, &str), Vec<&str>> = HashMap::new();
+        for address in managed {
+            stored
+                .entry((address.module.without_keys(), &address.type_name))
+                .or_default()
+                .push(&address.name);
+        }
+        let modules: HashSet<&ModulePath> = stored.keys().map(|(module, _)| module).collect();
         let mut instances = self
             .root
             .instances
             .iter()
             .filter(|(path, _)| modules.contains(path));
         let declares_one = instances.any(|(path, id)| {
-            let mut declared = self.analysis.graph[*id].outline.resources.iter();
-            declared.any(|resource| {
-                stored.contains(&(path.clone(), &*resource.type_name, &*resource.name))
-            })
+            self.analysis.graph[*id]
+                .outline
+                .resources
+                .iter()
+                .any(|resource| {
+                    let names = stored
+                        .get(&(path.clone(), &*resource.type_name))
+                        .into_iter()
+                        .flatten();
+                    // kOps puts a prefix before a name that 0.12 rejects.
+                    names.copied().any(|old| {
+                        resource.name == old || !is_identifier(old) && resource.name.ends_with(old)
+                    })
+                })
         });
         // What a module holds is not known while it is not downloaded.
         let root = &self.analysis.graph[self.root.module];
@@ -180,42 +215,11 @@ impl Search<'_> {
                     .any(|path| path.names().next() == Some(&call.name))
             })
     }
-
-    /// Whether the file holds backend settings, alone or in a `terraform` block, that name another state.
-    fn leads_elsewhere(&self, path: &Path) -> bool {
-        let Ok(file) = config::read_backend_file(path) else {
-            return false;
-        };
-        let values: Map<String, Value> = match file {
-            config::BackendFile::Block(backend)
-                if BackendKind::of(Some(&backend)) != self.settings.kind =>
-            {
-                return true;
-            }
-            config::BackendFile::Block(backend) => backend.settings,
-            config::BackendFile::Settings(mut values) => {
-                let module = &self.analysis.graph[self.root.module];
-                values.retain(|name, _| {
-                    module
-                        .outline
-                        .variables
-                        .iter()
-                        .all(|variable| variable.name != *name)
-                });
-                if module.outline.backend.is_none() {
-                    Map::new()
-                } else {
-                    values
-                }
-            }
-        };
-        self.settings.is_led_elsewhere_by(&self.root.dir, &values)
-    }
 }
 
 fn is_backup(path: &Path) -> bool {
     path.extension()
-        .is_some_and(|extension| extension == "backup")
+        .is_some_and(|extension| extension == "backup" || extension == "bak")
 }
 
 fn ids(state: &State) -> HashSet<String> {

@@ -1,5 +1,8 @@
 //! Obstacles in the states: one that was not seen, one that is ahead of the files, one that cannot be reached.
 
+use std::collections::BTreeMap;
+use std::path::Path;
+
 use super::other_states::{self, Sign};
 use crate::config::{Loading, Root};
 use crate::migration::analysis::{Analysis, Deployment, Stack};
@@ -12,33 +15,60 @@ use crate::state::State;
 use crate::syntax::is_identifier;
 use crate::version::Release;
 
-/// What blocks a migration, as far as it is known before any plan.
-pub fn of_states(analysis: &Analysis) -> Result<Vec<Obstacle>, Error> {
-    let mut obstacles = Vec::new();
-    for (stack, root) in analysis.stacks_with_roots() {
-        obstacles.extend(stale_checkout(analysis, stack, root));
-        obstacles.extend(emptied_state(stack)?);
-        obstacles.extend(closed_backend(analysis, stack));
-        // A state that keeps the old names would plan to destroy what the new files rename.
-        if !analysis.proposal.needed_moves().is_empty() {
-            obstacles.extend(absent_state(stack));
-            obstacles.extend(
-                other_states::signs(analysis, stack, root)
-                    .iter()
-                    .map(|sign| other_state(analysis, sign)),
-            );
-        }
-        for deployment in &stack.deployments {
-            obstacles.extend(unused_variables(deployment, root));
-        }
-    }
-    Ok(obstacles)
+/// What is found out about the states while the plans run.
+pub struct StateChecks<'a> {
+    analysis: &'a Analysis,
+    /// By the folder of the stack.
+    signs: BTreeMap<&'a Path, Vec<Sign>>,
 }
 
-fn absent_state(stack: &Stack) -> Option<Obstacle> {
-    if !stack.holds_nothing() {
-        return None;
+impl<'a> StateChecks<'a> {
+    pub fn prepare(analysis: &'a Analysis) -> Self {
+        let mut signs = BTreeMap::new();
+        for (stack, root) in analysis.stacks_with_roots() {
+            signs.insert(&*stack.dir, other_states::signs(analysis, stack, root));
+        }
+        Self { analysis, signs }
     }
+
+    /// `reports` have the moves that only the plans could find.
+    pub fn obstacles(&self, reports: &[DeploymentReport]) -> Result<Vec<Obstacle>, Error> {
+        let analysis = self.analysis;
+        let changes_files = !analysis.proposal.files.is_empty();
+        let renames = !analysis.proposal.needed_moves().is_empty();
+        let mut obstacles = Vec::new();
+        for (stack, root) in analysis.stacks_with_roots() {
+            let mut own_reports = reports.iter().filter(|report| report.id.stack == stack.dir);
+            let has_moves = own_reports.any(moves_objects);
+            obstacles.extend(stale_checkout(analysis, stack, root, has_moves));
+            obstacles.extend(emptied_state(stack)?);
+            obstacles.extend(closed_backend(analysis, stack));
+            // kOps may have changed the names already, and only a state would show that.
+            if stack.holds_nothing() && (renames || analysis.is_from_kops(root)) {
+                obstacles.push(absent_state(stack));
+            }
+            // Only a plan proves that new files suit a state, even if no name changes.
+            if changes_files || has_moves || stack.holds_nothing() {
+                let signs = self.signs.get(&*stack.dir).into_iter().flatten();
+                obstacles.extend(signs.map(|sign| other_state(analysis, sign)));
+            }
+            for deployment in &stack.deployments {
+                obstacles.extend(unused_variables(deployment, root));
+            }
+        }
+        obstacles.extend(other_checkouts(analysis, reports));
+        Ok(obstacles)
+    }
+}
+
+fn moves_objects(report: &DeploymentReport) -> bool {
+    report
+        .moves
+        .iter()
+        .any(|listed| listed.cause != Cause::Unloadable)
+}
+
+fn absent_state(stack: &Stack) -> Obstacle {
     let name = ObstacleName::NoState;
     let message = format!(
         "The {} backend holds no state for {}, but names change. A state elsewhere would keep the old names, \
@@ -50,7 +80,7 @@ fn absent_state(stack: &Stack) -> Option<Obstacle> {
         "Lead tfuplift to the state, with a backend block and --backend-config, or by moving the file to \
          terraform.tfstate. If the stack has never been applied, add --allow {name}."
     );
-    Some(Obstacle::acceptable(name, message, remedy))
+    Obstacle::acceptable(name, message, remedy)
 }
 
 fn other_state(analysis: &Analysis, sign: &Sign) -> Obstacle {
@@ -60,6 +90,7 @@ fn other_state(analysis: &Analysis, sign: &Sign) -> Obstacle {
             names.join(", ")
         ),
         Sign::BackendFile(path) => format!("{} names another state", analysis.shown(path)),
+        Sign::Script(path) => format!("{} runs Terraform with another state", analysis.shown(path)),
         Sign::StateFile(path) => format!("{} is another state of this stack", analysis.shown(path)),
     };
     let otherwise = match sign {
@@ -67,19 +98,24 @@ fn other_state(analysis: &Analysis, sign: &Sign) -> Obstacle {
             "make it a workspace, with `terraform workspace new -state=FILE NAME`, and remove the file"
         }
         _ => {
-            "stop all plans, accept this, and migrate each state at once with its own --backend-config"
+            "rehearse each state with its own --backend-config. Then stop all plans, accept this, and migrate them all at once"
         }
     };
     let name = ObstacleName::OtherState;
     let message = format!(
-        "{seen}, so these files may serve a state that was not rehearsed. Its next plan would destroy what is renamed."
+        "{seen}, so these files may serve a state that was not rehearsed. Its next plan could destroy what is renamed or rewritten."
     );
     let remedy = format!("If no other state is in use, add --allow {name}. Otherwise {otherwise}.");
     Obstacle::acceptable(name, message, remedy)
 }
 
 /// Files for 0.11, and a state that has left 0.11 behind.
-fn stale_checkout(analysis: &Analysis, stack: &Stack, root: &Root) -> Option<Obstacle> {
+fn stale_checkout(
+    analysis: &Analysis,
+    stack: &Stack,
+    root: &Root,
+    has_moves: bool,
+) -> Option<Obstacle> {
     let is_migrated = |state: &State| {
         // A later release can have stored the old names by accident. Such a state still waits for its migration.
         let has_old_names = state
@@ -87,17 +123,18 @@ fn stale_checkout(analysis: &Analysis, stack: &Stack, root: &Root) -> Option<Obs
             .any(|(address, _)| !is_identifier(&address.name));
         state.release() > Release::V0_11 && !state.holds_nothing() && !has_old_names
     };
-    if analysis.graph[root.module]
-        .files
-        .iter()
-        .any(|file| file.legacy.is_none())
-    {
-        return None;
-    }
     let deployment = stack
         .deployments
         .iter()
         .find(|deployment| is_migrated(deployment.state()))?;
+    let files = &analysis.graph[root.module].files;
+    let only_0_11_reads_them = files.iter().all(|file| file.legacy.is_some());
+    // Files that both releases read may be in use with 0.12. But a commit of ours always leaves them for 0.12 alone,
+    // and files that are in use have the names of their state.
+    let is_left_behind = stack.has_files_for_0_11 && (deployment.state().is_fenced() || has_moves);
+    if !only_0_11_reads_them && !is_left_behind {
+        return None;
+    }
     let name = ObstacleName::StaleCheckout;
     let message = format!(
         "This checkout is stale: its files are for 0.11, but the state of {} has already been migrated to {}.",
@@ -132,7 +169,7 @@ fn emptied_state(stack: &Stack) -> Result<Option<Obstacle>, Error> {
                 deployment.id
             );
             let remedy = format!(
-                "0.11's `state rm` does that to a newer state, and `tfuplift undo` brings them back. \
+                "0.11's `state rm` does that to a newer state, and `tfuplift undo --allow {name}` brings them back. \
                  If they were destroyed on purpose, add --allow {name}."
             );
             return Ok(Some(Obstacle::acceptable(name, message, remedy)));
@@ -175,17 +212,16 @@ fn unused_variables(deployment: &Deployment, root: &Root) -> Option<Obstacle> {
 }
 
 /// Nothing keeps the target from planning old files that it accepts against a shared state whose addresses moved.
-pub fn other_checkouts(analysis: &Analysis, deployments: &[DeploymentReport]) -> Option<Obstacle> {
+fn other_checkouts(analysis: &Analysis, deployments: &[DeploymentReport]) -> Option<Obstacle> {
     let is_exposed = |deployment: &&DeploymentReport| {
-        let has_moves = deployment
-            .moves
-            .iter()
-            .any(|listed| listed.cause != Cause::Unloadable);
         let old_files_fail = deployment.moves.iter().any(Move::fails_in_old_files);
         // No later release reads what kOps wrote for 0.11.
         let root = analysis.graph.root(&deployment.id.stack);
         let is_from_kops = root.is_some_and(|root| analysis.is_from_kops(root));
-        !deployment.backend.is_local() && has_moves && !old_files_fail && !is_from_kops
+        is_shared(analysis, deployment)
+            && moves_objects(deployment)
+            && !old_files_fail
+            && !is_from_kops
     };
     let name = ObstacleName::OtherCheckouts;
     let message = format!(
@@ -195,7 +231,20 @@ pub fn other_checkouts(analysis: &Analysis, deployments: &[DeploymentReport]) ->
         analysis.target
     );
     let remedy = format!(
-        "Stop every checkout and CI job until it has the new files, and add --allow {name}."
+        "If a colleague has already renamed them, fetch those files. Otherwise stop every checkout and CI job until it has the new files, and add --allow {name}."
     );
     Some(Obstacle::acceptable(name, message, remedy))
+}
+
+/// Whether other checkouts reach this very state, and not a copy of their own.
+fn is_shared(analysis: &Analysis, report: &DeploymentReport) -> bool {
+    let Some(deployment) = analysis
+        .deployment(&report.id)
+        .filter(|found| found.backend.settings.is_local())
+    else {
+        return true;
+    };
+    let file = deployment.backend.settings.state_file(&report.id.workspace);
+    let file = file.canonicalize().unwrap_or(file);
+    !file.starts_with(&report.id.stack) && !analysis.repository.is_in_checkout(&file)
 }

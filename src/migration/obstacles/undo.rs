@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::config::{LoadOptions, ModuleGraph};
 use crate::migration::journal::{FileWrite, JournalEntry};
 use crate::migration::results::{Obstacle, ObstacleName};
-use crate::migration::{Context, Error, disk};
+use crate::migration::{Context, DeploymentId, Error, disk};
 use crate::propose::moves::{Cause, Move, Moved};
 use crate::terraform::committed_file;
 
@@ -52,6 +52,19 @@ pub fn of_undo(entry: &JournalEntry, context: &Context) -> Result<Vec<Obstacle>,
         obstacles.extend(merged(&entry.file_writes()?, entry.home(), context));
     }
     Ok(obstacles)
+}
+
+/// 0.11's `state rm` empties a remote format 4 state, and what it leaves cannot be told from a deliberate destroy.
+pub fn emptied_before_undo(id: &DeploymentId) -> Obstacle {
+    let name = ObstacleName::EmptiedState;
+    let message = format!(
+        "The state of {id} has lost all its resources since the commit. Undo would bring back the entries from \
+         before the commit, and none that was created later."
+    );
+    let remedy = format!(
+        "If 0.11's `state rm` emptied it, and the objects still exist, add --allow {name}."
+    );
+    Obstacle::acceptable(name, message, remedy)
 }
 
 fn declares_new_name(graph: &ModuleGraph, moved: &Moved) -> bool {

@@ -1,11 +1,30 @@
-//! What a stack's standing migration has already settled, for a rehearsal that finds nothing more to write.
+//! What a stack's standing migration has already settled, for a rehearsal that changes no file.
 
-use crate::migration::results::{Acceptance, Outcome, RehearsalReport};
+use crate::migration::results::{Acceptance, ObstacleName, Outcome, RehearsalReport, Status};
 use crate::plan::{Assessment, ChangeCause, Row};
+
+pub fn inherit(report: &mut RehearsalReport, done: &RehearsalReport) {
+    let is_done = report.status == Status::NothingToDo;
+    if is_done {
+        inherit_changes(report, done);
+    }
+    for obstacle in &report.obstacles {
+        // Whoever has accepted that there are other states now migrates them one by one.
+        if let Some(name) = &obstacle.name
+            && (is_done || *name == ObstacleName::OtherState)
+            && done.accepted.covers_obstacle(obstacle)
+        {
+            report
+                .accepted
+                .items
+                .insert(Acceptance::Obstacle(name.clone()));
+        }
+    }
+}
 
 /// Keeps the verdict and the acceptance of `done` for each change that is still the same. That migration had a plan
 /// of the old files to compare with.
-pub fn inherit(report: &mut RehearsalReport, done: &RehearsalReport) {
+fn inherit_changes(report: &mut RehearsalReport, done: &RehearsalReport) {
     for deployment in &mut report.deployments {
         // The checkout may have moved since, so the folders are not compared. A row's object id tells stacks apart.
         let namesakes = done
@@ -26,16 +45,6 @@ pub fn inherit(report: &mut RehearsalReport, done: &RehearsalReport) {
                     .items
                     .insert(Acceptance::of(&deployment.id, row));
             }
-        }
-    }
-    for obstacle in &report.obstacles {
-        if let Some(name) = &obstacle.name
-            && done.accepted.covers_obstacle(obstacle)
-        {
-            report
-                .accepted
-                .items
-                .insert(Acceptance::Obstacle(name.clone()));
         }
     }
 }

@@ -16,6 +16,7 @@ use super::scope::Scope;
 use super::{advice, earlier};
 use crate::migration::analysis::{Analysis, Toolchain};
 use crate::migration::journal::standing_report;
+use crate::migration::obstacles::StateChecks;
 use crate::migration::results::{
     Accepted, DeploymentReport, Obstacle, Outcome, ProviderUse, RehearsalReport, Renamed, Status,
 };
@@ -53,11 +54,16 @@ pub fn rehearse(
     {
         return Err(Error::Encrypts);
     }
-    let (results, obstacles) = std::thread::scope(|threads| {
-        let obstacles = threads.spawn(|| obstacles_before_plans(&analysis, context));
+    let (results, (state_checks, of_files)) = std::thread::scope(|threads| {
+        let checks = threads.spawn(|| {
+            (
+                StateChecks::prepare(&analysis),
+                obstacles::of_files(&analysis, &context.secrets),
+            )
+        });
         let scopes = Scope::all(&analysis, binaries, context);
         let results = side_by_side(&scopes, |scope| rehearse_deployment(scope, &target));
-        (results, joined(obstacles))
+        (results, joined(checks))
     });
     let (mut deployments, mut migrated) = (Vec::new(), BTreeMap::new());
     let (mut stamps, mut today) = (Vec::new(), None);
@@ -70,11 +76,11 @@ pub fn rehearse(
         stamps.extend(result.stamps);
         today = today.or(result.today);
     }
-    let mut obstacles = obstacles?;
-    obstacles.extend(obstacles::other_checkouts(&analysis, &deployments));
+    let mut obstacles = state_checks.obstacles(&deployments)?;
+    obstacles.extend(of_files);
     tell_risks_apart(&mut deployments);
     let mut report = report(&analysis, today, &target, deployments, obstacles, context);
-    if report.status == Status::NothingToDo
+    if report.files.is_empty()
         && let Ok(Some(done)) = standing_report(&analysis.home)
     {
         earlier::inherit(&mut report, &done);
@@ -125,12 +131,6 @@ impl Rehearsal {
         let stale = self.stamps.iter().find(|stamp| !stamp.is_current());
         Ok(stale.map(|stamp| stamp.path.clone()))
     }
-}
-
-fn obstacles_before_plans(analysis: &Analysis, context: &Context) -> Result<Vec<Obstacle>, Error> {
-    let mut found = obstacles::of_states(analysis)?;
-    found.extend(obstacles::of_files(analysis, &context.secrets));
-    Ok(found)
 }
 
 fn report(

@@ -1,6 +1,6 @@
 //! Recognises an old name in a new one.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::Cause;
 use crate::propose::conventional_name;
@@ -8,12 +8,13 @@ use crate::syntax::is_identifier;
 
 /// Pairs each old name with the one new name that is evidently it, if that has no other claimant.
 ///
-/// Evident are: the same name but for kOps' prefixes, however often they were added; and a name that 0.12
-/// rejects with anything put in front.
+/// Evident are: one of its `usual_new_names`; the same name but for kOps' prefixes, however often they were
+/// added; and a name that 0.12 rejects with anything put in front.
 pub(super) fn by_name<'a>(
     type_name: &str,
     old: &[&'a str],
     new: &[&'a str],
+    usual_new_names: impl Fn(&'a str) -> Vec<String>,
 ) -> HashMap<&'a str, (&'a str, Cause)> {
     let prefixes = [conventional_name(type_name, ""), conventional_name("", "")];
     let stem = |name: &'a str| {
@@ -27,10 +28,17 @@ pub(super) fn by_name<'a>(
             .unwrap_or(name)
     };
     let mut by_stem: HashMap<&str, Vec<&str>> = HashMap::new();
+    let mut edges: Vec<(&str, &str, Cause)> = Vec::new();
+    let vacant: HashSet<&str> = new.iter().copied().collect();
     for &name in old {
-        by_stem.entry(stem(name)).or_default().push(name);
+        match usual_new_names(name)
+            .iter()
+            .find_map(|usual| vacant.get(usual.as_str()))
+        {
+            Some(usual) => edges.push((name, usual, Cause::Followed)),
+            None => by_stem.entry(stem(name)).or_default().push(name),
+        }
     }
-    let mut edges: Vec<(&str, &str)> = Vec::new();
     for &name in new {
         // The longest ending that starts a number: `disk-11-a` ends in `11-a`, never in `1-a`.
         let starts = name
@@ -48,26 +56,25 @@ pub(super) fn by_name<'a>(
         let claimants = by_stem
             .get(stem(name))
             .or_else(|| endings.filter_map(|end| by_stem.get(end)).find(rejected));
-        edges.extend(claimants.into_iter().flatten().map(|&old| (old, name)));
+        for &old in claimants.into_iter().flatten() {
+            let cause = if stem(old) == stem(name) {
+                Cause::Followed
+            } else {
+                Cause::Resembles
+            };
+            edges.push((old, name, cause));
+        }
     }
     let (mut from, mut to): (HashMap<&str, usize>, HashMap<&str, usize>) = Default::default();
-    for (old, new) in &edges {
+    for (old, new, _) in &edges {
         *from.entry(old).or_default() += 1;
         *to.entry(new).or_default() += 1;
     }
-    let cause = |old, new| {
-        if stem(old) == stem(new) {
-            Cause::Followed
-        } else {
-            Cause::Resembles
-        }
-    };
     let unique = edges
         .iter()
-        .copied()
-        .filter(|(old, new)| from[old] == 1 && to[new] == 1);
+        .filter(|(old, new, _)| from[old] == 1 && to[new] == 1);
     unique
-        .map(|(old, new)| (old, (new, cause(old, new))))
+        .map(|&(old, new, cause)| (old, (new, cause)))
         .collect()
 }
 
@@ -76,7 +83,7 @@ mod tests {
     use super::*;
 
     fn pairs(old: &[&str], new: &[&str]) -> Vec<String> {
-        let mut pairs: Vec<_> = by_name("aws_ebs_volume", old, new)
+        let mut pairs: Vec<_> = by_name("aws_ebs_volume", old, new, |_| Vec::new())
             .iter()
             .map(|(a, (b, _))| format!("{a}={b}"))
             .collect();

@@ -13,6 +13,6 @@ mod tests;
 
 pub use check::check_decisions;
 pub use model::{Cause, Move, MovePlan, Moved, PairingError};
-pub use planner::{plan_moves, renamer};
+pub use planner::{MoveInput, plan_moves, renamer};
 pub use providers::qualified_providers;
 pub use state_mv::safe_for_state_mv;

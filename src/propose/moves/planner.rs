@@ -7,36 +7,42 @@ use super::declared::Declared;
 use super::model::{Cause, MovePlan, Moved, PairingError};
 use super::{follow, providers};
 use crate::config::ModuleGraph;
+use crate::config::reference::Symbol;
 use crate::propose::decisions::{Decisions, RenameFrom, RenameTo};
+use crate::propose::names::replacement;
 use crate::propose::providers::catalogue;
 use crate::propose::{Proposal, conventional_name};
 use crate::state::{Address, Key, Mode, ModulePath, ModuleStep, State};
 use crate::syntax::is_identifier;
 use crate::version::Release;
 
-/// The moves for one state of the root in `root`.
-pub fn plan_moves(
-    graph: &ModuleGraph,
-    root: &Path,
-    proposal: &Proposal,
-    decisions: &Decisions,
-    state: &State,
-    target: Release,
-) -> Result<MovePlan, PairingError> {
+/// What the moves of a root's states depend on.
+pub struct MoveInput<'a> {
+    pub graph: &'a ModuleGraph,
+    pub root: &'a Path,
+    pub proposal: &'a Proposal,
+    pub decisions: &'a Decisions,
+    /// Renames that the files have already, but that a state may still lack.
+    pub earlier_renames: &'a [(RenameFrom, String)],
+    pub target: Release,
+}
+
+pub fn plan_moves(input: &MoveInput, state: &State) -> Result<MovePlan, PairingError> {
     if state.holds_nothing() && state.listed_modules().all(ModulePath::is_root) {
         return Ok(MovePlan::default());
     }
-    let declared = Declared::new(graph, root, proposal);
+    let declared = Declared::new(input.graph, input.root, input.proposal);
     let mut planner = MovePlanner {
         declared: &declared,
-        decisions,
+        decisions: input.decisions,
+        earlier_renames: input.earlier_renames,
         state,
         plan: MovePlan::default(),
     };
     planner.move_modules()?;
     let strays = planner.move_renamed();
     let strays = planner.move_chosen(strays)?;
-    planner.follow_configuration(strays, target);
+    planner.follow_configuration(strays, input.target);
     providers::repair(&declared, state, &mut planner.plan);
     Ok(planner.plan)
 }
@@ -70,6 +76,7 @@ pub fn renamer<'a>(
 struct MovePlanner<'a> {
     declared: &'a Declared<'a>,
     decisions: &'a Decisions,
+    earlier_renames: &'a [(RenameFrom, String)],
     state: &'a State,
     plan: MovePlan,
 }
@@ -127,7 +134,9 @@ impl MovePlanner<'_> {
                 .calls(&new_parent)
                 .filter(|name| !taken.contains(&new_parent.child(name)))
                 .collect();
-            let found = follow::by_name("", &strays, &vacant);
+            let found = follow::by_name("", &strays, &vacant, |old| {
+                self.usual_new_names(Symbol::Module(old))
+            });
             for name in strays {
                 let (to, cause) = match found.get(name) {
                     Some(&(new, cause)) => (new.to_owned(), cause),
@@ -138,6 +147,26 @@ impl MovePlanner<'_> {
             }
         }
         Ok(())
+    }
+
+    /// The names that tfuplift has given this symbol from this checkout, or gives it from any other.
+    fn usual_new_names(&self, symbol: Symbol) -> Vec<String> {
+        let is_it = |from: &RenameFrom| match (from, symbol) {
+            (RenameFrom::Module(path), Symbol::Module(name)) => path.names().last() == Some(name),
+            (
+                RenameFrom::Resource(address),
+                Symbol::Resource {
+                    type_name, name, ..
+                },
+            ) => address.type_name == type_name && address.name == name,
+            _ => false,
+        };
+        let earlier = self.earlier_renames.iter().filter(|(from, _)| is_it(from));
+        let mut names: Vec<String> = earlier.map(|(_, new)| new.clone()).collect();
+        if !is_identifier(symbol.name()) {
+            names.push(replacement(symbol, false));
+        }
+        names
     }
 
     fn move_module(&mut self, from: ModulePath, to: ModulePath, cause: Cause) {
@@ -296,6 +325,13 @@ impl MovePlanner<'_> {
                 type_name,
                 &strays.iter().map(|s| s.name.as_str()).collect::<Vec<_>>(),
                 &vacant,
+                |name| {
+                    self.usual_new_names(Symbol::Resource {
+                        mode,
+                        type_name,
+                        name,
+                    })
+                },
             );
             for from in strays {
                 let (to, cause) = match found.get(from.name.as_str()) {

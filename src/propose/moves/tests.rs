@@ -63,14 +63,15 @@ fn moves(
         decisions: &decisions,
     };
     check_decisions(&stack, &[state], &decisions)?;
-    let plan = plan_moves(
-        &stack,
-        folder.path(),
-        &propose(&stack, &inputs),
-        &decisions,
-        state,
+    let input = MoveInput {
+        graph: &stack,
+        root: folder.path(),
+        proposal: &propose(&stack, &inputs),
+        decisions: &decisions,
+        earlier_renames: &[],
         target,
-    )?;
+    };
+    let plan = plan_moves(&input, state)?;
     assert!(!state.moved(&plan.moves).unwrap().has_unspellable_paths());
     Ok(plan
         .listed

@@ -50,7 +50,7 @@ pub(super) fn is_reserved(symbol: Symbol) -> bool {
 }
 
 /// A valid name that keeps as much of the old one as it can.
-pub(super) fn replacement(symbol: Symbol, from_kops: bool) -> String {
+pub fn replacement(symbol: Symbol, from_kops: bool) -> String {
     let old = symbol.name();
     if is_reserved(symbol) {
         return CONVENTIONS.reserved_variables[old].clone();

@@ -8,7 +8,7 @@ mod tests;
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
-pub use convention::conventional_name;
+pub use convention::{conventional_name, replacement};
 
 use super::{Decisions, Draft, Finding, Inputs, Proposal, Resolution, rules};
 use crate::config::reference::Symbol;

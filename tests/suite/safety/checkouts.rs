@@ -76,3 +76,25 @@ fn a_shared_state_is_not_moved_unasked_under_old_files_that_the_target_accepts()
     )
     .exits(0);
 }
+
+#[test]
+fn a_checkout_is_stale_also_if_both_releases_read_its_root() {
+    let consul = Consul::start();
+    let one = Stack::new(&["random"]);
+    one.write(
+        "main.tf",
+        consul.backend("app") + "module \"m\" {\n  source = \"./m\"\n}\n",
+    )
+    .write("m/main.tf", DISKS)
+    .init(Tf::V0_11)
+    .apply(Tf::V0_11);
+    let two = one.sibling("two");
+    two.write("main.tf", one.read("main.tf"))
+        .write("m/main.tf", DISKS);
+    one.tfuplift(
+        "migrate",
+        &["--yes", "--rename", "module.m.random_id.1-disk=mine"],
+    )
+    .exits(0);
+    stops(&two, "migrate", &["--allow", "*"]).says("This checkout is stale");
+}

@@ -165,3 +165,111 @@ fn a_workspace_past_the_first_thousand_keys_of_a_bucket_is_migrated() {
     stack.tfuplift("migrate", &["--yes"]).exits(0);
     assert_plans_nothing(&stack.in_workspace("prod"), Tf::V0_12);
 }
+
+#[test]
+fn backend_blocks_files_and_scripts_are_signs_wherever_the_repository_keeps_them() {
+    let consul = Consul::start();
+    let stack = in_checkout(&["random"]);
+    stack
+        .write("main.tf", consul.backend("app/dev") + DISKS)
+        .init(Tf::V0_11)
+        .apply(Tf::V0_11);
+    let settings = "path = \"app/prod\"\n";
+    for (name, text) in [
+        ("backends/prod.tf", &*consul.backend("app/prod")),
+        ("../env/prod.backend", settings),
+        ("../config/prod/backend.tfvars", settings),
+        ("prod.hcl", "address = \"consul.prod.example\"\n"),
+        (
+            "../Makefile",
+            "init:\n\tterraform init -backend-config=\"path=app/$(ENV)\"\n",
+        ),
+    ] {
+        stops(stack.write(name, text), "migrate", &[])
+            .says(name)
+            .says("--allow other-state");
+        std::fs::remove_file(stack.dir().join(name)).unwrap();
+    }
+    stack.write("files/check.json", r#"{"path": "/health", "port": 80}"#);
+    stack
+        .write("../network/main.tf", "")
+        .write("../env/network.backend", settings);
+    stack.tfuplift("migrate", &["--yes"]).exits(0);
+}
+
+#[test]
+fn a_second_state_stops_a_rewrite_of_values_too() {
+    let stack = Stack::applied(&["random"], &DISKS.replace("1-disk", "disk"));
+    stops(stack.write("prod.tfstate", another_state()), "migrate", &[])
+        .says("prod.tfstate is another state");
+}
+
+#[test]
+fn a_second_state_stops_the_moves_that_follow_files_which_are_already_new() {
+    let stack = disks();
+    let new_files = "terraform {\n  required_version = \">= 0.12\"\n}\n".to_owned()
+        + &DISKS
+            .replace("1-disk", "prefix_1-disk")
+            .replace("other", "another");
+    stack
+        .write("main.tf", new_files)
+        .write("prod.tfstate", another_state());
+    stops(&stack, "migrate", &["--allow", "*"]).says("prod.tfstate is another state");
+    std::fs::remove_file(stack.dir().join("terraform.tfstate")).unwrap();
+    stops(&stack, "migrate", &["--allow", "*"]).says("prod.tfstate is another state");
+}
+
+#[test]
+fn a_copy_of_the_same_lineage_is_no_backup_once_it_has_gone_its_own_way() {
+    let stack = disks();
+    let mut later = stack.local_state();
+    later["serial"] = 100.into();
+    let mut diverged: serde_json::Value = serde_json::from_str(&another_state()).unwrap();
+    diverged["lineage"] = later["lineage"].clone();
+    diverged["serial"] = 0.into();
+    for copy in [later, diverged] {
+        stops(
+            stack.write("prod.tfstate", copy.to_string()),
+            "migrate",
+            &[],
+        )
+        .says("prod.tfstate is another state");
+    }
+}
+
+#[test]
+fn an_empty_local_backend_and_an_old_backup_raise_no_question() {
+    let stack = Stack::applied(&["random"], &(LOCAL_BACKEND.to_owned() + DISKS));
+    stack.write("terraform.tfstate.backup", another_state());
+    stack.tfuplift("migrate", &["--yes"]).exits(0);
+}
+
+#[test]
+fn the_second_state_follows_the_names_that_the_first_was_given() {
+    let stack = Stack::new(&["random"]);
+    let passwords = "resource \"random_password\" \"1st\" {\n  length = 9\n}\n";
+    stack.write("main.tf", [LOCAL_BACKEND, DISKS, passwords].concat());
+    let path = |name: &str| format!("path={name}.state");
+    for name in ["prod", "dev"] {
+        let _ = std::fs::remove_dir_all(stack.dir().join(".terraform"));
+        stack
+            .init_with(Tf::V0_11, &["-backend-config", &path(name)])
+            .apply(Tf::V0_11);
+    }
+    stack
+        .tfuplift(
+            "migrate",
+            &[
+                "--yes",
+                "--allow",
+                "other-state",
+                "--rename",
+                "random_id.1-disk=data",
+            ],
+        )
+        .exits(0);
+    stack
+        .tfuplift("migrate", &["--yes", "--backend-config", &path("prod")])
+        .exits(0)
+        .says("Plan migrated: No changes");
+}

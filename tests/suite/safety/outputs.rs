@@ -107,3 +107,27 @@ fn a_renamed_output_stops_for_its_readers_and_not_for_those_of_other_states() {
     net.tfuplift("migrate", &["--yes", "--allow", "renamed-output"])
         .exits(0);
 }
+
+#[test]
+fn an_output_that_is_removed_after_a_rewrite_is_missed_by_its_reader() {
+    let stack = in_checkout(&["random"]);
+    let resource = "resource \"random_id\" \"a\" {\n  byte_length = 4\n}\n";
+    stack
+        .write("main.tf", resource)
+        .write(
+            "outputs.tf",
+            "output \"id_of\" {\n  value = \"${random_id.a.hex}\"\n}\n",
+        )
+        .init(Tf::V0_11)
+        .apply(Tf::V0_11);
+    let reader = format!(
+        "data \"terraform_remote_state\" \"up\" {{\n  backend = \"local\"\n  config {{\n    path = \"{}\"\n  }}\n}}\n\
+         output \"id\" {{\n  value = \"${{data.terraform_remote_state.up.id_of}}\"\n}}\n",
+        stack.dir().join("terraform.tfstate").display()
+    );
+    stack.write("../reader/main.tf", reader);
+    stack.tfuplift("rewrite", &[]).exits(0);
+    stops(stack.write("outputs.tf", ""), "migrate", &[])
+        .says("no longer have this output")
+        .says("../reader/main.tf");
+}

@@ -113,3 +113,30 @@ fn a_module_that_was_rewritten_first_still_gets_the_text_that_0_11_passed() {
     live.tfuplift("migrate", &["--yes"]).exits(0);
     assert_plans_nothing(&live, Tf::V0_12);
 }
+
+#[test]
+fn an_environment_that_is_called_test_is_a_stack() {
+    let stack = in_checkout(&["random"]);
+    let call = "module \"disks\" {\n  source = \"../modules/disks\"\n}\n";
+    stack
+        .write("../modules/disks/main.tf", super::DISKS)
+        .write("main.tf", call)
+        .init(Tf::V0_11)
+        .apply(Tf::V0_11);
+    stops(stack.write("../test/main.tf", call), "migrate", &[]).says("The stack ../test also uses");
+}
+
+#[test]
+fn rewrite_leaves_a_value_that_may_change_in_a_deployed_stack_to_migrate() {
+    let stack = Stack::new(&["random"]);
+    let keeper = "resource \"random_id\" \"a\" {\n  byte_length = 4\n  keepers = { file = \"${path.module}/x\" }\n}\n";
+    stack
+        .write("m/main.tf", keeper)
+        .write("main.tf", "module \"m\" {\n  source = \"./m\"\n}\n")
+        .init(Tf::V0_11)
+        .apply(Tf::V0_11);
+    stops(&stack, "rewrite", &[]).says("only a plan shows what that changes");
+    stack
+        .tfuplift("rewrite", &["--allow", "absolute-path"])
+        .exits(0);
+}

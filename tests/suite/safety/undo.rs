@@ -155,8 +155,22 @@ fn undo_restores_a_state_that_0_11_has_emptied() {
     assert_eq!(Stack::ids_in(&stack.pull(Tf::V0_12)), [""; 0]);
 
     stops(&stack, "migrate", &[]).says("has lost all its resources");
-    stack.tfuplift("undo", &["--yes"]).exits(0);
+    stops(&stack, "undo", &[]).says("--allow emptied-state");
+    stack
+        .tfuplift("undo", &["--yes", "--allow", "emptied-state"])
+        .exits(0);
     assert_eq!(Stack::ids_in(&stale.pull(Tf::V0_11)), ids);
     stack.tfuplift("migrate", &["--yes"]).exits(0);
     assert_plans_nothing(&stack, Tf::V0_12);
+}
+
+#[test]
+fn undo_does_not_bring_back_what_was_destroyed_on_purpose() {
+    let stack = disks();
+    stack.tfuplift("migrate", &["--yes"]).exits(0);
+    stack
+        .init(Tf::V0_12)
+        .terraform(Tf::V0_12, &["destroy", "-auto-approve"])
+        .exits(0);
+    stops(&stack, "undo", &[]).says("undo would discard a later apply");
 }

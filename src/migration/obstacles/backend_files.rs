@@ -1,0 +1,127 @@
+//! Files that lead a stack to another state than the one that was read.
+
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use rayon::prelude::*;
+use regex::Regex;
+use serde_json::Map;
+
+use crate::config::{self, BackendFile, LoadOptions, ModuleGraph, Nearness, Outline, Root};
+use crate::migration::analysis::Analysis;
+use crate::migration::backend::{BackendKind, Settings, is_backend_setting};
+use crate::migration::disk;
+use crate::migration::id::DEFAULT_WORKSPACE;
+use crate::secrets::pattern;
+
+/// No file of backend settings, and no script that is worth reading, is larger.
+pub const MOST_BYTES: u64 = 1 << 16;
+/// A folder that holds only backend blocks is small, which spares parsing the others.
+const MOST_FOLDER_BYTES: u64 = 1 << 13;
+
+static STATE_OPTION: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r#"\s-(?:backend-config[= ]["']?(?<name>\w+)=|state[= ])["']?(?<value>[^\s"']+)"#)
+});
+
+/// Whether the file holds backend settings, alone or in a `terraform` block, that name another state.
+pub fn leads_elsewhere(path: &Path, stack: &Path, outline: &Outline, own: &Settings) -> bool {
+    match config::read_backend_file(path) {
+        Ok(BackendFile::Block(block)) => {
+            BackendKind::of(Some(&block)) != own.kind
+                || own.is_led_elsewhere_by(stack, &block.settings)
+        }
+        Ok(BackendFile::Settings(mut values)) if outline.backend.is_some() => {
+            // One file may serve as both `-var-file` and `-backend-config`.
+            values.retain(|name, _| {
+                outline
+                    .variables
+                    .iter()
+                    .all(|variable| variable.name != *name)
+            });
+            // Other data has a `path` or a `key` too, but among names that no backend knows.
+            let known = values
+                .keys()
+                .filter(|name| is_backend_setting(name))
+                .count();
+            known * 2 > values.len() && own.is_led_elsewhere_by(stack, &values)
+        }
+        _ => false,
+    }
+}
+
+/// Whether the file is a script that gives Terraform another state. `head` is the start of the file.
+pub fn runs_with_other_state(path: &Path, head: &str, stack: &Path, own: &Settings) -> bool {
+    let name = path
+        .file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase();
+    let endings = [
+        ".sh",
+        ".mk",
+        ".yml",
+        ".yaml",
+        "makefile",
+        "jenkinsfile",
+        "justfile",
+        "rakefile",
+    ];
+    if !head.starts_with("#!") && !endings.iter().any(|ending| name.ends_with(ending)) {
+        return false;
+    }
+    let text = std::fs::read_to_string(path).unwrap_or_default();
+    STATE_OPTION
+        .captures_iter(&text)
+        .any(|option| match option.name("name") {
+            Some(name) => own.is_led_elsewhere_by(
+                stack,
+                &Map::from_iter([(name.as_str().into(), option["value"].into())]),
+            ),
+            // Terraform ignores `-state` for a remote backend.
+            None => {
+                own.is_local()
+                    && disk::resolve(stack, option["value"].as_ref())
+                        != own.state_file(DEFAULT_WORKSPACE)
+            }
+        })
+}
+
+/// The `.tf` files near a stack that lie in a folder with nothing to deploy, such as `backends/prod.tf`.
+pub fn spare_backend_blocks(analysis: &Analysis, root: &Root) -> Vec<PathBuf> {
+    let repository = &analysis.repository;
+    let near = repository.folders.par_iter().filter(|(dir, folder)| {
+        **dir != root.dir
+            && folder.calls.is_empty()
+            && repository.nearness(&root.dir, dir) != Nearness::Unrelated
+            && is_small(dir)
+    });
+    near.flat_map_iter(|(dir, _)| files_without_resources(dir))
+        .collect()
+}
+
+fn is_small(dir: &Path) -> bool {
+    let entries = std::fs::read_dir(dir).into_iter().flatten().flatten();
+    let files = entries.filter(|entry| {
+        entry
+            .path()
+            .extension()
+            .is_some_and(|extension| extension == "tf")
+    });
+    let sizes = files.filter_map(|entry| Some(entry.metadata().ok()?.len()));
+    sizes.sum::<u64>() <= MOST_FOLDER_BYTES
+}
+
+fn files_without_resources(dir: &Path) -> Vec<PathBuf> {
+    if let Ok(graph) = ModuleGraph::load(&[dir.to_owned()], &LoadOptions::default())
+        && let [module] = &graph.modules[..]
+        && module.outline.resources.is_empty()
+        && module.outline.module_calls.is_empty()
+    {
+        return module
+            .files
+            .iter()
+            .map(|file| file.path().to_owned())
+            .collect();
+    }
+    Vec::new()
+}
