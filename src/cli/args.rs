@@ -6,7 +6,7 @@ use clap::{Args, Parser, Subcommand, ValueHint};
 
 use crate::config::VarFile;
 use crate::migration::{Options, Refresh, locate};
-use crate::propose::{Decisions, rules};
+use crate::propose::Decisions;
 use crate::terraform::{Request, Source};
 use crate::version::Release;
 
@@ -229,11 +229,7 @@ impl Flags {
             protected: self.protect.clone(),
             decisions: Decisions {
                 renames: pairs("--rename", &self.rename)?,
-                vendor: self.vendor
-                    || self
-                        .fix
-                        .iter()
-                        .any(|id| id.starts_with(rules::REMOTE_MODULE.name)),
+                vendor: self.vendor,
                 provider_sources: pairs("--provider-source", &self.provider_source)?,
                 accepted_fixes: self.fix.iter().cloned().collect(),
             },

@@ -75,7 +75,7 @@ pub(super) fn read(paths: &[PathBuf], modern_state: bool) -> Contents {
         // In a half-upgraded module, a file that could be either has not been touched yet.
         is_modern = !readings.iter().any(Reading::is_only_legacy);
     }
-    for reading in readings.into_iter() {
+    for reading in readings {
         contents.add(reading, is_modern);
     }
     contents

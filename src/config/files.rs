@@ -10,6 +10,18 @@ use crate::syntax::{Location, SourceFile, SyntaxError};
 /// The largest file that is read. 50,000 resources take about 20 MB.
 const MAX_FILE_BYTES: u64 = 128 << 20;
 
+/// What Terraform leaves in a folder where it has run with a state.
+const SIGNS_OF_A_STATE: [&str; 3] = [
+    "terraform.tfstate",
+    "terraform.tfstate.d",
+    ".terraform/terraform.tfstate",
+];
+
+/// Whether Terraform has run in this folder with a state, local or remote.
+pub fn has_run_in(dir: &Path) -> bool {
+    SIGNS_OF_A_STATE.iter().any(|name| dir.join(name).exists())
+}
+
 /// The names in a folder that are not folders themselves, sorted.
 pub(super) fn names_in(dir: &Path) -> io::Result<Vec<String>> {
     let mut names = Vec::new();

@@ -29,6 +29,7 @@ pub(super) fn read(file: &Arc<SourceFile>) -> Result<(Body, Outline), SyntaxErro
             declare(file, &block, &mut outline);
         }
     }
+    outline.file_references = super::data_files::in_legacy(file, &body);
     Ok((body, outline))
 }
 

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 
@@ -11,7 +12,7 @@ use super::manifest::Manifest;
 use super::outline::ModuleCall;
 use super::{
     ConfigFile, Dialect, LoadError, LoadOptions, Module, ModuleGraph, ModuleId, ModuleOrigin,
-    ModuleSource, Root, Usage, files, variables,
+    ModuleSource, Package, Root, Usage, VENDOR_FOLDER, files, variables,
 };
 use crate::state::ModulePath;
 use crate::syntax::{Location, SyntaxError};
@@ -36,7 +37,7 @@ struct Visit {
 
 #[derive(Default)]
 struct Loader {
-    stack: ModuleGraph,
+    graph: ModuleGraph,
     ids: HashMap<PathBuf, ModuleId>,
     manifests: Vec<Manifest>,
     modern_states: Vec<bool>,
@@ -78,32 +79,66 @@ impl ModuleGraph {
                 .flat_map(|visit| loader.follow(visit))
                 .collect();
         }
-        let mut stack = loader.stack;
-        for (root, names) in stack.roots.iter_mut().zip(listings) {
-            let dialect = stack.modules[root.module.0].dialect;
-            root.variable_files = variables::read(
-                &root.dir,
-                &names,
-                &options.var_files,
-                dialect,
-                &mut stack.problems,
-            );
-            root.terragrunt = variables::terragrunt(&root.dir, &names, &root.variable_files);
-            root.usage = Usage::of(root, &stack.modules[root.module.0], options.roots_are_run);
-            let called: HashSet<ModuleId> = root.instances.iter().map(|(_, id)| *id).collect();
-            for module in called.iter().map(|id| &stack.modules[id.0]) {
-                for body in module
-                    .files
-                    .iter()
-                    .filter_map(|file| file.legacy.as_deref())
-                {
-                    root.templates.read(body, &module.dir, &root.dir);
-                }
-            }
+        let mut graph = loader.graph;
+        for (root, names) in graph.roots.iter_mut().zip(listings) {
+            read_beside_root(root, &names, &graph.modules, options, &mut graph.problems);
         }
-        stack.problems.sort_by(|a, b| a.location.cmp(&b.location));
-        stack.problems.dedup();
-        Ok(stack)
+        find_packages(&mut graph);
+        graph.problems.sort_by(|a, b| a.location.cmp(&b.location));
+        graph.problems.dedup();
+        Ok(graph)
+    }
+}
+
+/// Reads what a root has besides its modules. `names` are the files in its folder.
+fn read_beside_root(
+    root: &mut Root,
+    names: &[String],
+    modules: &[Module],
+    options: &LoadOptions,
+    problems: &mut Vec<SyntaxError>,
+) {
+    let own = &modules[root.module.0];
+    root.variable_files =
+        variables::read(&root.dir, names, &options.var_files, own.dialect, problems);
+    root.terragrunt = variables::terragrunt(&root.dir, names, &root.variable_files);
+    if options.roots_are_run
+        || own.outline.backend.is_some()
+        || root.terragrunt.is_some()
+        || files::has_run_in(&root.dir)
+    {
+        root.usage = Usage::Stack;
+    }
+    if own.entries.contains(VENDOR_FOLDER) {
+        root.vendored = files::entries_of(&root.dir.join(VENDOR_FOLDER));
+    }
+    let called: HashSet<ModuleId> = root.instances.iter().map(|(_, id)| *id).collect();
+    for module in called.iter().map(|id| &modules[id.0]) {
+        for body in module
+            .files
+            .iter()
+            .filter_map(|file| file.legacy.as_deref())
+        {
+            root.templates.read(body, &module.dir, &root.dir);
+        }
+    }
+}
+
+/// Gives each downloaded module its package. The modules of one download share it.
+fn find_packages(graph: &mut ModuleGraph) {
+    let mut by_dir: HashMap<PathBuf, Arc<Package>> = HashMap::new();
+    for module in &mut graph.modules {
+        if module.origin == ModuleOrigin::Downloaded
+            && let Some(package) = graph
+                .roots
+                .iter()
+                .find_map(|root| Package::holding(&module.dir, &root.dir))
+        {
+            let shared = by_dir
+                .entry(package.dir.clone())
+                .or_insert_with(|| Arc::new(package));
+            module.package = Some(Arc::clone(shared));
+        }
     }
 }
 
@@ -122,14 +157,14 @@ impl Loader {
         options: &LoadOptions,
         written_by: &BTreeMap<PathBuf, Release>,
     ) -> Visit {
-        let root = self.stack.roots.len();
+        let root = self.graph.roots.len();
         self.manifests.push(Manifest::read(&dir));
         self.modern_states.push(
             written_by
                 .get(&dir)
                 .is_some_and(|release| *release >= Release::V0_12),
         );
-        self.stack.roots.push(Root {
+        self.graph.roots.push(Root {
             dir: dir.clone(),
             // Roots are read first, and in order.
             module: ModuleId(root),
@@ -140,6 +175,7 @@ impl Loader {
             terragrunt: None,
             usage: Usage::Either,
             templates: Default::default(),
+            vendored: Default::default(),
         });
         self.calls.push(0);
         Visit {
@@ -195,8 +231,8 @@ impl Loader {
                     .map(|call| local_dir(&visit.dir, call))
                     .collect(),
             );
-            self.stack.modules.push(Module {
-                id: ModuleId(self.stack.modules.len()),
+            self.graph.modules.push(Module {
+                id: ModuleId(self.graph.modules.len()),
                 dir: visit.dir.clone(),
                 origin: visit.origin,
                 dialect: if is_legacy {
@@ -210,8 +246,10 @@ impl Loader {
                 children: BTreeMap::new(),
                 sources: sources.into_iter().map(classified).collect(),
                 entries: files::entries_of(&visit.dir),
+                package: None,
+                data_files: OnceLock::new(),
             });
-            self.stack.problems.extend(problems);
+            self.graph.problems.extend(problems);
         }
     }
 
@@ -222,7 +260,7 @@ impl Loader {
             roots,
             modules,
             problems,
-        } = &mut self.stack;
+        } = &mut self.graph;
         let instances = &mut roots[visit.root].instances;
         let refusal = if visit.callers.contains(&id) {
             Some("this module calls itself, directly or through others".to_owned())

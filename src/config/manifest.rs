@@ -98,12 +98,12 @@ impl Entry {
     }
 
     fn is_for(&self, path: &ModulePath) -> bool {
-        match self.key.strip_prefix("1.").filter(|_| self.is_legacy()) {
-            Some(steps) => steps
+        match self.key.strip_prefix("1.") {
+            Some(steps) if self.is_legacy() => steps
                 .split('|')
                 .filter_map(|step| step.split([';', '#']).next())
                 .eq(path.names()),
-            None => self.key.split('.').eq(path.names()),
+            _ => self.key.split('.').eq(path.names()),
         }
     }
 }

@@ -31,6 +31,7 @@ pub(super) fn read(file: &Arc<SourceFile>) -> Result<Outline, SyntaxError> {
         }
         declare(file, block, &mut outline);
     }
+    outline.file_references = super::data_files::in_modern(file, &body);
     Ok(outline)
 }
 
@@ -91,37 +92,35 @@ pub fn each_reference<'a>(block: &'a Block, visit: &mut impl FnMut(&'a Expr)) {
             visit(expr);
         }
     };
-    let values = block.body.attributes.iter().filter(|attribute| {
-        let name = attribute.name.text.as_str();
-        !matches!(
-            (kind, name),
+    for attribute in &block.body.attributes {
+        let is_value = !matches!(
+            (kind, attribute.name.text.as_str()),
             ("resource" | "data", "provider") | ("module", "providers") | ("variable", "type")
-        )
-    });
-    values.for_each(|attribute| attribute.value.walk(&mut in_expr));
-    for inner in &block.body.blocks {
-        // `ignore_changes` lists the resource's own arguments.
-        let attributes = inner
-            .body
-            .attributes
-            .iter()
-            .filter(|attribute| attribute.name.text != "ignore_changes");
-        attributes.for_each(|attribute| attribute.value.walk(&mut in_expr));
-        inner
-            .body
-            .blocks
-            .iter()
-            .for_each(|block| block.body.walk(&mut in_expr));
+        );
+        if is_value {
+            attribute.value.walk(&mut in_expr);
+        }
     }
-    let dependencies = block
-        .body
-        .get("depends_on")
-        .filter(|_| kind != "locals")
-        .map_or(&[][..], Expr::elements);
-    dependencies
-        .iter()
-        .filter(|dependency| dependency.as_text().is_some())
-        .for_each(visit);
+    for inner in &block.body.blocks {
+        for attribute in &inner.body.attributes {
+            // `ignore_changes` lists the resource's own arguments.
+            if attribute.name.text != "ignore_changes" {
+                attribute.value.walk(&mut in_expr);
+            }
+        }
+        for nested in &inner.body.blocks {
+            nested.body.walk(&mut in_expr);
+        }
+    }
+    if kind != "locals"
+        && let Some(dependencies) = block.body.get("depends_on")
+    {
+        for dependency in dependencies.elements() {
+            if dependency.as_text().is_some() {
+                visit(dependency);
+            }
+        }
+    }
 }
 
 fn setting(file: &Arc<SourceFile>, expr: &Expr) -> Setting {

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::hash::Hash;
 
+use super::data_files::FileReference;
 use super::reference::Symbol;
 use super::schema::Type;
 use crate::state::Mode;
@@ -20,6 +21,7 @@ pub struct Outline {
     pub required_providers: Vec<RequiredProvider>,
     pub required_versions: Vec<Setting>,
     pub backend: Option<Backend>,
+    pub(super) file_references: Vec<FileReference>,
 }
 
 /// An argument with a literal value, and where that value stands.
@@ -166,7 +168,8 @@ impl Outline {
         self.providers.extend(other.providers);
         self.required_providers.extend(other.required_providers);
         self.required_versions.extend(other.required_versions);
-        self.backend = other.backend.or(self.backend.take());
+        self.file_references.extend(other.file_references);
+        replace(&mut self.backend, other.backend);
     }
 
     /// Applies an override file. What it alone declares is added, as in 0.11.
@@ -222,6 +225,7 @@ impl Outline {
         if !other.required_versions.is_empty() {
             self.required_versions = other.required_versions;
         }
+        self.file_references.extend(other.file_references);
         replace(&mut self.backend, other.backend);
     }
 }

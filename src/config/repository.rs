@@ -45,12 +45,12 @@ pub struct Folder {
 
 impl Repository {
     /// Searches the checkout of each root. Without one, it searches the folder that holds the root and its modules.
-    pub fn around(stack: &ModuleGraph) -> Self {
+    pub fn around(graph: &ModuleGraph) -> Self {
         let mut repository = Self::default();
-        for root in &stack.roots {
+        for root in &graph.roots {
             let is_covered = |top: &Top| top.is_checkout && root.dir.starts_with(&top.dir);
             if !repository.tops.iter().any(is_covered) {
-                repository.tops.insert(Top::of(stack, root));
+                repository.tops.insert(Top::of(graph, root));
             }
         }
         let mut searches: Vec<(PathBuf, Option<usize>)> = Vec::new();
@@ -60,7 +60,7 @@ impl Repository {
                 (!top.is_checkout).then_some(DEPTH_OUTSIDE_CHECKOUT),
             ));
         }
-        for root in stack
+        for root in graph
             .roots
             .iter()
             .filter(|root| !repository.is_in_checkout(&root.dir))
@@ -74,7 +74,7 @@ impl Repository {
         for entry in found.into_iter().flatten() {
             repository.add(entry);
         }
-        repository.read_calls(stack);
+        repository.read_calls(graph);
         repository
     }
 
@@ -94,8 +94,8 @@ impl Repository {
         }
     }
 
-    fn read_calls(&mut self, stack: &ModuleGraph) {
-        let loaded: BTreeMap<&Path, _> = stack
+    fn read_calls(&mut self, graph: &ModuleGraph) {
+        let loaded: BTreeMap<&Path, _> = graph
             .modules
             .iter()
             .map(|module| (&*module.dir, module))
@@ -105,7 +105,7 @@ impl Repository {
                 Some(module) => module
                     .children
                     .values()
-                    .map(|id| stack[*id].dir.clone())
+                    .map(|id| graph[*id].dir.clone())
                     .collect(),
                 None => load::local_module_dirs(dir),
             };
@@ -183,7 +183,7 @@ pub enum Nearness {
 }
 
 impl Top {
-    fn of(stack: &ModuleGraph, root: &super::Root) -> Self {
+    fn of(graph: &ModuleGraph, root: &super::Root) -> Self {
         let is_checkout = |folder: &&Path| CHECKOUTS.iter().any(|name| folder.join(name).exists());
         if let Some(checkout) = root.dir.ancestors().find(is_checkout) {
             return Self {
@@ -199,7 +199,7 @@ impl Top {
         let ids: BTreeSet<_> = root.instances.iter().map(|(_, id)| *id).collect();
         for module in ids
             .into_iter()
-            .map(|id| &stack[id])
+            .map(|id| &graph[id])
             .filter(|module| module.origin == ModuleOrigin::Local)
         {
             used.extend(module.files.iter().map(|file| &*file.real_path));

@@ -94,10 +94,6 @@ impl Schemas {
         self.providers.is_empty()
     }
 
-    pub fn has_provider(&self, provider: &str) -> bool {
-        self.providers.contains_key(provider)
-    }
-
     /// The schema of a resource or data source, from the provider that its name implies, or else from
     /// any that has it (`google-beta` serves `google_*`).
     pub fn resource(&self, mode: Mode, type_name: &str) -> Option<&Block> {

@@ -7,30 +7,7 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use super::repository::{Nearness, Repository};
-use super::{Module, ModuleGraph, Outline, Root, Usage, VariableFile, load, variables};
-
-/// What Terraform leaves in a folder where it has run with a state.
-const SIGNS_OF_A_STATE: [&str; 3] = [
-    "terraform.tfstate",
-    "terraform.tfstate.d",
-    ".terraform/terraform.tfstate",
-];
-
-/// Whether Terraform has run in this folder with a state, local or remote.
-pub fn has_run_in(dir: &Path) -> bool {
-    SIGNS_OF_A_STATE.iter().any(|name| dir.join(name).exists())
-}
-
-impl Usage {
-    /// By the signs in the root's own folder.
-    pub(super) fn of(root: &Root, module: &Module, is_run: bool) -> Self {
-        let is_stack = is_run
-            || module.outline.backend.is_some()
-            || root.terragrunt.is_some()
-            || has_run_in(&root.dir);
-        if is_stack { Self::Stack } else { Self::Either }
-    }
-}
+use super::{ModuleGraph, Outline, VariableFile, load, variables};
 
 impl ModuleGraph {
     /// Adds to each root what only the rest of its repository shows.
@@ -61,28 +38,8 @@ impl ModuleGraph {
                 }
             }
             let is_called = callers.contains_key(root.dir.as_path());
-            let is_among_modules = repository
-                .inside(&root.dir)
-                .iter()
-                .any(|name| name == "modules");
-            root.usage = match root.usage {
-                Usage::Stack if is_called => Usage::Either,
-                Usage::Either
-                    if (is_called || is_among_modules) && !root.has_own_variable_files() =>
-                {
-                    Usage::Module
-                }
-                usage => usage,
-            };
+            root.usage = repository.usage_of(root, is_called);
         });
-    }
-}
-
-impl Root {
-    fn has_own_variable_files(&self) -> bool {
-        self.variable_files
-            .iter()
-            .any(|file| file.source.path.starts_with(&self.dir))
     }
 }
 

@@ -1,6 +1,7 @@
 use std::os::unix::fs::symlink;
 
 use super::*;
+use crate::version::Release;
 
 const BOTH: (&str, &str) = ("both.tf", "output \"a\" {\n  value = \"${7 / 2}\"\n}\n");
 const ONLY_LEGACY: (&str, &str) = ("old.tf", "locals {\n  a = 0x10\n}\n");
@@ -24,8 +25,8 @@ fn call(name: &str, source: &str) -> String {
     format!("module \"{name}\" {{\n  source = \"{source}\"\n}}\n")
 }
 
-fn paths(stack: &ModuleGraph) -> Vec<String> {
-    stack.roots[0]
+fn paths(graph: &ModuleGraph) -> Vec<String> {
+    graph.roots[0]
         .instances
         .iter()
         .map(|(path, _)| path.to_string())
@@ -67,9 +68,9 @@ fn a_file_valid_in_both_dialects_follows_the_evidence() {
             written_by: [(folder.path().to_owned(), writer)].into(),
             ..LoadOptions::default()
         };
-        let stack = ModuleGraph::load(&[folder.path().to_owned()], &options).unwrap();
+        let graph = ModuleGraph::load(&[folder.path().to_owned()], &options).unwrap();
         assert_eq!(
-            (stack.modules[0].files[0].dialect(), stack.problems.len()),
+            (graph.modules[0].files[0].dialect(), graph.problems.len()),
             (dialect, 0),
             "{others:?} {writer}"
         );
@@ -92,15 +93,15 @@ fn a_broken_file_is_a_problem_and_the_rest_is_read() {
     let folder = folder(&[&[BOTH], &ignored[..], &broken[..]].concat());
     std::fs::write(folder.path().join("wide.tf"), b"\xff\xfea\0").unwrap();
     symlink("loop.tf", folder.path().join("loop.tf")).unwrap();
-    let stack = load(&folder).unwrap();
+    let graph = load(&folder).unwrap();
     let expected = [
         ("bom.tf", "byte-order mark"),
         ("loop.tf", "cannot read"),
         ("open.tf:3", "expected"),
         ("wide.tf", "UTF-16"),
     ];
-    assert_eq!(stack.problems.len(), expected.len(), "{:?}", stack.problems);
-    for (problem, (place, cause)) in stack.problems.iter().map(ToString::to_string).zip(expected) {
+    assert_eq!(graph.problems.len(), expected.len(), "{:?}", graph.problems);
+    for (problem, (place, cause)) in graph.problems.iter().map(ToString::to_string).zip(expected) {
         assert!(
             problem.contains(place) && problem.contains(cause),
             "{problem}"
@@ -108,8 +109,8 @@ fn a_broken_file_is_a_problem_and_the_rest_is_read() {
     }
     assert_eq!(
         (
-            stack.modules[0].outline.outputs.len(),
-            stack.modules[0].complete
+            graph.modules[0].outline.outputs.len(),
+            graph.modules[0].complete
         ),
         (1, false)
     );
@@ -118,16 +119,16 @@ fn a_broken_file_is_a_problem_and_the_rest_is_read() {
 #[test]
 fn a_module_is_loaded_once_and_may_not_call_itself() {
     let root = call("a", "pool") + &call("b", "./pool/../pool") + &call("gone", "./absent");
-    let stack = load(&folder(&[
+    let graph = load(&folder(&[
         ("main.tf", &root),
         ("pool/main.tf", &call("back", "..")),
     ]))
     .unwrap();
     assert_eq!(
-        (stack.modules.len(), paths(&stack)),
+        (graph.modules.len(), paths(&graph)),
         (2, ["", "module.a", "module.b"].map(String::from).into())
     );
-    let problems: Vec<_> = stack
+    let problems: Vec<_> = graph
         .problems
         .iter()
         .map(|problem| &problem.message[..15])
@@ -143,7 +144,7 @@ fn remote_modules_are_found_where_init_put_them() {
     let root = call("net", "acme/net/aws")
         + &call("db", "git::https://example.test/db")
         + &call("new", "acme/new/aws");
-    let stack = load(&folder(&[
+    let graph = load(&folder(&[
         ("main.tf", &root),
         (".terraform/modules/modules.json", manifest),
         (
@@ -155,14 +156,14 @@ fn remote_modules_are_found_where_init_put_them() {
     ]))
     .unwrap();
     assert_eq!(
-        paths(&stack),
+        paths(&graph),
         ["", "module.net", "module.db", "module.net.module.inner"]
     );
     assert!(
-        stack.modules[1..]
+        graph.modules[1..]
             .iter()
             .all(|module| module.origin == ModuleOrigin::Downloaded)
-            && stack.problems.is_empty()
+            && graph.problems.is_empty()
     );
 }
 
@@ -170,12 +171,12 @@ fn remote_modules_are_found_where_init_put_them() {
 fn an_override_file_replaces_the_backend() {
     let backend =
         |kind: &str| format!("terraform {{\n  backend \"{kind}\" {{\n    path = \"x\"\n  }}\n}}\n");
-    let stack = load(&folder(&[
+    let graph = load(&folder(&[
         ("z.tf", &backend("s3")),
         ("a_override.tf", &backend("local")),
     ]))
     .unwrap();
-    let backend = stack.modules[0].outline.backend.as_ref().unwrap();
+    let backend = graph.modules[0].outline.backend.as_ref().unwrap();
     assert_eq!(
         (backend.kind.as_str(), backend.settings["path"].as_str()),
         ("local", Some("x"))

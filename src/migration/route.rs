@@ -45,7 +45,7 @@ pub fn route(analysis: &Analysis) -> Vec<Hop> {
         .filter(|finding| finding.fix == Resolution::Automatic)
     {
         *fixes
-            .entry(hop_of(finding.rule.since()))
+            .entry(hop_of(finding.rule.since))
             .or_default()
             .entry(finding.rule.name)
             .or_default() += 1;

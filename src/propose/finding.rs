@@ -20,6 +20,15 @@ pub enum Resolution {
     Note,
 }
 
+/// What a finding is about, where a front end has to act on that.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Subject {
+    /// The name of a provider whose address in the registry the operator has to give.
+    ProviderWithoutSource(String),
+    /// A call of a downloaded module that has to be vendored.
+    ModuleToVendor,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Finding {
     /// The same on every run over the same files.
@@ -27,6 +36,7 @@ pub struct Finding {
     pub rule: &'static Rule,
     pub fix: Resolution,
     pub location: Location,
+    pub subject: Option<Subject>,
     pub message: String,
     /// What was done, or what to do. May be empty.
     pub remedy: String,
@@ -40,16 +50,7 @@ impl Finding {
         message: impl Into<String>,
     ) -> Self {
         let id = match fix {
-            // `--fix` takes it in any checkout. The line's digest tells files of one name apart.
-            Resolution::Offered => {
-                let digest = Sha256::digest(location.excerpt());
-                let (file, line, column) =
-                    (location.file.name(), location.line(), location.column());
-                format!(
-                    "{}:{file}:{line}:{column}:{:02x}{:02x}",
-                    rule.name, digest[0], digest[1]
-                )
-            }
+            Resolution::Offered => offer_id(rule, &location),
             _ => format!("{}:{location}", rule.name),
         };
         Self {
@@ -57,6 +58,7 @@ impl Finding {
             rule,
             fix,
             location,
+            subject: None,
             message: message.into(),
             remedy: String::new(),
         }
@@ -69,11 +71,22 @@ impl Finding {
         }
     }
 
-    /// Replaces the id with one that names `subject` in place of the location.
-    pub fn about(self, subject: impl std::fmt::Display) -> Self {
+    /// Replaces the id with one that has `name` in place of the location.
+    pub fn about(self, name: impl std::fmt::Display) -> Self {
         Self {
-            id: format!("{}:{subject}", self.rule.name),
+            id: format!("{}:{name}", self.rule.name),
             ..self
         }
     }
+}
+
+/// The id that `--fix` takes. It has no folder in it, so it holds in any checkout; a digest of the line tells
+/// files of one name apart.
+pub(super) fn offer_id(rule: &Rule, location: &Location) -> String {
+    let digest = Sha256::digest(location.excerpt());
+    let (file, line, column) = (location.file.name(), location.line(), location.column());
+    format!(
+        "{rule}:{file}:{line}:{column}:{:02x}{:02x}",
+        digest[0], digest[1]
+    )
 }

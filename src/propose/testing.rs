@@ -36,7 +36,7 @@ impl Case {
             decisions,
             options,
         };
-        for (name, text) in files.iter() {
+        for (name, text) in files {
             case.write(name, text);
         }
         case
@@ -57,7 +57,10 @@ impl Case {
     }
 
     pub fn propose(&self) -> Proposal {
-        let stack = self.load();
+        self.propose_for(&self.load())
+    }
+
+    pub fn propose_for(&self, graph: &ModuleGraph) -> Proposal {
         let offer = |text: &&str| {
             let (name, version) = text.split_once(' ').unwrap();
             ProviderOffer {
@@ -73,10 +76,10 @@ impl Case {
             Availability::OnlyThese
         };
         let providers =
-            &providers::choose(&stack, &BTreeSet::new(), &offers, availability, self.target);
+            &providers::choose(graph, &BTreeSet::new(), &offers, availability, self.target);
         let states = &Vec::from_iter(self.state.iter().map(|state| (self.root.clone(), state)));
         propose(
-            &stack,
+            graph,
             &Inputs {
                 target: self.target,
                 states,
@@ -90,14 +93,12 @@ impl Case {
     /// Writes the proposal, and checks that nothing is left to propose.
     pub fn rewrite(&mut self) -> Proposal {
         let proposal = self.propose();
-        proposal
-            .files
-            .iter()
-            .for_each(|file| self.write(&file.path, file.after.as_ref().unwrap()));
-        proposal
-            .copies
-            .iter()
-            .for_each(|copy| self.write(&copy.path, &copy.bytes));
+        for file in &proposal.files {
+            self.write(&file.path, file.after.as_ref().unwrap());
+        }
+        for copy in &proposal.copies {
+            self.write(&copy.path, &copy.bytes);
+        }
         self.decisions.renames.clear();
         assert_eq!(self.propose().files, []);
         proposal

@@ -9,7 +9,7 @@ use super::text::{BOLD, DIM, table};
 use super::{Cleaner, words};
 use crate::migration::Analysis;
 use crate::propose::moves::{Cause, Move};
-use crate::propose::{Finding, Resolution, Rule, rules};
+use crate::propose::{Finding, Resolution, rules};
 use crate::syntax::{Location, SyntaxError};
 
 pub fn scan(analysis: &Analysis, cleaner: &Cleaner) -> String {
@@ -149,18 +149,7 @@ const KINDS: [Resolution; 4] = [
 
 /// A change of spelling that every stack needs, and that no value depends on.
 fn is_routine(finding: &Finding) -> bool {
-    const RULES: [&Rule; 8] = [
-        &rules::INTERPOLATION,
-        &rules::LAYOUT,
-        &rules::BLOCK_OR_ARGUMENT,
-        &rules::QUOTED_KEYWORD,
-        &rules::KEY_FORM,
-        &rules::VARIABLE_TYPE,
-        &rules::REQUIRED_VERSION,
-        &rules::REMOTE_STATE_OUTPUTS,
-    ];
-    finding.fix == Resolution::Automatic
-        && RULES.iter().any(|rule| std::ptr::eq(*rule, finding.rule))
+    finding.fix == Resolution::Automatic && finding.rule.is_routine
 }
 
 pub fn summary(analysis: &Analysis) -> String {

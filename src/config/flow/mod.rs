@@ -25,7 +25,7 @@ use crate::syntax::{SourceFile, hcl1, hcl2};
 
 /// The secret literals in a stack's files and in `given`, the names and values of `--var` and `TF_VAR_`.
 pub fn secret_literals(
-    stack: &ModuleGraph,
+    graph: &ModuleGraph,
     schemas: &Schemas,
     given: &[(String, String)],
 ) -> BTreeSet<String> {
@@ -33,17 +33,17 @@ pub fn secret_literals(
         .iter()
         .map(|(name, text)| (name.clone(), read_given(text)))
         .collect();
-    let declarations: Vec<Vec<Declarations>> = stack
+    let declarations: Vec<Vec<Declarations>> = graph
         .modules
         .par_iter()
-        .map(|module| read_module(stack, module, &given))
+        .map(|module| read_module(graph, module, &given))
         .collect();
     let (scopes, uses): (Vec<_>, Vec<_>) = declarations
         .par_iter()
         .map(|files| (Scope::new(files), uses::find(files, schemas)))
         .unzip();
-    let mut tracer = Tracer::new(stack, &scopes);
-    for (module, uses) in stack.modules.iter().zip(uses) {
+    let mut tracer = Tracer::new(graph, &scopes);
+    for (module, uses) in graph.modules.iter().zip(uses) {
         for (value, evidence) in uses {
             tracer.trace(module.id, value, evidence);
         }
@@ -53,7 +53,7 @@ pub fn secret_literals(
 
 /// What each of a module's files declares. A root module also has the values of its variables.
 fn read_module(
-    stack: &ModuleGraph,
+    graph: &ModuleGraph,
     module: &Module,
     given: &[(String, Value)],
 ) -> Vec<Declarations> {
@@ -64,7 +64,7 @@ fn read_module(
             .unwrap_or_default(),
     };
     let mut files: Vec<Declarations> = module.files.par_iter().enumerate().map(read).collect();
-    if let Some(root) = stack.root_of(module.id) {
+    if let Some(root) = graph.root_of(module.id) {
         let in_files = root
             .variable_files
             .iter()

@@ -19,15 +19,15 @@ fn found(files: &[(&str, &str)], given: &[(&str, &str)]) -> BTreeSet<String> {
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
         std::fs::write(path, text).unwrap();
     }
-    let stack = ModuleGraph::load(&[folder.path().to_owned()], &LoadOptions::default()).unwrap();
-    assert!(stack.problems.is_empty(), "{:?}", stack.problems);
+    let graph = ModuleGraph::load(&[folder.path().to_owned()], &LoadOptions::default()).unwrap();
+    assert!(graph.problems.is_empty(), "{:?}", graph.problems);
     let mut schemas = Schemas::default();
     schemas.add("acme", SCHEMA).unwrap();
     let given: Vec<_> = given
         .iter()
         .map(|(name, value)| (name.to_string(), value.to_string()))
         .collect();
-    secret_literals(&stack, &schemas, &given)
+    secret_literals(&graph, &schemas, &given)
         .iter()
         .map(|literal| literal.trim().to_owned())
         .collect()

@@ -40,7 +40,7 @@ struct Search<'a> {
 }
 
 pub struct Tracer<'a> {
-    stack: &'a ModuleGraph,
+    graph: &'a ModuleGraph,
     scopes: &'a [Scope<'a>],
     callers: HashMap<ModuleId, Vec<Call<'a>>>,
     searched: HashMap<(ModuleId, Name), Vec<Search<'a>>>,
@@ -80,15 +80,15 @@ impl Search<'_> {
 }
 
 impl<'a> Tracer<'a> {
-    pub fn new(stack: &'a ModuleGraph, scopes: &'a [Scope<'a>]) -> Self {
+    pub fn new(graph: &'a ModuleGraph, scopes: &'a [Scope<'a>]) -> Self {
         let mut callers: HashMap<_, Vec<Call>> = HashMap::new();
-        for module in &stack.modules {
+        for module in &graph.modules {
             for (call, child) in &module.children {
                 callers.entry(*child).or_default().push((module.id, call));
             }
         }
         Self {
-            stack,
+            graph,
             scopes,
             callers,
             searched: HashMap::new(),
@@ -211,7 +211,7 @@ impl<'a> Tracer<'a> {
                 }
             }
             Name::Call { call, output } => {
-                if let Some((call, child)) = self.stack[module].children.get_key_value(&call) {
+                if let Some((call, child)) = self.graph[module].children.get_key_value(&call) {
                     let name = output.map_or(Name::Outputs, Name::Output);
                     let search = Search {
                         call: Some((module, call)),

@@ -50,16 +50,36 @@ pub struct Breaking {
     pub release: Version,
     /// Data sources are written `data.TYPE`.
     pub types: Vec<String>,
-    #[serde(default)]
-    pub arguments: Vec<String>,
-    #[serde(default)]
-    pub attributes: Vec<String>,
-    #[serde(default)]
-    pub required: Vec<String>,
-    /// The configuration stays valid, but means something else.
-    #[serde(default)]
-    pub behaviour: bool,
+    pub change: Change,
     pub remedy: String,
+}
+
+/// What a release did. An argument may also be a nested block.
+#[derive(Debug, Deserialize)]
+#[serde(tag = "kind", rename_all = "kebab-case", deny_unknown_fields)]
+pub enum Change {
+    RemovedType,
+    RemovedArguments {
+        names: Vec<String>,
+    },
+    RemovedAttributes {
+        names: Vec<String>,
+    },
+    RequiredArguments {
+        names: Vec<String>,
+    },
+    /// The arguments mean something else.
+    ChangedArguments {
+        names: Vec<String>,
+    },
+    /// The attributes hold something else.
+    ChangedAttributes {
+        names: Vec<String>,
+    },
+    /// Leaving the arguments out means something else.
+    ChangedDefaults {
+        names: Vec<String>,
+    },
 }
 
 pub fn known(provider: &str) -> Option<&'static Known> {

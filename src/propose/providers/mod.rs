@@ -2,81 +2,18 @@
 
 pub mod catalogue;
 mod choice;
+mod pick;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use self::choice::Need;
 pub use self::choice::lowest;
+pub use self::pick::{Availability, Pick, ProviderChoice, ProviderOffer, Wanted};
 use crate::config::outline::Setting;
 use crate::config::{Module, ModuleGraph};
 use crate::state::{ProviderRef, State};
 use crate::syntax::Location;
-use crate::version::{Constraint, Release, Version};
-
-/// A provider binary that is on this machine.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct ProviderOffer {
-    pub name: String,
-    pub version: Version,
-    /// The stack's own `init` installed or selected it.
-    pub in_use: bool,
-}
-
-/// What can be had besides the offers.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Availability {
-    /// Nothing: the operator gave a plugin folder.
-    OnlyThese,
-    /// Any published release.
-    CanInstall,
-    /// Nothing will be run, so a provider that is not at hand is only reported.
-    #[default]
-    Unknown,
-}
-
-/// The version of a provider for one Terraform binary.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Pick {
-    /// One of the offers.
-    AtHand(Version),
-    /// No offer will do. Under [`Availability::CanInstall`], install it and choose again.
-    Wanted(Wanted),
-}
-
-/// The releases that would do.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Wanted {
-    pub range: Constraint,
-    /// The best release in `range`, where the catalogue or a pin names one. Otherwise take the newest in it.
-    pub best: Option<Version>,
-}
-
-impl Pick {
-    pub fn at_hand(&self) -> Option<&Version> {
-        match self {
-            Self::AtHand(version) => Some(version),
-            Self::Wanted(_) => None,
-        }
-    }
-
-    /// The version at hand, or else the best one to get.
-    pub fn version(&self) -> Option<&Version> {
-        match self {
-            Self::AtHand(version) => Some(version),
-            Self::Wanted(wanted) => wanted.best.as_ref(),
-        }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct ProviderChoice {
-    /// For 0.11's plan of the untouched configuration: the pins as they stand allow it.
-    pub today: Pick,
-    /// For the target. Pins that exclude it are rewritten.
-    pub target: Pick,
-    /// The address that the configuration declares or the state holds, such as `hashicorp/aws`.
-    pub declared_source: Option<String>,
-}
+use crate::version::Release;
 
 /// The choice for each provider that a stack needs. The built-in `terraform` provider is not among them.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -126,7 +63,7 @@ impl ProviderChoices {
 
 /// Chooses versions for the providers of the configuration, and for those named `in_states`.
 pub fn choose(
-    stack: &ModuleGraph,
+    graph: &ModuleGraph,
     in_states: &BTreeSet<String>,
     offers: &[ProviderOffer],
     availability: Availability,
@@ -137,7 +74,7 @@ pub fn choose(
         .map(String::as_str)
         .filter(|name| *name != BUILT_IN);
     let mut needs: BTreeMap<&str, Need> = stored.map(|name| (name, Need::default())).collect();
-    for module in &stack.modules {
+    for module in &graph.modules {
         for name in used_by(module).into_keys() {
             needs.entry(name).or_default();
         }
@@ -147,12 +84,10 @@ pub fn choose(
             }
         }
         // 0.12 finds a provider by its name alone.
-        for required in module
-            .outline
-            .required_providers
-            .iter()
-            .filter(|_| target > Release::V0_12)
-        {
+        if target <= Release::V0_12 {
+            continue;
+        }
+        for required in &module.outline.required_providers {
             if let (Some(need), Some(source)) =
                 (needs.get_mut(required.name.as_str()), &required.source)
             {

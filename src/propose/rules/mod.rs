@@ -1,100 +1,73 @@
-//! Every kind of finding, with its reason and an example. `docs/rules.md` is checked against these tables.
+//! Every kind of finding. See `docs/adding-a-rule.md`.
+//!
+//! A rule for text in 0.12's syntax is a file of its own, with a `RULE` and its `CHECKS`. The findings of loading,
+//! of naming and of the translation from 0.11 are `diagnostics`, which have no checks of their own.
 
-mod language;
-mod onward;
-mod providers;
+mod diagnostics;
+#[cfg(test)]
+mod tests;
 
-pub use language::*;
-pub use onward::*;
-pub use providers::*;
+pub use self::diagnostics::names::*;
+pub use self::diagnostics::reading::*;
+pub use self::diagnostics::structure::*;
+pub use self::diagnostics::syntax::*;
+pub use self::diagnostics::values::*;
+pub use self::module_source::RULE as MODULE_SOURCE;
+pub use self::remote_module::RULE as REMOTE_MODULE;
+use super::Rule;
+use super::check::Check;
 
-#[derive(Debug, PartialEq, Eq)]
-pub struct Rule {
-    /// Stable, in kebab case.
-    pub name: &'static str,
-    pub reason: &'static str,
-    /// An example of the fault.
-    pub before: &'static str,
-    /// What the example becomes; empty where nothing is rewritten.
-    pub after: &'static str,
-}
-
-/// Declares a static for each rule, and a table of them all.
+/// Declares each rule's module, lists the rule, and makes a test of its example.
 macro_rules! rules {
-    ($table:ident: $($id:ident = $name:literal, $reason:literal, $before:literal => $after:literal;)*) => {
-        $(pub static $id: $crate::propose::Rule =
-            $crate::propose::Rule { name: $name, reason: $reason, before: $before, after: $after };)*
-        pub(super) static $table: &[&$crate::propose::Rule] = &[$(&$id),*];
+    ($($file:ident,)*) => {
+        $(mod $file;)*
+
+        static RULES: &[(&Rule, &[Check])] = &[$((&$file::RULE, $file::CHECKS)),*];
+
+        #[cfg(test)]
+        mod example {
+            $(#[test]
+            fn $file() {
+                super::tests::examples::assert_holds(&[&super::$file::RULE]);
+            })*
+        }
     };
 }
-use rules;
+
+// In the order in which they run. Each sees the fixes of those above it.
+rules! {
+    unquoted_key,
+    module_source,
+    kind_change,
+    provider_breaking_change,
+    garbled_port,
+    quoted_reference,
+    concluded_experiment,
+    quoted_type,
+    ignore_wildcard,
+    removed_function,
+    removed_provisioner,
+    destroy_provisioner,
+    removed_backend,
+    removed_backend_setting,
+    required_version,
+    provider_pin,
+    pin_in_provider_block,
+    provider_unpinned,
+    provider_source,
+    provider_version,
+    sensitive_output,
+    // Last, since it copies downloads as the other rules have left them.
+    remote_module,
+}
 
 pub fn all() -> impl Iterator<Item = &'static Rule> {
-    [
-        language::TABLE,
-        providers::TABLE,
-        onward::SINCE_0_13,
-        onward::SINCE_0_15,
-        onward::SINCE_1_3,
-    ]
-    .into_iter()
-    .flatten()
-    .copied()
+    diagnostics::all().chain(RULES.iter().map(|(rule, _)| *rule))
 }
 
-impl std::fmt::Display for Rule {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.pad(self.name)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use std::collections::HashSet;
-    use std::fmt::Write;
-
-    use super::*;
-
-    const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/rules.md");
-    const FIRST_RULE: &str = "\n### ";
-
-    fn reference() -> String {
-        let mut text = String::new();
-        for Rule {
-            name,
-            reason,
-            before,
-            after,
-        } in all()
-        {
-            write!(
-                text,
-                "{FIRST_RULE}{name}\n\n{reason}\n\n```hcl\n{before}\n```\n"
-            )
-            .unwrap();
-            if !after.is_empty() {
-                write!(text, "\nbecomes\n\n```hcl\n{after}\n```\n").unwrap();
-            }
-        }
-        text
-    }
-
-    #[test]
-    fn the_page_lists_every_rule_as_the_tables_have_it() {
-        let page = std::fs::read_to_string(PAGE).unwrap();
-        let wanted = format!("{}{}", page.split(FIRST_RULE).next().unwrap(), reference());
-        if std::env::var_os("UPDATE_RULES").is_some() {
-            return std::fs::write(PAGE, wanted).unwrap();
-        }
-        assert!(
-            page == wanted,
-            "docs/rules.md is out of date; run UPDATE_RULES=1 cargo test --lib rules"
-        );
-    }
-
-    #[test]
-    fn names_are_unique() {
-        let mut seen = HashSet::new();
-        all().for_each(|rule| assert!(seen.insert(rule.name), "{rule}"));
-    }
+/// Every check with its rule, in order.
+pub(super) fn checks() -> impl Iterator<Item = (&'static Rule, &'static Check)> {
+    RULES
+        .iter()
+        .flat_map(|(rule, checks)| checks.iter().map(|check| (*rule, check)))
 }

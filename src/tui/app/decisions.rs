@@ -6,7 +6,7 @@ use super::{App, Question};
 use crate::migration::record::Obstacle;
 use crate::migration::{Error, PlanKind};
 use crate::plan::{Action, Row, Verdict};
-use crate::propose::{Finding, Rename, check_name, rules};
+use crate::propose::{Finding, Rename, Subject, check_name};
 use crate::state::Address;
 use crate::terraform::Request;
 use crate::tui::items::{Item, Tool};
@@ -65,41 +65,21 @@ impl App {
         let Item::Finding(finding) = self.findings.selected()? else {
             return None;
         };
-        let choices = &self.analysis.as_ref()?.provisions.choices;
-        let lacks_source = |name: &&String| {
-            choices
-                .source(name, &self.options.decisions.provider_sources)
-                .is_none()
-        };
-        let mut names = choices.by_name.keys().filter(lacks_source);
-        names
-            .find(|name| {
-                finding
-                    .remedy
-                    .contains(&format!("--provider-source {name}="))
-            })
-            .cloned()
+        match &finding.subject {
+            Some(Subject::ProviderWithoutSource(name)) => Some(name.clone()),
+            _ => None,
+        }
     }
 
     pub fn has_taken(&self, finding: &Finding) -> bool {
-        let decisions = &self.options.decisions;
-        if finding.rule == &rules::REMOTE_MODULE {
-            decisions.vendor
-        } else {
-            decisions.accepted_fixes.contains(&finding.id)
-        }
+        self.options.decisions.accepts(finding)
     }
 
     pub(super) fn toggle_fix(&mut self) {
         let Some(Item::Finding(finding)) = self.findings.selected() else {
             return;
         };
-        let decisions = &mut self.options.decisions;
-        if finding.rule == &rules::REMOTE_MODULE {
-            decisions.vendor ^= true;
-        } else if !decisions.accepted_fixes.remove(&finding.id) {
-            decisions.accepted_fixes.insert(finding.id.clone());
-        }
+        self.options.decisions.toggle(finding);
         self.decided();
     }
 

@@ -162,7 +162,11 @@ fn schemas_come_from_the_binary_once_and_then_from_the_cache() {
             );
             assert_eq!(recorded.started(), processes);
         }
-        assert!(cached_schemas(recorded.runner.environment(), &random).has_provider("random"));
+        assert!(
+            cached_schemas(recorded.runner.environment(), &random)
+                .provider("random")
+                .is_some()
+        );
     }
 }
 
@@ -176,7 +180,9 @@ fn a_provider_that_is_too_old_spoils_no_other_schema() {
         &providers,
     )
     .unwrap();
-    assert!(loaded.schemas.has_provider("null") && !loaded.schemas.has_provider("template"));
+    assert!(
+        loaded.schemas.provider("null").is_some() && loaded.schemas.provider("template").is_none()
+    );
     let [failure] = &loaded.failures[..] else {
         panic!("{:?}", loaded.failures)
     };

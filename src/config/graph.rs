@@ -1,0 +1,153 @@
+//! Root modules and the modules that they call.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Index;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use super::data_files::{self, DataFile};
+use super::outline::ModuleCall;
+use super::{ConfigFile, Dialect, ModuleSource, Outline, Package, TemplateFiles, VariableFile};
+use crate::state::ModulePath;
+use crate::syntax::{Location, SyntaxError};
+
+/// One or more root modules and every module that they call.
+#[derive(Clone, Debug, Default)]
+pub struct ModuleGraph {
+    pub roots: Vec<Root>,
+    /// Each module once, however often it is called.
+    pub modules: Vec<Module>,
+    /// What could not be read. The rest is loaded all the same.
+    pub problems: Vec<SyntaxError>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Root {
+    /// Absolute, with links resolved.
+    pub dir: PathBuf,
+    pub module: ModuleId,
+    /// Every path of module calls, parents first, starting with the root's own.
+    pub instances: Vec<(ModulePath, ModuleId)>,
+    /// In the order in which Terraform applies them.
+    pub variable_files: Vec<VariableFile>,
+    pub vars: Vec<(String, String)>,
+    pub environment_vars: Vec<(String, String)>,
+    /// Terragrunt's settings, if the folder has some.
+    pub terragrunt: Option<Location>,
+    pub usage: Usage,
+    pub templates: TemplateFiles,
+    /// The names of everything in its [`VENDOR_FOLDER`](super::VENDOR_FOLDER).
+    pub vendored: BTreeSet<String>,
+}
+
+/// How a folder that was given as a root is used. 0.11 read the values of a stack and of a module differently.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Usage {
+    /// Terraform runs in it, and nothing calls it.
+    Stack,
+    /// Other folders call it.
+    Module,
+    /// There are signs of both, or of neither.
+    Either,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ModuleId(pub usize);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ModuleOrigin {
+    Local,
+    /// Fetched by `init`, or reached from a module that was. Never edited in place.
+    Downloaded,
+}
+
+#[derive(Clone, Debug)]
+pub struct Module {
+    pub id: ModuleId,
+    /// Absolute, with links resolved.
+    pub dir: PathBuf,
+    pub origin: ModuleOrigin,
+    /// Legacy if any of its files is.
+    pub dialect: Dialect,
+    /// The readable files in Terraform's order: by name, override files last.
+    pub files: Vec<ConfigFile>,
+    /// Whether every file could be read.
+    pub complete: bool,
+    pub outline: Outline,
+    /// By the name of the call. A remote module that is not downloaded is absent.
+    pub children: BTreeMap<String, ModuleId>,
+    /// By the text of each `source` in its files, also of one that an override file replaces.
+    pub sources: BTreeMap<String, ModuleSource>,
+    /// The names of everything in its folder.
+    pub entries: BTreeSet<String>,
+    /// The download that it is part of.
+    pub package: Option<Arc<Package>>,
+    pub(super) data_files: OnceLock<Vec<DataFile>>,
+}
+
+impl ModuleGraph {
+    /// The root in the folder `dir`, however that path is spelled.
+    pub fn root(&self, dir: &Path) -> Option<&Root> {
+        let find = |dir: &Path| {
+            self.roots
+                .iter()
+                .find(|root| root.dir.as_os_str() == dir.as_os_str())
+        };
+        find(dir).or_else(|| find(&dir.canonicalize().ok()?))
+    }
+
+    /// The root whose own module this is.
+    pub fn root_of(&self, module: ModuleId) -> Option<&Root> {
+        self.roots
+            .get(module.0)
+            .filter(|root| root.module == module)
+    }
+
+    /// Every path of module calls from the root in `dir`, with the module that it leads to.
+    pub fn instances(&self, dir: &Path) -> Vec<(ModulePath, &Module)> {
+        let Some(root) = self.root(dir) else {
+            return Vec::new();
+        };
+        root.instances
+            .iter()
+            .map(|(path, id)| (path.clone(), &self[*id]))
+            .collect()
+    }
+
+    /// The module that `parent` calls by `name`.
+    pub fn child(&self, parent: &Module, name: &str) -> Option<&Module> {
+        parent.children.get(name).map(|id| &self[*id])
+    }
+
+    /// The text files that a module names. They are read once, on first use.
+    pub fn data_files<'a>(&self, module: &'a Module) -> &'a [DataFile] {
+        let references = &module.outline.file_references;
+        if references.is_empty() {
+            return &[];
+        }
+        module.data_files.get_or_init(|| {
+            let callers: Vec<&Path> = self
+                .roots
+                .iter()
+                .filter(|root| root.instances.iter().any(|(_, id)| *id == module.id))
+                .map(|root| root.dir.as_path())
+                .collect();
+            data_files::read(references, &module.dir, &callers)
+        })
+    }
+}
+
+impl Index<ModuleId> for ModuleGraph {
+    type Output = Module;
+
+    fn index(&self, id: ModuleId) -> &Module {
+        &self.modules[id.0]
+    }
+}
+
+impl Module {
+    /// What kind of place one of its calls names.
+    pub fn source_of(&self, call: &ModuleCall) -> Option<ModuleSource> {
+        self.sources.get(&call.source.as_ref()?.value).copied()
+    }
+}

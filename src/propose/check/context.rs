@@ -1,0 +1,102 @@
+//! What a check can see.
+
+use std::collections::HashSet;
+
+use super::{Document, WorkingFiles};
+use crate::config::{DataFile, Dialect, Module, ModuleGraph, ModuleId, ModuleOrigin, Root};
+use crate::propose::{Inputs, KindChange, Names, kops};
+use crate::state::State;
+use crate::version::Release;
+
+/// One module, as the fixes so far have left it.
+#[derive(Clone, Copy)]
+pub struct ModuleContext<'a> {
+    pub graph: &'a ModuleGraph,
+    pub inputs: &'a Inputs<'a>,
+    pub names: &'a Names<'a>,
+    /// As its author wrote it. Its outline has the names from before any rename.
+    pub module: &'a Module,
+    pub files: &'a WorkingFiles<'a>,
+    /// Those that earlier checks have made in this module.
+    pub kind_changes: &'a [KindChange],
+}
+
+/// All modules, once each has been checked.
+#[derive(Clone, Copy)]
+pub struct GraphContext<'a> {
+    pub graph: &'a ModuleGraph,
+    pub inputs: &'a Inputs<'a>,
+    pub names: &'a Names<'a>,
+    pub files: &'a WorkingFiles<'a>,
+    /// The downloaded modules that the target cannot use as they are.
+    pub needs_changes: &'a HashSet<ModuleId>,
+}
+
+impl<'a> GraphContext<'a> {
+    pub fn module(&self, module: &'a Module) -> ModuleContext<'a> {
+        ModuleContext {
+            graph: self.graph,
+            inputs: self.inputs,
+            names: self.names,
+            module,
+            files: self.files,
+            kind_changes: &[],
+        }
+    }
+}
+
+impl<'a> ModuleContext<'a> {
+    /// The module's configuration files. One that cannot be parsed is left out, and the driver reports it.
+    pub fn documents(&self) -> Vec<Document> {
+        self.files.parsed(&self.module.files, |_| true)
+    }
+
+    /// Those of them that hold any of `words`, which spares parsing the others.
+    pub fn documents_with(&self, words: &[&str]) -> Vec<Document> {
+        self.files.parsed(&self.module.files, |document| {
+            words.iter().any(|word| document.source.text.contains(word))
+        })
+    }
+
+    /// The text files that the module reads, such as templates.
+    pub fn data_files(&self) -> &'a [DataFile] {
+        self.graph.data_files(self.module)
+    }
+
+    /// Whether its author wrote it for 0.11. Its documents hold the translation.
+    pub fn is_legacy(&self) -> bool {
+        self.module.dialect == Dialect::Legacy
+    }
+
+    /// Whether the module is on its way to a later release. If not, only what the target rejects is edited.
+    pub fn is_being_upgraded(&self) -> bool {
+        let Inputs { states, target, .. } = *self.inputs;
+        let is_behind =
+            states.is_empty() || states.iter().any(|(_, state)| state.release() < target);
+        self.is_legacy()
+            || target > Release::V0_12 && is_behind && self.module.origin == ModuleOrigin::Local
+    }
+
+    pub fn is_kops_cluster(&self) -> bool {
+        self.root().is_some() && kops::is_cluster(self.module)
+    }
+
+    /// The root whose own module this is.
+    pub fn root(&self) -> Option<&'a Root> {
+        self.graph.root_of(self.module.id)
+    }
+
+    /// The states of a root module, one for each workspace.
+    pub fn states(&self) -> impl Iterator<Item = &'a State> + use<'a> {
+        self.inputs.states_of(self.module)
+    }
+
+    /// A provider's address in the registry, if it is known and the target takes one.
+    pub fn provider_source(&self, provider: &str) -> Option<&'a str> {
+        if self.inputs.target <= Release::V0_12 {
+            return None;
+        }
+        let given = &self.inputs.decisions.provider_sources;
+        self.inputs.providers.source(provider, given)
+    }
+}

@@ -1,0 +1,80 @@
+//! What a module's `terraform` block requires: a version of Terraform, and providers.
+
+use std::collections::BTreeMap;
+
+use super::{Document, Entry, quoted};
+use crate::config::modern::required_version_of;
+use crate::syntax::hcl2::{Block, Expr};
+
+/// What is to be added to a module.
+#[derive(Default)]
+pub struct Requirements {
+    pub required_version: Option<String>,
+    pub providers: BTreeMap<String, Requirement>,
+}
+
+/// What is to be added for one provider.
+#[derive(Clone, Default)]
+pub struct Requirement {
+    pub source: Option<String>,
+    pub version: Option<String>,
+}
+
+impl Requirements {
+    pub fn provider(&mut self, name: &str) -> &mut Requirement {
+        self.providers.entry(name.to_owned()).or_default()
+    }
+
+    /// Where both set a value, that of `later` holds.
+    pub fn merge(&mut self, later: Self) {
+        self.required_version = later.required_version.or(self.required_version.take());
+        for (name, later) in later.providers {
+            let known = self.providers.entry(name).or_default();
+            known.source = later.source.or(known.source.take());
+            known.version = later.version.or(known.version.take());
+        }
+    }
+}
+
+impl Requirement {
+    pub fn fields(&self) -> Vec<Entry> {
+        let mut fields = Vec::new();
+        for (name, value) in [("source", &self.source), ("version", &self.version)] {
+            if let Some(value) = value {
+                fields.push(Entry::Value(name.to_owned(), quoted(value)));
+            }
+        }
+        fields
+    }
+
+    /// Its entry in `required_providers`. A version alone takes the short form, which 0.12 reads too.
+    pub fn entry(&self, name: &str) -> Entry {
+        match (&self.source, &self.version) {
+            (None, Some(version)) => Entry::Value(name.to_owned(), quoted(version)),
+            _ => Entry::Object(name.to_owned(), self.fields()),
+        }
+    }
+}
+
+pub fn required_providers_in(document: &Document) -> impl Iterator<Item = &Block> {
+    document
+        .body
+        .blocks("terraform")
+        .flat_map(|block| block.body.blocks("required_providers"))
+}
+
+/// Each provider's name and version constraint, from `provider` blocks and from `required_providers`.
+pub fn pins_in(document: &Document) -> Vec<(&str, &Expr)> {
+    let mut pins = Vec::new();
+    for block in document.body.blocks("provider") {
+        if let Some(pin) = block.body.get("version") {
+            pins.push((block.label(0), pin));
+        }
+    }
+    for entry in required_providers_in(document).flat_map(|block| &block.body.attributes) {
+        if let Some(pin) = required_version_of(&entry.value) {
+            pins.push((entry.name.text.as_str(), pin));
+        }
+    }
+    pins
+}

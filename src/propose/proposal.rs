@@ -1,0 +1,120 @@
+//! The findings and changes that take a configuration to the target.
+
+use std::collections::{BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
+
+use super::{Draft, FileChange, FileCopy, Finding, KindChange, Rename, RenameKind, rules};
+use crate::config::{Module, ModuleGraph, ModuleId, ModuleOrigin};
+use crate::state::Mode;
+
+#[derive(Clone, Debug, Default)]
+pub struct Proposal {
+    /// By file and line.
+    pub findings: Vec<Finding>,
+    pub renames: Vec<Rename>,
+    pub kind_changes: Vec<KindChange>,
+    /// By path.
+    pub files: Vec<FileChange>,
+    /// The files of vendored modules that need no change.
+    pub copies: Vec<FileCopy>,
+}
+
+impl Proposal {
+    pub(super) fn new(graph: &ModuleGraph, draft: Draft, renames: Vec<Rename>) -> Self {
+        // Changes to a download reach the proposal only as part of a vendored copy.
+        let downloaded: HashSet<&Path> = graph
+            .modules
+            .iter()
+            .filter(|module| module.origin == ModuleOrigin::Downloaded)
+            .map(|module| module.dir.as_path())
+            .collect();
+        let is_ours = |path: &Path| {
+            downloaded.is_empty() || !path.ancestors().any(|dir| downloaded.contains(dir))
+        };
+        let files = draft
+            .files
+            .into_values()
+            .filter(|file| file.before != file.after && is_ours(&file.path))
+            .collect();
+        let mut findings = draft.findings;
+        findings.sort_by(|a, b| {
+            (&a.location, &a.id, &a.message).cmp(&(&b.location, &b.id, &b.message))
+        });
+        findings.dedup();
+        Self {
+            findings,
+            renames,
+            kind_changes: draft.kind_changes,
+            files,
+            copies: draft.copies,
+        }
+    }
+
+    /// The changes that a state has to follow, or its next plan destroys something. Each reads `OLD to NEW`.
+    pub fn needed_moves(&self) -> Vec<String> {
+        let is_in_state = |rename: &&Rename| {
+            matches!(
+                rename.kind,
+                RenameKind::Resource { .. } | RenameKind::Module | RenameKind::ProviderAlias { .. }
+            )
+        };
+        let mut moves = Vec::new();
+        for rename in self.renames.iter().filter(is_in_state) {
+            moves.push(format!("{} to {}", rename.key, rename.new));
+        }
+        for change in self
+            .kind_changes
+            .iter()
+            .filter(|change| change.to == Mode::Managed)
+        {
+            moves.push(format!(
+                "data.{}.{} to a resource",
+                change.type_name, change.name
+            ));
+        }
+        moves
+    }
+
+    /// Whether every file was read and rewritten. If not, references to what changes may have been missed.
+    pub fn is_whole(&self) -> bool {
+        self.findings
+            .iter()
+            .all(|finding| ![&rules::UNREADABLE, &rules::TOO_LARGE].contains(&finding.rule))
+    }
+
+    /// Drops what concerns any module but those in `kept`.
+    pub fn keep_only(&mut self, graph: &ModuleGraph, kept: &BTreeSet<ModuleId>) {
+        let (own, others): (Vec<&Module>, Vec<&Module>) =
+            graph.modules.iter().partition(|m| kept.contains(&m.id));
+        let (own_files, other_files) = (files_of(graph, &own), files_of(graph, &others));
+        // Any other file belongs to the nearest module above it.
+        let is_own = |path: &Path| {
+            let nearest = path
+                .ancestors()
+                .find_map(|dir| graph.modules.iter().find(|module| module.dir == dir));
+            own_files.contains(path)
+                || !other_files.contains(path) && nearest.is_none_or(|m| kept.contains(&m.id))
+        };
+        self.findings
+            .retain(|finding| is_own(finding.location.path()));
+        self.files.retain(|file| is_own(&file.path));
+        self.copies.retain(|copy| is_own(&copy.path));
+        self.kind_changes
+            .retain(|change| is_own(&change.module_dir));
+        self.renames.retain(|rename| kept.contains(&rename.module));
+    }
+}
+
+/// The paths of the modules' configuration and variable files.
+fn files_of(graph: &ModuleGraph, modules: &[&Module]) -> HashSet<PathBuf> {
+    let mut paths = HashSet::new();
+    for module in modules {
+        paths.extend(module.files.iter().map(|file| file.real_path.clone()));
+        if let Some(root) = graph.root_of(module.id) {
+            for file in &root.variable_files {
+                paths.extend([file.real_path.clone(), file.source.path.clone()]);
+            }
+        }
+    }
+    paths
+}

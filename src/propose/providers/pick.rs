@@ -1,0 +1,68 @@
+//! The provider versions on offer, and the ones that are picked.
+
+use crate::version::{Constraint, Version};
+
+/// A provider binary that is on this machine.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ProviderOffer {
+    pub name: String,
+    pub version: Version,
+    /// The stack's own `init` installed or selected it.
+    pub in_use: bool,
+}
+
+/// What can be had besides the offers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Availability {
+    /// Nothing: the operator gave a plugin folder.
+    OnlyThese,
+    /// Any published release.
+    CanInstall,
+    /// Nothing will be run, so a provider that is not at hand is only reported.
+    #[default]
+    Unknown,
+}
+
+/// The version of a provider for one Terraform binary.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Pick {
+    /// One of the offers.
+    AtHand(Version),
+    /// No offer will do. Under [`Availability::CanInstall`], install it and choose again.
+    Wanted(Wanted),
+}
+
+/// The releases that would do.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Wanted {
+    pub range: Constraint,
+    /// The best release in `range`, where the catalogue or a pin names one. Otherwise take the newest in it.
+    pub best: Option<Version>,
+}
+
+impl Pick {
+    pub fn at_hand(&self) -> Option<&Version> {
+        match self {
+            Self::AtHand(version) => Some(version),
+            Self::Wanted(_) => None,
+        }
+    }
+
+    /// The version at hand, or else the best one to get.
+    pub fn version(&self) -> Option<&Version> {
+        match self {
+            Self::AtHand(version) => Some(version),
+            Self::Wanted(wanted) => wanted.best.as_ref(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ProviderChoice {
+    /// For 0.11's plan of the untouched configuration: the pins as they stand allow it.
+    pub today: Pick,
+    /// For the target. Pins that exclude it are rewritten.
+    pub target: Pick,
+    /// The address that the configuration declares or the state holds, such as `hashicorp/aws`.
+    pub declared_source: Option<String>,
+}

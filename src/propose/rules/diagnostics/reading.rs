@@ -1,0 +1,119 @@
+//! What keeps a file from being read or rewritten.
+
+use crate::propose::{Example, Given, Rule};
+use crate::version::Release;
+
+pub(super) static TABLE: &[&Rule] = &[
+    &UNREADABLE,
+    &TERRAGRUNT,
+    &SHARED_FILE,
+    &TOO_LARGE,
+    &UNSUPPORTED,
+];
+
+pub static UNREADABLE: Rule = Rule {
+    name: "unreadable",
+    since: Release::V0_12,
+    is_routine: false,
+    reason: "A file or module that cannot be read cannot be rewritten, and may refer to names \
+             that change.",
+    example: Example {
+        before: r#"name = "unclosed"#,
+        after: None,
+        given: &[Given::Within("locals")],
+    },
+};
+
+pub static TERRAGRUNT: Rule = Rule {
+    name: "terragrunt",
+    since: Release::V0_12,
+    is_routine: false,
+    reason: "Terragrunt supplies a backend and variables that the Terraform files do not show.",
+    example: Example {
+        before: r#"terragrunt = {
+  include {
+    path = "${find_in_parent_folders()}"
+  }
+}"#,
+        after: None,
+        given: &[
+            Given::InFile("terraform.tfvars"),
+            Given::File("main.tf", r#"variable "zone" {}"#),
+        ],
+    },
+};
+
+pub static SHARED_FILE: Rule = Rule {
+    name: "shared-file",
+    since: Release::V0_12,
+    is_routine: false,
+    reason: "A file that is linked into several modules is rewritten once, which fails if they \
+             need different texts.",
+    example: Example {
+        before: r#"# Linked into a module in which this resource has a count.
+output "id" {
+  value = "${null_resource.n.id}"
+}"#,
+        after: Some(
+            r#"# Linked into a module in which this resource has a count.
+output "id" {
+  value = null_resource.n.id
+}"#,
+        ),
+        given: &[
+            Given::InFile("a/common.tf"),
+            Given::File(
+                "main.tf",
+                "module \"a\" { source = \"./a\" }\nmodule \"b\" { source = \"./b\" }",
+            ),
+            Given::File("a/main.tf", r#"resource "null_resource" "n" {}"#),
+            Given::File("b/main.tf", r#"resource "null_resource" "n" { count = 1 }"#),
+            Given::Link("b/common.tf", "../a/common.tf"),
+        ],
+    },
+};
+
+pub static TOO_LARGE: Rule = Rule {
+    name: "too-large",
+    since: Release::V0_12,
+    is_routine: false,
+    reason: "A value or an expression that doubles at each step would fill the memory, so it is \
+             refused past a limit.",
+    example: Example {
+        before: "# l2 repeats l1 in the same way, and so on.\nl1 = { a = \"${local.l0}\", b = \"${local.l0}\" }",
+        after: None,
+        given: &[
+            Given::Within("locals"),
+            Given::File(
+                "other.tf",
+                r#"locals {
+l0 = { a = "x" }
+l2 = { a = "${local.l1}", b = "${local.l1}", c = "${local.l1}", d = "${local.l1}", e = "${local.l1}", f = "${local.l1}", g = "${local.l1}", h = "${local.l1}" }
+l3 = { a = "${local.l2}", b = "${local.l2}", c = "${local.l2}", d = "${local.l2}", e = "${local.l2}", f = "${local.l2}", g = "${local.l2}", h = "${local.l2}" }
+l4 = { a = "${local.l3}", b = "${local.l3}", c = "${local.l3}", d = "${local.l3}", e = "${local.l3}", f = "${local.l3}", g = "${local.l3}", h = "${local.l3}" }
+l5 = { a = "${local.l4}", b = "${local.l4}", c = "${local.l4}", d = "${local.l4}", e = "${local.l4}", f = "${local.l4}", g = "${local.l4}", h = "${local.l4}" }
+l6 = { a = "${local.l5}", b = "${local.l5}", c = "${local.l5}", d = "${local.l5}", e = "${local.l5}", f = "${local.l5}", g = "${local.l5}", h = "${local.l5}" }
+l7 = { a = "${local.l6}", b = "${local.l6}", c = "${local.l6}", d = "${local.l6}", e = "${local.l6}", f = "${local.l6}", g = "${local.l6}", h = "${local.l6}" }
+l8 = { a = "${local.l7}", b = "${local.l7}", c = "${local.l7}", d = "${local.l7}", e = "${local.l7}", f = "${local.l7}", g = "${local.l7}", h = "${local.l7}" }
+l9 = { a = "${local.l8}", b = "${local.l8}", c = "${local.l8}", d = "${local.l8}", e = "${local.l8}", f = "${local.l8}", g = "${local.l8}", h = "${local.l8}" }
+}"#,
+            ),
+        ],
+    },
+};
+
+pub static UNSUPPORTED: Rule = Rule {
+    name: "unsupported",
+    since: Release::V0_12,
+    is_routine: false,
+    reason: "Some things have no spelling in 0.12, or were faults that 0.11 only met when it got \
+             there.",
+    example: Example {
+        before: r#"module "net" {
+  source = "acme/net/aws"
+  count  = 2
+}"#,
+        after: None,
+        given: &[],
+    },
+};

@@ -1,0 +1,275 @@
+//! A provider's own breaking changes, where the version for the target has them.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::config::modern::{declared, each_reference, referent};
+use crate::config::reference::Symbol;
+use crate::propose::check::{Check, Document, ModuleContext, Violation};
+use crate::propose::providers::catalogue::{self, Breaking, Change};
+use crate::propose::providers::{Pick, ProviderChoice};
+use crate::propose::{Example, Given, Rule};
+use crate::state::Mode;
+use crate::syntax::Span;
+use crate::syntax::hcl2::{Block, Expr, Kind, Name, Step};
+use crate::version::Release;
+
+pub static RULE: Rule = Rule {
+    name: "provider-breaking-change",
+    since: Release::V0_12,
+    is_routine: false,
+    reason: "The first provider version that works with 0.12 may lie beyond a major release of \
+             the provider's own.",
+    example: Example {
+        before: r#"resource "aws_route53_zone" "internal" {
+  vpc_id = "vpc-1a2b"
+}"#,
+        after: None,
+        given: &[Given::File(
+            "other.tf",
+            r#"provider "aws" { version = "~> 1.21" }"#,
+        )],
+    },
+};
+
+pub const CHECKS: &[Check] = &[Check::Module(check)];
+
+/// A change that concerns the module.
+#[derive(Clone, Copy)]
+struct Relevant {
+    breaking: &'static Breaking,
+    blocks_migration: bool,
+}
+
+/// A place that a change concerns.
+struct Use {
+    relevant: Relevant,
+    symbol: String,
+    span: Span,
+    /// The argument or attribute, if the change is not one of the whole type.
+    name: String,
+}
+
+type ByType<'a> = HashMap<(Mode, &'a str), Vec<Relevant>>;
+
+fn check(context: &ModuleContext) -> Vec<Violation> {
+    let by_type = relevant_changes(context);
+    let mut violations = Vec::new();
+    let mut noted_defaults = HashSet::new();
+    for document in context.documents_with(&telling_words(&by_type)) {
+        let mut uses = Vec::new();
+        for block in &document.body.blocks {
+            find_in_declaration(block, document.is_override(), &by_type, &mut uses);
+            each_reference(block, &mut |reference| {
+                find_in_reference(reference, &by_type, &mut uses)
+            });
+        }
+        for found in uses {
+            let breaking = found.relevant.breaking;
+            // A changed default concerns every resource of its type, and is said once.
+            let is_default = matches!(breaking.change, Change::ChangedDefaults { .. });
+            if !is_default || noted_defaults.insert(&breaking.remedy) {
+                violations.push(violation(&document, found));
+            }
+        }
+    }
+    violations
+}
+
+fn relevant_changes<'a>(context: &ModuleContext<'a>) -> ByType<'a> {
+    let mut by_type = ByType::new();
+    for resource in &context.module.outline.resources {
+        by_type
+            .entry((resource.mode, &resource.type_name))
+            .or_insert_with(|| {
+                let Some(choice) = context
+                    .inputs
+                    .providers
+                    .by_name
+                    .get(resource.provider_name())
+                else {
+                    return Vec::new();
+                };
+                catalogue::breaking_changes(resource.mode, &resource.type_name)
+                    .filter_map(|breaking| weigh(breaking, choice, context.is_legacy()))
+                    .collect()
+            });
+    }
+    by_type
+}
+
+/// How a change weighs on a module, if at all.
+fn weigh(
+    breaking: &'static Breaking,
+    choice: &ProviderChoice,
+    is_legacy: bool,
+) -> Option<Relevant> {
+    let release = &breaking.release;
+    let target = choice
+        .target
+        .version()
+        .filter(|version| *version >= release)?;
+    let is_crossed = match &choice.today {
+        Pick::AtHand(today) => today < release,
+        Pick::Wanted(today) => {
+            !today.range.allows(target) && today.best.as_ref().is_none_or(|best| best < release)
+        }
+    };
+    // A 0.11 module may run with an older version than any that is installed here.
+    let may_be_crossed = is_crossed || is_legacy;
+    let (is_relevant, blocks_migration) = match breaking.change {
+        Change::RemovedType
+        | Change::RemovedArguments { .. }
+        | Change::RequiredArguments { .. } => (may_be_crossed, true),
+        // A removed attribute reads as null, so it may have been harmless for a long time.
+        Change::RemovedAttributes { .. } => (may_be_crossed, is_crossed),
+        Change::ChangedArguments { .. }
+        | Change::ChangedAttributes { .. }
+        | Change::ChangedDefaults { .. } => (is_crossed && is_legacy, false),
+    };
+    is_relevant.then_some(Relevant {
+        breaking,
+        blocks_migration,
+    })
+}
+
+/// A file that has none of these words needs no parsing.
+fn telling_words<'a>(by_type: &ByType<'a>) -> Vec<&'a str> {
+    let mut words = Vec::new();
+    for ((_, type_name), changes) in by_type {
+        for relevant in changes {
+            match &relevant.breaking.change {
+                Change::RemovedType
+                | Change::RequiredArguments { .. }
+                | Change::ChangedDefaults { .. } => {
+                    words.push(*type_name);
+                }
+                Change::RemovedArguments { names }
+                | Change::RemovedAttributes { names }
+                | Change::ChangedArguments { names }
+                | Change::ChangedAttributes { names } => {
+                    words.extend(names.iter().map(String::as_str))
+                }
+            }
+        }
+    }
+    words
+}
+
+fn changes_of<'a>(by_type: &'a ByType<'a>, symbol: Symbol<'a>) -> &'a [Relevant] {
+    let Symbol::Resource {
+        mode, type_name, ..
+    } = symbol
+    else {
+        return &[];
+    };
+    by_type.get(&(mode, type_name)).map_or(&[], Vec::as_slice)
+}
+
+fn find_in_declaration(block: &Block, is_override: bool, by_type: &ByType, uses: &mut Vec<Use>) {
+    let Some(symbol) = declared(block) else {
+        return;
+    };
+    let header = block.labels.first().unwrap_or(&block.kind).span;
+    for &relevant in changes_of(by_type, symbol) {
+        let mut add = |span, name: &str| {
+            uses.push(Use {
+                relevant,
+                symbol: symbol.to_string(),
+                span,
+                name: name.to_owned(),
+            });
+        };
+        let written = written_names(block);
+        match &relevant.breaking.change {
+            Change::RemovedType => add(header, ""),
+            Change::RemovedArguments { names } | Change::ChangedArguments { names } => {
+                for name in written.iter().filter(|name| names.contains(&name.text)) {
+                    add(name.span, &name.text);
+                }
+            }
+            // An override file need not repeat an argument.
+            Change::RequiredArguments { names } | Change::ChangedDefaults { names } => {
+                for name in names {
+                    if !is_override && written.iter().all(|written| written.text != *name) {
+                        add(header, name);
+                    }
+                }
+            }
+            Change::RemovedAttributes { .. } | Change::ChangedAttributes { .. } => {}
+        }
+    }
+}
+
+/// The names of a block's arguments and nested blocks.
+fn written_names(block: &Block) -> Vec<&Name> {
+    let mut names: Vec<&Name> = block
+        .body
+        .attributes
+        .iter()
+        .map(|argument| &argument.name)
+        .collect();
+    for inner in &block.body.blocks {
+        match inner.labels.first() {
+            Some(label) if inner.kind.text == "dynamic" => names.push(label),
+            _ => names.push(&inner.kind),
+        }
+    }
+    names
+}
+
+fn find_in_reference(reference: &Expr, by_type: &ByType, uses: &mut Vec<Use>) {
+    let words = reference.words();
+    let (Some((symbol, length)), Kind::Reference(_, steps)) = (referent(&words), &reference.kind)
+    else {
+        return;
+    };
+    let mut after_symbol = steps.iter().filter_map(Step::name).skip(length - 1);
+    let Some(attribute) = after_symbol.find(|name| name.text.parse::<u64>().is_err()) else {
+        return;
+    };
+    for &relevant in changes_of(by_type, symbol) {
+        if let Change::RemovedAttributes { names } | Change::ChangedAttributes { names } =
+            &relevant.breaking.change
+            && names.contains(&attribute.text)
+        {
+            uses.push(Use {
+                relevant,
+                symbol: symbol.to_string(),
+                span: attribute.span,
+                name: attribute.text.clone(),
+            });
+        }
+    }
+}
+
+fn violation(document: &Document, found: Use) -> Violation {
+    let Use {
+        relevant,
+        symbol,
+        span,
+        name,
+    } = found;
+    let Breaking {
+        release,
+        change,
+        remedy,
+        ..
+    } = relevant.breaking;
+    let what = match change {
+        Change::RemovedType => "removed this type".to_owned(),
+        Change::RemovedArguments { .. } | Change::RemovedAttributes { .. } => {
+            format!("removed {name}")
+        }
+        Change::RequiredArguments { .. } => format!("requires {name}"),
+        Change::ChangedArguments { .. } | Change::ChangedAttributes { .. } => {
+            format!("changed the meaning of {name}")
+        }
+        Change::ChangedDefaults { .. } => format!("changed the default of {name}"),
+    };
+    let message = format!("{symbol}: release {release} of its provider {what}");
+    if relevant.blocks_migration {
+        Violation::manual(&RULE, document.locate(span), message).remedy(remedy)
+    } else {
+        Violation::note(&RULE, document.locate(span), message).remedy(remedy)
+    }
+}

@@ -1,0 +1,166 @@
+//! Pins that make the next `init` take the providers that were rehearsed.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use crate::config::Module;
+use crate::propose::check::{
+    Check, Entry, Fix, ModuleContext, Requirement, Violation, native_lines, quoted,
+};
+use crate::propose::providers;
+use crate::propose::{Example, Given, Rule};
+use crate::syntax::Location;
+use crate::version::{Constraint, Release, Version};
+
+pub static RULE: Rule = Rule {
+    name: "provider-unpinned",
+    since: Release::V0_12,
+    is_routine: false,
+    reason: "The next `init` installs the newest version that the pins allow. Even a minor \
+             release can replace a resource, so a stack is pinned to the one that was rehearsed, \
+             and to its later patches.",
+    example: Example {
+        before: r#"resource "aws_vpc" "main" {}"#,
+        after: Some(
+            r#"terraform {
+  required_providers {
+    aws = "~> 2.70.0"
+  }
+}"#,
+        ),
+        given: &[
+            Given::Modern,
+            Given::AfterInFile("versions.tf"),
+            Given::Provider("aws 2.70.0"),
+            Given::State(
+                r#"{"version": 3, "terraform_version": "0.11.14", "serial": 1, "lineage": "a",
+                    "modules": [{"path": ["root"], "resources": {
+                      "aws_vpc.main": {"type": "aws_vpc", "primary": {"id": "vpc-1a2b"}}}}]}"#,
+            ),
+        ],
+    },
+};
+
+pub const CHECKS: &[Check] = &[Check::Module(check)];
+
+/// The module that holds the pins of a kOps cluster, and the stem of the file that calls it.
+const MODULE: &str = "provider-pins";
+const WHY_A_MODULE: &str = "\
+# The provider versions that were rehearsed. They are in a module because kOps overwrites kubernetes.tf,
+# and Terraform 0.13 and later allow only one required_providers block in each module.";
+
+fn check(context: &ModuleContext) -> Vec<Violation> {
+    let mut violations = Vec::new();
+    let modules = modules_to_pin(context);
+    let first_uses: BTreeMap<&str, &Location> = modules
+        .iter()
+        .rev()
+        .flat_map(|module| providers::used_by(module))
+        .collect();
+    let is_kops_cluster = !modules.is_empty() && context.is_kops_cluster();
+    let mut kops_pins = Vec::new();
+    for (name, location) in first_uses {
+        let choice = context.inputs.providers.by_name.get(name);
+        let Some(version) = choice.and_then(|choice| choice.target.at_hand()) else {
+            continue;
+        };
+        let Some(later) = later_minor_allowed(&modules, name, version) else {
+            continue;
+        };
+        let pin = format!("~> {version}");
+        let place = if is_kops_cluster {
+            MODULE
+        } else {
+            "the root module"
+        };
+        let remedy = format!("Pinned to {pin:?} in {place}.");
+        let mut fix = Fix::default();
+        if is_kops_cluster {
+            let source = context.provider_source(name).map(str::to_owned);
+            kops_pins.push(
+                Requirement {
+                    source,
+                    version: Some(pin),
+                }
+                .entry(name),
+            );
+        } else {
+            fix.requirements.provider(name).version = Some(pin);
+        }
+        let message = format!(
+            "provider {name} was rehearsed at {version}, and init could take {later} or later"
+        );
+        violations.push(Violation::automatic(&RULE, location.clone(), message, fix).remedy(remedy));
+    }
+    // One module holds all the pins, so one of the fixes creates it.
+    if is_kops_cluster && let Some(first) = violations.first_mut() {
+        first.fix.new_files = module_of_pins(context, kops_pins);
+    }
+    violations
+}
+
+/// The module and all that it calls, if it is the root of a stack that is being migrated. A module without a state
+/// or a backend is a library, whose callers choose the versions.
+fn modules_to_pin<'a>(context: &ModuleContext<'a>) -> Vec<&'a Module> {
+    let states: Vec<_> = context
+        .states()
+        .filter(|state| !state.holds_nothing())
+        .collect();
+    let is_deployed = context.module.outline.backend.is_some() || !states.is_empty();
+    let is_migrated = context.is_being_upgraded()
+        || states
+            .iter()
+            .any(|state| state.release() < context.inputs.target);
+    match context.root() {
+        Some(root) if is_deployed && is_migrated => {
+            let ids: BTreeSet<_> = root.instances.iter().map(|(_, id)| *id).collect();
+            ids.into_iter().map(|id| &context.graph[id]).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// The first version past the minor release of `version` that the modules' pins allow.
+fn later_minor_allowed(modules: &[&Module], provider: &str, version: &Version) -> Option<Version> {
+    let next = Version::new(version.major, version.minor + 1, 0);
+    let mut allowed: Constraint = format!(">= {next}").parse().unwrap_or_default();
+    for (name, pin) in modules.iter().flat_map(|module| providers::pins(module)) {
+        // A pin that excludes the version is being replaced, and bounds nothing.
+        if name == provider
+            && let Ok(pin) = pin.value.parse::<Constraint>()
+            && pin.allows(version)
+        {
+            allowed = allowed.and(pin);
+        }
+    }
+    providers::lowest(&allowed)
+}
+
+/// The new module's file, and the file that calls it.
+fn module_of_pins(context: &ModuleContext, pins: Vec<Entry>) -> Vec<(PathBuf, String)> {
+    let module = context.module;
+    let is_taken = |name: &String| {
+        module.entries.contains(name)
+            || module.entries.contains(&format!("{name}.tf"))
+            || module.children.contains_key(name)
+    };
+    let (mut name, mut number) = (MODULE.to_owned(), 1);
+    while is_taken(&name) {
+        number += 1;
+        name = format!("{MODULE}-{number}");
+    }
+    let floor = format!(">= {}", context.inputs.target.min(Release::V0_13));
+    let settings = vec![
+        Entry::Value("required_version".to_owned(), quoted(&floor)),
+        Entry::Block("required_providers".to_owned(), pins),
+    ];
+    let lines = native_lines(&[Entry::Block("terraform".to_owned(), settings)]);
+    let call = format!("{WHY_A_MODULE}\nmodule \"{name}\" {{\n  source = \"./{name}\"\n}}\n");
+    vec![
+        (
+            module.dir.join(&name).join("versions.tf"),
+            lines.join("\n") + "\n",
+        ),
+        (module.dir.join(format!("{name}.tf")), call),
+    ]
+}
