@@ -37,8 +37,11 @@ pub(super) fn names_in(dir: &Path) -> io::Result<Vec<String>> {
 
 /// The names of everything in a folder. One that cannot be read has none.
 pub(super) fn entries_of(dir: &Path) -> BTreeSet<String> {
-    let entries = std::fs::read_dir(dir).into_iter().flatten().flatten();
+    let Ok(entries) = std::fs::read_dir(dir) else {
+        return BTreeSet::new();
+    };
     entries
+        .flatten()
         .map(|entry| entry.file_name().to_string_lossy().into_owned())
         .collect()
 }

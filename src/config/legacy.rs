@@ -140,9 +140,9 @@ fn declare(file: &Arc<SourceFile>, block: &Block, outline: &mut Outline) {
             location: file.locate(item.key.span),
         })),
         "terraform" => {
-            outline
-                .required_versions
-                .extend(setting("required_version"));
+            if let Some(constraint) = setting("required_version") {
+                outline.required_versions.push(constraint);
+            }
             for backend in body.blocks("backend", 1) {
                 let kind = backend.labels[0];
                 let (settings, location) = (settings(backend.body), file.locate(kind.span));

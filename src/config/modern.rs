@@ -37,7 +37,8 @@ pub(super) fn read(file: &Arc<SourceFile>) -> Result<Outline, SyntaxError> {
 
 /// Whether a native file, of configuration or of variables, is in 0.12's syntax.
 pub(super) fn check(file: &Arc<SourceFile>) -> Result<(), SyntaxError> {
-    hcl2::parse(file).map(drop)
+    hcl2::parse(file)?;
+    Ok(())
 }
 
 /// What a top-level block declares, unless it is a provider configuration or holds several things.
@@ -209,9 +210,9 @@ fn constraint(text: &str) -> Type {
 }
 
 fn declare_settings(file: &Arc<SourceFile>, body: &Body, outline: &mut Outline) {
-    outline
-        .required_versions
-        .extend(body.get("required_version").map(|expr| setting(file, expr)));
+    if let Some(constraint) = body.get("required_version") {
+        outline.required_versions.push(setting(file, constraint));
+    }
     for entry in body
         .blocks("required_providers")
         .flat_map(|block| &block.body.attributes)

@@ -172,8 +172,9 @@ fn read_modern(file: &ConfigFile, body: &hcl2::Body, reads: &mut Reads) {
             block.body.get("config").map(|config| &config.kind)
         {
             for (key, value) in entries {
-                read.config
-                    .extend(key.as_text().map(|key| (key.to_owned(), pattern(value))));
+                if let Some(key) = key.as_text() {
+                    read.config.insert(key.to_owned(), pattern(value));
+                }
             }
         }
     }

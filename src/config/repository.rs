@@ -254,8 +254,10 @@ pub fn configuration_folders(dir: &Path) -> Vec<PathBuf> {
     let folders = |depth| {
         let mut folders = BTreeSet::new();
         for entry in files_below(dir, depth) {
-            if files::is_config(&entry.file_name().to_string_lossy()) {
-                folders.extend(entry.path().parent().map(Path::to_owned));
+            if files::is_config(&entry.file_name().to_string_lossy())
+                && let Some(folder) = entry.path().parent()
+            {
+                folders.insert(folder.to_owned());
             }
         }
         folders

@@ -101,9 +101,13 @@ impl Schemas {
             .split('_')
             .next()
             .and_then(|name| self.providers.get(name));
-        implied
-            .into_iter()
-            .chain(self.providers.values())
+        if let Some(provider) = implied
+            && let Some(block) = provider.get(mode, type_name)
+        {
+            return Some(block);
+        }
+        self.providers
+            .values()
             .find_map(|provider| provider.get(mode, type_name))
     }
 

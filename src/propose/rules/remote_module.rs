@@ -31,7 +31,8 @@ pub static RULE: Rule = Rule {
             ),
             Given::File(
                 ".terraform/modules/modules.json",
-                "{\"Modules\": [{\"Key\": \"vpc\", \"Source\": \"terraform-aws-modules/vpc/aws\",\n                    \"Version\": \"1.60.0\", \"Dir\": \".terraform/modules/1f3\"}]}",
+                r#"{"Modules": [{"Key": "vpc", "Source": "terraform-aws-modules/vpc/aws",
+                    "Version": "1.60.0", "Dir": ".terraform/modules/1f3"}]}"#,
             ),
         ],
     },

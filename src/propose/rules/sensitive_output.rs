@@ -24,7 +24,8 @@ pub static RULE: Rule = Rule {
             Given::File("other.tf", r#"resource "random_password" "db" {}"#),
             Given::Schema(
                 "random",
-                "{\"resource_schemas\": {\"random_password\": {\"block\": {\"attributes\": {\n                    \"result\": {\"type\": \"string\", \"sensitive\": true}}}}}}",
+                r#"{"resource_schemas": {"random_password": {"block": {"attributes": {
+                    "result": {"type": "string", "sensitive": true}}}}}}"#,
             ),
         ],
     },

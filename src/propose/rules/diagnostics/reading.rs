@@ -80,23 +80,27 @@ pub static TOO_LARGE: Rule = Rule {
     reason: "A value or an expression that doubles at each step would fill the memory, so it is \
              refused past a limit.",
     example: Example {
-        before: "# l2 repeats l1 in the same way, and so on.\nl1 = { a = \"${local.l0}\", b = \"${local.l0}\" }",
+        before: r#"# l2 repeats l1 in the same way, and so on.
+l1 = { a = "${local.l0}", b = "${local.l0}" }"#,
         after: None,
         given: &[
             Given::Within("locals"),
             Given::File(
                 "other.tf",
                 r#"locals {
-l0 = { a = "x" }
-l2 = { a = "${local.l1}", b = "${local.l1}", c = "${local.l1}", d = "${local.l1}", e = "${local.l1}", f = "${local.l1}", g = "${local.l1}", h = "${local.l1}" }
-l3 = { a = "${local.l2}", b = "${local.l2}", c = "${local.l2}", d = "${local.l2}", e = "${local.l2}", f = "${local.l2}", g = "${local.l2}", h = "${local.l2}" }
-l4 = { a = "${local.l3}", b = "${local.l3}", c = "${local.l3}", d = "${local.l3}", e = "${local.l3}", f = "${local.l3}", g = "${local.l3}", h = "${local.l3}" }
-l5 = { a = "${local.l4}", b = "${local.l4}", c = "${local.l4}", d = "${local.l4}", e = "${local.l4}", f = "${local.l4}", g = "${local.l4}", h = "${local.l4}" }
-l6 = { a = "${local.l5}", b = "${local.l5}", c = "${local.l5}", d = "${local.l5}", e = "${local.l5}", f = "${local.l5}", g = "${local.l5}", h = "${local.l5}" }
-l7 = { a = "${local.l6}", b = "${local.l6}", c = "${local.l6}", d = "${local.l6}", e = "${local.l6}", f = "${local.l6}", g = "${local.l6}", h = "${local.l6}" }
-l8 = { a = "${local.l7}", b = "${local.l7}", c = "${local.l7}", d = "${local.l7}", e = "${local.l7}", f = "${local.l7}", g = "${local.l7}", h = "${local.l7}" }
-l9 = { a = "${local.l8}", b = "${local.l8}", c = "${local.l8}", d = "${local.l8}", e = "${local.l8}", f = "${local.l8}", g = "${local.l8}", h = "${local.l8}" }
-}"#,
+                  l0 = { a = "x" }
+                  l2 = { a = "${local.l1}", b = "${local.l1}", c = "${local.l1}" }
+                  l3 = { a = "${local.l2}", b = "${local.l2}", c = "${local.l2}" }
+                  l4 = { a = "${local.l3}", b = "${local.l3}", c = "${local.l3}" }
+                  l5 = { a = "${local.l4}", b = "${local.l4}", c = "${local.l4}" }
+                  l6 = { a = "${local.l5}", b = "${local.l5}", c = "${local.l5}" }
+                  l7 = { a = "${local.l6}", b = "${local.l6}", c = "${local.l6}" }
+                  l8 = { a = "${local.l7}", b = "${local.l7}", c = "${local.l7}" }
+                  l9 = { a = "${local.l8}", b = "${local.l8}", c = "${local.l8}" }
+                  l10 = { a = "${local.l9}", b = "${local.l9}", c = "${local.l9}" }
+                  l11 = { a = "${local.l10}", b = "${local.l10}", c = "${local.l10}" }
+                  l12 = { a = "${local.l11}", b = "${local.l11}", c = "${local.l11}" }
+                }"#,
             ),
         ],
     },

@@ -145,7 +145,8 @@ pub static TEMPLATE: Rule = Rule {
             Given::InFile("start.sh"),
             Given::File(
                 "main.tf",
-                "provider \"template\" { version = \"~> 1.0\" }\ndata \"template_file\" \"start\" { template = \"${file(\"start.sh\")}\" }",
+                r#"provider "template" { version = "~> 1.0" }
+data "template_file" "start" { template = "${file("start.sh")}" }"#,
             ),
         ],
     },

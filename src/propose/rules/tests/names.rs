@@ -1,4 +1,6 @@
 use super::*;
+use crate::propose::providers::ProviderChoices;
+use crate::propose::{Draft, Inputs, Names, driver};
 
 #[test]
 fn what_0_12upgrade_leaves_is_repaired() {
@@ -270,5 +272,26 @@ fn modules_that_share_a_file_each_add_to_it() {
     assert!(
         after.contains("DataDog/datadog") && after.contains("fastly/fastly"),
         "{after}"
+    );
+}
+
+#[test]
+fn a_bare_folder_that_the_translation_leaves_is_repaired() {
+    let main = "module m { source = \"parts/m\" }\n";
+    let case = Case::new("0.12", &[("main.tf", main), ("parts/m/main.tf", MODERN.1)]);
+    let (graph, path) = (case.load(), case.root.join("main.tf"));
+    let mut draft = Draft::default();
+    draft.write(&path, Some(main), main.replace(" m ", " \"m\" "));
+    let inputs = Inputs {
+        target: case.target,
+        states: &[],
+        schemas: &case.schemas,
+        providers: &ProviderChoices::default(),
+        decisions: &case.decisions,
+    };
+    driver::run(&graph, &inputs, &mut Names::default(), &mut draft);
+    assert_eq!(
+        draft.changed(&path),
+        Some("module \"m\" { source = \"./parts/m\" }\n")
     );
 }
