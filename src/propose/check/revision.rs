@@ -5,13 +5,15 @@ use std::sync::{Arc, OnceLock};
 
 use super::origin::{Origin, Replacements, Translation};
 use crate::syntax::hcl2::{self, Body};
-use crate::syntax::{Edit, OverlapError, SourceFile, Span, SyntaxError, apply_edits, layout};
+use crate::syntax::{Edit, OverlapError, SourceFile, Span, SyntaxError, apply_edits, hcl1, layout};
 
 pub struct Revision {
     pub source: Arc<SourceFile>,
     /// Parsed on first use.
     tree: OnceLock<Result<Arc<Body>, SyntaxError>>,
     origin: Origin,
+    /// The top-level blocks that the last edits touched, if the rest of the text is known to be valid.
+    edited_blocks: Option<String>,
 }
 
 impl Revision {
@@ -21,6 +23,7 @@ impl Revision {
             source,
             tree: OnceLock::new(),
             origin: Origin::default(),
+            edited_blocks: None,
         }
     }
 
@@ -39,6 +42,10 @@ impl Revision {
     pub fn edited(&self, edits: Vec<Edit>, keeps_layout: bool) -> Result<Self, OverlapError> {
         let old = &self.source.text;
         let mut text = apply_edits(old, edits.clone())?;
+        let edited_blocks = self.blocks_around(&edits).map(|blocks| {
+            let unchanged_end = old.len() - blocks.end;
+            text[blocks.start..text.len() - unchanged_end].to_owned()
+        });
         let mut origin = self.origin.clone();
         origin.rounds.push(Arc::new(Replacements::of_edits(&edits)));
         if keeps_layout && formatted(old) == *old {
@@ -52,16 +59,25 @@ impl Revision {
             source: SourceFile::new(&self.source.path, text),
             tree: OnceLock::new(),
             origin,
+            edited_blocks,
         })
+    }
+
+    /// The whole top-level blocks that hold all of `edits`, if this text is known to be valid native syntax.
+    fn blocks_around(&self, edits: &[Edit]) -> Option<Span> {
+        let blocks = &self.tree.get()?.as_ref().ok()?.blocks;
+        if hcl1::is_json(&self.source.text) {
+            return None;
+        }
+        let start = edits.iter().map(|edit| edit.span.start).min()?;
+        let end = edits.iter().map(|edit| edit.span.end).max()?;
+        let first = blocks.iter().rfind(|block| block.span().start <= start)?;
+        let last = blocks.iter().find(|block| block.span().end >= end)?;
+        Some(first.span().to(last.span()))
     }
 
     pub fn is_translated(&self) -> bool {
         self.origin.translation.is_some()
-    }
-
-    /// Whether a fix has changed the text.
-    pub fn is_edited(&self) -> bool {
-        !self.origin.rounds.is_empty()
     }
 
     pub fn tree(&self) -> Result<&Arc<Body>, &SyntaxError> {
@@ -70,9 +86,17 @@ impl Revision {
             .as_ref()
     }
 
-    /// Why the text cannot be parsed, if that has been tried.
-    pub fn known_error(&self) -> Option<&SyntaxError> {
-        self.tree.get()?.as_ref().err()
+    /// Why the text is invalid, if a check has found that or a fix has made it so.
+    pub fn error(&self) -> Option<&SyntaxError> {
+        if let Some(parsed) = self.tree.get() {
+            return parsed.as_ref().err();
+        }
+        // One edit in a huge file should not cost another parse of all of it.
+        let is_valid = |blocks: &str| hcl2::parse(&SourceFile::new("", blocks)).is_ok();
+        if self.origin.rounds.is_empty() || self.edited_blocks.as_deref().is_some_and(is_valid) {
+            return None;
+        }
+        self.tree().err()
     }
 
     /// The span of `authored`, the file on disk, that a span of this text came from.
@@ -92,4 +116,23 @@ fn formatted(text: &str) -> String {
         .zip(ends)
         .flat_map(|(line, end)| [line, end])
         .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_edit_that_breaks_the_syntax_is_noticed() {
+        let text = "a {}\nb {\n  x = 1\n}\nc {}\n";
+        let revision = Revision::first(SourceFile::new("main.tf", text));
+        revision.tree().unwrap();
+        let breaks = |old: &str, new: &str| {
+            let start = text.find(old).unwrap();
+            let edit = Edit::replace(start..start + old.len(), new);
+            revision.edited(vec![edit], true).unwrap().error().is_some()
+        };
+        assert!(!breaks("1", "[2]") && !breaks("c {}\n", ""));
+        assert!(breaks("1", "[2") && breaks("c {}\n", "c {"));
+    }
 }

@@ -161,11 +161,7 @@ impl Driver<'_> {
             .flat_map(|module| &module.files);
         all.filter_map(|file| {
             let document = files.unparsed(&file.source, &file.real_path);
-            let error = if document.revision.is_edited() {
-                document.revision.tree().err()?
-            } else {
-                document.revision.known_error()?
-            };
+            let error = document.revision.error()?;
             let message = format!(
                 "once rewritten, this is not valid for 0.12: {}",
                 error.message
