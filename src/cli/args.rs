@@ -6,7 +6,7 @@ use clap::{Args, Parser, Subcommand, ValueHint};
 
 use crate::config::VarFile;
 use crate::migration::{Accepted, Options, Refresh, UsageError, locate};
-use crate::propose::{Decisions, rules};
+use crate::propose::Decisions;
 use crate::terraform::{Request, Source};
 use crate::version::Release;
 
@@ -232,11 +232,7 @@ impl Flags {
             protected: self.protect.clone(),
             decisions: Decisions {
                 renames: renames.collect(),
-                vendor: self.vendor
-                    || self
-                        .fix
-                        .iter()
-                        .any(|id| id.starts_with(rules::REMOTE_MODULE.name)),
+                vendor: self.vendor,
                 provider_sources: pairs("--provider-source", &self.provider_source)?,
                 accepted_fixes: self.fix.iter().cloned().collect(),
             },

@@ -10,6 +10,18 @@ use crate::syntax::{Location, SourceFile, SyntaxError};
 /// The largest file that is read. 50,000 resources take about 20 MB.
 const MAX_FILE_BYTES: u64 = 128 << 20;
 
+/// What Terraform leaves in a folder where it has run with a state.
+const SIGNS_OF_A_STATE: [&str; 3] = [
+    "terraform.tfstate",
+    "terraform.tfstate.d",
+    ".terraform/terraform.tfstate",
+];
+
+/// Whether Terraform has run in this folder with a state, local or remote.
+pub fn has_run_in(dir: &Path) -> bool {
+    SIGNS_OF_A_STATE.iter().any(|name| dir.join(name).exists())
+}
+
 /// The names in a folder that are not folders themselves, sorted.
 pub(super) fn names_in(dir: &Path) -> io::Result<Vec<String>> {
     let mut names = Vec::new();
@@ -25,8 +37,11 @@ pub(super) fn names_in(dir: &Path) -> io::Result<Vec<String>> {
 
 /// The names of everything in a folder. One that cannot be read has none.
 pub(super) fn entries_of(dir: &Path) -> BTreeSet<String> {
-    let entries = std::fs::read_dir(dir).into_iter().flatten().flatten();
+    let Ok(entries) = std::fs::read_dir(dir) else {
+        return BTreeSet::new();
+    };
     entries
+        .flatten()
         .map(|entry| entry.file_name().to_string_lossy().into_owned())
         .collect()
 }

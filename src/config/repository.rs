@@ -1,8 +1,9 @@
 //! The repository around some stacks: its other Terraform folders, and the files that lie between them.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::ffi::OsStr;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
@@ -24,6 +25,8 @@ pub struct Repository {
     tops: BTreeSet<Top>,
     /// Every folder that holds Terraform files.
     pub folders: BTreeMap<PathBuf, Folder>,
+    /// The same folders by their last name.
+    by_name: HashMap<OsString, Vec<PathBuf>>,
     /// Every other file.
     files: BTreeSet<PathBuf>,
 }
@@ -41,16 +44,18 @@ pub struct Folder {
     pub links: Vec<PathBuf>,
     /// The local modules that it calls directly.
     pub calls: Vec<PathBuf>,
+    /// The names of its variables, read when they are first needed.
+    variables: OnceLock<Vec<String>>,
 }
 
 impl Repository {
     /// Searches the checkout of each root. Without one, it searches the folder that holds the root and its modules.
-    pub fn around(stack: &ModuleGraph) -> Self {
+    pub fn around(graph: &ModuleGraph) -> Self {
         let mut repository = Self::default();
-        for root in &stack.roots {
+        for root in &graph.roots {
             let is_covered = |top: &Top| top.is_checkout && root.dir.starts_with(&top.dir);
             if !repository.tops.iter().any(is_covered) {
-                repository.tops.insert(Top::of(stack, root));
+                repository.tops.insert(Top::of(graph, root));
             }
         }
         let mut searches: Vec<(PathBuf, Option<usize>)> = Vec::new();
@@ -60,7 +65,7 @@ impl Repository {
                 (!top.is_checkout).then_some(DEPTH_OUTSIDE_CHECKOUT),
             ));
         }
-        for root in stack
+        for root in graph
             .roots
             .iter()
             .filter(|root| !repository.is_in_checkout(&root.dir))
@@ -74,7 +79,15 @@ impl Repository {
         for entry in found.into_iter().flatten() {
             repository.add(entry);
         }
-        repository.read_calls(stack);
+        for dir in repository.folders.keys() {
+            let name = dir.file_name().unwrap_or_default().to_owned();
+            repository
+                .by_name
+                .entry(name)
+                .or_default()
+                .push(dir.clone());
+        }
+        repository.read_calls(graph);
         repository
     }
 
@@ -94,8 +107,8 @@ impl Repository {
         }
     }
 
-    fn read_calls(&mut self, stack: &ModuleGraph) {
-        let loaded: BTreeMap<&Path, _> = stack
+    fn read_calls(&mut self, graph: &ModuleGraph) {
+        let loaded: BTreeMap<&Path, _> = graph
             .modules
             .iter()
             .map(|module| (&*module.dir, module))
@@ -105,7 +118,7 @@ impl Repository {
                 Some(module) => module
                     .children
                     .values()
-                    .map(|id| stack[*id].dir.clone())
+                    .map(|id| graph[*id].dir.clone())
                     .collect(),
                 None => load::local_module_dirs(dir),
             };
@@ -140,6 +153,40 @@ impl Repository {
             }
         }
         callers
+    }
+
+    pub(super) fn variables_of(&self, dir: &Path) -> &[String] {
+        let Some(folder) = self.folders.get(dir) else {
+            return &[];
+        };
+        if let Some(names) = folder.variables.get() {
+            return names;
+        }
+        // Reading uses the thread pool, so it must not hold the lock of the cell.
+        let declared = load::files_with(dir, "variable").outline.variables;
+        folder
+            .variables
+            .get_or_init(|| declared.into_iter().map(|variable| variable.name).collect())
+    }
+
+    /// The other folders that a file is named after: `vars/west.tfvars` and `vars/west/prod.tfvars` are for the stack
+    /// in `west`. There are none if it is named after `root` too.
+    pub fn namesakes(&self, root: &Path, file: &Path) -> Vec<&Path> {
+        let mut folders = Vec::new();
+        for step in file.ancestors().take_while(|step| !root.starts_with(step)) {
+            let name = if step == file {
+                step.file_prefix()
+            } else {
+                step.file_name()
+            };
+            if name == root.file_name() {
+                return Vec::new();
+            }
+            if let Some(same_name) = name.and_then(|name| self.by_name.get(name)) {
+                folders.extend(same_name.iter().map(PathBuf::as_path));
+            }
+        }
+        folders
     }
 
     /// The files that are no configuration, in order.
@@ -183,7 +230,7 @@ pub enum Nearness {
 }
 
 impl Top {
-    fn of(stack: &ModuleGraph, root: &super::Root) -> Self {
+    fn of(graph: &ModuleGraph, root: &super::Root) -> Self {
         let is_checkout = |folder: &&Path| CHECKOUTS.iter().any(|name| folder.join(name).exists());
         if let Some(checkout) = root.dir.ancestors().find(is_checkout) {
             return Self {
@@ -199,7 +246,7 @@ impl Top {
         let ids: BTreeSet<_> = root.instances.iter().map(|(_, id)| *id).collect();
         for module in ids
             .into_iter()
-            .map(|id| &stack[id])
+            .map(|id| &graph[id])
             .filter(|module| module.origin == ModuleOrigin::Local)
         {
             used.extend(module.files.iter().map(|file| &*file.real_path));
@@ -254,8 +301,10 @@ pub fn configuration_folders(dir: &Path) -> Vec<PathBuf> {
     let folders = |depth| {
         let mut folders = BTreeSet::new();
         for entry in files_below(dir, depth) {
-            if files::is_config(&entry.file_name().to_string_lossy()) {
-                folders.extend(entry.path().parent().map(Path::to_owned));
+            if files::is_config(&entry.file_name().to_string_lossy())
+                && let Some(folder) = entry.path().parent()
+            {
+                folders.insert(folder.to_owned());
             }
         }
         folders

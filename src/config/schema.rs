@@ -94,10 +94,6 @@ impl Schemas {
         self.providers.is_empty()
     }
 
-    pub fn has_provider(&self, provider: &str) -> bool {
-        self.providers.contains_key(provider)
-    }
-
     /// The schema of a resource or data source, from the provider that its name implies, or else from
     /// any that has it (`google-beta` serves `google_*`).
     pub fn resource(&self, mode: Mode, type_name: &str) -> Option<&Block> {
@@ -105,9 +101,13 @@ impl Schemas {
             .split('_')
             .next()
             .and_then(|name| self.providers.get(name));
-        implied
-            .into_iter()
-            .chain(self.providers.values())
+        if let Some(provider) = implied
+            && let Some(block) = provider.get(mode, type_name)
+        {
+            return Some(block);
+        }
+        self.providers
+            .values()
             .find_map(|provider| provider.get(mode, type_name))
     }
 

@@ -1,88 +1,40 @@
 //! What the repository tells of a root module: how it is used, and which variable files may be its own.
 
-use std::collections::HashSet;
-use std::ffi::OsStr;
 use std::path::Path;
 
 use rayon::prelude::*;
 
 use super::repository::{Nearness, Repository};
-use super::{Module, ModuleGraph, Outline, Root, Usage, VariableFile, load, variables};
-
-/// What Terraform leaves in a folder where it has run with a state.
-const SIGNS_OF_A_STATE: [&str; 3] = [
-    "terraform.tfstate",
-    "terraform.tfstate.d",
-    ".terraform/terraform.tfstate",
-];
-
-/// Whether Terraform has run in this folder with a state, local or remote.
-pub fn has_run_in(dir: &Path) -> bool {
-    SIGNS_OF_A_STATE.iter().any(|name| dir.join(name).exists())
-}
-
-impl Usage {
-    /// By the signs in the root's own folder.
-    pub(super) fn of(root: &Root, module: &Module, is_run: bool) -> Self {
-        let is_stack = is_run
-            || module.outline.backend.is_some()
-            || root.terragrunt.is_some()
-            || has_run_in(&root.dir);
-        if is_stack { Self::Stack } else { Self::Either }
-    }
-}
+use super::{ModuleGraph, VariableFile, variables};
 
 impl ModuleGraph {
     /// Adds to each root what only the rest of its repository shows.
     pub fn learn_from(&mut self, repository: &Repository) {
-        let candidates: Vec<&Path> = repository
+        let paths: Vec<&Path> = repository
             .files()
             .filter(|path| variables::is_variable_file(path))
             .collect();
-        let candidates: Vec<VariableFile> = candidates
+        let candidates: Vec<VariableFile> = paths
             .into_par_iter()
             .filter_map(variables::unnamed)
             .collect();
         let callers = repository.callers();
-        let folder_names = repository.folder_names();
         let modules = &self.modules;
         self.roots.par_iter_mut().for_each(|root| {
-            let module = &modules[root.module.0];
+            let declared = &modules[root.module.0].outline.variables;
             for file in &candidates {
-                let is_new = || {
-                    root.variable_files
+                if sets_one_of(file, declared.iter().map(|variable| &variable.name))
+                    && repository.is_in_reach(&root.dir, file)
+                    && root
+                        .variable_files
                         .iter()
                         .all(|known| known.real_path != file.real_path)
-                };
-                let is_in_reach =
-                    repository.is_in_reach(&root.dir, &file.source.path, &folder_names);
-                if is_in_reach && sets_one_of(file, &module.outline) && is_new() {
+                {
                     root.variable_files.push(file.clone());
                 }
             }
-            let is_called = callers.contains_key(root.dir.as_path());
-            let is_among_modules = repository
-                .inside(&root.dir)
-                .iter()
-                .any(|name| name == "modules");
-            root.usage = match root.usage {
-                Usage::Stack if is_called => Usage::Either,
-                Usage::Either
-                    if (is_called || is_among_modules) && !root.has_own_variable_files() =>
-                {
-                    Usage::Module
-                }
-                usage => usage,
-            };
+            root.usage = root.usage_in_repository(callers.contains_key(root.dir.as_path()));
         });
-    }
-}
-
-impl Root {
-    fn has_own_variable_files(&self) -> bool {
-        self.variable_files
-            .iter()
-            .any(|file| file.source.path.starts_with(&self.dir))
     }
 }
 
@@ -92,66 +44,39 @@ impl Repository {
         let Some(file) = variables::unnamed(path) else {
             return Vec::new();
         };
-        let names = self.folder_names();
-        let is_user = |dir: &&Path| {
-            self.is_in_reach(dir, path, &names)
-                && sets_one_of(&file, &load::files_with(dir, "variable").outline)
-        };
-        self.folders
-            .par_iter()
-            .map(|(dir, _)| dir.as_path())
-            .filter(is_user)
-            .collect()
+        let dirs = self.folders.par_iter().map(|(dir, _)| dir.as_path());
+        dirs.filter(|dir| {
+            self.is_in_reach(dir, &file) && sets_one_of(&file, self.variables_of(dir))
+        })
+        .collect()
     }
 
-    /// Whether the path says that the file is for another stack than the one in `dir`.
-    pub fn is_named_after_another(&self, dir: &Path, file: &Path) -> bool {
-        is_named_after_another(dir, file, &self.folder_names())
-    }
-
-    fn folder_names(&self) -> HashSet<&OsStr> {
-        self.folders
-            .keys()
-            .filter_map(|dir| dir.file_name())
-            .collect()
-    }
-
-    /// Whether a variable file lies where the root in `dir` would keep its own.
-    fn is_in_reach(&self, dir: &Path, file: &Path, folder_names: &HashSet<&OsStr>) -> bool {
-        match self.nearness(dir, file) {
-            Nearness::Within => true,
-            // Terraform loads these by itself, for the stack in whose folder they lie.
-            Nearness::Above
-                if self.is_beside_configuration(file) && variables::is_automatic(file) =>
-            {
-                false
-            }
-            Nearness::Above | Nearness::Aside => !is_named_after_another(dir, file, folder_names),
-            Nearness::Unrelated => false,
+    /// Whether a variable file lies where the root in `dir` could keep its own. A file that lies with another stack
+    /// or is named after one is left to that stack, if it sets one of that stack's variables.
+    fn is_in_reach(&self, dir: &Path, file: &VariableFile) -> bool {
+        let path = &*file.source.path;
+        // Terraform loads these by itself, for the stack in whose folder they lie.
+        let is_automatic = variables::is_automatic(path) && self.is_beside_configuration(path);
+        let mut owners = Vec::new();
+        match self.nearness(dir, path) {
+            Nearness::Within => return true,
+            _ if is_automatic => return false,
+            Nearness::Above | Nearness::Aside => {}
+            Nearness::Unrelated if self.is_in_checkout(path) => owners.extend(
+                path.ancestors()
+                    .find(|above| self.folders.contains_key(*above)),
+            ),
+            Nearness::Unrelated => return false,
         }
+        owners.extend(self.namesakes(dir, path));
+        !owners
+            .iter()
+            .any(|owner| sets_one_of(file, self.variables_of(owner)))
     }
 }
 
-fn sets_one_of(file: &VariableFile, outline: &Outline) -> bool {
+fn sets_one_of<'a>(file: &VariableFile, variables: impl IntoIterator<Item = &'a String>) -> bool {
     let Some(body) = &file.body else { return false };
     // Terragrunt's settings are in a language of their own.
-    body.get("terragrunt").is_none()
-        && outline
-            .variables
-            .iter()
-            .any(|variable| body.get(&variable.name).is_some())
-}
-
-/// `vars/west.tfvars` and `vars/west/prod.tfvars` are for the stack in `west`, and not for the one in `east`.
-fn is_named_after_another(root: &Path, file: &Path, stack_names: &HashSet<&OsStr>) -> bool {
-    let steps = file.ancestors().take_while(|step| !root.starts_with(step));
-    let mut names = steps.filter_map(|step| {
-        if step == file {
-            step.file_prefix()
-        } else {
-            step.file_name()
-        }
-    });
-    !names.clone().any(|name| root.file_name() == Some(name))
-        && names.any(|name| stack_names.contains(name))
+    body.get("terragrunt").is_none() && variables.into_iter().any(|name| body.get(name).is_some())
 }

@@ -86,6 +86,9 @@ fn stem(path: &Path) -> Option<&str> {
 
 pub(super) fn is_variable_file(path: &Path) -> bool {
     stem(path).is_some_and(|stem| !stem.starts_with('.'))
+        || path
+            .extension()
+            .is_some_and(|extension| extension == "vars")
 }
 
 pub(super) fn is_automatic(path: &Path) -> bool {

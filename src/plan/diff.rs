@@ -32,7 +32,9 @@ pub fn trees(path: &str, before: &Tree, after: &Tree, raw: &Raw, found: &mut Vec
                     found,
                 );
             }
-            removed.for_each(|(at, old)| trees(&join(path, at), old, &NULL, raw, found));
+            for (at, old) in removed {
+                trees(&join(path, at), old, &NULL, raw, found);
+            }
         }
         _ => {
             let (old, mut new) = (before.flatten(path), after.flatten(path));

@@ -326,10 +326,10 @@ impl fmt::Display for Failure {
     /// The summary, the cause and the remedy, each on its own line.
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(&self.summary)?;
-        self.cause
-            .iter()
-            .chain(&self.remedy)
-            .try_for_each(|sentence| write!(f, "\n{sentence}"))
+        for sentence in [&self.cause, &self.remedy].into_iter().flatten() {
+            write!(f, "\n{sentence}")?;
+        }
+        Ok(())
     }
 }
 

@@ -53,10 +53,10 @@ pub fn read(stdout: &str) -> HashMap<&str, BTreeSet<String>> {
         }
         if content.ends_with(MARK) {
             let path = open.iter().flatten().copied().collect::<Vec<_>>().join(".");
-            marked
-                .entry(address)
-                .or_default()
-                .extend((!path.is_empty()).then(|| names(&path)));
+            let paths = marked.entry(address).or_default();
+            if !path.is_empty() {
+                paths.insert(names(&path));
+            }
         }
     }
     marked

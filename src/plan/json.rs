@@ -245,10 +245,8 @@ impl Resource<'_> {
         );
         let causes = match delta.replace_paths {
             Some(paths) => paths.iter().map(|steps| path_names(steps)).collect(),
-            None => marked_in_text
-                .filter(|_| action == Action::Replace)
-                .cloned()
-                .unwrap_or_default(),
+            None if action == Action::Replace => marked_in_text.cloned().unwrap_or_default(),
+            None => Default::default(),
         };
         let change = Change {
             previous_address: self.previous_address,

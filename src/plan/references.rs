@@ -104,13 +104,15 @@ impl References<'_> {
                 })
                 .collect();
             // In a module the key does not say which configuration the caller passed.
-            create.raw.provider_alias = block.filter(|_| module.is_root()).map(|block| {
-                block
+            if module.is_root()
+                && let Some(block) = block
+            {
+                let alias = block
                     .provider_config_key
                     .split_once('.')
-                    .map(|(_, alias)| alias.to_owned())
-                    .unwrap_or_default()
-            });
+                    .map_or("", |(_, alias)| alias);
+                create.raw.provider_alias = Some(alias.to_owned());
+            }
         }
         Ok(())
     }
@@ -143,9 +145,11 @@ impl References<'_> {
     /// Traces the expressions found at `steps`. A set's order is lost, so all blocks of a type count.
     fn trace_at(&self, module: &ModulePath, node: &Json, steps: &[&str], sources: &mut Sources) {
         match (node, steps) {
-            (Json::Array(blocks), _) => blocks
-                .iter()
-                .for_each(|b| self.trace_at(module, b, steps, sources)),
+            (Json::Array(blocks), _) => {
+                for block in blocks {
+                    self.trace_at(module, block, steps, sources);
+                }
+            }
             (Json::Object(fields), _)
                 if fields.contains_key("references") || fields.contains_key("constant_value") =>
             {
@@ -221,8 +225,12 @@ impl References<'_> {
                 };
                 match self.changing.get(&target.resource()).map(Vec::as_slice) {
                     None => {}
-                    Some(_) if target.key.is_some() => drop(sources.instances.insert(target)),
-                    Some([only]) => drop(sources.instances.insert(only.clone())),
+                    Some(_) if target.key.is_some() => {
+                        sources.instances.insert(target);
+                    }
+                    Some([only]) => {
+                        sources.instances.insert(only.clone());
+                    }
                     Some(_) => return None,
                 }
             }
@@ -246,8 +254,8 @@ impl Module {
             });
             blocks.extend(address.map(|address| (address, resource)));
         }
-        self.module_calls
-            .iter()
-            .for_each(|(name, call)| call.module.index(&path.child(name), blocks));
+        for (name, call) in &self.module_calls {
+            call.module.index(&path.child(name), blocks);
+        }
     }
 }

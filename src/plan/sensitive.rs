@@ -42,7 +42,9 @@ pub fn learn_secrets(state: &State, schemas: &Schemas, secrets: &Secrets) {
 
 pub(super) fn learn_output(name: &str, sensitive: bool, value: &Tree, secrets: &Secrets) {
     for (path, value) in value.flatten(name) {
-        if let Some(text) = value.text().filter(|_| sensitive || looks_secret(&path)) {
+        if let Some(text) = value.text()
+            && (sensitive || looks_secret(&path))
+        {
             learn_copies(&path, text, secrets);
         }
     }

@@ -3,20 +3,9 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use crate::config::{self, LoadOptions, ModuleGraph, Repository, Usage};
+use crate::config;
 use crate::migration::analysis::{Analysis, with_callers};
 use crate::propose::FileChange;
-
-/// Folders below these are modules or illustrations, unless they have a state, a backend or an `init` behind them.
-const NOT_STACKS: [&str; 5] = [
-    "modules",
-    "example",
-    "examples",
-    "fixtures",
-    "test-fixtures",
-];
-/// So are folders below these, unless they stand beside other environments.
-const TESTS: [&str; 2] = ["test", "tests"];
 
 pub struct Neighbour {
     pub stack: PathBuf,
@@ -56,7 +45,6 @@ pub fn sharing_modules(analysis: &Analysis) -> Vec<Neighbour> {
                 .map(|file| (&**dir, &**file)),
         );
     }
-    let callers = repository.callers();
     let mut neighbours = Vec::new();
     for (dir, file) in with_callers(repository, direct) {
         if analysis.is_asked_for(dir) {
@@ -65,12 +53,14 @@ pub fn sharing_modules(analysis: &Analysis) -> Vec<Neighbour> {
         let Some(folder) = repository.folders.get(dir) else {
             continue;
         };
-        let is_module = callers.contains_key(dir)
-            || modules.contains(dir) && analysis.graph.root(dir).is_none();
+        let is_our_module = modules.contains(dir) && analysis.graph.root(dir).is_none();
         let merely_holds_the_file = folder.links.is_empty() && folder.calls.is_empty();
-        if is_deployed(dir)
-            || !(is_module || merely_holds_the_file || is_set_apart(repository, dir))
-        {
+        let is_stack = if is_our_module || merely_holds_the_file {
+            config::is_deployed(dir)
+        } else {
+            repository.is_stack(dir)
+        };
+        if is_stack {
             neighbours.push(Neighbour {
                 stack: dir.into(),
                 file: file.into(),
@@ -97,9 +87,7 @@ pub fn sharing_variables(analysis: &Analysis) -> Vec<Neighbour> {
             continue;
         }
         for dir in repository.users_of_variables(&file.path) {
-            let is_stack = is_deployed(dir)
-                || !(is_set_apart(repository, dir) || repository.callers().contains_key(dir));
-            if is_stack && !analysis.is_asked_for(dir) {
+            if !analysis.is_asked_for(dir) && repository.is_stack(dir) {
                 neighbours.push(Neighbour {
                     stack: dir.into(),
                     file: file.path.clone(),
@@ -117,39 +105,4 @@ fn is_variable_file(analysis: &Analysis, file: &FileChange) -> bool {
         .iter()
         .flat_map(|root| &root.variable_files)
         .any(|known| known.real_path == file.path)
-}
-
-/// Whether its place says that it is a module or an illustration.
-fn is_set_apart(repository: &Repository, dir: &Path) -> bool {
-    let is_below = |dir: &Path, names: &[&str]| {
-        repository
-            .inside(dir)
-            .iter()
-            .any(|step| names.iter().any(|name| step == *name))
-    };
-    // `envs/test/app` has the same place as `envs/prod/app`, but for one step.
-    let is_other_environment = |(other, folder): (&PathBuf, &config::Folder)| {
-        let differences = dir.iter().zip(other.iter()).filter(|(a, b)| a != b).count();
-        dir.iter().count() == other.iter().count()
-            && differences == 1
-            && !(folder.calls.is_empty() && folder.links.is_empty())
-            && !is_below(other, &NOT_STACKS)
-            && !is_below(other, &TESTS)
-    };
-    is_below(dir, &NOT_STACKS)
-        || is_below(dir, &TESTS) && !repository.folders.iter().any(is_other_environment)
-}
-
-/// Whether the folder has a state, a backend or Terragrunt's settings.
-fn is_deployed(dir: &Path) -> bool {
-    let mut entries = std::fs::read_dir(dir).into_iter().flatten().flatten();
-    if config::has_run_in(dir)
-        || entries.any(|entry| entry.file_name().to_string_lossy().contains("tfstate"))
-    {
-        return true;
-    }
-    let Ok(graph) = ModuleGraph::load(&[dir.to_owned()], &LoadOptions::default()) else {
-        return false;
-    };
-    graph.roots.iter().any(|root| root.usage == Usage::Stack)
 }

@@ -69,6 +69,7 @@ impl Search<'_> {
     fn sign_in(&self, path: &Path) -> Option<Sign> {
         let repository = &self.analysis.repository;
         let name = path.file_name()?.to_string_lossy();
+        let is_for_another_stack = || !repository.namesakes(&self.root.dir, path).is_empty();
         let (may_be_state, may_be_settings) = match repository.nearness(&self.root.dir, path) {
             Nearness::Within => (true, true),
             // The usual state of the stack in that folder.
@@ -76,13 +77,10 @@ impl Search<'_> {
                 !matches!(&*name, "terraform.tfstate" | "terraform.tfstate.backup"),
                 false,
             ),
-            Nearness::Above => (
-                true,
-                !repository.is_named_after_another(&self.root.dir, path),
-            ),
+            Nearness::Above => (true, !is_for_another_stack()),
             Nearness::Aside => (
                 repository.inside(path).to_string_lossy().contains("state"),
-                !repository.is_named_after_another(&self.root.dir, path),
+                !is_for_another_stack(),
             ),
             Nearness::Unrelated => return None,
         };

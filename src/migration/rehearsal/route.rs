@@ -32,7 +32,7 @@ pub fn route(analysis: &Analysis) -> Vec<Hop> {
     for &to in &stops {
         let mut files = BTreeMap::new();
         for finding in &analysis.proposal.findings {
-            if finding.fix == Resolution::Automatic && stop_for(finding.rule.since()) == Some(to) {
+            if finding.fix == Resolution::Automatic && stop_for(finding.rule.since) == Some(to) {
                 *files.entry(finding.rule.name).or_default() += 1;
             }
         }

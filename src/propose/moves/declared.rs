@@ -27,7 +27,7 @@ struct Inventory<'a> {
 }
 
 impl<'a> Declared<'a> {
-    pub fn new(stack: &'a ModuleGraph, root: &Path, proposal: &'a Proposal) -> Self {
+    pub fn new(graph: &'a ModuleGraph, root: &Path, proposal: &'a Proposal) -> Self {
         let renamed = proposal
             .renames
             .iter()
@@ -37,26 +37,23 @@ impl<'a> Declared<'a> {
             modules: HashMap::new(),
             renamed: renamed.collect(),
         };
-        let mut pending: Vec<_> = stack
-            .root(root)
-            .map(|root| (ModulePath::default(), root.module))
-            .into_iter()
-            .collect();
+        let mut pending = Vec::new();
+        if let Some(root) = graph.root(root) {
+            pending.push((ModulePath::default(), root.module));
+        }
         while let Some((path, id)) = pending.pop() {
             if !declared.modules.contains_key(&id) {
-                let inventory = declared.inventory(&stack[id], proposal);
+                let inventory = declared.inventory(&graph[id], proposal);
                 declared.modules.insert(id, inventory);
             }
-            // A stack with a cycle of modules is reported elsewhere; the depth only ends the walk.
-            for (name, child) in stack[id]
-                .children
-                .iter()
-                .filter(|_| stack.problems.is_empty() || path.0.len() < 4)
-            {
-                pending.push((
-                    path.child(declared.name_after(id, Symbol::Module(name))),
-                    *child,
-                ));
+            // A cycle of modules is among the graph's problems. The limit on the depth ends the walk through one.
+            if graph.problems.is_empty() || path.0.len() < 4 {
+                for (name, child) in &graph[id].children {
+                    pending.push((
+                        path.child(declared.name_after(id, Symbol::Module(name))),
+                        *child,
+                    ));
+                }
             }
             declared.instances.insert(path, id);
         }

@@ -41,7 +41,7 @@ fn moves(
         fs_err::create_dir_all(folder.path().join(name).parent().unwrap()).unwrap();
         fs_err::write(folder.path().join(name), text).unwrap();
     }
-    let stack = ModuleGraph::load(&[folder.path().to_owned()], &LoadOptions::default()).unwrap();
+    let graph = ModuleGraph::load(&[folder.path().to_owned()], &LoadOptions::default()).unwrap();
     let renames = renames
         .iter()
         .map(|(old, new)| ((*old).into(), (*new).into()))
@@ -62,11 +62,11 @@ fn moves(
         providers: &providers,
         decisions: &decisions,
     };
-    check_decisions(&stack, &[state], &decisions)?;
+    check_decisions(&graph, &[state], &decisions)?;
     let input = MoveInput {
-        graph: &stack,
+        graph: &graph,
         root: folder.path(),
-        proposal: &propose(&stack, &inputs),
+        proposal: &propose(&graph, &inputs),
         decisions: &decisions,
         earlier_renames: &[],
         target,

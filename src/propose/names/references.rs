@@ -8,10 +8,10 @@ use crate::syntax::{Location, Span};
 
 /// Calls `found` with each use of a name, and the module that declares it.
 pub(super) fn each<'a>(
-    stack: &'a ModuleGraph,
+    graph: &'a ModuleGraph,
     mut found: impl FnMut(ModuleId, Symbol<'a>, &dyn Fn() -> Location),
 ) {
-    for module in &stack.modules {
+    for module in &graph.modules {
         for file in &module.files {
             for item in file.legacy.iter().flat_map(|body| &body.items) {
                 for block in item.blocks(legacy::label_count(&item.key.name).unwrap_or(0)) {
@@ -22,7 +22,7 @@ pub(super) fn each<'a>(
             }
         }
     }
-    for root in &stack.roots {
+    for root in &graph.roots {
         for file in &root.variable_files {
             for item in file.body.iter().flat_map(|body| &body.items) {
                 found(root.module, Symbol::Variable(&item.key.name), &|| {
@@ -39,11 +39,10 @@ fn in_block<'a>(
     found: &mut impl FnMut(ModuleId, Symbol<'a>, Span),
 ) {
     let kind = block.item.key.name.as_str();
-    let callee = block
-        .labels
-        .first()
-        .filter(|_| kind == "module")
-        .and_then(|name| module.children.get(&name.name));
+    let callee = match block.labels.first() {
+        Some(name) if kind == "module" => module.children.get(&name.name),
+        _ => None,
+    };
     for item in &block.body.items {
         let whole = |text: &Text| text.in_file(Span::new(0, text.value.len()));
         match (kind, item.key.name.as_str()) {

@@ -1,5 +1,6 @@
 use super::*;
 use crate::propose::testing::{Case, said};
+use crate::propose::{Proposal, Resolution};
 
 fn renames(proposal: &Proposal) -> Vec<String> {
     proposal

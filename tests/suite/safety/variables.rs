@@ -245,3 +245,47 @@ fn a_workspace_is_not_rehearsed_without_the_file_of_its_name() {
         .tfuplift("migrate", &["--yes", "--var-file", "prod=env/prod.tfvars"])
         .exits(0);
 }
+
+#[test]
+fn a_renamed_variable_follows_in_files_that_only_seem_to_be_for_another_stack() {
+    let stack = in_checkout(&["random"]);
+    stack.write("main.tf", "variable \"count\" {\n  default = 1\n}\n");
+    stack
+        .write("../prod/main.tf", "")
+        .write("../global/main.tf", "");
+    let files = [
+        "../vars/prod.tfvars",
+        "../global/live.tfvars",
+        "env/prod.vars",
+    ];
+    for file in files {
+        stack.write(file, "count = 3\n");
+    }
+    stack
+        .tfuplift("migrate", &["--yes", "--rename", "var.count=size"])
+        .exits(0);
+    for file in files {
+        assert_eq!(stack.read(file), "size = 3\n", "{file}");
+    }
+}
+
+#[test]
+fn a_module_that_nothing_calls_keeps_its_meaning_as_a_stack() {
+    let stack = in_checkout(&["random"]);
+    let app = stack.sibling("modules/app");
+    let keeper = "resource \"random_id\" \"a\" {\n  byte_length = 4\n  keepers = { b = \"${lookup(var.m, \"b\", \"none\")}\" }\n}\n";
+    app.write(
+        "main.tf",
+        "variable \"m\" {\n  default = { a = \"1\", b = \"2\" }\n}\n".to_owned() + keeper,
+    );
+    let state = format!("-state={}", stack.root().join("elsewhere.json").display());
+    let values = "-var=m={ a = \"9\" }";
+    app.init(Tf::V0_11)
+        .terraform(Tf::V0_11, &["apply", "-auto-approve", &state, values])
+        .exits(0);
+    std::fs::remove_dir_all(app.dir().join(".terraform")).unwrap();
+    app.tfuplift("rewrite", &[]).exits(0);
+    app.init(Tf::V0_12)
+        .plan(Tf::V0_12, &[&state, values])
+        .exits(0);
+}

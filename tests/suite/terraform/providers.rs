@@ -162,8 +162,11 @@ fn schemas_come_from_the_binary_once_and_then_from_the_cache() {
             );
             assert_eq!(recorded.started(), processes);
         }
-        let cached = cached_schemas(recorded.runner.environment(), &random);
-        assert!(cached.resource(Mode::Managed, "random_password").is_some());
+        assert!(
+            cached_schemas(recorded.runner.environment(), &random)
+                .provider("random")
+                .is_some()
+        );
     }
 }
 
@@ -177,8 +180,9 @@ fn a_provider_that_is_too_old_spoils_no_other_schema() {
         &providers,
     )
     .unwrap();
-    let has = |name| loaded.schemas.resource(Mode::Managed, name).is_some();
-    assert!(has("null_resource") && !has("template_dir"));
+    assert!(
+        loaded.schemas.provider("null").is_some() && loaded.schemas.provider("template").is_none()
+    );
     let [failure] = &loaded.failures[..] else {
         panic!("{:?}", loaded.failures)
     };
