@@ -5,30 +5,31 @@ use std::path::PathBuf;
 use std::thread::ThreadId;
 use std::time::Duration;
 
-use super::message::Progress;
-use crate::migration::Step;
+use super::work::Progress;
+use crate::migration;
 use crate::terraform::{Event, Outcome, RunId};
 
 const LINES_KEPT: usize = 200;
 
 #[derive(Default)]
 pub struct Activity {
-    pub commands: Vec<Command>,
+    pub commands: Vec<LoggedCommand>,
     /// The running job's threads that have something to show.
     pub lanes: Vec<Lane>,
-    pub step: Option<Step>,
+    pub step: Option<migration::Step>,
 }
 
-pub struct Command {
+pub struct LoggedCommand {
     id: RunId,
     pub line: String,
     pub folder: PathBuf,
     pub end: Option<(Outcome, Duration)>,
 }
 
+/// One thread of the running job, such as one of the plans that run side by side.
 pub struct Lane {
     thread: ThreadId,
-    pub step: Step,
+    pub step: migration::Step,
     pub refreshed: usize,
     pub lines: VecDeque<String>,
     pub is_running: bool,
@@ -41,57 +42,79 @@ impl Activity {
     }
 
     pub fn note(&mut self, thread: ThreadId, progress: Progress) {
-        let lane = self.lanes.iter_mut().find(|lane| lane.thread == thread);
         match progress {
-            Progress::Step(step) => {
-                self.step = Some(step.clone());
-                match lane {
-                    Some(lane) => (lane.step, lane.refreshed) = (step, 0),
-                    None => self.lanes.push(Lane {
-                        thread,
-                        step,
-                        refreshed: 0,
-                        lines: VecDeque::new(),
-                        is_running: true,
-                    }),
+            Progress::Step(step) => self.note_step(thread, step),
+            Progress::Run(event) => {
+                self.log(&event);
+                if let Some(lane) = self.lane(thread) {
+                    lane.note(event);
                 }
-            }
-            Progress::Run(Event::Started { id, command, dir }) => {
-                self.commands.push(Command {
-                    id,
-                    line: command,
-                    folder: dir,
-                    end: None,
-                });
-                for lane in lane.into_iter() {
-                    lane.is_running = true;
-                }
-            }
-            Progress::Run(Event::Finished {
-                id,
-                duration,
-                outcome,
-            }) => {
-                let command = self.commands.iter_mut().rfind(|command| command.id == id);
-                for command in command.into_iter() {
-                    command.end = Some((outcome, duration));
-                }
-                for lane in lane.into_iter() {
-                    lane.is_running = false;
-                }
-            }
-            Progress::Run(Event::Line { text, .. }) => {
-                let Some(lane) = lane.filter(|_| !text.trim().is_empty()) else {
-                    return;
-                };
-                lane.refreshed += usize::from(
-                    text.contains(": Refreshing state...") || text.contains(": Read complete"),
-                );
-                if lane.lines.len() == LINES_KEPT {
-                    lane.lines.pop_front();
-                }
-                lane.lines.push_back(text);
             }
         }
     }
+
+    fn lane(&mut self, thread: ThreadId) -> Option<&mut Lane> {
+        self.lanes.iter_mut().find(|lane| lane.thread == thread)
+    }
+
+    fn note_step(&mut self, thread: ThreadId, step: migration::Step) {
+        self.step = Some(step.clone());
+        if let Some(lane) = self.lane(thread) {
+            lane.step = step;
+            lane.refreshed = 0;
+        } else {
+            self.lanes.push(Lane {
+                thread,
+                step,
+                refreshed: 0,
+                lines: VecDeque::new(),
+                is_running: true,
+            });
+        }
+    }
+
+    fn log(&mut self, event: &Event) {
+        match event {
+            Event::Started { id, command, dir } => self.commands.push(LoggedCommand {
+                id: *id,
+                line: command.clone(),
+                folder: dir.clone(),
+                end: None,
+            }),
+            Event::Finished {
+                id,
+                duration,
+                outcome,
+            } => {
+                if let Some(command) = self.commands.iter_mut().rfind(|command| command.id == *id) {
+                    command.end = Some((*outcome, *duration));
+                }
+            }
+            Event::Line { .. } => {}
+        }
+    }
+}
+
+impl Lane {
+    fn note(&mut self, event: Event) {
+        match event {
+            Event::Started { .. } => self.is_running = true,
+            Event::Finished { .. } => self.is_running = false,
+            Event::Line { text, .. } if text.trim().is_empty() => {}
+            Event::Line { text, .. } => {
+                if announces_refresh(&text) {
+                    self.refreshed += 1;
+                }
+                if self.lines.len() == LINES_KEPT {
+                    self.lines.pop_front();
+                }
+                self.lines.push_back(text);
+            }
+        }
+    }
+}
+
+/// Terraform tells of its progress only in the text that it prints.
+fn announces_refresh(line: &str) -> bool {
+    line.contains(": Refreshing state...") || line.contains(": Read complete")
 }

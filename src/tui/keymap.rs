@@ -1,14 +1,40 @@
-//! The one table of keys. It feeds the dispatch, the footer, the help and `docs/keys.md`.
+//! The tables of keys. They feed the dispatch, the footer, the help and `docs/keys.md`.
+
+use std::fmt;
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Page {
+/// The pages, which the screen calls steps.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    enum_map::Enum,
+    strum::Display,
+    strum::EnumIter,
+    strum::FromRepr,
+)]
+pub enum PageId {
     Findings,
     Changes,
     Terraform,
     Plan,
     Commit,
+}
+
+/// What takes the keys while it covers a page.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+pub enum Dialog {
+    #[strum(to_string = "A question")]
+    Prompt,
+    #[strum(to_string = "The question whether to quit")]
+    YesOrNo,
+    #[strum(to_string = "Help, Details, Commands")]
+    Overlay,
+    #[strum(to_string = "Errors")]
+    Problem,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,14 +48,18 @@ pub enum Motion {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    Next,
+    Previous,
+}
+
+/// What a key means on a page.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Intent {
     Move(Motion),
-    /// The digit says which.
-    GoToPage,
-    NextPage,
-    PreviousPage,
-    NextTab,
-    PreviousTab,
+    GoToPage(PageId),
+    TurnPage(Direction),
+    SwitchTab(Direction),
     Filter,
     Details,
     Rename,
@@ -56,145 +86,265 @@ pub enum Intent {
     Help,
     Back,
     Quit,
+    /// Cancels Terraform if it runs, and quits otherwise.
+    Interrupt,
 }
 
-pub struct Binding {
-    /// As [`name`] spells them.
-    pub keys: &'static [&'static str],
-    pub intent: Intent,
-    /// Empty for every page.
-    pub pages: &'static [Page],
-    /// Its word in the footer, if it stands there.
+/// What a key means in a dialog.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DialogIntent {
+    Confirm,
+    Close,
+    ClearAnswer,
+    Pick(Motion),
+    EditCause,
+    FinishCommit,
+}
+
+/// A key that was pressed. Only the tables can tell what it means.
+pub struct Key(String);
+
+/// One line of the help.
+pub struct Binding<Meaning: 'static, Place: 'static> {
+    /// Each key as [`Key`] spells it, with what it means.
+    pub keys: &'static [(&'static str, Meaning)],
+    /// Where it applies. Empty for everywhere.
+    pub places: &'static [Place],
+    /// Its word in the footer. Empty if it is not shown there.
     pub label: &'static str,
     pub help: &'static str,
 }
 
 macro_rules! bindings {
-    ($([$($key:literal),+] $(on $($page:ident)|+)? => $intent:expr, $label:literal, $help:literal;)*) => {
-        &[$(Binding { keys: &[$($key),+], intent: $intent, pages: &[$($(Page::$page),+)?], label: $label, help: $help }),*]
+    ($place_type:ident: $(
+        [$($($key:literal)|+ => $meaning:expr),+] $(on $($place:ident)|+)?, $label:literal, $help:literal;
+    )*) => {
+        &[$(Binding {
+            keys: &[$($(($key, $meaning)),+),+],
+            places: &[$($($place_type::$place),+)?],
+            label: $label,
+            help: $help,
+        }),*]
     };
 }
 
-/// Where two bindings of a page share a key, the first that applies to the selected row wins.
-pub const BINDINGS: &[Binding] = bindings! {
-    ["c"] => Intent::Cancel, "cancel", "Stop Terraform; a second time, kill a plan that hangs";
-    ["enter", "m"] on Findings => Intent::Rename, "rename", "Type another name, or a provider's source";
-    ["enter", "space"] on Findings => Intent::ToggleFix, "take fix", "Take or leave a fix that is only offered";
-    ["space"] on Findings => Intent::Select, "select", "Select a name";
-    ["ctrl-a"] on Findings => Intent::SelectAll, "", "Select all names that are shown, or none";
-    ["P"] on Findings => Intent::Prefix, "prefix", "Give the selected names a prefix";
-    ["tab"] on Changes => Intent::NextTab, "next file", "Show the next file";
-    ["enter"] on Terraform => Intent::Choose, "use", "Use this binary, or install a missing one";
-    ["i"] on Terraform => Intent::Install, "install", "Install a binary or provider";
-    ["tab"] on Plan => Intent::NextTab, "next plan", "Show the next plan";
-    ["shift-tab"] on Changes | Plan => Intent::PreviousTab, "", "Show the previous file or plan";
-    ["space"] on Plan => Intent::Accept, "accept", "Accept this change; data at risk asks for its address";
-    ["ctrl-a"] on Plan => Intent::AcceptAll, "", "Accept all shown changes that put no data at risk";
-    ["m"] on Plan => Intent::Pair, "move", "Keep this object by moving it to a name that would be created";
-    ["enter", "o"] on Findings | Plan => Intent::Details, "details", "Show everything about this row";
-    ["enter"] on Commit => Intent::Commit, "commit", "Commit, once you have typed the word";
-    ["space"] on Commit => Intent::Accept, "accept obstacle", "Go on in spite of an obstacle, once you have typed its name";
-    ["z"] => Intent::Undo, "undo", "Undo the last commit, once you have typed the word";
-    ["w"] on Plan | Commit => Intent::Runbook, "runbook", "Write the runbook";
-    ["e"] on Findings | Changes | Plan => Intent::Edit, "edit", "Open the file at this line in $EDITOR, then read it again";
-    ["/"] on Findings | Plan => Intent::Filter, "filter", "Show only the rows with this text";
-    ["p"] => Intent::Plan, "plan", "Read files and state again, and plan";
-    ["r"] => Intent::Reload, "", "Read files and state again";
-    ["v"] => Intent::SetVariable, "", "Set a variable";
-    ["b"] => Intent::SetBackend, "", "Give a backend setting";
-    ["R"] => Intent::ToggleRefresh, "", "Plan with or without contacting the infrastructure";
-    ["@"] => Intent::Commands, "commands", "Show every command that was run";
-    ["1", "2", "3", "4", "5"] => Intent::GoToPage, "", "Go to that step";
-    ["→", "l"] => Intent::NextPage, "", "Next step";
-    ["←", "h"] => Intent::PreviousPage, "", "Previous step";
-    ["↓", "j"] => Intent::Move(Motion::Down), "", "Down; the mouse wheel works too";
-    ["↑", "k"] => Intent::Move(Motion::Up), "", "Up";
-    ["pgdn", "ctrl-d"] => Intent::Move(Motion::PageDown), "", "A page down";
-    ["pgup", "ctrl-u"] => Intent::Move(Motion::PageUp), "", "A page up";
-    ["g", "home"] => Intent::Move(Motion::First), "", "To the top";
-    ["G", "end"] => Intent::Move(Motion::Last), "", "To the bottom";
-    ["esc"] => Intent::Back, "", "Close, or clear the filter or selection";
-    ["?"] => Intent::Help, "help", "Show these keys";
-    ["q", "ctrl-c"] => Intent::Quit, "quit", "Quit; while Terraform runs, q asks and ctrl-c cancels it";
+/// Where two bindings of a page share a key, the first that is offered for the selected row wins.
+pub const PAGE_KEYS: &[Binding<Intent, PageId>] = bindings! { PageId:
+    ["c" => Intent::Cancel], "cancel", "Stop Terraform; a second time, kill a plan that hangs";
+    ["enter" | "m" => Intent::Rename] on Findings, "rename", "Type another name, or a provider's source";
+    ["enter" | "space" => Intent::ToggleFix] on Findings, "take fix", "Take or leave a fix that is only offered";
+    ["space" => Intent::Select] on Findings, "select", "Select a name";
+    ["ctrl-a" => Intent::SelectAll] on Findings, "", "Select all names that are shown, or none";
+    ["P" => Intent::Prefix] on Findings, "prefix", "Give the selected names a prefix";
+    ["tab" => Intent::SwitchTab(Direction::Next)] on Changes, "next file", "Show the next file";
+    ["enter" => Intent::Choose] on Terraform, "use", "Use this binary, or install a missing one";
+    ["i" => Intent::Install] on Terraform, "install", "Install a binary or provider";
+    ["tab" => Intent::SwitchTab(Direction::Next)] on Plan, "next plan", "Show the next plan";
+    ["shift-tab" => Intent::SwitchTab(Direction::Previous)] on Changes | Plan, "", "Show the previous file or plan";
+    ["space" => Intent::Accept] on Plan, "accept", "Accept this change; data at risk asks for its address";
+    ["ctrl-a" => Intent::AcceptAll] on Plan, "", "Accept all shown changes that put no data at risk";
+    ["m" => Intent::Pair] on Plan, "move", "Keep this object by moving it to a name that would be created";
+    ["enter" | "o" => Intent::Details] on Findings | Plan, "details", "Show everything about this row";
+    ["enter" => Intent::Commit] on Commit, "commit", "Commit, once you have typed the word";
+    ["space" => Intent::Accept] on Commit, "accept obstacle", "Go on in spite of an obstacle, once you have typed its name";
+    ["z" => Intent::Undo], "undo", "Undo the last commit, once you have typed the word";
+    ["w" => Intent::Runbook] on Plan | Commit, "runbook", "Write the runbook";
+    ["e" => Intent::Edit] on Findings | Changes | Plan, "edit", "Open the file at this line in $EDITOR, then read it again";
+    ["/" => Intent::Filter] on Findings | Plan, "filter", "Show only the rows with this text";
+    ["p" => Intent::Plan], "plan", "Read files and state again, and plan";
+    ["r" => Intent::Reload], "", "Read files and state again";
+    ["v" => Intent::SetVariable], "", "Set a variable";
+    ["b" => Intent::SetBackend], "", "Give a backend setting";
+    ["R" => Intent::ToggleRefresh], "", "Plan with or without contacting the infrastructure";
+    ["@" => Intent::Commands], "commands", "Show every command that was run";
+    [
+        "1" => Intent::GoToPage(PageId::Findings),
+        "2" => Intent::GoToPage(PageId::Changes),
+        "3" => Intent::GoToPage(PageId::Terraform),
+        "4" => Intent::GoToPage(PageId::Plan),
+        "5" => Intent::GoToPage(PageId::Commit)
+    ], "", "Go to that step";
+    ["→" | "l" => Intent::TurnPage(Direction::Next)], "", "Next step";
+    ["←" | "h" => Intent::TurnPage(Direction::Previous)], "", "Previous step";
+    ["↓" | "j" => Intent::Move(Motion::Down)], "", "Down; the mouse wheel works too";
+    ["↑" | "k" => Intent::Move(Motion::Up)], "", "Up";
+    ["pgdn" | "ctrl-d" => Intent::Move(Motion::PageDown)], "", "A page down";
+    ["pgup" | "ctrl-u" => Intent::Move(Motion::PageUp)], "", "A page up";
+    ["g" | "home" => Intent::Move(Motion::First)], "", "To the top";
+    ["G" | "end" => Intent::Move(Motion::Last)], "", "To the bottom";
+    ["esc" => Intent::Back], "", "Close, or clear the filter or selection";
+    ["?" => Intent::Help], "help", "Show these keys";
+    ["q" => Intent::Quit, "ctrl-c" => Intent::Interrupt], "quit", "Quit; while Terraform runs, q asks and ctrl-c cancels it";
 };
 
-impl Page {
-    pub const ALL: [Self; 5] = [
-        Self::Findings,
-        Self::Changes,
-        Self::Terraform,
-        Self::Plan,
-        Self::Commit,
-    ];
+/// In a prompt, any other key edits the answer. An overlay scrolls with the keys that move on a page.
+const DIALOG_KEYS: &[Binding<DialogIntent, Dialog>] = bindings! { Dialog:
+    ["enter" => DialogIntent::Confirm] on Prompt, "confirm", "Give the answer";
+    ["ctrl-u" => DialogIntent::ClearAnswer] on Prompt, "clear", "Clear the answer";
+    ["↑" => DialogIntent::Pick(Motion::Up), "↓" => DialogIntent::Pick(Motion::Down)] on Prompt, "choose", "Choose among the candidates";
+    ["esc" | "ctrl-c" => DialogIntent::Close] on Prompt, "back", "Back out";
+    ["y" => DialogIntent::Confirm] on YesOrNo, "quit", "Quit; any other key stays";
+    ["f" => DialogIntent::FinishCommit] on Problem, "finish it", "Finish an interrupted commit, once you have typed the word";
+    ["e" => DialogIntent::EditCause] on Problem, "edit", "Open the file that cannot be read in $EDITOR";
+    ["esc" | "enter" => DialogIntent::Close] on Overlay | Problem, "close", "Close it";
+};
 
-    pub fn title(self) -> &'static str {
-        ["Findings", "Changes", "Terraform", "Plan", "Commit"][self as usize]
+impl PageId {
+    /// Counted from 1, as on the screen.
+    pub fn number(self) -> usize {
+        self as usize + 1
+    }
+
+    pub fn neighbour(self, direction: Direction) -> Option<Self> {
+        match direction {
+            Direction::Next => Self::from_repr(self as usize + 1),
+            Direction::Previous => Self::from_repr((self as usize).checked_sub(1)?),
+        }
     }
 }
 
-impl Binding {
-    pub fn is_on(&self, page: Page) -> bool {
-        self.pages.is_empty() || self.pages.contains(&page)
+impl Direction {
+    /// The position beside `position` in a ring of `count`, which is at least 1.
+    pub fn cycle(self, position: usize, count: usize) -> usize {
+        match self {
+            Self::Next => (position + 1) % count,
+            Self::Previous => (position + count - 1) % count,
+        }
     }
 }
 
-/// The intents that a key may have on a page.
-pub fn intents(key: &str, page: Page) -> impl Iterator<Item = Intent> {
-    BINDINGS
-        .iter()
-        .filter(move |binding| binding.is_on(page) && binding.keys.contains(&key))
-        .map(|binding| binding.intent)
+impl<Meaning: Copy + PartialEq, Place: PartialEq> Binding<Meaning, Place> {
+    pub fn applies_in(&self, place: Place) -> bool {
+        self.places.is_empty() || self.places.contains(&place)
+    }
+
+    pub fn key_names(&self) -> Vec<&'static str> {
+        self.keys.iter().map(|(name, _)| *name).collect()
+    }
+
+    fn meaning_of(&self, key: &Key) -> Option<Meaning> {
+        let (_, meaning) = self.keys.iter().find(|(name, _)| *name == key.0)?;
+        Some(*meaning)
+    }
+
+    fn hint_for(&self, wanted: Meaning) -> Option<KeyHint> {
+        let (name, _) = self.keys.iter().find(|(_, meaning)| *meaning == wanted)?;
+        Some(KeyHint::new(name, self.label))
+    }
 }
 
-pub fn name(key: &KeyEvent) -> String {
-    let plain = match key.code {
-        KeyCode::Char(' ') => "space",
-        KeyCode::Char(character) if key.modifiers.contains(KeyModifiers::CONTROL) => {
-            return format!("ctrl-{character}");
-        }
-        KeyCode::Char(character) if key.modifiers.contains(KeyModifiers::ALT) => {
-            return format!("alt-{character}");
-        }
-        KeyCode::Char(character) => return character.into(),
-        KeyCode::Up => "↑",
-        KeyCode::Down => "↓",
-        KeyCode::Left => "←",
-        KeyCode::Right => "→",
-        KeyCode::PageUp => "pgup",
-        KeyCode::PageDown => "pgdn",
-        KeyCode::BackTab => "shift-tab",
-        KeyCode::Enter => "enter",
-        other => return other.to_string().to_lowercase(),
-    };
-    plain.to_owned()
+impl Key {
+    pub fn of(event: &KeyEvent) -> Self {
+        let has = |modifier| event.modifiers.contains(modifier);
+        Self(match event.code {
+            KeyCode::Char(' ') => "space".into(),
+            KeyCode::Char(character) if has(KeyModifiers::CONTROL) => format!("ctrl-{character}"),
+            KeyCode::Char(character) if has(KeyModifiers::ALT) => format!("alt-{character}"),
+            KeyCode::Char(character) => character.into(),
+            KeyCode::Up => "↑".into(),
+            KeyCode::Down => "↓".into(),
+            KeyCode::Left => "←".into(),
+            KeyCode::Right => "→".into(),
+            KeyCode::PageUp => "pgup".into(),
+            KeyCode::PageDown => "pgdn".into(),
+            KeyCode::BackTab => "shift-tab".into(),
+            KeyCode::Enter => "enter".into(),
+            other => other.to_string().to_lowercase(),
+        })
+    }
+
+    /// What it may mean on a page, in the order in which to try them.
+    pub fn intents(&self, page: PageId) -> impl Iterator<Item = Intent> {
+        PAGE_KEYS
+            .iter()
+            .filter(move |binding| binding.applies_in(page))
+            .filter_map(|binding| binding.meaning_of(self))
+    }
+
+    pub fn intent_in(&self, dialog: Dialog) -> Option<DialogIntent> {
+        DIALOG_KEYS
+            .iter()
+            .filter(|binding| binding.applies_in(dialog))
+            .find_map(|binding| binding.meaning_of(self))
+    }
 }
 
-/// The table in `docs/keys.md`.
-pub fn markdown() -> String {
-    let row = |binding: &Binding| {
-        let keys: Vec<String> = binding.keys.iter().map(|key| format!("`{key}`")).collect();
-        let pages: Vec<&str> = binding.pages.iter().map(|page| page.title()).collect();
-        let pages = if pages.is_empty() {
-            "Any".to_owned()
-        } else {
-            pages.join(", ")
-        };
-        format!("| {} | {pages} | {} |\n", keys.join(" "), binding.help)
-    };
-    format!(
-        "| Keys | Step | Does |\n|---|---|---|\n{}",
-        BINDINGS.iter().map(row).collect::<String>()
-    )
+impl fmt::Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+/// A key and its word, as the footer shows them.
+#[derive(Default)]
+pub struct KeyHint {
+    pub key: String,
+    pub label: &'static str,
+}
+
+impl KeyHint {
+    pub fn new(key: &str, label: &'static str) -> Self {
+        Self {
+            key: key.to_owned(),
+            label,
+        }
+    }
+
+    pub fn on_page(intent: Intent) -> Self {
+        PAGE_KEYS
+            .iter()
+            .find_map(|binding| binding.hint_for(intent))
+            .unwrap_or_default()
+    }
+
+    pub fn in_dialog(dialog: Dialog, intent: DialogIntent) -> Self {
+        DIALOG_KEYS
+            .iter()
+            .filter(|binding| binding.applies_in(dialog))
+            .find_map(|binding| binding.hint_for(intent))
+            .unwrap_or_default()
+    }
+
+    pub fn labelled(self, label: &'static str) -> Self {
+        Self { label, ..self }
+    }
+
+    /// Two keys under the label of the first, such as `↑↓`.
+    pub fn and(mut self, other: Self) -> Self {
+        self.key.push_str(&other.key);
+        self
+    }
 }
 
 #[cfg(test)]
 mod tests {
+    use super::*;
+
+    fn markdown<Meaning: Copy + PartialEq, Place: PartialEq + fmt::Display>(
+        place_heading: &str,
+        bindings: &[Binding<Meaning, Place>],
+    ) -> String {
+        let mut table = format!("| Keys | {place_heading} | Does |\n|---|---|---|\n");
+        for binding in bindings {
+            let keys = binding.key_names().join("` `");
+            let places: Vec<String> = binding.places.iter().map(Place::to_string).collect();
+            let places = if places.is_empty() {
+                "Any".to_owned()
+            } else {
+                places.join(", ")
+            };
+            table += &format!("| `{keys}` | {places} | {} |\n", binding.help);
+        }
+        table
+    }
+
     #[test]
     fn the_manual_lists_every_key() {
-        let table = super::markdown();
-        assert!(
-            include_str!("../../docs/keys.md").contains(&table),
-            "docs/keys.md should hold:\n{table}"
-        );
+        for table in [markdown("Step", PAGE_KEYS), markdown("In", DIALOG_KEYS)] {
+            assert!(
+                include_str!("../../docs/keys.md").contains(&table),
+                "docs/keys.md should hold:\n{table}"
+            );
+        }
     }
 }

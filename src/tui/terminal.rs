@@ -13,7 +13,7 @@ use crossterm::{cursor, execute};
 use ratatui::backend::CrosstermBackend;
 use ratatui::{Frame, Terminal};
 
-use super::cast::Output;
+use super::recording::Output;
 
 pub struct Screen {
     terminal: Terminal<CrosstermBackend<Output>>,
@@ -50,15 +50,14 @@ impl Screen {
 
     /// Without the mouse, the terminal's own selection works.
     pub fn draw(&mut self, wants_mouse: bool, render: impl FnOnce(&mut Frame)) -> io::Result<()> {
-        match (
-            std::mem::replace(&mut self.has_mouse, wants_mouse),
-            wants_mouse,
-        ) {
-            (false, true) => execute!(io::stdout(), EnableMouseCapture)?,
-            (true, false) => execute!(io::stdout(), DisableMouseCapture)?,
-            _ => {}
+        if wants_mouse && !self.has_mouse {
+            execute!(io::stdout(), EnableMouseCapture)?;
+        } else if self.has_mouse && !wants_mouse {
+            execute!(io::stdout(), DisableMouseCapture)?;
         }
-        self.terminal.draw(render).map(drop)
+        self.has_mouse = wants_mouse;
+        self.terminal.draw(render)?;
+        Ok(())
     }
 
     pub fn suspended(&mut self, work: impl FnOnce() -> io::Result<()>) -> io::Result<()> {

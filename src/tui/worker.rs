@@ -1,100 +1,195 @@
-//! Carries out the app's work on threads of its own, with the calls that the command line makes too.
+//! Carries out work on other threads, with the calls that the command line makes too.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
-use std::sync::mpsc::Sender;
+use std::sync::mpsc::{self, Sender};
+use std::thread::{self, JoinHandle};
 
-use super::items;
-use super::message::{Answer, Job, Message, Progress, Work};
-use crate::migration::{self, Access, Analysis, Binaries, Context, Error, Options};
-use crate::report::{Cleaner, diff};
+use super::finding_list;
+use super::work::{Answer, FileDiff, Job, Progress, Reply, RunbookFile, Save, Work};
+use crate::migration::{
+    self, Access, Analysis, Binaries, Context, Error, Options, RehearsalReport,
+};
+use crate::report::{Cleaner, diff, runbook};
 
-pub fn start(work: Work, context: &Context, cleaner: &Cleaner, sender: Sender<Message>) {
-    let (context, cleaner) = (reporting(context, &sender), cleaner.clone());
-    std::thread::spawn(move || {
-        let answer = catch_unwind(AssertUnwindSafe(|| match work {
-            Work::Job(job, cancel) => Some(Message::Finished(
-                run(*job, &context.with_cancel(cancel), &cleaner, &sender).into(),
-            )),
-            Work::Diff(analysis, index) => {
-                let lines = diff::lines(analysis.proposal.files.get(index)?, &cleaner);
-                Some(Message::Diff(analysis, index, lines))
-            }
-            Work::CheckFiles(rehearsal) => {
-                let changed = rehearsal
-                    .changed_file()
-                    .unwrap_or_else(|_| Some(rehearsal.analysis.home.clone()));
-                changed.map(|path| Message::FileChanged(rehearsal, path))
-            }
-        }));
-        answer
-            .unwrap_or(Some(Message::Crashed))
-            .map(|message| sender.send(message).ok())
-    });
+/// Takes work in order. Each save is finished before later work starts, so that an old save never overwrites a
+/// newer one or runs into a commit. All other work gets a thread of its own.
+pub struct Workers {
+    queue: Sender<Work>,
+    dispatcher: JoinHandle<()>,
 }
 
-fn reporting(context: &Context, sender: &Sender<Message>) -> Context {
-    let tell = |sender: Sender<Message>| {
-        move |progress| drop(sender.send(Message::Progress(std::thread::current().id(), progress)))
-    };
-    let (steps, events) = (tell(sender.clone()), tell(sender.clone()));
+#[derive(Clone)]
+struct Worker {
+    context: Context,
+    cleaner: Cleaner,
+    send: Arc<dyn Fn(Reply) + Send + Sync>,
+}
+
+impl Workers {
+    pub fn start(
+        context: &Context,
+        cleaner: &Cleaner,
+        send: impl Fn(Reply) + Clone + Send + Sync + 'static,
+    ) -> Self {
+        let worker = Worker {
+            context: reporting_progress(context, send.clone()),
+            cleaner: cleaner.clone(),
+            send: Arc::new(send),
+        };
+        let (queue, queued) = mpsc::channel();
+        let dispatcher = thread::spawn(move || {
+            for work in queued {
+                if matches!(work, Work::Save(_)) {
+                    worker.reply_to(work);
+                } else {
+                    let worker = worker.clone();
+                    thread::spawn(move || worker.reply_to(work));
+                }
+            }
+        });
+        Self { queue, dispatcher }
+    }
+
+    pub fn give(&self, work: Work) {
+        let _ = self.queue.send(work);
+    }
+
+    /// Waits for the saves that are still in the queue.
+    pub fn finish_saving(self) {
+        drop(self.queue);
+        let _ = self.dispatcher.join();
+    }
+}
+
+fn reporting_progress(
+    context: &Context,
+    send: impl Fn(Reply) + Clone + Send + Sync + 'static,
+) -> Context {
+    let report_step = move |progress| send(Reply::Progress(thread::current().id(), progress));
+    let report_event = report_step.clone();
     let mut context = context
         .clone()
-        .on_step(move |step| steps(Progress::Step(step)));
+        .on_step(move |step| report_step(Progress::Step(step)));
     context.runner = context
         .runner
-        .with_events(move |event| events(Progress::Run(event)));
+        .with_events(move |event| report_event(Progress::Run(event)));
     context
 }
 
-fn run(
-    job: Job,
-    context: &Context,
-    cleaner: &Cleaner,
-    sender: &Sender<Message>,
-) -> Result<Answer, Error> {
-    let toolbox = |options: &Options| Binaries::new(&options.terraform, context);
-    let undoable = |options: &Options| migration::undoable(options.home()).ok();
-    let analysed = |analysis: Analysis| {
-        let (items, undoable) = (items::list(&analysis, cleaner), undoable(&analysis.options));
+impl Worker {
+    fn reply_to(&self, work: Work) {
+        match catch_unwind(AssertUnwindSafe(|| self.carry_out(work))) {
+            Ok(Some(reply)) => (self.send)(reply),
+            Ok(None) => {}
+            Err(_) => (self.send)(Reply::Crashed),
+        }
+    }
+
+    /// `None` if there is nothing to tell.
+    fn carry_out(&self, work: Work) -> Option<Reply> {
+        match work {
+            Work::Job(job, cancel) => {
+                let result = self.run(*job, &self.context.clone().with_cancel(cancel));
+                Some(Reply::Finished(result.into()))
+            }
+            Work::Save(save) => self.save(*save),
+            Work::Diff(analysis, file) => {
+                let lines = diff::lines(analysis.proposal.files.get(file)?, &self.cleaner).into();
+                Some(Reply::Diff(analysis, FileDiff { file, lines }))
+            }
+            Work::CheckFiles(rehearsal) => {
+                let changed = match rehearsal.changed_file() {
+                    Ok(changed) => changed?,
+                    // A stack that can no longer be read has certainly changed.
+                    Err(_) => rehearsal.analysis.home.clone(),
+                };
+                Some(Reply::FileChanged(rehearsal, changed))
+            }
+            Work::CheckRunbookFile(file) => {
+                is_taken(&file).then_some(Reply::RunbookNameTaken(file.name))
+            }
+        }
+    }
+
+    fn run(&self, job: Job, context: &Context) -> Result<Answer, Error> {
+        let binaries = |options: &Options| Binaries::new(&options.terraform, context);
+        Ok(match job {
+            Job::Scan(options) => {
+                self.analysed(migration::analyse(&options, Access::Files, context)?)
+            }
+            Job::Connect(options) => {
+                let binaries = binaries(&options)?;
+                // The first call searches the machine, which must not happen on the UI's thread.
+                binaries.all();
+                (self.send)(Reply::Binaries(binaries.clone()));
+                self.analysed(migration::analyse(
+                    &options,
+                    Access::Everything(&binaries),
+                    context,
+                )?)
+            }
+            Job::Decide(analysis, decisions) => self.analysed(analysis.decide(decisions)?),
+            Job::Rehearse(analysis, binaries) => {
+                Answer::Rehearsed(migration::rehearse(analysis, &binaries, context)?)
+            }
+            Job::PlanWithoutMoves(rehearsal) => {
+                Answer::PlannedWithoutMoves(rehearsal.plan_without_moves(context)?)
+            }
+            Job::Commit(rehearsal) => {
+                let report = migration::commit(&rehearsal, context)?;
+                let undoable = migration::undoable(rehearsal.analysis.options.home()).ok();
+                Answer::Committed(report, undoable)
+            }
+            Job::Undo(options, accepted) => {
+                migration::undo(&options, &accepted, &binaries(&options)?, context)?;
+                Answer::Undone
+            }
+            Job::Recover(options) => {
+                Answer::Recovered(migration::recover(&options, &binaries(&options)?, context)?)
+            }
+            Job::Install(source, request) => {
+                let installed = migration::installer(source, context).install(&request)?;
+                Answer::Installed(format!("{} {}", installed.package, installed.version))
+            }
+        })
+    }
+
+    fn analysed(&self, analysis: Analysis) -> Answer {
         Answer::Analysed {
+            findings: finding_list::list(&analysis, &self.cleaner),
+            undoable: migration::undoable(analysis.options.home()).ok(),
             analysis: Arc::new(analysis),
-            items,
-            undoable,
         }
-    };
-    Ok(match job {
-        Job::Scan(options) => analysed(migration::analyse(&options, Access::Files, context)?),
-        Job::Connect(options) => {
-            let toolbox = toolbox(&options)?;
-            let _ = sender.send(Message::Binaries(toolbox.clone(), toolbox.all()));
-            analysed(migration::analyse(
-                &options,
-                Access::Everything(&toolbox),
-                context,
-            )?)
+    }
+
+    fn save(&self, save: Save) -> Option<Reply> {
+        match save {
+            Save::Decisions(options, accepted) => migration::save_decisions(&options, &accepted)
+                .err()
+                .map(Reply::DecisionsNotSaved),
+            Save::ForgetDecisions(options) => migration::forget_decisions(&options)
+                .err()
+                .map(Reply::NotSaved),
+            Save::Rehearsal(report) => migration::save_rehearsal(&report)
+                .err()
+                .map(Reply::NotSaved),
+            Save::Runbook(file, report) => Some(self.write_runbook(file, &report)),
         }
-        Job::Decide(analysis, decisions) => analysed(analysis.decide(decisions)?),
-        Job::Rehearse(analysis, toolbox) => {
-            Answer::Rehearsed(migration::rehearse(analysis, &toolbox, context)?)
+    }
+
+    fn write_runbook(&self, file: RunbookFile, report: &RehearsalReport) -> Reply {
+        if is_taken(&file) {
+            return Reply::RunbookRefused(file.name);
         }
-        Job::PlanWithoutMoves(rehearsal) => {
-            Answer::PlannedWithoutMoves(rehearsal.plan_without_moves(context)?)
+        match fs_err::write(file.path(), runbook::runbook(report, &self.cleaner)) {
+            Ok(()) => Reply::RunbookWritten(file.path()),
+            Err(error) => Reply::NotSaved(error.into()),
         }
-        Job::Commit(rehearsal) => Answer::Committed(
-            migration::commit(&rehearsal, context)?,
-            undoable(&rehearsal.analysis.options),
-        ),
-        Job::Undo { options, accepted } => {
-            migration::undo(&options, &accepted, &toolbox(&options)?, context)?;
-            Answer::Undone
-        }
-        Job::Recover(options) => {
-            Answer::Recovered(migration::recover(&options, &toolbox(&options)?, context)?)
-        }
-        Job::Install(options, request) => {
-            let installed = migration::installer(options.source, context).install(&request)?;
-            Answer::Installed(format!("{} {}", installed.package, installed.version))
-        }
-    })
+    }
+}
+
+/// Only an earlier runbook may be overwritten.
+fn is_taken(file: &RunbookFile) -> bool {
+    fs_err::read(file.path()).is_ok_and(|bytes| !bytes.starts_with(runbook::TITLE.as_bytes()))
 }

@@ -104,7 +104,9 @@ fn a_missing_variable_is_asked_for_and_never_recorded() {
         [2, 80, 24]
     );
     let mut replay = super::terminal::emulator();
-    lines.for_each(|event| replay.process(event[2].as_str().unwrap().as_bytes()));
+    for event in lines {
+        replay.process(event[2].as_str().unwrap().as_bytes());
+    }
     assert!(replay.screen().contents().contains("Will be written"));
     assert!(!cast.contains("QZXJ") && !cast.contains("Q Z"));
 }
@@ -219,6 +221,31 @@ fn a_running_plan_streams_can_be_cancelled_and_ends_with_a_signal() {
 }
 
 #[test]
+fn a_runbook_never_overwrites_another_file_and_is_written_before_quitting() {
+    let stack = disks();
+    let main_tf = stack.read("main.tf");
+    let mut ui = open(stack.write("RUNBOOK.md", "Our own notes\n"), &[]);
+    ui.press("4")
+        .shows("then 5 to go on")
+        .press("w")
+        .shows("exists and is no runbook");
+    ui.press(CLEAR).press("main.tf").shows("> main.tf");
+    assert!(!ui.screen().contains("is no runbook"));
+    ui.press(ENTER)
+        .shows("exists and is no runbook")
+        .shows("> main.tf");
+    assert_eq!(ui.press(CLEAR).press("steps.md\rq").exit_code(), 0);
+
+    assert_eq!(stack.read("RUNBOOK.md"), "Our own notes\n");
+    assert_eq!(stack.read("main.tf"), main_tf);
+    assert!(
+        stack
+            .read("steps.md")
+            .starts_with(tfuplift::report::runbook::TITLE)
+    );
+}
+
+#[test]
 fn errors_leave_a_way_forward() {
     let stack = disks();
     let mut ui = open_with(
@@ -230,6 +257,11 @@ fn errors_leave_a_way_forward() {
     stack.write("bad.tf", "");
     ui.press("r").shows("Press 2 to read").press("4");
     assert_snapshot!("error", ui.shows("no Terraform 0.11 binary").screen());
+    let is_bold = |row| ui.parser.screen().cell(row, 3).unwrap().bold();
+    assert!(
+        !is_bold(11) && is_bold(12),
+        "the hint does not stand out from the message"
+    );
     ui.press("3").shows("0.11 is missing");
 }
 

@@ -32,9 +32,9 @@ impl Terminal {
         let mut builder = CommandBuilder::new(command.get_program());
         builder.args(command.get_args());
         builder.env_clear();
-        command
-            .get_envs()
-            .for_each(|(name, value)| builder.env(name, value.unwrap_or_default()));
+        for (name, value) in command.get_envs() {
+            builder.env(name, value.unwrap_or_default());
+        }
         builder.cwd(command.get_current_dir().unwrap());
         let child = pair.slave.spawn_command(builder).unwrap();
         let (mut reader, (sender, output)) = (pair.master.try_clone_reader().unwrap(), channel());

@@ -1,0 +1,165 @@
+//! Draws the rows of the Findings page.
+
+use std::collections::HashSet;
+
+use ratatui::Frame;
+use ratatui::layout::Rect;
+use ratatui::text::{Line, Span};
+use unicode_width::UnicodeWidthStr;
+
+use crate::propose::{Finding, Resolution};
+use crate::report::findings;
+use crate::tui::finding_list::FindingRow;
+use crate::tui::pages::move_text::MoveText;
+use crate::tui::stack::{Fix, OpenStack};
+use crate::tui::widgets::rows::Rows;
+use crate::tui::widgets::theme::{ALARM, BOLD, CAUTION, DIM, GOOD, PLAIN};
+use crate::tui::widgets::{fit, pane};
+
+const ARROW: &str = " → ";
+const SELECTION_MARK_WIDTH: usize = 1;
+
+/// A row's cleaned text, before it is fitted into columns.
+enum RowText<'a> {
+    Heading(&'a str),
+    OldAndNew {
+        old: String,
+        new: String,
+        is_selected: bool,
+    },
+    Finding {
+        finding: &'a Finding,
+        place: String,
+    },
+}
+
+/// The columns, sized for the rows that are on the screen.
+#[derive(Default)]
+struct Columns {
+    olds: Vec<String>,
+    news: Vec<String>,
+    old_width: usize,
+    new_width: usize,
+    place_width: usize,
+    whole_width: usize,
+}
+
+/// Returns the place of the new name in the row under the cursor.
+pub fn draw(
+    rows: &Rows<FindingRow>,
+    selection: &HashSet<String>,
+    stack: &OpenStack,
+    frame: &mut Frame,
+    inside: Rect,
+) -> Rect {
+    let texts: Vec<RowText> = rows
+        .window()
+        .map(|row| RowText::of(row, selection, stack))
+        .collect();
+    let columns = Columns::fitting(&texts, inside.width.into());
+    let lines = texts.iter().map(|text| columns.line(text, stack));
+    pane::list(frame, inside, lines, rows.extent());
+
+    let start = (SELECTION_MARK_WIDTH + columns.old_width + ARROW.width()) as u16;
+    let line = rows.extent().cursor_line().unwrap_or(0) as u16;
+    Rect::new(
+        inside.x + start,
+        inside.y + line,
+        inside.width + 1 - start,
+        1,
+    )
+}
+
+impl<'a> RowText<'a> {
+    fn of(row: &'a FindingRow, selection: &HashSet<String>, stack: &OpenStack) -> Self {
+        let cleaner = &stack.cleaner;
+        match row {
+            FindingRow::Heading(title) => Self::Heading(title),
+            FindingRow::Rename(rename) => Self::OldAndNew {
+                old: cleaner.name(&rename.key),
+                new: cleaner.name(&stack.new_name(rename)),
+                is_selected: selection.contains(&rename.key),
+            },
+            FindingRow::Move(listed) => {
+                let text = MoveText::of(&listed.moved, cleaner);
+                Self::OldAndNew {
+                    new: text.short_destination().to_owned(),
+                    old: text.old,
+                    is_selected: false,
+                }
+            }
+            FindingRow::Finding(finding) => Self::Finding {
+                finding,
+                place: findings::place(&finding.location, cleaner),
+            },
+        }
+    }
+}
+
+impl Columns {
+    fn fitting(texts: &[RowText], width: usize) -> Self {
+        let mut columns = Self {
+            whole_width: width,
+            ..Self::default()
+        };
+        let mut places = Vec::new();
+        for text in texts {
+            match text {
+                RowText::Heading(_) => {}
+                RowText::OldAndNew { old, new, .. } => {
+                    columns.olds.push(old.clone());
+                    columns.news.push(new.clone());
+                }
+                RowText::Finding { place, .. } => places.push(place),
+            }
+        }
+        let room = width - SELECTION_MARK_WIDTH - ARROW.width();
+        let least_new_width = fit::widest(&columns.news).min(room * 2 / 5);
+        columns.old_width = fit::widest(&columns.olds).min(room - least_new_width);
+        columns.new_width = room - columns.old_width;
+        columns.place_width = fit::widest(places).min(room / 3);
+        columns
+    }
+
+    fn line(&self, text: &RowText, stack: &OpenStack) -> Line<'static> {
+        match text {
+            RowText::Heading(title) => Line::styled((*title).to_owned(), BOLD),
+            RowText::OldAndNew {
+                old,
+                new,
+                is_selected,
+            } => {
+                let old = fit::distinct(old, self.old_width, &self.olds);
+                Line::from(vec![
+                    Span::styled(if *is_selected { "●" } else { " " }, BOLD),
+                    Span::raw(fit::padded(&old, self.old_width)),
+                    Span::styled(ARROW, DIM),
+                    Span::styled(fit::distinct(new, self.new_width, &self.news), GOOD),
+                ])
+            }
+            RowText::Finding { finding, place } => {
+                let mark = fix_mark(finding, stack);
+                let place = fit::padded(
+                    &fit::cut_start(place, self.place_width),
+                    self.place_width + 2,
+                );
+                let room = self
+                    .whole_width
+                    .saturating_sub(mark.width() + place.width());
+                let message = fit::cut_end(&stack.cleaner.line(&finding.message), room);
+                Line::from(vec![mark, Span::styled(place, DIM), Span::raw(message)])
+            }
+        }
+    }
+}
+
+fn fix_mark(finding: &Finding, stack: &OpenStack) -> Span<'static> {
+    if Fix::of(finding).is_taken(&stack.options.decisions) {
+        return Span::styled(" [x] ", GOOD);
+    }
+    match finding.fix {
+        Resolution::Offered => Span::styled(" [ ] ", CAUTION),
+        Resolution::Manual => Span::styled(" ! ", ALARM),
+        Resolution::Automatic | Resolution::Note => Span::styled(" ", PLAIN),
+    }
+}

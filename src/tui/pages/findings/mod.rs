@@ -1,0 +1,8 @@
+//! Step 1: the offending names with their proposals, then the other findings.
+
+mod details;
+mod list;
+mod page;
+mod questions;
+
+pub use page::FindingsPage;

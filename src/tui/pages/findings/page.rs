@@ -1,0 +1,268 @@
+//! The state and the keys of the Findings page.
+
+use std::collections::HashSet;
+
+use ratatui::Frame;
+use ratatui::layout::Rect;
+use ratatui::text::Span;
+
+use super::questions::{NewName, Prefix, ProviderSource};
+use super::{details, list};
+use crate::plan::counted;
+use crate::propose::{Finding, Rename, Resolution};
+use crate::tui::command::{Command, Offer, OverlayKind, offer_command, offered};
+use crate::tui::finding_list::FindingRow;
+use crate::tui::keymap::{Intent, Motion};
+use crate::tui::pages::page::{Details, Page};
+use crate::tui::questions::FilterQuestion;
+use crate::tui::stack::{Fix, News, OpenStack, Refusal, SourceLine, StackRequest};
+use crate::tui::widgets::pane;
+use crate::tui::widgets::rows::Rows;
+use crate::tui::widgets::text::{Text, draw_message};
+use crate::tui::widgets::theme::{BOLD, GOOD};
+use crate::version::Release;
+
+const DETAILS_HEIGHT: u16 = 8;
+
+#[derive(Default)]
+pub struct FindingsPage {
+    rows: Rows<FindingRow>,
+    /// The keys of the renames that are selected for a prefix.
+    selection: HashSet<String>,
+    /// Where the new name of the row under the cursor was last drawn.
+    name_field: Option<Rect>,
+}
+
+impl Page for FindingsPage {
+    fn offer<'a>(&'a mut self, intent: Intent, stack: &'a OpenStack) -> Offer<'a> {
+        match intent {
+            Intent::Rename => {
+                stack.check_can_decide()?;
+                if let Some(rename) = self.rename_at_cursor() {
+                    return offered(|| vec![Command::ask(NewName::of(rename, stack))]);
+                }
+                let finding = self.finding_at_cursor().ok_or(Refusal::Silent)?;
+                let provider = sourceless_provider(finding, stack).ok_or(Refusal::Silent)?;
+                offer_command(Command::ask(ProviderSource { provider }))
+            }
+            Intent::ToggleFix => {
+                stack.check_can_decide()?;
+                let finding = self.finding_at_cursor().ok_or(Refusal::Silent)?;
+                let fix = Fix::of(finding);
+                Refusal::unless(
+                    finding.fix == Resolution::Offered || fix.is_taken(&stack.options.decisions),
+                )?;
+                offer_command(StackRequest::ToggleFix(fix))
+            }
+            Intent::Select => {
+                stack.check_can_decide()?;
+                let key = self.rename_at_cursor().ok_or(Refusal::Silent)?.key.clone();
+                offered(|| {
+                    if !self.selection.remove(&key) {
+                        self.selection.insert(key);
+                    }
+                    vec![Command::Move(Motion::Down)]
+                })
+            }
+            Intent::SelectAll => {
+                stack.check_can_decide()?;
+                offered(|| {
+                    self.select_all_or_none();
+                    Vec::new()
+                })
+            }
+            Intent::Back => offered(|| {
+                self.selection.clear();
+                Vec::new()
+            }),
+            Intent::Prefix => {
+                stack.check_can_decide()?;
+                Refusal::unless(self.rename_at_cursor().is_some() || !self.selection.is_empty())?;
+                offered(|| {
+                    let renames = self.renames_to_prefix(stack);
+                    vec![Command::ask(Prefix { renames })]
+                })
+            }
+            Intent::Details if self.rows.selected().is_some() => {
+                offer_command(Command::Open(OverlayKind::Details))
+            }
+            Intent::Filter if !self.rows.is_empty() => {
+                let current = self.filter().to_owned();
+                offer_command(Command::ask(FilterQuestion { current }))
+            }
+            _ => Err(Refusal::Silent),
+        }
+    }
+
+    fn go(&mut self, motion: Motion) {
+        self.rows.go(motion);
+    }
+
+    fn hear(&mut self, news: &News, _stack: &OpenStack) -> Vec<Command> {
+        match news {
+            News::Analysed(findings) => self.rows.replace(findings.clone()),
+            News::Prefixed => self.selection.clear(),
+            _ => {}
+        }
+        Vec::new()
+    }
+
+    fn guidance(&self, stack: &OpenStack) -> Span<'static> {
+        if !self.selection.is_empty() {
+            format!(
+                "{} selected. Press P to give them a prefix.",
+                self.selection.len()
+            )
+            .into()
+        } else if stack
+            .analysis
+            .as_ref()
+            .is_some_and(|analysis| analysis.has_work())
+        {
+            "Nothing is written before step 5. Press 2 to read the changes.".into()
+        } else {
+            "Press 4 to confirm it with a plan, or 3 to choose a later target.".into()
+        }
+    }
+
+    fn draw(&mut self, stack: &OpenStack, frame: &mut Frame, area: Rect) {
+        self.name_field = None;
+        match &stack.analysis {
+            Some(analysis) if self.rows.is_empty() => draw_all_clear(analysis.target, frame, area),
+            Some(analysis) => self.draw_rows(analysis.target, stack, frame, area),
+            None => {
+                let message = if stack.problem.is_some() {
+                    "The stack could not be read."
+                } else {
+                    "Reading the stack…"
+                };
+                let inside = pane::framed(frame, area, "Findings");
+                draw_message(frame, inside, message);
+            }
+        }
+    }
+
+    /// The guidance leads to the next page first.
+    fn omits_from_footer(&self, intent: Intent) -> bool {
+        intent == Intent::Plan
+    }
+
+    fn details(&self, stack: &OpenStack) -> Details {
+        Details {
+            title: "Why".into(),
+            text: details::of(self.rows.selected(), stack),
+        }
+    }
+
+    fn filter(&self) -> &str {
+        self.rows.filter()
+    }
+
+    fn set_filter(&mut self, filter: &str) {
+        self.rows.set_filter(filter);
+    }
+
+    fn place_to_edit(&self, _stack: &OpenStack) -> Option<SourceLine> {
+        match self.rows.selected()? {
+            FindingRow::Finding(finding) => Some(SourceLine::from(&finding.location)),
+            FindingRow::Rename(rename) => Some(SourceLine::from(&rename.location)),
+            FindingRow::Heading(_) | FindingRow::Move(_) => None,
+        }
+    }
+
+    fn field_in_row(&self) -> Option<Rect> {
+        self.name_field
+    }
+}
+
+impl FindingsPage {
+    fn rename_at_cursor(&self) -> Option<&Rename> {
+        match self.rows.selected()? {
+            FindingRow::Rename(rename) => Some(rename),
+            _ => None,
+        }
+    }
+
+    fn finding_at_cursor(&self) -> Option<&Finding> {
+        match self.rows.selected()? {
+            FindingRow::Finding(finding) => Some(finding),
+            _ => None,
+        }
+    }
+
+    fn select_all_or_none(&mut self) {
+        let mut shown = HashSet::new();
+        for row in self.rows.shown() {
+            if let FindingRow::Rename(rename) = row {
+                shown.insert(rename.key.clone());
+            }
+        }
+        if shown == self.selection {
+            self.selection.clear();
+        } else {
+            self.selection = shown;
+        }
+    }
+
+    /// The selected renames, or else the one under the cursor.
+    fn renames_to_prefix(&self, stack: &OpenStack) -> Vec<Rename> {
+        if self.selection.is_empty()
+            && let Some(rename) = self.rename_at_cursor()
+        {
+            return vec![rename.clone()];
+        }
+        let Some(analysis) = &stack.analysis else {
+            return Vec::new();
+        };
+        let renames = analysis.proposal.renames.iter();
+        renames
+            .filter(|rename| self.selection.contains(&rename.key))
+            .cloned()
+            .collect()
+    }
+
+    fn draw_rows(&mut self, target: Release, stack: &OpenStack, frame: &mut Frame, area: Rect) {
+        let [list_area, details_area] = pane::list_and_details(area, DETAILS_HEIGHT);
+        let title = if self.filter().is_empty() {
+            format!("What stands in the way of {target}")
+        } else {
+            let findings = counted(self.rows.shown().len(), "finding");
+            format!("{findings} with \"{}\"", stack.cleaner.name(self.filter()))
+        };
+        let inside = pane::framed(frame, list_area, &title);
+        self.rows.fit(inside.height.into());
+        self.name_field = Some(list::draw(
+            &self.rows,
+            &self.selection,
+            stack,
+            frame,
+            inside,
+        ));
+        let details = self.details(stack);
+        let inside = pane::framed(frame, details_area, &details.title);
+        details.text.draw(frame, inside, "o shows all");
+    }
+}
+
+fn draw_all_clear(target: Release, frame: &mut Frame, area: Rect) {
+    let inside = pane::framed(frame, area, "Findings");
+    Text::default()
+        .line("")
+        .styled(format!("Nothing stands in the way of {target}."), BOLD.patch(GOOD))
+        .gap()
+        .plain("No name has to change and no file has to be rewritten. A plan shows whether the state agrees with the files.")
+        .draw(frame, inside, "");
+}
+
+/// The provider whose source a finding asks for.
+fn sourceless_provider(finding: &Finding, stack: &OpenStack) -> Option<String> {
+    let choices = &stack.analysis.as_ref()?.providers.choices;
+    let given = &stack.options.decisions.provider_sources;
+    let is_meant = |name: &&String| {
+        choices.source(name, given).is_none()
+            && finding
+                .remedy
+                .contains(&format!("--provider-source {name}="))
+    };
+    choices.by_name.keys().find(is_meant).cloned()
+}

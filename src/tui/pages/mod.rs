@@ -1,0 +1,14 @@
+//! The five pages. Each owns its state, its keys and its drawing, and only reads the open stack.
+
+mod changes;
+mod commit;
+mod findings;
+mod move_text;
+mod page;
+mod page_set;
+mod plan;
+mod route;
+mod terraform;
+
+pub use page::{Details, Page};
+pub use page_set::PageSet;

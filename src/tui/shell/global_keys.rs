@@ -1,0 +1,77 @@
+//! The intents that mean the same on every page.
+
+use crate::tui::command::{Command, Offer, OverlayKind, offer_command};
+use crate::tui::keymap::Intent;
+use crate::tui::pages::PageSet;
+use crate::tui::questions::{Confirmation, NameOfValue, QuitQuestion};
+use crate::tui::stack::{OpenStack, Refusal, StackRequest};
+
+/// What an intent would do now, or why it is refused. Any that is not global is left to the current page.
+pub fn offer<'a>(intent: Intent, pages: &'a mut PageSet, stack: &'a OpenStack) -> Offer<'a> {
+    let is_terraform_busy = stack.jobs.runs(|job| job.plans() || job.writes());
+    match intent {
+        Intent::Move(motion) => offer_command(Command::Move(motion)),
+        Intent::GoToPage(page) => offer_command(Command::TurnTo(page)),
+        Intent::TurnPage(direction) => {
+            let page = pages.shown.neighbour(direction).ok_or(Refusal::Silent)?;
+            offer_command(Command::TurnTo(page))
+        }
+        Intent::Help => offer_command(Command::Open(OverlayKind::Help)),
+        Intent::Commands => offer_command(Command::Open(OverlayKind::CommandLog)),
+        Intent::Back if !pages.current().filter().is_empty() => {
+            offer_command(Command::SetFilter(String::new()))
+        }
+        Intent::Edit => {
+            stack.check_can_decide()?;
+            let place = pages
+                .current()
+                .place_to_edit(stack)
+                .ok_or(Refusal::Silent)?;
+            offer_command(Command::Edit(place))
+        }
+        Intent::Plan => {
+            stack.check_can_decide()?;
+            offer_command(Command::PlanAgain)
+        }
+        Intent::Reload => {
+            Refusal::unless(!stack.jobs.is_writing())?;
+            offer_command(StackRequest::Reload)
+        }
+        Intent::SetVariable => {
+            stack.check_can_decide()?;
+            offer_command(Command::ask(NameOfValue::Variable))
+        }
+        Intent::SetBackend => offer_command(Command::ask(NameOfValue::BackendSetting)),
+        Intent::ToggleRefresh => {
+            stack.check_can_decide()?;
+            offer_command(StackRequest::ToggleRefresh)
+        }
+        Intent::Undo => offer_undo(stack),
+        Intent::Cancel => offer_cancel(stack),
+        Intent::Interrupt if is_terraform_busy => offer_cancel(stack),
+        Intent::Quit if is_terraform_busy => offer_command(Command::ask(QuitQuestion)),
+        Intent::Quit | Intent::Interrupt => offer_command(Command::Quit),
+        _ => pages.current_mut().offer(intent, stack),
+    }
+}
+
+fn offer_undo(stack: &OpenStack) -> Offer<'_> {
+    if stack.is_read_only {
+        return Err(Refusal::because("Undo is disabled by --read-only."));
+    }
+    let Some(undo) = &stack.undoable else {
+        return Err(Refusal::because("There is nothing to undo."));
+    };
+    stack.check_idle()?;
+    offer_command(Command::ask(Confirmation::undo(undo)))
+}
+
+fn offer_cancel(stack: &OpenStack) -> Offer<'_> {
+    if stack.jobs.is_writing() {
+        return Err(Refusal::because(
+            "A commit runs to its end, so that files and state agree.",
+        ));
+    }
+    Refusal::unless(!stack.jobs.is_idle())?;
+    offer_command(StackRequest::Cancel)
+}

@@ -1,0 +1,180 @@
+//! What covers a page: the keys, the commands, a row's details, an error.
+
+use ratatui::Frame;
+use ratatui::layout::Rect;
+use ratatui::text::Span;
+use ratatui::widgets::Clear;
+
+use super::command_log;
+use crate::tui::command::{Command, OverlayKind};
+use crate::tui::keymap::{Dialog, DialogIntent, Intent, Key, KeyHint, Motion, PAGE_KEYS, PageId};
+use crate::tui::pages::{Details, PageSet};
+use crate::tui::questions::Confirmation;
+use crate::tui::stack::{OpenStack, Problem, SuggestedAction};
+use crate::tui::widgets::rows::Scroll;
+use crate::tui::widgets::text::Text;
+use crate::tui::widgets::theme::{ACCENT, ALARM, DIM};
+use crate::tui::widgets::{fit, pane};
+
+const KEYS_WIDTH: usize = 13;
+
+pub struct Overlay {
+    kind: OverlayKind,
+    scroll: Scroll,
+}
+
+/// What a key does to an overlay.
+pub enum OverlayResponse {
+    Scroll(Motion),
+    Close(Vec<Command>),
+    /// The key is meant for the page.
+    CloseAndPassOn,
+}
+
+impl Overlay {
+    pub fn new(kind: OverlayKind) -> Self {
+        let scroll = match kind {
+            OverlayKind::CommandLog => Scroll::END,
+            _ => Scroll::default(),
+        };
+        Self { kind, scroll }
+    }
+
+    /// Commands are there to be copied, and only without the mouse does the terminal's own selection work.
+    pub fn wants_mouse(&self) -> bool {
+        self.kind != OverlayKind::CommandLog
+    }
+
+    pub fn go(&mut self, motion: Motion) {
+        self.scroll.go(motion);
+    }
+
+    /// Any key that does not scroll closes it.
+    pub fn press(&self, key: &Key, page: PageId, stack: &OpenStack) -> OverlayResponse {
+        let intent = key.intents(page).last();
+        if let Some(Intent::Move(motion)) = intent {
+            return OverlayResponse::Scroll(motion);
+        }
+        if let Some(problem) = self.problem(stack) {
+            return press_on_problem(key, problem, stack);
+        }
+        match intent {
+            Some(Intent::GoToPage(_) | Intent::Cancel | Intent::Interrupt) => {
+                OverlayResponse::CloseAndPassOn
+            }
+            _ => OverlayResponse::Close(Vec::new()),
+        }
+    }
+
+    pub fn key_hints(&self, stack: &OpenStack) -> Vec<KeyHint> {
+        if let Some(problem) = self.problem(stack) {
+            return problem_key_hints(problem);
+        }
+        let up = KeyHint::on_page(Intent::Move(Motion::Up));
+        let down = KeyHint::on_page(Intent::Move(Motion::Down));
+        vec![
+            up.and(down).labelled("scroll"),
+            KeyHint::in_dialog(Dialog::Overlay, DialogIntent::Close),
+        ]
+    }
+
+    pub fn draw(&mut self, pages: &PageSet, stack: &OpenStack, frame: &mut Frame, body: Rect) {
+        let Details { title, text } = match self.kind {
+            OverlayKind::Help => help(pages.shown),
+            OverlayKind::Details => pages.current().details(stack),
+            OverlayKind::Problem => problem_details(stack),
+            OverlayKind::CommandLog => {
+                command_log::draw(stack, &mut self.scroll, frame, body);
+                return;
+            }
+        };
+        frame.buffer_mut().set_style(body, DIM);
+        let (area, border) = if self.kind == OverlayKind::Problem {
+            let height = text.height(pane::dialog_text_width(body));
+            (pane::dialog(body, height.saturating_add(2)), ALARM)
+        } else {
+            (body, ACCENT)
+        };
+        frame.render_widget(Clear, area);
+        let inside = pane::framed_in(frame, area, &title, border);
+        text.draw_scrolled(frame, inside, &mut self.scroll);
+    }
+
+    /// The problem that this overlay shows.
+    fn problem<'a>(&self, stack: &'a OpenStack) -> Option<&'a Problem> {
+        match self.kind {
+            OverlayKind::Problem => stack.problem.as_ref(),
+            _ => None,
+        }
+    }
+}
+
+/// The page's keys work here too, since one of them is usually the remedy.
+fn press_on_problem(key: &Key, problem: &Problem, stack: &OpenStack) -> OverlayResponse {
+    let can_finish = problem.suggested == SuggestedAction::FinishCommit && stack.jobs.is_idle();
+    OverlayResponse::Close(match key.intent_in(Dialog::Problem) {
+        Some(DialogIntent::EditCause) if let Some(place) = &problem.place => {
+            vec![Command::Edit(place.clone())]
+        }
+        Some(DialogIntent::FinishCommit) if can_finish => {
+            vec![Command::ask(Confirmation::recover())]
+        }
+        Some(_) => Vec::new(),
+        None => return OverlayResponse::CloseAndPassOn,
+    })
+}
+
+fn problem_key_hints(problem: &Problem) -> Vec<KeyHint> {
+    let own = |intent| KeyHint::in_dialog(Dialog::Problem, intent);
+    let mut hints = match problem.suggested {
+        SuggestedAction::FinishCommit => vec![own(DialogIntent::FinishCommit)],
+        SuggestedAction::SetBackend => {
+            vec![KeyHint::on_page(Intent::SetBackend).labelled("backend setting")]
+        }
+        SuggestedAction::ChooseBinary => {
+            vec![KeyHint::on_page(Intent::GoToPage(PageId::Terraform)).labelled("binaries")]
+        }
+        SuggestedAction::Retry => Vec::new(),
+    };
+    if problem.place.is_some() {
+        hints.push(own(DialogIntent::EditCause));
+    }
+    hints.push(KeyHint::on_page(Intent::Reload).labelled("try again"));
+    hints.push(KeyHint::on_page(Intent::Commands));
+    hints.push(own(DialogIntent::Close));
+    hints
+}
+
+fn problem_details(stack: &OpenStack) -> Details {
+    let mut text = Text::default();
+    if let Some(problem) = &stack.problem {
+        text.plain(stack.cleaner.lines(&problem.message));
+        for hint in &problem.hints {
+            text.styled(stack.cleaner.lines(hint), ACCENT);
+        }
+    }
+    Details {
+        title: "That did not work".into(),
+        text,
+    }
+}
+
+fn help(page: PageId) -> Details {
+    let mut text = Text::default();
+    let bindings = PAGE_KEYS.iter().filter(|binding| binding.applies_in(page));
+    let (general, own): (Vec<_>, Vec<_>) = bindings.partition(|binding| binding.places.is_empty());
+    for (title, bindings) in [("Here", own), ("Anywhere", general)] {
+        text.section(title);
+        for binding in bindings {
+            let keys = fit::padded(&binding.key_names().join(" "), KEYS_WIDTH);
+            text.hanging(
+                vec![Span::styled(keys, ACCENT), Span::raw(binding.help)],
+                KEYS_WIDTH,
+            );
+        }
+    }
+    Details {
+        title: format!("Keys in step {}, {page}", page.number()),
+        text,
+    }
+}

@@ -1,0 +1,19 @@
+//! One open stack: all that its pages share. It knows nothing of the terminal, and several can be open at once.
+//!
+//! A [`StackRequest`] or a worker's reply changes it, and it tells what has changed as [`News`].
+
+mod model;
+mod news;
+mod plans;
+mod problem;
+mod refusal;
+mod replies;
+mod requests;
+
+pub use model::OpenStack;
+pub use news::News;
+pub use plans::Plans;
+pub use problem::{Problem, SourceLine, SuggestedAction};
+pub use refusal::Refusal;
+pub use replies::take_reply;
+pub use requests::{Fix, StackRequest};

@@ -1,0 +1,249 @@
+//! What is known about an open stack, and what may be done with it now.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::news::News;
+use super::plans::{Outdated, Plans};
+use super::problem::Problem;
+use super::refusal::Refusal;
+use crate::migration::{
+    self, Accepted, Analysis, Binaries, Options, RehearsalReport, Status, Undo,
+};
+use crate::plan::counted;
+use crate::propose::Rename;
+use crate::report::Cleaner;
+use crate::terraform::Binary;
+use crate::tui::jobs::{Jobs, Known, Reading};
+use crate::tui::work::{Save, Work};
+use crate::version::Release;
+
+pub struct OpenStack {
+    /// The names of its folders.
+    pub name: String,
+    /// What the operator wants. Jobs bring the analysis and the plans up to date with it.
+    pub options: Options,
+    pub accepted: Accepted,
+    pub is_read_only: bool,
+    /// All outside text passes through this before it is drawn.
+    pub cleaner: Cleaner,
+
+    pub analysis: Option<Arc<Analysis>>,
+    pub binaries: Option<Binaries>,
+    pub plans: Option<Plans>,
+    pub committed: Option<RehearsalReport>,
+    pub undoable: Option<Undo>,
+    pub problem: Option<Problem>,
+
+    pub jobs: Jobs,
+    news: Vec<News>,
+}
+
+impl OpenStack {
+    /// Restores the decisions that were saved for it. The rest is read by jobs.
+    pub fn open(
+        mut options: Options,
+        mut accepted: Accepted,
+        is_read_only: bool,
+        cleaner: &Cleaner,
+    ) -> Self {
+        let mut news = Vec::new();
+        match migration::restore_decisions(&mut options) {
+            Ok(items) => accepted.items = items,
+            Err(error) => news.push(News::Notice(error.with_hints())),
+        }
+        let home = options.home().canonicalize().unwrap_or_default();
+        let names: Vec<String> = options.roots.iter().map(|root| folder_name(root)).collect();
+        Self {
+            name: names.join(" + "),
+            options,
+            accepted,
+            is_read_only,
+            cleaner: cleaner.clone().seen_from(home),
+            analysis: None,
+            binaries: None,
+            plans: None,
+            committed: None,
+            undoable: None,
+            problem: None,
+            jobs: Jobs::default(),
+            news,
+        }
+    }
+
+    pub fn target(&self) -> Release {
+        let analysed = self.analysis.as_ref().map(|analysis| analysis.target);
+        self.options.target.or(analysed).unwrap_or(Release::V0_12)
+    }
+
+    /// The release that is planned as today's, if that is not the target itself.
+    pub fn today(&self) -> Option<Release> {
+        let analysis = self.analysis.as_ref()?;
+        let needed = analysis.needed_releases().into_iter();
+        let oldest = needed.fold(analysis.files_release(), Release::min);
+        (oldest < self.target()).then_some(oldest)
+    }
+
+    /// The binary that is used for a release, once the binaries are known.
+    pub fn binary(&self, release: Release) -> Option<&Binary> {
+        self.binaries.as_ref()?.find(release)
+    }
+
+    /// The name that a rename will have once the proposal is up to date with the decisions.
+    pub fn new_name(&self, rename: &Rename) -> String {
+        let chosen = self.options.decisions.new_name(&rename.key);
+        chosen.unwrap_or_else(|| rename.new.clone())
+    }
+
+    pub fn uncommitted_plans(&self) -> Option<&Plans> {
+        if self.committed.is_some() {
+            return None;
+        }
+        self.plans.as_ref()
+    }
+
+    /// The plans, unless they are stale.
+    pub fn current_plans(&self) -> Option<&Plans> {
+        if self.is_stale() {
+            return None;
+        }
+        self.plans.as_ref()
+    }
+
+    /// Whether the plans no longer say what a commit would do.
+    pub fn is_stale(&self) -> bool {
+        self.stale_warning().is_some()
+    }
+
+    pub fn stale_warning(&self) -> Option<String> {
+        let plans = self.uncommitted_plans()?;
+        let cause = match &plans.outdated_by {
+            Some(Outdated::File(path)) => format!("{} has changed", self.cleaner.path(path)),
+            Some(Outdated::Commit) => "the stack may have changed".into(),
+            None if plans.rehearsal.analysis.options != self.options => {
+                "you have changed a decision".into()
+            }
+            None => return None,
+        };
+        Some(format!(
+            "Stale: {cause} since this plan. Press p to plan again."
+        ))
+    }
+
+    /// What keeps the operator from committing, and what to do about it.
+    pub fn commit_blocker(&self) -> Option<String> {
+        let Some(plans) = &self.plans else {
+            return Some("Nothing is committed without a rehearsal. Press p to plan.".into());
+        };
+        let report = &plans.report;
+        if self.is_read_only {
+            Some("The commit is disabled by --read-only.".into())
+        } else if let Some(warning) = self.stale_warning() {
+            Some(warning)
+        } else if report.verdict().is_none() {
+            Some("A plan failed, and that is never safe. Step 4 says why.".into())
+        } else if plans.open_changes > 0 {
+            let changes = counted(plans.open_changes, "planned change");
+            Some(format!("Blocked by {changes}. Review them in step 4."))
+        } else if report.open_obstacles().next().is_some() {
+            Some("Blocked by what step 5 lists.".into())
+        } else if report.status == Status::NothingToDo {
+            Some(format!(
+                "Nothing to write: the stack is ready for {}.",
+                report.target
+            ))
+        } else {
+            None
+        }
+    }
+
+    /// Decisions can change until a commit begins.
+    pub fn check_can_decide(&self) -> Result<(), Refusal> {
+        if self.committed.is_some() {
+            return Err(Refusal::because(
+                "This is committed. Press z to undo it, or r to read the stack again.",
+            ));
+        }
+        Refusal::unless(!self.jobs.is_writing())
+    }
+
+    pub fn check_idle(&self) -> Result<(), Refusal> {
+        if self.jobs.is_idle() {
+            Ok(())
+        } else {
+            Err(Refusal::because("Wait for the running work to end."))
+        }
+    }
+
+    /// Refuses stale plans, with what stands between them and a commit.
+    pub fn check_not_stale(&self) -> Result<(), Refusal> {
+        if self.is_stale() {
+            return Err(self
+                .commit_blocker()
+                .map_or(Refusal::Silent, Refusal::Because));
+        }
+        Ok(())
+    }
+
+    /// The plans, if they may be committed now.
+    pub fn check_can_commit(&self) -> Result<&Plans, Refusal> {
+        self.check_idle()?;
+        self.check_can_decide()?;
+        if let Some(blocker) = self.commit_blocker() {
+            return Err(Refusal::Because(blocker));
+        }
+        self.plans.as_ref().ok_or(Refusal::Silent)
+    }
+
+    pub fn start_next_job(&mut self) {
+        if self.committed.is_some() {
+            return;
+        }
+        let known = Known {
+            analysis: self.analysis.as_ref(),
+            binaries: self.binaries.as_ref(),
+            rehearsal: self.plans.as_ref().map(|plans| &plans.rehearsal),
+        };
+        self.jobs.start_next_job(&self.options, &known);
+    }
+
+    pub fn take_news(&mut self) -> Vec<News> {
+        std::mem::take(&mut self.news)
+    }
+
+    pub(super) fn announce(&mut self, news: News) {
+        self.news.push(news);
+    }
+
+    pub(super) fn tell(&mut self, notice: impl Into<String>) {
+        self.announce(News::Notice(notice.into()));
+    }
+
+    /// Reads the files and the state anew, once the running job has ended.
+    pub(super) fn reload(&mut self) {
+        self.problem = None;
+        self.committed = None;
+        self.jobs.set_reading(Reading::Unread);
+        self.jobs.stop_if(|job| job.plans() || job.reads());
+        self.check_files();
+    }
+
+    /// Has a worker find out whether the files are still those that were rehearsed.
+    pub(super) fn check_files(&mut self) {
+        if let Some(plans) = self.uncommitted_plans() {
+            let rehearsal = plans.rehearsal.clone();
+            self.jobs.queue(Work::CheckFiles(rehearsal));
+        }
+    }
+
+    pub(super) fn save_decisions(&mut self) {
+        let save = Save::Decisions(self.options.clone(), self.accepted.items.clone());
+        self.jobs.save(save);
+    }
+}
+
+fn folder_name(path: &Path) -> String {
+    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let name = path.file_name().unwrap_or(path.as_os_str());
+    name.to_string_lossy().into_owned()
+}

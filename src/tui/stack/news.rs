@@ -1,0 +1,29 @@
+//! What an open stack tells those who show it.
+
+use crate::tui::finding_list::FindingList;
+use crate::tui::work::FileDiff;
+
+pub enum News {
+    /// A sentence for the status line.
+    Notice(String),
+    BinariesFound,
+    /// There is a new analysis, with these rows for the Findings page.
+    Analysed(FindingList),
+    /// A diff of the current analysis is ready.
+    Diff(FileDiff),
+    Prefixed,
+    /// There are new plans.
+    Rehearsed,
+    PlannedWithoutMoves,
+    AcceptancesChanged,
+    Committed,
+    /// An undo or a recovery has made the plans void.
+    StartedOver,
+    /// A job has failed, and the stack has a problem.
+    Failed,
+    /// No runbook was written under this name.
+    RunbookRefused(String),
+    /// A file of this name exists and is no runbook.
+    RunbookNameTaken(String),
+    Crashed,
+}

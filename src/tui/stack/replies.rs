@@ -1,0 +1,159 @@
+//! How a worker's reply changes an open stack.
+
+use std::sync::Arc;
+
+use super::model::OpenStack;
+use super::news::News;
+use super::plans::{Outdated, Plans};
+use super::problem::Problem;
+use crate::migration::{Error, ErrorKind};
+use crate::propose::RenameFrom;
+use crate::propose::moves::PairingError;
+use crate::tui::jobs::Reading;
+use crate::tui::work::{Answer, JobKind, Reply, Save};
+
+pub fn take_reply(stack: &mut OpenStack, reply: Reply) {
+    match reply {
+        Reply::Progress(thread, progress) => stack.jobs.activity.note(thread, progress),
+        Reply::Binaries(binaries) => {
+            stack.binaries = Some(binaries);
+            stack.announce(News::BinariesFound);
+        }
+        Reply::Finished(result) => {
+            if let Some(job) = stack.jobs.finish() {
+                match *result {
+                    Ok(answer) => take_answer(stack, job, answer),
+                    Err(error) => take_error(stack, job, &error),
+                }
+            }
+        }
+        Reply::Diff(analysis, diff) => {
+            if let Some(current) = &stack.analysis
+                && Arc::ptr_eq(current, &analysis)
+            {
+                stack.announce(News::Diff(diff));
+            }
+        }
+        Reply::FileChanged(rehearsal, path) => {
+            // While a job writes, the change may be its own.
+            if let Some(plans) = &mut stack.plans
+                && Arc::ptr_eq(&plans.rehearsal, &rehearsal)
+                && !stack.jobs.is_writing()
+            {
+                plans.outdated_by = Some(Outdated::File(path));
+            }
+        }
+        Reply::DecisionsNotSaved(error) => {
+            stack.tell(format!("Your decisions cannot be saved: {error}"))
+        }
+        Reply::NotSaved(error) => stack.tell(error.to_string()),
+        Reply::RunbookWritten(path) => stack.tell(format!("Wrote {}.", stack.cleaner.path(&path))),
+        Reply::RunbookRefused(name) => {
+            stack.announce(News::RunbookRefused(name.clone()));
+            stack.announce(News::RunbookNameTaken(name));
+        }
+        Reply::RunbookNameTaken(name) => stack.announce(News::RunbookNameTaken(name)),
+        Reply::Crashed => {
+            stack.jobs.abandon();
+            stack.announce(News::Crashed);
+        }
+    }
+}
+
+fn take_answer(stack: &mut OpenStack, job: JobKind, answer: Answer) {
+    match answer {
+        Answer::Analysed {
+            analysis,
+            findings,
+            undoable,
+        } => {
+            match job {
+                JobKind::Scan => stack.jobs.set_reading(Reading::Scanned),
+                JobKind::Connect => stack.jobs.set_reading(Reading::Connected),
+                _ => {}
+            }
+            stack.analysis = Some(analysis);
+            stack.undoable = undoable;
+            stack.announce(News::Analysed(findings));
+        }
+        Answer::Rehearsed(rehearsal) => {
+            let plans = Plans::new(rehearsal, &stack.accepted);
+            stack.jobs.save(Save::Rehearsal(plans.report.clone()));
+            stack.plans = Some(plans);
+            stack.announce(News::Rehearsed);
+        }
+        Answer::PlannedWithoutMoves(outcomes) => {
+            if let Some(plans) = &mut stack.plans {
+                plans.report.set_without_moves(outcomes);
+                stack.announce(News::PlannedWithoutMoves);
+            }
+        }
+        Answer::Committed(report, undoable) => {
+            if let Some(plans) = &mut stack.plans {
+                plans.report = report.clone();
+                plans.outdated_by = Some(Outdated::Commit);
+            }
+            stack.committed = Some(report);
+            stack.undoable = undoable;
+            stack
+                .jobs
+                .save(Save::ForgetDecisions(stack.options.clone()));
+            stack.announce(News::Committed);
+        }
+        Answer::Undone => start_over(
+            stack,
+            "Undone: the files and addresses are as they were.".into(),
+        ),
+        Answer::Recovered(recoveries) => {
+            start_over(stack, recoveries.iter().map(ToString::to_string).collect())
+        }
+        Answer::Installed(package) => {
+            stack.reload();
+            stack.tell(format!("Installed {package}."));
+        }
+    }
+}
+
+fn start_over(stack: &mut OpenStack, notice: String) {
+    stack.plans = None;
+    stack.reload();
+    stack.announce(News::StartedOver);
+    stack.tell(notice);
+}
+
+fn take_error(stack: &mut OpenStack, job: JobKind, error: &Error) {
+    // A saved or typed pairing that no longer fits must not lock the operator out.
+    if let Some(from) = unfit_pairing(error)
+        && stack.options.decisions.renames.remove(from).is_some()
+    {
+        stack.save_decisions();
+        stack.tell(format!("Dropped {error}."));
+        return;
+    }
+    stack.jobs.forget_wanted();
+    match job {
+        // Connecting reports the same error, but first finds the binaries, which may be what is missing.
+        JobKind::Scan if error.kind() != ErrorKind::Unfinished => {
+            stack.jobs.set_reading(Reading::Scanned);
+            return;
+        }
+        JobKind::Scan | JobKind::Connect => stack.jobs.set_reading(Reading::Failed),
+        JobKind::Commit => {
+            if let Some(plans) = &mut stack.plans {
+                plans.outdated_by = Some(Outdated::Commit);
+            }
+        }
+        _ => {}
+    }
+    stack.problem = Some(Problem::new(error, job, stack.is_read_only));
+    stack.announce(News::Failed);
+}
+
+fn unfit_pairing(error: &Error) -> Option<&RenameFrom> {
+    match error {
+        Error::Pairing(PairingError::NoSource(from) | PairingError::NoDestination { from, .. }) => {
+            Some(from)
+        }
+        _ => None,
+    }
+}

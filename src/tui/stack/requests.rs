@@ -1,0 +1,247 @@
+//! What can be asked of an open stack, and how each request changes it.
+
+use std::path::{Path, PathBuf};
+
+use super::model::OpenStack;
+use super::news::News;
+use super::refusal::Refusal;
+use crate::migration::{Acceptance, DeploymentId, PlanKind, Refresh};
+use crate::plan::{Row, counted};
+use crate::propose::{Decisions, Finding, RenameFrom, RenameTo, rules};
+use crate::terraform::{self, Binary};
+use crate::tui::work::{Job, JobKind, RunbookFile, Save, Work};
+use crate::version::Release;
+
+#[derive(Clone)]
+pub enum StackRequest {
+    Rename(RenameFrom, RenameTo),
+    /// The renames that a common prefix makes.
+    Prefix(Vec<(RenameFrom, RenameTo)>),
+    SetProviderSource {
+        provider: String,
+        source: String,
+    },
+    ToggleFix(Fix),
+    UseBinary(Binary),
+    SetVariable {
+        name: String,
+        value: String,
+    },
+    SetBackend {
+        setting: String,
+        value: String,
+    },
+    ToggleRefresh,
+    Accept(Vec<Acceptance>),
+    /// Takes back the acceptance of a change.
+    Withdraw(DeploymentId, Box<Row>),
+
+    Reload,
+    /// Makes this plan as soon as the stack has been read.
+    Plan(PlanKind),
+    /// Compares the file at this position in the proposal with its original.
+    Diff(usize),
+    CheckFiles,
+    CheckRunbookName(String),
+    WriteRunbook(String),
+    Install(terraform::Request),
+    Commit,
+    Undo,
+    Recover,
+    Cancel,
+}
+
+/// The decision that takes a finding's fix.
+#[derive(Clone)]
+pub enum Fix {
+    /// Copies all remote modules into the stack.
+    Vendor,
+    /// By the id of the finding.
+    Offered(String),
+}
+
+impl Fix {
+    pub fn of(finding: &Finding) -> Self {
+        if finding.rule == &rules::REMOTE_MODULE {
+            Self::Vendor
+        } else {
+            Self::Offered(finding.id.clone())
+        }
+    }
+
+    pub fn is_taken(&self, decisions: &Decisions) -> bool {
+        match self {
+            Self::Vendor => decisions.vendor,
+            Self::Offered(id) => decisions.accepted_fixes.contains(id),
+        }
+    }
+
+    fn toggle(self, decisions: &mut Decisions) {
+        match self {
+            Self::Vendor => decisions.vendor = !decisions.vendor,
+            Self::Offered(id) => {
+                if !decisions.accepted_fixes.remove(&id) {
+                    decisions.accepted_fixes.insert(id);
+                }
+            }
+        }
+    }
+}
+
+impl StackRequest {
+    /// A request for a job is checked here once more, since time has passed while the operator typed.
+    pub fn apply_to(self, stack: &mut OpenStack) -> Result<(), Refusal> {
+        let options = &mut stack.options;
+        match self {
+            Self::Rename(from, to) => {
+                options.decisions.renames.insert(from, to);
+                decided(stack);
+            }
+            Self::Prefix(renames) => {
+                let names = counted(renames.len(), "name");
+                options.decisions.renames.extend(renames);
+                decided(stack);
+                stack.announce(News::Prefixed);
+                stack.tell(format!("Changed {names}."));
+            }
+            Self::SetProviderSource { provider, source } => {
+                options.decisions.provider_sources.insert(provider, source);
+                decided(stack);
+            }
+            Self::ToggleFix(fix) => {
+                fix.toggle(&mut options.decisions);
+                decided(stack);
+            }
+            Self::UseBinary(binary) => use_binary(stack, &binary)?,
+            Self::SetVariable { name, value } => {
+                options.vars.retain(|(other, _)| *other != name);
+                options.vars.push((name, value));
+            }
+            Self::SetBackend { setting, value } => {
+                options.backend_config.push(format!("{setting}={value}"));
+                stack.reload();
+            }
+            Self::ToggleRefresh => toggle_refresh(stack),
+            Self::Accept(acceptances) => {
+                stack.accepted.items.extend(acceptances);
+                acceptances_changed(stack);
+            }
+            Self::Withdraw(deployment, row) => {
+                stack.accepted.withdraw(&deployment, &row);
+                acceptances_changed(stack);
+            }
+            Self::Reload => stack.reload(),
+            Self::Plan(kind) => stack.jobs.want(kind),
+            Self::Diff(file) => {
+                if let Some(analysis) = &stack.analysis {
+                    stack.jobs.queue(Work::Diff(analysis.clone(), file));
+                }
+            }
+            Self::CheckFiles => stack.check_files(),
+            Self::CheckRunbookName(name) => {
+                let file = runbook_file(stack, name);
+                stack.jobs.queue(Work::CheckRunbookFile(file));
+            }
+            Self::WriteRunbook(name) => {
+                let file = runbook_file(stack, name);
+                if let Some(plans) = &stack.plans {
+                    stack.jobs.save(Save::Runbook(file, plans.report.clone()));
+                }
+            }
+            Self::Install(request) => start(stack, Job::Install(stack.options.source, request))?,
+            Self::Commit => commit(stack)?,
+            Self::Undo => start(
+                stack,
+                Job::Undo(stack.options.clone(), stack.accepted.clone()),
+            )?,
+            Self::Recover => start(stack, Job::Recover(stack.options.clone()))?,
+            Self::Cancel => {
+                if stack.jobs.cancel() {
+                    stack.tell("Cancelled. Press p to plan.");
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn decided(stack: &mut OpenStack) {
+    // A plan that is under way would be stale on arrival.
+    stack.jobs.stop_if(JobKind::plans);
+    stack.save_decisions();
+}
+
+fn acceptances_changed(stack: &mut OpenStack) {
+    if let Some(plans) = &mut stack.plans {
+        plans.set_accepted(&stack.accepted);
+    }
+    stack.save_decisions();
+    stack.announce(News::AcceptancesChanged);
+}
+
+fn start(stack: &mut OpenStack, job: Job) -> Result<(), Refusal> {
+    stack.check_idle()?;
+    stack.jobs.start(job);
+    Ok(())
+}
+
+fn commit(stack: &mut OpenStack) -> Result<(), Refusal> {
+    let plans = stack.check_can_commit()?;
+    let mut rehearsal = (*plans.rehearsal).clone();
+    rehearsal.report = plans.report.clone();
+    start(stack, Job::Commit(rehearsal.into()))
+}
+
+fn toggle_refresh(stack: &mut OpenStack) {
+    let (refresh, how) = match stack.options.refresh {
+        Refresh::Live => (Refresh::Skipped, "without"),
+        Refresh::Skipped => (Refresh::Live, "by"),
+    };
+    stack.options.refresh = refresh;
+    stack.tell(format!(
+        "Plans now run {how} contacting the infrastructure. Press p to plan."
+    ));
+}
+
+/// A 0.11 binary plans today's stack. Any later one becomes the target.
+fn use_binary(stack: &mut OpenStack, binary: &Binary) -> Result<(), Refusal> {
+    if binary.release < Release::V0_11 {
+        return Err(Refusal::because(format!(
+            "{binary} is too old: upgrade the stack to 0.11 first."
+        )));
+    }
+    let (target, role) = if binary.release == Release::V0_11 {
+        (stack.target(), "plans today's stack")
+    } else {
+        (binary.release, "is the target")
+    };
+    if stack.binary(binary.release) != Some(binary) || stack.target() != target {
+        let rivals = binary_paths(stack, binary.release);
+        let is_rival =
+            |path: &Path| std::path::absolute(path).is_ok_and(|path| rivals.contains(&path));
+        stack.options.terraform.retain(|path| !is_rival(path));
+        stack.options.terraform.insert(0, binary.path.clone());
+        stack.options.target = Some(target);
+        decided(stack);
+        stack.reload();
+    }
+    stack.tell(format!("{binary} {role}. Press p to plan."));
+    Ok(())
+}
+
+fn binary_paths(stack: &OpenStack, release: Release) -> Vec<PathBuf> {
+    let Some(binaries) = &stack.binaries else {
+        return Vec::new();
+    };
+    let all = binaries.all().into_iter();
+    all.filter(|binary| binary.release == release)
+        .map(|binary| binary.path)
+        .collect()
+}
+
+fn runbook_file(stack: &OpenStack, name: String) -> RunbookFile {
+    RunbookFile {
+        folder: stack.options.home().to_owned(),
+        name,
+    }
+}

@@ -1,0 +1,116 @@
+//! Frames, lists and dialogs.
+
+use ratatui::Frame;
+use ratatui::layout::{Constraint, Layout, Margin, Rect};
+use ratatui::style::Style;
+use ratatui::text::{Line, Span};
+use ratatui::widgets::{Block, BorderType, Scrollbar, ScrollbarOrientation, ScrollbarState};
+
+use super::fit;
+use super::rows::Extent;
+use super::theme::{BOLD, DIM, REVERSED};
+
+/// From this width on, panes stand side by side.
+pub const WIDE: u16 = 140;
+
+/// Draws a titled frame and returns the space inside it.
+pub fn framed(frame: &mut Frame, area: Rect, title: &str) -> Rect {
+    framed_in(frame, area, title, DIM)
+}
+
+pub fn framed_in(frame: &mut Frame, area: Rect, title: &str, border: Style) -> Rect {
+    frame.render_widget(
+        Block::bordered()
+            .border_type(BorderType::Rounded)
+            .border_style(border),
+        area,
+    );
+    if !title.is_empty() {
+        let title = format!(
+            " {} ",
+            fit::cut_end(title, usize::from(area.width).saturating_sub(6))
+        );
+        let reset = Style::reset().patch(BOLD);
+        frame.render_widget(
+            Span::styled(title, reset),
+            Rect { height: 1, ..area }.inner(Margin::new(1, 0)),
+        );
+    }
+    area.inner(Margin::new(2, 1))
+}
+
+/// A list above its details, or beside them where there is room.
+pub fn list_and_details(area: Rect, details_height: u16) -> [Rect; 2] {
+    if area.width >= WIDE {
+        Layout::horizontal([Constraint::Percentage(58), Constraint::Fill(1)]).areas(area)
+    } else {
+        Layout::vertical([
+            Constraint::Fill(1),
+            Constraint::Length(details_height.max(area.height / 3)),
+        ])
+        .areas(area)
+    }
+}
+
+/// Draws as many lines as fit. The first of them is the one at the top of `extent`.
+pub fn list<'a>(
+    frame: &mut Frame,
+    inside: Rect,
+    lines: impl IntoIterator<Item = Line<'a>>,
+    extent: Extent,
+) {
+    for (number, (row, line)) in inside.rows().zip(lines).enumerate() {
+        frame.render_widget(line, row);
+        if extent.cursor_line() == Some(number) {
+            let whole = Rect {
+                x: row.x - 1,
+                width: row.width + 2,
+                ..row
+            };
+            frame.render_widget(Span::raw("▸"), whole);
+            frame
+                .buffer_mut()
+                .set_style(whole, Style::reset().patch(REVERSED));
+        }
+    }
+    scrollbar(frame, inside, extent);
+}
+
+pub fn scrollbar(frame: &mut Frame, inside: Rect, extent: Extent) {
+    let Extent { top, length, .. } = extent;
+    let height = usize::from(inside.height);
+    if length > height {
+        let bar = Scrollbar::new(ScrollbarOrientation::VerticalRight)
+            .begin_symbol(None)
+            .end_symbol(None)
+            .track_symbol(None);
+        let mut state = ScrollbarState::new(length - height + 1)
+            .position(top)
+            .viewport_content_length(height);
+        frame.render_stateful_widget(
+            bar.thumb_symbol("┃").thumb_style(Style::reset()),
+            Rect {
+                width: inside.width + 2,
+                ..inside
+            },
+            &mut state,
+        );
+    }
+}
+
+/// A box of this height in the middle of `area`.
+pub fn dialog(area: Rect, height: u16) -> Rect {
+    area.centered(
+        Constraint::Length(dialog_width(area)),
+        Constraint::Length(height),
+    )
+}
+
+/// The width inside the frame of a [`dialog`].
+pub fn dialog_text_width(area: Rect) -> u16 {
+    dialog_width(area) - 4
+}
+
+fn dialog_width(area: Rect) -> u16 {
+    (area.width - 2).min(110)
+}
