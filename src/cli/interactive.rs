@@ -24,7 +24,7 @@ pub fn run(
         return Err(UsageError::NoTerminal.into());
     }
     console.rest();
-    let settings = tui::Settings {
+    let settings = tui::UiSettings {
         options,
         allow: flags.allow.clone(),
         is_read_only: flags.read_only,
