@@ -6,7 +6,7 @@ use crate::support::Stack;
 
 pub fn demo() -> Stack {
     let stack = Stack::new(&["aws"]);
-    tfuplift::demo::unpack(stack.dir()).unwrap();
+    tfuplift::internals::unpack_demo(stack.dir()).unwrap();
     stack
 }
 

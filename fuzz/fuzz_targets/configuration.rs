@@ -3,9 +3,7 @@
 
 use std::sync::LazyLock;
 
-use tfuplift::config::{LoadOptions, ModuleGraph};
-use tfuplift::propose::{Inputs, propose};
-use tfuplift::version::Release;
+use tfuplift::internals::{LoadOptions, ModuleGraph, Inputs, propose, Release};
 
 static FOLDER: LazyLock<tempfile::TempDir> = LazyLock::new(|| tempfile::tempdir().unwrap());
 

@@ -1,8 +1,7 @@
 //! Any text as 0.11's plan: reading and judging it must not panic.
 #![no_main]
 
-use tfuplift::plan::{AssessmentInput, PlanContext, FilesAuthor, Plan, assess};
-use tfuplift::state::State;
+use tfuplift::internals::{AssessmentInput, PlanContext, FilesAuthor, Plan, assess, State};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let (state, (schemas, secrets)) = (&State::empty(), &Default::default());

@@ -1,7 +1,7 @@
 //! Any bytes as a state: what is read must be written back holding the same.
 #![no_main]
 
-use tfuplift::state::State;
+use tfuplift::internals::State;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if let Ok(state) = State::parse(bytes) {

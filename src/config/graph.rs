@@ -103,17 +103,6 @@ impl ModuleGraph {
             .filter(|root| root.module == module)
     }
 
-    /// Every path of module calls from the root in `dir`, with the module that it leads to.
-    pub fn instances(&self, dir: &Path) -> Vec<(ModulePath, &Module)> {
-        let Some(root) = self.root(dir) else {
-            return Vec::new();
-        };
-        root.instances
-            .iter()
-            .map(|(path, id)| (path.clone(), &self[*id]))
-            .collect()
-    }
-
     /// The module that `parent` calls by `name`.
     pub fn child(&self, parent: &Module, name: &str) -> Option<&Module> {
         parent.children.get(name).map(|id| &self[*id])

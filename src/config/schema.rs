@@ -90,10 +90,6 @@ impl Schemas {
         Ok(())
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.providers.is_empty()
-    }
-
     /// The schema of a resource or data source, from the provider that its name implies, or else from
     /// any that has it (`google-beta` serves `google_*`).
     pub fn resource(&self, mode: Mode, type_name: &str) -> Option<&Block> {

@@ -20,7 +20,7 @@ mod step;
 mod store;
 mod threads;
 
-pub use analysis::{Access, Analysis, Deployment, Stack, analyse};
+pub use analysis::{Access, Analysis, Stack, analyse};
 pub use binaries::{Binaries, installer};
 pub use commit::{GUARD, Recovery, Rewrite, Undo, commit, recover, undo, undoable};
 pub use context::Context;
@@ -34,8 +34,8 @@ pub use journal::{
 pub use options::{Options, Refresh, locate};
 pub use rehearsal::{Rehearsal, rehearse, route};
 pub use results::{
-    Acceptance, Accepted, DataResource, DeploymentReport, Hop, Obstacle, ObstacleName, Outcome,
-    PairingHint, PlanFailure, RehearsalReport, Status, shell_words,
+    Acceptance, Accepted, DeploymentReport, Hop, Obstacle, Outcome, PairingHint, PlanFailure,
+    RehearsalReport, Status, shell_words,
 };
 pub use step::{PlanKind, Step};
 pub use store::Store;

@@ -37,10 +37,6 @@ impl Store {
         }
     }
 
-    pub fn root(&self) -> &Path {
-        &self.root
-    }
-
     pub fn path(&self, name: &str) -> PathBuf {
         self.root.join(FOLDER).join(name)
     }

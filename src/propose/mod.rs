@@ -29,7 +29,7 @@ pub use decisions::{Decisions, RenameFrom, RenameTo};
 pub use draft::Draft;
 pub use finding::{Finding, Resolution, Subject};
 pub use inputs::Inputs;
-pub use names::{NameError, Names, Rename, RenameKind, check_name, conventional_name};
+pub use names::{Names, Rename, RenameKind, check_name, conventional_name};
 pub use proposal::Proposal;
 pub use rule::{Example, Given, Rule};
 

@@ -149,7 +149,6 @@ fn object<'a>(entry: &'a StateEntry, instance: Instance<'a>, deposed: bool) -> O
             id: Some(id),
             attributes: instance.attributes,
             private: [instance.meta, None],
-            entry,
         },
     })
 }

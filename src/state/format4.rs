@@ -135,7 +135,6 @@ pub fn objects(entry: &StateEntry) -> Vec<Object<'_>> {
             id: None,
             attributes: instance.attributes.or(instance.attributes_flat),
             private: [instance.schema_version, instance.private],
-            entry,
         },
     }]
 }

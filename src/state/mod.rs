@@ -18,7 +18,7 @@ mod provider;
 #[cfg(test)]
 mod tests;
 
-pub use address::{Address, AddressError, Key, Mode, ModulePath, ModuleStep};
+pub use address::{Address, Key, Mode, ModulePath, ModuleStep};
 pub use compare::Fingerprint;
 pub use contents::Output;
 pub use error::{MAX_BYTES, StateError};

@@ -205,13 +205,13 @@ impl State {
     }
 
     /// Whether a module or provider alias has a name that keeps 0.12 from loading the whole state.
-    pub fn has_unspellable_paths(&self) -> bool {
-        let is_spellable = |entry: &StateEntry| {
+    pub fn has_invalid_names(&self) -> bool {
+        let has_valid_names = |entry: &StateEntry| {
             let provider = ProviderRef::parse(&entry.provider, &entry.address.type_name);
             let modules = entry.address.module.names().chain(provider.module.names());
             modules.chain(provider.alias.as_deref()).all(is_identifier)
         };
-        !self.entries.iter().all(is_spellable)
+        !self.entries.iter().all(has_valid_names)
             || !self
                 .listed_modules()
                 .flat_map(ModulePath::names)

@@ -7,7 +7,6 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::address::Address;
-use super::entry::{StateEntry, split_dependency};
 use super::json;
 
 pub struct Object<'a> {
@@ -24,7 +23,6 @@ pub(super) struct StoredObject<'a> {
     pub attributes: Option<&'a RawValue>,
     /// What only the provider reads: format 3's `meta`, format 4's `schema_version` and `private`.
     pub private: [Option<&'a RawValue>; 2],
-    pub entry: &'a StateEntry,
 }
 
 impl Object<'_> {
@@ -73,23 +71,6 @@ impl Object<'_> {
                 .split("\\u")
                 .skip(1)
                 .all(|code| code.starts_with("003") || code.starts_with("002"))
-    }
-
-    /// The resources that this object was known to depend on when it was stored.
-    pub fn dependencies(&self) -> Vec<Address> {
-        let lists = self.stored.entry.dependencies();
-        let mut addresses = Vec::new();
-        for text in lists.depends_on.unwrap_or_default() {
-            if let Some((address, _)) = split_dependency(&self.address.module, &text) {
-                addresses.push(address);
-            }
-        }
-        for text in lists.dependencies.unwrap_or_default() {
-            if let Ok(address) = text.parse() {
-                addresses.push(address);
-            }
-        }
-        addresses
     }
 
     /// What only the provider reads, without empty values. It can be compared only within one format.

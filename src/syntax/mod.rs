@@ -10,6 +10,6 @@ pub mod layout;
 mod source;
 
 pub use edit::{Edit, OverlapError, apply_edits};
-pub use fault::{Fault, MAX_NESTING};
+pub use fault::MAX_NESTING;
 pub use identifier::is_identifier;
 pub use source::{Location, SourceFile, Span, SyntaxError};

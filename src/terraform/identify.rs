@@ -100,7 +100,7 @@ fn ask(
     let answer = output.stdout_text().into_owned();
     match read_version(&answer) {
         Some(identity) => Ok((answer, identity)),
-        None => Err(not_terraform(match output.complaint().lines().next() {
+        None => Err(not_terraform(match output.error_text().lines().next() {
             Some(line) => format!("printed {:?}", line.chars().take(120).collect::<String>()),
             None => format!("printed nothing, with exit code {}", output.code),
         })),

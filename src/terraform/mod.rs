@@ -20,7 +20,7 @@ mod schemas;
 
 pub use binary::{Binary, BinarySource, best_for};
 pub use cancel::Cancel;
-pub use discover::{Discovery, discover};
+pub use discover::discover;
 pub use editor::edit;
 pub use environment::Environment;
 pub use git::committed_file;
@@ -30,6 +30,6 @@ pub use install::{
 };
 pub use invocation::Invocation;
 pub use layout::lay_out_providers;
-pub use providers::{LOCK_FILE, Provider, providers_at_hand, providers_in_use};
+pub use providers::{LOCK_FILE, Provider, installed_providers, providers_in_use};
 pub use runner::{Event, Outcome, Output, RunError, RunId, Runner};
-pub use schemas::{LoadedSchemas, SchemaFailure, cached_schemas, schemas};
+pub use schemas::{cached_schemas, schemas};

@@ -68,7 +68,7 @@ fn version_of_folder(path: &Path) -> Option<Version> {
 
 /// The providers in `plugin_dir` if there is one; otherwise those of the stack, of the user and of our
 /// cache. Each version is listed once, in order of name and version. Fails if `plugin_dir` is unreadable.
-pub fn providers_at_hand(
+pub fn installed_providers(
     environment: &Environment,
     stack: &Path,
     plugin_dir: Option<&Path>,

@@ -173,7 +173,7 @@ impl Runner {
         let message = if quiet {
             output.stderr.trim().to_owned()
         } else {
-            output.complaint()
+            output.error_text()
         };
         Err(RunError::Failed {
             command,
@@ -301,7 +301,7 @@ impl Output {
     }
 
     /// What a failed run said: its stderr, or else its stdout, where 0.11 puts some errors.
-    pub fn complaint(&self) -> String {
+    pub fn error_text(&self) -> String {
         match self.stderr.trim() {
             "" => self.stdout_text().trim().to_owned(),
             stderr => stderr.to_owned(),

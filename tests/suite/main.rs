@@ -3,6 +3,7 @@
 
 mod cases;
 mod commands;
+mod imports;
 mod later_syntax;
 mod providers;
 mod real_files;

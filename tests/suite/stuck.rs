@@ -216,7 +216,7 @@ fn a_missing_variable_and_prevent_destroy_are_explained() {
 #[test]
 fn a_volume_is_not_taken_for_another_on_a_likeness() {
     let stack = Stack::new(&["aws"]);
-    tfuplift::demo::unpack(stack.dir()).unwrap();
+    tfuplift::internals::unpack_demo(stack.dir()).unwrap();
     let state = stack.read("terraform.tfstate");
     stack
         .tfuplift("migrate", &["--yes", "--no-refresh"])

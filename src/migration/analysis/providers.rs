@@ -73,7 +73,7 @@ impl ProviderSet {
             // Each search also finds the providers that all stacks share, so a stack that has none of its own
             // is searched only if it is the first.
             if position == 0 || environment.data_dir(&stack.dir).exists() {
-                set.installed.extend(terraform::providers_at_hand(
+                set.installed.extend(terraform::installed_providers(
                     environment,
                     &stack.dir,
                     plugin_dir,

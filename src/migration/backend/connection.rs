@@ -176,7 +176,7 @@ impl Connection {
                 .run(binary, Invocation::init_from(&folder, &no_plugins)?.quiet())?;
             if configured_kind(&folder.join(".terraform"))?.as_ref() != Some(&self.settings.kind) {
                 let doing = format!("Reaching the {} backend with {binary}", self.settings.kind);
-                return Err(self.context.failure(doing, &output.complaint()));
+                return Err(self.context.failure(doing, &output.error_text()));
             }
             initialised().insert(folder.clone());
         }

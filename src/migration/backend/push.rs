@@ -171,7 +171,7 @@ impl Connection {
             !output.succeeded()
                 && REFUSALS
                     .iter()
-                    .any(|said| output.complaint().contains(said))
+                    .any(|said| output.error_text().contains(said))
         };
         let run = || self.context.runner.run(binary, push);
         let output = attempt.write(run, |ran| ran.as_ref().is_ok_and(is_refused))??;
@@ -187,7 +187,7 @@ impl Connection {
             Err(changed @ Error::StateChanged(_)) => Err(changed),
             _ => Err(self.context.failure(
                 format!("Pushing the state of {}", self.id(workspace)),
-                &output.complaint(),
+                &output.error_text(),
             )),
         }
     }
@@ -209,5 +209,5 @@ impl Connection {
 /// A binary reads neither a later binary's state nor a module name that it cannot spell. Any other failure
 /// is the backend's.
 fn is_unreadable_for(reader: Release, state: &State) -> bool {
-    state.release() > reader || state.has_unspellable_paths()
+    state.release() > reader || state.has_invalid_names()
 }

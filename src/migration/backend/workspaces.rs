@@ -82,7 +82,7 @@ impl Connection {
                 .filter(|name| !name.is_empty())
                 .collect());
         }
-        let said = output.complaint();
+        let said = output.error_text();
         if said.contains("named states not supported") || said.contains("workspaces not supported")
         {
             return Ok(vec![DEFAULT_WORKSPACE.to_owned()]);

@@ -1,7 +1,7 @@
 //! What a destroy and a create have in common, and how much that says.
 
+use super::model::{Agreement, Pair};
 use super::wanted::Wanted;
-use super::{Agreement, Pair};
 use crate::plan::values::{is_index, names};
 use crate::plan::{AttributeChange, Change, Shown, diff, holds};
 

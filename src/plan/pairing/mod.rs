@@ -1,7 +1,7 @@
 //! Finds the destroys and creates of a plan that are one object under two names. It never guesses.
 
 mod evidence;
-mod model;
+pub(super) mod model;
 mod pool;
 mod wanted;
 
@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::{Action, Change, Plan};
 use crate::state::Address;
-pub use model::{Agreement, Ambiguity, Pair, Pairing};
+pub use model::{Pair, Pairing};
 use pool::{Paired, Pool};
 
 /// Each round follows references one step further. What is left shows in the next plan.

@@ -3,8 +3,9 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
+use super::evidence;
+use super::model::{Ambiguity, Pair, Pairing};
 use super::wanted::{Wanted, settings};
-use super::{Ambiguity, Pair, Pairing, evidence};
 use crate::plan::Change;
 use crate::plan::values::Value;
 use crate::state::Address;

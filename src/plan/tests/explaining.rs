@@ -1,4 +1,5 @@
 use super::*;
+use crate::plan::explain::Lock;
 
 fn explained(name: &str) -> Failure {
     explain(&fixture(&format!("errors/{name}.txt")))

@@ -1,4 +1,5 @@
 use super::*;
+use crate::plan::pairing::model::{Agreement, Ambiguity};
 
 fn listed(pairs: &[Pair]) -> Vec<String> {
     pairs

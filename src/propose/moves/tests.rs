@@ -72,7 +72,7 @@ fn moves(
         target,
     };
     let plan = plan_moves(&input, state)?;
-    assert!(!state.moved(&plan.moves).unwrap().has_unspellable_paths());
+    assert!(!state.moved(&plan.moves).unwrap().has_invalid_names());
     Ok(plan
         .listed
         .iter()

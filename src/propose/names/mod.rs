@@ -8,7 +8,7 @@ mod rename;
 #[cfg(test)]
 mod tests;
 
-pub use check::{NameError, check_name};
+pub use check::check_name;
 pub use choose::Names;
 pub use convention::{conventional_name, replacement};
 pub use rename::{Rename, RenameKind};

@@ -1,3 +1,4 @@
+use super::check::NameError;
 use super::*;
 use crate::propose::testing::{Case, said};
 use crate::propose::{Proposal, Resolution};

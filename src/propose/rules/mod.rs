@@ -61,6 +61,8 @@ rules! {
     remote_module,
 }
 
+/// For the tests of the examples, and for `docs/rules.md`.
+#[cfg(test)]
 pub fn all() -> impl Iterator<Item = &'static Rule> {
     diagnostics::all().chain(RULES.iter().map(|(rule, _)| *rule))
 }

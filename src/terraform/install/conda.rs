@@ -70,7 +70,7 @@ impl<'a> Conda<'a> {
         if output.succeeded() {
             Ok(output)
         } else {
-            Err(InstallError::Micromamba(output.complaint()))
+            Err(InstallError::Micromamba(output.error_text()))
         }
     }
 

@@ -5,10 +5,10 @@ use std::fmt::Write;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use tfuplift::config::{LoadOptions, ModuleGraph, Schemas};
-use tfuplift::propose::providers::{self, Availability, ProviderOffer};
-use tfuplift::propose::{Decisions, Inputs, Proposal, Resolution};
-use tfuplift::version::Release;
+use tfuplift::internals::{
+    Availability, Decisions, Inputs, LoadOptions, ModuleGraph, Proposal, ProviderOffer, Release,
+    Resolution, Schemas, choose_providers,
+};
 
 use crate::support::{Stack, Tf};
 
@@ -55,7 +55,7 @@ fn propose(dir: &Path, target: Release) -> Proposal {
         version: version.parse().unwrap(),
         in_use: false,
     });
-    let providers = &providers::choose(
+    let providers = &choose_providers(
         &stack,
         &BTreeSet::new(),
         &offers,
@@ -63,7 +63,7 @@ fn propose(dir: &Path, target: Release) -> Proposal {
         target,
     );
     let (schemas, decisions) = (&*REAL_SCHEMAS, &Decisions::default());
-    tfuplift::propose::propose(
+    tfuplift::internals::propose(
         &stack,
         &Inputs {
             target,

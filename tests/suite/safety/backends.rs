@@ -257,7 +257,7 @@ fn a_kill_or_outage_at_any_call_is_recovered(backend: Backend) {
     let ids = Stack::ids_in(&colleague.pull(Tf::V0_11));
     for (fault, when) in faults {
         for call in 1.. {
-            let guard = stack.dir().join(tfuplift::migration::GUARD);
+            let guard = stack.dir().join(tfuplift::internals::GUARD);
             let counted = format!(
                 r#"if [ -e '{}' ]; then echo >>"$WORK/calls"; if [ $(wc -l <"$WORK/calls") {when} {call} ]; then touch "$WORK/hit"; {fault}; fi; fi"#,
                 guard.display()

@@ -6,10 +6,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process};
-use tfuplift::migration::{
-    self, Access, Binaries, Context, Error, GUARD, Options, Rehearsal, Step, Store,
+use tfuplift::internals::{
+    self, Access, Binaries, Context, Error, GUARD, Options, Rehearsal, Runner, Step, Store,
 };
-use tfuplift::terraform::Runner;
 
 use super::{DISKS, assert_plans_nothing, before_first_push, disks, migrate_with, wrapped};
 use crate::support::{Stack, Tf, environment, files_in};
@@ -31,15 +30,15 @@ pub fn rehearsed(stack: &Stack, renames: &[(&str, &str)]) -> Rehearsal {
             .map(|(old, new)| ((*old).into(), (*new).into())),
     );
     let binaries = Binaries::new(&options.terraform, &context()).unwrap();
-    let analysis = migration::analyse(&options, Access::Everything(&binaries), &context()).unwrap();
-    migration::rehearse(analysis.into(), &binaries, &context()).unwrap()
+    let analysis = internals::analyse(&options, Access::Everything(&binaries), &context()).unwrap();
+    internals::rehearse(analysis.into(), &binaries, &context()).unwrap()
 }
 
 pub fn commit(
     rehearsal: &Rehearsal,
     on_step: impl Fn(Step) + Send + Sync + 'static,
 ) -> Result<(), Error> {
-    migration::commit(rehearsal, &context().on_step(on_step)).map(drop)
+    internals::commit(rehearsal, &context().on_step(on_step)).map(drop)
 }
 
 /// Both versions accept the old files and the new, so only the guard keeps a plan in the gap from destroying.

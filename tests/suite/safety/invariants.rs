@@ -2,7 +2,7 @@
 
 use std::os::unix::fs::PermissionsExt;
 
-use tfuplift::migration::{Error, Step};
+use tfuplift::internals::{Error, Step};
 
 use super::faults::{commit, rehearsed};
 use super::{DISKS, assert_plans_nothing, disks, migrate_with, wrapped};

@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use tfuplift::terraform::Environment;
+use tfuplift::internals::Environment;
 
 /// This process's variables, without any that could lead a child to a real account, a proxy or the
 /// developer's own Terraform settings.

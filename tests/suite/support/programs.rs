@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use tfuplift::terraform::{
-    Binary, Environment, Installed, Installer, Provider, Runner, lay_out_providers,
+use tfuplift::internals::{
+    Binary, Environment, Installed, Installer, Provider, Release, Runner, lay_out_providers,
 };
-use tfuplift::version::Release;
 
 const USUAL_VERSIONS: [&str; 6] = [
     "aws@2.70.0",

@@ -1,6 +1,6 @@
 //! Pulls and pushes through real backends.
 
-use tfuplift::terraform::{Invocation, Runner};
+use tfuplift::internals::{Invocation, Runner};
 
 use crate::support::{self, Consul, Moto, Stack, Tf};
 

@@ -1,13 +1,13 @@
 //! The embedded cluster and its state agree.
 
-use tfuplift::demo;
+use tfuplift::internals::unpack_demo;
 
 use crate::support::{Stack, Tf, files_in};
 
 #[test]
 fn the_demo_unpacks_whole_and_plans_empty_under_0_11() {
     let stack = Stack::new(&["aws"]);
-    demo::unpack(stack.dir()).unwrap();
+    unpack_demo(stack.dir()).unwrap();
     let mut assets = files_in(concat!(env!("CARGO_MANIFEST_DIR"), "/assets/demo").as_ref());
     assets.retain(|path, _| !path.ends_with("README.md"));
     assert!(

@@ -3,8 +3,7 @@
 use std::fs;
 use std::os::unix::fs::symlink;
 
-use tfuplift::terraform::{BinarySource, Runner, discover, identify};
-use tfuplift::version::Release;
+use tfuplift::internals::{BinarySource, Release, Runner, discover, identify};
 
 use super::{Recorded, bare_machine};
 use crate::support::{Tf, script};

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use tempfile::TempDir;
-use tfuplift::terraform::{
+use tfuplift::internals::{
     Environment, InstallError, Installed, Installer, Request, Runner, Source, discover, identify,
 };
 

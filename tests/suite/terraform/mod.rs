@@ -11,7 +11,7 @@ mod running;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
-use tfuplift::terraform::{Environment, Event, Runner};
+use tfuplift::internals::{Environment, Event, Runner};
 
 /// A machine whose home and cache are in `home`, with nothing on its `PATH`.
 fn bare_machine(home: &Path) -> Environment {

@@ -3,9 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use tfuplift::state::Mode;
-use tfuplift::terraform::{
-    Environment, Invocation, Runner, cached_schemas, lay_out_providers, providers_at_hand,
+use tfuplift::internals::{
+    Environment, Invocation, Mode, Runner, cached_schemas, installed_providers, lay_out_providers,
     providers_in_use, schemas,
 };
 
@@ -14,7 +13,7 @@ use crate::support::{Stack, Tf, provider};
 
 /// Each as `name version`, with a star on those in use.
 fn listed(environment: &Environment, stack: &Stack, plugin_dir: Option<&Path>) -> Vec<String> {
-    let providers = providers_at_hand(environment, stack.dir(), plugin_dir).unwrap();
+    let providers = installed_providers(environment, stack.dir(), plugin_dir).unwrap();
     providers
         .iter()
         .map(|p| {
@@ -90,13 +89,13 @@ fn providers_are_found_where_terraform_keeps_them() {
     ];
     assert_eq!(listed(&machine, &stack, None), expected);
     assert!(
-        providers_at_hand(&machine, stack.dir(), None).unwrap()[4]
+        installed_providers(&machine, stack.dir(), None).unwrap()[4]
             .path
             .starts_with(stack.root().join("shared cache"))
     );
 
     let error =
-        providers_at_hand(&machine, stack.dir(), Some(&stack.dir().join("typo"))).unwrap_err();
+        installed_providers(&machine, stack.dir(), Some(&stack.dir().join("typo"))).unwrap_err();
     assert!(error.to_string().contains("typo"), "{error}");
 }
 
@@ -106,7 +105,7 @@ fn later_releases_plan_from_the_layout_under_any_source() {
     assert_eq!(old.planned(Tf::V0_13, &[]), BTreeMap::new());
 
     let sources = [("nothing".to_owned(), "Acme/null".to_owned())].into();
-    let renamed = [tfuplift::terraform::Provider {
+    let renamed = [tfuplift::internals::Provider {
         name: "nothing".into(),
         ..provider("null")
     }];

@@ -13,7 +13,7 @@ use pgp::crypto::hash::HashAlgorithm;
 use pgp::ser::Serialize;
 use pgp::types::{KeyDetails, Password};
 use sha2::{Digest, Sha256};
-use tfuplift::terraform::ReleaseSite;
+use tfuplift::internals::ReleaseSite;
 
 /// Every archive is published for these, so that the tests pass on any of them.
 const PLATFORMS: [(&str, &str); 3] = [("linux", "amd64"), ("linux", "arm64"), ("darwin", "amd64")];

@@ -3,10 +3,9 @@
 use std::fs::{self, File};
 use std::time::Duration;
 
-use tfuplift::terraform::{
-    Binary, BinarySource, Cancel, Event, Invocation, Outcome, RunError, Runner,
+use tfuplift::internals::{
+    Binary, BinarySource, Cancel, Event, Invocation, Outcome, Release, RunError, Runner, Version,
 };
-use tfuplift::version::{Release, Version};
 
 use super::Recorded;
 use crate::support::{Stack, Tf, environment, script};

@@ -8,7 +8,7 @@ use crate::support::{Stack, Tf};
 #[test]
 fn a_cluster_is_migrated_by_keyboard() {
     let stack = Stack::new(&["aws"]).sibling("demo");
-    tfuplift::demo::unpack(stack.dir()).unwrap();
+    tfuplift::internals::unpack_demo(stack.dir()).unwrap();
     let (ids, original) = (stack.object_ids(), stack.read("kubernetes.tf"));
     let mut ui = open(&stack, &["--no-refresh"]);
 

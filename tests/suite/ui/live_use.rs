@@ -241,7 +241,7 @@ fn a_runbook_never_overwrites_another_file_and_is_written_before_quitting() {
     assert!(
         stack
             .read("steps.md")
-            .starts_with(tfuplift::report::runbook::TITLE)
+            .starts_with(tfuplift::internals::RUNBOOK_TITLE)
     );
 }
 

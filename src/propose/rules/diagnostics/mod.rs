@@ -7,9 +7,8 @@ pub mod structure;
 pub mod syntax;
 pub mod values;
 
-use crate::propose::Rule;
-
-pub fn all() -> impl Iterator<Item = &'static Rule> {
+#[cfg(test)]
+pub fn all() -> impl Iterator<Item = &'static crate::propose::Rule> {
     [
         reading::TABLE,
         names::TABLE,

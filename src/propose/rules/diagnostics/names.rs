@@ -3,6 +3,7 @@
 use crate::propose::{Example, Given, Rule};
 use crate::version::Release;
 
+#[cfg(test)]
 pub(super) static TABLE: &[&Rule] = &[
     &INVALID_NAME,
     &RESERVED_NAME,

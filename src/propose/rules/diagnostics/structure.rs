@@ -4,6 +4,7 @@ use super::aws_schema::AWS_SCHEMA;
 use crate::propose::{Example, Given, Rule};
 use crate::version::Release;
 
+#[cfg(test)]
 pub(super) static TABLE: &[&Rule] = &[
     &VARIABLE_TYPE,
     &MAP_MERGE,
