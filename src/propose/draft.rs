@@ -36,6 +36,8 @@ pub struct Draft {
     pub files: BTreeMap<PathBuf, FileChange>,
     /// The trees of those new texts that have been parsed already.
     pub trees: HashMap<PathBuf, Arc<Body>>,
+    /// By real path, for the texts that the translation from 0.11 gave. Later edits do not update them.
+    pub source_maps: HashMap<PathBuf, Arc<super::source_map::SourceMap>>,
 }
 
 impl Draft {

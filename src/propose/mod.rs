@@ -8,10 +8,11 @@ mod modern;
 pub mod moves;
 mod names;
 pub mod providers;
-mod rewrite;
 pub mod rules;
+pub mod source_map;
 #[cfg(test)]
 mod testing;
+mod translate;
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
@@ -151,7 +152,7 @@ pub fn propose(stack: &ModuleGraph, inputs: &Inputs) -> Proposal {
     let mut draft = Draft::default();
     report_problems(stack, &mut draft);
     let mut names = Names::choose(stack, inputs, &mut draft);
-    rewrite::apply(stack, inputs, &names, &mut draft);
+    translate::apply(stack, inputs, &names, &mut draft);
     modern::adapt(stack, inputs, &mut names, &mut draft);
     draft.finish(stack, names)
 }
