@@ -350,19 +350,6 @@ impl TypedExpr {
         matches!(self.node(), Node::Traversal(_, steps) if steps.contains(&Step::Splat))
             || self.node.children().into_iter().any(Self::has_splat)
     }
-
-    /// Removes all spans, for an expression that is copied to another file.
-    pub fn forget_source(&mut self) {
-        self.source = None;
-        if let Node::Object(entries) = self.node_mut() {
-            for entry in entries.nodes_mut() {
-                entry.source = None;
-            }
-        }
-        for child in self.node_mut().children_mut() {
-            child.forget_source();
-        }
-    }
 }
 
 impl Node {

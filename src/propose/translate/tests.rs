@@ -1,9 +1,13 @@
 //! What needs no real binary to judge. `tests/suite/rewrite` has the rest.
 
+use std::collections::BTreeSet;
+
 use crate::config::VarFile;
+use crate::propose::providers::{self, Availability};
 use crate::propose::testing::{Case, said};
-use crate::propose::{Proposal, Resolution};
+use crate::propose::{Draft, Inputs, Names, Proposal, Resolution};
 use crate::state::State;
+use crate::syntax::Span;
 
 const CLOUD: &str = r#"{"resource_schemas": {"aws_instance": {"block": {
   "attributes": {
@@ -337,5 +341,90 @@ fn deep_input_is_rewritten_or_refused_without_overflowing_the_stack() {
             "{refusals:?}"
         );
         assert_eq!(refusals.is_empty(), is_rewritten);
+    }
+}
+
+#[test]
+fn an_added_type_stays_out_of_a_comment_of_several_lines() {
+    assert_becomes(
+        "variable \"a\" { /* one\ntwo */\n  default = [\"x\"]\n}\n",
+        "variable \"a\" { /* one\ntwo */\n  type    = list(string)\n  default = [\"x\"]\n}\n",
+    );
+}
+
+#[test]
+fn only_what_lowering_has_added_is_simplified() {
+    let file = |values: [&str; 6]| {
+        let [a, b, c, d, e, f] = values;
+        format!(
+            "locals {{\n  l = [\"x\"]\n  t = true\n  a = {a}\n  b = {b}\n  c = {c}\n  d = {d}\n  e = {e}\n  f = {f}\n}}\n"
+        )
+    };
+    let before = file([
+        r#"["${local.l}"]"#,
+        r#""${flatten(list(local.l))}""#,
+        r#""${(local.t == "0") || (local.t == "1")}""#,
+        r#""${"${local.t ? "1" : "0"}" == "1"}""#,
+        r#""${length(local.l) / 2}""#,
+        r#""${ceil(1.5 - length(local.l)) == 0.5 - length(local.l)}""#,
+    ]);
+    let after = file([
+        "local.l",
+        "flatten([local.l])",
+        "(! local.t) || local.t",
+        r#"(local.t ? "1" : "0") == "1""#,
+        "floor(length(local.l) / 2)",
+        r#"ceil(1.5 - length(local.l)) == parseint(split(".", 0.5 - length(local.l))[0], 10)"#,
+    ]);
+    assert_becomes(&before, &after);
+}
+
+#[test]
+fn the_source_map_leads_from_the_final_text_to_the_authors() {
+    let main = "variable n {}\r\nresource aws_instance a {\r\n\r\n  tags { half = \"${var.n / 2}\" }\r\n  wait=1\r\n}\r\n";
+    let heredoc = "locals {\ntext = <<-EOT\n      é\n    ${upper(var.n)}\n    EOT\n}\n";
+    let json = r#"{"locals": {"list": "${list(1)}", "kept": "x"}}"#;
+    let moved = "\n\noutput \"o\" { value = \"${local.kept}\" }\n";
+    let case = cloud(&[
+        ("main.tf", main),
+        ("heredoc.tf", heredoc),
+        ("more.tf.json", json),
+        ("override.tf", moved),
+    ]);
+    let graph = case.load();
+    let providers = providers::choose(
+        &graph,
+        &BTreeSet::new(),
+        &[],
+        Availability::Unknown,
+        case.target,
+    );
+    let inputs = Inputs {
+        target: case.target,
+        states: &[],
+        schemas: &case.schemas,
+        providers: &providers,
+        decisions: &case.decisions,
+    };
+    let mut draft = Draft::default();
+    super::apply(&graph, &inputs, &Names::default(), &mut draft);
+    for (file, new, source, written) in [
+        ("main.tf", "\"aws_instance\"", "main.tf", "aws_instance"),
+        ("main.tf", "var.n", "main.tf", "var.n"),
+        ("main.tf", "%", "main.tf", "var.n / 2"),
+        ("main.tf", "half", "main.tf", "half = \"${var.n / 2}\""),
+        ("main.tf", "wait", "main.tf", "wait=1"),
+        ("heredoc.tf", "upper", "heredoc.tf", "upper(var.n)"),
+        ("more.tf.json", "[1]", "more.tf.json", "\"${list(1)}\""),
+        ("more.tf.json", "kept", "more.tf.json", "kept"),
+        ("declared.tf", "local.kept", "override.tf", "local.kept"),
+    ] {
+        let path = case.root.join(file);
+        let start = draft.changed(&path).unwrap().find(new).unwrap();
+        let location = draft.source_maps[&path].locate(Span::new(start, start + new.len()));
+        assert_eq!(
+            (location.file.name(), location.span.of(&location.file.text)),
+            (source, written)
+        );
     }
 }

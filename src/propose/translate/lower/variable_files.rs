@@ -9,7 +9,7 @@ use super::scope::Scope;
 use super::{json, json_values, native, values};
 use crate::config::{Loading, Root, VariableFile};
 use crate::propose::translate::document::{JsonEdit, Statement};
-use crate::propose::translate::expr::{ObjectEntry, ObjectKey, TypedExpr};
+use crate::propose::translate::expr::{Node, ObjectEntry, ObjectKey, TypedExpr};
 use crate::propose::translate::findings::Findings;
 use crate::propose::translate::infer::variables::{ParsedFile, VariableKind, by_name, maps};
 use crate::propose::translate::sequence::Sequence;
@@ -32,7 +32,7 @@ pub fn lower_native(scope: Scope, layer: Layer) -> Sequence<Statement> {
                 keeps_quotes: items[0].key.quoted,
             };
             let mut value = values::argument(earlier, items, ExpectedType::Stored);
-            value.forget_source();
+            forget_source(&mut value);
             ObjectEntry {
                 key,
                 value,
@@ -164,4 +164,17 @@ fn merged_files<'a>(
         }
     }
     merged
+}
+
+/// Removes the spans of an expression that is copied from another file.
+fn forget_source(expr: &mut TypedExpr) {
+    expr.source = None;
+    if let Node::Object(entries) = expr.node_mut() {
+        for entry in entries.nodes_mut() {
+            entry.source = None;
+        }
+    }
+    for child in expr.node_mut().children_mut() {
+        forget_source(child);
+    }
 }
