@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::source_map::SourceMap;
 use super::{FileChange, FileCopy, Finding, KindChange};
 use crate::syntax::hcl2::Body;
 
@@ -16,6 +17,8 @@ pub struct Draft {
     pub files: BTreeMap<PathBuf, FileChange>,
     /// The trees of those new texts that have been parsed already.
     pub trees: HashMap<PathBuf, Arc<Body>>,
+    /// By real path, for the texts that the translation from 0.11 gave.
+    pub source_maps: HashMap<PathBuf, Arc<SourceMap>>,
 }
 
 impl Draft {

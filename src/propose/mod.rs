@@ -1,6 +1,6 @@
 //! Findings, names and rewritten files: a module graph goes in, a proposal comes out.
 //!
-//! `names` chooses new names, `rewrite` translates 0.11 to 0.12, and `driver` then runs the `rules` over all
+//! `names` chooses new names, `translate` takes 0.11 to 0.12, and `driver` then runs the `rules` over all
 //! text that is in 0.12's syntax. Nothing here touches the file system.
 
 mod acceptance;
@@ -16,12 +16,14 @@ pub mod moves;
 mod names;
 mod proposal;
 pub mod providers;
-mod rewrite;
+mod replacements;
 mod rule;
 pub mod rules;
 mod sensitivity;
+mod source_map;
 #[cfg(test)]
 mod testing;
+mod translate;
 mod vendoring;
 
 pub use change::{FileChange, FileCopy, KindChange};
@@ -45,7 +47,7 @@ pub fn propose(graph: &ModuleGraph, inputs: &Inputs) -> Proposal {
     let mut draft = Draft::default();
     report_problems(graph, &mut draft);
     let mut names = Names::choose(graph, inputs, &mut draft);
-    rewrite::apply(graph, inputs, &names, &mut draft);
+    translate::apply(graph, inputs, &names, &mut draft);
     driver::run(graph, inputs, &mut names, &mut draft);
     Proposal::new(graph, draft, names.renames)
 }

@@ -15,4 +15,4 @@ pub use names::{is_descriptive_name, is_secret_name, secret_attributes};
 pub(crate) use pattern::pattern;
 pub use placeholder::MASK;
 pub use redact::{printable, redact};
-pub use values::{generated_words, is_commonplace, is_public, looks_generated};
+pub use values::{generated_words, is_commonplace, is_environment, is_public, looks_generated};

@@ -39,7 +39,8 @@ static REGION: LazyLock<Regex> = LazyLock::new(|| {
     ))
 });
 
-pub(super) fn is_environment(word: &str) -> bool {
+/// Whether this is a usual name of an environment, such as `prod`.
+pub fn is_environment(word: &str) -> bool {
     ENVIRONMENTS.contains(&word)
 }
 

@@ -163,7 +163,7 @@ impl ProviderSet {
     fn find(&self, name: &str, pick: &Pick) -> Option<&Provider> {
         self.installed
             .iter()
-            .find(|provider| provider.name == name && Some(&provider.version) == pick.at_hand())
+            .find(|provider| provider.name == name && Some(&provider.version) == pick.installed())
     }
 
     /// 0.11 gets the providers that the stacks use today. Any later release gets the target's.

@@ -68,8 +68,7 @@ impl Document {
 
     /// The place in the author's file that `span` came from.
     pub fn locate(&self, span: Span) -> Location {
-        self.on_disk
-            .locate(self.revision.trace(span, &self.on_disk.text))
+        self.revision.locate(span, &self.on_disk)
     }
 
     /// What the edits make of the text. The document itself stays as it is.

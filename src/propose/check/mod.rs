@@ -5,7 +5,6 @@ mod context;
 mod document;
 mod entry;
 mod fix;
-mod origin;
 mod requirement;
 mod revision;
 mod violation;

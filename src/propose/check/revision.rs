@@ -3,15 +3,21 @@
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use super::origin::{Origin, Replacements, Translation};
+use crate::propose::replacements::Replacements;
+use crate::propose::source_map::SourceMap;
 use crate::syntax::hcl2::{self, Body};
-use crate::syntax::{Edit, OverlapError, SourceFile, Span, SyntaxError, apply_edits, hcl1, layout};
+use crate::syntax::{
+    Edit, Location, OverlapError, SourceFile, Span, SyntaxError, apply_edits, hcl1, layout,
+};
 
 pub struct Revision {
     pub source: Arc<SourceFile>,
     /// Parsed on first use.
     tree: OnceLock<Result<Arc<Body>, SyntaxError>>,
-    origin: Origin,
+    /// If the text was translated from 0.11, what the translation wrote and its map.
+    translation: Option<(Arc<SourceFile>, Arc<SourceMap>)>,
+    /// The edits and layouts since then, in order.
+    rounds: Vec<Arc<Replacements>>,
     /// The top-level blocks that the last edits touched, if the rest of the text is known to be valid.
     edited_blocks: Option<String>,
 }
@@ -22,16 +28,21 @@ impl Revision {
         Self {
             source,
             tree: OnceLock::new(),
-            origin: Origin::default(),
+            translation: None,
+            rounds: Vec::new(),
             edited_blocks: None,
         }
     }
 
     /// What the translation from 0.11 wrote, with the tree if it made one.
-    pub fn translated(path: &Path, text: &str, tree: Option<Arc<Body>>) -> Self {
+    pub fn translated(
+        path: &Path,
+        text: &str,
+        tree: Option<Arc<Body>>,
+        map: Arc<SourceMap>,
+    ) -> Self {
         let mut revision = Self::first(SourceFile::new(path, text));
-        let translation = Translation::new(Arc::clone(&revision.source));
-        revision.origin.translation = Some(Arc::new(translation));
+        revision.translation = Some((Arc::clone(&revision.source), map));
         if let Some(tree) = tree {
             revision.tree = OnceLock::from(Ok(tree));
         }
@@ -46,19 +57,18 @@ impl Revision {
             let unchanged_end = old.len() - blocks.end;
             text[blocks.start..text.len() - unchanged_end].to_owned()
         });
-        let mut origin = self.origin.clone();
-        origin.rounds.push(Arc::new(Replacements::of_edits(&edits)));
+        let mut rounds = self.rounds.clone();
+        rounds.push(Arc::new(Replacements::of_edits(&edits)));
         if keeps_layout && formatted(old) == *old {
             let laid_out = formatted(&text);
-            origin
-                .rounds
-                .push(Arc::new(Replacements::of_layout(&text, &laid_out)));
+            rounds.push(Arc::new(Replacements::of_layout(&text, &laid_out)));
             text = laid_out;
         }
         Ok(Self {
             source: SourceFile::new(&self.source.path, text),
             tree: OnceLock::new(),
-            origin,
+            translation: self.translation.clone(),
+            rounds,
             edited_blocks,
         })
     }
@@ -77,7 +87,7 @@ impl Revision {
     }
 
     pub fn is_translated(&self) -> bool {
-        self.origin.translation.is_some()
+        self.translation.is_some()
     }
 
     pub fn tree(&self) -> Result<&Arc<Body>, &SyntaxError> {
@@ -93,15 +103,21 @@ impl Revision {
         }
         // One edit in a huge file should not cost another parse of all of it.
         let is_valid = |blocks: &str| hcl2::parse(&SourceFile::new("", blocks)).is_ok();
-        if self.origin.rounds.is_empty() || self.edited_blocks.as_deref().is_some_and(is_valid) {
+        if self.rounds.is_empty() || self.edited_blocks.as_deref().is_some_and(is_valid) {
             return None;
         }
         self.tree().err()
     }
 
-    /// The span of `authored`, the file on disk, that a span of this text came from.
-    pub fn trace(&self, span: Span, authored: &str) -> Span {
-        self.origin.trace(span, authored)
+    /// The place that a span of this text came from. `on_disk` is the file as its author wrote it.
+    pub fn locate(&self, mut span: Span, on_disk: &Arc<SourceFile>) -> Location {
+        for round in self.rounds.iter().rev() {
+            span = round.trace(span);
+        }
+        match &self.translation {
+            Some((translated, map)) => map.locate(span, span.of(&translated.text)),
+            None => on_disk.locate(span),
+        }
     }
 }
 

@@ -35,7 +35,7 @@ enum Status {
 }
 
 impl<'a> WorkingFiles<'a> {
-    /// The files as the translation has left them. Takes the draft's trees.
+    /// The files as the translation has left them. Takes the draft's trees and source maps.
     pub fn new(graph: &ModuleGraph, draft: &mut Draft) -> Self {
         let mut files = Self::default();
         for file in graph.modules.iter().flat_map(|module| &module.files) {
@@ -43,8 +43,10 @@ impl<'a> WorkingFiles<'a> {
             files.insert(&file.real_path, revision, Status::Untouched);
         }
         for (path, change) in &draft.files {
-            if let Some(text) = &change.after {
-                let revision = Revision::translated(path, text, draft.trees.remove(path));
+            if let Some(text) = &change.after
+                && let Some(map) = draft.source_maps.remove(path)
+            {
+                let revision = Revision::translated(path, text, draft.trees.remove(path), map);
                 files.insert(path, revision, Status::Untouched);
             }
         }

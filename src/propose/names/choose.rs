@@ -30,11 +30,7 @@ impl<'a> Names<'a> {
             .map_or(symbol.name(), |position| &self.renames[position].new)
     }
 
-    pub(in crate::propose) fn choose(
-        graph: &'a ModuleGraph,
-        inputs: &Inputs,
-        draft: &mut Draft,
-    ) -> Self {
+    pub fn choose(graph: &'a ModuleGraph, inputs: &Inputs, draft: &mut Draft) -> Self {
         let mut paths: Vec<Vec<&ModulePath>> = vec![Vec::new(); graph.modules.len()];
         for (path, id) in graph.roots.iter().flat_map(|root| &root.instances) {
             paths[id.0].push(path);

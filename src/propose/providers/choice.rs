@@ -79,7 +79,7 @@ impl Chooser<'_> {
             .iter()
             .rfind(|offer| offer.in_use && self.pins.allows(&offer.version));
         match in_use.map(|offer| &offer.version) {
-            Some(version) if pinned.allows(version) => return Pick::AtHand(version.clone()),
+            Some(version) if pinned.allows(version) => return Pick::Installed(version.clone()),
             Some(too_old) => return self.nearest_above(too_old),
             None => {}
         }
@@ -89,7 +89,7 @@ impl Chooser<'_> {
         }
         let nearest = self.nearest_above(&self.floor);
         let must_make_do =
-            self.availability == Availability::OnlyThese && nearest.at_hand().is_some();
+            self.availability == Availability::OnlyThese && nearest.installed().is_some();
         match [both, pinned]
             .into_iter()
             .find(|range| lowest(range).is_some() && !must_make_do)
@@ -114,7 +114,7 @@ impl Chooser<'_> {
             .map(|offer| &offer.version)
             .filter(|version| range.allows(version));
         match usable.min_by_key(|version| (!self.pins.allows(version), *version)) {
-            Some(version) => Pick::AtHand(version.clone()),
+            Some(version) => Pick::Installed(version.clone()),
             None => Pick::Wanted(Wanted {
                 range,
                 best: Some(floor.clone()),
@@ -127,7 +127,7 @@ impl Chooser<'_> {
             .offers
             .iter()
             .rfind(|offer| range.allows(&offer.version))?;
-        Some(Pick::AtHand(offer.version.clone()))
+        Some(Pick::Installed(offer.version.clone()))
     }
 
     /// The release that `init` would take from `range`, where that is known without asking a registry.
@@ -196,7 +196,7 @@ mod tests {
         let pins = pins.split(';').map(|pin| pin.parse().unwrap()).collect();
         let choice = choose_one(name, Need { pins, source: None }, &offers, availability);
         [choice.today, choice.target].map(|pick| match pick {
-            Pick::AtHand(version) => version.to_string(),
+            Pick::Installed(version) => version.to_string(),
             Pick::Wanted(Wanted {
                 best: Some(best), ..
             }) => format!("get {best}"),

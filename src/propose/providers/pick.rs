@@ -27,7 +27,7 @@ pub enum Availability {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Pick {
     /// One of the offers.
-    AtHand(Version),
+    Installed(Version),
     /// No offer will do. Under [`Availability::CanInstall`], install it and choose again.
     Wanted(Wanted),
 }
@@ -41,9 +41,9 @@ pub struct Wanted {
 }
 
 impl Pick {
-    pub fn at_hand(&self) -> Option<&Version> {
+    pub fn installed(&self) -> Option<&Version> {
         match self {
-            Self::AtHand(version) => Some(version),
+            Self::Installed(version) => Some(version),
             Self::Wanted(_) => None,
         }
     }
@@ -51,7 +51,7 @@ impl Pick {
     /// The version at hand, or else the best one to get.
     pub fn version(&self) -> Option<&Version> {
         match self {
-            Self::AtHand(version) => Some(version),
+            Self::Installed(version) => Some(version),
             Self::Wanted(wanted) => wanted.best.as_ref(),
         }
     }

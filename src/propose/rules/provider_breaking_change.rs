@@ -109,7 +109,7 @@ fn weigh(
         .version()
         .filter(|version| *version >= release)?;
     let is_crossed = match &choice.today {
-        Pick::AtHand(today) => today < release,
+        Pick::Installed(today) => today < release,
         Pick::Wanted(today) => {
             !today.range.allows(target) && today.best.as_ref().is_none_or(|best| best < release)
         }

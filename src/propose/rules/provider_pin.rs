@@ -60,7 +60,7 @@ fn new_pin<'a>(inputs: &Inputs<'a>, provider: &str, old: &str) -> Option<(String
     let pick = &inputs.providers.by_name.get(provider)?.target;
     let version = pick.version()?;
     let pin: Constraint = old.parse().ok()?;
-    if pin.allows(version) || pick.at_hand().is_none() && too_old_for(provider, old).is_none() {
+    if pin.allows(version) || pick.installed().is_none() && too_old_for(provider, old).is_none() {
         return None;
     }
     let new = if old.contains(['<', '>', '!', ',']) {

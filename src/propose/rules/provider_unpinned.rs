@@ -61,7 +61,7 @@ fn check(context: &ModuleContext) -> Vec<Violation> {
     let mut kops_pins = Vec::new();
     for (name, location) in first_uses {
         let choice = context.inputs.providers.by_name.get(name);
-        let Some(version) = choice.and_then(|choice| choice.target.at_hand()) else {
+        let Some(version) = choice.and_then(|choice| choice.target.installed()) else {
             continue;
         };
         let Some(later) = later_minor_allowed(&modules, name, version) else {

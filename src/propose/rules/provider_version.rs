@@ -43,7 +43,7 @@ fn check(context: &GraphContext) -> Vec<Violation> {
         let first = catalogue::known(name).map(|known| &known.first);
         let too_old = choice
             .today
-            .at_hand()
+            .installed()
             .zip(first)
             .filter(|(today, first)| today < first);
         let message = match (too_old, &choice.target) {
@@ -53,7 +53,7 @@ fn check(context: &GraphContext) -> Vec<Violation> {
             (None, Pick::Wanted(_)) => {
                 format!("provider {name} is missing: no version that works with 0.12 is installed")
             }
-            (None, Pick::AtHand(_)) => continue,
+            (None, Pick::Installed(_)) => continue,
         };
         let remedy = match (choice.target.version(), first) {
             (Some(version), _) => format!("Use {name} {version}."),

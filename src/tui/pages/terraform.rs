@@ -232,7 +232,7 @@ fn providers_and_route(analysis: &Analysis, cleaner: &Cleaner) -> Text {
 }
 
 fn provider_versions(analysis: &Analysis, name: &str, choice: &ProviderChoice) -> Span<'static> {
-    let Pick::AtHand(target) = &choice.target else {
+    let Pick::Installed(target) = &choice.target else {
         let version = choice
             .target
             .version()
@@ -246,7 +246,7 @@ fn provider_versions(analysis: &Analysis, name: &str, choice: &ProviderChoice) -
         );
     };
     if analysis.files_release() == Release::V0_11
-        && let Some(today) = choice.today.at_hand()
+        && let Some(today) = choice.today.installed()
     {
         if catalogue::known(name).is_some_and(|known| *today < known.first) {
             return Span::styled(format!("{today} is too old for 0.12 → {target}"), CAUTION);

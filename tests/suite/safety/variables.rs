@@ -289,3 +289,32 @@ fn a_module_that_nothing_calls_keeps_its_meaning_as_a_stack() {
         .plan(Tf::V0_12, &[&state, values])
         .exits(0);
 }
+
+#[test]
+fn the_files_of_two_environments_are_not_taken_for_layers_of_one_map() {
+    let stack = Stack::new(&["random"]);
+    stack
+        .write("main.tf", "variable \"tags\" {\n  default = {}\n}\n")
+        .write("dev.tfvars", "tags = { a = \"1\" }\n")
+        .write("prod.tfvars", "tags = { b = \"1\" }\n");
+    stack
+        .tfuplift("migrate", &["--yes", "--var-file", "prod.tfvars"])
+        .exits(0);
+}
+
+#[test]
+fn a_heredoc_that_is_merged_into_a_file_with_windows_line_ends_keeps_its_value() {
+    let stack = Stack::new(&["random"]);
+    let keeper = "resource \"random_id\" \"a\" {\n  byte_length = 4\n  keepers = \"${var.m}\"\n}\n";
+    stack
+        .write(
+            "main.tf",
+            "variable \"m\" {\n  type = \"map\"\n}\n".to_owned() + keeper,
+        )
+        .write("terraform.tfvars", "m = {\n  a = <<EOF\none\ntwo\nEOF\n}\n")
+        .write("z.auto.tfvars", "m = {\r\n  b = \"2\"\r\n}\r\n")
+        .init(Tf::V0_11)
+        .apply(Tf::V0_11);
+    stack.tfuplift("migrate", &["--yes"]).exits(0);
+    super::assert_plans_nothing(&stack, Tf::V0_12);
+}
