@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 
 use crate::state::Mode;
 
-/// The schemas at hand. The default has none. Clones share their parsed types.
+/// The schemas that are known. The default has none. Clones share their parsed types.
 #[derive(Clone, Debug, Default)]
 pub struct Schemas {
     providers: BTreeMap<String, Arc<Provider>>,
@@ -144,7 +144,7 @@ struct LazyBlock {
 }
 
 impl LazyBlock {
-    /// A block in a form that we cannot read counts as not at hand.
+    /// A block in a form that we cannot read counts as missing.
     fn block(&self) -> Option<&Block> {
         let json = self.block.as_deref().map_or("{}", RawValue::get);
         self.parsed

@@ -35,7 +35,7 @@ pub enum ChangeCause {
     AlreadyPlanned,
     Regenerated,
     Migration,
-    /// The files changed outside tfuplift, and the old ones are not at hand.
+    /// The files changed outside tfuplift, and the old ones are missing.
     Unknown,
     RehearsalFolder,
 }

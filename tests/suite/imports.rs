@@ -6,7 +6,7 @@ use std::path::Path;
 use petgraph::algo::tarjan_scc;
 use petgraph::graphmap::DiGraphMap;
 use syn::visit::{self, Visit};
-use syn::{ItemMod, ItemUse, UseTree, Visibility};
+use syn::{ItemMod, ItemStatic, ItemUse, UseTree, Visibility};
 
 /// The names that lead from the crate's root to a module, or that a path in the code has.
 type Names = Vec<String>;
@@ -18,6 +18,9 @@ struct Imports {
     by_name: BTreeMap<String, Names>,
     /// The paths in its code and its private `use`s. A `pub use` alone only passes a name on.
     mentioned: BTreeSet<Names>,
+    /// The modules whose every name it brings in.
+    globs: Vec<Names>,
+    statics: BTreeSet<String>,
 }
 
 struct Crate(BTreeMap<Names, Imports>);
@@ -35,7 +38,7 @@ impl Imports {
                 }
                 return;
             }
-            UseTree::Glob(_) => return,
+            UseTree::Glob(_) => return self.globs.push(path),
             UseTree::Name(name) => (&name.ident, &name.ident),
             UseTree::Rename(rename) => (&rename.ident, &rename.rename),
         };
@@ -63,6 +66,11 @@ impl Visit<'_> for Imports {
 
     /// Inline modules hold tests and re-exports.
     fn visit_item_mod(&mut self, _: &ItemMod) {}
+
+    fn visit_item_static(&mut self, item: &ItemStatic) {
+        self.statics.insert(item.ident.to_string());
+        visit::visit_item_static(self, item);
+    }
 
     fn visit_visibility(&mut self, _: &Visibility) {}
 
@@ -118,10 +126,28 @@ impl Crate {
                     (found, false) => module = found,
                     item => return Some(item),
                 },
+                // Only the diagnostics are passed on by a glob, and they are statics.
+                (_, None) if let Some(owner) = self.owner_by_glob(&module, name) => {
+                    return Some((owner, true));
+                }
                 (_, None) => return (position > 0).then_some((module, true)),
             }
         }
         Some((module, false))
+    }
+
+    fn owner_by_glob(&self, module: &[String], name: &str) -> Option<Names> {
+        // No glob's own path goes through a glob, which ends the recursion.
+        if name.chars().any(char::is_lowercase) {
+            return None;
+        }
+        let mut owners = self.0[module]
+            .globs
+            .iter()
+            .filter_map(|path| self.resolve(module, path));
+        owners
+            .find(|(owner, _)| self.0[owner].statics.contains(name))
+            .map(|(owner, _)| owner)
     }
 
     /// The groups that import each other, where only the first `depth` names of each module count.

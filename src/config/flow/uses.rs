@@ -13,7 +13,7 @@ type Uses<'a> = Vec<(&'a Value, Evidence)>;
 #[derive(Clone, Copy)]
 enum Keys<'a> {
     Author,
-    /// A provider, with its schema if that is at hand.
+    /// A provider, with its schema if that is known.
     Provider(Option<&'a Block>),
 }
 

@@ -141,7 +141,8 @@ impl Search<'_> {
             own_backup.push(".backup");
             let shares_objects = !ids(&state).is_disjoint(&ids(known.state()));
             if path == own_backup {
-                true
+                // Beside an empty state, it is all that is left of the real one.
+                !known.state().holds_nothing()
             } else if known.state().lineage() == state.lineage() {
                 // A copy that has been applied since is a state of its own.
                 state.serial() <= known.state().serial() && (shares_objects || is_backup(path))

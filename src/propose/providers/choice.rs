@@ -185,7 +185,7 @@ fn next_patch(version: &Version) -> Version {
 mod tests {
     use super::*;
 
-    /// Offers are written `1.0.0`, or `*1.0.0` when in use. A pick that is not at hand starts with `get`.
+    /// Offers are written `1.0.0`, or `*1.0.0` when in use. A pick that is not installed starts with `get`.
     fn chosen(name: &str, pins: &str, offers: &str, availability: Availability) -> [String; 2] {
         let offer = |text: &str| ProviderOffer {
             name: name.to_owned(),

@@ -18,7 +18,7 @@ pub enum Availability {
     OnlyThese,
     /// Any published release.
     CanInstall,
-    /// Nothing will be run, so a provider that is not at hand is only reported.
+    /// Nothing will be run, so a provider that is not installed is only reported.
     #[default]
     Unknown,
 }
@@ -48,7 +48,7 @@ impl Pick {
         }
     }
 
-    /// The version at hand, or else the best one to get.
+    /// The installed version, or else the best one to get.
     pub fn version(&self) -> Option<&Version> {
         match self {
             Self::Installed(version) => Some(version),

@@ -51,12 +51,9 @@ fn check(context: &ModuleContext) -> Vec<Violation> {
                 };
                 let fix = Fix::edit(&document, Edit::replace(source.span, quoted(&path)));
                 let message = "0.12 takes only a source that starts with ./ or ../ for a folder";
-                violations.push(Violation::automatic(
-                    &RULE,
-                    document.locate(source.span),
-                    message,
-                    fix,
-                ));
+                let violation =
+                    Violation::automatic(&RULE, document.locate(source.span), message, fix);
+                violations.push(violation.remedy(format!("Written as {path}.")));
             }
         }
     }

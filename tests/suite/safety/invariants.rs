@@ -336,7 +336,7 @@ fn an_earlier_rewrite_is_still_ours_to_answer_for() {
     stack
         .init(Tf::V0_11)
         .apply(Tf::V0_11)
-        .tfuplift("rewrite", &[])
+        .tfuplift("rewrite", &["--allow", "absolute-path"])
         .exits(0);
     stack
         .tfuplift("migrate", &["--yes"])

@@ -1,6 +1,4 @@
 use super::*;
-use crate::propose::providers::ProviderChoices;
-use crate::propose::{Draft, Inputs, Names, driver};
 
 #[test]
 fn what_0_12upgrade_leaves_is_repaired() {
@@ -276,22 +274,16 @@ fn modules_that_share_a_file_each_add_to_it() {
 }
 
 #[test]
-fn a_bare_folder_that_the_translation_leaves_is_repaired() {
-    let main = "module m { source = \"parts/m\" }\n";
-    let case = Case::new("0.12", &[("main.tf", main), ("parts/m/main.tf", MODERN.1)]);
-    let (graph, path) = (case.load(), case.root.join("main.tf"));
-    let mut draft = Draft::default();
-    draft.write(&path, Some(main), main.replace(" m ", " \"m\" "));
-    let inputs = Inputs {
-        target: case.target,
-        states: &[],
-        schemas: &case.schemas,
-        providers: &ProviderChoices::default(),
-        decisions: &case.decisions,
-    };
-    driver::run(&graph, &inputs, &mut Names::default(), &mut draft);
+fn a_bare_folder_is_repaired_after_the_translation_too() {
+    let main = "module m {\n  source  = \".parts/m\"\n  size    = \"${1 + 1}\"\n}\n";
+    let case = Case::new("0.12", &[("main.tf", main), (".parts/m/main.tf", MODERN.1)]);
+    let proposal = case.propose();
+    let file = proposal
+        .files
+        .iter()
+        .find(|file| file.path == case.root.join("main.tf"));
     assert_eq!(
-        draft.changed(&path),
-        Some("module \"m\" { source = \"./parts/m\" }\n")
+        file.unwrap().after.as_deref(),
+        Some("module \"m\" {\n  source = \"./.parts/m\"\n  size   = 1 + 1\n}\n")
     );
 }

@@ -14,7 +14,7 @@ const SAMPLES: usize = 8;
 /// Blocks are not followed below a flat attribute name of this length.
 const LONGEST_PREFIX: usize = 500;
 
-/// What the states show of types that have no schema at hand, and of other stacks' outputs.
+/// What the states show of types that have no known schema, and of other stacks' outputs.
 #[derive(Default)]
 pub struct Evidence {
     types: HashMap<String, (usize, Block)>,
