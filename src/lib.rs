@@ -35,7 +35,7 @@ pub mod internals {
     pub use crate::state::{Mode, State};
     pub use crate::terraform::{
         Binary, BinarySource, Cancel, Environment, Event, InstallError, Installed, Installer,
-        Invocation, Outcome, Provider, ReleaseSite, Request, RunError, Runner, Source,
+        Invocation, Provider, ReleaseSite, Request, RunError, RunOutcome, Runner, Source,
         cached_schemas, discover, identify, installed_providers, lay_out_providers,
         providers_in_use, schemas,
     };

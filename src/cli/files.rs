@@ -86,9 +86,16 @@ pub fn rewrite(options: &Options, accepted: &Accepted, console: &Console) -> Res
     })?;
     console.document(|cleaner| {
         let obstacles = rewrite.obstacles.iter().chain(&rewrite.affected);
-let obstacles: Vec<_> = obstacles.map(|obstacle| json::obstacle(obstacle, cleaner)).collect();
+        let obstacles: Vec<_> = obstacles
+            .map(|obstacle| json::obstacle(obstacle, cleaner))
+            .collect();
+        let needs_moves: Vec<String> = rewrite
+            .needed_moves
+            .iter()
+            .map(ToString::to_string)
+            .collect();
         let more =
-            json!({"is_written": is_written, "needs_moves": rewrite.needed_moves, "obstacles": obstacles});
+            json!({"is_written": is_written, "needs_moves": needs_moves, "obstacles": obstacles});
         json::with_fields(json::scan(&analysis, cleaner), more)
     })?;
     Ok(if is_written && rewrite.affected.is_empty() {
@@ -106,7 +113,7 @@ fn outcome(analysis: &Analysis, rewrite: &Rewrite, cleaner: &Cleaner) -> String 
         let changes: String = rewrite
             .needed_moves
             .iter()
-            .map(|change| format!("  {}\n", cleaner.name(change)))
+            .map(|change| format!("  {}\n", cleaner.name(&change.to_string())))
             .collect();
         return format!(
             "Nothing was written. These changes need the state moved with them, or the next apply destroys what they \

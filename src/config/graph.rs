@@ -1,11 +1,12 @@
 //! Root modules and the modules that they call.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsStr;
 use std::ops::Index;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use super::data_files::{self, DataFile};
+use super::data_files::DataFile;
 use super::outline::ModuleCall;
 use super::{ConfigFile, Dialect, ModuleSource, Outline, Package, TemplateFiles, VariableFile};
 use crate::state::ModulePath;
@@ -82,7 +83,8 @@ pub struct Module {
     pub entries: BTreeSet<String>,
     /// The download that it is part of.
     pub package: Option<Arc<Package>>,
-    pub(super) data_files: OnceLock<Vec<DataFile>>,
+    /// The text files that it names, such as templates.
+    pub data_files: Vec<DataFile>,
 }
 
 impl ModuleGraph {
@@ -108,21 +110,30 @@ impl ModuleGraph {
         parent.children.get(name).map(|id| &self[*id])
     }
 
-    /// The text files that a module names. They are read once, on first use.
-    pub fn data_files<'a>(&self, module: &'a Module) -> &'a [DataFile] {
-        let references = &module.outline.file_references;
-        if references.is_empty() {
-            return &[];
+    /// Reads the files of each download. They can be many, and only a vendored copy needs them.
+    pub fn read_packages(&self) {
+        for module in &self.modules {
+            if let Some(package) = &module.package {
+                package.read_files();
+            }
         }
-        module.data_files.get_or_init(|| {
-            let callers: Vec<&Path> = self
-                .roots
-                .iter()
-                .filter(|root| root.instances.iter().any(|(_, id)| *id == module.id))
-                .map(|root| root.dir.as_path())
-                .collect();
-            data_files::read(references, &module.dir, &callers)
-        })
+    }
+
+    /// The real paths of a module's files, and of its variable files if it is a root.
+    pub fn real_paths<'a>(&'a self, module: &'a Module) -> Vec<&'a OsStr> {
+        let mut paths: Vec<_> = module
+            .files
+            .iter()
+            .map(|file| file.real_path.as_os_str())
+            .collect();
+        if let Some(root) = self.root_of(module.id) {
+            paths.extend(
+                root.variable_files
+                    .iter()
+                    .map(|file| file.real_path.as_os_str()),
+            );
+        }
+        paths
     }
 }
 

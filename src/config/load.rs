@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
@@ -12,7 +12,7 @@ use super::manifest::Manifest;
 use super::outline::ModuleCall;
 use super::{
     ConfigFile, Dialect, LoadError, LoadOptions, Module, ModuleGraph, ModuleId, ModuleOrigin,
-    ModuleSource, Package, Root, Usage, VENDOR_FOLDER, files, variables,
+    ModuleSource, Package, Root, Usage, VENDOR_FOLDER, data_files, files, variables,
 };
 use crate::state::ModulePath;
 use crate::syntax::{Location, SyntaxError};
@@ -84,6 +84,7 @@ impl ModuleGraph {
             read_beside_root(root, &names, &graph.modules, options, &mut graph.problems);
         }
         find_packages(&mut graph);
+        read_data_files(&mut graph);
         graph.problems.sort_by(|a, b| a.location.cmp(&b.location));
         graph.problems.dedup();
         Ok(graph)
@@ -122,6 +123,20 @@ fn read_beside_root(
             root.templates.read(body, &module.dir, &root.dir);
         }
     }
+}
+
+fn read_data_files(graph: &mut ModuleGraph) {
+    let roots = &graph.roots;
+    graph.modules.par_iter_mut().for_each(|module| {
+        let references = &module.outline.file_references;
+        if !references.is_empty() {
+            let callers = roots
+                .iter()
+                .filter(|root| root.instances.iter().any(|(_, id)| *id == module.id));
+            let callers: Vec<&Path> = callers.map(|root| root.dir.as_path()).collect();
+            module.data_files = data_files::read(references, &module.dir, &callers);
+        }
+    });
 }
 
 /// Gives each downloaded module its package. The modules of one download share it.
@@ -247,7 +262,7 @@ impl Loader {
                 sources: sources.into_iter().map(classified).collect(),
                 entries: files::entries_of(&visit.dir),
                 package: None,
-                data_files: OnceLock::new(),
+                data_files: Vec::new(),
             });
             self.graph.problems.extend(problems);
         }

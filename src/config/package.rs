@@ -46,12 +46,18 @@ impl Package {
         })
     }
 
-    /// Its files, or why they cannot be read. They are read on first use, since only a copy needs them.
-    pub fn files(&self) -> Result<&[PackageFile], &str> {
+    pub(super) fn read_files(&self) {
         self.files
-            .get_or_init(|| read(&self.dir).map_err(|error| error.to_string()))
-            .as_deref()
-            .map_err(String::as_str)
+            .get_or_init(|| read(&self.dir).map_err(|error| error.to_string()));
+    }
+
+    /// Its files, or why they are not known. `ModuleGraph::read_packages` reads them.
+    pub fn files(&self) -> Result<&[PackageFile], &str> {
+        match self.files.get() {
+            Some(Ok(files)) => Ok(files),
+            Some(Err(why)) => Err(why),
+            None => Err("it has not been read"),
+        }
     }
 }
 

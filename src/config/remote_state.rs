@@ -203,11 +203,11 @@ fn read_modern(file: &ConfigFile, body: &hcl2::Body, reads: &mut Reads) {
     }
 }
 
-fn step_name(step: &hcl2::Step) -> Option<&str> {
+fn step_name(step: &hcl2::TraversalStep) -> Option<&str> {
     match step {
-        hcl2::Step::Attribute(name) => Some(&name.text),
-        hcl2::Step::Index(key) => key.as_text(),
-        hcl2::Step::Splat => None,
+        hcl2::TraversalStep::Attribute(name) => Some(&name.text),
+        hcl2::TraversalStep::Index(key) => key.as_text(),
+        hcl2::TraversalStep::Splat => None,
     }
 }
 

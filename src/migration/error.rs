@@ -188,7 +188,7 @@ impl Error {
     pub fn kind(&self) -> ErrorKind {
         match self {
             Self::Interrupted => ErrorKind::Interrupted,
-            Self::Usage(_) | Self::Pairing(_) => ErrorKind::Usage,
+            Self::Usage(_) | Self::Pairing(_) | Self::Load(_) => ErrorKind::Usage,
             Self::NeedsBinary(_) | Self::PushesUnlocked(_) | Self::TargetTooOld(_) => {
                 ErrorKind::Binary
             }

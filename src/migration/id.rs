@@ -21,8 +21,13 @@ impl DeploymentId {
         }
     }
 
+    /// The name for `--allow` of an address in this deployment alone: `random_id.a@east/prod`.
+    pub fn qualify(&self, address: &impl fmt::Display) -> String {
+        format!("{address}@{}/{}", self.stack_name(), self.workspace)
+    }
+
     /// The last name of the stack's folder.
-    pub fn stack_name(&self) -> String {
+    fn stack_name(&self) -> String {
         let name = self.stack.file_name().unwrap_or(self.stack.as_os_str());
         name.to_string_lossy().into_owned()
     }

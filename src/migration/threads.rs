@@ -14,6 +14,10 @@ pub fn side_by_side<T: Sync, R: Send>(
     items: &[T],
     work: impl Fn(&T) -> R + Sync,
 ) -> io::Result<Vec<R>> {
+    // A pool of one thread would also confine the computing within `work` to it.
+    if let [only] = items {
+        return Ok(vec![work(only)]);
+    }
     let pool = ThreadPoolBuilder::new()
         .num_threads(items.len().clamp(1, WORKERS))
         .build()

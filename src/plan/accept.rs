@@ -43,6 +43,10 @@ impl AllowPatterns {
         &self.given
     }
 
+    pub fn has_exactly(&self, name: &str) -> bool {
+        self.exact.contains(name)
+    }
+
     /// A glob never accepts a loss of data.
     pub fn accept(&self, row: &Row) -> bool {
         let matches =

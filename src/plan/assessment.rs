@@ -19,7 +19,7 @@ impl Assessment {
         let verdict = rows.first().map_or(Verdict::Safe, |row| row.risk);
         Self {
             verdict,
-            headline: wording::headline(&rows),
+            headline: wording::headline(rows.iter()),
             rows,
         }
     }

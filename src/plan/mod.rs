@@ -35,7 +35,7 @@ pub use pairing::{Pair, Pairing, pair};
 pub use sensitive::learn_secrets;
 pub use shown::{AttributeChange, Shown};
 pub use verdict::{ChangeCause, Row, RowSubject, Verdict};
-pub use wording::counted;
+pub use wording::{counted, headline};
 
 #[cfg(test)]
 mod tests;

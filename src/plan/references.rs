@@ -199,10 +199,9 @@ impl References<'_> {
                         .module_calls
                         .get(&call.name)?
                         .expressions;
-                    arguments
-                        .get(name.split('[').next()?)
-                        .into_iter()
-                        .for_each(|e| self.trace(&caller, e, sources));
+                    if let Some(argument) = arguments.get(name.split('[').next()?) {
+                        self.trace(&caller, argument, sources);
+                    }
                 }
             }
             ["module", name, output, ..] => {

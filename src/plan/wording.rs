@@ -8,16 +8,13 @@ use crate::state::Address;
 /// How many forcing attributes a sentence names.
 const NAMED: usize = 3;
 
-/// Describes the rows of the highest risk, which come first.
-pub fn headline(rows: &[Row]) -> String {
-    let Some(first) = rows.first() else {
+/// Describes the rows of the highest risk.
+pub fn headline<'a>(rows: impl Iterator<Item = &'a Row> + Clone) -> String {
+    let Some(risk) = rows.clone().map(|row| row.risk).max() else {
         return "No changes".to_owned();
     };
-    let worst: Vec<&Row> = rows
-        .iter()
-        .take_while(|row| row.risk == first.risk)
-        .collect();
-    if first.risk == Verdict::Safe {
+    let worst: Vec<&Row> = rows.filter(|row| row.risk == risk).collect();
+    if risk == Verdict::Safe {
         let changes = worst
             .iter()
             .filter(|row| !matches!(row.action, Action::Move | Action::Read))
@@ -176,7 +173,7 @@ pub fn why(row: &Row, change: &Change, vanished: Option<&Address>, today: Today)
         ChangeCause::AlreadyPlanned => "This was already planned before the migration.",
         ChangeCause::Regenerated => "This comes from the configuration that kOps generated.",
         ChangeCause::Unknown => {
-            "The files that the state was applied with are not at hand, so its cause is unknown."
+            "The files that the state was applied with are missing, so its cause is unknown."
         }
         ChangeCause::Migration if today == Today::ChangesIt => {
             "Today's plan changes it too, but not in the same way, so the migration may add to that."

@@ -9,6 +9,11 @@ impl Decisions {
             || self.vendor && finding.subject == Some(Subject::ModuleToVendor)
     }
 
+    /// Whether a proposal may copy downloads, whose files must then have been read.
+    pub fn may_vendor(&self) -> bool {
+        self.vendor || !self.accepted_fixes.is_empty()
+    }
+
     /// Accepts the finding's fix, or takes that back.
     pub fn toggle(&mut self, finding: &Finding) {
         if !self.accepts(finding) {

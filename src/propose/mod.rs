@@ -12,6 +12,7 @@ mod driver;
 mod finding;
 mod inputs;
 pub mod kops;
+mod module_sets;
 pub mod moves;
 mod names;
 mod proposal;
@@ -32,7 +33,7 @@ pub use draft::Draft;
 pub use finding::{Finding, Resolution, Subject};
 pub use inputs::Inputs;
 pub use names::{Names, Rename, RenameKind, check_name, conventional_name};
-pub use proposal::Proposal;
+pub use proposal::{NeededMove, Proposal};
 pub use rule::{Example, Given, Rule};
 
 use crate::config::ModuleGraph;

@@ -1,6 +1,7 @@
 //! The findings and changes that take a configuration to the target.
 
 use std::collections::{BTreeSet, HashSet};
+use std::fmt;
 use std::path::{Path, PathBuf};
 
 use super::{Draft, FileChange, FileCopy, Finding, KindChange, Rename, RenameKind, rules};
@@ -17,6 +18,23 @@ pub struct Proposal {
     pub files: Vec<FileChange>,
     /// The files of vendored modules that need no change.
     pub copies: Vec<FileCopy>,
+}
+
+pub enum NeededMove<'a> {
+    Rename(&'a Rename),
+    /// A data source that becomes a resource.
+    ToResource(&'a KindChange),
+}
+
+impl fmt::Display for NeededMove<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Rename(rename) => write!(f, "{} to {}", rename.key, rename.new),
+            Self::ToResource(change) => {
+                write!(f, "data.{}.{} to a resource", change.type_name, change.name)
+            }
+        }
+    }
 }
 
 impl Proposal {
@@ -50,8 +68,12 @@ impl Proposal {
         }
     }
 
-    /// The changes that a state has to follow, or its next plan destroys something. Each reads `OLD to NEW`.
-    pub fn needed_moves(&self) -> Vec<String> {
+    pub fn needs_moves(&self) -> bool {
+        !self.needed_moves().is_empty()
+    }
+
+    /// The changes that a state has to follow, or its next plan destroys something.
+    pub fn needed_moves(&self) -> Vec<NeededMove<'_>> {
         let is_in_state = |rename: &&Rename| {
             matches!(
                 rename.kind,
@@ -60,17 +82,14 @@ impl Proposal {
         };
         let mut moves = Vec::new();
         for rename in self.renames.iter().filter(is_in_state) {
-            moves.push(format!("{} to {}", rename.key, rename.new));
+            moves.push(NeededMove::Rename(rename));
         }
         for change in self
             .kind_changes
             .iter()
             .filter(|change| change.to == Mode::Managed)
         {
-            moves.push(format!(
-                "data.{}.{} to a resource",
-                change.type_name, change.name
-            ));
+            moves.push(NeededMove::ToResource(change));
         }
         moves
     }

@@ -77,6 +77,7 @@ impl Case {
         };
         let providers =
             &providers::choose(graph, &BTreeSet::new(), &offers, availability, self.target);
+        graph.read_packages();
         let states = &Vec::from_iter(self.state.iter().map(|state| (self.root.clone(), state)));
         propose(
             graph,

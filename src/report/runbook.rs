@@ -158,7 +158,12 @@ impl Page<'_> {
             };
             self.block(&format!("### Plan {kind}: {}", words::headline(outcome)));
             match outcome {
-                Outcome::Planned(assessment) => self.rows(assessment.rows.iter()),
+                Outcome::Planned(assessment) => self.rows(
+                    assessment
+                        .rows
+                        .iter()
+                        .map(|row| (row.subject.to_string(), row)),
+                ),
                 Outcome::Failed(failure) => {
                     self.fenced("text", &self.cleaner.lines(&failure.to_string()))
                 }
@@ -166,13 +171,13 @@ impl Page<'_> {
         }
     }
 
-    fn rows<'r>(&mut self, rows: impl Iterator<Item = &'r Row>) {
-        let row = |row: &Row| {
+    fn rows<'r>(&mut self, rows: impl Iterator<Item = (String, &'r Row)>) {
+        let row = |(name, row): (String, &Row)| {
             let facts = self.value(&words::facts(row).join(", "));
             [
                 row.risk.to_string(),
                 row.action.to_string(),
-                self.code(&row.subject),
+                self.code(name),
                 facts,
                 row.cause.to_string(),
             ]
@@ -185,6 +190,7 @@ impl Page<'_> {
 
     fn decisions(&mut self, report: &RehearsalReport) {
         self.block("## Accepted");
+        let named = |(id, row)| (report.name_of(id, row), row);
         let (waived, open): (Vec<_>, Vec<_>) = report
             .obstacles
             .iter()
@@ -192,7 +198,7 @@ impl Page<'_> {
         if report.accepted_rows().is_empty() && waived.is_empty() {
             self.block("Nothing was accepted.");
         }
-        self.rows(report.accepted_rows().into_iter());
+        self.rows(report.accepted_rows().into_iter().map(named));
         self.list(
             waived
                 .iter()
@@ -201,7 +207,7 @@ impl Page<'_> {
         );
         if report.is_blocked() {
             self.block("## Still blocking the commit");
-            self.rows(report.blockers().into_iter());
+            self.rows(report.blockers().into_iter().map(named));
             self.list(
                 open.iter()
                     .map(|o| format!("- {} {}", self.prose(&o.message), self.prose(&o.remedy)))

@@ -183,7 +183,7 @@ fn conclusion(report: &RehearsalReport, cleaner: &Cleaner) -> String {
     let mut names: Vec<String> = report
         .blockers()
         .iter()
-        .map(|row| row.accept_as.clone())
+        .map(|(_, row)| row.accept_as.clone())
         .collect();
     for obstacle in report.open_obstacles() {
         if let Some(name) = &obstacle.name {

@@ -31,5 +31,5 @@ pub use install::{
 pub use invocation::Invocation;
 pub use layout::lay_out_providers;
 pub use providers::{LOCK_FILE, Provider, installed_providers, providers_in_use};
-pub use runner::{Event, Outcome, Output, RunError, RunId, Runner};
+pub use runner::{Event, Output, RunError, RunId, RunOutcome, Runner};
 pub use schemas::{cached_schemas, schemas};

@@ -57,12 +57,12 @@ pub enum Event {
     Finished {
         id: RunId,
         duration: Duration,
-        outcome: Outcome,
+        outcome: RunOutcome,
     },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Outcome {
+pub enum RunOutcome {
     Exited(i32),
     Interrupted,
     /// It could not start, timed out, or died of a signal.
@@ -196,9 +196,9 @@ impl Runner {
         });
         let result = self.start_and_wait(id, job);
         let outcome = match &result {
-            Ok(output) => Outcome::Exited(output.code),
-            Err(RunError::Interrupted) => Outcome::Interrupted,
-            Err(_) => Outcome::Failed,
+            Ok(output) => RunOutcome::Exited(output.code),
+            Err(RunError::Interrupted) => RunOutcome::Interrupted,
+            Err(_) => RunOutcome::Failed,
         };
         (self.sink)(Event::Finished {
             id,
@@ -327,7 +327,7 @@ impl fmt::Debug for Runner {
     }
 }
 
-impl fmt::Display for Outcome {
+impl fmt::Display for RunOutcome {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Exited(code) => write!(f, "exit {code}"),

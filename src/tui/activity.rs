@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::work::Progress;
 use crate::migration;
-use crate::terraform::{Event, Outcome, RunId};
+use crate::terraform::{Event, RunId, RunOutcome};
 
 const LINES_KEPT: usize = 200;
 
@@ -23,7 +23,7 @@ pub struct LoggedCommand {
     id: RunId,
     pub line: String,
     pub folder: PathBuf,
-    pub end: Option<(Outcome, Duration)>,
+    pub end: Option<(RunOutcome, Duration)>,
 }
 
 /// One thread of the running job, such as one of the plans that run side by side.

@@ -3,7 +3,7 @@
 use super::scope::{Declarations, Sensitivity};
 use super::value::{Name, Value};
 use crate::config::modern::referent;
-use crate::syntax::hcl2::{self, Block, Body, Expr, Kind, Step};
+use crate::syntax::hcl2::{self, Block, Body, Expr, Kind, TraversalStep};
 
 struct Reader<'a> {
     text: &'a str,
@@ -176,7 +176,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn reference(&self, root: &hcl2::Name, steps: &[Step]) -> Value {
+    fn reference(&self, root: &hcl2::Name, steps: &[TraversalStep]) -> Value {
         if let Some(collection) = self.collection_of(&root.text) {
             let mut keys = keys(steps);
             return if keys.next() == Some("key") {
@@ -186,7 +186,7 @@ impl<'a> Reader<'a> {
             };
         }
         let words: Vec<_> = std::iter::once(root)
-            .chain(steps.iter().map_while(Step::name))
+            .chain(steps.iter().map_while(TraversalStep::name))
             .take(3)
             .cloned()
             .collect();
@@ -198,10 +198,10 @@ impl<'a> Reader<'a> {
 }
 
 /// The steps that are written out: `.name` and `["name"]`.
-fn keys(steps: &[Step]) -> impl Iterator<Item = &str> {
+fn keys(steps: &[TraversalStep]) -> impl Iterator<Item = &str> {
     steps.iter().filter_map(|step| match step {
-        Step::Attribute(name) => Some(name.text.as_str()),
-        Step::Index(key) => key.as_text(),
-        Step::Splat => None,
+        TraversalStep::Attribute(name) => Some(name.text.as_str()),
+        TraversalStep::Index(key) => key.as_text(),
+        TraversalStep::Splat => None,
     })
 }

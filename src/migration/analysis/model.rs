@@ -35,7 +35,7 @@ pub struct Analysis {
 }
 
 impl Analysis {
-    /// The same stacks under other decisions. Reads nothing anew.
+    /// The same stacks under other decisions. Reads nothing again.
     pub fn decide(&self, decisions: Decisions) -> Result<Self, Error> {
         let states: Vec<(PathBuf, &State)> = self
             .deployments()
@@ -44,6 +44,9 @@ impl Analysis {
         if self.stacks.iter().all(Stack::is_state_known) {
             let states: Vec<&State> = self.deployments().map(Deployment::state).collect();
             moves::check_decisions(&self.graph, &states, &decisions)?;
+        }
+        if decisions.may_vendor() {
+            self.graph.read_packages();
         }
         let inputs = Inputs {
             target: self.target,

@@ -25,7 +25,7 @@ pub struct Stack {
     /// Whether 0.11 can read its files, and nothing in them says that they are for a later release.
     pub(in crate::migration) has_files_for_0_11: bool,
     /// The names that earlier commits from this checkout gave. A further state behind the same files follows them.
-    pub(super) earlier_renames: Vec<(RenameFrom, String)>,
+    pub(in crate::migration) earlier_renames: Vec<(RenameFrom, String)>,
 }
 
 /// One state of a stack, with all that it takes to plan and push it.
@@ -59,7 +59,7 @@ impl Stack {
             backend: None,
             deployments: Vec::new(),
             has_files_for_0_11: graph[root.module].dialect == Dialect::Legacy,
-            earlier_renames: earlier_renames(&root.dir)?,
+            earlier_renames: earlier_renames(&root.dir),
         };
         // A broken file may hide the backend block, and the wrong state would be read.
         match (graph.problems.first(), access) {

@@ -90,6 +90,8 @@ pub struct Settings {
     /// The settings that say where the state is and that come from outside the backend block. With other values
     /// for them, the same files serve other states.
     pub open: Vec<String>,
+    /// There is a backend block, but nothing gives it any setting.
+    pub is_blank: bool,
     values: Map<String, Value>,
 }
 
@@ -170,11 +172,11 @@ impl Settings {
                 values.entry(name).or_insert(value);
             }
         }
-        given.iter().for_each(|(name, value)| {
+        for (name, value) in &given {
             context
                 .secrets
-                .learn_setting(name, value.as_str().unwrap_or_default())
-        });
+                .learn_setting(name, value.as_str().unwrap_or_default());
+        }
         values.extend(given);
         let mut open = Vec::new();
         for (name, value) in values.iter().filter(|(name, _)| may_choose_the_state(name)) {
@@ -182,10 +184,7 @@ impl Settings {
                 open.push(name.clone());
             }
         }
-        // Such a block is completed by the environment.
-        if !kind.is_local() && values.is_empty() {
-            open.push("every setting".to_owned());
-        }
+        let is_blank = block.is_some() && values.is_empty();
         for (name, value) in &mut values {
             let Value::String(text) = value else { continue };
             if is_secret_name(name) {
@@ -210,7 +209,12 @@ impl Settings {
                 );
             }
         }
-        Ok(Self { kind, open, values })
+        Ok(Self {
+            kind,
+            open,
+            is_blank,
+            values,
+        })
     }
 
     /// A local backend whose states lie in `folder`.
@@ -223,6 +227,7 @@ impl Settings {
         Self {
             kind: BackendKind::Local,
             open: Vec::new(),
+            is_blank: false,
             values: values.into_iter().collect(),
         }
     }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::migration::analysis::Toolchain;
 use crate::migration::rehearsal::{
-    Files, Migrated, Planned, Planner, Rehearsal, Scope, assess_migrated,
+    DeploymentScope, Files, Migrated, Planned, Planner, Rehearsal, assess_migrated,
 };
 use crate::migration::results::{NextStep, Outcome, RehearsalReport};
 use crate::migration::store::Store;
@@ -18,7 +18,7 @@ pub fn check_in_place(
     report: &mut RehearsalReport,
     context: &Context,
 ) -> bool {
-    let scopes = Scope::all(&rehearsal.analysis, &rehearsal.binaries, context);
+    let scopes = DeploymentScope::all(&rehearsal.analysis, &rehearsal.binaries, context);
     let mut has_checked = false;
     for deployment in &mut report.deployments {
         let id = &deployment.id;
@@ -48,11 +48,11 @@ pub fn check_in_place(
 
 /// Plans in the stack's own folder, with a data folder of ours.
 fn plan_in_place(
-    scope: &Scope,
+    scope: &DeploymentScope,
     migrated: &Migrated,
     toolchain: &Toolchain,
 ) -> Result<Assessment, Error> {
-    let Scope {
+    let DeploymentScope {
         analysis,
         root,
         deployment,

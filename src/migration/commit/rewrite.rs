@@ -6,13 +6,13 @@ use crate::migration::backend::Connections;
 use crate::migration::journal::{FileWrite, JournalEntry, Operation, Writes, refuse_unfinished};
 use crate::migration::results::{Accepted, Obstacle};
 use crate::migration::{Context, Error, obstacles};
-use crate::propose::Proposal;
+use crate::propose::{NeededMove, Proposal};
 
 /// A rewrite of files alone, and what keeps it from being written.
 pub struct Rewrite<'a> {
     analysis: &'a Analysis,
-    /// What it may not do, since it touches no state. Each reads `OLD to NEW`.
-    pub needed_moves: Vec<String>,
+    /// What it may not do, since it touches no state.
+    pub needed_moves: Vec<NeededMove<'a>>,
     /// Those that the operator has not accepted.
     pub obstacles: Vec<Obstacle>,
     /// Stacks that no longer work with 0.11 after it, but are not in use where they lie.

@@ -48,18 +48,16 @@ pub fn last_target(stack: &Path) -> Option<Release> {
     Some(standing_report(stack).ok()??.target.release)
 }
 
-/// Each name that a standing migration of the stack changed, with its new name.
-pub fn earlier_renames(stack: &Path) -> Result<Vec<(RenameFrom, String)>, Error> {
+/// Each name that a standing migration of the stack changed, with its new name. A damaged record adds none, and the
+/// plan then shows what was not followed.
+pub fn earlier_renames(stack: &Path) -> Vec<(RenameFrom, String)> {
     let mut renames = Vec::new();
-    for entry in JournalEntry::standing(stack)? {
-        if let Some(report) = entry.report()? {
-            renames.extend(
-                report
-                    .renames
-                    .into_iter()
-                    .map(|rename| (rename.key.as_str().into(), rename.new)),
-            );
+    for entry in JournalEntry::standing(stack).unwrap_or_default() {
+        if let Ok(Some(report)) = entry.report() {
+            for rename in report.renames {
+                renames.push((rename.key.as_str().into(), rename.new));
+            }
         }
     }
-    Ok(renames)
+    renames
 }

@@ -20,7 +20,7 @@ pub const MOST_BYTES: u64 = 1 << 16;
 const MOST_FOLDER_BYTES: u64 = 1 << 13;
 
 static STATE_OPTION: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r#"\s-(?:backend-config[= ]["']?(?<name>\w+)=|state[= ])["']?(?<value>[^\s"']+)"#)
+    pattern(r#"[\s"']--?(?:backend-config[= ]["']?(?<name>\w+)=|state[= ])["']?(?<value>[^\s"']+)"#)
 });
 
 /// Whether the file holds backend settings, alone or in a `terraform` block, that name another state.
@@ -70,6 +70,16 @@ pub fn runs_with_other_state(path: &Path, head: &str, stack: &Path, own: &Settin
         return false;
     }
     let text = std::fs::read_to_string(path).unwrap_or_default();
+    if !text.contains("terraform") && !text.contains("TF_") && !text.contains("TERRAFORM") {
+        return false;
+    }
+    // A script may run Terraform in its own folder or in the stack's.
+    let folders = [stack, path.parent().unwrap_or(stack)];
+    let is_own_file = |file: &str| {
+        folders
+            .iter()
+            .any(|folder| disk::resolve(folder, file.as_ref()) == own.state_file(DEFAULT_WORKSPACE))
+    };
     STATE_OPTION
         .captures_iter(&text)
         .any(|option| match option.name("name") {
@@ -78,11 +88,7 @@ pub fn runs_with_other_state(path: &Path, head: &str, stack: &Path, own: &Settin
                 &Map::from_iter([(name.as_str().into(), option["value"].into())]),
             ),
             // Terraform ignores `-state` for a remote backend.
-            None => {
-                own.is_local()
-                    && disk::resolve(stack, option["value"].as_ref())
-                        != own.state_file(DEFAULT_WORKSPACE)
-            }
+            None => own.is_local() && !is_own_file(&option["value"]),
         })
 }
 
@@ -94,6 +100,7 @@ pub fn spare_backend_blocks(analysis: &Analysis, root: &Root) -> Vec<PathBuf> {
             && folder.calls.is_empty()
             && repository.nearness(&root.dir, dir) != Nearness::Unrelated
             && is_small(dir)
+            && !config::has_run_in(dir)
     });
     near.flat_map_iter(|(dir, _)| files_without_resources(dir))
         .collect()
@@ -116,6 +123,7 @@ fn files_without_resources(dir: &Path) -> Vec<PathBuf> {
         && let [module] = &graph.modules[..]
         && module.outline.resources.is_empty()
         && module.outline.module_calls.is_empty()
+        && module.outline.outputs.is_empty()
     {
         return module
             .files

@@ -23,6 +23,8 @@ const STATE_KEYS: [&str; 3] = ["\"lineage\"", "\"terraform_version\"", "\"serial
 pub enum Sign {
     /// The backend block leaves these settings, which say where the state is, to `-backend-config`.
     PartialBackend(Vec<String>),
+    /// The backend block has no setting at all, so `init` can be given any.
+    BlankBackend,
     /// Settings that would lead the backend to another state.
     BackendFile(PathBuf),
     /// A script that gives Terraform another state with `-backend-config` or `-state`.
@@ -51,6 +53,9 @@ pub fn signs(analysis: &Analysis, stack: &Stack, root: &Root) -> Vec<Sign> {
             .filter(|path| search.leads_elsewhere(path))
             .map(Sign::BackendFile),
     );
+    if settings.is_blank {
+        signs.insert(0, Sign::BlankBackend);
+    }
     if !settings.open.is_empty() {
         // Its backend files and scripts would only say the same again.
         signs.retain(|sign| matches!(sign, Sign::StateFile(_)));
@@ -122,6 +127,9 @@ impl Search<'_> {
     }
 
     fn is_other_state(&self, path: &Path) -> bool {
+        if self.is_analysed(path) {
+            return false;
+        }
         let Ok(bytes) = std::fs::read(path) else {
             return false;
         };
@@ -129,7 +137,7 @@ impl Search<'_> {
         {
             Ok(state) => state,
             // Formats 1 and 2 are read only by Terraform, which leaves the original as a backup.
-            Err(StateError::Ancient(_)) => return !is_backup(path) && !self.is_analysed(path),
+            Err(StateError::Ancient(_)) => return !is_backup(path),
             Err(_) => return false,
         };
         let is_copy_of = |known: &Deployment| {
@@ -141,8 +149,9 @@ impl Search<'_> {
             own_backup.push(".backup");
             let shares_objects = !ids(&state).is_disjoint(&ids(known.state()));
             if path == own_backup {
-                // Beside an empty state, it is all that is left of the real one.
-                !known.state().holds_nothing()
+                // Beside an empty state it is all that is left of the real one, unless a destroy emptied that.
+                let is_same_lineage = known.state().lineage() == state.lineage();
+                !known.state().holds_nothing() || is_same_lineage
             } else if known.state().lineage() == state.lineage() {
                 // A copy that has been applied since is a state of its own.
                 state.serial() <= known.state().serial() && (shares_objects || is_backup(path))

@@ -35,22 +35,31 @@ impl<'a> StateChecks<'a> {
     pub fn obstacles(&self, reports: &[DeploymentReport]) -> Result<Vec<Obstacle>, Error> {
         let analysis = self.analysis;
         let changes_files = !analysis.proposal.files.is_empty();
-        let renames = !analysis.proposal.needed_moves().is_empty();
+        let renames = analysis.proposal.needs_moves();
         let mut obstacles = Vec::new();
         for (stack, root) in analysis.stacks_with_roots() {
-            let mut own_reports = reports.iter().filter(|report| report.id.stack == stack.dir);
-            let has_moves = own_reports.any(moves_objects);
-            obstacles.extend(stale_checkout(analysis, stack, root, has_moves));
+            let own_reports = reports.iter().filter(|report| report.id.stack == stack.dir);
+            let causes: Vec<Cause> = own_reports
+                .flat_map(|report| &report.moves)
+                .map(|listed| listed.cause)
+                .collect();
+            let has_moves = causes.iter().any(|cause| *cause != Cause::Unloadable);
+            obstacles.extend(stale_checkout(analysis, stack, root, &causes));
             obstacles.extend(emptied_state(stack)?);
             obstacles.extend(closed_backend(analysis, stack));
-            // kOps may have changed the names already, and only a state would show that.
-            if stack.holds_nothing() && (renames || analysis.is_from_kops(root)) {
+            // kOps or an earlier commit may have changed the names already, and only a state would show that.
+            let had_other_names = analysis.is_from_kops(root) || !stack.earlier_renames.is_empty();
+            if stack.holds_nothing() && (renames || had_other_names) {
                 obstacles.push(absent_state(stack));
             }
-            // Only a plan proves that new files suit a state, even if no name changes.
-            if changes_files || has_moves || stack.holds_nothing() {
-                let signs = self.signs.get(&*stack.dir).into_iter().flatten();
-                obstacles.extend(signs.map(|sign| other_state(analysis, sign)));
+            let may_miss_a_move = renames || has_moves || stack.holds_nothing();
+            for sign in &self.signs[&*stack.dir] {
+                // Many stacks have an empty `backend "local"` block only to say that their state is local.
+                let is_weak = matches!(sign, Sign::BlankBackend) && stack.backend_kind.is_local();
+                // Only a plan proves that new files suit a state, even if no name changes.
+                if may_miss_a_move || changes_files && !is_weak {
+                    obstacles.push(other_state(analysis, sign));
+                }
             }
             for deployment in &stack.deployments {
                 obstacles.extend(unused_variables(deployment, root));
@@ -89,6 +98,9 @@ fn other_state(analysis: &Analysis, sign: &Sign) -> Obstacle {
             "The backend block leaves {} to -backend-config",
             names.join(", ")
         ),
+        Sign::BlankBackend => {
+            "The backend block leaves every setting to -backend-config".to_owned()
+        }
         Sign::BackendFile(path) => format!("{} names another state", analysis.shown(path)),
         Sign::Script(path) => format!("{} runs Terraform with another state", analysis.shown(path)),
         Sign::StateFile(path) => format!("{} is another state of this stack", analysis.shown(path)),
@@ -114,7 +126,7 @@ fn stale_checkout(
     analysis: &Analysis,
     stack: &Stack,
     root: &Root,
-    has_moves: bool,
+    causes: &[Cause],
 ) -> Option<Obstacle> {
     let is_migrated = |state: &State| {
         // A later release can have stored the old names by accident. Such a state still waits for its migration.
@@ -129,9 +141,13 @@ fn stale_checkout(
         .find(|deployment| is_migrated(deployment.state()))?;
     let files = &analysis.graph[root.module].files;
     let only_0_11_reads_them = files.iter().all(|file| file.legacy.is_some());
-    // Files that both releases read may be in use with 0.12. But a commit of ours always leaves them for 0.12 alone,
-    // and files that are in use have the names of their state.
-    let is_left_behind = stack.has_files_for_0_11 && (deployment.state().is_fenced() || has_moves);
+    // Files that both releases can read may really be in use with 0.12. They are not if tfuplift has marked the state,
+    // since it would have added `required_version` to them, or if the state has other names than they have.
+    let has_other_names = causes
+        .iter()
+        .any(|cause| matches!(cause, Cause::Followed | Cause::Resembles | Cause::Paired));
+    let is_left_behind =
+        stack.has_files_for_0_11 && (deployment.state().is_fenced() || has_other_names);
     if !only_0_11_reads_them && !is_left_behind {
         return None;
     }

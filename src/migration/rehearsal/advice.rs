@@ -46,7 +46,7 @@ pub fn next_steps(
         steps.push(NextStep::StopOldCheckouts(target.clone()));
     }
     let mut settings = analysis.stacks.iter().filter_map(|stack| stack.settings());
-    if changes_files && settings.any(|settings| !settings.open.is_empty()) {
+    if changes_files && settings.any(|settings| settings.is_blank || !settings.open.is_empty()) {
         steps.push(NextStep::MigrateOtherStates);
     }
     steps.extend([NextStep::Merge, NextStep::InitAndPlan(target.clone())]);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::moved_state::MovedState;
 use super::plans::Planned;
-use super::scope::Scope;
+use super::scope::DeploymentScope;
 use crate::plan::{self, Assessment, AssessmentInput, FilesAuthor, Plan};
 use crate::propose::moves::{self, Cause, MovePlan};
 use crate::propose::{RenameKind, kops};
@@ -20,7 +20,7 @@ pub struct Migrated {
     pub author: FilesAuthor,
 }
 
-pub fn assess_today(scope: &Scope, planned: &Planned) -> Assessment {
+pub fn assess_today(scope: &DeploymentScope, planned: &Planned) -> Assessment {
     assess(
         scope,
         planned,
@@ -38,7 +38,11 @@ pub fn assess_today(scope: &Scope, planned: &Planned) -> Assessment {
     )
 }
 
-pub fn assess_migrated(scope: &Scope, migrated: &Migrated, planned: &Planned) -> Assessment {
+pub fn assess_migrated(
+    scope: &DeploymentScope,
+    migrated: &Migrated,
+    planned: &Planned,
+) -> Assessment {
     let moves = &migrated.moved.moves;
     // No move covers what has yet to be created.
     let renamed = moves::renamer(
@@ -66,7 +70,7 @@ pub fn assess_migrated(scope: &Scope, migrated: &Migrated, planned: &Planned) ->
 
 /// `moves` are those that the migration would have made.
 pub fn assess_without_moves(
-    scope: &Scope,
+    scope: &DeploymentScope,
     state: &State,
     planned: &Planned,
     moves: &Moves,
@@ -89,7 +93,7 @@ pub fn assess_without_moves(
 
 /// Calls `judge` with the input that all plans of the deployment share.
 fn assess(
-    scope: &Scope,
+    scope: &DeploymentScope,
     planned: &Planned,
     state: &State,
     author: FilesAuthor,
@@ -122,7 +126,7 @@ fn is_moved_by_resemblance(moves: &MovePlan, address: &Address) -> bool {
 }
 
 /// Whether kOps provably wrote what declares a resource of the root, or an output, and we leave that as it is.
-fn is_generated<'a>(scope: &Scope<'a>) -> impl Fn(Option<&Address>) -> bool + 'a {
+fn is_generated<'a>(scope: &DeploymentScope<'a>) -> impl Fn(Option<&Address>) -> bool + 'a {
     let module = &scope.analysis.graph[scope.root.module];
     let changed = &scope.analysis.proposal.files;
     let generated = kops::generated_file(module)
@@ -144,7 +148,7 @@ fn is_generated<'a>(scope: &Scope<'a>) -> impl Fn(Option<&Address>) -> bool + 'a
 }
 
 /// The resources that the operator names otherwise than kOps will, each with the address that kOps will write.
-fn regenerated_as(scope: &Scope) -> Vec<(Address, Address)> {
+fn regenerated_as(scope: &DeploymentScope) -> Vec<(Address, Address)> {
     let mut pairs = Vec::new();
     for rename in &scope.analysis.proposal.renames {
         if rename.module == scope.root.module

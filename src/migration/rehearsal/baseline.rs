@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use super::scope::Scope;
+use super::scope::DeploymentScope;
 use crate::config::ModuleOrigin;
 use crate::migration::Error;
 use crate::migration::analysis::Toolchain;
@@ -27,8 +27,8 @@ pub enum Baseline {
 }
 
 impl Baseline {
-    pub fn of(scope: &Scope) -> Result<Self, Error> {
-        let Scope {
+    pub fn of(scope: &DeploymentScope) -> Result<Self, Error> {
+        let DeploymentScope {
             analysis,
             deployment,
             binaries,
@@ -89,7 +89,7 @@ impl Baseline {
 }
 
 /// What the newest `depth` entries in the journals of the root and its local modules have replaced.
-fn old_files(scope: &Scope, depth: usize) -> Result<OldFiles, Error> {
+fn old_files(scope: &DeploymentScope, depth: usize) -> Result<OldFiles, Error> {
     let modules = scope
         .root
         .instances

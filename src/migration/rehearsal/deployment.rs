@@ -9,7 +9,7 @@ use super::mirror::Stamp;
 use super::moved_state::MovedState;
 use super::plans::{self, MigratedPlan};
 use super::route::route;
-use super::scope::Scope;
+use super::scope::DeploymentScope;
 use crate::migration::analysis::{Access, Toolchain, analyse};
 use crate::migration::results::{DataResource, DeploymentReport, Outcome};
 use crate::migration::threads::joined;
@@ -29,7 +29,10 @@ pub struct DeploymentResult {
     pub today: Option<Toolchain>,
 }
 
-pub fn rehearse_deployment(scope: &Scope, target: &Toolchain) -> Result<DeploymentResult, Error> {
+pub fn rehearse_deployment(
+    scope: &DeploymentScope,
+    target: &Toolchain,
+) -> Result<DeploymentResult, Error> {
     let (deployment, secrets) = (scope.deployment, &scope.context.secrets);
     let baseline = Baseline::of(scope)?;
     let (today, attempt) = std::thread::scope(|threads| {
@@ -40,31 +43,27 @@ pub fn rehearse_deployment(scope: &Scope, target: &Toolchain) -> Result<Deployme
         (today.and_then(joined), attempt)
     });
 
-    let (mut migrated, mut hints, mut stamps) = (None, Vec::new(), Vec::new());
-    let assessment = attempt.map(
-        |MigratedPlan {
-             moved,
-             planned,
-             hints: found,
-         }| {
+    let (assessment, migrated, hints, stamps) = match attempt {
+        Ok(MigratedPlan {
+            moved,
+            planned,
+            hints,
+        }) => {
             let today = match &today {
                 Some(Ok(planned)) => Some(Arc::new(planned.real().clone())),
                 _ => None,
             };
             let author = files_author(&baseline, &moved);
-            let assessment = assess::assess_migrated(
-                scope,
-                migrated.insert(Migrated {
-                    moved,
-                    today,
-                    author,
-                }),
-                &planned,
-            );
-            (hints, stamps) = (found, planned.stamps);
-            assessment
-        },
-    );
+            let migrated = Migrated {
+                moved,
+                today,
+                author,
+            };
+            let assessment = assess::assess_migrated(scope, &migrated, &planned);
+            (Ok(assessment), Some(migrated), hints, planned.stamps)
+        }
+        Err(error) => (Err(error), None, Vec::new(), Vec::new()),
+    };
     let mut outcome = Outcome::of(assessment, secrets)?;
     if let Outcome::Failed(failure) = &mut outcome {
         failure.hop = failing_hop(scope)?;
@@ -107,7 +106,7 @@ pub fn rehearse_deployment(scope: &Scope, target: &Toolchain) -> Result<Deployme
 
 /// What the target would plan if only the files changed.
 pub fn rehearse_without_moves(
-    scope: &Scope,
+    scope: &DeploymentScope,
     target: &Toolchain,
     migrated: Option<&Migrated>,
 ) -> Result<Outcome, Error> {
@@ -130,7 +129,7 @@ fn files_author(baseline: &Baseline, moved: &MovedState) -> FilesAuthor {
 }
 
 /// The first hop whose release cannot plan the stack. Hops whose binary is not installed are not told apart.
-fn failing_hop(scope: &Scope) -> Result<Option<(Release, Release)>, Error> {
+fn failing_hop(scope: &DeploymentScope) -> Result<Option<(Release, Release)>, Error> {
     let hops = route(scope.analysis);
     let [first, .., last] = &hops[..] else {
         return Ok(None);
@@ -149,13 +148,13 @@ fn failing_hop(scope: &Scope) -> Result<Option<(Release, Release)>, Error> {
     Ok(Some((from, last.to)))
 }
 
-fn plan_for_other_target(scope: &Scope, target: &Binary) -> Result<(), Error> {
+fn plan_for_other_target(scope: &DeploymentScope, target: &Binary) -> Result<(), Error> {
     let options = Options {
         target: Some(target.release),
         ..scope.analysis.options.clone()
     };
     let analysis = analyse(&options, Access::Everything(scope.binaries), scope.context)?;
-    for other in Scope::all(&analysis, scope.binaries, scope.context) {
+    for other in DeploymentScope::all(&analysis, scope.binaries, scope.context) {
         if other.deployment.id == scope.deployment.id {
             plans::migrated(&other, &analysis.providers.toolchain(target))?;
         }
@@ -163,7 +162,7 @@ fn plan_for_other_target(scope: &Scope, target: &Binary) -> Result<(), Error> {
     Ok(())
 }
 
-fn data_resources(scope: &Scope, moved: &MovedState) -> Vec<DataResource> {
+fn data_resources(scope: &DeploymentScope, moved: &MovedState) -> Vec<DataResource> {
     let holds = |object: &Object| {
         if object.address.mode != Mode::Managed || object.deposed {
             return None;

@@ -20,4 +20,4 @@ pub use planner::{Files, Planner};
 pub use plans::Planned;
 pub use route::route;
 pub use run::{Rehearsal, rehearse};
-pub use scope::Scope;
+pub use scope::DeploymentScope;

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::scope::Scope;
+use super::scope::DeploymentScope;
 use crate::migration::Error;
 use crate::migration::backend::{self, Connection, Settings};
 use crate::migration::id::DEFAULT_WORKSPACE;
@@ -22,7 +22,7 @@ pub struct MovedState {
 }
 
 impl MovedState {
-    pub fn new(scope: &Scope, moves: MovePlan, target: &Binary) -> Result<Self, Error> {
+    pub fn new(scope: &DeploymentScope, moves: MovePlan, target: &Binary) -> Result<Self, Error> {
         let before = scope.deployment.state();
         let mut state = before.moved(&moves.moves)?;
         if state.release() < target.release {
@@ -51,7 +51,7 @@ impl MovedState {
 }
 
 /// A format 3 state as the binary itself converts it to format 4.
-fn converted(scope: &Scope, state: &State, binary: &Binary) -> Result<State, Error> {
+fn converted(scope: &DeploymentScope, state: &State, binary: &Binary) -> Result<State, Error> {
     let scratch = Store::of(&scope.root.dir).scratch()?;
     let settings = Settings::local_in(scratch.path());
     backend::write_local(&settings, DEFAULT_WORKSPACE, state)?;

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::baseline::OldFiles;
 use super::mirror;
-use super::scope::Scope;
+use super::scope::DeploymentScope;
 use crate::config::Loading;
 use crate::migration::analysis::Toolchain;
 use crate::migration::{Error, Refresh};
@@ -25,7 +25,7 @@ pub enum Files<'a> {
 
 #[derive(Clone, Copy)]
 pub struct Planner<'a> {
-    pub scope: &'a Scope<'a>,
+    pub scope: &'a DeploymentScope<'a>,
     pub files: Files<'a>,
     pub toolchain: &'a Toolchain,
 }
@@ -46,7 +46,7 @@ impl Planner<'_> {
         state: &State,
         adapt: impl Fn(Invocation) -> Invocation,
     ) -> Result<Plan, Error> {
-        let Scope {
+        let DeploymentScope {
             analysis,
             root,
             context,
@@ -77,7 +77,7 @@ impl Planner<'_> {
     }
 
     fn with_variables(&self, mut invocation: Invocation, base: &Path) -> Invocation {
-        let Scope {
+        let DeploymentScope {
             analysis,
             root,
             deployment,
@@ -110,7 +110,7 @@ impl Planner<'_> {
 
     /// The name that the planned files have for a variable, which the operator may call by its old or its new name.
     fn variable_name<'n>(&'n self, given: &'n str) -> Option<&'n str> {
-        let Scope { analysis, root, .. } = *self.scope;
+        let DeploymentScope { analysis, root, .. } = *self.scope;
         let is_of_it = |rename: &&Rename| {
             rename.kind == RenameKind::Variable
                 && rename.module == root.module

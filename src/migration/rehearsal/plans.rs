@@ -8,7 +8,7 @@ use super::mirror::{self, Stamp};
 use super::moved_state::{MovedState, StoredAddresses};
 use super::planner::{Files, Planner};
 use super::sandbox::Sandbox;
-use super::scope::Scope;
+use super::scope::DeploymentScope;
 use crate::config::ModuleOrigin;
 use crate::migration::analysis::Toolchain;
 use crate::migration::results::PairingHint;
@@ -58,7 +58,7 @@ impl Planned {
 
 /// Plans the baseline. If none of the candidates can be planned, the first one's error stands.
 pub fn today(
-    scope: &Scope,
+    scope: &DeploymentScope,
     toolchain: &Toolchain,
     candidates: &[OldFiles],
 ) -> Option<Result<Planned, Error>> {
@@ -83,7 +83,7 @@ pub fn today(
 }
 
 /// Plans the proposal against the moved state, and moves whatever else the plans prove to be renamed.
-pub fn migrated(scope: &Scope, toolchain: &Toolchain) -> Result<MigratedPlan, Error> {
+pub fn migrated(scope: &DeploymentScope, toolchain: &Toolchain) -> Result<MigratedPlan, Error> {
     announce(scope, PlanKind::Migrated);
     let mut sandbox = Sandbox::new(Planner {
         scope,
@@ -120,7 +120,10 @@ pub fn migrated(scope: &Scope, toolchain: &Toolchain) -> Result<MigratedPlan, Er
 }
 
 /// Plans the proposal against a state in which nothing has moved.
-pub fn without_moves(scope: &Scope, toolchain: &Toolchain) -> Result<(MovedState, Planned), Error> {
+pub fn without_moves(
+    scope: &DeploymentScope,
+    toolchain: &Toolchain,
+) -> Result<(MovedState, Planned), Error> {
     announce(scope, PlanKind::WithoutMoves);
     let unmoved = MovedState::new(scope, MovePlan::default(), &toolchain.terraform)?;
     let planned = plan_once(
@@ -134,7 +137,7 @@ pub fn without_moves(scope: &Scope, toolchain: &Toolchain) -> Result<(MovedState
     Ok((unmoved, planned))
 }
 
-fn announce(scope: &Scope, kind: PlanKind) {
+fn announce(scope: &DeploymentScope, kind: PlanKind) {
     let objects = scope.deployment.state().addresses().count();
     scope.context.step(Step::Plan {
         kind,
@@ -150,7 +153,7 @@ fn plan_once(planner: Planner, state: &State) -> Result<Planned, Error> {
 }
 
 /// Pairing does not know that a protected type needs more evidence, and format 3 has no string keys.
-fn may_move_unasked(scope: &Scope, address: &Address) -> bool {
+fn may_move_unasked(scope: &DeploymentScope, address: &Address) -> bool {
     let has_new_keys = matches!(address.key, Some(Key::Name(_)))
         || address.module != address.module.without_keys();
     (scope.deployment.state().format() == Format::V4 || !has_new_keys)
@@ -163,7 +166,7 @@ fn may_move_unasked(scope: &Scope, address: &Address) -> bool {
 
 /// Finds the changes that vanish once the state's absolute paths point into the copy too.
 fn find_folder_only(
-    scope: &Scope,
+    scope: &DeploymentScope,
     mut sandbox: Sandbox,
     plan: Plan,
     state: &State,
@@ -192,7 +195,7 @@ fn find_folder_only(
 }
 
 /// The deepest folder that holds all local modules, or the root's own if only `/` does.
-fn top_folder<'a>(scope: &Scope<'a>) -> &'a Path {
+fn top_folder<'a>(scope: &DeploymentScope<'a>) -> &'a Path {
     let modules = scope
         .root
         .instances
@@ -213,7 +216,7 @@ fn top_folder<'a>(scope: &Scope<'a>) -> &'a Path {
 }
 
 /// Whether the commit can check, by a plan in the real folder, that only the copy's path causes a change.
-fn can_plan_in_place(scope: &Scope) -> bool {
+fn can_plan_in_place(scope: &DeploymentScope) -> bool {
     // A lock file's hashes reject our providers.
     !scope.stack.backend_kind.plans_on_its_servers() && !scope.root.dir.join(LOCK_FILE).exists()
 }

@@ -12,7 +12,7 @@ use super::mirror::Stamp;
 use super::moved_state::StoredAddresses;
 use super::repeat::repeat_command;
 use super::route::route;
-use super::scope::Scope;
+use super::scope::DeploymentScope;
 use super::{advice, earlier};
 use crate::migration::analysis::{Analysis, Toolchain};
 use crate::migration::journal::standing_report;
@@ -61,7 +61,7 @@ pub fn rehearse(
                 obstacles::of_files(&analysis, &context.secrets),
             )
         });
-        let scopes = Scope::all(&analysis, binaries, context);
+        let scopes = DeploymentScope::all(&analysis, binaries, context);
         let results = side_by_side(&scopes, |scope| rehearse_deployment(scope, &target));
         (results, joined(checks))
     });
@@ -101,16 +101,19 @@ impl Rehearsal {
         &self,
         context: &Context,
     ) -> Result<BTreeMap<DeploymentId, Outcome>, Error> {
-        let plan = |scope: &Scope| {
+        let plan = |scope: &DeploymentScope| {
             let id = &scope.deployment.id;
             Ok((
                 id.clone(),
                 rehearse_without_moves(scope, &self.target, self.migrated.get(id))?,
             ))
         };
-        side_by_side(&Scope::all(&self.analysis, &self.binaries, context), plan)?
-            .into_iter()
-            .collect()
+        side_by_side(
+            &DeploymentScope::all(&self.analysis, &self.binaries, context),
+            plan,
+        )?
+        .into_iter()
+        .collect()
     }
 
     /// The address that an instance of a deployment's migrated plan has in the stored state.
@@ -212,12 +215,7 @@ fn tell_risks_apart(deployments: &mut [DeploymentReport]) {
         let mut uses: HashMap<String, usize> = HashMap::new();
         for (id, row) in sharing {
             let deposed = if row.deposed { "/deposed" } else { "" };
-            let name = format!(
-                "{}@{}/{}{deposed}",
-                row.subject,
-                id.stack_name(),
-                id.workspace
-            );
+            let name = id.qualify(&row.subject) + deposed;
             let count = uses.entry(name.clone()).or_default();
             *count += 1;
             row.accept_as = if *count == 1 {

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::mirror::{self, Stamp};
 use super::planner::{Files, Planner};
-use super::scope::Scope;
+use super::scope::DeploymentScope;
 use crate::config::ModuleOrigin;
 use crate::migration::backend::{self, BackendKind, Settings};
 use crate::migration::store::{Scratch, Store};
@@ -28,7 +28,7 @@ pub struct Sandbox<'a> {
 
 impl<'a> Sandbox<'a> {
     pub fn new(planner: Planner<'a>) -> Result<Self, Error> {
-        let Scope {
+        let DeploymentScope {
             analysis,
             root,
             context,
@@ -107,7 +107,7 @@ impl<'a> Sandbox<'a> {
 
     /// Gives the binary the remote modules that the stack has, so that nothing newer is downloaded.
     fn reuse_downloads(&self) -> Result<(), Error> {
-        let Scope { analysis, root, .. } = *self.planner.scope;
+        let DeploymentScope { analysis, root, .. } = *self.planner.scope;
         let (graph, modules) = (&analysis.graph, Path::new(".terraform/modules"));
         if root
             .instances
@@ -171,7 +171,7 @@ impl<'a> Sandbox<'a> {
 
     /// For a `terraform_remote_state` that reads another workspace. `init` would have offered to migrate them.
     fn show_own_states(&self) -> Result<(), Error> {
-        let Scope { analysis, root, .. } = *self.planner.scope;
+        let DeploymentScope { analysis, root, .. } = *self.planner.scope;
         let mut resources = analysis
             .graph
             .modules

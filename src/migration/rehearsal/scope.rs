@@ -8,7 +8,7 @@ use crate::migration::analysis::{Analysis, Deployment, Stack, sources};
 use crate::migration::{Binaries, Context};
 
 #[derive(Clone)]
-pub struct Scope<'a> {
+pub struct DeploymentScope<'a> {
     pub analysis: &'a Analysis,
     pub stack: &'a Stack,
     pub root: &'a Root,
@@ -18,7 +18,7 @@ pub struct Scope<'a> {
     pub context: &'a Context,
 }
 
-impl<'a> Scope<'a> {
+impl<'a> DeploymentScope<'a> {
     /// One for each deployment that is worth a plan.
     pub fn all(analysis: &'a Analysis, binaries: &'a Binaries, context: &'a Context) -> Vec<Self> {
         let layout = Arc::new(layout(analysis));

@@ -8,7 +8,7 @@ use crate::plan::{Action, AllowPatterns, AttributeChange, Row, Verdict};
 
 #[derive(Clone, Debug, Default)]
 pub struct Accepted {
-    /// The values of `--allow`. They hold in every deployment.
+    /// The values of `--allow`. They hold in every deployment, unless they name one.
     patterns: AllowPatterns,
     /// What was accepted one by one.
     pub items: BTreeSet<Acceptance>,
@@ -83,7 +83,19 @@ impl Accepted {
 
     /// Whether the row lets a commit go on.
     pub fn covers_row(&self, deployment: &DeploymentId, row: &Row) -> bool {
-        row.risk == Verdict::Safe || self.patterns.accept(row) || self.has_item(deployment, row)
+        row.risk == Verdict::Safe
+            || self.has_pattern_for(deployment, row)
+            || self.has_item(deployment, row)
+    }
+
+    /// Whether `--allow` accepts the row.
+    pub fn has_pattern_for(&self, deployment: &DeploymentId, row: &Row) -> bool {
+        // Data at risk has one name only, which is its `accept_as`.
+        let is_named_here = || {
+            row.risk == Verdict::NeedsReview
+                && self.patterns.has_exactly(&deployment.qualify(&row.subject))
+        };
+        self.patterns.accept(row) || is_named_here()
     }
 
     pub fn covers_obstacle(&self, obstacle: &Obstacle) -> bool {

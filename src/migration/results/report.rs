@@ -108,23 +108,30 @@ impl RehearsalReport {
     }
 
     /// The planned changes that have yet to be accepted.
-    pub fn blockers(&self) -> Vec<&Row> {
-        let open = self
-            .risky_rows()
-            .filter(|(id, row)| !self.accepted.covers_row(id, row));
-        open.map(|(_, row)| row).collect()
+    pub fn blockers(&self) -> Vec<(&DeploymentId, &Row)> {
+        self.risky_rows()
+            .filter(|(id, row)| !self.accepted.covers_row(id, row))
+            .collect()
     }
 
     /// The planned changes that would block the commit if they had not been accepted.
-    pub fn accepted_rows(&self) -> Vec<&Row> {
-        let accepted = self
-            .risky_rows()
-            .filter(|(id, row)| self.accepted.covers_row(id, row));
-        accepted.map(|(_, row)| row).collect()
+    pub fn accepted_rows(&self) -> Vec<(&DeploymentId, &Row)> {
+        self.risky_rows()
+            .filter(|(id, row)| self.accepted.covers_row(id, row))
+            .collect()
+    }
+
+    /// A row's address, with its deployment if there are several.
+    pub fn name_of(&self, id: &DeploymentId, row: &Row) -> String {
+        if self.deployments.len() > 1 {
+            id.qualify(&row.subject)
+        } else {
+            row.subject.to_string()
+        }
     }
 
     /// The rows that are not Safe, of the plans that the verdict rests on.
-    pub fn risky_rows(&self) -> impl Iterator<Item = (&DeploymentId, &Row)> {
+    fn risky_rows(&self) -> impl Iterator<Item = (&DeploymentId, &Row)> {
         self.deployments.iter().flat_map(|deployment| {
             let rows = deployment.deciding().rows().iter();
             rows.filter(|row| row.risk != Verdict::Safe)
@@ -140,16 +147,19 @@ impl RehearsalReport {
 
     /// The values of `--allow` that accept all that has been accepted, and nothing else.
     pub fn allow_patterns(&self) -> Vec<String> {
-        // A pattern covers an address in every deployment, so it is given only if none of them still blocks.
-        let open: HashSet<&str> = self
-            .blockers()
-            .into_iter()
-            .map(|row| row.accept_as.as_str())
-            .collect();
+        let mut open = HashSet::new();
+        for (id, row) in self.blockers() {
+            open.extend([row.accept_as.clone(), id.qualify(&row.subject)]);
+        }
         let mut added = BTreeSet::new();
-        for (id, row) in self.risky_rows() {
-            if self.accepted.has_item(id, row) && !open.contains(row.accept_as.as_str()) {
-                added.insert(row.accept_as.clone());
+        for (id, row) in self.accepted_rows() {
+            if self.accepted.has_pattern_for(id, row) {
+                continue;
+            }
+            // The plain address covers every deployment, so it is given only if it blocks in none.
+            let names = [row.accept_as.clone(), id.qualify(&row.subject)];
+            if let Some(name) = names.into_iter().find(|name| !open.contains(name)) {
+                added.insert(name);
             }
         }
         for obstacle in &self.obstacles {

@@ -60,7 +60,7 @@ impl<'a> ModuleContext<'a> {
 
     /// The text files that the module reads, such as templates.
     pub fn data_files(&self) -> &'a [DataFile] {
-        self.graph.data_files(self.module)
+        &self.module.data_files
     }
 
     /// Whether its author wrote it for 0.11. Its documents hold the translation.

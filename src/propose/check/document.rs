@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Entry, Revision, json_members, native_lines};
+use super::{BodyEntry, Revision, json_members, native_lines};
 use crate::syntax::hcl2::{Attribute, Block, Body, Expr};
 use crate::syntax::{Edit, Location, OverlapError, SourceFile, Span, hcl1};
 
@@ -101,12 +101,12 @@ impl Document {
     }
 
     /// The edits that add `entries` to the block or object in `braces`.
-    pub fn add(&self, braces: Span, entries: &[Entry]) -> Vec<Edit> {
+    pub fn add(&self, braces: Span, entries: &[BodyEntry]) -> Vec<Edit> {
         let inside = Span::new(braces.start + 1, braces.end - 1);
         let is_empty = self.text(inside).trim().is_empty();
         if !self.is_json() {
             let mut lines = native_lines(entries);
-            if !is_empty && matches!(entries.first(), Some(Entry::Block(..))) {
+            if !is_empty && matches!(entries.first(), Some(BodyEntry::Block(..))) {
                 lines.insert(0, String::new());
             }
             return self.add_lines(braces, &lines);

@@ -1,11 +1,11 @@
 //! Arguments and blocks to add to a file, and their text in native syntax and in JSON.
 
 /// Something to add between a pair of braces.
-pub enum Entry {
+pub enum BodyEntry {
     /// A name and a value, which is written the same in both forms.
     Value(String, String),
-    Object(String, Vec<Entry>),
-    Block(String, Vec<Entry>),
+    Object(String, Vec<BodyEntry>),
+    Block(String, Vec<BodyEntry>),
 }
 
 pub fn quoted(text: &str) -> String {
@@ -13,22 +13,24 @@ pub fn quoted(text: &str) -> String {
 }
 
 /// The entries in native syntax, aligned.
-pub fn native_lines(entries: &[Entry]) -> Vec<String> {
+pub fn native_lines(entries: &[BodyEntry]) -> Vec<String> {
     let mut lines = Vec::new();
-    let is_value = |entry: &Entry| matches!(entry, Entry::Value(..));
+    let is_value = |entry: &BodyEntry| matches!(entry, BodyEntry::Value(..));
     for run in entries.chunk_by(|entry, next| is_value(entry) && is_value(next)) {
-        let names = run
-            .iter()
-            .map(|(Entry::Value(name, _) | Entry::Object(name, _) | Entry::Block(name, _))| name);
+        let names = run.iter().map(
+            |(BodyEntry::Value(name, _)
+             | BodyEntry::Object(name, _)
+             | BodyEntry::Block(name, _))| name,
+        );
         let width = names.map(|name| name.chars().count()).max().unwrap_or(0);
         for entry in run {
             let (opening, inner) = match entry {
-                Entry::Value(name, value) => {
+                BodyEntry::Value(name, value) => {
                     lines.push(format!("{name:width$} = {value}"));
                     continue;
                 }
-                Entry::Object(name, inner) => (format!("{name} = {{"), inner),
-                Entry::Block(name, inner) => {
+                BodyEntry::Object(name, inner) => (format!("{name} = {{"), inner),
+                BodyEntry::Block(name, inner) => {
                     if !lines.is_empty() {
                         lines.push(String::new());
                     }
@@ -53,10 +55,10 @@ pub fn indented(line: String) -> String {
 }
 
 /// The entries as members of a JSON object. `margin` starts each line.
-pub fn json_members(entries: &[Entry], margin: &str) -> String {
-    let member = |entry: &Entry| match entry {
-        Entry::Value(name, value) => format!("{margin}{}: {value}", quoted(name)),
-        Entry::Object(name, inner) | Entry::Block(name, inner) => {
+pub fn json_members(entries: &[BodyEntry], margin: &str) -> String {
+    let member = |entry: &BodyEntry| match entry {
+        BodyEntry::Value(name, value) => format!("{margin}{}: {value}", quoted(name)),
+        BodyEntry::Object(name, inner) | BodyEntry::Block(name, inner) => {
             format!(
                 "{margin}{}: {{{}{margin}}}",
                 quoted(name),

@@ -12,7 +12,7 @@ mod working_files;
 
 pub use context::{GraphContext, ModuleContext};
 pub use document::Document;
-pub use entry::{Entry, indented, json_members, native_lines, quoted};
+pub use entry::{BodyEntry, indented, json_members, native_lines, quoted};
 pub use fix::Fix;
 pub use requirement::{Requirement, Requirements, pins_in, required_providers_in};
 pub use revision::Revision;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Document, Entry, quoted};
+use super::{BodyEntry, Document, quoted};
 use crate::config::modern::required_version_of;
 use crate::syntax::hcl2::{Block, Expr};
 
@@ -37,21 +37,21 @@ impl Requirements {
 }
 
 impl Requirement {
-    pub fn fields(&self) -> Vec<Entry> {
+    pub fn fields(&self) -> Vec<BodyEntry> {
         let mut fields = Vec::new();
         for (name, value) in [("source", &self.source), ("version", &self.version)] {
             if let Some(value) = value {
-                fields.push(Entry::Value(name.to_owned(), quoted(value)));
+                fields.push(BodyEntry::Value(name.to_owned(), quoted(value)));
             }
         }
         fields
     }
 
     /// Its entry in `required_providers`. A version alone takes the short form, which 0.12 reads too.
-    pub fn entry(&self, name: &str) -> Entry {
+    pub fn entry(&self, name: &str) -> BodyEntry {
         match (&self.source, &self.version) {
-            (None, Some(version)) => Entry::Value(name.to_owned(), quoted(version)),
-            _ => Entry::Object(name.to_owned(), self.fields()),
+            (None, Some(version)) => BodyEntry::Value(name.to_owned(), quoted(version)),
+            _ => BodyEntry::Object(name.to_owned(), self.fields()),
         }
     }
 }

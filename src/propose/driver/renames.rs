@@ -8,7 +8,7 @@ use crate::config::reference::Symbol;
 use crate::config::{Dialect, Module, ModuleGraph, ModuleId, ModuleSource, VariableFile};
 use crate::propose::check::{Document, Fix, WorkingFiles, quoted};
 use crate::propose::{Inputs, Names};
-use crate::syntax::hcl2::{Block, Expr, Kind, Step};
+use crate::syntax::hcl2::{Block, Expr, Kind, TraversalStep};
 use crate::syntax::{Edit, Span, hcl1};
 
 /// Edits declarations and references, and adds the references to the renames in `names`.
@@ -193,7 +193,7 @@ impl Renamer<'_, '_> {
         self.mention(self.module.id, symbol, words[length - 1].span);
         if let (Symbol::Module(call), Kind::Reference(_, steps)) = (symbol, &reference.kind)
             && let Some(callee) = self.module.children.get(call)
-            && let Some(output) = steps.iter().filter_map(Step::name).nth(1)
+            && let Some(output) = steps.iter().filter_map(TraversalStep::name).nth(1)
         {
             self.mention(*callee, Symbol::Output(&output.text), output.span);
         }

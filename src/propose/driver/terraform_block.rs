@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::config::modern::required_version_of;
 use crate::propose::check::{
-    Document, Entry, Fix, ModuleContext, Requirement, Requirements, json_members, native_lines,
+    BodyEntry, Document, Fix, ModuleContext, Requirement, Requirements, json_members, native_lines,
     quoted, required_providers_in,
 };
 use crate::syntax::hcl2::{Attribute, Kind};
@@ -53,14 +53,14 @@ fn add_entries(context: &ModuleContext, wanted: &Requirements) -> Fix {
 fn add_settings(context: &ModuleContext, wanted: &Requirements) -> Fix {
     let mut settings = Vec::new();
     if let Some(constraint) = &wanted.required_version {
-        settings.push(Entry::Value(
+        settings.push(BodyEntry::Value(
             "required_version".to_owned(),
             quoted(constraint),
         ));
     }
     let entries = missing_entries(context, wanted);
     if !entries.is_empty() {
-        settings.push(Entry::Block("required_providers".to_owned(), entries));
+        settings.push(BodyEntry::Block("required_providers".to_owned(), entries));
     }
     if settings.is_empty() {
         return Fix::default();
@@ -79,7 +79,7 @@ fn add_settings(context: &ModuleContext, wanted: &Requirements) -> Fix {
 }
 
 /// Appends a `terraform` block to `versions.tf`, or writes it to a new file.
-fn add_block(context: &ModuleContext, settings: Vec<Entry>) -> Fix {
+fn add_block(context: &ModuleContext, settings: Vec<BodyEntry>) -> Fix {
     let module = context.module;
     let usual = module.dir.join(USUAL_FILE);
     let existing = module
@@ -89,7 +89,7 @@ fn add_block(context: &ModuleContext, settings: Vec<Entry>) -> Fix {
     let line_end = existing
         .or(module.files.first())
         .map_or("\n", |file| file.source.line_end());
-    let lines = native_lines(&[Entry::Block("terraform".to_owned(), settings)]);
+    let lines = native_lines(&[BodyEntry::Block("terraform".to_owned(), settings)]);
     let block = lines.join(line_end) + line_end;
     if let Some(file) = existing
         && let Some(document) = context
@@ -117,7 +117,7 @@ fn add_block(context: &ModuleContext, settings: Vec<Entry>) -> Fix {
 }
 
 /// The entries for the wanted providers that no `required_providers` block names.
-fn missing_entries(context: &ModuleContext, wanted: &Requirements) -> Vec<Entry> {
+fn missing_entries(context: &ModuleContext, wanted: &Requirements) -> Vec<BodyEntry> {
     if wanted.providers.is_empty() {
         return Vec::new();
     }
@@ -171,7 +171,7 @@ fn complete(document: &Document, entry: &Attribute, mut wanted: Requirement) -> 
     edits
 }
 
-fn replace_with_object(document: &Document, entry: &Attribute, fields: &[Entry]) -> Edit {
+fn replace_with_object(document: &Document, entry: &Attribute, fields: &[BodyEntry]) -> Edit {
     let indent = document.indent(entry.name.span.start);
     let margin = format!("{}{indent}", document.source.line_end());
     if document.is_json() {

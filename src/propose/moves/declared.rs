@@ -126,13 +126,17 @@ impl<'a> Declared<'a> {
     }
 
     pub fn calls(&self, parent: &ModulePath) -> impl Iterator<Item = &'a str> {
-        let calls = self
-            .at(parent)
-            .into_iter()
-            .flat_map(|inventory| &inventory.calls);
-        calls
-            .filter(|(name, new)| name == new)
-            .map(|(name, _)| *name)
+        let mut names = Vec::new();
+        if let Some(inventory) = self.at(parent) {
+            names.extend(
+                inventory
+                    .calls
+                    .iter()
+                    .filter(|(name, new)| name == new)
+                    .map(|(name, _)| *name),
+            );
+        }
+        names.into_iter()
     }
 
     /// Where a resource ends up, if it is declared under this name, old or new.

@@ -56,7 +56,8 @@ pub(super) fn by_name<'a>(
         let claimants = by_stem
             .get(stem(name))
             .or_else(|| endings.filter_map(|end| by_stem.get(end)).find(rejected));
-        for &old in claimants.into_iter().flatten() {
+        let Some(claimants) = claimants else { continue };
+        for &old in claimants {
             let cause = if stem(old) == stem(name) {
                 Cause::Followed
             } else {

@@ -5,11 +5,13 @@ use std::collections::{HashMap, HashSet};
 use crate::config::modern::{declared, each_reference, referent};
 use crate::config::outline::Resource;
 use crate::config::reference::Symbol;
-use crate::propose::check::{Check, Document, Entry, Fix, ModuleContext, Violation, json_members};
+use crate::propose::check::{
+    BodyEntry, Check, Document, Fix, ModuleContext, Violation, json_members,
+};
 use crate::propose::providers::catalogue;
 use crate::propose::{Example, KindChange, Rule};
 use crate::state::Mode;
-use crate::syntax::hcl2::{Block, Expr, Kind, Name, Step};
+use crate::syntax::hcl2::{Block, Expr, Kind, Name, TraversalStep};
 use crate::syntax::{Edit, Span, hcl1};
 use crate::version::Release;
 
@@ -177,7 +179,7 @@ fn convert_reference(reference: &Expr, words: &[Name], from: Mode) -> Vec<Edit> 
         && let Kind::Reference(_, steps) = &reference.kind
         && let Some(name) = steps
             .iter()
-            .filter_map(Step::name)
+            .filter_map(TraversalStep::name)
             .skip(1)
             .find(|name| name.text.parse::<u64>().is_err())
         && !REMOTE_STATE_ARGUMENTS.contains(&name.text.as_str())
@@ -223,16 +225,16 @@ fn move_blocks_in(document: &Document, converted: &HashSet<Symbol>) -> Vec<Edit>
         return Vec::new();
     };
     let entry = |block: &Block| {
-        let body = Entry::Value(
+        let body = BodyEntry::Value(
             block.label(1).to_owned(),
             document.text(block.braces).to_owned(),
         );
-        Entry::Block(
+        BodyEntry::Block(
             other_keyword(&block.kind.text).to_owned(),
-            vec![Entry::Block(block.label(0).to_owned(), vec![body])],
+            vec![BodyEntry::Block(block.label(0).to_owned(), vec![body])],
         )
     };
-    let entries: Vec<Entry> = moved.iter().map(|block| entry(block)).collect();
+    let entries: Vec<BodyEntry> = moved.iter().map(|block| entry(block)).collect();
     let margin = format!("{}  ", document.source.line_end());
     let starts: HashSet<usize> = moved.iter().map(|block| block.braces.start).collect();
     let mut edits = Vec::new();

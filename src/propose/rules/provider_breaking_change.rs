@@ -10,7 +10,7 @@ use crate::propose::providers::{Pick, ProviderChoice};
 use crate::propose::{Example, Given, Rule};
 use crate::state::Mode;
 use crate::syntax::Span;
-use crate::syntax::hcl2::{Block, Expr, Kind, Name, Step};
+use crate::syntax::hcl2::{Block, Expr, Kind, Name, TraversalStep};
 use crate::version::Release;
 
 pub static RULE: Rule = Rule {
@@ -223,7 +223,10 @@ fn find_in_reference(reference: &Expr, by_type: &ByType, uses: &mut Vec<Use>) {
     else {
         return;
     };
-    let mut after_symbol = steps.iter().filter_map(Step::name).skip(length - 1);
+    let mut after_symbol = steps
+        .iter()
+        .filter_map(TraversalStep::name)
+        .skip(length - 1);
     let Some(attribute) = after_symbol.find(|name| name.text.parse::<u64>().is_err()) else {
         return;
     };

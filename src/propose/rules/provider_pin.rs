@@ -43,7 +43,9 @@ fn check_versions(context: &ModuleContext) -> Vec<Violation> {
                 Some(first) => {
                     format!("provider {name} {old:?} is too old: 0.12 needs {first} or later")
                 }
-                None => format!("provider {name} {old:?} excludes {version}, the version at hand"),
+                None => {
+                    format!("provider {name} {old:?} excludes {version}, the installed version")
+                }
             };
             let fix = Fix::edit(&document, Edit::replace(value.span, quoted(&new)));
             violations.push(

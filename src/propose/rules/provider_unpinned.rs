@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use crate::config::Module;
 use crate::propose::check::{
-    Check, Entry, Fix, ModuleContext, Requirement, Violation, native_lines, quoted,
+    BodyEntry, Check, Fix, ModuleContext, Requirement, Violation, native_lines, quoted,
 };
 use crate::propose::providers;
 use crate::propose::{Example, Given, Rule};
@@ -137,7 +137,7 @@ fn later_minor_allowed(modules: &[&Module], provider: &str, version: &Version) -
 }
 
 /// The new module's file, and the file that calls it.
-fn module_of_pins(context: &ModuleContext, pins: Vec<Entry>) -> Vec<(PathBuf, String)> {
+fn module_of_pins(context: &ModuleContext, pins: Vec<BodyEntry>) -> Vec<(PathBuf, String)> {
     let module = context.module;
     let is_taken = |name: &String| {
         module.entries.contains(name)
@@ -151,10 +151,10 @@ fn module_of_pins(context: &ModuleContext, pins: Vec<Entry>) -> Vec<(PathBuf, St
     }
     let floor = format!(">= {}", context.inputs.target.min(Release::V0_13));
     let settings = vec![
-        Entry::Value("required_version".to_owned(), quoted(&floor)),
-        Entry::Block("required_providers".to_owned(), pins),
+        BodyEntry::Value("required_version".to_owned(), quoted(&floor)),
+        BodyEntry::Block("required_providers".to_owned(), pins),
     ];
-    let lines = native_lines(&[Entry::Block("terraform".to_owned(), settings)]);
+    let lines = native_lines(&[BodyEntry::Block("terraform".to_owned(), settings)]);
     let call = format!("{WHY_A_MODULE}\nmodule \"{name}\" {{\n  source = \"./{name}\"\n}}\n");
     vec![
         (

@@ -3,9 +3,9 @@
 use rayon::prelude::*;
 
 use crate::config::reference::Symbol;
-use crate::propose::check::{Check, Document, Entry, Fix, GraphContext, Violation};
+use crate::propose::check::{BodyEntry, Check, Document, Fix, GraphContext, Violation};
 use crate::propose::rule::V0_15;
-use crate::propose::sensitivity::{Scope, Sensitivity, Tracer, is_declared_sensitive};
+use crate::propose::sensitivity::{Sensitivity, TraceScope, Tracer, is_declared_sensitive};
 use crate::propose::{Example, Given, Rule};
 use crate::syntax::Edit;
 use crate::syntax::hcl2::Block;
@@ -49,7 +49,7 @@ fn check(context: &GraphContext) -> Vec<Violation> {
         .collect();
     let mut scopes = Vec::new();
     for (module, documents) in modules.iter().zip(&documents) {
-        let mut scope = Scope::of(documents);
+        let mut scope = TraceScope::of(documents);
         for (call, id) in &module.children {
             scope
                 .children
@@ -108,7 +108,7 @@ fn declare_sensitive(document: &Document, output: &Block) -> Violation {
         Some(flag) => vec![Edit::replace(flag.span, "true")],
         None => document.add(
             output.braces,
-            &[Entry::Value("sensitive".into(), "true".into())],
+            &[BodyEntry::Value("sensitive".into(), "true".into())],
         ),
     };
     let at = document.locate(output.labels.first().unwrap_or(&output.kind).span);

@@ -8,7 +8,7 @@ use crate::config::modern::referent;
 use crate::config::reference::Symbol;
 use crate::propose::check::{Check, Document, Fix, ModuleContext, Violation, quoted};
 use crate::propose::{Example, Given, Rule};
-use crate::syntax::hcl2::{Body, Expr, Kind, Step};
+use crate::syntax::hcl2::{Body, Expr, Kind, TraversalStep};
 use crate::syntax::{Edit, Span, hcl1, is_identifier};
 use crate::version::Release;
 
@@ -94,7 +94,10 @@ fn object_keys<'a>(file: &'a Body) -> Vec<&'a Expr> {
 fn needs_quotes(document: &Document, key: &Expr) -> bool {
     match &key.kind {
         Kind::Reference(_, steps) => {
-            !steps.is_empty() && steps.iter().all(|step| matches!(step, Step::Attribute(_)))
+            !steps.is_empty()
+                && steps
+                    .iter()
+                    .all(|step| matches!(step, TraversalStep::Attribute(_)))
         }
         Kind::Text(text) => document.text(key.span) == text && !is_identifier(text),
         _ => false,

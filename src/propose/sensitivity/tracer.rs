@@ -7,14 +7,14 @@ use crate::config::modern::{declared, referent};
 use crate::config::reference::Symbol;
 use crate::config::{ModuleId, Schemas};
 use crate::propose::check::Document;
-use crate::syntax::hcl2::{Block, Body, Expr, Kind, Name, Step};
+use crate::syntax::hcl2::{Block, Body, Expr, Kind, Name, TraversalStep};
 
 /// How many references are followed in a row. The rehearsal finds what lies further.
 const MAX_CHAIN: usize = 48;
 
 /// A module's declarations. Override files give a name several.
 #[derive(Default)]
-pub struct Scope<'a> {
+pub struct TraceScope<'a> {
     blocks: HashMap<Symbol<'a>, Vec<&'a Block>>,
     locals: HashMap<&'a str, &'a Expr>,
     /// By the name that the call has after any rename.
@@ -28,7 +28,7 @@ struct Instance<'a> {
 }
 
 pub struct Tracer<'a> {
-    scopes: &'a [Scope<'a>],
+    scopes: &'a [TraceScope<'a>],
     schemas: &'a Schemas,
     instances: Vec<Instance<'a>>,
     calls: HashMap<(usize, &'a str), usize>,
@@ -49,7 +49,7 @@ pub fn is_declared_sensitive(blocks: &[&Block]) -> bool {
     })
 }
 
-impl<'a> Scope<'a> {
+impl<'a> TraceScope<'a> {
     pub fn of(documents: &'a [Document]) -> Self {
         let mut scope = Self::default();
         for block in documents.iter().flat_map(|document| &document.body.blocks) {
@@ -74,7 +74,7 @@ impl<'a> Scope<'a> {
 }
 
 impl<'a> Tracer<'a> {
-    pub fn new(scopes: &'a [Scope<'a>], schemas: &'a Schemas, module: ModuleId) -> Self {
+    pub fn new(scopes: &'a [TraceScope<'a>], schemas: &'a Schemas, module: ModuleId) -> Self {
         let instances = vec![Instance {
             module,
             caller: None,
@@ -90,7 +90,7 @@ impl<'a> Tracer<'a> {
         }
     }
 
-    fn scope(&self, instance: usize) -> &'a Scope<'a> {
+    fn scope(&self, instance: usize) -> &'a TraceScope<'a> {
         &self.scopes[self.instances[instance].module.0]
     }
 
@@ -216,16 +216,21 @@ impl<'a> Tracer<'a> {
         }
     }
 
-    fn steps(&mut self, instance: usize, base: Sensitivity, steps: &'a [Step]) -> Sensitivity {
+    fn steps(
+        &mut self,
+        instance: usize,
+        base: Sensitivity,
+        steps: &'a [TraversalStep],
+    ) -> Sensitivity {
         let mut sensitivity = base;
         for (position, step) in steps.iter().enumerate() {
             sensitivity = match step {
-                Step::Attribute(name) => sensitivity.at(Some(&name.text)),
-                Step::Index(key) => sensitivity
+                TraversalStep::Attribute(name) => sensitivity.at(Some(&name.text)),
+                TraversalStep::Index(key) => sensitivity
                     .at(key.as_text())
                     .or(self.expr(instance, key).spread()),
-                Step::Splat if sensitivity == Sensitivity::Whole => break,
-                Step::Splat => {
+                TraversalStep::Splat if sensitivity == Sensitivity::Whole => break,
+                TraversalStep::Splat => {
                     // A splat takes a single object for a list of one.
                     let element = if let Sensitivity::Elements(element) = sensitivity {
                         *element
@@ -266,11 +271,11 @@ impl<'a> Tracer<'a> {
         &mut self,
         instance: usize,
         root: &'a Name,
-        steps: &'a [Step],
+        steps: &'a [TraversalStep],
     ) -> (Sensitivity, usize) {
         let scope = self.scope(instance);
         let words: Vec<Name> = std::iter::once(root)
-            .chain(steps.iter().map_while(Step::name))
+            .chain(steps.iter().map_while(TraversalStep::name))
             .take(3)
             .cloned()
             .collect();
@@ -283,7 +288,7 @@ impl<'a> Tracer<'a> {
         let mut names = steps
             .iter()
             .skip(length - 1)
-            .filter_map(Step::name)
+            .filter_map(TraversalStep::name)
             .map(|name| name.text.as_str());
         let field = names.find(|name| name.parse::<u64>().is_err());
         let sensitivity = self.remembered(

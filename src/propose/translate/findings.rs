@@ -127,7 +127,7 @@ impl Findings {
             let message = format!("{what}: {count} in this file");
             if rule.name == rules::NO_SCHEMA.name {
                 let remedy =
-                    "Kept as written. With the provider at hand, they are checked and converted.";
+                    "Kept as written. With the provider installed, they are checked and converted.";
                 self.report(rule, Resolution::Note, &message, remedy);
             } else {
                 self.report(

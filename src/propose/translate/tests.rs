@@ -414,7 +414,7 @@ fn the_source_map_leads_from_the_final_text_to_the_authors() {
         ("main.tf", "%", "main.tf", "var.n / 2"),
         ("main.tf", "half", "main.tf", "half"),
         ("main.tf", "wait", "main.tf", "wait"),
-        ("heredoc.tf", "upper", "heredoc.tf", "upper(var.n)"),
+        ("heredoc.tf", "upper", "heredoc.tf", "upper"),
         ("more.tf.json", "[1]", "more.tf.json", "\"${list(1)}\""),
         ("more.tf.json", "kept", "more.tf.json", "kept"),
         ("declared.tf", "local.kept", "override.tf", "local.kept"),

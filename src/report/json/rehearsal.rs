@@ -11,7 +11,7 @@ use crate::report::Cleaner;
 use crate::terraform::Binary;
 
 pub fn rehearsal(report: &RehearsalReport, cleaner: &Cleaner) -> Value {
-    let accept_as = |row: &&Row| name(&row.accept_as, cleaner);
+    let accept_as = |(_, row): &(_, &Row)| name(&row.accept_as, cleaner);
     json!({
         "at": report.at,
         "status": report.status,

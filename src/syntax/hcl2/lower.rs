@@ -6,7 +6,7 @@ use hcl::edit::structure;
 use hcl::edit::template::{Directive, Element, Template};
 use serde_json::Value;
 
-use super::tree::{Attribute, Block, Body, Call, Expr, For, Kind, Name, Step};
+use super::tree::{Attribute, Block, Body, Call, Expr, For, Kind, Name, TraversalStep};
 use crate::syntax::Span;
 
 pub(super) struct Lowering<'a> {
@@ -154,10 +154,14 @@ impl<'a> Lowering<'a> {
     fn traversal(&mut self, traversal: &Traversal) -> Kind {
         let base = self.expr(&traversal.expr);
         let step = |operator: &hcl::edit::Decorated<TraversalOperator>| match operator.value() {
-            TraversalOperator::GetAttr(ident) => Step::Attribute(self.name(span(ident))),
-            TraversalOperator::LegacyIndex(index) => Step::Attribute(self.name(span(index))),
-            TraversalOperator::Index(key) => Step::Index(self.expr(key)),
-            TraversalOperator::AttrSplat(_) | TraversalOperator::FullSplat(_) => Step::Splat,
+            TraversalOperator::GetAttr(ident) => TraversalStep::Attribute(self.name(span(ident))),
+            TraversalOperator::LegacyIndex(index) => {
+                TraversalStep::Attribute(self.name(span(index)))
+            }
+            TraversalOperator::Index(key) => TraversalStep::Index(self.expr(key)),
+            TraversalOperator::AttrSplat(_) | TraversalOperator::FullSplat(_) => {
+                TraversalStep::Splat
+            }
         };
         let steps = traversal.operators.iter().map(step).collect();
         match base.kind {

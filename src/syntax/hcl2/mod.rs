@@ -13,7 +13,7 @@ mod tree;
 
 use std::sync::Arc;
 
-pub use tree::{Attribute, Block, Body, Call, Expr, Kind, Name, Step};
+pub use tree::{Attribute, Block, Body, Call, Expr, Kind, Name, TraversalStep};
 
 use super::fault::Fault;
 use super::{SourceFile, Span, SyntaxError, hcl1};

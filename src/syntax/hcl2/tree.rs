@@ -48,11 +48,11 @@ pub enum Kind {
     /// Keys and values. A bare word as a key is `Text`.
     Object(Vec<(Expr, Expr)>),
     /// A name in the module's scope and what follows it: `var.zones[0]`.
-    Reference(Name, Vec<Step>),
+    Reference(Name, Vec<TraversalStep>),
     /// A variable of an enclosing `for`.
     Bound(String),
     /// Steps after anything but a name in the module's scope.
-    Traversal(Box<Expr>, Vec<Step>),
+    Traversal(Box<Expr>, Vec<TraversalStep>),
     Call(Box<Call>),
     /// A condition and its outcomes.
     Conditional(Vec<Expr>),
@@ -63,7 +63,7 @@ pub enum Kind {
 }
 
 #[derive(Clone, Debug)]
-pub enum Step {
+pub enum TraversalStep {
     /// `.name`, or the `.0` of an old-style index.
     Attribute(Name),
     Index(Expr),
@@ -170,7 +170,7 @@ impl Expr {
     pub fn words(&self) -> Vec<Name> {
         match &self.kind {
             Kind::Reference(root, steps) => {
-                let names = steps.iter().map_while(Step::name);
+                let names = steps.iter().map_while(TraversalStep::name);
                 std::iter::once(root).chain(names).cloned().collect()
             }
             Kind::Text(text) => {
@@ -202,9 +202,9 @@ impl Expr {
 
     /// The expressions directly inside this one.
     pub fn children(&self) -> Vec<&Self> {
-        fn indexes(steps: &[Step]) -> impl Iterator<Item = &Expr> {
+        fn indexes(steps: &[TraversalStep]) -> impl Iterator<Item = &Expr> {
             steps.iter().filter_map(|step| {
-                if let Step::Index(key) = step {
+                if let TraversalStep::Index(key) = step {
                     Some(key)
                 } else {
                     None
@@ -243,7 +243,7 @@ impl Expr {
     }
 }
 
-impl Step {
+impl TraversalStep {
     pub fn name(&self) -> Option<&Name> {
         if let Self::Attribute(name) = self {
             Some(name)

@@ -6,7 +6,7 @@ use ratatui::text::Span;
 
 use super::page::Page;
 use super::route::add_route;
-use crate::migration::{Acceptance, DeploymentReport, RehearsalReport, Status};
+use crate::migration::{Acceptance, DeploymentId, DeploymentReport, RehearsalReport, Status};
 use crate::plan::{Row, counted};
 use crate::report::{Cleaner, words};
 use crate::tui::command::{Command, Offer, offer_command};
@@ -142,7 +142,7 @@ fn before_commit(report: &RehearsalReport, stack: &OpenStack) -> Text {
     add_list(
         &mut text,
         "You accepted; the next apply will do it",
-        accepted.map(|row| describe_change(row, cleaner)),
+        accepted.map(|(id, row)| describe_change(report, id, row, cleaner)),
     );
     if report.status == Status::NothingToDo {
         text.gap().plain(format!(
@@ -181,12 +181,17 @@ fn blocking(report: &RehearsalReport, cleaner: &Cleaner) -> impl Iterator<Item =
     let changes = report
         .blockers()
         .into_iter()
-        .map(|row| describe_change(row, cleaner));
+        .map(|(id, row)| describe_change(report, id, row, cleaner));
     failures.chain(obstacles).chain(changes)
 }
 
-fn describe_change(row: &Row, cleaner: &Cleaner) -> String {
-    let subject = cleaner.name(&row.subject.to_string());
+fn describe_change(
+    report: &RehearsalReport,
+    id: &DeploymentId,
+    row: &Row,
+    cleaner: &Cleaner,
+) -> String {
+    let subject = cleaner.name(&report.name_of(id, row));
     let risk = row.risk.to_string().to_lowercase();
     format!("{} {subject} ({risk})", row.action)
 }

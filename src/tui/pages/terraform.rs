@@ -239,7 +239,7 @@ fn provider_versions(analysis: &Analysis, name: &str, choice: &ProviderChoice) -
             .map_or("a version".to_owned(), ToString::to_string);
         return Span::styled(
             format!(
-                "{version} for {} is not at hand; i installs it",
+                "{version} for {} is missing; i installs it",
                 analysis.target
             ),
             ALARM,

@@ -7,7 +7,7 @@ use ratatui::widgets::{Clear, Paragraph};
 use unicode_width::UnicodeWidthChar;
 
 use crate::migration::shell_words;
-use crate::terraform::Outcome;
+use crate::terraform::RunOutcome;
 use crate::tui::activity::LoggedCommand;
 use crate::tui::stack::OpenStack;
 use crate::tui::widgets::rows::Scroll;
@@ -37,7 +37,7 @@ fn outcome_comment(command: &LoggedCommand) -> Line<'static> {
     let Some((outcome, took)) = command.end else {
         return Line::styled("# running", ACCENT);
     };
-    let style = if outcome == Outcome::Exited(0) {
+    let style = if outcome == RunOutcome::Exited(0) {
         DIM
     } else {
         BAD

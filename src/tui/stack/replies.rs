@@ -100,10 +100,15 @@ fn take_answer(stack: &mut OpenStack, job: JobKind, answer: Answer) {
                 .save(Save::ForgetDecisions(stack.options.clone()));
             stack.announce(News::Committed);
         }
-        Answer::Undone => start_over(
-            stack,
-            "Undone: the files and addresses are as they were.".into(),
-        ),
+        Answer::Undone => {
+            // The commit has used up the acceptances, and has forgotten the saved decisions that still show.
+            stack.accepted.items.clear();
+            stack.save_decisions();
+            start_over(
+                stack,
+                "Undone: the files and addresses are as they were.".into(),
+            );
+        }
         Answer::Recovered(recoveries) => {
             start_over(stack, recoveries.iter().map(ToString::to_string).collect())
         }

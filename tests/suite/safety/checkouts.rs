@@ -98,3 +98,16 @@ fn a_checkout_is_stale_also_if_both_releases_read_its_root() {
     .exits(0);
     stops(&two, "migrate", &["--allow", "*"]).says("This checkout is stale");
 }
+
+#[test]
+fn a_rename_in_a_stack_that_is_in_use_with_0_12_is_not_taken_for_a_stale_checkout() {
+    let stack = Stack::new(&["random"]);
+    stack
+        .write("main.tf", DISKS.replace("1-disk", "disk"))
+        .init(Tf::V0_12)
+        .apply(Tf::V0_12);
+    stack
+        .tfuplift("migrate", &["--yes", "--rename", "random_id.disk=volume"])
+        .exits(0);
+    assert_plans_nothing(&stack, Tf::V0_12);
+}

@@ -363,3 +363,28 @@ fn an_emptied_workspace_loses_the_module_that_0_12_cannot_load() {
     stack.tfuplift("scan", &[]).exits(0);
     assert_eq!(stack.in_workspace("old").planned(Tf::V0_12, &[]).len(), 3);
 }
+
+#[test]
+fn a_change_can_be_accepted_in_one_workspace_alone() {
+    let stack = disks();
+    stack
+        .terraform(Tf::V0_11, &["workspace", "new", "prod"])
+        .exits(0);
+    stack
+        .apply(Tf::V0_11)
+        .write("main.tf", DISKS.replace("count       = 2", "count = 1"));
+    let [default, prod] =
+        ["default", "prod"].map(|name| format!("random_id.id-1-disk[1]@stack/{name}"));
+    let report = stack
+        .tfuplift("rehearse", &["--json", "--allow", &prod])
+        .exits(2)
+        .json();
+    assert_eq!(
+        [&report["blockers"], &report["accepted"]].map(|rows| rows.as_array().unwrap().len()),
+        [1, 1]
+    );
+    stack.tfuplift("runbook", &[]).says(&format!("`{default}`"));
+    stack
+        .tfuplift("rehearse", &["--allow", &prod, "--allow", &default])
+        .exits(0);
+}

@@ -239,7 +239,8 @@ fn a_copy_of_the_same_lineage_is_no_backup_once_it_has_gone_its_own_way() {
 
 #[test]
 fn an_empty_local_backend_and_an_old_backup_raise_no_question() {
-    let stack = Stack::applied(&["random"], &(LOCAL_BACKEND.to_owned() + DISKS));
+    let valid_names = DISKS.replace("1-disk", "disk");
+    let stack = Stack::applied(&["random"], &(LOCAL_BACKEND.to_owned() + &valid_names));
     stack.write("terraform.tfstate.backup", another_state());
     stack.tfuplift("migrate", &["--yes"]).exits(0);
 }
@@ -272,4 +273,50 @@ fn the_second_state_follows_the_names_that_the_first_was_given() {
         .tfuplift("migrate", &["--yes", "--backend-config", &path("prod")])
         .exits(0)
         .says("Plan migrated: No changes");
+}
+
+#[test]
+fn a_blank_local_backend_stops_a_rename() {
+    let stack = Stack::applied(&["random"], &(LOCAL_BACKEND.to_owned() + DISKS));
+    stops(&stack, "migrate", &[]).says("leaves every setting to -backend-config");
+    stack
+        .tfuplift("migrate", &["--yes", "--allow", "other-state"])
+        .exits(0);
+    stops(
+        &stack,
+        "migrate",
+        &["--backend-config", "path=mistyped.tfstate"],
+    )
+    .says("holds no state");
+}
+
+#[test]
+fn ordinary_neighbours_and_scripts_are_no_signs() {
+    let stack = in_checkout(&["random"]);
+    stack
+        .write("main.tf", DISKS)
+        .init(Tf::V0_11)
+        .apply(Tf::V0_11);
+    stack
+        .terraform(Tf::V0_11, &["destroy", "-auto-approve"])
+        .exits(0);
+    stack
+        .terraform(Tf::V0_11, &["workspace", "new", "prod"])
+        .exits(0);
+    stack.apply(Tf::V0_11);
+    let name = stack.dir().file_name().unwrap().to_str().unwrap();
+    let globals = "terraform {\n  backend \"consul\" {}\n}\noutput \"a\" {\n  value = 1\n}\n";
+    stack
+        .write("../globals/main.tf", globals)
+        .write(
+            "../Makefile",
+            format!("plan:\n\tterraform plan -state={name}/terraform.tfstate\n"),
+        )
+        .write("issues.sh", "hub issue -state open\n");
+    stack.tfuplift("rehearse", &[]).exits(0);
+    stack.write(
+        "deploy.sh",
+        "export TF_CLI_ARGS_apply=\"-state=/srv/prod.tfstate\"\n",
+    );
+    stops(&stack, "migrate", &[]).says("deploy.sh runs Terraform with another state");
 }

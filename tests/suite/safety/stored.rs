@@ -65,3 +65,12 @@ fn format_1_finishes_a_commit_that_was_interrupted_after_its_push() {
     );
     assert_plans_nothing(&stack, Tf::V0_12);
 }
+
+#[test]
+fn a_damaged_record_does_not_stop_a_scan() {
+    let stack = stored();
+    stack
+        .write(format!("{JOURNAL}/record.json"), "{")
+        .tfuplift("scan", &[])
+        .exits(0);
+}

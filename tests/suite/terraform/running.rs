@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::time::Duration;
 
 use tfuplift::internals::{
-    Binary, BinarySource, Cancel, Event, Invocation, Outcome, Release, RunError, Runner, Version,
+    Binary, BinarySource, Cancel, Event, Invocation, Release, RunError, RunOutcome, Runner, Version,
 };
 
 use super::Recorded;
@@ -80,7 +80,7 @@ fn events_tell_of_a_run_but_never_carry_a_state() {
     assert!(matches!(
         end,
         Event::Finished {
-            outcome: Outcome::Exited(3),
+            outcome: RunOutcome::Exited(3),
             ..
         }
     ));

@@ -42,7 +42,7 @@ fn a_rewritten_stack_is_marked_and_pinned() {
         said(&proposal, "provider-pin", Resolution::Automatic),
         [
             "6: provider template \"~> 1.0\" is too old: 0.12 needs 2.1.0 or later",
-            "10: provider aws \"2.46.0\" excludes 2.70.0, the version at hand"
+            "10: provider aws \"2.46.0\" excludes 2.70.0, the installed version"
         ]
     );
 }

@@ -58,7 +58,12 @@ impl<'a> Declarations<'a> {
             files: Vec::new(),
             slots: Vec::new(),
             slot_ids: HashMap::new(),
-            file_ids: group.paths().zip((0..).map(FileId)).collect(),
+            file_ids: group
+                .modules
+                .iter()
+                .flat_map(|module| graph.real_paths(module))
+                .zip((0..).map(FileId))
+                .collect(),
             resources: HashMap::new(),
         };
         for &module in &group.modules {

@@ -36,12 +36,17 @@ impl Page for PlanPage {
             Intent::Accept => {
                 self.check_plan_takes_decisions(stack)?;
                 let row = self.risky_row_at_cursor(stack).ok_or(Refusal::Silent)?;
+                if stack.accepted.has_pattern_for(&row.deployment, &row.change) {
+                    return Err(Refusal::because(
+                        "--allow accepts this. Start again without it to take that back.",
+                    ));
+                }
                 offered(|| vec![toggle_acceptance(row, stack)])
             }
             Intent::AcceptAll => {
                 self.check_plan_takes_decisions(stack)?;
                 self.risky_row_at_cursor(stack).ok_or(Refusal::Silent)?;
-                offered(|| vec![self.accept_all_without_data_at_risk()])
+                offered(|| vec![self.accept_all_without_data_at_risk(stack)])
             }
             Intent::Pair => {
                 self.check_plan_takes_decisions(stack)?;
@@ -233,9 +238,12 @@ impl PlanPage {
         Ok(())
     }
 
-    fn accept_all_without_data_at_risk(&self) -> Command {
+    fn accept_all_without_data_at_risk(&self, stack: &OpenStack) -> Command {
         let shown = self.rows[self.tab].shown();
-        let to_review = shown.filter(|row| row.change.risk == Verdict::NeedsReview);
+        let to_review = shown.filter(|row| {
+            row.change.risk == Verdict::NeedsReview
+                && !stack.accepted.has_pattern_for(&row.deployment, &row.change)
+        });
         StackRequest::Accept(to_review.map(PlanRow::acceptance).collect()).into()
     }
 

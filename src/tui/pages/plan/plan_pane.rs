@@ -7,7 +7,7 @@ use ratatui::text::Span;
 use super::list;
 use super::row::PlanRow;
 use crate::migration::{DeploymentId, Outcome, PlanFailure, PlanKind, Refresh, RehearsalReport};
-use crate::plan::counted;
+use crate::plan::{self, counted};
 use crate::report::words;
 use crate::tui::stack::OpenStack;
 use crate::tui::widgets::rows::Rows;
@@ -83,7 +83,7 @@ impl PlanPane<'_> {
         {
             "The files are already written for the target, so no older Terraform can plan them. The plan without the moves shows the stack as it is."
         } else {
-            "There is no plan for today: no binary at hand reads both these files and this state."
+            "There is no plan for today: no installed binary reads both these files and this state."
         }
     }
 
@@ -103,13 +103,10 @@ impl PlanPane<'_> {
         } else {
             theme::verdict(assessment.map(|assessment| assessment.verdict))
         };
-        let is_empty = assessment.is_some_and(|assessment| assessment.rows.is_empty());
-        let place = match report.deployments.len() {
-            1 => String::new(),
-            count if is_empty => format!(" in {count} workspaces"),
-            _ => format!(" in {}", cleaner.name(&deployment.to_string())),
-        };
-        let headline = Span::styled(format!(" {}{place}", words::headline(outcome)), BOLD);
+        let headline = Span::styled(
+            format!(" {}", self.headline(report, deployment, outcome)),
+            BOLD,
+        );
         let mut text = Text::default();
         text.hanging(vec![badge, headline], 1);
         let obstacles = report.open_obstacles().count();
@@ -125,6 +122,41 @@ impl PlanPane<'_> {
             text.styled(format!("{rows} with \"{}\"", cleaner.name(filter)), DIM);
         }
         text
+    }
+
+    /// Sums up all deployments whose plan is as bad as `worst`, which is that of `deployment`.
+    fn headline(
+        &self,
+        report: &RehearsalReport,
+        deployment: &DeploymentId,
+        worst: &Outcome,
+    ) -> String {
+        if report.deployments.len() == 1 {
+            return words::headline(worst).to_owned();
+        }
+        if let Some(worst) = worst.assessment() {
+            let plans = report
+                .deployments
+                .iter()
+                .filter_map(|other| other.outcome(self.kind)?.assessment());
+            let alike: Vec<_> = plans
+                .filter(|plan| {
+                    plan.verdict == worst.verdict && plan.rows.is_empty() == worst.rows.is_empty()
+                })
+                .collect();
+            if alike.len() > 1 {
+                return format!(
+                    "{} in {} workspaces",
+                    plan::headline(alike.iter().flat_map(|plan| &plan.rows)),
+                    alike.len()
+                );
+            }
+        }
+        format!(
+            "{} in {}",
+            words::headline(worst),
+            self.stack.cleaner.name(&deployment.to_string())
+        )
     }
 
     fn add_failure(&self, text: &mut Text, failed: &PlanFailure) {
