@@ -19,22 +19,24 @@ pub fn scan(options: Options, console: &Console) -> Result<Exit, Error> {
             .collect(),
         ..options
     };
-    let analysis = analyse(&options, Access::Files, &console.context)?;
-    console.say(|cleaner| findings::scan(&analysis, cleaner))?;
-    console.document(|cleaner| json::scan(&analysis, cleaner))?;
-    let exit = if analysis.has_work() {
+    let analysis = until_exit(analyse(&options, Access::Files, &console.context)?);
+    console.say(|cleaner| findings::scan(analysis, cleaner))?;
+    console.document(|cleaner| json::scan(analysis, cleaner))?;
+    Ok(if analysis.has_work() {
         Exit::Attention
     } else {
         Exit::Done
-    };
-    // The process is about to end, and taking a large stack apart would only delay that.
-    std::mem::forget(analysis);
-    Ok(exit)
+    })
 }
 
-fn analysis(options: &Options, console: &Console) -> Result<Analysis, Error> {
+fn analysis(options: &Options, console: &Console) -> Result<&'static Analysis, Error> {
     let binaries = Binaries::new(&options.terraform, &console.context)?;
-    analyse(options, Access::Schemas(&binaries), &console.context)
+    analyse(options, Access::Schemas(&binaries), &console.context).map(until_exit)
+}
+
+/// The process ends after one command, and taking a large analysis apart would only delay that.
+fn until_exit(analysis: Analysis) -> &'static Analysis {
+    Box::leak(Box::new(analysis))
 }
 
 pub fn diff(options: &Options, accepted: &Accepted, console: &Console) -> Result<Exit, Error> {
@@ -49,7 +51,7 @@ pub fn diff(options: &Options, accepted: &Accepted, console: &Console) -> Result
     };
     console.say(|_| diff())?;
     console.document(|cleaner| {
-        json::with_fields(json::scan(&analysis, cleaner), json!({"diff": diff()}))
+        json::with_fields(json::scan(analysis, cleaner), json!({"diff": diff()}))
     })?;
     let manual = analysis
         .proposal
@@ -59,9 +61,9 @@ pub fn diff(options: &Options, accepted: &Accepted, console: &Console) -> Result
     for finding in manual {
         console.warn(&findings::finding(finding, &console.cleaner));
     }
-    let obstacles = Rewrite::of(&analysis, accepted, &console.context).obstacles;
+    let obstacles = Rewrite::of(analysis, accepted, &console.context).obstacles;
     if obstacles.is_empty() {
-        return Ok(remaining(&analysis));
+        return Ok(remaining(analysis));
     }
     console.warn(&text::obstacles(&obstacles, &console.cleaner));
     Ok(Exit::Attention)
@@ -69,20 +71,20 @@ pub fn diff(options: &Options, accepted: &Accepted, console: &Console) -> Result
 
 pub fn rewrite(options: &Options, accepted: &Accepted, console: &Console) -> Result<Exit, Error> {
     let analysis = analysis(options, console)?;
-    let rewrite = Rewrite::of(&analysis, accepted, &console.context);
+    let rewrite = Rewrite::of(analysis, accepted, &console.context);
     let is_written = !rewrite.is_blocked();
     if is_written {
         rewrite.write(&console.context)?;
     }
     console.say(|cleaner| {
-        let left = findings::others(&analysis)
+        let left = findings::others(analysis)
             .into_iter()
             .filter(|finding| finding.fix != Resolution::Automatic);
         let mut out: String = left
             .map(|finding| findings::finding(finding, cleaner))
             .collect();
         out += &text::obstacles(rewrite.obstacles.iter().chain(&rewrite.affected), cleaner);
-        out + &outcome(&analysis, &rewrite, cleaner)
+        out + &outcome(analysis, &rewrite, cleaner)
     })?;
     console.document(|cleaner| {
         let obstacles = rewrite.obstacles.iter().chain(&rewrite.affected);
@@ -96,10 +98,10 @@ pub fn rewrite(options: &Options, accepted: &Accepted, console: &Console) -> Res
             .collect();
         let more =
             json!({"is_written": is_written, "needs_moves": needs_moves, "obstacles": obstacles});
-        json::with_fields(json::scan(&analysis, cleaner), more)
+        json::with_fields(json::scan(analysis, cleaner), more)
     })?;
     Ok(if is_written && rewrite.affected.is_empty() {
-        remaining(&analysis)
+        remaining(analysis)
     } else {
         Exit::Attention
     })

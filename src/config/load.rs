@@ -158,11 +158,17 @@ fn find_packages(graph: &mut ModuleGraph) {
 }
 
 fn why_empty(dir: &Path, names: &[String]) -> LoadError {
-    let variable_files = variables::read(dir, names, &[], Dialect::Legacy, &mut Vec::new());
-    match variables::terragrunt(dir, names, &variable_files) {
-        Some(_) => LoadError::Terragrunt(dir.to_owned()),
-        None => LoadError::Empty(dir.to_owned()),
+    if has_terragrunt_settings(dir, names) {
+        LoadError::Terragrunt(dir.to_owned())
+    } else {
+        LoadError::Empty(dir.to_owned())
     }
+}
+
+/// `names` are the files in the folder.
+pub(super) fn has_terragrunt_settings(dir: &Path, names: &[String]) -> bool {
+    let variable_files = variables::read(dir, names, &[], Dialect::Legacy, &mut Vec::new());
+    variables::terragrunt(dir, names, &variable_files).is_some()
 }
 
 impl Loader {
@@ -372,16 +378,18 @@ fn local_dir(caller: &Path, call: &ModuleCall) -> Option<Result<PathBuf, SyntaxE
     }
 }
 
-/// Reads only those files of a folder that hold `word`, which spares parsing most of them.
-pub(super) fn files_with(dir: &Path, word: &str) -> Contents {
+/// Reads only those files of a folder that hold all the `words`, which spares parsing most of them.
+pub(super) fn files_with(dir: &Path, words: &[&str]) -> Contents {
     let mut paths = config_paths(dir).unwrap_or_default();
-    paths.retain(|path| files::read_source(path).is_ok_and(|file| file.text.contains(word)));
+    paths.retain(|path| {
+        files::read_source(path).is_ok_and(|file| words.iter().all(|word| file.text.contains(word)))
+    });
     dialect::read(&paths, false)
 }
 
 /// The local modules that the files in `dir` call directly, as absolute paths with links resolved.
 pub(super) fn local_module_dirs(dir: &Path) -> Vec<PathBuf> {
-    let calls = files_with(dir, "module").outline.module_calls;
+    let calls = files_with(dir, &["module", "source"]).outline.module_calls;
     calls
         .iter()
         .filter_map(|call| local_dir(dir, call)?.ok())

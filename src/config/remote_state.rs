@@ -86,7 +86,7 @@ type Reads = BTreeMap<String, StateRead>;
 /// The reads of the module in `dir`.
 pub fn reads_in(dir: &Path) -> Vec<StateRead> {
     let mut reads = Reads::new();
-    for file in &load::files_with(dir, REMOTE_STATE).files {
+    for file in &load::files_with(dir, &[REMOTE_STATE]).files {
         if let Some(body) = &file.legacy {
             read_legacy(file, body, &mut reads);
         } else if let Ok(body) = hcl2::parse(&file.source) {

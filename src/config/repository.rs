@@ -163,7 +163,7 @@ impl Repository {
             return names;
         }
         // Reading uses the thread pool, so it must not hold the lock of the cell.
-        let declared = load::files_with(dir, "variable").outline.variables;
+        let declared = load::files_with(dir, &["variable"]).outline.variables;
         folder
             .variables
             .get_or_init(|| declared.into_iter().map(|variable| variable.name).collect())

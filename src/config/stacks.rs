@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::files::{has_run_in, names_in};
 use super::repository::Folder;
-use super::{LoadOptions, ModuleGraph, Repository, Root, Usage};
+use super::{Repository, Root, Usage, load};
 
 /// Folders below these are modules or illustrations, unless they are deployed.
 const NOT_STACKS: [&str; 5] = [
@@ -19,16 +19,14 @@ const TESTS: [&str; 2] = ["test", "tests"];
 
 /// Whether the folder has a state, a backend or Terragrunt's settings, which makes it a stack wherever it lies.
 pub fn is_deployed(dir: &Path) -> bool {
-    if has_run_in(dir)
-        || names_in(dir)
-            .unwrap_or_default()
-            .iter()
-            .any(|name| name.contains("tfstate"))
-    {
-        return true;
-    }
-    let graph = ModuleGraph::load(&[dir.to_owned()], &LoadOptions::default());
-    graph.is_ok_and(|graph| graph.roots.iter().any(|root| root.usage == Usage::Stack))
+    let names = names_in(dir).unwrap_or_default();
+    has_run_in(dir)
+        || names.iter().any(|name| name.contains("tfstate"))
+        || load::has_terragrunt_settings(dir, &names)
+        || load::files_with(dir, &["backend"])
+            .outline
+            .backend
+            .is_some()
 }
 
 impl Repository {

@@ -46,6 +46,17 @@ pub fn replace(path: &Path, bytes: &[u8], mode_if_new: u32) -> io::Result<()> {
     sync_parent(path)
 }
 
+/// Creates a private file that nothing reads yet. Its name is durable once the caller has synced the folder.
+pub fn create_synced(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let mut file = fs_err::OpenOptions::new()
+        .write(true)
+        .create_new(true)
+        .mode(PRIVATE)
+        .open(path)?;
+    file.write_all(bytes)?;
+    file.sync_all()
+}
+
 /// Removes a file durably, with whatever an interrupted `replace` left beside it.
 pub fn remove(path: &Path) -> io::Result<()> {
     discard_staged(path);
@@ -69,9 +80,13 @@ fn staging_path(path: &Path) -> PathBuf {
 
 pub fn sync_parent(path: &Path) -> io::Result<()> {
     match path.parent() {
-        Some(folder) => fs_err::File::open(folder)?.sync_all(),
+        Some(folder) => sync_folder(folder),
         None => Ok(()),
     }
+}
+
+pub fn sync_folder(folder: &Path) -> io::Result<()> {
+    fs_err::File::open(folder)?.sync_all()
 }
 
 /// The way from the folder `base` to `path`. Both are absolute and free of links.

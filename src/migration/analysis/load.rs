@@ -14,6 +14,7 @@ use super::stack::Stack;
 use super::{sensitive, unused_options};
 use crate::config::{Dialect, LoadOptions, ModuleGraph, ModuleId, Repository};
 use crate::migration::journal::{last_target, refuse_unfinished};
+use crate::migration::threads::joined;
 use crate::migration::{Context, Error, Options};
 use crate::propose::providers::lowest;
 use crate::version::Release;
@@ -29,7 +30,6 @@ pub fn analyse(options: &Options, access: Access, context: &Context) -> Result<A
     };
     let mut graph = ModuleGraph::load(&options.roots, &loading)?;
     let home = fs_err::canonicalize(options.home())?;
-    let repository = Repository::around(&graph);
     let read = |root| Stack::read(&graph, root, options, access, context);
     let stacks: Vec<Stack> = graph.roots.par_iter().map(read).collect::<Result<_, _>>()?;
 
@@ -44,7 +44,12 @@ pub fn analyse(options: &Options, access: Access, context: &Context) -> Result<A
         graph = ModuleGraph::load(&options.roots, &loading)?;
     }
     let target = choose_target(options, &graph, &stacks)?;
-    let providers = ProviderSet::gather(&graph, &stacks, options, target, access, context)?;
+    let (repository, providers) = std::thread::scope(|threads| {
+        let search = threads.spawn(|| Repository::around(&graph));
+        let providers = ProviderSet::gather(&graph, &stacks, options, target, access, context);
+        (joined(search), providers)
+    });
+    let providers = providers?;
     let mut own_modules = None;
     if let Access::Schemas(_) = access {
         own_modules = add_callers(&mut graph, &repository, &loading)?;

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
+use rayon::prelude::*;
 use strum::IntoEnumIterator;
 
 use super::manifest::{Manifest, Pointer, StoredFile, StoredState};
@@ -62,8 +63,25 @@ impl JournalEntry {
         let keep = |side: &str, name: &str, bytes: &[u8]| -> Result<PathBuf, Error> {
             let path = Path::new(side).join(name);
             fs_err::create_dir_all(folder.join(side))?;
-            disk::replace(&folder.join(&path), bytes, disk::PRIVATE)?;
+            disk::create_synced(&folder.join(&path), bytes)?;
             Ok(path)
+        };
+        let keep_file = |(index, file): (usize, &FileWrite)| -> Result<StoredFile, Error> {
+            // Tools that look for `*.tf` below the stack must not find the copies.
+            let own_name = file.path.file_name().unwrap_or_default().to_string_lossy();
+            let name = format!("{index}-{own_name}.saved");
+            let keep_side = |side, bytes: &Option<Vec<u8>>| {
+                bytes
+                    .as_ref()
+                    .map(|bytes| keep(side, &name, bytes))
+                    .transpose()
+            };
+            Ok(StoredFile {
+                path: disk::relative(&home, &file.path),
+                before: keep_side("before", &file.before)?,
+                after: keep_side("after", &file.after)?,
+                mode: file.mode,
+            })
         };
         let mut manifest = Manifest {
             operation: writes.operation,
@@ -73,31 +91,15 @@ impl JournalEntry {
                 .iter()
                 .map(|root| disk::relative(&home, root))
                 .collect(),
-            files: Vec::new(),
+            files: writes
+                .files
+                .par_iter()
+                .enumerate()
+                .map(keep_file)
+                .collect::<Result<_, _>>()?,
             states: Vec::new(),
             untouched: writes.untouched.clone(),
         };
-        for (index, file) in writes.files.iter().enumerate() {
-            // Tools that look for `*.tf` below the stack must not find the copies.
-            let name = format!(
-                "{index}-{}.saved",
-                file.path.file_name().unwrap_or_default().to_string_lossy()
-            );
-            manifest.files.push(StoredFile {
-                path: disk::relative(&home, &file.path),
-                before: file
-                    .before
-                    .as_ref()
-                    .map(|bytes| keep("before", &name, bytes))
-                    .transpose()?,
-                after: file
-                    .after
-                    .as_ref()
-                    .map(|bytes| keep("after", &name, bytes))
-                    .transpose()?,
-                mode: file.mode,
-            });
-        }
         for (index, state) in writes.states.iter().enumerate() {
             let name = format!(
                 "state-{index}-{}.json",
@@ -118,6 +120,9 @@ impl JournalEntry {
                     .transpose()?,
                 after: keep("after", &name, &state.after.to_json())?,
             });
+        }
+        for side in ["before", "after", "via", "ancient"] {
+            disk::if_present(disk::sync_folder(&folder.join(side)))?;
         }
         store::save(&folder.join(MANIFEST), &manifest)?;
         for root in writes.stacks.iter().filter(|stack| **stack != home) {
