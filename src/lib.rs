@@ -6,6 +6,7 @@
 mod cli;
 mod config;
 mod demo;
+mod estate;
 mod migration;
 mod plan;
 mod propose;

@@ -237,6 +237,7 @@ impl Flags {
                 accepted_fixes: self.fix.iter().cloned().collect(),
             },
             roots,
+            estate: None,
         })
     }
 }

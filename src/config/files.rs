@@ -47,7 +47,7 @@ pub(super) fn entries_of(dir: &Path) -> BTreeSet<String> {
 }
 
 /// Whether Terraform reads a file of this name as configuration. It skips hidden files and editors' backups.
-pub(super) fn is_config(name: &str) -> bool {
+pub fn is_config(name: &str) -> bool {
     stem(name).is_some() && !name.starts_with('.')
 }
 

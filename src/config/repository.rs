@@ -231,8 +231,7 @@ pub enum Nearness {
 
 impl Top {
     fn of(graph: &ModuleGraph, root: &super::Root) -> Self {
-        let is_checkout = |folder: &&Path| CHECKOUTS.iter().any(|name| folder.join(name).exists());
-        if let Some(checkout) = root.dir.ancestors().find(is_checkout) {
+        if let Some(checkout) = root.dir.ancestors().find(|folder| is_checkout(folder)) {
             return Self {
                 dir: checkout.to_owned(),
                 is_checkout: true,
@@ -267,6 +266,11 @@ impl Top {
             is_checkout: false,
         }
     }
+}
+
+/// Whether the folder is the top of a checkout.
+pub fn is_checkout(folder: &Path) -> bool {
+    CHECKOUTS.iter().any(|name| folder.join(name).exists())
 }
 
 /// Folders that lie side by side in the home or the temporary folder are not one project.

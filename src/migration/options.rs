@@ -1,10 +1,12 @@
 //! What the operator asks for.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use crate::config::VarFile;
+use crate::estate::Estate;
 use crate::propose::Decisions;
 use crate::terraform::Source;
 use crate::version::Release;
@@ -12,7 +14,10 @@ use crate::version::Release;
 /// Everything that a rehearsal depends on. What the operator accepts is apart, as it changes no plan.
 #[derive(Clone, Default, PartialEq, Eq)]
 pub struct Options {
+    /// The folders that the operator named.
     pub roots: Vec<PathBuf>,
+    /// Lists the deployments of those folders. Without it, the other options describe one for each folder.
+    pub estate: Option<Arc<Estate>>,
     /// The binaries that the operator chose.
     pub terraform: Vec<PathBuf>,
     pub target: Option<Release>,

@@ -167,7 +167,7 @@ impl ProviderSet {
     }
 
     /// 0.11 gets the providers that the stacks use today. Any later release gets the target's.
-    pub(in crate::migration) fn toolchain(&self, terraform: &Binary) -> Toolchain {
+    pub(in crate::migration) fn toolchain(&self, _stack: &Path, terraform: &Binary) -> Toolchain {
         let mut providers = BTreeMap::new();
         for (name, choice) in &self.choices.by_name {
             let pick = if terraform.release == Release::V0_11 {
@@ -181,6 +181,16 @@ impl ProviderSet {
             terraform: terraform.clone(),
             providers,
         }
+    }
+
+    /// The address of a provider of the stack. `given` are the values of `--provider-source`.
+    pub(in crate::migration) fn source<'a>(
+        &'a self,
+        _stack: &Path,
+        name: &str,
+        given: &'a BTreeMap<String, String>,
+    ) -> Option<&'a str> {
+        self.choices.source(name, given)
     }
 
     /// Fills `folder` with the toolchain's providers, where its binary looks for them.

@@ -69,7 +69,7 @@ impl Baseline {
         }
         let toolchain = binaries
             .find(release)
-            .map(|binary| analysis.providers.toolchain(binary));
+            .map(|binary| analysis.providers.toolchain(&scope.root.dir, binary));
         Ok(Self::Known {
             toolchain,
             candidates,

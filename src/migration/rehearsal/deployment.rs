@@ -156,7 +156,10 @@ fn plan_for_other_target(scope: &DeploymentScope, target: &Binary) -> Result<(),
     let analysis = analyse(&options, Access::Everything(scope.binaries), scope.context)?;
     for other in DeploymentScope::all(&analysis, scope.binaries, scope.context) {
         if other.deployment.id == scope.deployment.id {
-            plans::migrated(&other, &analysis.providers.toolchain(target))?;
+            plans::migrated(
+                &other,
+                &analysis.providers.toolchain(&scope.root.dir, target),
+            )?;
         }
     }
     Ok(())

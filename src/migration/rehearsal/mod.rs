@@ -4,6 +4,7 @@ mod advice;
 mod assess;
 mod baseline;
 mod deployment;
+mod downloads;
 mod earlier;
 mod mirror;
 mod moved_state;

@@ -35,7 +35,12 @@ impl MovedState {
                 via = Some(std::mem::replace(&mut state, converted).into());
             }
             let given = &scope.analysis.options.decisions.provider_sources;
-            let source_of = |name: &str| scope.analysis.providers.choices.source(name, given);
+            let source_of = |name: &str| {
+                scope
+                    .analysis
+                    .providers
+                    .source(&scope.root.dir, name, given)
+            };
             let qualified = moves::qualified_providers(&state, target.release, source_of);
             state = state.moved(&qualified.map_err(Error::NeedsSource)?)?;
         }

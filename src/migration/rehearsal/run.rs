@@ -48,7 +48,7 @@ pub fn rehearse(
     }
     let target = analysis
         .providers
-        .toolchain(binaries.need(analysis.target)?);
+        .toolchain(&analysis.home, binaries.need(analysis.target)?);
     if analysis.target == Release::Tofu
         && context.runner.environment().get("TF_ENCRYPTION").is_some()
     {

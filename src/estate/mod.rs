@@ -1,0 +1,11 @@
+//! The deployments of a repository, as its files list them. Needs no binary and no network.
+
+mod entry;
+mod error;
+mod file;
+mod model;
+
+pub use entry::EstateEntry;
+pub use error::EstateError;
+pub use file::FILE_NAME;
+pub use model::Estate;
