@@ -90,6 +90,13 @@ impl Schemas {
         Ok(())
     }
 
+    /// Takes a provider's schema from `other`, if that has one.
+    pub fn take_from(&mut self, other: &Self, provider: &str) {
+        if let Some(schema) = other.providers.get(provider) {
+            self.providers.insert(provider.to_owned(), schema.clone());
+        }
+    }
+
     /// The schema of a resource or data source, from the provider that its name implies, or else from
     /// any that has it (`google-beta` serves `google_*`).
     pub fn resource(&self, mode: Mode, type_name: &str) -> Option<&Block> {

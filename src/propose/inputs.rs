@@ -1,6 +1,6 @@
 //! What a proposal depends on besides the configuration.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::Decisions;
 use super::providers::ProviderChoices;
@@ -13,6 +13,7 @@ pub struct Inputs<'a> {
     pub target: Release,
     /// Each root's folder, as [`crate::config::Root::dir`] has it, with its state, once for every workspace.
     pub states: &'a [(PathBuf, &'a State)],
+    /// Of the newest version of each provider. See [`Self::schemas_for`].
     pub schemas: &'a Schemas,
     pub providers: &'a ProviderChoices,
     pub decisions: &'a Decisions,
@@ -21,10 +22,31 @@ pub struct Inputs<'a> {
 impl<'a> Inputs<'a> {
     /// The states of a root module, one for each workspace.
     pub fn states_of(&self, root: &'a Module) -> impl Iterator<Item = &'a State> + use<'a> {
+        self.states_in(&root.dir)
+    }
+
+    fn states_in(&self, root: &'a Path) -> impl Iterator<Item = &'a State> + use<'a> {
         self.states
             .iter()
-            .filter(|(dir, _)| dir.as_os_str() == root.dir.as_os_str())
+            .filter(|(dir, _)| dir.as_os_str() == root.as_os_str())
             .map(|(_, state)| *state)
+    }
+
+    /// Whether a stack that uses the module has yet to reach the target, or has no state to tell by.
+    pub fn is_behind(&self, module: &Module) -> bool {
+        self.providers.readers_of(&module.dir).any(|stack| {
+            let oldest = self.states_in(&stack.dir).map(State::release).min();
+            oldest.is_none_or(|release| release < self.target)
+        })
+    }
+
+    /// The schemas by which a module is read: those of the first stack that uses it. The rule `provider-conflict`
+    /// checks the result against those of the others.
+    pub fn schemas_for(&self, module: &Module) -> &'a Schemas {
+        let first = self.providers.readers_of(&module.dir).next();
+        first
+            .and_then(|stack| stack.schemas.as_ref())
+            .unwrap_or(self.schemas)
     }
 
     /// Whether the proposal may change this module's text.

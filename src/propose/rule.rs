@@ -42,6 +42,8 @@ pub enum Given {
     Accepted,
     /// A further file's name and text.
     File(&'static str, &'static str),
+    /// The folder of a further stack.
+    OtherStack(&'static str),
     /// A link's name and target.
     Link(&'static str, &'static str),
     /// The stack's state, as JSON.

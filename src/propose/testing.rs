@@ -1,9 +1,8 @@
 //! Small stacks in temporary folders, for the tests of every pass.
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use crate::config::{LoadOptions, ModuleGraph, Schemas};
+use crate::config::{LoadOptions, ModuleGraph, Root, Schemas};
 use crate::propose::providers::{self, Availability, ProviderOffer};
 use crate::propose::{Decisions, Inputs, Proposal, Resolution, propose};
 use crate::state::State;
@@ -12,9 +11,12 @@ use crate::version::Release;
 pub struct Case {
     pub _folder: tempfile::TempDir,
     pub root: PathBuf,
+    /// The folders of further roots, seen from `root`.
+    pub other_stacks: Vec<&'static str>,
     pub target: Release,
     /// `aws 2.70.0`, all from a plugin folder.
     pub offers: Vec<&'static str>,
+    /// That of each root.
     pub state: Option<State>,
     pub schemas: Schemas,
     pub decisions: Decisions,
@@ -29,6 +31,7 @@ impl Case {
         let case = Self {
             _folder: folder,
             root,
+            other_stacks: Vec::new(),
             target: target.parse().unwrap(),
             offers: Vec::new(),
             state: None,
@@ -53,7 +56,9 @@ impl Case {
     }
 
     pub fn load(&self) -> ModuleGraph {
-        ModuleGraph::load(std::slice::from_ref(&self.root), &self.options).unwrap()
+        let mut roots = vec![self.root.clone()];
+        roots.extend(self.other_stacks.iter().map(|dir| self.root.join(dir)));
+        ModuleGraph::load(&roots, &self.options).unwrap()
     }
 
     pub fn propose(&self) -> Proposal {
@@ -75,10 +80,10 @@ impl Case {
         } else {
             Availability::OnlyThese
         };
-        let providers =
-            &providers::choose(graph, &BTreeSet::new(), &offers, availability, self.target);
+        let providers = &providers::choose(graph, &offers, availability, self.target);
         graph.read_packages();
-        let states = &Vec::from_iter(self.state.iter().map(|state| (self.root.clone(), state)));
+        let with_state = |root: &Root| Some((root.dir.clone(), self.state.as_ref()?));
+        let states = &Vec::from_iter(graph.roots.iter().filter_map(with_state));
         propose(
             graph,
             &Inputs {

@@ -1,39 +1,59 @@
-//! The providers that a migration uses, their schemas, and the toolchains that they form with a binary.
+//! The providers that each stack uses, their schemas, and the toolchains that they form with a binary.
 
-use std::collections::{BTreeMap, BTreeSet};
+mod schemas;
+
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
+
+use self::schemas::VersionedSchemas;
 use super::access::Access;
 use super::stack::{Deployment, Stack};
-use crate::config::{ModuleGraph, Schemas};
-use crate::migration::{Context, Error, Options, Step, installer};
-use crate::propose::providers::{self, Availability, Pick, ProviderChoices, ProviderOffer};
-use crate::state::{ProviderRef, State};
+use crate::config::{ModuleGraph, Root, Schemas};
+use crate::migration::{Context, Error, Options, installer};
+use crate::propose::providers::{
+    Availability, Pick, ProviderChoices, ProviderOffer, StackProviders, Wanted,
+};
+use crate::state::State;
 use crate::terraform::{self, Binary, InstallError, Provider, Request};
 use crate::version::{Release, Version};
 
-/// A Terraform binary and a version of each provider.
+/// A Terraform binary and a version of each provider that one stack needs.
 #[derive(Clone, Debug)]
 pub struct Toolchain {
     pub terraform: Binary,
     pub providers: BTreeMap<String, Pick>,
+    stack: PathBuf,
 }
 
 #[derive(Debug, Default)]
 pub struct ProviderSet {
     pub choices: ProviderChoices,
+    /// Of the newest version of each provider. See [`Self::schemas_of`].
     pub schemas: Schemas,
     /// Why providers gave no schema.
     pub without_schema: Vec<String>,
-    installed: Vec<Provider>,
-    /// The versions that the stacks' own `init` has chosen.
-    in_use: BTreeSet<(String, Version)>,
+    /// By the stack's folder.
+    at_hand: HashMap<PathBuf, AtHand>,
+    /// What this run has put in the cache, which all stacks may use.
+    downloaded: Vec<Provider>,
     plugin_dir: Option<PathBuf>,
-    /// Why a provider could not be installed.
-    failed_installs: BTreeMap<String, String>,
+    /// Each download that was tried, with why it failed.
+    attempts: Vec<(Request, Option<String>)>,
+}
+
+/// What one stack can use without a download. The `.terraform` of another stack does not count, so that a stack
+/// gets the same versions whichever others are migrated with it.
+#[derive(Debug)]
+struct AtHand {
+    installed: Vec<Provider>,
+    /// The versions that its own `init` has chosen.
+    in_use: BTreeMap<String, Version>,
 }
 
 impl ProviderSet {
+    /// Covers `stacks` only, whatever further roots the graph has.
     pub(super) fn gather(
         graph: &ModuleGraph,
         stacks: &[Stack],
@@ -42,134 +62,140 @@ impl ProviderSet {
         access: Access,
         context: &Context,
     ) -> Result<Self, Error> {
-        let mut set = Self::installed_for(stacks, options, context)?;
         let availability = match (&options.plugin_dir, access) {
             (Some(_), _) => Availability::OnlyThese,
             (None, Access::Everything(_)) => Availability::CanInstall,
             (None, _) => Availability::Unknown,
         };
-        let deployments = stacks.iter().flat_map(|stack| &stack.deployments);
-        let states: Vec<&State> = deployments.map(Deployment::state).collect();
-        set.choose(graph, &states, availability, target);
-        if availability == Availability::CanInstall && set.install_missing(options, context)? {
-            set.choose(graph, &states, availability, target);
-        }
-        set.load_schemas(target, access, context)?;
-        Ok(set)
-    }
-
-    fn installed_for(
-        stacks: &[Stack],
-        options: &Options,
-        context: &Context,
-    ) -> Result<Self, Error> {
-        let environment = context.runner.environment();
-        let plugin_dir = options.plugin_dir.as_deref();
+        let roots: HashMap<&Path, &Root> =
+            graph.roots.iter().map(|root| (&*root.dir, root)).collect();
+        let stacks: Vec<(&Stack, &Root)> = stacks
+            .iter()
+            .filter_map(|stack| Some((stack, *roots.get(&*stack.dir)?)))
+            .collect();
+        let search = |(stack, _): &(&Stack, &Root)| {
+            Ok((stack.dir.clone(), AtHand::find(stack, options, context)?))
+        };
         let mut set = Self {
+            choices: ProviderChoices::new(availability),
+            at_hand: stacks
+                .par_iter()
+                .map(search)
+                .collect::<Result<_, Error>>()?,
             plugin_dir: options.plugin_dir.clone(),
             ..Self::default()
         };
-        for (position, stack) in stacks.iter().enumerate() {
-            // Each search also finds the providers that all stacks share, so a stack that has none of its own
-            // is searched only if it is the first.
-            if position == 0 || environment.data_dir(&stack.dir).exists() {
-                set.installed.extend(terraform::installed_providers(
-                    environment,
-                    &stack.dir,
-                    plugin_dir,
-                )?);
-                set.in_use
-                    .extend(terraform::providers_in_use(environment, &stack.dir));
+        let choose_all = |set: &Self| -> Vec<StackProviders> {
+            let choose = |(stack, root): &(&Stack, &Root)| {
+                let states: Vec<&State> = stack.deployments.iter().map(Deployment::state).collect();
+                let offers = set.offers(&stack.dir);
+                StackProviders::choose(graph, root, &states, &offers, availability, target)
+            };
+            stacks.par_iter().map(choose).collect()
+        };
+        let mut chosen = choose_all(&set);
+        if availability == Availability::CanInstall {
+            set.install_missing(&chosen, options, context)?;
+            if !set.downloaded.is_empty() {
+                chosen = choose_all(&set);
             }
+        }
+        set.load_schemas(&mut chosen, target, access, context)?;
+        for ((_, root), stack) in stacks.iter().zip(chosen) {
+            set.choices.add(graph, root, stack);
         }
         Ok(set)
     }
 
-    fn choose(
-        &mut self,
-        graph: &ModuleGraph,
-        states: &[&State],
-        availability: Availability,
-        target: Release,
-    ) {
-        let mut offers = Vec::new();
-        for provider in &self.installed {
-            let (name, version) = (provider.name.clone(), provider.version.clone());
-            let in_use = provider.in_use || self.in_use.contains(&(name.clone(), version.clone()));
-            offers.push(ProviderOffer {
-                name,
-                version,
-                in_use,
-            });
-        }
-        self.choices =
-            providers::choose(graph, &providers_in(states), &offers, availability, target);
-        for state in states {
-            self.choices.keep_sources_of(state);
-        }
+    fn usable_by(&self, stack: &Path) -> impl Iterator<Item = &Provider> + use<'_> {
+        let own = self.at_hand.get(stack).into_iter();
+        own.flat_map(|at_hand| &at_hand.installed)
+            .chain(&self.downloaded)
     }
 
-    /// Installs what the target needs, as `init` would. Returns whether anything came.
-    fn install_missing(&mut self, options: &Options, context: &Context) -> Result<bool, Error> {
+    fn offers(&self, stack: &Path) -> Vec<ProviderOffer> {
+        let in_use = self.at_hand.get(stack).map(|at_hand| &at_hand.in_use);
+        let mut offers = Vec::new();
+        for provider in self.usable_by(stack) {
+            let selected = in_use.and_then(|in_use| in_use.get(&provider.name));
+            offers.push(ProviderOffer {
+                name: provider.name.clone(),
+                version: provider.version.clone(),
+                in_use: provider.in_use || selected == Some(&provider.version),
+            });
+        }
+        offers
+    }
+
+    fn find(&self, stack: &Path, name: &str, pick: &Pick) -> Option<&Provider> {
+        self.usable_by(stack)
+            .find(|provider| provider.name == name && Some(&provider.version) == pick.installed())
+    }
+
+    /// Installs what the target needs, as `init` would. A failure is kept for the stacks that need that provider.
+    fn install_missing(
+        &mut self,
+        chosen: &[StackProviders],
+        options: &Options,
+        context: &Context,
+    ) -> Result<(), Error> {
         let installer = installer(options.source, context);
-        let before = self.installed.len();
-        for (name, choice) in &self.choices.by_name {
+        for (name, choice) in chosen.iter().flat_map(|stack| &stack.by_name) {
             let Pick::Wanted(wanted) = &choice.target else {
                 continue;
             };
-            match installer.install(&Request::provider(
-                name,
-                wanted.best.clone(),
-                wanted.range.clone(),
-            )) {
-                Ok(installed) => self.installed.extend(installed.provider()),
-                Err(InstallError::Interrupted) => return Err(Error::Interrupted),
-                Err(error) => {
-                    self.failed_installs.insert(name.clone(), error.to_string());
-                }
+            let request = request_for(name, wanted);
+            if self.attempts.iter().any(|(tried, _)| *tried == request) {
+                continue;
             }
+            let failure = match installer.install(&request) {
+                Ok(installed) => {
+                    self.downloaded.extend(installed.provider());
+                    None
+                }
+                Err(InstallError::Interrupted) => return Err(Error::Interrupted),
+                Err(error) => Some(error.to_string()),
+            };
+            self.attempts.push((request, failure));
         }
-        Ok(self.installed.len() > before)
+        Ok(())
     }
 
     fn load_schemas(
         &mut self,
+        chosen: &mut [StackProviders],
         target: Release,
         access: Access,
         context: &Context,
     ) -> Result<(), Error> {
-        let binary = match access {
-            Access::Files => None,
-            Access::Schemas(binaries) | Access::Everything(binaries) => binaries
-                .find(target)
-                .or_else(|| binaries.at_least(Release::V0_12).next()),
+        let for_target = |stack: &StackProviders| -> Vec<&Provider> {
+            let choices = stack.by_name.iter();
+            choices
+                .filter_map(|(name, choice)| self.find(&stack.dir, name, &choice.target))
+                .collect()
         };
-        let choices = self.choices.by_name.iter();
-        let for_target: Vec<&Provider> = choices
-            .filter_map(|(name, choice)| self.find(name, &choice.target))
-            .collect();
-        self.schemas = match binary {
-            None => terraform::cached_schemas(context.runner.environment(), for_target),
-            Some(binary) => {
-                context.step(Step::Schemas);
-                let loaded = terraform::schemas(&context.runner, binary, for_target)?;
-                self.without_schema = loaded.failures.iter().map(ToString::to_string).collect();
-                loaded.schemas
-            }
-        };
+        let providers: Vec<Vec<&Provider>> = chosen.iter().map(for_target).collect();
+        let all = providers.iter().flatten().copied();
+        let loaded = VersionedSchemas::load(all, target, access, context)?;
+        for (stack, providers) in chosen.iter_mut().zip(&providers) {
+            stack.schemas = loaded.with_older(providers);
+        }
+        (self.schemas, self.without_schema) = loaded.into_newest();
         Ok(())
     }
 
-    fn find(&self, name: &str, pick: &Pick) -> Option<&Provider> {
-        self.installed
-            .iter()
-            .find(|provider| provider.name == name && Some(&provider.version) == pick.installed())
+    /// The schemas of the versions that the stack has after the migration.
+    pub(in crate::migration) fn schemas_of(&self, stack: &Path) -> &Schemas {
+        let own = self.choices.of_stack(stack);
+        own.and_then(|stack| stack.schemas.as_ref())
+            .unwrap_or(&self.schemas)
     }
 
-    /// 0.11 gets the providers that the stacks use today. Any later release gets the target's.
-    pub(in crate::migration) fn toolchain(&self, _stack: &Path, terraform: &Binary) -> Toolchain {
+    /// 0.11 gets the providers that the stack uses today. Any later release gets the target's.
+    pub(in crate::migration) fn toolchain(&self, stack: &Path, terraform: &Binary) -> Toolchain {
         let mut providers = BTreeMap::new();
-        for (name, choice) in &self.choices.by_name {
+        let own = self.choices.of_stack(stack).into_iter();
+        for (name, choice) in own.flat_map(|stack| &stack.by_name) {
             let pick = if terraform.release == Release::V0_11 {
                 &choice.today
             } else {
@@ -180,17 +206,18 @@ impl ProviderSet {
         Toolchain {
             terraform: terraform.clone(),
             providers,
+            stack: stack.to_owned(),
         }
     }
 
     /// The address of a provider of the stack. `given` are the values of `--provider-source`.
     pub(in crate::migration) fn source<'a>(
         &'a self,
-        _stack: &Path,
+        stack: &Path,
         name: &str,
         given: &'a BTreeMap<String, String>,
     ) -> Option<&'a str> {
-        self.choices.source(name, given)
+        self.choices.of_stack(stack)?.source(name, given)
     }
 
     /// Fills `folder` with the toolchain's providers, where its binary looks for them.
@@ -208,20 +235,14 @@ impl ProviderSet {
         let (mut chosen, mut sources) = (Vec::new(), BTreeMap::new());
         for (name, pick) in &toolchain.providers {
             let found = match pick {
-                Pick::Wanted(wanted) if may_install => {
-                    let request =
-                        Request::provider(name, wanted.best.clone(), wanted.range.clone());
-                    installer(options.source, context)
-                        .install(&request)?
-                        .provider()
-                }
-                _ => self.find(name, pick).cloned(),
+                Pick::Wanted(wanted) if may_install => installer(options.source, context)
+                    .install(&request_for(name, wanted))?
+                    .provider(),
+                _ => self.find(&toolchain.stack, name, pick).cloned(),
             };
             chosen.push(found.ok_or_else(|| self.missing(name, pick))?);
-            if let Some(source) = self
-                .choices
-                .source(name, &options.decisions.provider_sources)
-            {
+            let given = &options.decisions.provider_sources;
+            if let Some(source) = self.source(&toolchain.stack, name, given) {
                 sources.insert(name.clone(), source.to_owned());
             }
         }
@@ -238,25 +259,32 @@ impl ProviderSet {
         if let Some(folder) = self.plugin_dir.clone() {
             return Error::ProviderNotInFolder { provider, folder };
         }
-        let why = self
-            .failed_installs
-            .get(name)
-            .map_or("it is not installed", String::as_str);
+        let failure = match pick {
+            Pick::Wanted(wanted) => {
+                let request = request_for(name, wanted);
+                let attempt = self.attempts.iter().find(|(tried, _)| *tried == request);
+                attempt.and_then(|(_, failure)| failure.clone())
+            }
+            Pick::Installed(_) => None,
+        };
         Error::ProviderNotInstalled {
             provider,
-            why: why.to_owned(),
+            why: failure.unwrap_or_else(|| "it is not installed".to_owned()),
         }
     }
 }
 
-/// The short names of the providers that the states name.
-fn providers_in(states: &[&State]) -> BTreeSet<String> {
-    let entries = states.iter().flat_map(|state| state.addresses());
-    let spellings: BTreeSet<(&str, &str)> = entries
-        .map(|(address, provider)| (provider, &*address.type_name))
-        .collect();
-    spellings
-        .iter()
-        .map(|(provider, kind)| ProviderRef::parse(provider, kind).short_name().to_owned())
-        .collect()
+impl AtHand {
+    fn find(stack: &Stack, options: &Options, context: &Context) -> Result<Self, Error> {
+        let environment = context.runner.environment();
+        let plugin_dir = options.plugin_dir.as_deref();
+        Ok(Self {
+            installed: terraform::installed_providers(environment, &stack.dir, plugin_dir)?,
+            in_use: terraform::providers_in_use(environment, &stack.dir),
+        })
+    }
+}
+
+fn request_for(name: &str, wanted: &Wanted) -> Request {
+    Request::provider(name, wanted.best.clone(), wanted.range.clone())
 }

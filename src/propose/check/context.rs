@@ -70,11 +70,10 @@ impl<'a> ModuleContext<'a> {
 
     /// Whether the module is on its way to a later release. If not, only what the target rejects is edited.
     pub fn is_being_upgraded(&self) -> bool {
-        let Inputs { states, target, .. } = *self.inputs;
-        let is_behind =
-            states.is_empty() || states.iter().any(|(_, state)| state.release() < target);
         self.is_legacy()
-            || target > Release::V0_12 && is_behind && self.module.origin == ModuleOrigin::Local
+            || self.inputs.target > Release::V0_12
+                && self.module.origin == ModuleOrigin::Local
+                && self.inputs.is_behind(self.module)
     }
 
     pub fn is_kops_cluster(&self) -> bool {
@@ -91,12 +90,17 @@ impl<'a> ModuleContext<'a> {
         self.inputs.states_of(self.module)
     }
 
-    /// A provider's address in the registry, if it is known and the target takes one.
+    /// A provider's address in the registry, if the target takes one and the module's stacks agree on it.
     pub fn provider_source(&self, provider: &str) -> Option<&'a str> {
         if self.inputs.target <= Release::V0_12 {
             return None;
         }
         let given = &self.inputs.decisions.provider_sources;
-        self.inputs.providers.source(provider, given)
+        let stacks = self.inputs.providers.distinct_readers_of(&self.module.dir);
+        let mut sources = stacks.map(|stack| stack.source(provider, given));
+        let first = sources.next()??;
+        sources
+            .all(|other| other.is_some_and(|other| other.eq_ignore_ascii_case(first)))
+            .then_some(first)
     }
 }

@@ -13,6 +13,7 @@ pub use self::diagnostics::structure::*;
 pub use self::diagnostics::syntax::*;
 pub use self::diagnostics::values::*;
 pub use self::module_source::RULE as MODULE_SOURCE;
+pub use self::provider_conflict::RULE as PROVIDER_CONFLICT;
 pub use self::remote_module::RULE as REMOTE_MODULE;
 use super::Rule;
 use super::check::Check;
@@ -56,6 +57,7 @@ rules! {
     provider_unpinned,
     provider_source,
     provider_version,
+    provider_conflict,
     sensitive_output,
     // Last, since it copies downloads as the other rules have left them.
     remote_module,

@@ -81,16 +81,17 @@ fn relevant_changes<'a>(context: &ModuleContext<'a>) -> ByType<'a> {
         by_type
             .entry((resource.mode, &resource.type_name))
             .or_insert_with(|| {
-                let Some(choice) = context
-                    .inputs
-                    .providers
-                    .by_name
-                    .get(resource.provider_name())
-                else {
-                    return Vec::new();
+                let providers = context.inputs.providers;
+                let choices = providers.choices_for(&context.module.dir, resource.provider_name());
+                // A change counts as it does for the stack that it hits hardest.
+                let heaviest = |breaking| {
+                    choices
+                        .iter()
+                        .filter_map(|choice| weigh(breaking, choice, context.is_legacy()))
+                        .max_by_key(|relevant| relevant.blocks_migration)
                 };
                 catalogue::breaking_changes(resource.mode, &resource.type_name)
-                    .filter_map(|breaking| weigh(breaking, choice, context.is_legacy()))
+                    .filter_map(heaviest)
                     .collect()
             });
     }

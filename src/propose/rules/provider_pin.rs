@@ -1,5 +1,10 @@
 //! Pins that exclude the provider version that is rehearsed.
 
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use crate::config::Module;
+use crate::config::outline::Setting;
 use crate::propose::check::{Check, Fix, ModuleContext, Violation, pins_in, quoted};
 use crate::propose::providers::{self, BUILT_IN, catalogue};
 use crate::propose::{Example, Given, Inputs, Rule};
@@ -30,49 +35,85 @@ pub const CHECKS: &[Check] = &[Check::Module(check_versions), Check::Module(chec
 fn check_versions(context: &ModuleContext) -> Vec<Violation> {
     let mut violations = Vec::new();
     let mut pins = providers::pins(context.module);
-    if pins.all(|(name, pin)| new_pin(context.inputs, name, &pin.value).is_none()) {
+    if pins.all(|(name, pin)| !is_replaced(context.inputs, context.module, name, pin)) {
         return violations;
     }
     for document in context.documents_with(&["version", "required_providers"]) {
         for (name, value) in pins_in(&document) {
             let old = document.string(value);
-            let Some((new, version)) = new_pin(context.inputs, name, old) else {
+            let Some(new) = new_pin(context.inputs, &document.real_path, name, old) else {
                 continue;
             };
+            let NewPin { text, excluded, .. } = &new;
             let message = match too_old_for(name, old) {
                 Some(first) => {
                     format!("provider {name} {old:?} is too old: 0.12 needs {first} or later")
                 }
                 None => {
-                    format!("provider {name} {old:?} excludes {version}, the installed version")
+                    format!("provider {name} {old:?} excludes {excluded}, the installed version")
                 }
             };
-            let fix = Fix::edit(&document, Edit::replace(value.span, quoted(&new)));
+            let fix = Fix::edit(&document, Edit::replace(value.span, quoted(text)));
+            let versions: Vec<String> = new.versions.iter().map(ToString::to_string).collect();
             violations.push(
-                Violation::automatic(&RULE, document.locate(value.span), message, fix)
-                    .remedy(format!("Changed to {new:?}, to use {version}.")),
+                Violation::automatic(&RULE, document.locate(value.span), message, fix).remedy(
+                    format!("Changed to {text:?}, to use {}.", versions.join(" and ")),
+                ),
             );
         }
     }
     violations
 }
 
-/// The pin that replaces one which excludes the chosen version, and that version. An exact pin stays exact.
-fn new_pin<'a>(inputs: &Inputs<'a>, provider: &str, old: &str) -> Option<(String, &'a Version)> {
-    let pick = &inputs.providers.by_name.get(provider)?.target;
-    let version = pick.version()?;
+/// Whether this rule changes a pin of the module.
+pub(super) fn is_replaced(inputs: &Inputs, module: &Module, provider: &str, pin: &Setting) -> bool {
+    let mut files = module.files.iter();
+    files
+        .find(|file| file.path() == pin.location.path())
+        .is_some_and(|file| new_pin(inputs, &file.real_path, provider, &pin.value).is_some())
+}
+
+struct NewPin<'a> {
+    text: String,
+    /// A chosen version that the old pin does not allow.
+    excluded: &'a Version,
+    /// Those of all the stacks that read the pin.
+    versions: BTreeSet<&'a Version>,
+}
+
+/// The pin that replaces one in `file` which excludes a chosen version. An exact pin stays exact, unless the stacks
+/// that read it have different versions.
+fn new_pin<'a>(inputs: &Inputs<'a>, file: &Path, provider: &str, old: &str) -> Option<NewPin<'a>> {
     let pin: Constraint = old.parse().ok()?;
-    if pin.allows(version) || pick.installed().is_none() && too_old_for(provider, old).is_none() {
-        return None;
+    let (mut versions, mut excluded) = (BTreeSet::new(), None);
+    for choice in inputs.providers.choices_for(file, provider) {
+        let Some(version) = choice.target.version() else {
+            continue;
+        };
+        versions.insert(version);
+        let is_certain =
+            choice.target.installed().is_some() || too_old_for(provider, old).is_some();
+        if is_certain && !pin.allows(version) {
+            excluded.get_or_insert(version);
+        }
     }
-    let new = if old.contains(['<', '>', '!', ',']) {
-        compatible_with(version)
+    let (excluded, oldest, newest) = (excluded?, *versions.first()?, *versions.last()?);
+    let is_range = old.contains(['<', '>', '!', ',']);
+    let text = if is_range && oldest.major == newest.major && (oldest.major > 0 || oldest == newest)
+    {
+        compatible_with(oldest)
+    } else if oldest != newest {
+        format!(">= {oldest}, < {}.{}", newest.major, newest.minor + 1)
     } else if old.trim_start().starts_with('=') {
-        format!("= {version}")
+        format!("= {oldest}")
     } else {
-        version.to_string()
+        oldest.to_string()
     };
-    Some((new, version))
+    Some(NewPin {
+        text,
+        excluded,
+        versions,
+    })
 }
 
 /// The provider's first release that works with 0.12, if `pin` allows neither it nor a later one.

@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use super::provider_conflict::different_sources;
+use super::provider_unpinned::has_requirements_of_others;
 use crate::propose::check::{
     Check, Document, Fix, ModuleContext, Violation, required_providers_in,
 };
@@ -83,21 +85,17 @@ fn entry_names(block: &Block) -> HashSet<&str> {
 }
 
 fn name_sources(context: &ModuleContext) -> Vec<Violation> {
-    let mut unnamed = providers::used_by(context.module);
-    for required in &context.module.outline.required_providers {
-        if required.source.is_some() {
-            unnamed.remove(required.name.as_str());
-        }
-    }
     let is_upgraded = context.is_being_upgraded();
     // kOps writes its own `required_providers`, and a second block would collide with it.
-    let names_default_sources = is_upgraded && !context.is_kops_cluster();
+    let names_default_source = |name| {
+        is_upgraded && !context.is_kops_cluster() && !has_requirements_of_others(context, name)
+    };
     let mut violations = Vec::new();
-    for (name, location) in unnamed {
+    for (name, location) in providers::without_source(context.module) {
         let message = format!("from 0.13 this module has to say where provider {name} comes from");
         match context.provider_source(name) {
             // Without an entry, Terraform assumes `hashicorp/NAME`.
-            Some(source) if names_default_sources || source != format!("hashicorp/{name}") => {
+            Some(source) if names_default_source(name) || source != format!("hashicorp/{name}") => {
                 let mut fix = Fix::default();
                 fix.requirements.provider(name).source = Some(source.to_owned());
                 violations.push(
@@ -105,7 +103,7 @@ fn name_sources(context: &ModuleContext) -> Vec<Violation> {
                         .remedy(format!("Added {source} to required_providers.")),
                 );
             }
-            None if is_upgraded => {
+            None if is_upgraded && different_sources(context, name).is_none() => {
                 let remedy = format!(
                     "Give its address in the registry: --provider-source {name}=NAMESPACE/{name}"
                 );

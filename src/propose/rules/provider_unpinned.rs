@@ -1,9 +1,10 @@
 //! Pins that make the next `init` take the providers that were rehearsed.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use crate::config::Module;
+use super::{provider_conflict, provider_pin};
+use crate::config::{ConfigFile, Module};
 use crate::propose::check::{
     BodyEntry, Check, Fix, ModuleContext, Requirement, Violation, native_lines, quoted,
 };
@@ -43,14 +44,17 @@ pub static RULE: Rule = Rule {
 
 pub const CHECKS: &[Check] = &[Check::Module(check)];
 
-/// The module that holds the pins of a kOps cluster, and the stem of the file that calls it.
+/// The module that holds the pins which fit nowhere in the root, and the stem of the file that calls it.
 const MODULE: &str = "provider-pins";
-const WHY_A_MODULE: &str = "\
-# The provider versions that were rehearsed. They are in a module because kOps overwrites kubernetes.tf,
-# and Terraform 0.13 and later allow only one required_providers block in each module.";
+const BECAUSE_OF_KOPS: &str = "kOps overwrites kubernetes.tf";
+const BECAUSE_OF_SHARING: &str = "stacks with other providers share a file";
 
 fn check(context: &ModuleContext) -> Vec<Violation> {
     let mut violations = Vec::new();
+    let (dir, choices) = (&context.module.dir, context.inputs.providers);
+    let Some(stack) = choices.of_stack(dir) else {
+        return violations;
+    };
     let modules = modules_to_pin(context);
     let first_uses: BTreeMap<&str, &Location> = modules
         .iter()
@@ -58,26 +62,36 @@ fn check(context: &ModuleContext) -> Vec<Violation> {
         .flat_map(|module| providers::used_by(module))
         .collect();
     let is_kops_cluster = !modules.is_empty() && context.is_kops_cluster();
-    let mut kops_pins = Vec::new();
+    let (mut pins_apart, mut first_apart) = (Vec::new(), None);
     for (name, location) in first_uses {
-        let choice = context.inputs.providers.by_name.get(name);
+        let choice = stack.by_name.get(name);
         let Some(version) = choice.and_then(|choice| choice.target.installed()) else {
             continue;
         };
-        let Some(later) = later_minor_allowed(&modules, name, version) else {
+        let Some(later) = later_minor_allowed(context, &modules, name, version) else {
             continue;
         };
+        let mut callers = choices.distinct_readers_of(dir);
+        if let Some(caller) = callers.find(|other| other.target_version(name) != Some(version)) {
+            let message = format!(
+                "provider {name} cannot be pinned to {version} here: {} calls this folder with another version",
+                caller.seen_from(dir)
+            );
+            violations.push(
+                Violation::manual(&provider_conflict::RULE, location.clone(), message)
+                    .remedy("Pin both stacks to one version of the provider."),
+            );
+            continue;
+        }
         let pin = format!("~> {version}");
-        let place = if is_kops_cluster {
-            MODULE
-        } else {
-            "the root module"
-        };
+        let is_apart = is_kops_cluster || has_requirements_of_others(context, name);
+        let place = if is_apart { MODULE } else { "the root module" };
         let remedy = format!("Pinned to {pin:?} in {place}.");
         let mut fix = Fix::default();
-        if is_kops_cluster {
+        if is_apart {
             let source = context.provider_source(name).map(str::to_owned);
-            kops_pins.push(
+            first_apart.get_or_insert(violations.len());
+            pins_apart.push(
                 Requirement {
                     source,
                     version: Some(pin),
@@ -93,10 +107,37 @@ fn check(context: &ModuleContext) -> Vec<Violation> {
         violations.push(Violation::automatic(&RULE, location.clone(), message, fix).remedy(remedy));
     }
     // One module holds all the pins, so one of the fixes creates it.
-    if is_kops_cluster && let Some(first) = violations.first_mut() {
-        first.fix.new_files = module_of_pins(context, kops_pins);
+    if let Some(first) = first_apart {
+        let cause = if is_kops_cluster {
+            BECAUSE_OF_KOPS
+        } else {
+            BECAUSE_OF_SHARING
+        };
+        violations[first].fix.new_files = module_of_pins(context, pins_apart, cause);
     }
     violations
+}
+
+/// Whether an entry for the provider could land in a file that a stack with another version, or with none, reads too.
+pub(super) fn has_requirements_of_others(context: &ModuleContext, provider: &str) -> bool {
+    let (module, choices) = (context.module, context.inputs.providers);
+    let Some(stack) = choices.of_stack(&module.dir) else {
+        return false;
+    };
+    let version = stack.target_version(provider);
+    module.files.iter().any(|file| {
+        let mut readers = choices.distinct_readers_of(&file.real_path);
+        readers.any(|other| other.target_version(provider) != version)
+            && takes_requirements(module, file)
+    })
+}
+
+/// Whether the driver may choose this file for new entries.
+fn takes_requirements(module: &Module, file: &ConfigFile) -> bool {
+    let is_own = file.real_path.parent() == Some(&module.dir);
+    file.text().contains("required_providers")
+        || is_own
+            && (file.text().contains("required_version") || file.source.name() == "versions.tf")
 }
 
 /// The module and all that it calls, if it is the root of a stack that is being migrated. A module without a state
@@ -112,32 +153,41 @@ fn modules_to_pin<'a>(context: &ModuleContext<'a>) -> Vec<&'a Module> {
             .iter()
             .any(|state| state.release() < context.inputs.target);
     match context.root() {
-        Some(root) if is_deployed && is_migrated => {
-            let ids: BTreeSet<_> = root.instances.iter().map(|(_, id)| *id).collect();
-            ids.into_iter().map(|id| &context.graph[id]).collect()
-        }
+        Some(root) if is_deployed && is_migrated => providers::modules_of(context.graph, root),
         _ => Vec::new(),
     }
 }
 
 /// The first version past the minor release of `version` that the modules' pins allow.
-fn later_minor_allowed(modules: &[&Module], provider: &str, version: &Version) -> Option<Version> {
+fn later_minor_allowed(
+    context: &ModuleContext,
+    modules: &[&Module],
+    provider: &str,
+    version: &Version,
+) -> Option<Version> {
     let next = Version::new(version.major, version.minor + 1, 0);
     let mut allowed: Constraint = format!(">= {next}").parse().unwrap_or_default();
-    for (name, pin) in modules.iter().flat_map(|module| providers::pins(module)) {
-        // A pin that excludes the version is being replaced, and bounds nothing.
-        if name == provider
-            && let Ok(pin) = pin.value.parse::<Constraint>()
-            && pin.allows(version)
-        {
-            allowed = allowed.and(pin);
+    for module in modules {
+        for (name, pin) in providers::pins(module) {
+            // A pin that is being replaced bounds nothing.
+            if name == provider
+                && let Ok(range) = pin.value.parse::<Constraint>()
+                && range.allows(version)
+                && !provider_pin::is_replaced(context.inputs, module, name, pin)
+            {
+                allowed = allowed.and(range);
+            }
         }
     }
     providers::lowest(&allowed)
 }
 
 /// The new module's file, and the file that calls it.
-fn module_of_pins(context: &ModuleContext, pins: Vec<BodyEntry>) -> Vec<(PathBuf, String)> {
+fn module_of_pins(
+    context: &ModuleContext,
+    pins: Vec<BodyEntry>,
+    cause: &str,
+) -> Vec<(PathBuf, String)> {
     let module = context.module;
     let is_taken = |name: &String| {
         module.entries.contains(name)
@@ -155,7 +205,11 @@ fn module_of_pins(context: &ModuleContext, pins: Vec<BodyEntry>) -> Vec<(PathBuf
         BodyEntry::Block("required_providers".to_owned(), pins),
     ];
     let lines = native_lines(&[BodyEntry::Block("terraform".to_owned(), settings)]);
-    let call = format!("{WHY_A_MODULE}\nmodule \"{name}\" {{\n  source = \"./{name}\"\n}}\n");
+    let call = format!(
+        "# The provider versions that were rehearsed. They are in a module because {cause},\n\
+         # and Terraform 0.13 and later allow only one required_providers block in each module.\n\
+         module \"{name}\" {{\n  source = \"./{name}\"\n}}\n"
+    );
     vec![
         (
             module.dir.join(&name).join("versions.tf"),

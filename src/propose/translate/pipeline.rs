@@ -250,9 +250,12 @@ fn add_template(
 ) {
     simplify::expression(&mut template.value);
     let printed = print::template_file(&template.value, &template.source, target);
-    if printed.text != template.source.text {
-        templates::report_change(&template.findings);
-        translation.findings.extend(template.findings.finish());
+    if printed.text == template.source.text {
+        return;
+    }
+    let suits_all = templates::report_change(&template.findings, template.language);
+    translation.findings.extend(template.findings.finish());
+    if suits_all {
         translation.files.push(TranslatedFile {
             path: template.real_path,
             source: Some(template.source),

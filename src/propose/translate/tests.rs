@@ -1,7 +1,5 @@
 //! What needs no real binary to judge. `tests/suite/rewrite` has the rest.
 
-use std::collections::BTreeSet;
-
 use crate::config::VarFile;
 use crate::propose::providers::{self, Availability};
 use crate::propose::testing::{Case, said};
@@ -392,13 +390,7 @@ fn the_source_map_leads_from_the_final_text_to_the_authors() {
         ("override.tf", moved),
     ]);
     let graph = case.load();
-    let providers = providers::choose(
-        &graph,
-        &BTreeSet::new(),
-        &[],
-        Availability::Unknown,
-        case.target,
-    );
+    let providers = providers::choose(&graph, &[], Availability::Unknown, case.target);
     let inputs = Inputs {
         target: case.target,
         states: &[],

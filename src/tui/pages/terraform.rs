@@ -209,9 +209,9 @@ impl BinaryRow {
 
 fn providers_and_route(analysis: &Analysis, cleaner: &Cleaner) -> Text {
     let mut text = Text::default();
-    let providers = &analysis.providers.choices.by_name;
-    let width = fit::widest(providers.keys());
-    for (name, choice) in providers {
+    let providers = analysis.providers.choices.all();
+    let width = fit::widest(providers.iter().map(|(name, _)| name));
+    for &(name, choice) in &providers {
         let label = Span::styled(
             format!("{}  ", fit::padded(&cleaner.name(name), width)),
             BOLD,

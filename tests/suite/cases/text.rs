@@ -1,6 +1,5 @@
 //! The text that a case is rewritten to, and the findings that say why.
 
-use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::path::Path;
 use std::sync::LazyLock;
@@ -55,13 +54,7 @@ fn propose(dir: &Path, target: Release) -> Proposal {
         version: version.parse().unwrap(),
         in_use: false,
     });
-    let providers = &choose_providers(
-        &stack,
-        &BTreeSet::new(),
-        &offers,
-        Availability::OnlyThese,
-        target,
-    );
+    let providers = &choose_providers(&stack, &offers, Availability::OnlyThese, target);
     let (schemas, decisions) = (&*REAL_SCHEMAS, &Decisions::default());
     tfuplift::internals::propose(
         &stack,

@@ -74,6 +74,7 @@ fn set_up(rule: &Rule) -> (Case, &'static str) {
                     .insert(case.root.clone(), Release::V0_12);
             }
             Given::File(name, text) => case.write(name, text),
+            Given::OtherStack(dir) => case.other_stacks.push(dir),
             Given::Link(name, target) => {
                 std::os::unix::fs::symlink(target, case.root.join(name)).unwrap()
             }

@@ -3,6 +3,7 @@
 pub(super) mod examples;
 mod later_targets;
 mod names;
+mod several_stacks;
 mod vendor;
 mod versions;
 

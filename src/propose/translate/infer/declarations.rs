@@ -9,15 +9,13 @@ use super::variables::{Assignment, ParsedFile, Variable, VariableKind, by_name};
 use crate::config::outline::Resource;
 use crate::config::reference::Symbol;
 use crate::config::remote_state::REMOTE_STATE;
-use crate::config::{ConfigFile, Module, ModuleGraph, ModuleId, Root, Usage, VariableFile};
-use crate::propose::providers::Pick;
+use crate::config::{ConfigFile, Module, ModuleGraph, ModuleId, Root, Usage, VariableFile, schema};
 use crate::propose::translate::groups::Group;
 use crate::propose::translate::types::{Evidence, FileId, Schema, StringMode, ValueSite};
 use crate::propose::{Inputs, Names};
 use crate::state::Mode;
 use crate::syntax::SourceFile;
 use crate::syntax::hcl1::{self, Block, Body, Item, Kind, Value};
-use crate::version::Version;
 
 pub struct Declarations<'a> {
     pub graph: &'a ModuleGraph,
@@ -101,12 +99,13 @@ impl<'a> Declarations<'a> {
         &self,
         module: &'a Module,
         source: &'a Arc<SourceFile>,
-        real_path: &Path,
+        real_path: &'a Path,
         body: &'a Body,
     ) -> ParsedFile<'a> {
         ParsedFile {
             module,
             source,
+            real_path,
             id: self.file_ids[real_path.as_os_str()],
             body,
             is_json: hcl1::is_json(&source.text),
@@ -337,7 +336,7 @@ impl<'a> Declarations<'a> {
         if type_name == REMOTE_STATE {
             return Schema::built_in(Mode::Data, type_name);
         }
-        let schemas = self.inputs.schemas;
+        let schemas = self.inputs.schemas_for(&self.graph[module]);
         let provider = self
             .resources
             .get(&(module, resource))
@@ -357,24 +356,9 @@ impl<'a> Declarations<'a> {
             .map(Schema::Provided)
             .or_else(|| self.evidence.of_type(mode, type_name).map(Schema::Observed))
     }
-    /// Whether the template provider goes from version 1, which has 0.11's language, to version 2.
-    pub fn upgrades_templates(&self) -> bool {
-        let Some(choice) = self.inputs.providers.by_name.get("template") else {
-            return false;
-        };
-        match &choice.today {
-            Pick::Installed(version) => version.major < 2,
-            Pick::Wanted(wanted) => match &wanted.best {
-                Some(version) => version.major < 2,
-                None => {
-                    let later = [
-                        Version::new(2, 0, 0),
-                        Version::new(2, 1, 2),
-                        Version::new(2, 2, 0),
-                    ];
-                    !later.iter().any(|version| wanted.range.allows(version))
-                }
-            },
-        }
+
+    /// The schema of a `provider` block.
+    pub fn provider_schema(&self, module: &Module, name: &str) -> Option<&'a schema::Block> {
+        self.inputs.schemas_for(module).provider(name)
     }
 }

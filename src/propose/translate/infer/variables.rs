@@ -7,6 +7,7 @@
 //! - A bare `true` in a file became "1", while `true` from `-var` or `TF_VAR_` stayed "true".
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::Arc;
 
 use crate::config::{Module, Usage};
@@ -19,6 +20,7 @@ use crate::syntax::hcl1::{Body, Item, Value};
 pub struct ParsedFile<'a> {
     pub module: &'a Module,
     pub source: &'a Arc<SourceFile>,
+    pub real_path: &'a Path,
     pub id: FileId,
     pub body: &'a Body,
     /// 0.11 knew JSON by its first character.

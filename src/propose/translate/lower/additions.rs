@@ -41,7 +41,9 @@ pub fn of(scope: Scope, kind: BlockKind, body: &Body) -> Option<Addition> {
         BlockKind::Resource(Some(Schema::Provided(schema))) => overridden(scope, schema, body),
         BlockKind::Provider(name) => overridden(
             scope,
-            scope.declarations().inputs.schemas.provider(name)?,
+            scope
+                .declarations()
+                .provider_schema(scope.file.module, name)?,
             body,
         ),
         BlockKind::Connection { needs_host: true } if body.get("host").is_none() => {

@@ -168,7 +168,9 @@ pub fn of<'a>(scope: Scope<'a>, kind: BlockKind<'a>, item: &Item, group: &[&Item
         }
         (BlockKind::Provider(provider), "alias") => Role::Meta(MetaArgument::Alias(provider)),
         (BlockKind::Provider(provider), _) => {
-            let schema = scope.declarations().inputs.schemas.provider(provider);
+            let schema = scope
+                .declarations()
+                .provider_schema(scope.file.module, provider);
             by_schema(scope, schema.map(Schema::Provided), item, group)
         }
         (BlockKind::Resource(schema), _) => in_resource(scope, schema, item, group),
@@ -271,7 +273,7 @@ fn in_resource<'a>(
                     .is_some_and(|top| top.provisioners().any(lacks_host)),
             })
         }
-        "template" if is_template_file && scope.declarations().upgrades_templates() => {
+        "template" if is_template_file && scope.upgrades_templates() => {
             match by_schema(scope, schema, item, group) {
                 Role::Argument(expected, _) => Role::Argument(expected, StringMode::YieldsTemplate),
                 other => other,

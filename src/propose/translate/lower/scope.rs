@@ -3,6 +3,7 @@
 use super::comments::Comments;
 use crate::config::ModuleId;
 use crate::config::reference::Symbol;
+use crate::propose::providers::TemplateLanguage;
 use crate::propose::translate::findings::Findings;
 use crate::propose::translate::infer::declarations::Declarations;
 use crate::propose::translate::infer::inference::Inference;
@@ -65,6 +66,15 @@ impl<'a> Scope<'a> {
 
     pub fn declarations(self) -> &'a Declarations<'a> {
         self.inference.declarations
+    }
+
+    /// The language in which the stacks that read this file have their templates today.
+    pub fn template_language(&self) -> TemplateLanguage {
+        TemplateLanguage::of(self.declarations().inputs.providers, &[self.file.real_path])
+    }
+
+    pub fn upgrades_templates(&self) -> bool {
+        self.template_language() != TemplateLanguage::Modern
     }
 
     pub fn module(self) -> ModuleId {

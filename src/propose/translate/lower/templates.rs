@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::scope::Scope;
 use super::{convert, expression};
 use crate::config::template_arguments;
+use crate::propose::providers::TemplateLanguage;
 use crate::propose::translate::expr::{TemplatePart, TypedExpr};
 use crate::propose::translate::findings::Findings;
 use crate::propose::translate::types::StringMode;
@@ -22,6 +23,7 @@ pub struct LoweredTemplate {
     pub real_path: PathBuf,
     pub source: Arc<SourceFile>,
     pub value: TypedExpr,
+    pub language: TemplateLanguage,
     pub findings: Findings,
 }
 
@@ -48,10 +50,9 @@ pub fn lower_inline(scope: Scope, outer: TypedExpr) -> TypedExpr {
     };
     simplify::expression(&mut inner);
     let translated = print::template_body(&inner, scope.declarations().inputs.target);
-    if translated == written {
+    if translated == written || !report_change(scope.findings, scope.template_language()) {
         return outer;
     }
-    report_change(scope.findings);
     let (mut parts, mut holes) = (Vec::new(), holes.into_iter());
     for text in translated.split(HOLE) {
         if !text.is_empty() {
@@ -64,11 +65,22 @@ pub fn lower_inline(scope: Scope, outer: TypedExpr) -> TypedExpr {
     TypedExpr::template(parts, outer.facts())
 }
 
-pub fn report_change(findings: &Findings) {
+/// Reports a template that the two languages read differently. Returns whether its translation suits every stack.
+pub fn report_change(findings: &Findings, language: TemplateLanguage) -> bool {
+    if language == TemplateLanguage::Mixed {
+        findings.report(
+            &rules::PROVIDER_CONFLICT,
+            Resolution::Manual,
+            "the stacks that share this template have versions 1 and 2 of the template provider, which read it differently",
+            "Pin the stacks to the version that they were applied with. If those differ, give each its own copy of this.",
+        );
+        return false;
+    }
     findings.changed(
         &rules::TEMPLATE,
         "version 2 of the template provider reads this template in another way",
     );
+    true
 }
 
 fn lower(scope: Scope, text: &Text) -> Option<TypedExpr> {
@@ -92,7 +104,7 @@ fn lower(scope: Scope, text: &Text) -> Option<TypedExpr> {
 /// Lowers the files that the `template_file` blocks of this file read.
 pub fn lower_files(scope: Scope) -> Vec<LoweredTemplate> {
     let mut lowered = Vec::new();
-    if !scope.declarations().upgrades_templates() {
+    if !scope.upgrades_templates() {
         return lowered;
     }
     let mut roots = scope.declarations().group.roots.clone();
@@ -134,6 +146,10 @@ pub fn lower_files(scope: Scope) -> Vec<LoweredTemplate> {
                     real_path: file.real_path.clone(),
                     source: source.clone(),
                     value,
+                    language: TemplateLanguage::of(
+                        scope.declarations().inputs.providers,
+                        &[scope.file.real_path, &file.real_path],
+                    ),
                     findings,
                 });
             }

@@ -1,0 +1,130 @@
+//! The providers of one stack.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use super::choice::{self, Need};
+use super::declared::{BUILT_IN, modules_of, pins, used_by};
+use super::{Availability, ProviderChoice, ProviderOffer, catalogue};
+use crate::config::{ModuleGraph, Root, Schemas};
+use crate::state::{ProviderRef, State};
+use crate::version::{Release, Version};
+
+/// The choice for each provider that a stack needs. The built-in `terraform` provider is not among them.
+#[derive(Clone, Debug)]
+pub struct StackProviders {
+    /// As [`Root::dir`] has it.
+    pub dir: PathBuf,
+    pub by_name: BTreeMap<String, ProviderChoice>,
+    /// Those of its own versions, if other stacks have newer ones.
+    pub schemas: Option<Schemas>,
+}
+
+impl StackProviders {
+    /// Chooses versions for the providers that the stack's modules and `states` name.
+    pub fn choose(
+        graph: &ModuleGraph,
+        root: &Root,
+        states: &[&State],
+        offers: &[ProviderOffer],
+        availability: Availability,
+        target: Release,
+    ) -> Self {
+        let stored = stored_providers(states);
+        let mut needs: BTreeMap<&str, Need> = BTreeMap::new();
+        for provider in stored.iter().filter(|p| p.short_name() != BUILT_IN) {
+            needs.entry(provider.short_name()).or_default();
+        }
+        for module in modules_of(graph, root) {
+            for name in used_by(module).into_keys() {
+                needs.entry(name).or_default();
+            }
+            for (name, pin) in pins(module) {
+                if let (Some(need), Ok(pin)) = (needs.get_mut(name), pin.value.parse()) {
+                    need.pins.push(pin);
+                }
+            }
+            // 0.12 finds a provider by its name alone.
+            if target <= Release::V0_12 {
+                continue;
+            }
+            for required in &module.outline.required_providers {
+                if let (Some(need), Some(source)) =
+                    (needs.get_mut(required.name.as_str()), &required.source)
+                {
+                    need.source.get_or_insert_with(|| source.value.clone());
+                }
+            }
+        }
+        let mut by_name = BTreeMap::new();
+        for (name, need) in needs {
+            let choice = choice::choose_one(name, need, offers, availability);
+            by_name.insert(name.to_owned(), choice);
+        }
+        // The catalogue must not overrule the addresses that 0.13 or later has stored.
+        for provider in &stored {
+            if let (Some(source), Some(choice)) =
+                (provider.source(), by_name.get_mut(provider.short_name()))
+            {
+                choice
+                    .declared_source
+                    .get_or_insert_with(|| without_usual_host(source).to_owned());
+            }
+        }
+        Self {
+            dir: root.dir.clone(),
+            by_name,
+            schemas: None,
+        }
+    }
+
+    /// The stack's folder as a finding in the module at `module_dir` names it.
+    pub fn seen_from(&self, module_dir: &Path) -> String {
+        let path = pathdiff::diff_paths(&self.dir, module_dir).unwrap_or_default();
+        if path.as_os_str().is_empty() {
+            "this stack".to_owned()
+        } else {
+            format!("the stack {}", path.display())
+        }
+    }
+
+    /// The version of a provider after the migration, if the stack uses it and one is known.
+    pub fn target_version(&self, name: &str) -> Option<&Version> {
+        self.by_name.get(name)?.target.version()
+    }
+
+    /// A provider's address for 0.13 and later: the configuration's, else the operator's, else the catalogue's.
+    pub fn source<'a>(
+        &'a self,
+        name: &str,
+        given: &'a BTreeMap<String, String>,
+    ) -> Option<&'a str> {
+        let declared = self
+            .by_name
+            .get(name)
+            .and_then(|choice| choice.declared_source.as_ref());
+        declared
+            .or(given.get(name))
+            .or(catalogue::known(name).map(|known| &known.source))
+            .map(String::as_str)
+    }
+}
+
+fn stored_providers(states: &[&State]) -> Vec<ProviderRef> {
+    let entries = states.iter().flat_map(|state| state.addresses());
+    let spellings: BTreeSet<(&str, &str)> = entries
+        .map(|(address, provider)| (provider, &*address.type_name))
+        .collect();
+    spellings
+        .iter()
+        .map(|(provider, kind)| ProviderRef::parse(provider, kind))
+        .collect()
+}
+
+fn without_usual_host(source: &str) -> &str {
+    let hosts = [Release::V0_13, Release::Tofu].map(Release::registry);
+    match source.split_once('/') {
+        Some((host, rest)) if hosts.contains(&host) => rest,
+        _ => source,
+    }
+}
