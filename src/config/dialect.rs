@@ -13,7 +13,7 @@ use crate::syntax::{SourceFile, SyntaxError, is_identifier};
 use crate::version::{Constraint, Version};
 
 #[derive(Default)]
-pub(super) struct Contents {
+pub struct Contents {
     pub files: Vec<ConfigFile>,
     pub outline: Outline,
     pub problems: Vec<SyntaxError>,

@@ -3,6 +3,7 @@
 //! All reading of configuration happens here, so that `propose` needs no file system.
 
 mod backend_file;
+pub mod backend_settings;
 mod config_file;
 mod data_files;
 mod dialect;
@@ -36,9 +37,9 @@ pub use graph::{Module, ModuleGraph, ModuleId, ModuleOrigin, Root, Usage};
 pub use options::{LoadError, LoadOptions, VarFile};
 pub use outline::{Backend, Outline};
 pub use package::{Package, VENDOR_FOLDER};
-pub use repository::{Nearness, Repository, configuration_folders, is_checkout};
+pub use repository::{Nearness, Repository, configuration_folders, files_through, is_checkout};
 pub use schema::Schemas;
 pub use source::ModuleSource;
-pub use stacks::is_deployed;
+pub use stacks::{is_deployed, is_terragrunt_folder, loading_by_name, read_folder};
 pub use templates::{TemplateFiles, template_arguments};
 pub use variables::{Loading, VariableFile, have_same_values};

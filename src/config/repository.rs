@@ -1,6 +1,6 @@
 //! The repository around some stacks: its other Terraform folders, and the files that lie between them.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -29,6 +29,10 @@ pub struct Repository {
     by_name: HashMap<OsString, Vec<PathBuf>>,
     /// Every other file.
     files: BTreeSet<PathBuf>,
+    /// The folders that another one calls as a module.
+    pub(super) called: HashSet<PathBuf>,
+    /// See `environment_patterns` in `stacks.rs`.
+    pub(super) environment_patterns: OnceLock<HashSet<PathBuf>>,
 }
 
 /// A folder from which the repository was searched.
@@ -72,23 +76,37 @@ impl Repository {
         {
             searches.push((root.dir.clone(), None));
         }
+        repository.search(&searches, graph);
+        repository
+    }
+
+    /// Searches one folder to its ends. `dir` is absolute and free of links.
+    pub fn below(dir: &Path) -> Self {
+        let mut repository = Self::default();
+        repository.tops.insert(Top {
+            dir: dir.to_owned(),
+            is_checkout: true,
+        });
+        repository.search(&[(dir.to_owned(), None)], &ModuleGraph::default());
+        repository
+    }
+
+    /// Each search is a folder and the depth at which it ends.
+    fn search(&mut self, searches: &[(PathBuf, Option<usize>)], graph: &ModuleGraph) {
         let found: Vec<_> = searches
             .par_iter()
             .map(|(dir, depth)| files_below(dir, *depth))
             .collect();
         for entry in found.into_iter().flatten() {
-            repository.add(entry);
+            self.add(entry);
         }
-        for dir in repository.folders.keys() {
+        for dir in self.folders.keys() {
             let name = dir.file_name().unwrap_or_default().to_owned();
-            repository
-                .by_name
-                .entry(name)
-                .or_default()
-                .push(dir.clone());
+            self.by_name.entry(name).or_default().push(dir.clone());
         }
-        repository.read_calls(graph);
-        repository
+        self.read_calls(graph);
+        let calls = self.folders.values().flat_map(|folder| &folder.calls);
+        self.called = calls.cloned().collect();
     }
 
     fn add(&mut self, entry: ignore::DirEntry) {
@@ -298,6 +316,12 @@ fn files_below(top: &Path, depth: Option<usize>) -> Vec<ignore::DirEntry> {
         .flatten()
         .filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir()))
         .collect()
+}
+
+/// The files in the folder that a link leads to, named through the link. A search does not follow links by itself.
+pub fn files_through(link: &Path) -> impl Iterator<Item = PathBuf> {
+    let entries = files_below(link, Some(DEPTH_OUTSIDE_CHECKOUT));
+    entries.into_iter().map(ignore::DirEntry::into_path)
 }
 
 /// The folder itself, or if it holds no Terraform file, every folder below it that does.

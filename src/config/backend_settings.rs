@@ -1,0 +1,132 @@
+//! The names of the backends' settings, by what they are for.
+
+use serde_json::{Map, Value};
+
+use crate::secrets::is_secret_name;
+
+/// Settings that name a file, which must still be found from another folder.
+pub const FILE_SETTINGS: [&str; 12] = [
+    "credentials",
+    "shared_credentials_file",
+    "ca_file",
+    "cert_file",
+    "key_file",
+    "cacert_file",
+    "cacert_path",
+    "cert_path",
+    "key_path",
+    "cert",
+    "config_path",
+    "client_certificate_path",
+];
+
+/// Settings that say how a state is reached or locked, and not which one it is. Secrets and files do not either.
+const ACCESS_SETTINGS: [&str; 16] = [
+    "acl",
+    "assume_role_policy",
+    "dynamodb_table",
+    "encrypt",
+    "external_id",
+    "force_path_style",
+    "gzip",
+    "kms_key_id",
+    "lock",
+    "lock_table",
+    "max_retries",
+    "profile",
+    "region",
+    "role_arn",
+    "session_name",
+    "username",
+];
+/// Settings that name a state, in the backends that have them.
+pub const PLACE_SETTINGS: [&str; 9] = [
+    "bucket",
+    "container",
+    "container_name",
+    "key",
+    "name",
+    "path",
+    "prefix",
+    "storage_account_name",
+    "subpath",
+];
+/// Settings that name the server or the area that holds a state. One server can have several names, so these
+/// never prove that two states differ.
+pub const SERVER_SETTINGS: [&str; 10] = [
+    "address",
+    "conn_str",
+    "datacenter",
+    "endpoint",
+    "hostname",
+    "organization",
+    "repo",
+    "schema_name",
+    "url",
+    "workspace_key_prefix",
+];
+const OTHER_SETTINGS: [&str; 8] = [
+    "environment",
+    "lock_address",
+    "lock_method",
+    "project",
+    "resource_group_name",
+    "scheme",
+    "unlock_address",
+    "unlock_method",
+];
+pub const LOCAL_SETTINGS: [&str; 2] = ["path", "workspace_dir"];
+
+/// Whether some backend has a setting of this name.
+fn is_backend_setting(name: &str) -> bool {
+    let lists: [&[&str]; 4] = [
+        &PLACE_SETTINGS,
+        &SERVER_SETTINGS,
+        &OTHER_SETTINGS,
+        &LOCAL_SETTINGS,
+    ];
+    lists.iter().any(|list| list.contains(&name))
+        || !may_choose_the_state(name)
+        || name.ends_with("_endpoint")
+        || name.ends_with("_id")
+}
+
+pub fn may_choose_the_state(name: &str) -> bool {
+    let is_for_access =
+        is_secret_name(name) || FILE_SETTINGS.contains(&name) || ACCESS_SETTINGS.contains(&name);
+    PLACE_SETTINGS.contains(&name) || !is_for_access && !name.starts_with("skip_")
+}
+
+/// The settings that say where a state is.
+pub fn locating() -> impl Iterator<Item = &'static str> {
+    PLACE_SETTINGS.into_iter().chain(SERVER_SETTINGS)
+}
+
+/// The settings without which a backend of this kind cannot find a state.
+pub fn required_by(kind: &str) -> &'static [&'static str] {
+    match kind {
+        "s3" => &["bucket", "key"],
+        "gcs" | "oss" | "cos" => &["bucket"],
+        "azure" | "azurerm" => &["storage_account_name", "container_name", "key"],
+        "consul" | "etcd" | "manta" => &["path"],
+        "artifactory" => &["repo", "subpath"],
+        "atlas" => &["name"],
+        "http" => &["address"],
+        "pg" => &["conn_str"],
+        "remote" => &["organization"],
+        _ => &[],
+    }
+}
+
+/// The backend settings among a file's values, if it is a file for `-backend-config`. One file may serve as
+/// `-var-file` too, so the stack's variables do not count.
+pub fn among(
+    values: &Map<String, Value>,
+    is_variable: impl Fn(&str) -> bool,
+) -> Option<Map<String, Value>> {
+    let others = || values.iter().filter(|(name, _)| !is_variable(name));
+    // Other data has a `path` or a `key` too, but among names that no backend knows.
+    let known = others().filter(|(name, _)| is_backend_setting(name));
+    let copy = |(name, value): (&String, &Value)| (name.clone(), value.clone());
+    (known.count() * 2 > others().count()).then(|| others().map(copy).collect())
+}

@@ -1,0 +1,106 @@
+//! What `discover` finds.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use crate::estate::entry::EstateEntry;
+use crate::estate::model::Estate;
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Discovery {
+    /// The folder that was searched, where the estate file belongs. Absolute, with links resolved.
+    #[serde(skip)]
+    pub root: PathBuf,
+    #[serde(rename = "deployments")]
+    pub entries: Vec<FoundEntry>,
+    /// Files that seem to describe a deployment, but that no entry uses.
+    pub unpaired: Vec<Remark>,
+    /// Folders that might be taken for stacks, and have no entry.
+    pub left_out: Vec<Remark>,
+    /// These are read from Terragrunt's own files, and need no entry.
+    pub terragrunt_units: Vec<String>,
+}
+
+/// A `[[deployment]]` as the estate file has it. It holds no secret.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct FoundEntry {
+    /// From the root. The other paths start at the stack.
+    pub stack: String,
+    pub name: Option<String>,
+    pub backend_config: Vec<String>,
+    pub var_files: Vec<String>,
+    pub vars: BTreeMap<String, String>,
+    pub env: BTreeMap<String, String>,
+    pub workspace: Option<String>,
+    pub state: Option<String>,
+    /// Why it is listed, in sentences.
+    pub evidence: Vec<String>,
+    /// What the operator has to add or check, in sentences.
+    pub gaps: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Remark {
+    /// From the root.
+    pub path: String,
+    pub reason: String,
+}
+
+impl Discovery {
+    /// The estate that `to_toml` describes, without writing the file.
+    pub fn to_estate(&self) -> Estate {
+        let entries = self.entries.iter().map(|entry| entry.resolved(&self.root));
+        Estate {
+            root: self.root.clone(),
+            entries: entries.collect(),
+            ..Estate::default()
+        }
+    }
+
+    /// How many stacks the entries are for.
+    pub fn stack_count(&self) -> usize {
+        self.entries.chunk_by(|a, b| a.stack == b.stack).count()
+    }
+}
+
+impl FoundEntry {
+    /// Its id: `FOLDER:NAME` or `FOLDER`.
+    pub fn label(&self) -> String {
+        match self.name.as_ref().or(self.workspace.as_ref()) {
+            Some(name) => format!("{}:{name}", self.stack),
+            None => self.stack.clone(),
+        }
+    }
+
+    fn resolved(&self, root: &Path) -> EstateEntry {
+        let stack: PathBuf = root.join(&self.stack).components().collect();
+        let setting_or_file = |item: &String| {
+            if item.contains('=') {
+                item.clone()
+            } else {
+                stack.join(item).to_string_lossy().into_owned()
+            }
+        };
+        EstateEntry {
+            label: self.label(),
+            backend_config: self.backend_config.iter().map(setting_or_file).collect(),
+            var_files: self.var_files.iter().map(|file| stack.join(file)).collect(),
+            vars: self.vars.clone().into_iter().collect(),
+            env: self.env.clone().into_iter().collect(),
+            workspace: self.workspace.clone(),
+            state: self.state.as_ref().map(|file| stack.join(file)),
+            stack,
+        }
+    }
+}
+
+/// The way from a folder to a path, as the estate file has it.
+pub(super) fn way(from: &Path, to: &Path) -> String {
+    match pathdiff::diff_paths(to, from) {
+        Some(way) if way.as_os_str().is_empty() => ".".to_owned(),
+        Some(way) => way.to_string_lossy().into_owned(),
+        None => to.to_string_lossy().into_owned(),
+    }
+}
