@@ -3,86 +3,131 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::outline::ModuleCall;
 use crate::state::ModulePath;
 use crate::version::{Constraint, parse_version};
 
-/// `.terraform/modules/modules.json`, in which 0.11's and 0.12's entries stand side by side.
+/// In a root module, where `init` puts modules.
+pub const MODULES_FOLDER: &str = ".terraform/modules";
+/// In a root module that has no [`MODULES_FOLDER`], the data folder of our own `terraform get`.
+pub const OWN_DATA_FOLDER: &str = ".tfuplift/downloads";
+const FILE: &str = "modules.json";
+
+/// `modules.json`, in which 0.11's and 0.12's entries stand side by side.
 #[derive(Default)]
-pub(super) struct Manifest {
-    root: PathBuf,
-    by_source: HashMap<String, Vec<Entry>>,
+pub struct Manifest {
+    /// The folder that holds it and the downloads. Absolute, with links resolved if it exists.
+    pub folder: PathBuf,
+    /// Their folders are absolute.
+    entries: Vec<ManifestEntry>,
+    /// Positions in `entries`.
+    by_source: HashMap<String, Vec<usize>>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, Serialize)]
 #[serde(default, rename_all = "PascalCase")]
 struct Stored {
-    modules: Vec<Entry>,
+    modules: Vec<ManifestEntry>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize, Serialize)]
 #[serde(default, rename_all = "PascalCase")]
-struct Entry {
-    key: String,
-    source: String,
-    version: String,
-    dir: PathBuf,
+pub struct ManifestEntry {
+    pub key: String,
+    pub source: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub version: String,
+    pub dir: PathBuf,
     /// The module's folder inside `dir`. Only 0.11 writes it.
-    root: PathBuf,
+    pub root: PathBuf,
 }
 
 impl Manifest {
-    /// A manifest that is absent or unreadable lists nothing.
+    /// That of the stack's own `init`, or else ours. One that is absent or unreadable lists nothing.
     pub fn read(root: &Path) -> Self {
-        let bytes = std::fs::read(root.join(".terraform/modules/modules.json")).unwrap_or_default();
+        let folder = if Self::is_from_init(root) {
+            root.join(MODULES_FOLDER)
+        } else {
+            root.join(OWN_DATA_FOLDER).join("modules")
+        };
+        let bytes = std::fs::read(folder.join(FILE)).unwrap_or_default();
+        let stored: Stored = serde_json::from_slice(&bytes).unwrap_or_default();
         let mut manifest = Self {
-            root: root.to_owned(),
+            folder: folder.canonicalize().unwrap_or(folder),
             ..Self::default()
         };
-        for entry in serde_json::from_slice::<Stored>(&bytes)
-            .unwrap_or_default()
-            .modules
-        {
-            manifest
-                .by_source
-                .entry(package(entry.source()).to_owned())
-                .or_default()
-                .push(entry);
+        for mut entry in stored.modules {
+            let source = package(entry.source()).to_owned();
+            let positions = manifest.by_source.entry(source).or_default();
+            positions.push(manifest.entries.len());
+            entry.dir = root.join(&entry.dir);
+            manifest.entries.push(entry);
         }
         manifest
     }
 
-    /// The folder of the module that `call`, at `path`, names.
+    /// Whether the operator has installed modules in the stack.
+    pub fn is_from_init(root: &Path) -> bool {
+        root.join(MODULES_FOLDER).join(FILE).exists()
+    }
+
+    /// Writes the manifest of the modules in `folder`. Of entries with one key, Terraform takes the last.
+    pub fn write(folder: &Path, modules: Vec<ManifestEntry>) -> std::io::Result<()> {
+        fs_err::write(folder.join(FILE), serde_json::to_vec(&Stored { modules })?)
+    }
+
+    /// The entries of downloads, each with its folder as a path inside [`Self::folder`].
+    ///
+    /// 0.11 also lists each local module, as a link in that folder, and trusts the entry without a look at the link.
+    pub fn downloads(&self) -> impl Iterator<Item = ManifestEntry> {
+        let entries = self.entries.iter();
+        entries
+            .filter(|entry| !entry.dir.is_symlink())
+            .filter_map(|entry| {
+                let real = entry.dir.canonicalize().ok()?;
+                Some(ManifestEntry {
+                    dir: real.strip_prefix(&self.folder).ok()?.to_owned(),
+                    ..entry.clone()
+                })
+            })
+    }
+
+    /// The download that `call`, at `path`, names.
     pub fn find(&self, path: &ModulePath, call: &ModuleCall) -> Option<PathBuf> {
+        self.entry_for(path, call)?.module_dir()
+    }
+
+    pub fn entry_for(&self, path: &ModulePath, call: &ModuleCall) -> Option<&ManifestEntry> {
         let wanted: Constraint = call
             .version
             .as_ref()
             .and_then(|pin| pin.value.parse().ok())
             .unwrap_or_default();
-        let entries = self.by_source.get(package(&call.source.as_ref()?.value))?;
-        let fits = |entry: &&Entry| {
+        let positions = self.by_source.get(package(&call.source.as_ref()?.value))?;
+        let fits = |entry: &&ManifestEntry| {
             parse_version(&entry.version).is_none_or(|version| wanted.allows(&version))
         };
         // 0.11 shares one copy of a registry module between calls, so any entry may be the one.
-        let rank = |entry: &&Entry| {
+        let rank = |entry: &&ManifestEntry| {
             (
                 entry.is_for(path),
                 parse_version(&entry.version),
                 entry.is_legacy(),
             )
         };
-        let entry = entries.iter().filter(fits).max_by_key(rank)?;
-        self.root
-            .join(&entry.dir)
-            .join(&entry.root)
-            .canonicalize()
-            .ok()
+        let entries = positions.iter().map(|position| &self.entries[*position]);
+        entries.filter(fits).max_by_key(rank)
     }
 }
 
-impl Entry {
+impl ManifestEntry {
+    /// The module's folder, with links resolved, if it exists.
+    pub fn module_dir(&self) -> Option<PathBuf> {
+        self.dir.join(&self.root).canonicalize().ok()
+    }
+
     /// 0.11's keys read `1.name;source|name;source.version`, later ones `name.name`.
     fn is_legacy(&self) -> bool {
         self.key.contains(';')

@@ -34,6 +34,7 @@ pub use config_file::{ConfigFile, Dialect};
 pub use data_files::DataFile;
 pub use files::{has_run_in, is_config, is_override, read_source};
 pub use graph::{Module, ModuleGraph, ModuleId, ModuleOrigin, Root, Usage};
+pub use manifest::{MODULES_FOLDER, Manifest, ManifestEntry};
 pub use options::{LoadError, LoadOptions, VarFile};
 pub use outline::{Backend, Outline};
 pub use package::{Package, VENDOR_FOLDER};

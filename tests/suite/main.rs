@@ -3,6 +3,7 @@
 
 mod cases;
 mod commands;
+mod git_modules;
 mod imports;
 mod later_syntax;
 mod providers;
