@@ -1,11 +1,12 @@
 //! The commands and options.
 
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand, ValueHint};
 
-use crate::config::VarFile;
-use crate::migration::{Accepted, Options, Refresh, UsageError, locate};
+use crate::config::{Only, VarFile};
+use crate::migration::{Accepted, Error, Extent, Options, Refresh, UsageError, locate};
 use crate::propose::Decisions;
 use crate::terraform::{Request, Source};
 use crate::version::Release;
@@ -19,6 +20,8 @@ Examples:
   tfuplift rehearse . --to 1.15       The whole migration on a copy
   tfuplift migrate . --yes --rename module.3tier=app
   tfuplift runbook . > UPGRADE.md
+  tfuplift discover > tfuplift.toml   List the stacks and environments of a repository
+  tfuplift migrate --only '*:dev'     Some of them now, the rest later
 
 Exit codes: 0 done or nothing to do, 2 you must act (findings, a blocked verdict), 1 an error.";
 
@@ -53,7 +56,15 @@ pub enum Command {
     /// Run the whole migration on a copy and print the verdict
     Rehearse(Stacks),
     /// Rehearse, then commit files and state together; also finishes an interrupted commit
-    Migrate(Stacks),
+    Migrate {
+        #[command(flatten)]
+        stacks: Stacks,
+        /// Write the files and no state, and print a summary for a pull request
+        #[arg(long)]
+        files_only: bool,
+    },
+    /// Show where each deployment stands, as its backend has it
+    Status(Stacks),
     /// Restore the files and addresses from before the last migrate or rewrite
     Undo(Stack),
     /// Print a Markdown runbook of the last rehearsal or migration
@@ -74,14 +85,14 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Stacks {
-    /// The folders in which you run Terraform
+    /// The folders in which you run Terraform, or the root of a repository
     #[arg(value_name = "DIR", default_value = ".", value_hint = ValueHint::DirPath)]
     pub dirs: Vec<PathBuf>,
 }
 
 #[derive(Args)]
 pub struct Stack {
-    /// The folder of the stack or module
+    /// The folder of the stack, module or repository
     #[arg(default_value = ".", value_hint = ValueHint::DirPath)]
     pub dir: PathBuf,
 }
@@ -138,6 +149,22 @@ pub struct Flags {
     /// Plan without contacting the infrastructure
     #[arg(long, global = true, help_heading = "Terraform")]
     no_refresh: bool,
+
+    /// Act on the deployments whose id matches, such as '*:dev'; repeatable
+    #[arg(long, global = true, value_name = "GLOB", help_heading = "Repository")]
+    only: Vec<String>,
+    /// The git revision that has the old files, when the working tree has the new ones
+    #[arg(long, global = true, value_name = "REF", help_heading = "Repository")]
+    from: Option<String>,
+    /// How many deployments to work on at once [default: one for each core, as memory allows]
+    #[arg(
+        long,
+        short,
+        global = true,
+        value_name = "N",
+        help_heading = "Repository"
+    )]
+    jobs: Option<NonZeroUsize>,
 
     /// Choose a name, or pair two addresses
     #[arg(
@@ -198,7 +225,7 @@ impl Flags {
         Accepted::from_patterns(&self.allow)
     }
 
-    pub fn options(&self, roots: Vec<PathBuf>) -> Result<Options, UsageError> {
+    pub fn options(&self, roots: Vec<PathBuf>) -> Result<Options, Error> {
         let var_file = |text: &String| {
             let is_a_file = roots
                 .iter()
@@ -209,14 +236,17 @@ impl Flags {
             };
             VarFile {
                 path: locate(Path::new(""), path.as_ref()),
-                workspace,
+                only: Only {
+                    entry: None,
+                    workspace,
+                },
             }
         };
         let renames: Vec<(String, String)> = pairs("--rename", &self.rename)?;
         let renames = renames
             .iter()
             .map(|(old, new)| (old.as_str().into(), new.as_str().into()));
-        Ok(Options {
+        let options = Options {
             terraform: self.terraform.clone(),
             target: self.to,
             plugin_dir: self.plugin_dir.clone(),
@@ -238,7 +268,13 @@ impl Flags {
             },
             roots,
             estate: None,
-        })
+            home: None,
+            only: self.only.clone(),
+            from: self.from.clone(),
+            extent: Extent::FilesAndStates,
+            jobs: self.jobs,
+        };
+        options.in_estate()
     }
 }
 

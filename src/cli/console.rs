@@ -79,6 +79,13 @@ impl Console {
         }
     }
 
+    /// Like `say`, but to standard error.
+    pub fn aside(&self, text: impl FnOnce(&Cleaner) -> String) {
+        if !self.wants_json {
+            self.warn(&text(&self.cleaner));
+        }
+    }
+
     /// Prints the JSON document, if one is wanted.
     pub fn document<T: Serialize>(&self, body: impl FnOnce(&Cleaner) -> T) -> io::Result<()> {
         if !self.wants_json {

@@ -11,14 +11,7 @@ use crate::propose::{Finding, Resolution};
 use crate::report::{Cleaner, diff, findings, json, text};
 
 pub fn scan(options: Options, console: &Console) -> Result<Exit, Error> {
-    let options = Options {
-        roots: options
-            .roots
-            .iter()
-            .flat_map(|dir| configuration_folders(dir))
-            .collect(),
-        ..options
-    };
+    let options = with_folders_below(&options);
     let analysis = until_exit(analyse(&options, Access::Files, &console.context)?);
     console.say(|cleaner| findings::scan(analysis, cleaner))?;
     console.document(|cleaner| json::scan(analysis, cleaner))?;
@@ -31,7 +24,26 @@ pub fn scan(options: Options, console: &Console) -> Result<Exit, Error> {
 
 fn analysis(options: &Options, console: &Console) -> Result<&'static Analysis, Error> {
     let binaries = Binaries::new(&options.terraform, &console.context)?;
-    analyse(options, Access::Schemas(&binaries), &console.context).map(until_exit)
+    analyse(
+        &with_folders_below(options),
+        Access::Schemas(&binaries),
+        &console.context,
+    )
+    .map(until_exit)
+}
+
+/// Without an estate, a folder that holds no Terraform file stands for those below it that do.
+fn with_folders_below(options: &Options) -> Options {
+    let mut options = options.clone();
+    if options.estate.is_none() {
+        options.home = options.roots.first().cloned();
+        options.roots = options
+            .roots
+            .iter()
+            .flat_map(|dir| configuration_folders(dir))
+            .collect();
+    }
+    options
 }
 
 /// The process ends after one command, and taking a large analysis apart would only delay that.

@@ -1,14 +1,12 @@
 //! `rehearse`, `migrate`, `undo` and `runbook`.
 
-use std::path::Path;
-
 use serde_json::json;
 
 use super::args::Flags;
 use super::console::Console;
 use super::exit::Exit;
 use crate::migration::{
-    self, Access, Binaries, Error, Operation, Options, PlanFailure, Recovery, Rehearsal,
+    self, Access, Binaries, Error, Extent, Operation, Options, PlanFailure, Recovery, Rehearsal,
     RehearsalReport, Status, UsageError,
 };
 use crate::plan::FailureKind;
@@ -25,7 +23,13 @@ pub fn migrate(options: &Options, flags: &Flags, console: &Console) -> Result<Ex
     let binaries = Binaries::new(&options.terraform, &console.context)?;
     let recoveries = recover(options, &binaries, flags, console)?;
     let rehearsal = rehearsed(options, &binaries, flags, console)?;
-    console.say(|cleaner| text::rehearsal(&rehearsal.report, cleaner))?;
+    match options.extent {
+        Extent::FilesAndStates => {
+            console.say(|cleaner| text::rehearsal(&rehearsal.report, cleaner))?
+        }
+        // Standard output is kept for the summary.
+        Extent::FilesOnly => console.aside(|cleaner| text::rehearsal(&rehearsal.report, cleaner)),
+    }
     if rehearsal.report.is_blocked() || rehearsal.report.status == Status::NothingToDo {
         for finished in recoveries
             .iter()
@@ -48,7 +52,8 @@ fn recover(
     flags: &Flags,
     console: &Console,
 ) -> Result<Vec<Recovery>, Error> {
-    if let Err(unfinished @ Error::Unfinished(_)) = migration::refuse_unfinished(&options.roots)
+    if let Err(unfinished @ Error::Unfinished(_)) =
+        migration::refuse_unfinished(&options.journal_folders())
         && !flags.yes
     {
         console.warn(
@@ -80,7 +85,13 @@ pub fn rehearsed(
 
 pub fn commit(rehearsal: &Rehearsal, console: &Console) -> Result<Exit, Error> {
     let report = migration::commit(rehearsal, &console.context)?;
-    console.say(|cleaner| text::committed(&report, cleaner))?;
+    match rehearsal.analysis.options.extent {
+        Extent::FilesAndStates => console.say(|cleaner| text::committed(&report, cleaner))?,
+        Extent::FilesOnly => {
+            console.say(|cleaner| runbook::pull_request(&report, cleaner))?;
+            console.aside(|cleaner| text::committed(&report, cleaner));
+        }
+    }
     conclude(&report, console)
 }
 
@@ -104,6 +115,10 @@ pub fn conclude(report: &RehearsalReport, console: &Console) -> Result<Exit, Err
 }
 
 pub fn undo(options: &Options, flags: &Flags, console: &Console) -> Result<Exit, Error> {
+    // A commit is undone whole.
+    if !options.only.is_empty() {
+        return Err(UsageError::NoEffect("--only").into());
+    }
     let binaries = Binaries::new(&options.terraform, &console.context)?;
     for recovery in recover(options, &binaries, flags, console)? {
         // Finishing an interrupted undo, or rolling back anything else, is all that was asked for.
@@ -116,7 +131,7 @@ pub fn undo(options: &Options, flags: &Flags, console: &Console) -> Result<Exit,
             return Ok(Exit::Done);
         }
     }
-    let undo = match migration::undoable(options.home()) {
+    let undo = match migration::undoable(options.subject()) {
         Err(nothing @ Error::NothingToUndo(_)) => {
             console.say(|cleaner| {
                 format!("Nothing changed: {}.\n", cleaner.name(&nothing.to_string()))
@@ -143,9 +158,11 @@ pub fn undo(options: &Options, flags: &Flags, console: &Console) -> Result<Exit,
     })
 }
 
-pub fn runbook(root: &Path, console: &Console) -> Result<Exit, Error> {
-    let report =
-        migration::latest_report(root)?.ok_or(UsageError::NotRehearsed(root.to_owned()))?;
+pub fn runbook(options: &Options, console: &Console) -> Result<Exit, Error> {
+    let root = options.home();
+    // A stack may have been migrated before its estate had a file.
+    let report = migration::latest_report(root)?.or(migration::latest_report(options.subject())?);
+    let report = report.ok_or(UsageError::NotRehearsed(root.to_owned()))?;
     console.say(|cleaner| runbook::runbook(&report, cleaner))?;
     console.document(|cleaner| json::rehearsal(&report, cleaner))?;
     Ok(Exit::Done)

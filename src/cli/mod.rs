@@ -9,5 +9,6 @@ mod files;
 mod interactive;
 mod migrate;
 mod run;
+mod status;
 
 pub use run::main;

@@ -4,12 +4,13 @@ use std::io;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
+use rustix::process::{Resource, getrlimit, setrlimit};
 
 use super::args::{Cli, Command};
 use super::console::Console;
 use super::exit::Exit;
-use super::{binaries, demo, files, interactive, migrate};
-use crate::migration::{Error, ErrorKind, UsageError};
+use super::{binaries, demo, files, interactive, migrate, status};
+use crate::migration::{Error, ErrorKind, Extent, UsageError};
 use crate::report::{findings, json, text};
 
 pub fn main() -> ExitCode {
@@ -20,10 +21,23 @@ pub fn main() -> ExitCode {
             return ExitCode::from(u8::from(usage.use_stderr()));
         }
     };
+    allow_many_open_files();
     let console = Console::new(&cli.flags);
     let exit = run(cli, &console).unwrap_or_else(|error| report_error(&error, &console));
     console.rest();
     ExitCode::from(exit as u8)
+}
+
+/// A commit holds a lock for each stack and a folder for each backend, which is more than a shell usually allows.
+fn allow_many_open_files() {
+    // The most that macOS grants.
+    const WANTED: u64 = 10_240;
+    let mut limit = getrlimit(Resource::Nofile);
+    if limit.current.is_some_and(|current| current < WANTED) {
+        limit.current = Some(limit.maximum.map_or(WANTED, |maximum| maximum.min(WANTED)));
+        // With the old limit, a commit that runs out says so before it writes.
+        let _ = setrlimit(Resource::Nofile, limit);
+    }
 }
 
 fn report_error(error: &Error, console: &Console) -> Exit {
@@ -49,7 +63,7 @@ fn run(cli: Cli, console: &Console) -> Result<Exit, Error> {
     };
     let writes = matches!(
         command,
-        Command::Migrate(_) | Command::Undo(_) | Command::Rewrite { diff: false, .. }
+        Command::Migrate { .. } | Command::Undo(_) | Command::Rewrite { diff: false, .. }
     );
     if writes && flags.read_only {
         return Err(UsageError::ReadOnly.into());
@@ -68,9 +82,16 @@ fn run(cli: Cli, console: &Console) -> Result<Exit, Error> {
         Command::Rehearse(stacks) => {
             migrate::rehearse(&flags.options(stacks.dirs)?, flags, console)
         }
-        Command::Migrate(stacks) => migrate::migrate(&flags.options(stacks.dirs)?, flags, console),
+        Command::Migrate { stacks, files_only } => {
+            let mut options = flags.options(stacks.dirs)?;
+            if files_only {
+                options.extent = Extent::FilesOnly;
+            }
+            migrate::migrate(&options, flags, console)
+        }
+        Command::Status(stacks) => status::status(&flags.options(stacks.dirs)?, console),
         Command::Undo(stack) => migrate::undo(&flags.options(vec![stack.dir])?, flags, console),
-        Command::Runbook(stack) => migrate::runbook(&stack.dir, console),
+        Command::Runbook(stack) => migrate::runbook(&flags.options(vec![stack.dir])?, console),
         Command::Versions => binaries::versions(&flags.options(Vec::new())?, console),
         Command::Install { requests } => binaries::install(&requests, flags.source, console),
         Command::Completions { shell } => generated(console, |out| {

@@ -10,6 +10,9 @@ use crate::syntax::{Location, SourceFile, SyntaxError};
 /// The largest file that is read. 50,000 resources take about 20 MB.
 const MAX_FILE_BYTES: u64 = 128 << 20;
 
+/// Our file that makes Terraform refuse a stack whose files are ahead of its states. It is no part of the module.
+pub const STATE_GUARD: &str = "tfuplift-state-not-moved.tf";
+
 /// What Terraform leaves in a folder where it has run with a state.
 const SIGNS_OF_A_STATE: [&str; 3] = [
     "terraform.tfstate",
@@ -46,9 +49,9 @@ pub(super) fn entries_of(dir: &Path) -> BTreeSet<String> {
         .collect()
 }
 
-/// Whether Terraform reads a file of this name as configuration. It skips hidden files and editors' backups.
+/// Whether a file of this name is configuration. Terraform skips hidden files and editors' backups.
 pub fn is_config(name: &str) -> bool {
-    stem(name).is_some() && !name.starts_with('.')
+    stem(name).is_some() && !name.starts_with('.') && name != STATE_GUARD
 }
 
 pub fn is_override(name: &str) -> bool {

@@ -110,6 +110,12 @@ impl ModuleGraph {
         parent.children.get(name).map(|id| &self[*id])
     }
 
+    /// A root's own module and all that it calls, each once.
+    pub fn modules_of(&self, root: &Root) -> impl Iterator<Item = &Module> + use<'_> {
+        let ids: BTreeSet<ModuleId> = root.instances.iter().map(|(_, id)| *id).collect();
+        ids.into_iter().map(|id| &self[id])
+    }
+
     /// Reads the files of each download. They can be many, and only a vendored copy needs them.
     pub fn read_packages(&self) {
         for module in &self.modules {
@@ -134,6 +140,13 @@ impl ModuleGraph {
             );
         }
         paths
+    }
+}
+
+impl Root {
+    /// Its position in the graph's roots, whose modules come first and in the same order.
+    pub fn position(&self) -> usize {
+        self.module.0
     }
 }
 

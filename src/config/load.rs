@@ -69,7 +69,7 @@ impl ModuleGraph {
             }
             if seen.insert(dir.clone()) {
                 listings.push(names);
-                visits.push(loader.add_root(dir, options, &written_by));
+                visits.push(loader.add_root(dir, &written_by));
             }
         }
         while !visits.is_empty() {
@@ -100,8 +100,11 @@ fn read_beside_root(
     problems: &mut Vec<SyntaxError>,
 ) {
     let own = &modules[root.module.0];
-    root.variable_files =
-        variables::read(&root.dir, names, &options.var_files, own.dialect, problems);
+    let given = options.by_root.get(&root.dir).cloned().unwrap_or_default();
+    let named = [given.var_files, options.var_files.clone()].concat();
+    root.variable_files = variables::read(&root.dir, names, &named, own.dialect, problems);
+    root.vars = [given.vars, options.vars.clone()].concat();
+    root.environment_vars = [given.environment_vars, options.environment_vars.clone()].concat();
     root.terragrunt = variables::terragrunt(&root.dir, names, &root.variable_files);
     if options.roots_are_run
         || own.outline.backend.is_some()
@@ -172,12 +175,7 @@ pub(super) fn has_terragrunt_settings(dir: &Path, names: &[String]) -> bool {
 }
 
 impl Loader {
-    fn add_root(
-        &mut self,
-        dir: PathBuf,
-        options: &LoadOptions,
-        written_by: &BTreeMap<PathBuf, Release>,
-    ) -> Visit {
+    fn add_root(&mut self, dir: PathBuf, written_by: &BTreeMap<PathBuf, Release>) -> Visit {
         let root = self.graph.roots.len();
         self.manifests.push(Manifest::read(&dir));
         self.modern_states.push(
@@ -191,8 +189,8 @@ impl Loader {
             module: ModuleId(root),
             instances: Vec::new(),
             variable_files: Vec::new(),
-            vars: options.vars.clone(),
-            environment_vars: options.environment_vars.clone(),
+            vars: Vec::new(),
+            environment_vars: Vec::new(),
             terragrunt: None,
             usage: Usage::Either,
             templates: Default::default(),

@@ -13,10 +13,20 @@ pub struct LoadOptions {
     pub vars: Vec<(String, String)>,
     /// The `TF_VAR_` variables, without that prefix.
     pub environment_vars: Vec<(String, String)>,
+    /// By root folder, what only that root is given. It comes before the values above.
+    pub by_root: BTreeMap<PathBuf, RootValues>,
     /// The operator asks to plan the roots, so they are stacks whatever their folders show.
     pub roots_are_run: bool,
     /// By root folder, the release that wrote its state.
     pub written_by: BTreeMap<PathBuf, Release>,
+}
+
+/// The values that the deployments of one root give it.
+#[derive(Clone, Debug, Default)]
+pub struct RootValues {
+    pub var_files: Vec<VarFile>,
+    pub vars: Vec<(String, String)>,
+    pub environment_vars: Vec<(String, String)>,
 }
 
 /// A `--var-file`.
@@ -24,8 +34,36 @@ pub struct LoadOptions {
 pub struct VarFile {
     /// Absolute, or relative to each root.
     pub path: PathBuf,
-    /// The only workspace that it is for.
+    pub only: Only,
+}
+
+/// Which deployments of a root are given a variable file. The default is all of them.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Only {
+    /// The label of an entry of the estate.
+    pub entry: Option<String>,
     pub workspace: Option<String>,
+}
+
+impl Only {
+    pub fn workspace(name: &str) -> Self {
+        Self {
+            entry: None,
+            workspace: Some(name.to_owned()),
+        }
+    }
+
+    /// Whether every deployment of `other` is one of these.
+    pub fn covers(&self, other: &Self) -> bool {
+        (self.entry.is_none() || self.entry == other.entry)
+            && (self.workspace.is_none() || self.workspace == other.workspace)
+    }
+
+    /// Whether a deployment can be one of both.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        let agree = |a: &Option<String>, b: &Option<String>| a.is_none() || b.is_none() || a == b;
+        agree(&self.entry, &other.entry) && agree(&self.workspace, &other.workspace)
+    }
 }
 
 #[derive(Debug, thiserror::Error)]

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Dialect, VarFile, files, legacy, modern};
+use super::{Dialect, Only, VarFile, files, legacy, modern};
 use crate::syntax::{Location, SourceFile, SyntaxError, hcl1};
 
 #[derive(Clone, Debug)]
@@ -21,8 +21,8 @@ pub struct VariableFile {
 pub enum Loading {
     /// Always: `terraform.tfvars` and `*.auto.tfvars`.
     Automatic,
-    /// It was named with `--var-file`, perhaps for one workspace only.
-    Named { workspace: Option<String> },
+    /// It was named with `--var-file`, or in the estate's file.
+    Named(Only),
     /// It lies in the root's folder or its repository, and may be named on other runs.
     Unnamed,
 }
@@ -43,12 +43,7 @@ pub(super) fn read(
         .map(|path| (path, Loading::Automatic))
         .collect();
     for file in named {
-        candidates.push((
-            dir.join(&file.path),
-            Loading::Named {
-                workspace: file.workspace.clone(),
-            },
-        ));
+        candidates.push((dir.join(&file.path), Loading::Named(file.only.clone())));
     }
     candidates.extend(
         paths()

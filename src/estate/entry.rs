@@ -1,7 +1,7 @@
 //! One way in which a stack is deployed.
 
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// The settings with which Terraform is run for one state of a stack, or for each of its workspaces.
 #[derive(Clone, Default, PartialEq, Eq)]
@@ -21,6 +21,16 @@ pub struct EstateEntry {
     pub workspace: Option<String>,
     /// As Terraform's `-state`. Absolute.
     pub state: Option<PathBuf>,
+}
+
+impl EstateEntry {
+    /// For a stack that no estate lists. The options give its settings.
+    pub fn unlisted(stack: &Path) -> Self {
+        Self {
+            stack: stack.to_owned(),
+            ..Self::default()
+        }
+    }
 }
 
 /// Without the values, which may be secret.

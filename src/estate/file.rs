@@ -117,6 +117,14 @@ impl Reader<'_> {
                 stack.join(item).to_string_lossy().into_owned()
             });
         }
+        for (name, value) in &deployment.env {
+            if name.starts_with("TF_CLI_ARGS") || name == "TF_WORKSPACE" {
+                let message = format!(
+                    "{name} would not be passed on; use `workspace`, `var`, `var-file` or `backend-config`"
+                );
+                return Err(self.error(value.span(), message));
+            }
+        }
         let var_files = deployment.var_file.iter().map(|file| stack.join(file));
         Ok(EstateEntry {
             label,

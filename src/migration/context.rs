@@ -6,6 +6,7 @@ use anstream::adapter::strip_str;
 
 use super::error::Error;
 use super::step::Step;
+use crate::estate::EstateEntry;
 use crate::plan::explain;
 use crate::secrets::Secrets;
 use crate::terraform::{Binary, Cancel, Invocation, Output, RunError, Runner};
@@ -31,6 +32,14 @@ impl Context {
         Self {
             on_step: Arc::new(listener),
             ..self
+        }
+    }
+
+    /// For the commands of one entry, which has environment variables of its own.
+    pub(super) fn for_entry(&self, entry: &EstateEntry) -> Self {
+        Self {
+            runner: self.runner.with_variables(&entry.env),
+            ..self.clone()
         }
     }
 

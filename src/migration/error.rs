@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use super::id::DeploymentId;
 use crate::config::LoadError;
+use crate::estate::EstateError;
 use crate::plan::{Failure, PlanError};
 use crate::propose::moves::PairingError;
 use crate::state::{MoveError, StateError};
@@ -62,6 +63,17 @@ pub enum Error {
         doing: String,
         failure: Box<Failure>,
     },
+
+    #[error("its state was not read")]
+    NotRead,
+    #[error("--from: {0}")]
+    NoBaseline(RunError),
+    #[error("{0} and {1} are the same state")]
+    SameState(Box<DeploymentId>, Box<DeploymentId>),
+    #[error("the backend has no workspace {0:?}")]
+    NoSuchWorkspace(String),
+    #[error("the journal names {0}, which the estate no longer lists")]
+    NotListed(DeploymentId),
 
     #[error("no {} binary was found", product(*.0))]
     NeedsBinary(Release),
@@ -166,6 +178,18 @@ pub enum UsageError {
     UnknownLocalSetting(String),
     #[error("--backend-config has no effect in {}, which has no backend block", .0.display())]
     NoBackendBlock(PathBuf),
+    #[error("--only: no deployment has an id that matches {0:?}")]
+    UnmatchedOnly(String),
+    #[error("{0} has no effect on this command")]
+    NoEffect(&'static str),
+    #[error("--backend-config would lead {0} to another state than its entry names")]
+    OverridesEntry(String),
+    #[error("`state` has no effect, since the state is in the {0} backend")]
+    StateOfRemote(String),
+    #[error("the folders do not all belong to one estate")]
+    SeveralEstates,
+    #[error("{} is no stack, and has no tfuplift.toml that lists the stacks below it", .0.display())]
+    NoEstateFile(PathBuf),
     #[error("--read-only forbids this command, since it writes")]
     ReadOnly,
     #[error("{} is neither a folder nor a command", .0.display())]
@@ -188,13 +212,17 @@ impl Error {
     pub fn kind(&self) -> ErrorKind {
         match self {
             Self::Interrupted => ErrorKind::Interrupted,
-            Self::Usage(_) | Self::Pairing(_) | Self::Load(_) => ErrorKind::Usage,
+            Self::Usage(_) | Self::Pairing(_) | Self::Load(_) | Self::NoBaseline(_) => {
+                ErrorKind::Usage
+            }
             Self::NeedsBinary(_) | Self::PushesUnlocked(_) | Self::TargetTooOld(_) => {
                 ErrorKind::Binary
             }
             Self::BackendKindsDiffer { .. }
             | Self::BackendSettingsDiffer(_)
             | Self::UnlistedWorkspace(_)
+            | Self::NoSuchWorkspace(_)
+            | Self::SameState(..)
             | Self::OtherLineage(_) => ErrorKind::Backend,
             Self::Terraform { .. } => ErrorKind::Terraform,
             Self::Unfinished(_) | Self::Stuck { .. } => ErrorKind::Unfinished,
@@ -242,6 +270,9 @@ impl Error {
             Self::BackendKindsDiffer { .. } => "Run `terraform init` to settle where it is.".into(),
             Self::BackendSettingsDiffer(name) => format!("Say which is right with --backend-config {name}=VALUE."),
             Self::UnlistedWorkspace(_) => "Check --backend-config, or select another workspace.".into(),
+            Self::NoBaseline(_) => "Name a revision that has the old files. A shallow clone needs `git fetch --unshallow` first.".into(),
+            Self::SameState(..) => "List each state once, or check their backend-config.".into(),
+            Self::NotListed(_) => "Put its entry back, under the same name.".into(),
             Self::OtherLineage(_) => "Check --backend-config.".into(),
             Self::Encrypts => "Migrate without it. OpenTofu then encrypts the state on its first write, given a fallback \
                  to the unencrypted method.".into(),
@@ -269,6 +300,16 @@ impl UsageError {
             Self::NoBackendBlock(_) => {
                 "Add one, such as `terraform { backend \"local\" {} }`, or leave the option out."
             }
+            Self::UnmatchedOnly(_) => "`tfuplift status` lists the ids.",
+            Self::OverridesEntry(_) => {
+                "Give that state an entry of its own, and choose it with --only."
+            }
+            Self::SeveralEstates => {
+                "List them all in one tfuplift.toml, or name them one at a time."
+            }
+            Self::NoEstateFile(_) => {
+                "Run `tfuplift discover > tfuplift.toml` there, and check the result."
+            }
             Self::NoSuchFolder(_) => "See `tfuplift --help`.",
             Self::NoTerminal => "Use `tfuplift scan`, `rehearse` or `migrate`.",
             Self::NotRehearsed(_) => "Run `tfuplift rehearse` first.",
@@ -289,6 +330,15 @@ impl From<RunError> for Error {
 impl From<SyntaxError> for Error {
     fn from(error: SyntaxError) -> Self {
         Self::Unreadable(error.into())
+    }
+}
+
+impl From<EstateError> for Error {
+    fn from(error: EstateError) -> Self {
+        match error {
+            EstateError::Io(error) => Self::Io(error),
+            EstateError::Invalid(problem) => Self::Unreadable(problem),
+        }
     }
 }
 

@@ -16,26 +16,28 @@ mod obstacles;
 mod options;
 mod rehearsal;
 mod results;
+mod status;
 mod step;
 mod store;
 mod threads;
 
-pub use analysis::{Access, Analysis, Stack, analyse};
+pub use analysis::{Access, Analysis, Part, Stack, StateRead, Unread, Upstream, analyse};
 pub use binaries::{Binaries, installer};
 pub use commit::{GUARD, Recovery, Rewrite, Undo, commit, recover, undo, undoable};
 pub use context::Context;
 pub use disk::relative;
 pub use error::{Error, ErrorKind, UsageError};
-pub use id::DeploymentId;
+pub use id::{DeploymentId, exactly};
 pub use journal::{
     Operation, forget_decisions, latest_report, refuse_unfinished, restore_decisions,
     save_decisions, save_rehearsal,
 };
-pub use options::{Options, Refresh, locate};
-pub use rehearsal::{Rehearsal, rehearse, route};
+pub use options::{Extent, Options, Refresh, locate};
+pub use rehearsal::{KeptPlans, Rehearsal, Watcher, rehearse, rehearse_watched, route};
 pub use results::{
     Acceptance, Accepted, DeploymentReport, Hop, Obstacle, Outcome, PairingHint, PlanFailure,
     RehearsalReport, Status, shell_words,
 };
+pub use status::{NextAction, StatusRow, status};
 pub use step::{PlanKind, Step};
 pub use store::Store;

@@ -1,12 +1,15 @@
 //! What the operator asks for.
 
+use std::collections::BTreeSet;
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::error::{Error, UsageError};
 use crate::config::VarFile;
-use crate::estate::Estate;
+use crate::estate::{Estate, EstateEntry};
 use crate::propose::Decisions;
 use crate::terraform::Source;
 use crate::version::Release;
@@ -18,6 +21,15 @@ pub struct Options {
     pub roots: Vec<PathBuf>,
     /// Lists the deployments of those folders. Without it, the other options describe one for each folder.
     pub estate: Option<Arc<Estate>>,
+    /// The folder that the operator named, where `roots` are the folders below it.
+    pub home: Option<PathBuf>,
+    /// The `--only` globs.
+    pub only: Vec<String>,
+    /// The git revision that has the baseline.
+    pub from: Option<String>,
+    pub extent: Extent,
+    /// How many deployments are worked on at once.
+    pub jobs: Option<NonZeroUsize>,
     /// The binaries that the operator chose.
     pub terraform: Vec<PathBuf>,
     pub target: Option<Release>,
@@ -31,10 +43,76 @@ pub struct Options {
     pub decisions: Decisions,
 }
 
+/// What a commit writes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Extent {
+    #[default]
+    FilesAndStates,
+    /// The states move later, once the files have been reviewed.
+    FilesOnly,
+}
+
 impl Options {
+    /// Finds the estate of the named folders. Its decisions hold where the options make none.
+    pub fn in_estate(mut self) -> Result<Self, Error> {
+        let mut found: Option<Estate> = None;
+        for (position, root) in self.roots.iter().enumerate() {
+            let estate = Estate::around(root)?;
+            let root_of = |estate: &Option<Estate>| estate.as_ref().map(|own| own.root.clone());
+            if position > 0 && root_of(&estate) != root_of(&found) {
+                return Err(UsageError::SeveralEstates.into());
+            }
+            found = estate;
+        }
+        if let Some(estate) = &found {
+            self.target = self.target.or(estate.target);
+            for (old, new) in &estate.renames {
+                let renames = &mut self.decisions.renames;
+                renames
+                    .entry(old.as_str().into())
+                    .or_insert(new.as_str().into());
+            }
+        }
+        self.estate = found.map(Arc::new);
+        Ok(self)
+    }
+
     /// The folder whose `.tfuplift/` holds the journal and the saved decisions, and from which paths are shown.
     pub fn home(&self) -> &Path {
-        self.roots.first().map_or(Path::new("."), PathBuf::as_path)
+        match &self.estate {
+            Some(estate) => &estate.root,
+            None => self
+                .home
+                .as_ref()
+                .or(self.roots.first())
+                .map_or(Path::new("."), PathBuf::as_path),
+        }
+    }
+
+    /// The folder whose last commit `undo` and `runbook` mean: the stack that was named, or else the home folder.
+    pub fn subject(&self) -> &Path {
+        let is_a_stack = |root: &&PathBuf| {
+            root.canonicalize()
+                .is_ok_and(|dir| self.listed().any(|entry| entry.stack == dir))
+        };
+        let named = self.roots.first().filter(is_a_stack);
+        named.map_or(self.home(), PathBuf::as_path)
+    }
+
+    /// Every folder whose journal may hold a commit that concerns these deployments.
+    pub fn journal_folders(&self) -> Vec<PathBuf> {
+        let Some(estate) = &self.estate else {
+            return self.home.iter().chain(&self.roots).cloned().collect();
+        };
+        let stacks: BTreeSet<&PathBuf> = self.listed().map(|entry| &entry.stack).collect();
+        std::iter::once(&estate.root)
+            .chain(stacks)
+            .cloned()
+            .collect()
+    }
+
+    pub(super) fn listed(&self) -> impl Iterator<Item = &EstateEntry> {
+        self.estate.iter().flat_map(|estate| &estate.entries)
     }
 }
 

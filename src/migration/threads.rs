@@ -1,28 +1,59 @@
 //! Work that runs side by side because it mostly waits for Terraform.
 
-use std::io;
+use std::num::NonZeroUsize;
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread::ScopedJoinHandle;
 
-use rayon::ThreadPoolBuilder;
-use rayon::prelude::*;
+use sysinfo::{MemoryRefreshKind, RefreshKind, System};
 
-/// Deployments that are planned at once, each with up to two Terraform processes.
-const WORKERS: usize = 3;
+/// Room for the two plans of a deployment, with their providers.
+const BYTES_FOR_A_JOB: u64 = 1 << 30;
 
-/// Does `work` for each item on a pool of its own, which leaves the global pool free for computing.
+/// One job for each core, as far as the memory allows.
+static USUAL_JOBS: LazyLock<usize> = LazyLock::new(|| {
+    let memory = RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram());
+    let Ok(system) = System::new_with_specifics(memory) else {
+        return 1;
+    };
+    let limit = system
+        .cgroup_limits()
+        .map_or(u64::MAX, |own| own.total_memory);
+    let fitting = system.available_memory().min(limit) / BYTES_FOR_A_JOB;
+    let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+    cores.min(fitting as usize).max(1)
+});
+
+/// Does `work` for each item, starting them in order. The threads are its own, which leaves rayon's free for
+/// computing.
 pub fn side_by_side<T: Sync, R: Send>(
+    jobs: Option<NonZeroUsize>,
     items: &[T],
     work: impl Fn(&T) -> R + Sync,
-) -> io::Result<Vec<R>> {
-    // A pool of one thread would also confine the computing within `work` to it.
-    if let [only] = items {
-        return Ok(vec![work(only)]);
+) -> Vec<R> {
+    if items.len() <= 1 {
+        return items.iter().map(work).collect();
     }
-    let pool = ThreadPoolBuilder::new()
-        .num_threads(items.len().clamp(1, WORKERS))
-        .build()
-        .map_err(io::Error::other)?;
-    Ok(pool.install(|| items.par_iter().with_max_len(1).map(&work).collect()))
+    let next = AtomicUsize::new(0);
+    let take_turns = || {
+        let mut done = Vec::new();
+        loop {
+            let position = next.fetch_add(1, Ordering::Relaxed);
+            let Some(item) = items.get(position) else {
+                return done;
+            };
+            done.push((position, work(item)));
+        }
+    };
+    let jobs = jobs.map_or_else(|| *USUAL_JOBS, NonZeroUsize::get);
+    let mut results: Vec<(usize, R)> = std::thread::scope(|scope| {
+        let threads: Vec<_> = (0..jobs.min(items.len()))
+            .map(|_| scope.spawn(take_turns))
+            .collect();
+        threads.into_iter().flat_map(joined).collect()
+    });
+    results.sort_by_key(|(position, _)| *position);
+    results.into_iter().map(|(_, result)| result).collect()
 }
 
 /// A thread's result. Its panic goes on in this thread.

@@ -1,6 +1,6 @@
 //! The findings and changes that take a configuration to the target.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fmt;
 use std::path::{Path, PathBuf};
 
@@ -24,6 +24,16 @@ pub enum NeededMove<'a> {
     Rename(&'a Rename),
     /// A data source that becomes a resource.
     ToResource(&'a KindChange),
+}
+
+impl NeededMove<'_> {
+    /// The folder of the module that declares what moves.
+    pub fn module_dir(&self) -> &Path {
+        match self {
+            Self::Rename(rename) => &rename.module_dir,
+            Self::ToResource(change) => &change.module_dir,
+        }
+    }
 }
 
 impl fmt::Display for NeededMove<'_> {
@@ -68,10 +78,6 @@ impl Proposal {
         }
     }
 
-    pub fn needs_moves(&self) -> bool {
-        !self.needed_moves().is_empty()
-    }
-
     /// The changes that a state has to follow, or its next plan destroys something.
     pub fn needed_moves(&self) -> Vec<NeededMove<'_>> {
         let is_in_state = |rename: &&Rename| {
@@ -106,11 +112,10 @@ impl Proposal {
         let (own, others): (Vec<&Module>, Vec<&Module>) =
             graph.modules.iter().partition(|m| kept.contains(&m.id));
         let (own_files, other_files) = (files_of(graph, &own), files_of(graph, &others));
+        let by_dir: HashMap<&Path, &Module> = graph.modules.iter().map(|m| (&*m.dir, m)).collect();
         // Any other file belongs to the nearest module above it.
         let is_own = |path: &Path| {
-            let nearest = path
-                .ancestors()
-                .find_map(|dir| graph.modules.iter().find(|module| module.dir == dir));
+            let nearest = path.ancestors().find_map(|dir| by_dir.get(dir));
             own_files.contains(path)
                 || !other_files.contains(path) && nearest.is_none_or(|m| kept.contains(&m.id))
         };
@@ -129,6 +134,12 @@ fn files_of(graph: &ModuleGraph, modules: &[&Module]) -> HashSet<PathBuf> {
     let mut paths = HashSet::new();
     for module in modules {
         paths.extend(module.files.iter().map(|file| file.real_path.clone()));
+        paths.extend(
+            module
+                .data_files
+                .iter()
+                .map(|file| file.source.path.clone()),
+        );
         if let Some(root) = graph.root_of(module.id) {
             for file in &root.variable_files {
                 paths.extend([file.real_path.clone(), file.source.path.clone()]);

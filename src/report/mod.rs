@@ -2,6 +2,7 @@
 
 mod clean;
 pub mod diff;
+pub mod estate;
 pub mod findings;
 pub mod json;
 pub mod runbook;

@@ -34,6 +34,42 @@ pub fn runbook(report: &RehearsalReport, cleaner: &Cleaner) -> String {
     page.text.trim_end().to_owned() + "\n"
 }
 
+/// The description of a pull request that has the new files. It holds no path of this machine.
+pub fn pull_request(report: &RehearsalReport, cleaner: &Cleaner) -> String {
+    let mut page = Page {
+        text: String::new(),
+        cleaner,
+    };
+    page.block(&format!("{TITLE} {}", report.target));
+    page.block(&format!(
+        "These files were rehearsed on a copy of each state ({}). No state has moved yet. The verdict is **{}**.",
+        words::versions(report),
+        words::qualified_verdict(report)
+    ));
+    let row = |deployment: &DeploymentReport| {
+        [
+            page.code(&deployment.id),
+            deployment.moves.len().to_string(),
+            deployment.data.len().to_string(),
+            page.prose(words::headline(&deployment.migrated)),
+        ]
+    };
+    let rows = report.deployments.iter().map(row).collect();
+    page.table(
+        [
+            "Deployment",
+            "Moves",
+            "Objects that hold data",
+            "Plan after the moves",
+        ],
+        rows,
+    );
+    page.changes(report);
+    page.decisions(report);
+    page.next_steps(report);
+    page.text.trim_end().to_owned() + "\n"
+}
+
 impl Page<'_> {
     fn overview(&mut self, report: &RehearsalReport) {
         let stacks = report.stacks();
@@ -276,10 +312,12 @@ impl Page<'_> {
             return;
         }
         self.block("This restores the files and the addresses, unless that would discard a later edit or apply. The originals are in `.tfuplift/journal/`.");
+        let first = report.deployments.first().map(|one| &one.id.stack);
         let stack = report
-            .deployments
-            .first()
-            .map(|deployment| deployment.id.stack.to_string_lossy())
+            .estate
+            .as_ref()
+            .or(first)
+            .map(|dir| dir.to_string_lossy())
             .unwrap_or_default();
         self.fenced(
             "sh",

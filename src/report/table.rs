@@ -1,12 +1,23 @@
 //! Styles and aligned rows for a terminal or a log.
 
-use anstyle::Style;
+use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
+
+use crate::plan::Verdict;
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
 /// Lists that need no decision are cut after this many lines; `--json` and the runbook have them whole.
 const LONGEST_LIST: usize = 25;
+
+pub fn colour(verdict: Option<Verdict>) -> Style {
+    let colour = match verdict {
+        Some(Verdict::Safe) => AnsiColor::Green,
+        Some(Verdict::NeedsReview) => AnsiColor::Yellow,
+        Some(Verdict::DataAtRisk) | None => AnsiColor::Red,
+    };
+    colour.on_default().bold()
+}
 
 /// Indented rows whose cells line up. Only the last cell may hold styles.
 pub fn table(rows: Vec<Vec<String>>) -> String {

@@ -3,11 +3,10 @@
 use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 
-use anstyle::{AnsiColor, Style};
 use strum::IntoEnumIterator;
 
-use super::table::{BOLD, DIM, short_table, table};
-use super::{Cleaner, findings, words};
+use super::table::{BOLD, DIM, colour, short_table, table};
+use super::{Cleaner, estate, findings, words};
 use crate::migration::{
     DeploymentReport, Hop, Obstacle, Outcome, PairingHint, PlanKind, RehearsalReport, Status, Undo,
     shell_words,
@@ -18,27 +17,47 @@ use crate::propose::moves::Move;
 const MOST_ATTRIBUTES: usize = 8;
 const MOST_EVIDENCE: usize = 3;
 
-fn colour(verdict: Option<Verdict>) -> Style {
-    let colour = match verdict {
-        Some(Verdict::Safe) => AnsiColor::Green,
-        Some(Verdict::NeedsReview) => AnsiColor::Yellow,
-        Some(Verdict::DataAtRisk) | None => AnsiColor::Red,
-    };
-    colour.on_default().bold()
-}
-
 pub fn rehearsal(report: &RehearsalReport, cleaner: &Cleaner) -> String {
     let mut out = format!("{BOLD}{}{BOLD:#}\n", words::versions(report));
     if report.route.len() > 1 {
         let row = |hop: &Hop| vec![format!("{} → {}", hop.from, hop.to), hop.lines().join("; ")];
         out += &table(report.route.iter().map(row).collect());
     }
+    let has_table = report.estate.is_some() && report.deployments.len() > 1;
     for deployment in &report.deployments {
+        // Its row in the table says all there is to say.
+        if has_table
+            && deployment
+                .migrated
+                .assessment()
+                .is_some_and(|plan| plan.rows.is_empty())
+        {
+            continue;
+        }
         let id = cleaner.name(&deployment.id.to_string());
         let backend = cleaner.name(&deployment.backend.to_string());
         let _ = writeln!(out, "\n{BOLD}{id}{BOLD:#} · {backend} backend");
         moves(&mut out, &deployment.moves, cleaner);
         plans(&mut out, deployment, cleaner);
+    }
+    if has_table {
+        let mut all: Vec<Move> = report
+            .deployments
+            .iter()
+            .flat_map(|one| one.moves.clone())
+            .collect();
+        all.sort_by_cached_key(|listed| (listed.moved.old_text(), listed.moved.new_text()));
+        all.dedup_by(|a, b| a.moved == b.moved);
+        if !all.is_empty() {
+            let rows = all
+                .iter()
+                .map(|listed| findings::move_cells(listed, cleaner));
+            let _ = write!(
+                out,
+                "\n{BOLD}Moves in the states{BOLD:#}\n{}",
+                short_table(rows.collect())
+            );
+        }
     }
     if !report.files.is_empty() {
         let files = report.files.iter().map(|file| vec![cleaner.path(file)]);
@@ -47,6 +66,9 @@ pub fn rehearsal(report: &RehearsalReport, cleaner: &Cleaner) -> String {
             "\n{BOLD}Files to write{BOLD:#}\n{}",
             short_table(files.collect())
         );
+    }
+    if has_table {
+        let _ = write!(out, "\n{}", estate::verdicts(&report.deployments, cleaner));
     }
     out += &obstacles(report.open_obstacles(), cleaner);
     out.push('\n');
@@ -199,6 +221,10 @@ fn conclusion(report: &RehearsalReport, cleaner: &Cleaner) -> String {
         out += &short_table(names.iter().map(option).collect());
     } else if accepted > 0 {
         let _ = writeln!(out, "You accepted {}.", counted(accepted, "planned change"));
+    }
+    let failed = report.failures().count();
+    if report.estate.is_some() && failed > 0 && failed < report.deployments.len() {
+        out += "Nothing is committed while a plan fails. --only chooses the deployments to go on with.\n";
     }
     if report.status == Status::NothingToDo {
         let _ = writeln!(

@@ -14,7 +14,7 @@ use super::moves::Moves;
 use crate::version::Release;
 
 /// A digest of what a state holds. Layout, serial and lineage do not count.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Fingerprint(String);
 
 impl State {

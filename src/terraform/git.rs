@@ -1,25 +1,109 @@
 //! Asks git what a revision holds.
 
-use std::ffi::OsString;
-use std::path::Path;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
 
 use super::invocation::quote;
-use super::runner::{Job, Runner};
+use super::runner::{Job, Output, RunError, Runner};
+
+/// Git, run in one folder.
+pub struct Git<'a> {
+    pub runner: &'a Runner,
+    pub dir: &'a Path,
+}
+
+/// A regular file that is no longer as a revision has it.
+pub struct ChangedFile {
+    pub path: PathBuf,
+    /// The id of its bytes at the revision. `None` if it was not there.
+    pub blob: Option<String>,
+}
 
 /// A file's bytes at a revision. `None` if there is no git, no such revision or no such file in it.
 pub fn committed_file(runner: &Runner, revision: &str, file: &Path) -> Option<Vec<u8>> {
     let mut object = OsString::from(format!("{revision}:./"));
     object.push(file.file_name()?);
-    let job = Job {
-        program: which::which_in("git", runner.environment().get("PATH"), file.parent()?).ok()?,
-        shown: format!("git cat-file blob {}", quote(&object.to_string_lossy())),
-        args: vec!["cat-file".into(), "blob".into(), object],
-        dir: file.parent()?.to_owned(),
-        quiet: true,
-        ..Job::default()
-    };
-    match runner.execute(job) {
-        Ok(output) if output.succeeded() => Some(output.stdout),
-        _ => None,
+    let dir = file.parent()?;
+    Git { runner, dir }.blob(object).ok()
+}
+
+impl Git<'_> {
+    /// The full id of the commit that `revision` names.
+    pub fn commit_id(&self, revision: &str) -> Result<String, RunError> {
+        let commit = format!("{revision}^{{commit}}");
+        let output = self.run(&["rev-parse", "--verify", "--end-of-options", &commit])?;
+        Ok(output.stdout_text().trim().to_owned())
+    }
+
+    pub fn blob(&self, name: impl AsRef<OsStr>) -> Result<Vec<u8>, RunError> {
+        let args: [&OsStr; 3] = ["cat-file".as_ref(), "blob".as_ref(), name.as_ref()];
+        Ok(self.run(&args)?.stdout)
+    }
+
+    /// The files of the whole checkout that differ from the commit, with those that git neither tracks nor ignores.
+    pub fn changed_since(&self, commit: &str) -> Result<Vec<ChangedFile>, RunError> {
+        let top = self.run(&["rev-parse", "--show-toplevel"])?.stdout;
+        let top = Path::new(OsStr::from_bytes(top.strip_suffix(b"\n").unwrap_or(&top)));
+        let git = Git { dir: top, ..*self };
+        let diff = git.run(&[
+            "diff",
+            "--raw",
+            "-z",
+            "--no-abbrev",
+            "--no-renames",
+            commit,
+            "--",
+        ])?;
+        let mut changed = Vec::new();
+        let mut fields = diff.stdout.split(|byte| *byte == 0);
+        // Each file has `:OLD_MODE NEW_MODE OLD_ID NEW_ID STATUS`, and then its path.
+        while let (Some(facts), Some(path)) = (fields.next(), fields.next()) {
+            let facts = String::from_utf8_lossy(facts);
+            let blob = match facts.split(' ').collect::<Vec<_>>()[..] {
+                [":000000", ..] => None,
+                [":100644" | ":100755", _, id, ..] => Some(id.to_owned()),
+                _ => continue,
+            };
+            let path = top.join(OsStr::from_bytes(path));
+            changed.push(ChangedFile { path, blob });
+        }
+        let untracked = git.run(&["ls-files", "-z", "--others", "--exclude-standard"])?;
+        for path in untracked.stdout.split(|byte| *byte == 0) {
+            if !path.is_empty() {
+                let path = top.join(OsStr::from_bytes(path));
+                changed.push(ChangedFile { path, blob: None });
+            }
+        }
+        Ok(changed)
+    }
+
+    fn run(&self, args: &[impl AsRef<OsStr>]) -> Result<Output, RunError> {
+        let args: Vec<OsString> = args.iter().map(|arg| arg.as_ref().to_owned()).collect();
+        let words: Vec<String> = args
+            .iter()
+            .map(|arg| quote(&arg.to_string_lossy()))
+            .collect();
+        let command = format!("git {}", words.join(" "));
+        let output = self.runner.execute(Job {
+            program: self
+                .runner
+                .environment()
+                .which("git")
+                .unwrap_or("git".into()),
+            shown: command.clone(),
+            args,
+            dir: self.dir.to_owned(),
+            quiet: true,
+            ..Job::default()
+        })?;
+        if output.succeeded() {
+            return Ok(output);
+        }
+        Err(RunError::Failed {
+            command,
+            code: output.code,
+            message: output.stderr.trim().to_owned(),
+        })
     }
 }

@@ -23,7 +23,7 @@ pub use cancel::Cancel;
 pub use discover::discover;
 pub use editor::edit;
 pub use environment::Environment;
-pub use git::committed_file;
+pub use git::{Git, committed_file};
 pub use identify::{IdentifyError, identify};
 pub use install::{
     InstallError, Installed, Installer, Package, Progress, ReleaseSite, Request, Source,

@@ -141,6 +141,19 @@ impl Runner {
         }
     }
 
+    /// This runner with more environment variables for the programs that it starts.
+    pub fn with_variables(&self, variables: &[(String, String)]) -> Self {
+        let mut runner = self.clone();
+        if !variables.is_empty() {
+            let mut environment = Environment::clone(&self.environment);
+            for (name, value) in variables {
+                environment = environment.with(name, value);
+            }
+            runner.environment = environment.into();
+        }
+        runner
+    }
+
     pub fn cancel_token(&self) -> &Cancel {
         &self.cancel
     }

@@ -138,7 +138,7 @@ impl Worker {
             }
             Job::Commit(rehearsal) => {
                 let report = migration::commit(&rehearsal, context)?;
-                let undoable = migration::undoable(rehearsal.analysis.options.home()).ok();
+                let undoable = migration::undoable(rehearsal.analysis.options.subject()).ok();
                 Answer::Committed(report, undoable)
             }
             Job::Undo(options, accepted) => {
@@ -158,7 +158,7 @@ impl Worker {
     fn analysed(&self, analysis: Analysis) -> Answer {
         Answer::Analysed {
             findings: finding_list::list(&analysis, &self.cleaner),
-            undoable: migration::undoable(analysis.options.home()).ok(),
+            undoable: migration::undoable(analysis.options.subject()).ok(),
             analysis: Arc::new(analysis),
         }
     }

@@ -11,3 +11,13 @@ pub enum Access<'a> {
     /// Also pulls remote states and installs missing providers.
     Everything(&'a Binaries),
 }
+
+impl<'a> Access<'a> {
+    /// The binaries with which remote states are pulled, if they are.
+    pub(super) fn pulls_with(self) -> Option<&'a Binaries> {
+        match self {
+            Self::Everything(binaries) => Some(binaries),
+            Self::Files | Self::Schemas(_) => None,
+        }
+    }
+}

@@ -1,77 +1,189 @@
 //! Reads the files, states and providers, and makes the first proposal.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use super::access::Access;
 use super::callers::with_callers;
+use super::file_users::FileUsers;
 use super::model::Analysis;
 use super::providers::ProviderSet;
-use super::stack::Stack;
+use super::reads::Backends;
+use super::selection::Selection;
+use super::stack::{Part, Stack};
+use super::states::{self, StateReader};
 use super::{sensitive, unused_options};
-use crate::config::{Dialect, LoadOptions, ModuleGraph, ModuleId, Repository};
-use crate::migration::journal::{last_target, refuse_unfinished};
+use crate::config::{
+    Dialect, LoadError, LoadOptions, ModuleGraph, Repository, configuration_folders,
+};
+use crate::migration::journal::refuse_unfinished;
 use crate::migration::threads::joined;
-use crate::migration::{Context, Error, Options};
+use crate::migration::{Context, Error, Options, UsageError};
 use crate::propose::providers::lowest;
 use crate::version::Release;
 
-pub fn analyse(options: &Options, access: Access, context: &Context) -> Result<Analysis, Error> {
-    refuse_unfinished(&options.roots)?;
-    let mut loading = LoadOptions {
-        var_files: options.var_files.clone(),
-        vars: options.vars.clone(),
-        environment_vars: environment_vars(context),
-        roots_are_run: matches!(access, Access::Everything(_)),
-        ..LoadOptions::default()
-    };
-    let mut graph = ModuleGraph::load(&options.roots, &loading)?;
-    let home = fs_err::canonicalize(options.home())?;
-    let read = |root| Stack::read(&graph, root, options, access, context);
-    let stacks: Vec<Stack> = graph.roots.par_iter().map(read).collect::<Result<_, _>>()?;
+/// What an analysis is made from.
+struct Sources<'a> {
+    selection: Selection,
+    /// Every stack of the estate, since all are evidence for the modules that they share.
+    roots: Vec<PathBuf>,
+    loading: LoadOptions,
+    options: &'a Options,
+    access: Access<'a>,
+    context: &'a Context,
+}
 
-    // Some files are valid in both dialects. A state that a later release wrote says which one they are in.
-    let written_by = written_by(&stacks);
-    let has_legacy_module = graph
-        .modules
-        .iter()
-        .any(|module| module.dialect == Dialect::Legacy);
-    if has_legacy_module && written_by.values().any(|release| *release > Release::V0_11) {
-        loading.written_by = written_by;
-        graph = ModuleGraph::load(&options.roots, &loading)?;
+/// Analyses the chosen stacks, and those that share a changing file with them.
+pub fn analyse(options: &Options, access: Access, context: &Context) -> Result<Analysis, Error> {
+    refuse_unfinished(&options.journal_folders())?;
+    let sources = Sources::of(options, access, context)?;
+    let graph =
+        ModuleGraph::load(&sources.roots, &sources.loading).map_err(|error| match error {
+            LoadError::Empty(dir)
+                if options.estate.is_none() && configuration_folders(&dir) != [dir.clone()] =>
+            {
+                UsageError::NoEstateFile(dir).into()
+            }
+            other => Error::from(other),
+        })?;
+    let mut stacks = sources.read_chosen(&graph)?;
+    let mut analysis = sources.analyse(graph, stacks)?;
+    // Only a proposal shows which files change, and the states of the stacks that join may change it again.
+    while !analysis.joining.is_empty() {
+        let graph = ModuleGraph::load(&sources.roots, &sources.loading)?;
+        stacks = analysis.stacks;
+        stacks.extend(sources.reader(&graph).read(&analysis.joining)?);
+        stacks.sort_by(|a, b| a.dir.cmp(&b.dir));
+        analysis = sources.analyse(graph, stacks)?;
     }
-    let target = choose_target(options, &graph, &stacks)?;
-    let (repository, providers) = std::thread::scope(|threads| {
-        let search = threads.spawn(|| Repository::around(&graph));
-        let providers = ProviderSet::gather(&graph, &stacks, options, target, access, context);
-        (joined(search), providers)
-    });
-    let providers = providers?;
-    let mut own_modules = None;
-    if let Access::Schemas(_) = access {
-        own_modules = add_callers(&mut graph, &repository, &loading)?;
-    }
-    graph.learn_from(&repository);
-    let analysis = Analysis {
-        options: options.clone(),
-        home,
-        target,
-        graph: graph.into(),
-        repository: repository.into(),
-        readers: Arc::default(),
-        own_modules,
-        stacks,
-        providers: providers.into(),
-        proposal: Arc::default(),
-    };
-    let given = [options.vars.clone(), loading.environment_vars].concat();
-    sensitive::learn(&analysis, &given, &context.secrets);
-    let analysis = analysis.decide(options.decisions.clone())?;
     unused_options::refuse(&analysis)?;
     Ok(analysis)
+}
+
+impl<'a> Sources<'a> {
+    fn of(options: &'a Options, access: Access<'a>, context: &'a Context) -> Result<Self, Error> {
+        let selection = Selection::of(options)?;
+        let roots = match options.estate {
+            Some(_) => selection.stacks().cloned().collect(),
+            None => options.roots.clone(),
+        };
+        let loading = LoadOptions {
+            var_files: options.var_files.clone(),
+            vars: options.vars.clone(),
+            environment_vars: environment_vars(context),
+            by_root: selection.values(),
+            roots_are_run: access.pulls_with().is_some() || options.estate.is_some(),
+            ..LoadOptions::default()
+        };
+        for (name, value) in selection.entries().flat_map(|entry| &entry.env) {
+            context.secrets.learn_setting(name, value);
+        }
+        Ok(Self {
+            selection,
+            roots,
+            loading,
+            options,
+            access,
+            context,
+        })
+    }
+
+    fn reader<'r>(&'r self, graph: &'r ModuleGraph) -> StateReader<'r> {
+        StateReader {
+            graph,
+            selection: &self.selection,
+            options: self.options,
+            access: self.access,
+            context: self.context,
+        }
+    }
+
+    fn read_chosen(&self, graph: &ModuleGraph) -> Result<Vec<Stack>, Error> {
+        let mut dirs: Vec<PathBuf> = graph.roots.iter().map(|root| root.dir.clone()).collect();
+        dirs.retain(|dir| {
+            let mut entries = self.selection.entries_of(dir).iter();
+            entries.any(|entry| self.selection.may_choose(entry))
+        });
+        let mut stacks = self.reader(graph).read(&dirs)?;
+        let chosen: Vec<_> = stacks
+            .iter()
+            .flat_map(|stack| stack.ids(Part::Chosen))
+            .collect();
+        // A workspace that is not listed yet may still turn out to be the one.
+        let is_listed = |stack: &Stack| stack.unread.iter().all(|one| one.error.is_some());
+        if stacks.iter().all(is_listed) {
+            self.selection.refuse_unmatched(&chosen)?;
+            stacks.retain(Stack::is_chosen);
+        } else if !chosen.is_empty() {
+            stacks.retain(Stack::is_chosen);
+        }
+        Ok(stacks)
+    }
+
+    fn analyse(&self, mut graph: ModuleGraph, mut stacks: Vec<Stack>) -> Result<Analysis, Error> {
+        let Self {
+            options,
+            access,
+            context,
+            ..
+        } = *self;
+        states::refuse_shared_states(&stacks)?;
+        // Some files are valid in both dialects. A state that a later release wrote says which one they are in.
+        let mut loading = self.loading.clone();
+        let written_by = written_by(&stacks);
+        let has_legacy_module = graph
+            .modules
+            .iter()
+            .any(|module| module.dialect == Dialect::Legacy);
+        if has_legacy_module && written_by.values().any(|release| *release > Release::V0_11) {
+            loading.written_by = written_by;
+            graph = ModuleGraph::load(&self.roots, &loading)?;
+        }
+        for stack in &mut stacks {
+            if let Some(root) = graph.root(&stack.dir) {
+                stack.files_release = states::files_release(&graph, root, stack);
+            }
+        }
+        let target = choose_target(options, &graph, &stacks)?;
+        let (repository, providers) = std::thread::scope(|threads| {
+            let search = threads.spawn(|| Repository::around(&graph));
+            let providers = ProviderSet::gather(&graph, &stacks, options, target, access, context);
+            (joined(search), providers)
+        });
+        let providers = providers?;
+        if let Access::Schemas(_) = access {
+            add_callers(&mut graph, &repository, &loading)?;
+        }
+        graph.learn_from(&repository);
+        let analysis = Analysis {
+            options: options.clone(),
+            home: fs_err::canonicalize(options.home())?,
+            target,
+            users: FileUsers::of(&graph).into(),
+            backends: Backends::of(&graph, &self.selection, options, context).into(),
+            graph: graph.into(),
+            loading: loading.into(),
+            repository: repository.into(),
+            readers: Arc::default(),
+            reads: Arc::default(),
+            stacks,
+            joining: Vec::new(),
+            providers: providers.into(),
+            proposal: Arc::default(),
+        };
+        sensitive::learn(&analysis, &self.given_values(), &context.secrets);
+        analysis.decide(options.decisions.clone())
+    }
+
+    /// The values of variables that come from no variable file.
+    fn given_values(&self) -> Vec<(String, String)> {
+        let mut given = [&self.loading.vars[..], &self.loading.environment_vars].concat();
+        for values in self.loading.by_root.values() {
+            given.extend(values.vars.iter().chain(&values.environment_vars).cloned());
+        }
+        given
+    }
 }
 
 /// The `TF_VAR_` variables, without that prefix.
@@ -106,19 +218,19 @@ fn choose_target(
         Some(target) if target < oldest => Err(Error::TargetTooOld(oldest)),
         Some(target) => Ok(target),
         None => {
-            let migrated_to = stacks.iter().filter_map(|stack| last_target(&stack.dir));
+            let migrated_to = stacks.iter().filter_map(|stack| stack.earlier.last_target);
             Ok(migrated_to
-                .chain(required_release(graph))
+                .chain(required_release(graph, stacks))
                 .fold(oldest, Release::max))
         }
     }
 }
 
 /// The release that files which are past 0.11 insist on.
-fn required_release(graph: &ModuleGraph) -> Option<Release> {
-    let modern = graph
-        .modules
-        .iter()
+fn required_release(graph: &ModuleGraph, stacks: &[Stack]) -> Option<Release> {
+    let roots = stacks.iter().filter_map(|stack| graph.root(&stack.dir));
+    let modern = roots
+        .flat_map(|root| graph.modules_of(root))
         .filter(|module| module.dialect == Dialect::Modern);
     let settings = modern.flat_map(|module| &module.outline.required_versions);
     settings
@@ -128,12 +240,11 @@ fn required_release(graph: &ModuleGraph) -> Option<Release> {
 }
 
 /// Loads the folders that call the roots as further roots, since their arguments show what the variables hold.
-/// If there are any, returns the modules that the graph had without them.
 fn add_callers(
     graph: &mut ModuleGraph,
     repository: &Repository,
     loading: &LoadOptions,
-) -> Result<Option<BTreeSet<ModuleId>>, Error> {
+) -> Result<(), Error> {
     let asked_for: Vec<PathBuf> = graph.roots.iter().map(|root| root.dir.clone()).collect();
     let starts = asked_for.iter().map(|dir| (dir.as_path(), ())).collect();
     let mut callers: Vec<PathBuf> = with_callers(repository, starts)
@@ -141,15 +252,8 @@ fn add_callers(
         .map(PathBuf::from)
         .collect();
     callers.retain(|dir| !asked_for.contains(dir));
-    if callers.is_empty() {
-        return Ok(None);
+    if !callers.is_empty() {
+        *graph = ModuleGraph::load(&[asked_for, callers].concat(), loading)?;
     }
-    *graph = ModuleGraph::load(&[&asked_for[..], &callers].concat(), loading)?;
-    let own_roots = asked_for.iter().filter_map(|dir| graph.root(dir));
-    Ok(Some(
-        own_roots
-            .flat_map(|root| &root.instances)
-            .map(|(_, id)| *id)
-            .collect(),
-    ))
+    Ok(())
 }

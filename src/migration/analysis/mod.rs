@@ -2,17 +2,22 @@
 
 mod access;
 mod callers;
+mod file_users;
 mod load;
 mod model;
 mod providers;
 mod readers;
+mod reads;
+mod selection;
 mod sensitive;
 mod stack;
+mod states;
 mod unused_options;
 
 pub use access::Access;
 pub use callers::with_callers;
 pub use load::analyse;
-pub use model::{Analysis, sources};
+pub use model::Analysis;
 pub use providers::Toolchain;
-pub use stack::{Deployment, Stack};
+pub use reads::{ProposedModules, StateRead, Upstream};
+pub use stack::{Deployment, OpenedBackend, Part, Stack, Unread};

@@ -4,15 +4,18 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use super::file_users::FileUsers;
 use super::providers::ProviderSet;
 use super::readers::Readers;
-use super::stack::{Deployment, Stack};
-use crate::config::{Dialect, LoadOptions, ModuleGraph, ModuleId, ModuleOrigin, Repository, Root};
+use super::reads::{Backends, ProposedModules, Reads, StackReads, StateRead};
+use super::stack::{Deployment, Part, Stack};
+use crate::config::{LoadOptions, ModuleGraph, ModuleOrigin, Repository, Root};
+use crate::estate::Estate;
 use crate::migration::{DeploymentId, Error, Options, disk};
 use crate::propose::moves::MoveInput;
 use crate::propose::{
-    self, Decisions, Inputs, Proposal, Rename, RenameKind, Resolution, conventional_name, kops,
-    moves,
+    self, Decisions, FileChange, Finding, Inputs, Proposal, Rename, RenameKind, RenameTo,
+    Resolution, conventional_name, kops, moves,
 };
 use crate::state::{Format, State};
 use crate::syntax::is_identifier;
@@ -27,9 +30,15 @@ pub struct Analysis {
     pub graph: Arc<ModuleGraph>,
     pub(in crate::migration) repository: Arc<Repository>,
     pub(super) readers: Arc<OnceLock<Readers>>,
-    /// The modules of the given roots, if `graph` also holds their callers as evidence.
-    pub(super) own_modules: Option<BTreeSet<ModuleId>>,
+    pub(super) reads: Arc<OnceLock<Reads>>,
+    pub(super) backends: Arc<Backends>,
+    pub(super) users: Arc<FileUsers>,
+    /// How `graph` was loaded.
+    pub(super) loading: Arc<LoadOptions>,
+    /// The stacks whose files the proposal is for. `graph` may hold further roots as evidence.
     pub stacks: Vec<Stack>,
+    /// The other stacks of the estate that share a changing file with these.
+    pub(super) joining: Vec<PathBuf>,
     pub providers: Arc<ProviderSet>,
     pub proposal: Arc<Proposal>,
 }
@@ -41,7 +50,12 @@ impl Analysis {
             .deployments()
             .map(|deployment| (deployment.id.stack.clone(), deployment.state()))
             .collect();
-        if self.stacks.iter().all(Stack::is_state_known) {
+        // A name may be in the state of a stack that was not read.
+        let has_all_stacks = self
+            .options
+            .listed()
+            .all(|entry| self.is_asked_for(&entry.stack));
+        if has_all_stacks && self.stacks.iter().all(Stack::is_state_known) {
             let states: Vec<&State> = self.deployments().map(Deployment::state).collect();
             moves::check_decisions(&self.graph, &states, &decisions)?;
         }
@@ -56,17 +70,30 @@ impl Analysis {
             decisions: &decisions,
         };
         let mut proposal = propose::propose(&self.graph, &inputs);
-        if let Some(own) = &self.own_modules {
-            proposal.keep_only(&self.graph, own);
-        }
         let mut decided = self.clone();
+        decided.reads = Arc::default();
+        if self.graph.roots.len() > self.stacks.len() {
+            decided.joining = self.stacks_joining(&proposal);
+            let roots = self.stacks_with_roots().map(|(_, root)| root);
+            let own = roots.flat_map(|root| &root.instances).map(|(_, id)| *id);
+            proposal.keep_only(&self.graph, &own.collect());
+        }
+        let mut changes = self.changes_by_stack(&proposal);
         for stack in &mut decided.stacks {
+            stack.changes = changes.remove(&*stack.dir).unwrap_or_default();
+            // A name that was chosen for files which have it by now is one for the state to follow.
+            let mut earlier_renames = stack.earlier.renames();
+            for (from, to) in &decisions.renames {
+                if let RenameTo::Name(name) = to {
+                    earlier_renames.push((from.clone(), name.clone()));
+                }
+            }
             let input = MoveInput {
                 graph: &self.graph,
                 root: &stack.dir,
                 proposal: &proposal,
                 decisions: &decisions,
-                earlier_renames: &stack.earlier_renames,
+                earlier_renames: &earlier_renames,
                 target: self.target,
             };
             for deployment in &mut stack.deployments {
@@ -78,12 +105,142 @@ impl Analysis {
         Ok(decided)
     }
 
+    fn stacks_joining(&self, proposal: &Proposal) -> Vec<PathBuf> {
+        let own = self.stacks_with_roots().map(|(_, root)| root.position());
+        let listed: BTreeSet<&PathBuf> = self.options.listed().map(|entry| &entry.stack).collect();
+        let mut joining = Vec::new();
+        for position in self.users.sharing_changes(proposal, own.collect()) {
+            let dir = &self.graph.roots[position].dir;
+            if listed.contains(dir) && !self.is_asked_for(dir) {
+                joining.push(dir.clone());
+            }
+        }
+        joining
+    }
+
+    fn changes_by_stack(&self, proposal: &Proposal) -> BTreeMap<&Path, Vec<usize>> {
+        let all: BTreeSet<usize> = (0..self.graph.roots.len()).collect();
+        let mut changes: BTreeMap<&Path, Vec<usize>> = BTreeMap::new();
+        for (position, file) in proposal.files.iter().enumerate() {
+            for user in self.users.of_path(&file.path).unwrap_or(&all) {
+                changes
+                    .entry(&self.graph.roots[*user].dir)
+                    .or_default()
+                    .push(position);
+            }
+        }
+        changes
+    }
+
+    /// The deployments whose states were read, chosen or not.
     pub fn deployments(&self) -> impl Iterator<Item = &Deployment> {
         self.stacks.iter().flat_map(|stack| &stack.deployments)
     }
 
     pub fn deployment(&self, id: &DeploymentId) -> Option<&Deployment> {
-        self.deployments().find(|deployment| deployment.id == *id)
+        let mut deployments = self.stack(&id.stack)?.deployments.iter();
+        deployments.find(|deployment| deployment.id == *id)
+    }
+
+    pub fn stack(&self, dir: &Path) -> Option<&Stack> {
+        self.stacks
+            .iter()
+            .find(|stack| stack.dir.as_os_str() == dir.as_os_str())
+    }
+
+    /// The proposal's changes of the files that the stack uses.
+    pub fn changes_of<'a>(&'a self, stack: &'a Stack) -> impl Iterator<Item = &'a FileChange> {
+        stack
+            .changes
+            .iter()
+            .map(|position| &self.proposal.files[*position])
+    }
+
+    /// Whether the file belongs to the stack, or to no module at all.
+    pub(in crate::migration) fn may_use(&self, root: &Root, path: &Path) -> bool {
+        let users = self.users.of_path(path);
+        users.is_none_or(|users| users.contains(&root.position()))
+    }
+
+    /// The findings in the files of each stack, by its folder.
+    pub fn findings_by_stack(&self) -> BTreeMap<&Path, Vec<&Finding>> {
+        let mut findings: BTreeMap<&Path, Vec<&Finding>> = BTreeMap::new();
+        for finding in &self.proposal.findings {
+            for user in self
+                .users
+                .of_path(finding.location.path())
+                .into_iter()
+                .flatten()
+            {
+                findings
+                    .entry(&self.graph.roots[*user].dir)
+                    .or_default()
+                    .push(finding);
+            }
+        }
+        findings
+    }
+
+    /// The stack's own configuration and variable files, by real path and with their text.
+    pub fn files_of(&self, stack: &Stack) -> Vec<(&Path, &str)> {
+        let mut files = Vec::new();
+        let Some(root) = self.graph.root(&stack.dir) else {
+            return files;
+        };
+        for module in self.graph.modules_of(root) {
+            if module.origin == ModuleOrigin::Local {
+                files.extend(
+                    module
+                        .files
+                        .iter()
+                        .map(|file| (&*file.real_path, file.text())),
+                );
+            }
+        }
+        files.extend(
+            root.variable_files
+                .iter()
+                .map(|file| (&*file.real_path, &*file.source.text)),
+        );
+        files
+    }
+
+    /// The chosen deployments, each after those whose state it reads.
+    pub fn order(&self) -> Vec<&DeploymentId> {
+        let chosen = self.stacks.iter().flat_map(|stack| stack.ids(Part::Chosen));
+        self.reads().in_order(chosen.collect())
+    }
+
+    /// The deployment's `terraform_remote_state` data sources, and the states that they read.
+    pub fn reads_of(&self, id: &DeploymentId) -> &[StateRead] {
+        self.reads().of(id)
+    }
+
+    pub(in crate::migration) fn reads(&self) -> &Reads {
+        self.reads.get_or_init(|| {
+            let modules = self.proposed_modules();
+            let mut reads = Reads::default();
+            for (stack, root) in self.stacks_with_roots() {
+                let of_stack = StackReads {
+                    modules: &modules,
+                    backends: &self.backends,
+                    options: &self.options,
+                    root,
+                    inherited: &self.loading.environment_vars,
+                };
+                for deployment in &stack.deployments {
+                    reads.add(&deployment.id, of_stack.of(&deployment.id));
+                }
+                for unread in &stack.unread {
+                    reads.add(&unread.id, of_stack.of(&unread.id));
+                }
+            }
+            reads
+        })
+    }
+
+    pub(in crate::migration) fn proposed_modules(&self) -> ProposedModules<'_> {
+        ProposedModules::new(&self.graph, &self.proposal)
     }
 
     /// Each stack with its configuration.
@@ -98,7 +255,7 @@ impl Analysis {
     }
 
     pub(in crate::migration) fn is_asked_for(&self, dir: &Path) -> bool {
-        self.stacks.iter().any(|stack| stack.dir == dir)
+        self.stack(dir).is_some()
     }
 
     /// A path as messages give it.
@@ -152,20 +309,10 @@ impl Analysis {
                 .any(|deployment| !deployment.moves.listed.is_empty())
     }
 
-    /// The release that the files are written for today.
+    /// The oldest release that a stack's files are written for today.
     pub fn files_release(&self) -> Release {
-        let mut local = self
-            .graph
-            .modules
-            .iter()
-            .filter(|module| module.origin == ModuleOrigin::Local);
-        if local.any(|module| module.dialect == Dialect::Legacy) {
-            return Release::V0_11;
-        }
-        self.stacks
-            .iter()
-            .filter_map(Stack::written_by)
-            .fold(Release::V0_12, Release::max)
+        let releases = self.stacks.iter().map(|stack| stack.files_release);
+        releases.min().unwrap_or(self.target)
     }
 
     /// The releases whose binaries the migration cannot do without.
@@ -173,6 +320,7 @@ impl Analysis {
         let has_old_state = |deployment: &Deployment| {
             let state = deployment.state();
             state.format() == Format::V3
+                && deployment.part == Part::Chosen
                 && deployment.is_in_use()
                 && (!state.is_fenced() || self.has_work())
         };
@@ -185,11 +333,18 @@ impl Analysis {
 
     /// A file of the configuration that is no longer as it was read, or is new.
     pub fn changed_file(&self) -> Result<Option<PathBuf>, Error> {
-        let loading = LoadOptions {
-            var_files: self.options.var_files.clone(),
-            ..LoadOptions::default()
-        };
-        let mut now = ModuleGraph::load(&self.options.roots, &loading)?;
+        if let Some(estate) = &self.options.estate
+            && Estate::around(&estate.root)?.as_ref() != Some(estate)
+        {
+            return Ok(Some(estate.root.join(crate::estate::FILE_NAME)));
+        }
+        let roots: Vec<PathBuf> = self
+            .graph
+            .roots
+            .iter()
+            .map(|root| root.dir.clone())
+            .collect();
+        let mut now = ModuleGraph::load(&roots, &self.loading)?;
         now.learn_from(&Repository::around(&now));
         let (old, new): (BTreeMap<_, _>, BTreeMap<_, _>) =
             (sources(&self.graph).collect(), sources(&now).collect());

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::stack::Stack;
+use super::stack::{OpenedBackend, Stack};
 use crate::config::Repository;
 use crate::config::remote_state::{self, OutputUse, StateRead};
 use crate::migration::disk;
@@ -54,9 +54,12 @@ fn may_read(reader: &Path, read: &StateRead, stack: &Stack) -> bool {
     if !read.backend.may_be(&stack.backend_kind.to_string()) {
         return false;
     }
-    let Some(settings) = stack.settings() else {
-        return true;
-    };
+    let mut backends = stack.backends.iter();
+    !stack.is_state_known() || backends.any(|backend| may_read_backend(reader, read, backend))
+}
+
+fn may_read_backend(reader: &Path, read: &StateRead, backend: &OpenedBackend) -> bool {
+    let settings = &backend.settings;
     if !settings.is_local() {
         let differs = |(name, value): (&str, &str)| {
             read.config
@@ -86,11 +89,7 @@ fn may_read(reader: &Path, read: &StateRead, stack: &Stack) -> bool {
             .canonicalize()
             .is_ok_and(|own| own == file)
     };
-    !file.is_file()
-        || stack
-            .deployments
-            .iter()
-            .any(|deployment| is_own(&deployment.id.workspace))
+    !file.is_file() || backend.workspaces.iter().any(|name| is_own(name))
 }
 
 fn ends_in(read: &StateRead, name: &str, value: &str) -> bool {

@@ -4,14 +4,12 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::access::Access;
-use crate::config::{Dialect, ModuleGraph, Root};
-use crate::migration::backend::{BackendKind, Connection, Settings, Snapshot, read_local};
-use crate::migration::journal::earlier_renames;
-use crate::migration::{Binaries, Context, DeploymentId, Error, Options, Step};
-use crate::propose::RenameFrom;
+use crate::estate::EstateEntry;
+use crate::migration::backend::{BackendKind, Settings, Snapshot};
+use crate::migration::journal::EarlierCommits;
+use crate::migration::{DeploymentId, Error};
 use crate::propose::moves::MovePlan;
-use crate::state::{State, StateError};
+use crate::state::State;
 use crate::version::Release;
 
 #[derive(Clone, Debug)]
@@ -19,140 +17,87 @@ pub struct Stack {
     /// Absolute, with links resolved.
     pub dir: PathBuf,
     pub backend_kind: BackendKind,
-    /// `None` where a scan could not read the states. There are no deployments then.
-    pub(in crate::migration) backend: Option<Arc<OpenedBackend>>,
+    /// One for each entry whose states were read.
+    pub(in crate::migration) backends: Vec<Arc<OpenedBackend>>,
     pub deployments: Vec<Deployment>,
+    pub unread: Vec<Unread>,
+    /// The release that its files are written for today.
+    pub files_release: Release,
     /// Whether 0.11 can read its files, and nothing in them says that they are for a later release.
     pub(in crate::migration) has_files_for_0_11: bool,
-    /// The names that earlier commits from this checkout gave. A further state behind the same files follows them.
-    pub(in crate::migration) earlier_renames: Vec<(RenameFrom, String)>,
+    /// Whether our guard file keeps Terraform from planning it until its states have moved.
+    pub has_guard: bool,
+    /// The positions in the proposal's files of those that it uses.
+    pub(in crate::migration) changes: Vec<usize>,
+    /// A further state behind the same files follows the names that these gave.
+    pub(in crate::migration) earlier: EarlierCommits,
 }
 
 /// One state of a stack, with all that it takes to plan and push it.
 #[derive(Clone, Debug)]
 pub struct Deployment {
     pub id: DeploymentId,
+    pub part: Part,
     pub(in crate::migration) backend: Arc<OpenedBackend>,
     pub(in crate::migration) snapshot: Snapshot,
     pub moves: Arc<MovePlan>,
 }
 
+/// The part that a deployment has in an operation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Part {
+    Chosen,
+    /// It was not chosen, but shares files with one that was. Its state stays as it is.
+    LeftBehind,
+}
+
+/// An entry whose states are not known.
+#[derive(Clone, Debug)]
+pub struct Unread {
+    pub id: DeploymentId,
+    pub part: Part,
+    /// `None` where a scan did not try.
+    pub error: Option<Arc<Error>>,
+}
+
 #[derive(Debug)]
 pub struct OpenedBackend {
+    pub entry: Arc<EstateEntry>,
     pub settings: Settings,
+    /// Every workspace that it has, also those of other entries.
+    pub workspaces: Vec<String>,
+    /// The workspaces that hold something and that no entry stands for.
+    pub unlisted: Vec<String>,
     /// For each installed release that cannot open it, what that release said.
     pub refusals: BTreeMap<Release, String>,
 }
 
 impl Stack {
-    pub(super) fn read(
-        graph: &ModuleGraph,
-        root: &Root,
-        options: &Options,
-        access: Access,
-        context: &Context,
-    ) -> Result<Self, Error> {
-        let block = graph[root.module].outline.backend.as_ref();
-        let unread = Self {
-            dir: root.dir.clone(),
-            backend_kind: BackendKind::of(block),
-            backend: None,
-            deployments: Vec::new(),
-            has_files_for_0_11: graph[root.module].dialect == Dialect::Legacy,
-            earlier_renames: earlier_renames(&root.dir),
-        };
-        // A broken file may hide the backend block, and the wrong state would be read.
-        match (graph.problems.first(), access) {
-            (Some(problem), Access::Everything(_)) => return Err(problem.clone().into()),
-            (Some(_), _) => {}
-            (None, _) => Settings::refuse_unusable(&root.dir, block, &options.backend_config)?,
-        }
-        match (
-            access,
-            Settings::resolve(&root.dir, block, &options.backend_config, context),
-        ) {
-            (Access::Everything(binaries), settings) => {
-                unread.pull_states(settings?, binaries, context)
-            }
-            (_, Ok(settings)) if settings.is_local() => unread.read_state_files(settings),
-            _ => Ok(unread),
-        }
-    }
-
-    fn pull_states(
-        self,
-        settings: Settings,
-        binaries: &Binaries,
-        context: &Context,
-    ) -> Result<Self, Error> {
-        let connection = Connection::open(&self.dir, &settings, binaries, context)?;
-        let listing = connection.list()?;
-        let mut states = Vec::new();
-        for workspace in &listing.workspaces {
-            let id = connection.id(workspace);
-            context.step(Step::Pull(id.clone()));
-            states.push((id, connection.pull(workspace)?));
-        }
-        Ok(self.with_states(
-            OpenedBackend {
-                settings,
-                refusals: listing.refusals,
-            },
-            states,
-        ))
-    }
-
-    fn read_state_files(self, settings: Settings) -> Result<Self, Error> {
-        let mut states = Vec::new();
-        for workspace in settings.local_workspaces()? {
-            match read_local(&settings, &workspace) {
-                // Only Terraform itself reads formats 1 and 2.
-                Err(Error::State {
-                    source: StateError::Ancient(_),
-                    ..
-                }) => return Ok(self),
-                snapshot => states.push((DeploymentId::new(&self.dir, &workspace), snapshot?)),
-            }
-        }
-        Ok(self.with_states(
-            OpenedBackend {
-                settings,
-                refusals: BTreeMap::new(),
-            },
-            states,
-        ))
-    }
-
-    fn with_states(
-        mut self,
-        backend: OpenedBackend,
-        states: Vec<(DeploymentId, Snapshot)>,
-    ) -> Self {
-        let backend = Arc::new(backend);
-        for (id, snapshot) in states {
-            self.deployments.push(Deployment {
-                id,
-                backend: backend.clone(),
-                snapshot,
-                moves: Arc::default(),
-            });
-        }
-        self.backend = Some(backend);
-        self
-    }
-
     pub fn is_state_known(&self) -> bool {
-        self.backend.is_some()
+        self.unread.is_empty()
     }
 
-    pub(in crate::migration) fn settings(&self) -> Option<&Settings> {
-        Some(&self.backend.as_ref()?.settings)
+    pub fn changes_files(&self) -> bool {
+        !self.changes.is_empty()
     }
 
     pub fn holds_nothing(&self) -> bool {
         self.deployments
             .iter()
             .all(|deployment| deployment.state().holds_nothing())
+    }
+
+    /// The ids of its deployments that have this part, read or not.
+    pub fn ids(&self, part: Part) -> impl Iterator<Item = &DeploymentId> {
+        let read = self.deployments.iter().map(|one| (&one.id, one.part));
+        let unread = self.unread.iter().map(|one| (&one.id, one.part));
+        read.chain(unread)
+            .filter(move |(_, own)| *own == part)
+            .map(|(id, _)| id)
+    }
+
+    pub fn is_chosen(&self) -> bool {
+        self.ids(Part::Chosen).next().is_some()
     }
 
     /// The newest release that has written one of its states.
@@ -163,24 +108,39 @@ impl Stack {
             .max()
     }
 
-    /// The deployments that are worth a plan: those in use, or else the first.
+    pub(in crate::migration) fn deployments_in<'a>(
+        &'a self,
+        backend: &'a Arc<OpenedBackend>,
+    ) -> impl Iterator<Item = &'a Deployment> {
+        let deployments = self.deployments.iter();
+        deployments.filter(|deployment| Arc::ptr_eq(&deployment.backend, backend))
+    }
+
+    /// The chosen deployments that are worth a plan: of each entry, those in use, or else the first.
     pub fn deployments_to_plan(&self) -> Vec<&Deployment> {
-        let in_use: Vec<_> = self
-            .deployments
-            .iter()
-            .filter(|deployment| deployment.is_in_use())
-            .collect();
-        if in_use.is_empty() {
-            self.deployments.iter().take(1).collect()
-        } else {
-            in_use
+        let mut to_plan = Vec::new();
+        for backend in &self.backends {
+            let chosen = || {
+                self.deployments_in(backend)
+                    .filter(|one| one.part == Part::Chosen)
+            };
+            if chosen().any(Deployment::is_in_use) {
+                to_plan.extend(chosen().filter(|one| one.is_in_use()));
+            } else {
+                to_plan.extend(chosen().next());
+            }
         }
+        to_plan
     }
 }
 
 impl Deployment {
     pub fn state(&self) -> &State {
         &self.snapshot.state
+    }
+
+    pub(in crate::migration) fn entry(&self) -> &Arc<EstateEntry> {
+        &self.backend.entry
     }
 
     /// An emptied state counts too, if it still lists a module that 0.12 cannot load.

@@ -19,7 +19,7 @@ fn refuse_unknown_workspaces(analysis: &Analysis) -> Result<(), UsageError> {
         return Ok(());
     }
     for file in &analysis.options.var_files {
-        if let Some(name) = &file.workspace
+        if let Some(name) = &file.only.workspace
             && analysis
                 .deployments()
                 .all(|deployment| deployment.id.workspace != *name)

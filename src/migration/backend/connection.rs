@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::local::{self, read_local};
 use super::settings::{Settings, configured_kind};
 use super::snapshot::Snapshot;
+use crate::estate::EstateEntry;
 use crate::migration::store::{Scratch, Store};
 use crate::migration::{Binaries, Context, DeploymentId, Error, disk};
 use crate::state::{Format, ProviderRef, State, StateError};
@@ -14,7 +15,7 @@ use crate::terraform::{Binary, Invocation};
 use crate::version::Release;
 
 pub struct Connection {
-    pub(super) root: PathBuf,
+    pub(super) entry: Arc<EstateEntry>,
     pub(super) settings: Settings,
     pub(super) binaries: Binaries,
     pub(super) context: Context,
@@ -22,19 +23,21 @@ pub struct Connection {
     initialised: Mutex<BTreeSet<PathBuf>>,
 }
 
-/// The connections of a commit. The workspaces of a stack share one.
+/// The connections of a commit, by stack and entry. The workspaces of an entry share one.
 #[derive(Default)]
-pub struct Connections(BTreeMap<PathBuf, Connection>);
+pub struct Connections(BTreeMap<(PathBuf, String), Connection>);
 
 impl Connections {
     pub fn add(&mut self, connection: Connection) {
-        self.0.insert(connection.root.clone(), connection);
+        let entry = &connection.entry;
+        self.0
+            .insert((entry.stack.clone(), entry.label.clone()), connection);
     }
 
     pub fn of(&self, id: &DeploymentId) -> Result<&Connection, Error> {
         self.0
-            .get(&id.stack)
-            .ok_or_else(|| Error::NotInCommit(id.clone()))
+            .get(&(id.stack.clone(), id.entry.clone()))
+            .ok_or_else(|| Error::NotListed(id.clone()))
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Connection> {
@@ -44,27 +47,32 @@ impl Connections {
 
 impl Connection {
     pub fn open(
-        root: &Path,
+        entry: &Arc<EstateEntry>,
         settings: &Settings,
         binaries: &Binaries,
         context: &Context,
     ) -> Result<Self, Error> {
         Ok(Self {
-            root: root.to_owned(),
+            entry: entry.clone(),
             settings: settings.clone(),
             binaries: binaries.clone(),
-            context: context.clone(),
-            scratch: Store::of(root).scratch()?,
+            context: context.for_entry(entry),
+            scratch: Store::of(&entry.stack).scratch()?,
             initialised: Mutex::default(),
         })
     }
 
     pub fn id(&self, workspace: &str) -> DeploymentId {
-        DeploymentId::new(&self.root, workspace)
+        DeploymentId::of(&self.entry, workspace)
     }
 
     pub fn is_local(&self) -> bool {
         self.settings.is_local()
+    }
+
+    /// Whether both list the same workspaces, as the entries for the workspaces of one backend do.
+    pub fn has_same_backend(&self, other: &Self) -> bool {
+        self.settings.is_same_as(&other.settings) && self.entry.env == other.entry.env
     }
 
     /// The state as it is stored, in its own format.

@@ -4,6 +4,7 @@
 mod connection;
 mod kind;
 mod local;
+mod place;
 mod push;
 mod push_mark;
 mod settings;
@@ -13,7 +14,8 @@ mod workspaces;
 pub use connection::{Connection, Connections};
 pub use kind::BackendKind;
 pub use local::{read_local, write_local};
+pub use place::StatePlace;
 pub use push::Attempt;
 pub use push_mark::PushMark;
-pub use settings::{Settings, configuration, configured_kind, is_backend_setting};
+pub use settings::{Settings, cached_settings, configuration, configured_kind, is_backend_setting};
 pub use snapshot::Snapshot;

@@ -8,6 +8,7 @@ use serde_json::{Map, Value, json};
 
 use super::kind::BackendKind;
 use crate::config::{self, Backend};
+use crate::estate::EstateEntry;
 use crate::migration::{Context, Error, UsageError, disk, locate};
 use crate::secrets::is_secret_name;
 
@@ -47,7 +48,7 @@ const ACCESS_SETTINGS: [&str; 16] = [
     "username",
 ];
 /// Settings that name a state, in the backends that have them.
-const PLACE_SETTINGS: [&str; 9] = [
+pub(super) const PLACE_SETTINGS: [&str; 9] = [
     "bucket",
     "container",
     "container_name",
@@ -60,7 +61,7 @@ const PLACE_SETTINGS: [&str; 9] = [
 ];
 /// Settings that name the server or the area that holds a state. One server can have several names, so these
 /// never prove that two states differ.
-const SERVER_SETTINGS: [&str; 10] = [
+pub(super) const SERVER_SETTINGS: [&str; 10] = [
     "address",
     "conn_str",
     "datacenter",
@@ -87,8 +88,8 @@ const LOCAL_SETTINGS: [&str; 2] = ["path", "workspace_dir"];
 #[derive(Clone)]
 pub struct Settings {
     pub kind: BackendKind,
-    /// The settings that say where the state is and that come from outside the backend block. With other values
-    /// for them, the same files serve other states.
+    /// The settings that say where the state is and that neither the backend block nor an estate gives. With other
+    /// values for them, the same files serve other states.
     pub open: Vec<String>,
     /// There is a backend block, but nothing gives it any setting.
     pub is_blank: bool,
@@ -133,18 +134,22 @@ impl Settings {
         Ok(())
     }
 
+    /// `options` are the values of `--backend-config`, which add to those of the entry.
     pub fn resolve(
-        root: &Path,
+        entry: &EstateEntry,
         block: Option<&Backend>,
-        given: &[String],
+        options: &[String],
         context: &Context,
     ) -> Result<Self, Error> {
-        let cache_path = context
-            .runner
-            .environment()
-            .data_dir(root)
-            .join("terraform.tfstate");
-        let cached = read_cache(&cache_path)?;
+        let (root, context) = (&*entry.stack, &context.for_entry(entry));
+        let given = &[&entry.backend_config, options].concat();
+        let cache_path = cache_path(root, context);
+        // What `init` cached is for whichever deployment it was last run for.
+        let cached = if entry.backend_config.is_empty() {
+            read_cache(&cache_path)?
+        } else {
+            None
+        };
         let kind = BackendKind::of(block);
         if let Some(cached) = &cached
             && BackendKind::from(cached.kind.as_str()) != kind
@@ -178,13 +183,18 @@ impl Settings {
                 .learn_setting(name, value.as_str().unwrap_or_default());
         }
         values.extend(given);
+        let listed = read_given(root, &entry.backend_config)?;
         let mut open = Vec::new();
         for (name, value) in values.iter().filter(|(name, _)| may_choose_the_state(name)) {
-            if declared.get(name).is_none_or(|own| differ(own, value)) {
+            let own = listed.get(name).or(declared.get(name));
+            if own.is_some_and(|own| differ(own, value)) && !entry.label.is_empty() {
+                return Err(UsageError::OverridesEntry(entry.label.clone()).into());
+            }
+            if own.is_none_or(|own| differ(own, value)) {
                 open.push(name.clone());
             }
         }
-        let is_blank = block.is_some() && values.is_empty();
+        let is_blank = block.is_some() && values.is_empty() && entry.state.is_none();
         for (name, value) in &mut values {
             let Value::String(text) = value else { continue };
             if is_secret_name(name) {
@@ -193,6 +203,12 @@ impl Settings {
             if FILE_SETTINGS.contains(&name.as_str()) && root.join(&*text).is_file() {
                 *text = root.join(&*text).to_string_lossy().into_owned();
             }
+        }
+        if let Some(file) = &entry.state {
+            if !kind.is_local() {
+                return Err(UsageError::StateOfRemote(kind.to_string()).into());
+            }
+            values.insert("path".into(), file.to_string_lossy().into());
         }
         if kind.is_local() {
             for (name, default) in [
@@ -246,6 +262,14 @@ impl Settings {
 
     pub fn is_local(&self) -> bool {
         self.kind.is_local()
+    }
+
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        self.kind == other.kind && self.values == other.values
+    }
+
+    pub(super) fn text(&self, name: &str) -> Option<&str> {
+        self.values.get(name)?.as_str()
     }
 
     /// The settings that name the state.
@@ -321,6 +345,20 @@ impl fmt::Debug for Settings {
 /// A `.tf.json` file that holds a backend alone, in a form that every version reads.
 pub fn configuration(kind: &str, values: &Map<String, Value>) -> String {
     json!({"terraform": [{"backend": [{kind: values}]}]}).to_string()
+}
+
+fn cache_path(root: &Path, context: &Context) -> PathBuf {
+    let data_dir = context.runner.environment().data_dir(root);
+    data_dir.join("terraform.tfstate")
+}
+
+/// The file in which the operator's last `init` left the backend's settings, and those settings.
+pub fn cached_settings(root: &Path, context: &Context) -> Option<(PathBuf, Map<String, Value>)> {
+    let path = cache_path(root, context);
+    match without_nulls(read_cache(&path).ok()??.config) {
+        Value::Object(values) => Some((path, values)),
+        _ => None,
+    }
 }
 
 /// The kind of backend that `init` has configured in a data folder.

@@ -94,11 +94,17 @@ impl Connection {
 
     /// The workspace in which the operator's own Terraform would run.
     fn selected(&self) -> Result<Option<String>, Error> {
+        // The folder's selection is for whichever backend `init` was last given.
+        if !self.entry.backend_config.is_empty() {
+            return Ok(None);
+        }
         let environment = self.context.runner.environment();
         let name = match environment.get("TF_WORKSPACE") {
             Some(name) => name.as_encoded_bytes().to_vec(),
-            None => disk::read_if_present(&environment.data_dir(&self.root).join("environment"))?
-                .unwrap_or_default(),
+            None => {
+                disk::read_if_present(&environment.data_dir(&self.entry.stack).join("environment"))?
+                    .unwrap_or_default()
+            }
         };
         Ok(Some(String::from_utf8_lossy(&name).trim().to_owned()).filter(|name| !name.is_empty()))
     }

@@ -8,7 +8,7 @@ use crate::migration::rehearsal::{
 };
 use crate::migration::results::{NextStep, Outcome, RehearsalReport};
 use crate::migration::store::Store;
-use crate::migration::{Context, Error, Step, backend, disk};
+use crate::migration::{Context, Error, Extent, Step, backend, disk};
 use crate::plan::{Assessment, ChangeCause};
 use crate::terraform::{Invocation, LOCK_FILE};
 
@@ -18,6 +18,10 @@ pub fn check_in_place(
     report: &mut RehearsalReport,
     context: &Context,
 ) -> bool {
+    // The real folder cannot be planned before its state has moved.
+    if rehearsal.analysis.options.extent == Extent::FilesOnly {
+        return false;
+    }
     let scopes = DeploymentScope::all(&rehearsal.analysis, &rehearsal.binaries, context);
     let mut has_checked = false;
     for deployment in &mut report.deployments {
@@ -31,10 +35,11 @@ pub fn check_in_place(
             && let Some(migrated) = rehearsal.migrated.get(id)
         {
             context.step(Step::CheckInPlace(id.clone()));
-            match Outcome::of(
-                plan_in_place(scope, migrated, &rehearsal.target),
-                &context.secrets,
-            ) {
+            let target = rehearsal
+                .analysis
+                .providers
+                .toolchain(&id.stack, &rehearsal.report.target);
+            match Outcome::of(plan_in_place(scope, migrated, &target), &context.secrets) {
                 Ok(outcome) => deployment.in_place = Some(outcome),
                 Err(_) => report
                     .next_steps
@@ -78,7 +83,8 @@ fn plan_in_place(
         let configure = init(scratch.path())?
             .option("-backend-config", &values)
             .workspace(&deployment.id.workspace);
-        context.runner.run(&toolchain.terraform, configure)?;
+        let runner = context.for_entry(deployment.entry()).runner;
+        runner.run(&toolchain.terraform, configure)?;
     }
     let lock_file = root.dir.join(LOCK_FILE);
     let old_lock = disk::read_if_present(&lock_file)?;

@@ -1,13 +1,18 @@
 //! Commits a rehearsal: its files and states together, and only if none has changed since.
 
+use std::collections::HashSet;
+use std::sync::Arc;
+
 use super::in_place::check_in_place;
 use super::rewrite::file_writes;
 use super::transaction::{Locks, Transaction};
+use crate::migration::analysis::{OpenedBackend, Stack};
 use crate::migration::backend::{Connection, Connections};
 use crate::migration::journal::{JournalEntry, Operation, StateWrite, Writes, refuse_unfinished};
 use crate::migration::rehearsal::Rehearsal;
 use crate::migration::results::{RehearsalReport, Status};
-use crate::migration::{Context, Error, Step};
+use crate::migration::threads::side_by_side;
+use crate::migration::{Context, DeploymentId, Error, Step};
 
 /// Writes what was rehearsed, unless something in its report has yet to be accepted.
 pub fn commit(rehearsal: &Rehearsal, context: &Context) -> Result<RehearsalReport, Error> {
@@ -46,7 +51,7 @@ pub fn commit(rehearsal: &Rehearsal, context: &Context) -> Result<RehearsalRepor
 
 fn writes(rehearsal: &Rehearsal) -> Result<Writes, Error> {
     let analysis = &rehearsal.analysis;
-    let (mut states, mut untouched) = (Vec::new(), Vec::new());
+    let mut states = Vec::new();
     for report in &rehearsal.report.deployments {
         let id = &report.id;
         let (Some(deployment), Some(migrated)) =
@@ -61,15 +66,18 @@ fn writes(rehearsal: &Rehearsal) -> Result<Writes, Error> {
                 via: migrated.moved.via.clone(),
                 after: migrated.moved.state.clone(),
             });
-        } else {
-            untouched.push(deployment.state().fingerprint());
         }
     }
+    let pushed: HashSet<&DeploymentId> = states.iter().map(|write| &write.id).collect();
+    let untouched = analysis
+        .deployments()
+        .filter(|one| one.is_in_use() && !pushed.contains(&one.id));
+    let untouched = untouched.map(|one| one.state().fingerprint()).collect();
     Ok(Writes {
         operation: Operation::Migrate,
         home: analysis.home.clone(),
         stacks: analysis.stack_dirs(),
-        files: file_writes(&analysis.proposal),
+        files: [file_writes(&analysis.proposal), rehearsal.guards.clone()].concat(),
         states,
         untouched,
     })
@@ -80,26 +88,36 @@ fn connect_unchanged(rehearsal: &Rehearsal, context: &Context) -> Result<Connect
     if let Some(path) = rehearsal.changed_file()? {
         return Err(Error::FileChanged(path));
     }
-    let mut connections = Connections::default();
-    for stack in &rehearsal.analysis.stacks {
-        // Only a scan leaves the states unread, and nothing is committed from a scan.
-        let settings = stack.settings().ok_or(Error::Blocked)?;
-        let connection = Connection::open(&stack.dir, settings, &rehearsal.binaries, context)?;
-        let rehearsed = stack
-            .deployments
-            .iter()
-            .map(|deployment| &deployment.id.workspace);
-        if !connection.list()?.workspaces.iter().eq(rehearsed) {
+    let stacks = rehearsal
+        .analysis
+        .stacks
+        .iter()
+        .filter(|stack| stack.is_chosen());
+    let backends: Vec<_> = stacks
+        .flat_map(|stack| stack.backends.iter().map(move |backend| (stack, backend)))
+        .collect();
+    let connect = |(stack, backend): &(&Stack, &Arc<OpenedBackend>)| {
+        let connection = Connection::open(
+            &backend.entry,
+            &backend.settings,
+            &rehearsal.binaries,
+            context,
+        )?;
+        if connection.list()?.workspaces != backend.workspaces {
             return Err(Error::WorkspacesChanged(stack.dir.clone()));
         }
-        for deployment in &stack.deployments {
+        for deployment in stack.deployments_in(backend) {
             let serial =
                 connection.expect_unchanged(&deployment.id.workspace, &deployment.snapshot)?;
             if serial != deployment.state().serial() {
                 return Err(Error::StateChanged(deployment.id.clone()));
             }
         }
-        connections.add(connection);
+        Ok(connection)
+    };
+    let mut connections = Connections::default();
+    for connection in side_by_side(rehearsal.analysis.options.jobs, &backends, connect) {
+        connections.add(connection?);
     }
     Ok(connections)
 }

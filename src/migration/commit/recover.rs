@@ -4,6 +4,7 @@ use jiff::Timestamp;
 
 use super::transaction::{Locks, Transaction};
 use crate::config::{LoadOptions, ModuleGraph};
+use crate::estate::EstateEntry;
 use crate::migration::backend::{Connection, Connections, Settings};
 use crate::migration::journal::{JournalEntry, Operation, Writes};
 use crate::migration::results::RehearsalReport;
@@ -27,7 +28,7 @@ pub fn recover(
     let context = &context.uninterruptible();
     let mut recoveries = Vec::new();
     for root in options
-        .roots
+        .journal_folders()
         .iter()
         .filter_map(|root| root.canonicalize().ok())
     {
@@ -78,8 +79,27 @@ pub(super) fn connect(
     let graph = ModuleGraph::load(&writes.stacks, &LoadOptions::default())?;
     for root in &graph.roots {
         let block = graph[root.module].outline.backend.as_ref();
-        let settings = Settings::resolve(&root.dir, block, &options.backend_config, context)?;
-        connections.add(Connection::open(&root.dir, &settings, binaries, context)?);
+        let own_writes = || {
+            writes
+                .states
+                .iter()
+                .filter(|write| write.id.stack == root.dir)
+        };
+        let listed = options.listed().filter(|entry| entry.stack == root.dir);
+        let mut entries: Vec<EstateEntry> = listed.cloned().collect();
+        // The commit may be older than the estate's file.
+        if entries.is_empty() || own_writes().any(|write| !write.id.is_listed()) {
+            entries.push(EstateEntry::unlisted(&root.dir));
+        }
+        for entry in entries {
+            let settings = Settings::resolve(&entry, block, &options.backend_config, context)?;
+            connections.add(Connection::open(
+                &entry.into(),
+                &settings,
+                binaries,
+                context,
+            )?);
+        }
     }
     Ok(connections)
 }

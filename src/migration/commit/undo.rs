@@ -6,12 +6,14 @@ use jiff::Timestamp;
 
 use super::recover::connect;
 use super::transaction::{Locks, Transaction};
-use crate::migration::backend::Connections;
+use crate::migration::backend::{Connection, Connections};
+use crate::migration::id::DEFAULT_WORKSPACE;
 use crate::migration::journal::{
     FileWrite, JournalEntry, Operation, StateWrite, Writes, refuse_unfinished,
 };
 use crate::migration::results::{Accepted, Obstacle};
 use crate::migration::{Binaries, Context, DeploymentId, Error, Options, Step, disk, obstacles};
+use crate::version::Release;
 
 /// What an undo restores.
 #[derive(Clone, Debug)]
@@ -27,18 +29,18 @@ pub fn undoable(root: &Path) -> Result<Undo, Error> {
     Ok(Undo::of(&last_standing(root)?))
 }
 
-/// Undoes the last commit to the home folder of the options.
+/// Undoes the last commit to the stack or estate that the options name.
 pub fn undo(
     options: &Options,
     accepted: &Accepted,
     binaries: &Binaries,
     context: &Context,
 ) -> Result<Undo, Error> {
-    let seen = last_standing(options.home())?;
+    let seen = last_standing(options.subject())?;
     let locks = Locks::take(seen.home(), &seen.stacks())?;
     refuse_unfinished(&seen.stacks())?;
     // Another run may have committed before the locks were taken.
-    let entry = last_standing(options.home())?;
+    let entry = last_standing(options.subject())?;
     let (done, context) = (entry.writes()?, &context.uninterruptible());
     let connections = connect(&done, options, binaries, context)?;
     let writes = Writes {
@@ -57,7 +59,9 @@ pub fn undo(
         home: done.home.clone(),
         stacks: done.stacks.clone(),
     };
-    refuse_new_states(&done, &connections)?;
+    if entry.writes_files() {
+        refuse_new_states(&done, &connections, accepted)?;
+    }
     for obstacle in obstacles::of_undo(&entry, context)? {
         refuse_unless_accepted(obstacle, accepted)?;
     }
@@ -148,19 +152,50 @@ fn reverse_state(
     })
 }
 
-/// A workspace that was applied after the commit has the new names, and the old files would destroy it.
-fn refuse_new_states(done: &Writes, connections: &Connections) -> Result<(), Error> {
+/// A state that was migrated or applied after the commit has the new names, and the old files would destroy it.
+fn refuse_new_states(
+    done: &Writes,
+    connections: &Connections,
+    accepted: &Accepted,
+) -> Result<(), Error> {
+    let mut asked: Vec<&Connection> = Vec::new();
     for connection in connections.iter() {
-        for workspace in connection.list()?.workspaces {
-            let id = connection.id(&workspace);
-            if done.states.iter().any(|write| write.id == id) {
-                continue;
+        if asked.iter().any(|other| other.has_same_backend(connection)) {
+            continue;
+        }
+        asked.push(connection);
+        match new_state(done, connection) {
+            Ok(None) => {}
+            Ok(Some(id)) => return Err(Error::UndoStrands(id)),
+            Err(Error::Terraform { .. }) if connection.id(DEFAULT_WORKSPACE).is_listed() => {
+                let id = connection.id(DEFAULT_WORKSPACE);
+                refuse_unless_accepted(obstacles::unread_before_undo(&id), accepted)?;
             }
-            let state = connection.pull(&workspace)?.state;
-            if !state.holds_nothing() && !done.untouched.contains(&state.fingerprint()) {
-                return Err(Error::UndoStrands(id));
-            }
+            Err(error) => return Err(error),
         }
     }
     Ok(())
+}
+
+fn new_state(done: &Writes, connection: &Connection) -> Result<Option<DeploymentId>, Error> {
+    for workspace in connection.list()?.workspaces {
+        let id = connection.id(&workspace);
+        if done.states.iter().any(|write| write.id == id) {
+            continue;
+        }
+        let state = connection.pull(&workspace)?.state;
+        // Another entry of the same backend may have pushed it.
+        let is_pushed = |write: &StateWrite| {
+            write.id.workspace == workspace && write.after.fingerprint() == state.fingerprint()
+        };
+        // 0.11 cannot read the new files.
+        let is_new = !state.holds_nothing()
+            && state.release() > Release::V0_11
+            && !done.untouched.contains(&state.fingerprint())
+            && !done.states.iter().any(is_pushed);
+        if is_new {
+            return Ok(Some(id));
+        }
+    }
+    Ok(None)
 }

@@ -48,6 +48,8 @@ enum SavedAcceptance {
 struct SavedParticulars {
     /// Relative to the home folder.
     stack: PathBuf,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    entry: String,
     workspace: String,
     id: Option<String>,
     attributes: Vec<AttributeChange>,
@@ -129,6 +131,7 @@ impl SavedAcceptance {
                     risk: change.risk,
                     particulars: change.particulars.map(|particulars| SavedParticulars {
                         stack: disk::relative(home, &particulars.deployment.stack),
+                        entry: particulars.deployment.entry,
                         workspace: particulars.deployment.workspace,
                         id: particulars.object_id,
                         attributes: particulars.attributes,
@@ -154,6 +157,7 @@ impl SavedAcceptance {
                 particulars: particulars.map(|saved| Particulars {
                     deployment: DeploymentId::new(
                         &disk::resolve(home, &saved.stack),
+                        &saved.entry,
                         &saved.workspace,
                     ),
                     object_id: saved.id,

@@ -1,6 +1,7 @@
 //! The journal in `.tfuplift/journal/`: one numbered folder for each commit, with everything before and after it.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use jiff::Timestamp;
 use rayon::prelude::*;
@@ -9,6 +10,7 @@ use strum::IntoEnumIterator;
 use super::manifest::{Manifest, Pointer, StoredFile, StoredState};
 use super::record::StoredReport;
 use super::writes::{FileWrite, Operation, StateWrite, Writes};
+use crate::config::STATE_GUARD;
 use crate::migration::backend::{PushMark, Snapshot};
 use crate::migration::results::{RehearsalReport, Status};
 use crate::migration::store::{self, Store};
@@ -18,6 +20,8 @@ const JOURNAL: &str = "journal";
 const MANIFEST: &str = "manifest.json";
 const POINTER: &str = "elsewhere.json";
 const RECORD: &str = "record.json";
+
+type OldFile = (PathBuf, Option<Vec<u8>>);
 
 /// Kept as the name of an empty file, so that changing it needs no free space.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::AsRefStr, strum::EnumIter)]
@@ -34,9 +38,9 @@ pub struct JournalEntry {
     pub number: u32,
     pub phase: Phase,
     folder: PathBuf,
-    /// The stack whose journal holds the entry.
+    /// The stack or estate whose journal holds the entry.
     home: PathBuf,
-    manifest: Manifest,
+    manifest: Arc<Manifest>,
 }
 
 impl JournalEntry {
@@ -111,6 +115,7 @@ impl JournalEntry {
             PushMark::of(&folder, index).create()?;
             manifest.states.push(StoredState {
                 stack: disk::relative(&home, &state.id.stack),
+                entry: state.id.entry.clone(),
                 workspace: state.id.workspace.clone(),
                 before: keep("before", &name, state.before.text.as_bytes())?,
                 via: state
@@ -138,11 +143,11 @@ impl JournalEntry {
             phase: Phase::Writing,
             folder,
             home,
-            manifest,
+            manifest: manifest.into(),
         })
     }
 
-    /// The entries that concern a stack, newest first.
+    /// The entries that concern a stack or an estate's root, newest first.
     pub fn history(root: &Path) -> Result<Vec<Self>, Error> {
         let store = Store::of(root);
         let mut entries = Vec::new();
@@ -152,7 +157,7 @@ impl JournalEntry {
                 None => Self::open(root, number)?,
             };
             if let Some(entry) = entry
-                && entry.stacks().iter().any(|stack| stack == root)
+                && entry.concerns(root)
             {
                 entries.push(entry);
             }
@@ -191,11 +196,7 @@ impl JournalEntry {
         let Some(phase) = Phase::iter().find(|phase| folder.join(phase.as_ref()).exists()) else {
             return Ok(None);
         };
-        let path = folder.join(MANIFEST);
-        let manifest = store::load(&path)?.ok_or_else(|| Error::Stored {
-            path,
-            why: "it is missing".into(),
-        })?;
+        let manifest = Manifest::read(&folder.join(MANIFEST))?;
         Ok(Some(Self {
             number,
             phase,
@@ -203,6 +204,16 @@ impl JournalEntry {
             home: home.to_owned(),
             manifest,
         }))
+    }
+
+    fn concerns(&self, root: &Path) -> bool {
+        let way = disk::relative(&self.home, root);
+        root == self.home
+            || self
+                .manifest
+                .stacks
+                .iter()
+                .any(|stack| stack.as_os_str() == way.as_os_str())
     }
 
     pub fn operation(&self) -> Operation {
@@ -231,7 +242,7 @@ impl JournalEntry {
 
     pub fn push_mark(&self, id: &DeploymentId) -> Result<PushMark, Error> {
         let mut states = self.manifest.states.iter();
-        match states.position(|state| state.id(&self.home) == *id) {
+        match states.position(|state| state.entry == id.entry && state.id(&self.home) == *id) {
             Some(number) => Ok(PushMark::of(&self.folder, number)),
             None => Err(Error::NotInCommit(id.clone())),
         }
@@ -253,8 +264,28 @@ impl JournalEntry {
         )?)
     }
 
+    /// Whether it writes any file but a guard.
     pub fn writes_files(&self) -> bool {
-        !self.manifest.files.is_empty()
+        self.manifest
+            .files
+            .iter()
+            .any(|file| !file.path.ends_with(STATE_GUARD))
+    }
+
+    /// What it replaced in the files that are `wanted`. `None` is a file that did not exist.
+    pub fn old_files(&self, wanted: impl Fn(&Path) -> bool) -> Result<Vec<OldFile>, Error> {
+        let mut files = Vec::new();
+        for stored in &self.manifest.files {
+            let path = disk::resolve(&self.home, &stored.path);
+            if wanted(&path) {
+                let before = stored
+                    .before
+                    .as_ref()
+                    .map(|name| fs_err::read(self.folder.join(name)));
+                files.push((path, before.transpose()?));
+            }
+        }
+        Ok(files)
     }
 
     pub fn file_paths(&self) -> Vec<PathBuf> {

@@ -2,13 +2,16 @@
 //!
 //! Paths are relative to the stack or to the entry's folder, so that a moved or copied checkout acts on itself.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::SystemTime;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::writes::Operation;
-use crate::migration::{DeploymentId, disk};
+use crate::migration::{DeploymentId, Error, disk, store};
 use crate::state::Fingerprint;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -32,6 +35,9 @@ pub struct StoredFile {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct StoredState {
     pub stack: PathBuf,
+    /// The label of its entry in the estate.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub entry: String,
     pub workspace: String,
     pub before: PathBuf,
     pub via: Option<PathBuf>,
@@ -45,8 +51,33 @@ pub struct Pointer {
     pub number: u32,
 }
 
+impl Manifest {
+    /// Every stack of a commit leads to the same manifest, which never changes, so each is parsed once.
+    pub fn read(path: &Path) -> Result<Arc<Self>, Error> {
+        static READ: Mutex<BTreeMap<(PathBuf, SystemTime), Arc<Manifest>>> =
+            Mutex::new(BTreeMap::new());
+        let missing = || Error::Stored {
+            path: path.to_owned(),
+            why: "it is missing".into(),
+        };
+        let file = disk::if_present(fs_err::metadata(path))?.ok_or_else(missing)?;
+        let key = (path.to_owned(), file.modified()?);
+        let mut read = READ.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = read.get(&key) {
+            return Ok(known.clone());
+        }
+        let manifest: Arc<Self> = store::load(path)?.ok_or_else(missing)?;
+        read.insert(key, manifest.clone());
+        Ok(manifest)
+    }
+}
+
 impl StoredState {
     pub fn id(&self, home: &Path) -> DeploymentId {
-        DeploymentId::new(&disk::resolve(home, &self.stack), &self.workspace)
+        DeploymentId::new(
+            &disk::resolve(home, &self.stack),
+            &self.entry,
+            &self.workspace,
+        )
     }
 }

@@ -11,5 +11,5 @@ mod writes;
 
 pub use decisions::{forget_decisions, restore_decisions, save_decisions};
 pub use entry::{JournalEntry, Phase, refuse_unfinished};
-pub use reports::{earlier_renames, last_target, latest_report, save_rehearsal, standing_report};
+pub use reports::{EarlierCommits, latest_report, save_rehearsal, standing_report};
 pub use writes::{FileWrite, Operation, StateWrite, Writes};

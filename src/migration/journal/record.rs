@@ -23,6 +23,8 @@ use crate::version::{Release, Version};
 pub struct StoredReport {
     at: Timestamp,
     status: Status,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    estate: Option<PathBuf>,
     today: Option<Binary>,
     target: Binary,
     refresh: Refresh,
@@ -69,6 +71,8 @@ struct StoredObstacle {
 #[derive(Serialize, Deserialize)]
 struct StoredDeployment {
     stack: PathBuf,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    entry: String,
     name: String,
     backend: String,
     is_pushed: bool,
@@ -155,6 +159,7 @@ impl From<&RehearsalReport> for StoredReport {
         Self {
             at: report.at,
             status: report.status,
+            estate: report.estate,
             today: report.today,
             target: report.target,
             refresh: report.refresh,
@@ -201,6 +206,7 @@ impl From<StoredReport> for RehearsalReport {
         Self {
             at: stored.at,
             status: stored.status,
+            estate: stored.estate,
             today: stored.today,
             target: stored.target,
             refresh: stored.refresh,
@@ -248,6 +254,7 @@ impl From<DeploymentReport> for StoredDeployment {
     fn from(report: DeploymentReport) -> Self {
         Self {
             stack: report.id.stack,
+            entry: report.id.entry,
             name: report.id.workspace,
             backend: report.backend.to_string(),
             is_pushed: report.is_pushed,
@@ -286,7 +293,7 @@ impl From<DeploymentReport> for StoredDeployment {
 impl From<StoredDeployment> for DeploymentReport {
     fn from(stored: StoredDeployment) -> Self {
         Self {
-            id: DeploymentId::new(&stored.stack, &stored.name),
+            id: DeploymentId::new(&stored.stack, &stored.entry, &stored.name),
             backend: stored.backend.as_str().into(),
             is_pushed: stored.is_pushed,
             is_irreversible: stored.is_irreversible,

@@ -1,6 +1,8 @@
 //! Finds the stored report of a stack's latest rehearsal or migration.
 
-use std::path::Path;
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::entry::JournalEntry;
 use super::record::StoredReport;
@@ -12,9 +14,12 @@ use crate::version::Release;
 
 const LATEST: &str = "rehearsal.json";
 
-/// Keeps the report as the latest rehearsal of each of its stacks.
+/// Keeps the report as the latest rehearsal of its estate, or else of each of its stacks.
 pub fn save_rehearsal(report: &RehearsalReport) -> Result<(), Error> {
     let stored = StoredReport::from(report);
+    if let Some(root) = &report.estate {
+        return Store::of(root).save(LATEST, &stored);
+    }
     for stack in report.stacks() {
         Store::of(stack).save(LATEST, &stored)?;
     }
@@ -43,21 +48,66 @@ pub fn latest_report(stack: &Path) -> Result<Option<RehearsalReport>, Error> {
     })
 }
 
-/// The target of the stack's last migration. A state shows it only after that binary's first apply.
-pub fn last_target(stack: &Path) -> Option<Release> {
-    Some(standing_report(stack).ok()??.target.release)
+/// What the standing migrations from this checkout have settled for a stack.
+#[derive(Clone, Debug, Default)]
+pub struct EarlierCommits {
+    /// The target of the last one. A state shows it only after that binary's first apply.
+    pub last_target: Option<Release>,
+    migrations: Vec<Arc<Migration>>,
 }
 
-/// Each name that a standing migration of the stack changed, with its new name. A damaged record adds none, and the
-/// plan then shows what was not followed.
-pub fn earlier_renames(stack: &Path) -> Vec<(RenameFrom, String)> {
-    let mut renames = Vec::new();
-    for entry in JournalEntry::standing(stack).unwrap_or_default() {
-        if let Ok(Some(report)) = entry.report() {
-            for rename in report.renames {
-                renames.push((rename.key.as_str().into(), rename.new));
+#[derive(Debug)]
+struct Migration {
+    target: Release,
+    renames: Vec<(RenameFrom, String)>,
+}
+
+impl EarlierCommits {
+    /// By stack. A damaged record adds nothing, and the plan then shows what was not followed.
+    pub fn of(stacks: &[PathBuf]) -> HashMap<PathBuf, Self> {
+        // Many stacks can share one large record.
+        let mut read: HashMap<PathBuf, Option<Arc<Migration>>> = HashMap::new();
+        let mut by_stack = HashMap::new();
+        for stack in stacks {
+            let mut earlier = Self::default();
+            for (position, entry) in JournalEntry::standing(stack)
+                .unwrap_or_default()
+                .iter()
+                .enumerate()
+            {
+                let known = read.entry(entry.folder().to_owned());
+                if let Some(migration) = known.or_insert_with(|| Migration::of(entry)) {
+                    if position == 0 {
+                        earlier.last_target = Some(migration.target);
+                    }
+                    earlier.migrations.push(migration.clone());
+                }
             }
+            by_stack.insert(stack.clone(), earlier);
         }
+        by_stack
     }
-    renames
+
+    /// Each name that they changed, with its new name.
+    pub fn renames(&self) -> Vec<(RenameFrom, String)> {
+        let renames = self
+            .migrations
+            .iter()
+            .flat_map(|migration| &migration.renames);
+        renames.cloned().collect()
+    }
+}
+
+impl Migration {
+    fn of(entry: &JournalEntry) -> Option<Arc<Self>> {
+        let report = entry.report().ok()??;
+        let renames = report.renames.into_iter();
+        let renames: BTreeSet<_> = renames
+            .map(|rename| (rename.key.as_str().into(), rename.new))
+            .collect();
+        Some(Arc::new(Self {
+            target: report.target.release,
+            renames: renames.into_iter().collect(),
+        }))
+    }
 }

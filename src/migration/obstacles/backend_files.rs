@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use rayon::prelude::*;
 use regex::Regex;
-use serde_json::Map;
+use serde_json::{Map, Value};
 
 use crate::config::{self, BackendFile, LoadOptions, ModuleGraph, Nearness, Outline, Root};
 use crate::migration::analysis::Analysis;
@@ -23,11 +23,30 @@ static STATE_OPTION: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r#"[\s"']--?(?:backend-config[= ]["']?(?<name>\w+)=|state[= ])["']?(?<value>[^\s"']+)"#)
 });
 
+/// The backends of a stack that were read. All are of one kind.
+pub struct OwnStates<'a>(pub Vec<&'a Settings>);
+
+/// What to make of a state whose name a script puts together, as in `-backend-config=key=$ENV`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Computed {
+    MayBeOther,
+    /// The estate says which values there are.
+    IsListed,
+}
+
+impl OwnStates<'_> {
+    pub fn is_led_elsewhere_by(&self, stack: &Path, values: &Map<String, Value>) -> bool {
+        self.0
+            .iter()
+            .all(|own| own.is_led_elsewhere_by(stack, values))
+    }
+}
+
 /// Whether the file holds backend settings, alone or in a `terraform` block, that name another state.
-pub fn leads_elsewhere(path: &Path, stack: &Path, outline: &Outline, own: &Settings) -> bool {
+pub fn leads_elsewhere(path: &Path, stack: &Path, outline: &Outline, own: &OwnStates) -> bool {
     match config::read_backend_file(path) {
         Ok(BackendFile::Block(block)) => {
-            BackendKind::of(Some(&block)) != own.kind
+            BackendKind::of(Some(&block)) != BackendKind::of(outline.backend.as_ref())
                 || own.is_led_elsewhere_by(stack, &block.settings)
         }
         Ok(BackendFile::Settings(mut values)) if outline.backend.is_some() => {
@@ -50,7 +69,13 @@ pub fn leads_elsewhere(path: &Path, stack: &Path, outline: &Outline, own: &Setti
 }
 
 /// Whether the file is a script that gives Terraform another state. `head` is the start of the file.
-pub fn runs_with_other_state(path: &Path, head: &str, stack: &Path, own: &Settings) -> bool {
+pub fn runs_with_other_state(
+    path: &Path,
+    head: &str,
+    stack: &Path,
+    own: &OwnStates,
+    computed: Computed,
+) -> bool {
     let name = path
         .file_name()
         .unwrap_or_default()
@@ -76,19 +101,21 @@ pub fn runs_with_other_state(path: &Path, head: &str, stack: &Path, own: &Settin
     // A script may run Terraform in its own folder or in the stack's.
     let folders = [stack, path.parent().unwrap_or(stack)];
     let is_own_file = |file: &str| {
-        folders
+        let paths = folders.map(|folder| disk::resolve(folder, file.as_ref()));
+        own.0
             .iter()
-            .any(|folder| disk::resolve(folder, file.as_ref()) == own.state_file(DEFAULT_WORKSPACE))
+            .any(|own| paths.contains(&own.state_file(DEFAULT_WORKSPACE)))
     };
     STATE_OPTION
         .captures_iter(&text)
+        .filter(|option| computed == Computed::MayBeOther || !option["value"].contains(['$', '{']))
         .any(|option| match option.name("name") {
             Some(name) => own.is_led_elsewhere_by(
                 stack,
                 &Map::from_iter([(name.as_str().into(), option["value"].into())]),
             ),
             // Terraform ignores `-state` for a remote backend.
-            None => own.is_local() && !is_own_file(&option["value"]),
+            None => own.0.iter().all(|own| own.is_local()) && !is_own_file(&option["value"]),
         })
 }
 

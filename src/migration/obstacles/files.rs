@@ -125,7 +125,10 @@ fn shared_files(analysis: &Analysis, users: &[Neighbour], command: &str) -> Vec<
     }
     let stacks: Vec<_> = stacks.iter().map(|stack| stack.to_string_lossy()).collect();
     let stacks = shell_words(stacks.iter().map(|stack| &**stack));
-    let together = format!("Do them together: tfuplift {command} {stacks}");
+    let together = match analysis.options.estate {
+        Some(_) => "Give that stack an entry in tfuplift.toml.".to_owned(),
+        None => format!("Do them together: tfuplift {command} {stacks}"),
+    };
     let mut obstacles = Vec::new();
     for other in users {
         obstacles.push(Obstacle::unacceptable(uses(analysis, other), &together));

@@ -9,4 +9,4 @@ mod undo;
 
 pub use files::{of_files, of_rewrite};
 pub use states::StateChecks;
-pub use undo::{emptied_before_undo, of_undo};
+pub use undo::{emptied_before_undo, of_undo, unread_before_undo};

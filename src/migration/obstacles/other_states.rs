@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::backend_files;
+use super::backend_files::{self, Computed, OwnStates};
 use crate::config::{Nearness, Root};
+use crate::migration::Context;
 use crate::migration::analysis::{Analysis, Deployment, Stack};
-use crate::migration::backend::Settings;
+use crate::migration::backend::cached_settings;
 use crate::state::{Mode, ModulePath, State, StateError};
 use crate::syntax::is_identifier;
 
@@ -30,16 +31,26 @@ pub enum Sign {
     /// A script that gives Terraform another state with `-backend-config` or `-state`.
     Script(PathBuf),
     StateFile(PathBuf),
+    /// A workspace that holds something, and that no entry of the estate stands for.
+    Workspace(String),
 }
 
-pub fn signs(analysis: &Analysis, stack: &Stack, root: &Root) -> Vec<Sign> {
-    let Some(settings) = stack.settings() else {
+pub fn signs(analysis: &Analysis, stack: &Stack, root: &Root, context: &Context) -> Vec<Sign> {
+    // Whatever leads to a state that was not read would count as a sign, and that state is reported by itself.
+    if !stack.is_state_known() {
         return Vec::new();
-    };
+    }
+    let own = OwnStates(
+        stack
+            .backends
+            .iter()
+            .map(|backend| &backend.settings)
+            .collect(),
+    );
     let search = Search {
         analysis,
         root,
-        settings,
+        own: &own,
     };
     let files: Vec<&Path> = analysis.repository.files().collect();
     let mut signs: Vec<Sign> = files
@@ -53,13 +64,22 @@ pub fn signs(analysis: &Analysis, stack: &Stack, root: &Root) -> Vec<Sign> {
             .filter(|path| search.leads_elsewhere(path))
             .map(Sign::BackendFile),
     );
-    if settings.is_blank {
+    if let Some((path, values)) = cached_settings(&root.dir, context)
+        && analysis.options.estate.is_some()
+        && own.is_led_elsewhere_by(&root.dir, &values)
+    {
+        signs.push(Sign::BackendFile(path));
+    }
+    if own.0.iter().any(|settings| settings.is_blank) {
         signs.insert(0, Sign::BlankBackend);
     }
-    if !settings.open.is_empty() {
+    if let Some(settings) = own.0.iter().find(|settings| !settings.open.is_empty()) {
         // Its backend files and scripts would only say the same again.
         signs.retain(|sign| matches!(sign, Sign::StateFile(_)));
         signs.insert(0, Sign::PartialBackend(settings.open.clone()));
+    }
+    for backend in &stack.backends {
+        signs.extend(backend.unlisted.iter().cloned().map(Sign::Workspace));
     }
     signs
 }
@@ -67,7 +87,7 @@ pub fn signs(analysis: &Analysis, stack: &Stack, root: &Root) -> Vec<Sign> {
 struct Search<'a> {
     analysis: &'a Analysis,
     root: &'a Root,
-    settings: &'a Settings,
+    own: &'a OwnStates<'a>,
 }
 
 impl Search<'_> {
@@ -116,14 +136,20 @@ impl Search<'_> {
         if self.leads_elsewhere(path) {
             return Some(Sign::BackendFile(path.to_owned()));
         }
+        let is_listed = self.analysis.options.estate.is_some();
+        let computed = if is_listed {
+            Computed::IsListed
+        } else {
+            Computed::MayBeOther
+        };
         let is_script =
-            backend_files::runs_with_other_state(path, &head, &self.root.dir, self.settings);
+            backend_files::runs_with_other_state(path, &head, &self.root.dir, self.own, computed);
         is_script.then(|| Sign::Script(path.to_owned()))
     }
 
     fn leads_elsewhere(&self, path: &Path) -> bool {
         let outline = &self.analysis.graph[self.root.module].outline;
-        backend_files::leads_elsewhere(path, &self.root.dir, outline, self.settings)
+        backend_files::leads_elsewhere(path, &self.root.dir, outline, self.own)
     }
 
     fn is_other_state(&self, path: &Path) -> bool {

@@ -1,15 +1,16 @@
 //! Obstacles in the states: one that was not seen, one that is ahead of the files, one that cannot be reached.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
 use super::other_states::{self, Sign};
-use crate::config::{Loading, Root};
-use crate::migration::analysis::{Analysis, Deployment, Stack};
+use crate::config::{Loading, Root, VariableFile};
+use crate::migration::analysis::{Analysis, Deployment, OpenedBackend, Part, Stack};
 use crate::migration::id::DEFAULT_WORKSPACE;
 use crate::migration::journal::JournalEntry;
 use crate::migration::results::{DeploymentReport, Obstacle, ObstacleName, shell_words};
-use crate::migration::{DeploymentId, Error, disk};
+use crate::migration::{Context, DeploymentId, Error, disk};
+use crate::propose::NeededMove;
 use crate::propose::moves::{Cause, Move};
 use crate::state::State;
 use crate::syntax::is_identifier;
@@ -23,10 +24,13 @@ pub struct StateChecks<'a> {
 }
 
 impl<'a> StateChecks<'a> {
-    pub fn prepare(analysis: &'a Analysis) -> Self {
+    pub fn prepare(analysis: &'a Analysis, context: &Context) -> Self {
         let mut signs = BTreeMap::new();
-        for (stack, root) in analysis.stacks_with_roots() {
-            signs.insert(&*stack.dir, other_states::signs(analysis, stack, root));
+        for (stack, root) in chosen_stacks(analysis) {
+            signs.insert(
+                &*stack.dir,
+                other_states::signs(analysis, stack, root, context),
+            );
         }
         Self { analysis, signs }
     }
@@ -34,10 +38,23 @@ impl<'a> StateChecks<'a> {
     /// `reports` have the moves that only the plans could find.
     pub fn obstacles(&self, reports: &[DeploymentReport]) -> Result<Vec<Obstacle>, Error> {
         let analysis = self.analysis;
-        let changes_files = !analysis.proposal.files.is_empty();
-        let renames = analysis.proposal.needs_moves();
+        let needed_moves = analysis.proposal.needed_moves();
+        let with_renames: HashSet<&Path> =
+            needed_moves.iter().map(NeededMove::module_dir).collect();
         let mut obstacles = Vec::new();
-        for (stack, root) in analysis.stacks_with_roots() {
+        for (stack, root) in analysis
+            .stacks_with_roots()
+            .filter(|(stack, _)| !stack.is_chosen())
+        {
+            obstacles.extend(stale_checkout(analysis, stack, root, &[]));
+        }
+        for (stack, root) in chosen_stacks(analysis) {
+            // Without its guard, a stack's new files reach its states for the first time.
+            let changes_files = stack.changes_files() || stack.has_guard;
+            let renames = analysis
+                .graph
+                .modules_of(root)
+                .any(|module| with_renames.contains(&*module.dir));
             let own_reports = reports.iter().filter(|report| report.id.stack == stack.dir);
             let causes: Vec<Cause> = own_reports
                 .flat_map(|report| &report.moves)
@@ -48,9 +65,25 @@ impl<'a> StateChecks<'a> {
             obstacles.extend(emptied_state(stack)?);
             obstacles.extend(closed_backend(analysis, stack));
             // kOps or an earlier commit may have changed the names already, and only a state would show that.
-            let had_other_names = analysis.is_from_kops(root) || !stack.earlier_renames.is_empty();
-            if stack.holds_nothing() && (renames || had_other_names) {
-                obstacles.push(absent_state(stack));
+            let had_other_names = analysis.is_from_kops(root)
+                || stack.has_guard
+                || analysis.options.from.is_some()
+                || !stack.earlier.renames().is_empty();
+            for backend in &stack.backends {
+                let is_empty = stack
+                    .deployments_in(backend)
+                    .all(|one| one.state().holds_nothing());
+                let is_served = changes_files
+                    || stack
+                        .deployments_in(backend)
+                        .any(|one| one.part == Part::Chosen);
+                // The default workspace of a stack that is deployed to other ones is usually empty.
+                let has_others = backend.entry.workspace.is_none()
+                    && backend.workspaces.len() > 1
+                    && !stack.holds_nothing();
+                if is_empty && is_served && !has_others && (renames || had_other_names) {
+                    obstacles.push(absent_state(stack, backend));
+                }
             }
             let may_miss_a_move = renames || has_moves || stack.holds_nothing();
             for sign in &self.signs[&*stack.dir] {
@@ -70,6 +103,13 @@ impl<'a> StateChecks<'a> {
     }
 }
 
+/// A stack none of whose deployments is chosen gets a guard, which protects every state that its files serve.
+fn chosen_stacks(analysis: &Analysis) -> impl Iterator<Item = (&Stack, &Root)> {
+    analysis
+        .stacks_with_roots()
+        .filter(|(stack, _)| stack.is_chosen())
+}
+
 fn moves_objects(report: &DeploymentReport) -> bool {
     report
         .moves
@@ -77,18 +117,27 @@ fn moves_objects(report: &DeploymentReport) -> bool {
         .any(|listed| listed.cause != Cause::Unloadable)
 }
 
-fn absent_state(stack: &Stack) -> Obstacle {
+fn absent_state(stack: &Stack, backend: &OpenedBackend) -> Obstacle {
     let name = ObstacleName::NoState;
     let message = format!(
         "The {} backend holds no state for {}, but names change. A state elsewhere would keep the old names, \
          and its next plan would destroy what they name.",
         stack.backend_kind,
-        DeploymentId::new(&stack.dir, DEFAULT_WORKSPACE)
+        DeploymentId::of(
+            &backend.entry,
+            backend
+                .entry
+                .workspace
+                .as_deref()
+                .unwrap_or(DEFAULT_WORKSPACE)
+        )
     );
-    let remedy = format!(
-        "Lead tfuplift to the state, with a backend block and --backend-config, or by moving the file to \
-         terraform.tfstate. If the stack has never been applied, add --allow {name}."
-    );
+    let way = if backend.entry.label.is_empty() {
+        "Lead tfuplift to the state, with a backend block and --backend-config, or by moving the file to terraform.tfstate."
+    } else {
+        "Check where its entry says that the state is."
+    };
+    let remedy = format!("{way} If the stack has never been applied, add --allow {name}.");
     Obstacle::acceptable(name, message, remedy)
 }
 
@@ -104,13 +153,12 @@ fn other_state(analysis: &Analysis, sign: &Sign) -> Obstacle {
         Sign::BackendFile(path) => format!("{} names another state", analysis.shown(path)),
         Sign::Script(path) => format!("{} runs Terraform with another state", analysis.shown(path)),
         Sign::StateFile(path) => format!("{} is another state of this stack", analysis.shown(path)),
+        Sign::Workspace(name) => format!("The workspace {name} has no entry"),
     };
-    let otherwise = match sign {
-        Sign::StateFile(_) => {
-            "make it a workspace, with `terraform workspace new -state=FILE NAME`, and remove the file"
-        }
-        _ => {
-            "rehearse each state with its own --backend-config. Then stop all plans, accept this, and migrate them all at once"
+    let otherwise = match analysis.options.estate {
+        Some(_) => "give it an entry in tfuplift.toml",
+        None => {
+            "list every state in a tfuplift.toml, which `tfuplift discover` prints, and migrate them together"
         }
     };
     let name = ObstacleName::OtherState;
@@ -196,7 +244,11 @@ fn emptied_state(stack: &Stack) -> Result<Option<Obstacle>, Error> {
 
 /// After the commit only the target may use the state, so it has to reach it.
 fn closed_backend(analysis: &Analysis, stack: &Stack) -> Option<Obstacle> {
-    let said = stack.backend.as_ref()?.refusals.get(&analysis.target)?;
+    let mut chosen = stack
+        .deployments
+        .iter()
+        .filter(|one| one.part == Part::Chosen);
+    let said = chosen.find_map(|one| one.backend.refusals.get(&analysis.target))?;
     let on_one_line = said.split_whitespace().collect::<Vec<_>>().join(" ");
     let remedy = "Change the backend's settings to ones that both releases accept, and run `init` with today's Terraform.";
     Some(Obstacle::unacceptable(on_one_line, remedy))
@@ -205,10 +257,12 @@ fn closed_backend(analysis: &Analysis, stack: &Stack) -> Option<Obstacle> {
 /// A workspace that was planned without the file that bears its name was not planned as it is applied.
 fn unused_variables(deployment: &Deployment, root: &Root) -> Option<Obstacle> {
     let workspace = &deployment.id.workspace;
-    let own = Loading::Named {
-        workspace: Some(workspace.clone()),
+    let is_its_own = |file: &VariableFile| {
+        matches!(&file.loading, Loading::Named(only) if only.workspace.is_some())
+            && deployment.id.is_given(file)
     };
-    if !deployment.is_in_use() || root.variable_files.iter().any(|file| file.loading == own) {
+    let is_planned = deployment.is_in_use() && deployment.part == Part::Chosen;
+    if !is_planned || root.variable_files.iter().any(is_its_own) {
         return None;
     }
     let namesake = format!("{workspace}.tfvars");
@@ -222,6 +276,11 @@ fn unused_variables(deployment: &Deployment, root: &Root) -> Option<Obstacle> {
         file.display()
     );
     let option = shell_words(["--var-file", &format!("{workspace}={}", file.display())]);
+    let option = if deployment.id.is_listed() {
+        "an entry with its workspace and var-file".to_owned()
+    } else {
+        option
+    };
     let remedy =
         format!("If the file is for that workspace, add {option}. If not, add --allow {name}.");
     Some(Obstacle::acceptable(name, message, remedy))
@@ -234,7 +293,8 @@ fn other_checkouts(analysis: &Analysis, deployments: &[DeploymentReport]) -> Opt
         // No later release reads what kOps wrote for 0.11.
         let root = analysis.graph.root(&deployment.id.stack);
         let is_from_kops = root.is_some_and(|root| analysis.is_from_kops(root));
-        is_shared(analysis, deployment)
+        deployment.is_pushed
+            && is_shared(analysis, deployment)
             && moves_objects(deployment)
             && !old_files_fail
             && !is_from_kops

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::config::{LoadOptions, ModuleGraph};
+use crate::config::{LoadOptions, ModuleGraph, STATE_GUARD};
 use crate::migration::journal::{FileWrite, JournalEntry};
 use crate::migration::results::{Obstacle, ObstacleName};
 use crate::migration::{Context, DeploymentId, Error, disk};
@@ -18,10 +18,18 @@ pub fn of_undo(entry: &JournalEntry, context: &Context) -> Result<Vec<Obstacle>,
     let Some(report) = entry.report()? else {
         return Ok(Vec::new());
     };
+    // Undo puts back a guard that the commit removed, and Terraform then refuses the stack.
+    let guards = entry.old_files(|path| path.ends_with(STATE_GUARD))?;
+    let is_guarded = |id: &DeploymentId| {
+        let own = id.stack.join(STATE_GUARD);
+        guards
+            .iter()
+            .any(|(path, before)| *path == own && before.is_some())
+    };
     let pushed = report
         .deployments
         .iter()
-        .filter(|deployment| deployment.is_pushed);
+        .filter(|deployment| deployment.is_pushed && !is_guarded(&deployment.id));
     let moves = pushed.flat_map(|deployment| &deployment.moves);
     let is_ours = |listed: &&Move| {
         matches!(listed.cause, Cause::Renamed | Cause::KindChanged) && entry.writes_files()
@@ -52,6 +60,17 @@ pub fn of_undo(entry: &JournalEntry, context: &Context) -> Result<Vec<Obstacle>,
         obstacles.extend(merged(&entry.file_writes()?, entry.home(), context));
     }
     Ok(obstacles)
+}
+
+/// A state that has taken the new names since the commit would be destroyed by the old files.
+pub fn unread_before_undo(id: &DeploymentId) -> Obstacle {
+    let name = ObstacleName::UnreadState;
+    let message =
+        format!("The state of {id} cannot be read, so it may have been migrated since the commit.");
+    let remedy = format!(
+        "`tfuplift status` gives the reason. If it has not been migrated, add --allow {name}."
+    );
+    Obstacle::acceptable(name, message, remedy)
 }
 
 /// 0.11's `state rm` empties a remote format 4 state, and what it leaves cannot be told from a deliberate destroy.

@@ -1,8 +1,10 @@
 //! Chooses what the operator should know before the commit and do after it.
 
-use crate::migration::Refresh;
-use crate::migration::analysis::Analysis;
-use crate::migration::results::{Caution, DeploymentReport, NextStep};
+use std::collections::BTreeMap;
+
+use crate::migration::analysis::{Analysis, Upstream};
+use crate::migration::results::{Caution, DeploymentReport, NextStep, Protection};
+use crate::migration::{DeploymentId, Extent, Refresh};
 use crate::propose::moves::{Move, Moved};
 use crate::propose::{RenameKind, conventional_name};
 use crate::terraform::Binary;
@@ -10,12 +12,28 @@ use crate::version::Release;
 
 const VOLUME: &str = "aws_ebs_volume";
 
-pub fn cautions(analysis: &Analysis, deployments: &[DeploymentReport]) -> Vec<Caution> {
+/// The states that the commit does not move.
+pub struct Remaining<'a> {
+    /// Those that were not chosen, each with what keeps the new files from harming it.
+    pub protected: Vec<(&'a DeploymentId, Protection)>,
+    /// Moves them later.
+    pub command: Vec<String>,
+}
+
+pub fn cautions(
+    analysis: &Analysis,
+    deployments: &[DeploymentReport],
+    remaining: &Remaining,
+) -> Vec<Caution> {
     let mut cautions = Vec::new();
     if analysis.options.refresh == Refresh::Skipped {
         cautions.push(Caution::NoRefresh);
     }
-    for stack in analysis.stacks.iter().filter(|stack| stack.holds_nothing()) {
+    for stack in analysis
+        .stacks
+        .iter()
+        .filter(|stack| stack.is_state_known() && stack.holds_nothing())
+    {
         cautions.push(Caution::NoState(stack.dir.clone()));
     }
     if deployments.iter().any(|deployment| deployment.is_pushed) {
@@ -24,6 +42,51 @@ pub fn cautions(analysis: &Analysis, deployments: &[DeploymentReport]) -> Vec<Ca
             can_be_undone: can_be_undone(deployments),
         });
     }
+    let mut by_protection: BTreeMap<Protection, Vec<DeploymentId>> = BTreeMap::new();
+    for (id, protection) in &remaining.protected {
+        by_protection
+            .entry(*protection)
+            .or_default()
+            .push((*id).clone());
+    }
+    for (protection, ids) in by_protection {
+        cautions.push(Caution::LeftBehind(ids, protection));
+    }
+    cautions.extend(of_reads(analysis, deployments));
+    cautions
+}
+
+fn of_reads(analysis: &Analysis, deployments: &[DeploymentReport]) -> Vec<Caution> {
+    let mut cautions = Vec::new();
+    // A stack that stands alone is expected to read states that tfuplift does not know.
+    if analysis.options.estate.is_none() {
+        return cautions;
+    }
+    for cycle in analysis.reads().cycles() {
+        cautions.push(Caution::Cycle(cycle.into_iter().cloned().collect()));
+    }
+    let mut readers: BTreeMap<(bool, &str), Vec<DeploymentId>> = BTreeMap::new();
+    for id in deployments.iter().map(|report| &report.id) {
+        for read in analysis
+            .reads_of(id)
+            .iter()
+            .filter(|read| read.upstream_id().is_none())
+        {
+            let is_outside = read.upstream == Upstream::Outside;
+            readers
+                .entry((is_outside, &read.name))
+                .or_default()
+                .push(id.clone());
+        }
+    }
+    for ((is_outside, name), ids) in readers {
+        let caution = if is_outside {
+            Caution::ReadsOutside
+        } else {
+            Caution::UnresolvedRead
+        };
+        cautions.push(caution(ids, name.to_owned()));
+    }
     cautions
 }
 
@@ -31,8 +94,17 @@ pub fn next_steps(
     analysis: &Analysis,
     target: &Binary,
     deployments: &[DeploymentReport],
+    remaining: &Remaining,
 ) -> Vec<NextStep> {
-    let changes_files = !analysis.proposal.files.is_empty();
+    let changes_files =
+        !analysis.proposal.files.is_empty() || analysis.stacks.iter().any(|stack| stack.has_guard);
+    if analysis.options.extent == Extent::FilesOnly {
+        return vec![
+            NextStep::Review,
+            NextStep::MoveStates(remaining.command.clone()),
+            NextStep::UndoIsPossible,
+        ];
+    }
     if !changes_files && !deployments.iter().any(|deployment| deployment.is_pushed) {
         return Vec::new();
     }
@@ -45,16 +117,21 @@ pub fn next_steps(
     if old_files_differ && !moves.iter().any(|listed| listed.fails_in_old_files()) {
         steps.push(NextStep::StopOldCheckouts(target.clone()));
     }
-    let mut settings = analysis.stacks.iter().filter_map(|stack| stack.settings());
+    let backends = analysis.stacks.iter().flat_map(|stack| &stack.backends);
+    let mut settings = backends.map(|backend| &backend.settings);
     if changes_files && settings.any(|settings| settings.is_blank || !settings.open.is_empty()) {
         steps.push(NextStep::MigrateOtherStates);
     }
-    steps.extend([NextStep::Merge, NextStep::InitAndPlan(target.clone())]);
+    if changes_files || analysis.options.from.is_none() {
+        steps.push(NextStep::Merge);
+    }
+    steps.push(NextStep::InitAndPlan(target.clone()));
+    if !remaining.protected.is_empty() {
+        steps.push(NextStep::MigrateTheRest(remaining.command.clone()));
+    }
     let is_from_kops = analysis
-        .graph
-        .roots
-        .iter()
-        .any(|root| analysis.is_from_kops(root));
+        .stacks_with_roots()
+        .any(|(_, root)| analysis.is_from_kops(root));
     if is_from_kops && moves.iter().any(|listed| gives_kops_volume_name(listed)) {
         steps.push(NextStep::SetKopsVariable);
         if target.release == Release::V0_12 {

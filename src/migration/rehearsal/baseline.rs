@@ -1,18 +1,16 @@
 //! The files and the toolchain with which a state was last applied. They are known or missing, never guessed.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::collections::BTreeSet;
+use std::path::Path;
 
+use super::revision::OldFiles;
 use super::scope::DeploymentScope;
-use crate::config::ModuleOrigin;
+use crate::config::{ModuleOrigin, STATE_GUARD, is_config};
 use crate::migration::Error;
 use crate::migration::analysis::Toolchain;
 use crate::migration::journal::JournalEntry;
 use crate::state::Format;
 use crate::version::Release;
-
-/// Files as they were before tfuplift wrote them. `None` is a file that did not exist.
-pub type OldFiles = BTreeMap<PathBuf, Option<Vec<u8>>>;
 
 pub enum Baseline {
     /// Neither the files, the state nor the release change, so the migrated plan is today's plan.
@@ -34,13 +32,13 @@ impl Baseline {
             binaries,
             ..
         } = *scope;
-        let (state, files_release) = (deployment.state(), analysis.files_release());
+        let (state, files_release) = (deployment.state(), scope.stack.files_release);
         let release = if state.holds_nothing() {
             files_release
         } else {
             state.release()
         };
-        if release >= analysis.target && analysis.proposal.files.is_empty() {
+        if release >= analysis.target && !scope.stack.changes_files() {
             // A state that is marked for the target but still in format 3 was last applied by 0.11.
             let is_applied = state.format() == Format::V4 || state.holds_nothing();
             let is_unchanged = is_applied && deployment.moves.listed.is_empty();
@@ -50,20 +48,7 @@ impl Baseline {
                 Self::Missing
             });
         }
-        let mut candidates = Vec::new();
-        if (files_release == Release::V0_11) == (release == Release::V0_11) {
-            candidates.push(OldFiles::new());
-        }
-        // Only 0.11's files are older than every entry. A later release's are those before the newest one.
-        let depth = if release == Release::V0_11 {
-            usize::MAX
-        } else {
-            1
-        };
-        let old = old_files(scope, depth)?;
-        if !old.is_empty() && release < analysis.target {
-            candidates.push(old);
-        }
+        let candidates = candidates(scope, release)?;
         if candidates.is_empty() {
             return Ok(Self::Missing);
         }
@@ -88,6 +73,39 @@ impl Baseline {
     }
 }
 
+/// The texts of the files that a state of `release` may have been applied with, the likeliest first.
+fn candidates(scope: &DeploymentScope, release: Release) -> Result<Vec<OldFiles>, Error> {
+    let (is_0_11, has_0_11_files) = (
+        release == Release::V0_11,
+        scope.stack.files_release == Release::V0_11,
+    );
+    let mut candidates = Vec::new();
+    if let Some(revision) = scope.revision {
+        // A stack whose files are still for 0.11 has no new ones, and may have been applied since the revision.
+        if is_0_11 && has_0_11_files {
+            candidates.push(OldFiles::new());
+        }
+        candidates.push(revision.old_files(|path| may_be_read(scope, path), scope.context)?);
+        return Ok(candidates);
+    }
+    if has_0_11_files == is_0_11 {
+        candidates.push(OldFiles::new());
+    }
+    // Only 0.11's files are older than every entry. A later release's are those before the newest one.
+    let old = old_files(scope, if is_0_11 { usize::MAX } else { 1 })?;
+    if !old.is_empty() && release < scope.analysis.target {
+        candidates.push(old);
+    }
+    Ok(candidates)
+}
+
+/// Leaves out the files of other stacks, and those of other projects in the checkout.
+fn may_be_read(scope: &DeploymentScope, path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let is_in_reach = is_config(&name) || name.contains(".tfvars") || scope.layout.may_hold(path);
+    is_in_reach && scope.analysis.may_use(scope.root, path)
+}
+
 /// What the newest `depth` entries in the journals of the root and its local modules have replaced.
 fn old_files(scope: &DeploymentScope, depth: usize) -> Result<OldFiles, Error> {
     let modules = scope
@@ -105,8 +123,10 @@ fn old_files(scope: &DeploymentScope, depth: usize) -> Result<OldFiles, Error> {
     entries.sort_by_key(JournalEntry::started);
     let mut files = OldFiles::new();
     for entry in entries {
-        for write in entry.file_writes()? {
-            files.entry(write.path).or_insert(write.before);
+        let wanted =
+            |path: &Path| !path.ends_with(STATE_GUARD) && scope.analysis.may_use(scope.root, path);
+        for (path, before) in entry.old_files(wanted)? {
+            files.entry(path).or_insert(before);
         }
     }
     Ok(files)

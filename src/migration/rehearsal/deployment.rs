@@ -10,16 +10,18 @@ use super::moved_state::MovedState;
 use super::plans::{self, MigratedPlan};
 use super::route::route;
 use super::scope::DeploymentScope;
-use crate::migration::analysis::{Access, Toolchain, analyse};
+use super::upstream;
+use crate::migration::analysis::{Access, Part, Toolchain, analyse};
 use crate::migration::results::{DataResource, DeploymentReport, Outcome};
 use crate::migration::threads::joined;
-use crate::migration::{Error, Options};
+use crate::migration::{Error, Extent, Options, exactly};
 use crate::plan::{self, FilesAuthor};
 use crate::propose::moves::safe_for_state_mv;
 use crate::state::{Mode, Object};
 use crate::terraform::Binary;
 use crate::version::Release;
 
+#[derive(Clone)]
 pub struct DeploymentResult {
     pub report: DeploymentReport,
     /// `None` if the migrated plan failed.
@@ -27,14 +29,15 @@ pub struct DeploymentResult {
     pub stamps: Vec<Stamp>,
     /// What today's plan was made with.
     pub today: Option<Toolchain>,
+    pub target: Toolchain,
 }
 
 pub fn rehearse_deployment(
     scope: &DeploymentScope,
+    baseline: &Baseline,
     target: &Toolchain,
 ) -> Result<DeploymentResult, Error> {
     let (deployment, secrets) = (scope.deployment, &scope.context.secrets);
-    let baseline = Baseline::of(scope)?;
     let (today, attempt) = std::thread::scope(|threads| {
         let today = baseline.to_plan().map(|(toolchain, candidates)| {
             threads.spawn(|| plans::today(scope, toolchain, candidates))
@@ -53,7 +56,7 @@ pub fn rehearse_deployment(
                 Some(Ok(planned)) => Some(Arc::new(planned.real().clone())),
                 _ => None,
             };
-            let author = files_author(&baseline, &moved);
+            let author = files_author(baseline, &moved);
             let migrated = Migrated {
                 moved,
                 today,
@@ -67,28 +70,21 @@ pub fn rehearse_deployment(
     let mut outcome = Outcome::of(assessment, secrets)?;
     if let Outcome::Failed(failure) = &mut outcome {
         failure.hop = failing_hop(scope)?;
+        if let Some(hint) = upstream::hint(scope) {
+            failure.message = format!("{}\n{hint}", failure.message);
+        }
     }
-    let mut report = DeploymentReport {
-        id: deployment.id.clone(),
-        backend: scope.stack.backend_kind.clone(),
-        is_pushed: false,
-        is_irreversible: false,
-        moves: deployment.moves.listed.clone(),
-        state_mv: Vec::new(),
-        data: Vec::new(),
-        today: None,
-        without_moves: None,
-        migrated: outcome,
-        in_place: None,
-        hints,
-    };
+    let mut report = DeploymentReport::new(&deployment.id, &scope.stack.backend_kind, outcome);
+    report.moves = deployment.moves.listed.clone();
+    report.hints = hints;
     if let Some(today) = today {
         let assessment = today.map(|planned| assess::assess_today(scope, &planned));
         report.today = Some(Outcome::of(assessment, secrets)?);
     }
     if let Some(Migrated { moved, .. }) = &migrated {
-        report.is_pushed =
-            deployment.is_in_use() && moved.state.fingerprint() != deployment.state().fingerprint();
+        report.is_pushed = scope.analysis.options.extent == Extent::FilesAndStates
+            && deployment.is_in_use()
+            && moved.state.fingerprint() != deployment.state().fingerprint();
         report.is_irreversible =
             report.is_pushed && !deployment.can_be_undone(target.terraform.release);
         report.moves = moved.moves.listed.clone();
@@ -101,6 +97,7 @@ pub fn rehearse_deployment(
         migrated,
         stamps,
         today,
+        target: target.clone(),
     })
 }
 
@@ -134,6 +131,9 @@ fn failing_hop(scope: &DeploymentScope) -> Result<Option<(Release, Release)>, Er
     let [first, .., last] = &hops[..] else {
         return Ok(None);
     };
+    if scope.deployment.part == Part::LeftBehind {
+        return Ok(None);
+    }
     let mut from = first.from;
     for hop in hops.iter().filter(|hop| hop.to != last.to) {
         let Some(binary) = scope.binaries.find(hop.to) else {
@@ -151,6 +151,7 @@ fn failing_hop(scope: &DeploymentScope) -> Result<Option<(Release, Release)>, Er
 fn plan_for_other_target(scope: &DeploymentScope, target: &Binary) -> Result<(), Error> {
     let options = Options {
         target: Some(target.release),
+        only: only_with_upstream(scope),
         ..scope.analysis.options.clone()
     };
     let analysis = analyse(&options, Access::Everything(scope.binaries), scope.context)?;
@@ -163,6 +164,17 @@ fn plan_for_other_target(scope: &DeploymentScope, target: &Binary) -> Result<(),
         }
     }
     Ok(())
+}
+
+/// Chooses the deployment and those that it reads, so that no other state is pulled again.
+fn only_with_upstream(scope: &DeploymentScope) -> Vec<String> {
+    let upstream = upstream::moved(scope)
+        .into_iter()
+        .map(|(_, upstream)| upstream);
+    upstream
+        .chain([scope.deployment])
+        .map(|one| exactly(&one.id))
+        .collect()
 }
 
 fn data_resources(scope: &DeploymentScope, moved: &MovedState) -> Vec<DataResource> {

@@ -27,10 +27,9 @@ pub fn inherit(report: &mut RehearsalReport, done: &RehearsalReport) {
 fn inherit_changes(report: &mut RehearsalReport, done: &RehearsalReport) {
     for deployment in &mut report.deployments {
         // The checkout may have moved since, so the folders are not compared. A row's object id tells stacks apart.
-        let namesakes = done
-            .deployments
-            .iter()
-            .filter(|old| old.id.workspace == deployment.id.workspace);
+        let namesakes = done.deployments.iter().filter(|old| {
+            (&old.id.entry, &old.id.workspace) == (&deployment.id.entry, &deployment.id.workspace)
+        });
         for old in namesakes {
             let old_rows = old.deciding().rows();
             if let Outcome::Planned(assessment) = &mut deployment.migrated {

@@ -152,6 +152,17 @@ impl Layout {
         layout
     }
 
+    /// Whether the file lies in one of the modules, or the configuration names it or the folder that it is in.
+    pub fn may_hold(&self, path: &Path) -> bool {
+        let is_named = |step: &OsStr| {
+            step.to_str()
+                .is_some_and(|name| self.mentions.whole.contains(name))
+        };
+        self.files.contains(path)
+            || path.ancestors().any(|folder| self.modules.contains(folder))
+            || path.iter().rev().take(2).any(is_named)
+    }
+
     /// Copies the stack below `base`, without the state and data folder of `root`.
     pub fn copy(&self, root: &Path, base: &Path) -> io::Result<Vec<Stamp>> {
         let mut copier = Copier {

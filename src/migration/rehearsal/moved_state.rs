@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::scope::DeploymentScope;
+use crate::estate::EstateEntry;
 use crate::migration::Error;
 use crate::migration::backend::{self, Connection, Settings};
 use crate::migration::id::DEFAULT_WORKSPACE;
@@ -60,7 +61,8 @@ fn converted(scope: &DeploymentScope, state: &State, binary: &Binary) -> Result<
     let scratch = Store::of(&scope.root.dir).scratch()?;
     let settings = Settings::local_in(scratch.path());
     backend::write_local(&settings, DEFAULT_WORKSPACE, state)?;
-    let connection = Connection::open(&scope.root.dir, &settings, scope.binaries, scope.context)?;
+    let entry = EstateEntry::unlisted(&scope.root.dir).into();
+    let connection = Connection::open(&entry, &settings, scope.binaries, scope.context)?;
     Ok(Arc::unwrap_or_clone(
         connection.pull_with(binary, DEFAULT_WORKSPACE)?.state,
     ))

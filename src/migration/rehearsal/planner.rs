@@ -3,10 +3,9 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use super::baseline::OldFiles;
 use super::mirror;
+use super::revision::OldFiles;
 use super::scope::DeploymentScope;
-use crate::config::Loading;
 use crate::migration::analysis::Toolchain;
 use crate::migration::{Error, Refresh};
 use crate::plan::{Plan, PlanContext};
@@ -33,9 +32,8 @@ pub struct Planner<'a> {
 impl Planner<'_> {
     pub fn run(&self, invocation: Invocation) -> Result<Output, Error> {
         let invocation = invocation.workspace(&self.scope.deployment.id.workspace);
-        self.scope
-            .context
-            .run(&self.toolchain.terraform, invocation)
+        let context = self.scope.context.for_entry(self.scope.deployment.entry());
+        context.run(&self.toolchain.terraform, invocation)
     }
 
     /// Plans the initialised stack that is mirrored below `base`. `adapt` sees each command before it runs.
@@ -54,6 +52,12 @@ impl Planner<'_> {
         } = *self.scope;
         let folder = mirror::below(base, &root.dir);
         let mut invocation = self.with_variables(Invocation::plan(&folder), base);
+        // A copy has a backend of ours.
+        if let Some(file) = &self.scope.deployment.entry().state
+            && base == Path::new("/")
+        {
+            invocation = invocation.option("-state", file);
+        }
         if analysis.options.refresh == Refresh::Skipped {
             invocation = invocation.arg("-refresh=false");
         }
@@ -85,15 +89,11 @@ impl Planner<'_> {
             ..
         } = *self.scope;
         for file in &root.variable_files {
-            if let Loading::Named { workspace } = &file.loading
-                && workspace
-                    .as_ref()
-                    .is_none_or(|only| *only == deployment.id.workspace)
-            {
+            if deployment.id.is_given(file) {
                 invocation = invocation.option("-var-file", mirror::below(base, &file.real_path));
             }
         }
-        for (given, value) in &analysis.options.vars {
+        for (given, value) in deployment.entry().vars.iter().chain(&analysis.options.vars) {
             // Stacks that are migrated together differ in their variables.
             let Some(name) = self.variable_name(given) else {
                 continue;

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::baseline::OldFiles;
 use super::mirror::{self, Stamp};
 use super::moved_state::{MovedState, StoredAddresses};
 use super::planner::{Files, Planner};
+use super::revision::OldFiles;
 use super::sandbox::Sandbox;
 use super::scope::DeploymentScope;
 use crate::config::ModuleOrigin;

@@ -2,15 +2,20 @@
 
 use std::path::Path;
 
-use crate::migration::Refresh;
 use crate::migration::analysis::Analysis;
 use crate::migration::results::RepeatCommand;
+use crate::migration::{Extent, Refresh};
 use crate::secrets::Secrets;
 
 pub fn repeat_command(analysis: &Analysis, secrets: &Secrets) -> RepeatCommand {
     let options = &analysis.options;
     let mut words = vec!["tfuplift".to_owned(), "migrate".to_owned()];
-    words.extend(analysis.stacks.iter().map(|stack| text(&stack.dir)));
+    words.extend(
+        options
+            .roots
+            .iter()
+            .map(|root| text(&root.canonicalize().unwrap_or(root.clone()))),
+    );
     let mut option = |name: &str, value: String| words.extend([name.to_owned(), value]);
     let mut hides_values = false;
     let mut setting = |name: &str, value: &str| {
@@ -22,6 +27,12 @@ pub fn repeat_command(analysis: &Analysis, secrets: &Secrets) -> RepeatCommand {
     };
 
     option("--to", analysis.target.to_string());
+    for glob in &options.only {
+        option("--only", glob.clone());
+    }
+    if let Some(revision) = &options.from {
+        option("--from", revision.clone());
+    }
     for path in &options.terraform {
         // Any other value is a name to look up on the PATH.
         option(
@@ -37,7 +48,7 @@ pub fn repeat_command(analysis: &Analysis, secrets: &Secrets) -> RepeatCommand {
         option("--plugin-dir", absolute(path));
     }
     for file in &options.var_files {
-        match &file.workspace {
+        match &file.only.workspace {
             Some(workspace) => option("--var-file", format!("{workspace}={}", text(&file.path))),
             None => option("--var-file", text(&file.path)),
         }
@@ -66,6 +77,9 @@ pub fn repeat_command(analysis: &Analysis, secrets: &Secrets) -> RepeatCommand {
     }
     if decisions.vendor {
         words.push("--vendor".to_owned());
+    }
+    if options.extent == Extent::FilesOnly {
+        words.push("--files-only".to_owned());
     }
     if options.refresh == Refresh::Skipped {
         words.push("--no-refresh".to_owned());

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use crate::migration::analysis::{Analysis, Deployment};
+use crate::migration::analysis::{Analysis, Deployment, Part};
 use crate::migration::results::{Hop, HopChanges, StateChange};
 use crate::propose::Resolution;
 use crate::state::{Format, State};
 use crate::version::Release;
 
 pub fn route(analysis: &Analysis) -> Vec<Hop> {
-    let states = analysis.deployments().map(Deployment::state);
+    let states = chosen(analysis).map(Deployment::state);
     let states: Vec<&State> = states.filter(|state| !state.holds_nothing()).collect();
     let start = states
         .iter()
@@ -50,11 +50,16 @@ pub fn route(analysis: &Analysis) -> Vec<Hop> {
     hops
 }
 
+fn chosen(analysis: &Analysis) -> impl Iterator<Item = &Deployment> {
+    analysis
+        .deployments()
+        .filter(|deployment| deployment.part == Part::Chosen)
+}
+
 /// Each with the first release that needs it.
 fn state_changes(analysis: &Analysis, states: &[&State]) -> Vec<(Release, StateChange)> {
     let mut changes = Vec::new();
-    let count = analysis
-        .deployments()
+    let count = chosen(analysis)
         .map(|deployment| deployment.moves.listed.len())
         .sum();
     if count > 0 {

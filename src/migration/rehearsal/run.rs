@@ -1,29 +1,29 @@
-//! Rehearses every deployment of every stack side by side, and puts the report together.
+//! Rehearses every deployment of every stack side by side.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use jiff::Timestamp;
-
+use super::advice::Remaining;
 use super::assess::Migrated;
-use super::deployment::{rehearse_deployment, rehearse_without_moves};
+use super::baseline::Baseline;
+use super::deployment::{DeploymentResult, rehearse_deployment, rehearse_without_moves};
+use super::kept::{KeptPlans, PlanInputs};
+use super::left_behind::LeftBehind;
 use super::mirror::Stamp;
 use super::moved_state::StoredAddresses;
-use super::repeat::repeat_command;
-use super::route::route;
+use super::revision::Revision;
 use super::scope::DeploymentScope;
-use super::{advice, earlier};
-use crate::migration::analysis::{Analysis, Toolchain};
-use crate::migration::journal::standing_report;
+use super::summary::Summary;
+use super::{earlier, guard};
+use crate::migration::analysis::{Analysis, Part, Stack};
+use crate::migration::journal::{FileWrite, standing_report};
 use crate::migration::obstacles::StateChecks;
-use crate::migration::results::{
-    Accepted, DeploymentReport, Obstacle, Outcome, ProviderUse, RehearsalReport, Renamed, Status,
-};
+use crate::migration::results::{DeploymentReport, Outcome, RehearsalReport};
 use crate::migration::threads::{joined, side_by_side};
-use crate::migration::{Binaries, Context, DeploymentId, Error, disk, obstacles};
-use crate::plan::Verdict;
+use crate::migration::{Binaries, Context, DeploymentId, Error, Extent, obstacles};
 use crate::state::Address;
+use crate::terraform::Binary;
 use crate::version::Release;
 
 #[derive(Clone)]
@@ -31,10 +31,19 @@ pub struct Rehearsal {
     pub report: RehearsalReport,
     pub analysis: Arc<Analysis>,
     pub(in crate::migration) binaries: Binaries,
-    pub(in crate::migration) target: Toolchain,
     /// The deployments whose migrated plan could be made.
     pub(in crate::migration) migrated: BTreeMap<DeploymentId, Migrated>,
+    /// The guard files that the commit writes or removes.
+    pub(in crate::migration) guards: Vec<FileWrite>,
     stamps: Vec<Stamp>,
+}
+
+/// For a front that shows the deployments one by one, and rehearses them more than once.
+#[derive(Clone, Copy)]
+pub struct Watcher<'a> {
+    pub kept: &'a KeptPlans,
+    /// Called as the plans of each chosen deployment finish.
+    pub on_report: &'a (dyn Fn(&DeploymentReport) + Sync),
 }
 
 /// Plans today's stacks and the migrated ones.
@@ -43,56 +52,192 @@ pub fn rehearse(
     binaries: &Binaries,
     context: &Context,
 ) -> Result<Rehearsal, Error> {
-    for release in analysis.needed_releases() {
-        binaries.pusher(release)?;
-    }
-    let target = analysis
-        .providers
-        .toolchain(&analysis.home, binaries.need(analysis.target)?);
-    if analysis.target == Release::Tofu
-        && context.runner.environment().get("TF_ENCRYPTION").is_some()
-    {
-        return Err(Error::Encrypts);
-    }
-    let (results, (state_checks, of_files)) = std::thread::scope(|threads| {
+    rehearse_watched(analysis, binaries, None, context)
+}
+
+pub fn rehearse_watched(
+    analysis: Arc<Analysis>,
+    binaries: &Binaries,
+    watcher: Option<Watcher>,
+    context: &Context,
+) -> Result<Rehearsal, Error> {
+    let target = usable_target(&analysis, binaries, context)?;
+    let revision = Revision::of(&analysis, context)?;
+    let mut left = LeftBehind::of(&analysis);
+    let scopes = scopes(&analysis, &left, revision.as_ref(), binaries, context);
+    let mut deployments = unread(&analysis, watcher, context);
+    let (planned, (state_checks, of_files)) = std::thread::scope(|threads| {
         let checks = threads.spawn(|| {
             (
-                StateChecks::prepare(&analysis),
+                StateChecks::prepare(&analysis, context),
                 obstacles::of_files(&analysis, &context.secrets),
             )
         });
-        let scopes = DeploymentScope::all(&analysis, binaries, context);
-        let results = side_by_side(&scopes, |scope| rehearse_deployment(scope, &target));
-        (results, joined(checks))
+        let planned = side_by_side(analysis.options.jobs, &scopes, |scope| {
+            rehearse_one(scope, target, watcher)
+        });
+        (planned, joined(checks))
     });
-    let (mut deployments, mut migrated) = (Vec::new(), BTreeMap::new());
-    let (mut stamps, mut today) = (Vec::new(), None);
-    for result in results? {
+    let (mut results, mut stamps) = (Vec::new(), Vec::new());
+    for (scope, result) in scopes.iter().zip(planned) {
         let result = result?;
-        if let Some(done) = result.migrated {
-            migrated.insert(result.report.id.clone(), done);
+        stamps.extend(result.stamps.iter().cloned());
+        match scope.deployment.part {
+            Part::LeftBehind => left.add_planned(&scope.deployment.id, &result.report),
+            Part::Chosen => {
+                deployments.push(result.report.clone());
+                results.push(result);
+            }
         }
-        deployments.push(result.report);
-        stamps.extend(result.stamps);
-        today = today.or(result.today);
     }
-    let mut obstacles = state_checks.obstacles(&deployments)?;
-    obstacles.extend(of_files);
-    tell_risks_apart(&mut deployments);
-    let mut report = report(&analysis, today, &target, deployments, obstacles, context);
-    if report.files.is_empty()
+    let places = places(&analysis);
+    deployments.sort_by_key(|report| places.get(&report.id));
+
+    let mut remaining = Remaining {
+        protected: left.protected,
+        command: Vec::new(),
+    };
+    let leaves_states = analysis
+        .stacks
+        .iter()
+        .any(|stack| stack.ids(Part::LeftBehind).next().is_some());
+    if leaves_states || analysis.options.extent == Extent::FilesOnly {
+        remaining.command = guard::later_command(&analysis, revision.as_ref(), context);
+    }
+    let guards = guard::writes(&analysis, &deployments, &remaining.command)?;
+    let summary = Summary {
+        analysis: &analysis,
+        target,
+        results: &results,
+        obstacles: [
+            state_checks.obstacles(&deployments)?,
+            left.obstacles,
+            of_files,
+        ]
+        .concat(),
+        deployments,
+        guards: &guards,
+        remaining,
+    };
+    let mut report = summary.report(context);
+    if analysis.proposal.files.is_empty()
         && let Ok(Some(done)) = standing_report(&analysis.home)
     {
         earlier::inherit(&mut report, &done);
     }
+    let migrated = results
+        .into_iter()
+        .filter_map(|result| Some((result.report.id, result.migrated?)));
     Ok(Rehearsal {
         report,
-        analysis,
+        migrated: migrated.collect(),
+        analysis: analysis.clone(),
         binaries: binaries.clone(),
-        target,
-        migrated,
+        guards,
         stamps,
     })
+}
+
+fn usable_target<'a>(
+    analysis: &Analysis,
+    binaries: &'a Binaries,
+    context: &Context,
+) -> Result<&'a Binary, Error> {
+    for release in analysis.needed_releases() {
+        binaries.pusher(release)?;
+    }
+    let encrypts = context.runner.environment().get("TF_ENCRYPTION").is_some()
+        || analysis.deployments().any(|one| {
+            one.entry()
+                .env
+                .iter()
+                .any(|(name, _)| name == "TF_ENCRYPTION")
+        });
+    if analysis.target == Release::Tofu && encrypts {
+        return Err(Error::Encrypts);
+    }
+    binaries.need(analysis.target)
+}
+
+/// Each chosen deployment's place in the order.
+fn places(analysis: &Analysis) -> HashMap<&DeploymentId, usize> {
+    analysis.order().into_iter().zip(0..).collect()
+}
+
+/// The chosen deployments in their order, then those that are left behind and need a plan.
+fn scopes<'a>(
+    analysis: &'a Analysis,
+    left: &LeftBehind<'a>,
+    revision: Option<&'a Revision>,
+    binaries: &'a Binaries,
+    context: &'a Context,
+) -> Vec<DeploymentScope<'a>> {
+    let to_plan: HashSet<&DeploymentId> = left.to_plan.iter().map(|one| &one.id).collect();
+    let mut scopes = DeploymentScope::each(analysis, binaries, context, |stack: &Stack| {
+        let others = stack
+            .deployments
+            .iter()
+            .filter(|one| to_plan.contains(&one.id));
+        stack
+            .deployments_to_plan()
+            .into_iter()
+            .chain(others)
+            .collect()
+    });
+    let places = places(analysis);
+    scopes.sort_by_key(|scope| {
+        places
+            .get(&scope.deployment.id)
+            .copied()
+            .unwrap_or(usize::MAX)
+    });
+    for scope in &mut scopes {
+        scope.revision = revision;
+    }
+    scopes
+}
+
+/// A report for each chosen entry whose states could not be read.
+fn unread(
+    analysis: &Analysis,
+    watcher: Option<Watcher>,
+    context: &Context,
+) -> Vec<DeploymentReport> {
+    let mut reports = Vec::new();
+    for stack in &analysis.stacks {
+        for unread in stack.unread.iter().filter(|one| one.part == Part::Chosen) {
+            let error = unread.error.as_deref().unwrap_or(&Error::NotRead);
+            let outcome = Outcome::failed(error, &context.secrets);
+            let report = DeploymentReport::new(&unread.id, &stack.backend_kind, outcome);
+            if let Some(watcher) = watcher {
+                (watcher.on_report)(&report);
+            }
+            reports.push(report);
+        }
+    }
+    reports
+}
+
+fn rehearse_one(
+    scope: &DeploymentScope,
+    target: &Binary,
+    watcher: Option<Watcher>,
+) -> Result<DeploymentResult, Error> {
+    let target = scope.analysis.providers.toolchain(&scope.root.dir, target);
+    let baseline = Baseline::of(scope)?;
+    let Some(watcher) = watcher else {
+        return rehearse_deployment(scope, &baseline, &target);
+    };
+    let inputs = PlanInputs::of(scope, &baseline, &target);
+    let result = match watcher.kept.find(&scope.deployment.id, &inputs) {
+        Some(kept) => kept,
+        None => rehearse_deployment(scope, &baseline, &target)?,
+    };
+    watcher.kept.keep(inputs, &result);
+    if scope.deployment.part == Part::Chosen {
+        (watcher.on_report)(&result.report);
+    }
+    Ok(result)
 }
 
 impl Rehearsal {
@@ -103,17 +248,19 @@ impl Rehearsal {
     ) -> Result<BTreeMap<DeploymentId, Outcome>, Error> {
         let plan = |scope: &DeploymentScope| {
             let id = &scope.deployment.id;
+            let target = self
+                .analysis
+                .providers
+                .toolchain(&id.stack, &self.report.target);
             Ok((
                 id.clone(),
-                rehearse_without_moves(scope, &self.target, self.migrated.get(id))?,
+                rehearse_without_moves(scope, &target, self.migrated.get(id))?,
             ))
         };
-        side_by_side(
-            &DeploymentScope::all(&self.analysis, &self.binaries, context),
-            plan,
-        )?
-        .into_iter()
-        .collect()
+        let scopes = DeploymentScope::all(&self.analysis, &self.binaries, context);
+        side_by_side(self.analysis.options.jobs, &scopes, plan)
+            .into_iter()
+            .collect()
     }
 
     /// The address that an instance of a deployment's migrated plan has in the stored state.
@@ -133,96 +280,5 @@ impl Rehearsal {
         }
         let stale = self.stamps.iter().find(|stamp| !stamp.is_current());
         Ok(stale.map(|stamp| stamp.path.clone()))
-    }
-}
-
-fn report(
-    analysis: &Analysis,
-    today: Option<Toolchain>,
-    target: &Toolchain,
-    deployments: Vec<DeploymentReport>,
-    obstacles: Vec<Obstacle>,
-    context: &Context,
-) -> RehearsalReport {
-    let proposal = &analysis.proposal;
-    let needs_no_push = |deployment: &DeploymentReport| {
-        !deployment.is_pushed && deployment.migrated.assessment().is_some()
-    };
-    let is_done = proposal.files.is_empty() && deployments.iter().all(needs_no_push);
-    let renames = proposal.renames.iter().map(|rename| Renamed {
-        key: rename.key.clone(),
-        new: rename.new.clone(),
-        why: rename.why.into(),
-    });
-    RehearsalReport {
-        at: Timestamp::now(),
-        status: if is_done {
-            Status::NothingToDo
-        } else {
-            Status::Rehearsed
-        },
-        providers: provider_uses(today.as_ref(), target),
-        today: today.map(|toolchain| toolchain.terraform),
-        target: target.terraform.clone(),
-        refresh: analysis.options.refresh,
-        route: route(analysis),
-        renames: renames.collect(),
-        files: proposal
-            .files
-            .iter()
-            .map(|file| disk::relative(&analysis.home, &file.path))
-            .collect(),
-        obstacles,
-        accepted: Accepted::default(),
-        command: repeat_command(analysis, &context.secrets),
-        cautions: advice::cautions(analysis, &deployments),
-        next_steps: advice::next_steps(analysis, &target.terraform, &deployments),
-        deployments,
-    }
-}
-
-fn provider_uses(today: Option<&Toolchain>, target: &Toolchain) -> Vec<ProviderUse> {
-    // A later release plans today's files with the target's providers, which says nothing about today's.
-    let today = today.filter(|toolchain| toolchain.terraform.release == Release::V0_11);
-    let mut uses = Vec::new();
-    for (name, pick) in &target.providers {
-        uses.push(ProviderUse {
-            name: name.clone(),
-            today: today.and_then(|toolchain| toolchain.providers.get(name)?.version().cloned()),
-            target: pick.version().cloned(),
-        });
-    }
-    uses
-}
-
-/// Gives rows at risk that share an address a name each, so that giving up one does not give up the others.
-fn tell_risks_apart(deployments: &mut [DeploymentReport]) {
-    let mut by_address = HashMap::new();
-    for deployment in deployments {
-        let Outcome::Planned(assessment) = &mut deployment.migrated else {
-            continue;
-        };
-        for row in assessment
-            .rows
-            .iter_mut()
-            .filter(|row| row.risk == Verdict::DataAtRisk)
-        {
-            let sharing: &mut Vec<_> = by_address.entry(row.subject.clone()).or_default();
-            sharing.push((&deployment.id, row));
-        }
-    }
-    for sharing in by_address.into_values().filter(|sharing| sharing.len() > 1) {
-        let mut uses: HashMap<String, usize> = HashMap::new();
-        for (id, row) in sharing {
-            let deposed = if row.deposed { "/deposed" } else { "" };
-            let name = id.qualify(&row.subject) + deposed;
-            let count = uses.entry(name.clone()).or_default();
-            *count += 1;
-            row.accept_as = if *count == 1 {
-                name
-            } else {
-                format!("{name}/{count}")
-            };
-        }
     }
 }

@@ -1,12 +1,19 @@
 //! A copy of one stack, cut off from its backend, in which one toolchain plans one deployment.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+
+use serde_json::{Map, Value, json};
 
 use super::downloads;
 use super::mirror::{self, Stamp};
 use super::planner::{Files, Planner};
 use super::scope::DeploymentScope;
+use super::upstream;
+use crate::config::remote_state::REMOTE_STATE;
+use crate::config::{Module, STATE_GUARD};
 use crate::migration::backend::{self, BackendKind, Settings};
+use crate::migration::id::DEFAULT_WORKSPACE;
 use crate::migration::store::{Scratch, Store};
 use crate::migration::{Error, disk};
 use crate::plan::Plan;
@@ -58,15 +65,17 @@ impl<'a> Sandbox<'a> {
             }
         }
         downloads::reuse(planner.scope, &sandbox.base)?;
-        // Override files apply in the order of their names, and this one must win.
-        let last = analysis.graph[root.module]
-            .files
-            .iter()
-            .map(|file| file.source.name())
-            .max()
-            .unwrap_or_default();
-        let name = format!("{}_tfuplift_override.tf.json", last.max("zz"));
-        fs_err::write(sandbox.folder().join(name), sandbox.backend.configuration())?;
+        for module in analysis.graph.modules_of(root) {
+            if module.entries.contains(STATE_GUARD) {
+                sandbox.write(&module.dir.join(STATE_GUARD), None)?;
+            }
+        }
+        if let Files::Proposed = planner.files {
+            sandbox.read_moved_states()?;
+        }
+        let backend = sandbox.backend.configuration();
+        let path = last_override(&analysis.graph[root.module], "backend");
+        sandbox.write(&path, Some(backend.as_bytes()))?;
         Ok(sandbox)
     }
 
@@ -91,13 +100,52 @@ impl<'a> Sandbox<'a> {
     }
 
     fn write_proposal(&self) -> Result<(), Error> {
-        for file in &self.planner.scope.analysis.proposal.files {
+        let DeploymentScope {
+            analysis,
+            stack,
+            root,
+            ..
+        } = *self.planner.scope;
+        for file in analysis.changes_of(stack) {
             self.write(&file.path, file.after.as_deref().map(str::as_bytes))?;
         }
-        for copy in &self.planner.scope.analysis.proposal.copies {
+        let copies = analysis.proposal.copies.iter();
+        for copy in copies.filter(|copy| analysis.may_use(root, &copy.path)) {
             let path = mirror::below(&self.base, &copy.path);
             mirror::own_parents(&self.base, &path)?;
             disk::replace(&path, &copy.bytes, copy.mode)?;
+        }
+        Ok(())
+    }
+
+    /// Leads each `terraform_remote_state` whose state the commit changes to a copy of what will be pushed.
+    fn read_moved_states(&self) -> Result<(), Error> {
+        let DeploymentScope { analysis, root, .. } = *self.planner.scope;
+        let mut by_module: BTreeMap<&Path, Map<String, Value>> = BTreeMap::new();
+        for (number, (read, upstream)) in
+            upstream::moved(self.planner.scope).into_iter().enumerate()
+        {
+            let file = self.scratch.path().join(format!("upstream-{number}.json"));
+            fs_err::write(
+                &file,
+                upstream.state().moved(&upstream.moves.moves)?.to_json(),
+            )?;
+            // A string in JSON syntax is a template.
+            let path = file
+                .to_string_lossy()
+                .replace("${", "$${")
+                .replace("%{", "%%{");
+            let arguments = json!({"backend": "local", "workspace": DEFAULT_WORKSPACE, "config": {"path": path}});
+            by_module
+                .entry(&read.module)
+                .or_default()
+                .insert(read.name.clone(), arguments);
+        }
+        for module in analysis.graph.modules_of(root) {
+            if let Some(reads) = by_module.get(&*module.dir) {
+                let text = json!({"data": {REMOTE_STATE: reads}}).to_string();
+                self.write(&last_override(module, "reads"), Some(text.as_bytes()))?;
+            }
         }
         Ok(())
     }
@@ -107,8 +155,7 @@ impl<'a> Sandbox<'a> {
         let DeploymentScope { analysis, root, .. } = *self.planner.scope;
         let mut resources = analysis
             .graph
-            .modules
-            .iter()
+            .modules_of(root)
             .flat_map(|module| &module.outline.resources);
         if resources.any(|resource| resource.type_name == "terraform_remote_state") {
             let (file, folder) = ("terraform.tfstate", "terraform.tfstate.d");
@@ -139,4 +186,13 @@ impl<'a> Sandbox<'a> {
         }
         planner.plan(&self.base, self.scratch.path(), state, |call| call)
     }
+}
+
+/// The path of an override file that wins over those of the module, which apply in the order of their names.
+fn last_override(module: &Module, purpose: &str) -> PathBuf {
+    let last = module.files.iter().map(|file| file.source.name()).max();
+    let start = last.unwrap_or_default().max("zz");
+    module
+        .dir
+        .join(format!("{start}_tfuplift_{purpose}_override.tf.json"))
 }

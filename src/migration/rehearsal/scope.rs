@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::mirror::Layout;
+use super::revision::Revision;
 use crate::config::{ModuleOrigin, Root};
-use crate::migration::analysis::{Analysis, Deployment, Stack, sources};
+use crate::migration::analysis::{Analysis, Deployment, Stack};
 use crate::migration::{Binaries, Context};
 
 #[derive(Clone)]
@@ -14,23 +15,36 @@ pub struct DeploymentScope<'a> {
     pub root: &'a Root,
     pub deployment: &'a Deployment,
     pub layout: Arc<Layout>,
+    /// What `--from` names.
+    pub revision: Option<&'a Revision>,
     pub binaries: &'a Binaries,
     pub context: &'a Context,
 }
 
 impl<'a> DeploymentScope<'a> {
-    /// One for each deployment that is worth a plan.
+    /// One for each chosen deployment that is worth a plan.
     pub fn all(analysis: &'a Analysis, binaries: &'a Binaries, context: &'a Context) -> Vec<Self> {
-        let layout = Arc::new(layout(analysis));
+        Self::each(analysis, binaries, context, Stack::deployments_to_plan)
+    }
+
+    /// One for each deployment that `wanted` gives for its stack.
+    pub fn each(
+        analysis: &'a Analysis,
+        binaries: &'a Binaries,
+        context: &'a Context,
+        wanted: impl Fn(&'a Stack) -> Vec<&'a Deployment>,
+    ) -> Vec<Self> {
         let mut scopes = Vec::new();
         for (stack, root) in analysis.stacks_with_roots() {
-            for deployment in stack.deployments_to_plan() {
+            let layout = Arc::new(layout(analysis, stack, root));
+            for deployment in wanted(stack) {
                 scopes.push(Self {
                     analysis,
                     stack,
                     root,
                     deployment,
                     layout: layout.clone(),
+                    revision: None,
                     binaries,
                     context,
                 });
@@ -40,26 +54,16 @@ impl<'a> DeploymentScope<'a> {
     }
 }
 
-/// What the copies of the stacks hold.
-fn layout(analysis: &Analysis) -> Layout {
-    let (local, downloaded): (Vec<_>, Vec<_>) = analysis
-        .graph
-        .modules
-        .iter()
-        .partition(|module| module.origin == ModuleOrigin::Local);
-    let sources = sources(&analysis.graph).filter(|(path, _)| {
-        downloaded
-            .iter()
-            .all(|module| !path.starts_with(&module.dir))
-    });
+/// What the copies of a stack hold.
+fn layout(analysis: &Analysis, stack: &Stack, root: &Root) -> Layout {
+    let modules = analysis.graph.modules_of(root);
+    let local = modules.filter(|module| module.origin == ModuleOrigin::Local);
     let changed = analysis
-        .proposal
-        .files
-        .iter()
+        .changes_of(stack)
         .filter(|file| file.before.is_some());
     let changed = changed.map(|file| (&*file.path, ""));
     Layout::new(
-        local.iter().map(|module| &*module.dir),
-        sources.chain(changed),
+        local.map(|module| &*module.dir),
+        analysis.files_of(stack).into_iter().chain(changed),
     )
 }

@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use super::obstacle::{Obstacle, ObstacleName};
 use crate::migration::DeploymentId;
-use crate::plan::{Action, AllowPatterns, AttributeChange, Row, Verdict};
+use crate::plan::{Action, AttributeChange, Globs, Row, Verdict};
 
 #[derive(Clone, Debug, Default)]
 pub struct Accepted {
     /// The values of `--allow`. They hold in every deployment, unless they name one.
-    patterns: AllowPatterns,
+    patterns: Globs,
     /// What was accepted one by one.
     pub items: BTreeSet<Acceptance>,
 }
@@ -66,7 +66,7 @@ impl Acceptance {
 impl Accepted {
     pub fn from_patterns(patterns: &[String]) -> Self {
         Self {
-            patterns: AllowPatterns::new(patterns),
+            patterns: Globs::new(patterns),
             items: BTreeSet::new(),
         }
     }
@@ -77,7 +77,7 @@ impl Accepted {
 
     /// Adds all that `other` accepts.
     pub fn extend(&mut self, other: &Self) {
-        self.patterns = AllowPatterns::new(&[self.patterns(), other.patterns()].concat());
+        self.patterns = Globs::new(&[self.patterns(), other.patterns()].concat());
         self.items.extend(other.items.iter().cloned());
     }
 

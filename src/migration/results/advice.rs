@@ -23,7 +23,24 @@ pub enum Caution {
         target: Release,
         can_be_undone: bool,
     },
+    LeftBehind(Vec<DeploymentId>, Protection),
+    /// These read each other's states.
+    Cycle(Vec<DeploymentId>),
+    /// These have a `terraform_remote_state` of this name, which reads a state that the estate does not list.
+    ReadsOutside(Vec<DeploymentId>, String),
+    /// These have a `terraform_remote_state` of this name, and it is not known which state it reads.
+    UnresolvedRead(Vec<DeploymentId>, String),
     Recorded(String),
+}
+
+/// What keeps the new files from harming a state that is left behind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Protection {
+    /// The target refuses the state, and the files refuse every release that would not.
+    Refused,
+    Guard,
+    /// Its plan with the new files is safe without any move.
+    Planned,
 }
 
 /// What to do after the commit.
@@ -33,6 +50,11 @@ pub enum NextStep {
     StopOldCheckouts(Binary),
     MigrateOtherStates,
     Merge,
+    Review,
+    /// With the command.
+    MoveStates(Vec<String>),
+    /// With the command.
+    MigrateTheRest(Vec<String>),
     InitAndPlan(Binary),
     SetKopsVariable,
     ApplyKopsWith0_12(Binary),
@@ -142,6 +164,25 @@ impl fmt::Display for Caution {
                     "Undo cannot bring the old state back, since that takes 0.11, which cannot open this backend."
                 })
             }
+            Self::LeftBehind(ids, protection) => {
+                let why = match protection {
+                    Protection::Refused => "Terraform refuses to plan the new files against a state that has not moved.",
+                    Protection::Guard => "The stack's files are rewritten too, and a guard file makes Terraform refuse them until the state has moved.",
+                    Protection::Planned => "A plan shows that the new files do no harm there.",
+                };
+                write!(f, "Left behind: {}. {why}", some_of(ids))
+            }
+            Self::Cycle(ids) => write!(f, "These read each other's states, so none of them comes first: {}.", some_of(ids)),
+            Self::ReadsOutside(ids, name) => write!(
+                f,
+                "data.terraform_remote_state.{name} reads a state that the estate does not list, so that was read as it is now: {}.",
+                some_of(ids)
+            ),
+            Self::UnresolvedRead(ids, name) => write!(
+                f,
+                "It cannot be told from the files which state data.terraform_remote_state.{name} reads, so that was read as it is now: {}.",
+                some_of(ids)
+            ),
             Self::Recorded(text) => f.write_str(text),
         }
     }
@@ -161,6 +202,17 @@ impl fmt::Display for NextStep {
                  each before it is planned with the new files.",
             ),
             Self::Merge => f.write_str("Commit and merge the new files before anyone plans again."),
+            Self::Review => f.write_str("Commit the new files, with any guard file, and have them reviewed. Edits are welcome: the next step rehearses them."),
+            Self::MoveStates(command) => write!(
+                f,
+                "In a clone that has the reviewed files, run `{}`. It moves the states and removes the guard files; commit that too.",
+                shell_words(command.iter().map(String::as_str))
+            ),
+            Self::MigrateTheRest(command) => write!(
+                f,
+                "For those left behind, run `{}` later, in any clone that has the new files. Do not edit their states by hand.",
+                shell_words(command.iter().map(String::as_str))
+            ),
             Self::InitAndPlan(target) => {
                 let program = program(target.release);
                 write!(f, "With {target}, run `{program} init`, then `{program} plan`, and compare it with the rehearsed plan.")
@@ -194,6 +246,16 @@ impl fmt::Display for NextStep {
             ),
             Self::Recorded(text) => f.write_str(text),
         }
+    }
+}
+
+/// The first few ids, and how many more there are.
+fn some_of(ids: &[DeploymentId]) -> String {
+    const MOST: usize = 8;
+    let names: Vec<String> = ids.iter().take(MOST).map(DeploymentId::to_string).collect();
+    match ids.len().saturating_sub(MOST) {
+        0 => names.join(", "),
+        more => format!("{} and {more} more", names.join(", ")),
     }
 }
 

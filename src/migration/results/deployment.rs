@@ -68,6 +68,28 @@ pub struct PairingHint {
 }
 
 impl DeploymentReport {
+    /// One that has no other plan, and writes nothing.
+    pub(in crate::migration) fn new(
+        id: &DeploymentId,
+        backend: &BackendKind,
+        migrated: Outcome,
+    ) -> Self {
+        Self {
+            id: id.clone(),
+            backend: backend.clone(),
+            is_pushed: false,
+            is_irreversible: false,
+            moves: Vec::new(),
+            state_mv: Vec::new(),
+            data: Vec::new(),
+            today: None,
+            without_moves: None,
+            migrated,
+            in_place: None,
+            hints: Vec::new(),
+        }
+    }
+
     pub fn outcome(&self, kind: PlanKind) -> Option<&Outcome> {
         match kind {
             PlanKind::Today => self.today.as_ref(),
@@ -107,21 +129,23 @@ impl Outcome {
         result: Result<Assessment, Error>,
         secrets: &Secrets,
     ) -> Result<Self, Error> {
-        let error = match result {
-            Ok(assessment) => return Ok(Self::Planned(assessment)),
-            Err(Error::Interrupted) => return Err(Error::Interrupted),
-            Err(error) => error,
-        };
-        let message = secrets.mask(&error.with_hints()).into_owned();
+        match result {
+            Ok(assessment) => Ok(Self::Planned(assessment)),
+            Err(Error::Interrupted) => Err(Error::Interrupted),
+            Err(error) => Ok(Self::failed(&error, secrets)),
+        }
+    }
+
+    pub(in crate::migration) fn failed(error: &Error, secrets: &Secrets) -> Self {
         let failure = match error {
-            Error::Terraform { failure, .. } => Some(*failure),
+            Error::Terraform { failure, .. } => Some(Failure::clone(failure)),
             _ => None,
         };
-        Ok(Self::Failed(Box::new(PlanFailure {
+        Self::Failed(Box::new(PlanFailure {
             hop: None,
-            message,
+            message: secrets.mask(&error.with_hints()).into_owned(),
             failure,
-        })))
+        }))
     }
 }
 

@@ -7,7 +7,9 @@ mod obstacle;
 mod report;
 
 pub use acceptance::{Acceptance, Accepted, AcceptedChange, Particulars};
-pub use advice::{Caution, Hop, HopChanges, NextStep, RepeatCommand, StateChange, shell_words};
+pub use advice::{
+    Caution, Hop, HopChanges, NextStep, Protection, RepeatCommand, StateChange, shell_words,
+};
 pub use deployment::{DataResource, DeploymentReport, Outcome, PairingHint, PlanFailure};
 pub use obstacle::{Obstacle, ObstacleName};
 pub use report::{ProviderUse, RehearsalReport, Renamed, Status};

@@ -14,6 +14,7 @@ pub struct Obstacle {
 pub enum ObstacleName {
     NoState,
     OtherState,
+    UnreadState,
     StaleCheckout,
     OtherCheckouts,
     EmptiedState,

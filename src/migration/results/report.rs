@@ -19,6 +19,8 @@ use crate::version::Version;
 pub struct RehearsalReport {
     pub at: Timestamp,
     pub status: Status,
+    /// The root of the estate that lists the deployments.
+    pub estate: Option<PathBuf>,
     pub today: Option<Binary>,
     pub target: Binary,
     pub refresh: Refresh,
@@ -44,7 +46,7 @@ pub enum Status {
     NothingToDo,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct ProviderUse {
     pub name: String,
     pub today: Option<Version>,
@@ -91,7 +93,8 @@ impl RehearsalReport {
             .iter()
             .map(|deployment| &*deployment.id.stack)
             .collect();
-        stacks.dedup();
+        let mut seen = HashSet::new();
+        stacks.retain(|stack| seen.insert(*stack));
         stacks
     }
 

@@ -13,7 +13,7 @@ fn row<'a>(assessment: &'a Assessment, address: &str) -> &'a Row {
 
 fn blockers(assessment: &Assessment, allow: &[&str]) -> Vec<String> {
     let allow: Vec<String> = allow.iter().map(|pattern| (*pattern).to_owned()).collect();
-    let allow = AllowPatterns::new(&allow);
+    let allow = Globs::new(&allow);
     let blockers = assessment.rows.iter().filter(|row| !allow.accept(row));
     blockers.map(|row| row.subject.to_string()).collect()
 }

@@ -177,11 +177,11 @@ fn each_workspaces_variable_file_gets_the_entries_that_were_merged_into_it() {
     ]);
     let for_workspace = |name: &str| VarFile {
         path: format!("env/{name}.tfvars").into(),
-        workspace: Some(name.into()),
+        only: crate::config::Only::workspace(name),
     };
     let common = VarFile {
         path: "common.tfvars".into(),
-        workspace: None,
+        only: Default::default(),
     };
     case.options.var_files = vec![common, for_workspace("dev"), for_workspace("prod")];
     case.rewrite();

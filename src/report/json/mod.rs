@@ -7,7 +7,9 @@ mod document;
 mod moves;
 mod rehearsal;
 mod scan;
+mod status;
 
 pub use document::{error, undo, with_fields, write};
 pub use rehearsal::{obstacle, rehearsal};
 pub use scan::scan;
+pub use status::status;

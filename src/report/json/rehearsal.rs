@@ -59,6 +59,7 @@ fn binary(binary: &Binary, cleaner: &Cleaner) -> Value {
 fn deployment(report: &DeploymentReport, cleaner: &Cleaner) -> Value {
     let plan = |plan: &Option<Outcome>| plan.as_ref().map(|plan| outcome(plan, cleaner));
     json!({
+        "id": name(&report.id, cleaner),
         "stack": name(report.id.stack.display(), cleaner),
         "name": name(&report.id.workspace, cleaner),
         "backend": name(&report.backend, cleaner),

@@ -61,6 +61,7 @@ struct Stack<'a> {
 
 #[derive(Serialize)]
 struct Workspace<'a> {
+    id: String,
     name: &'a str,
     moves: Vec<JsonMove>,
 }
@@ -97,6 +98,7 @@ pub fn scan<'a>(analysis: &'a Analysis, cleaner: &Cleaner) -> Scan<'a> {
             .deployments
             .iter()
             .map(|deployment| Workspace {
+                id: cleaner.redacted(&deployment.id.to_string()),
                 name: &deployment.id.workspace,
                 moves: moves(&deployment.moves.listed, cleaner),
             })

@@ -80,7 +80,7 @@ fn merged_outside_files(root: &Root, declared: &Variable) -> Option<Finding> {
         files.filter_map(|file| keys_of(file, name)).collect()
     };
     let (environment, options) = (given(&root.environment_vars), given(&root.vars));
-    let mut explicit = in_files(|loading| matches!(loading, Loading::Named { .. }));
+    let mut explicit = in_files(|loading| matches!(loading, Loading::Named(_)));
     explicit.extend(options.iter().cloned());
     let loses_keys =
         |earlier: &[Keys], last: &Keys| earlier.iter().any(|keys| !keys.is_subset(last));

@@ -151,7 +151,11 @@ fn merged_files<'a>(
         .filter_map(if_it_sets_map)
     {
         match (loading, own) {
-            (Loading::Named { workspace: Some(_) }, Loading::Named { workspace: None }) => {
+            (Loading::Automatic, Loading::Automatic) => merged.push(file),
+            (Loading::Named(earlier), Loading::Named(own)) if earlier.covers(own) => {
+                merged.push(file)
+            }
+            (Loading::Named(earlier), Loading::Named(own)) if earlier.overlaps(own) => {
                 let message = format!(
                     "0.11 merged {name} with the value in {}, in one workspace only",
                     file.source.name()
@@ -162,9 +166,6 @@ fn merged_files<'a>(
                     .findings
                     .report(&rules::MAP_MERGE, Resolution::Manual, &message, remedy);
             }
-            (Loading::Automatic, Loading::Automatic)
-            | (Loading::Named { workspace: None }, Loading::Named { .. }) => merged.push(file),
-            (Loading::Named { .. }, _) if loading == own => merged.push(file),
             _ => {}
         }
     }

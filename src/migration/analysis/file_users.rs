@@ -1,0 +1,67 @@
+//! Which stacks use a file.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+
+use crate::config::ModuleGraph;
+use crate::propose::Proposal;
+
+/// Each user is a position in the graph's roots.
+#[derive(Debug, Default)]
+pub struct FileUsers {
+    of_files: HashMap<PathBuf, BTreeSet<usize>>,
+    of_modules: HashMap<PathBuf, BTreeSet<usize>>,
+}
+
+impl FileUsers {
+    pub fn of(graph: &ModuleGraph) -> Self {
+        let mut users = Self::default();
+        for (position, root) in graph.roots.iter().enumerate() {
+            let mut add = |path: &Path| {
+                users
+                    .of_files
+                    .entry(path.to_owned())
+                    .or_default()
+                    .insert(position)
+            };
+            for module in graph.modules_of(root) {
+                users
+                    .of_modules
+                    .entry(module.dir.clone())
+                    .or_default()
+                    .insert(position);
+                for file in &module.files {
+                    add(&file.real_path);
+                }
+                for file in &module.data_files {
+                    add(&file.source.path);
+                }
+            }
+            for file in &root.variable_files {
+                add(&file.real_path);
+            }
+        }
+        users
+    }
+
+    /// `None` for a file that lies with no module, which any stack may read.
+    pub fn of_path(&self, path: &Path) -> Option<&BTreeSet<usize>> {
+        self.of_files
+            .get(path)
+            .or_else(|| self.of_modules.get(path.parent()?))
+    }
+
+    /// The roots in `first`, and every root that they share a changing file with, however indirectly.
+    pub fn sharing_changes(&self, proposal: &Proposal, first: BTreeSet<usize>) -> BTreeSet<usize> {
+        let shared = proposal
+            .files
+            .iter()
+            .filter_map(|file| self.of_path(&file.path));
+        let mut groups: Vec<&BTreeSet<usize>> = shared.filter(|users| users.len() > 1).collect();
+        let mut reached = first;
+        while let Some(position) = groups.iter().position(|users| !users.is_disjoint(&reached)) {
+            reached.extend(groups.swap_remove(position));
+        }
+        reached
+    }
+}

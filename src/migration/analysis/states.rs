@@ -1,0 +1,290 @@
+//! Reads the states of some stacks, each entry's backend by itself.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::access::Access;
+use super::selection::{Selection, first_id};
+use super::stack::{Deployment, OpenedBackend, Part, Stack, Unread};
+use crate::config::{Dialect, ModuleGraph, ModuleOrigin, Root, STATE_GUARD};
+use crate::estate::EstateEntry;
+use crate::migration::backend::{BackendKind, Connection, Settings, Snapshot, read_local};
+use crate::migration::id::DEFAULT_WORKSPACE;
+use crate::migration::journal::EarlierCommits;
+use crate::migration::threads::side_by_side;
+use crate::migration::{Context, DeploymentId, Error, Options, Step};
+use crate::state::StateError;
+use crate::syntax::SyntaxError;
+use crate::version::Release;
+
+pub struct StateReader<'a> {
+    pub graph: &'a ModuleGraph,
+    pub selection: &'a Selection,
+    pub options: &'a Options,
+    pub access: Access<'a>,
+    pub context: &'a Context,
+}
+
+/// What one entry's backend holds.
+struct Opened {
+    backend: OpenedBackend,
+    states: Vec<(String, Snapshot)>,
+}
+
+impl StateReader<'_> {
+    pub fn read(&self, dirs: &[PathBuf]) -> Result<Vec<Stack>, Error> {
+        let roots: Vec<&Root> = dirs.iter().filter_map(|dir| self.graph.root(dir)).collect();
+        let mut entries = Vec::new();
+        for root in &roots {
+            entries.extend(
+                self.selection
+                    .entries_of(&root.dir)
+                    .iter()
+                    .map(|entry| (*root, entry)),
+            );
+        }
+        let results = side_by_side(self.options.jobs, &entries, |(root, entry)| {
+            self.open(root, entry)
+        });
+        let is_chosen = |entry: &EstateEntry| self.selection.chooses(&first_id(entry));
+        let has_several = entries.iter().filter(|(_, entry)| is_chosen(entry)).count() > 1;
+        let mut by_stack: HashMap<&PathBuf, Vec<_>> = HashMap::new();
+        for ((root, entry), result) in entries.iter().zip(results) {
+            match result {
+                Err(Error::Interrupted) => return Err(Error::Interrupted),
+                // With nothing else to show, the error is the whole answer.
+                Err(error) if entry.label.is_empty() || is_chosen(entry) && !has_several => {
+                    return Err(error);
+                }
+                result => by_stack
+                    .entry(&root.dir)
+                    .or_default()
+                    .push((*entry, result)),
+            }
+        }
+        let mut earlier = EarlierCommits::of(dirs);
+        let mut stacks = Vec::new();
+        for root in roots {
+            let mut stack = self.stack(root, earlier.remove(&root.dir).unwrap_or_default());
+            for (entry, result) in by_stack.remove(&root.dir).unwrap_or_default() {
+                match result {
+                    Ok(Some(opened)) => self.add_states(&mut stack, opened),
+                    unread => stack.unread.push(Unread {
+                        part: self.part(&first_id(entry)),
+                        id: first_id(entry),
+                        error: unread.err().map(Arc::new),
+                    }),
+                }
+            }
+            stacks.push(stack);
+        }
+        Ok(stacks)
+    }
+
+    fn part(&self, id: &DeploymentId) -> Part {
+        if self.selection.chooses(id) {
+            Part::Chosen
+        } else {
+            Part::LeftBehind
+        }
+    }
+
+    fn stack(&self, root: &Root, earlier: EarlierCommits) -> Stack {
+        let module = &self.graph[root.module];
+        Stack {
+            dir: root.dir.clone(),
+            backend_kind: BackendKind::of(module.outline.backend.as_ref()),
+            backends: Vec::new(),
+            deployments: Vec::new(),
+            unread: Vec::new(),
+            files_release: Release::V0_11,
+            has_files_for_0_11: module.dialect == Dialect::Legacy,
+            has_guard: module.entries.contains(STATE_GUARD),
+            changes: Vec::new(),
+            earlier,
+        }
+    }
+
+    fn add_states(&self, stack: &mut Stack, opened: Opened) {
+        let backend = Arc::new(opened.backend);
+        for (workspace, snapshot) in opened.states {
+            let id = DeploymentId::of(&backend.entry, &workspace);
+            stack.deployments.push(Deployment {
+                part: self.part(&id),
+                id,
+                backend: backend.clone(),
+                snapshot,
+                moves: Arc::default(),
+            });
+        }
+        stack.backends.push(backend);
+    }
+
+    /// `None` if the states are out of the reach of this access.
+    fn open(&self, root: &Root, entry: &Arc<EstateEntry>) -> Result<Option<Opened>, Error> {
+        let block = self.graph[root.module].outline.backend.as_ref();
+        let given = &self.options.backend_config;
+        // A broken file may hide the backend block, and the wrong state would be read.
+        match (self.problem_of(root, entry), self.access.pulls_with()) {
+            (Some(problem), Some(_)) => return Err(problem.clone().into()),
+            (Some(_), None) => {}
+            (None, _) => Settings::refuse_unusable(&root.dir, block, given)?,
+        }
+        match (
+            self.access.pulls_with(),
+            Settings::resolve(entry, block, given, self.context),
+        ) {
+            (Some(binaries), settings) => {
+                let settings = settings?;
+                let connection = Connection::open(entry, &settings, binaries, self.context)?;
+                let listing = connection.list()?;
+                let pull = |workspace: &str| {
+                    self.context.step(Step::Pull(connection.id(workspace)));
+                    connection.pull(workspace)
+                };
+                self.read_workspaces(entry, &settings, listing.workspaces, listing.refusals, pull)
+                    .map(Some)
+            }
+            (None, Ok(settings)) if settings.is_local() => {
+                let read = |workspace: &str| read_local(&settings, workspace);
+                match self.read_workspaces(
+                    entry,
+                    &settings,
+                    settings.local_workspaces()?,
+                    BTreeMap::new(),
+                    read,
+                ) {
+                    // Only Terraform itself reads formats 1 and 2.
+                    Err(Error::State {
+                        source: StateError::Ancient(_),
+                        ..
+                    }) => Ok(None),
+                    opened => opened.map(Some),
+                }
+            }
+            (None, _) => Ok(None),
+        }
+    }
+
+    fn read_workspaces(
+        &self,
+        entry: &Arc<EstateEntry>,
+        settings: &Settings,
+        workspaces: Vec<String>,
+        refusals: BTreeMap<Release, String>,
+        read: impl Fn(&str) -> Result<Snapshot, Error>,
+    ) -> Result<Opened, Error> {
+        if let Some(missing) = entry
+            .workspace
+            .as_ref()
+            .filter(|name| !workspaces.contains(name))
+        {
+            return Err(Error::NoSuchWorkspace(missing.clone()));
+        }
+        let shares_backend =
+            |other: &&Arc<EstateEntry>| other.backend_config == entry.backend_config;
+        let siblings: Vec<_> = self
+            .selection
+            .entries_of(&entry.stack)
+            .iter()
+            .filter(shares_backend)
+            .collect();
+        // Of several entries that have the same workspaces, the first answers for those that none names.
+        let takes_the_rest = match siblings.iter().find(|other| other.workspace.is_none()) {
+            Some(first) => first.label == entry.label,
+            None => siblings
+                .first()
+                .is_some_and(|first| first.label == entry.label),
+        };
+        let (mut states, mut unlisted) = (Vec::new(), Vec::new());
+        for name in &workspaces {
+            let is_named = siblings
+                .iter()
+                .any(|other| other.workspace.as_ref() == Some(name));
+            let is_own = match &entry.workspace {
+                Some(own) => own == name,
+                None if name == DEFAULT_WORKSPACE => !is_named || entry.state.is_some(),
+                // Local backends with different files still share one folder of workspaces.
+                None => !is_named && (takes_the_rest || !settings.is_local()),
+            };
+            if is_own {
+                states.push((name.clone(), read(name)?));
+            } else if takes_the_rest && !is_named && !read(name)?.state.holds_nothing() {
+                unlisted.push(name.clone());
+            }
+        }
+        let backend = OpenedBackend {
+            entry: entry.clone(),
+            settings: settings.clone(),
+            workspaces,
+            unlisted,
+            refusals,
+        };
+        Ok(Opened { backend, states })
+    }
+
+    /// A file of the stack that cannot be read.
+    fn problem_of(&self, root: &Root, entry: &EstateEntry) -> Option<&SyntaxError> {
+        let is_own = |problem: &&SyntaxError| {
+            let path = problem.location.path();
+            let mut modules = self.graph.modules_of(root);
+            entry.var_files.iter().any(|file| file == path)
+                || modules.any(|module| path == module.dir || path.parent() == Some(&module.dir))
+        };
+        self.graph
+            .problems
+            .iter()
+            .find(|problem| entry.label.is_empty() || is_own(problem))
+    }
+}
+
+/// The release that the stack's files are written for, if its states are as they were read.
+pub fn files_release(graph: &ModuleGraph, root: &Root, stack: &Stack) -> Release {
+    let mut local = graph
+        .modules_of(root)
+        .filter(|module| module.origin == ModuleOrigin::Local);
+    if local.any(|module| module.dialect == Dialect::Legacy) {
+        Release::V0_11
+    } else {
+        stack
+            .written_by()
+            .unwrap_or(Release::V0_12)
+            .max(Release::V0_12)
+    }
+}
+
+/// Two entries for one state would each push their own version of it.
+pub fn refuse_shared_states(stacks: &[Stack]) -> Result<(), Error> {
+    let mut seen = HashMap::new();
+    for deployment in stacks.iter().flat_map(|stack| &stack.deployments) {
+        let (settings, state) = (&deployment.backend.settings, deployment.state());
+        let place = if settings.is_local() {
+            let file = settings.state_file(&deployment.id.workspace);
+            vec![
+                file.canonicalize()
+                    .unwrap_or(file)
+                    .to_string_lossy()
+                    .into_owned(),
+            ]
+        } else {
+            let values = settings.place().map(|(_, value)| value);
+            values
+                .chain([&*deployment.id.workspace])
+                .map(str::to_owned)
+                .collect()
+        };
+        if !state.holds_nothing()
+            && let Some(first) = seen.insert(
+                (place, state.lineage(), state.fingerprint()),
+                &deployment.id,
+            )
+        {
+            return Err(Error::SameState(
+                first.clone().into(),
+                deployment.id.clone().into(),
+            ));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,107 @@
+//! Plans that a later rehearsal takes over, as long as nothing that they depend on has changed.
+
+use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use super::baseline::Baseline;
+use super::deployment::DeploymentResult;
+use super::mirror::Stamp;
+use super::scope::DeploymentScope;
+use crate::migration::analysis::{Deployment, Toolchain};
+use crate::migration::{DeploymentId, Options};
+
+/// Clones share the plans.
+#[derive(Clone, Default)]
+pub struct KeptPlans(Arc<Mutex<HashMap<DeploymentId, (PlanInputs, DeploymentResult)>>>);
+
+/// All that the plans of one deployment depend on, besides the infrastructure and the data files.
+#[derive(PartialEq)]
+pub struct PlanInputs {
+    options: Options,
+    /// Of the files, states and toolchains.
+    digest: u64,
+}
+
+impl KeptPlans {
+    /// The next rehearsal plans the deployment anew.
+    pub fn forget(&self, id: &DeploymentId) {
+        self.plans().remove(id);
+    }
+
+    pub(super) fn find(&self, id: &DeploymentId, inputs: &PlanInputs) -> Option<DeploymentResult> {
+        let plans = self.plans();
+        let (kept_inputs, result) = plans.get(id)?;
+        let is_current = kept_inputs == inputs && result.stamps.iter().all(Stamp::is_current);
+        is_current.then(|| result.clone())
+    }
+
+    /// A plan that failed may work next time, so it is not kept.
+    pub(super) fn keep(&self, inputs: PlanInputs, result: &DeploymentResult) {
+        let report = &result.report;
+        if report
+            .today
+            .iter()
+            .chain([&report.migrated])
+            .all(|plan| plan.failure().is_none())
+        {
+            self.plans()
+                .insert(report.id.clone(), (inputs, result.clone()));
+        }
+    }
+
+    fn plans(&self) -> MutexGuard<'_, HashMap<DeploymentId, (PlanInputs, DeploymentResult)>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl PlanInputs {
+    pub fn of(scope: &DeploymentScope, baseline: &Baseline, target: &Toolchain) -> Self {
+        let DeploymentScope {
+            analysis,
+            stack,
+            root,
+            deployment,
+            ..
+        } = *scope;
+        let digest = &mut DefaultHasher::new();
+        analysis.files_of(stack).hash(digest);
+        for change in analysis.changes_of(stack) {
+            (&change.path, &change.after).hash(digest);
+        }
+        let entry = deployment.entry();
+        (&entry.var_files, &entry.vars, &entry.env).hash(digest);
+        hash_state(deployment, digest);
+        for read in analysis.reads_of(&deployment.id) {
+            read.hash(digest);
+        }
+        for (_, upstream) in super::upstream::moved(scope) {
+            hash_state(upstream, digest);
+        }
+        for output in &analysis.graph[root.module].outline.outputs {
+            analysis.readers().of(stack, &output.name).hash(digest);
+        }
+        format!("{target:?}{:?}", baseline.to_plan().map(|(today, _)| today)).hash(digest);
+        baseline.to_plan().map(|(_, files)| files).hash(digest);
+        // The choice of deployments changes no plan, and the other decisions show in the files and the moves.
+        let given = &analysis.options;
+        let mut options = Options {
+            extent: given.extent,
+            vars: given.vars.clone(),
+            var_files: given.var_files.clone(),
+            refresh: given.refresh,
+            protected: given.protected.clone(),
+            ..Options::default()
+        };
+        options.decisions.provider_sources = given.decisions.provider_sources.clone();
+        Self {
+            options,
+            digest: digest.finish(),
+        }
+    }
+}
+
+fn hash_state(deployment: &Deployment, digest: &mut DefaultHasher) {
+    deployment.snapshot.text.hash(digest);
+    format!("{:?}", deployment.moves.listed).hash(digest);
+}

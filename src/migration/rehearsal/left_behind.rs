@@ -1,0 +1,147 @@
+//! What keeps the new files from harming a state that does not move with them.
+
+use super::guard;
+use crate::config::Root;
+use crate::migration::DeploymentId;
+use crate::migration::analysis::{Analysis, Deployment, Part, ProposedModules, Stack};
+use crate::migration::results::{
+    DeploymentReport, Obstacle, ObstacleName, Outcome, Protection, shell_words,
+};
+use crate::plan::{ChangeCause, Verdict};
+use crate::propose::providers::lowest;
+use crate::state::{Mode, ProviderRef};
+use crate::version::Release;
+
+/// The deployments that were not chosen, but whose stacks the commit changes.
+#[derive(Default)]
+pub struct LeftBehind<'a> {
+    pub protected: Vec<(&'a DeploymentId, Protection)>,
+    /// Only a plan can show that these are not harmed.
+    pub to_plan: Vec<&'a Deployment>,
+    pub obstacles: Vec<Obstacle>,
+}
+
+impl<'a> LeftBehind<'a> {
+    pub fn of(analysis: &'a Analysis) -> Self {
+        let (mut left, modules) = (Self::default(), analysis.proposed_modules());
+        for (stack, root) in analysis.stacks_with_roots() {
+            if guard::holds_off_others(analysis, stack) {
+                let ids = stack.ids(Part::LeftBehind);
+                left.protected.extend(ids.map(|id| (id, Protection::Guard)));
+            } else if stack.changes_files() || stack.has_guard {
+                left.add_unguarded(analysis, &modules, stack, root);
+            }
+        }
+        left
+    }
+
+    fn add_unguarded(
+        &mut self,
+        analysis: &Analysis,
+        modules: &ProposedModules,
+        stack: &'a Stack,
+        root: &Root,
+    ) {
+        for unread in stack
+            .unread
+            .iter()
+            .filter(|one| one.part == Part::LeftBehind)
+        {
+            self.obstacles.push(not_read(&unread.id));
+        }
+        for deployment in &stack.deployments {
+            if deployment.part == Part::Chosen || !deployment.is_in_use() {
+                continue;
+            }
+            if is_refused(analysis.target, deployment) && shuts_out_0_13(modules, root) {
+                self.protected.push((&deployment.id, Protection::Refused));
+            } else if let Some(listed) = deployment.moves.listed.first() {
+                let why = format!(
+                    "its state has {}, which the new files call otherwise",
+                    listed.moved.old_text()
+                );
+                self.obstacles.push(harmed(&deployment.id, &why));
+            } else {
+                self.to_plan.push(deployment);
+            }
+        }
+    }
+
+    /// Judges one of [`Self::to_plan`] by its rehearsal.
+    pub fn add_planned(&mut self, id: &'a DeploymentId, report: &DeploymentReport) {
+        let mut rows = report.migrated.rows().iter();
+        let risky =
+            rows.find(|row| row.risk != Verdict::Safe && row.cause != ChangeCause::AlreadyPlanned);
+        let why = if let Outcome::Failed(failure) = &report.migrated {
+            let reason = failure
+                .message
+                .split_whitespace()
+                .collect::<Vec<_>>()
+                .join(" ");
+            format!("its plan with the new files failed ({reason})")
+        } else if let Some(listed) = report.moves.first() {
+            format!(
+                "its state has {}, which the new files call otherwise",
+                listed.moved.old_text()
+            )
+        } else if let Some(row) = risky {
+            format!("the new files would {} {}", row.action, row.subject)
+        } else {
+            self.protected.push((id, Protection::Planned));
+            return;
+        };
+        self.obstacles.push(harmed(id, &why));
+    }
+}
+
+/// From 0.14 on, `init` refuses a state that names a provider without its registry.
+fn is_refused(target: Release, deployment: &Deployment) -> bool {
+    let mut entries = deployment.state().addresses();
+    target > Release::V0_13
+        && entries.any(|(address, provider)| {
+            address.mode == Mode::Managed
+                && ProviderRef::parse(provider, &address.type_name)
+                    .source()
+                    .is_none()
+        })
+}
+
+/// Whether the root's new `required_version` keeps out the releases that would accept such a state.
+fn shuts_out_0_13(modules: &ProposedModules, root: &Root) -> bool {
+    let files = modules.files(root.module).iter();
+    let blocks = files.flat_map(|file| file.body.blocks("terraform"));
+    let mut constraints = blocks
+        .filter_map(|block| block.body.get("required_version")?.as_text())
+        .peekable();
+    // An override file replaces the others' constraint, so each has to do it.
+    constraints.peek().is_some()
+        && constraints.all(|text| {
+            let oldest = text.parse().ok().and_then(|range| lowest(&range));
+            oldest.is_some_and(|version| Release::of(&version) > Release::V0_13)
+        })
+}
+
+fn harmed(id: &DeploymentId, why: &str) -> Obstacle {
+    let option = shell_words(["--only", &id.to_string()]);
+    Obstacle::unacceptable(
+        format!(
+            "{id} cannot be left behind: {why}, and nothing would keep Terraform from applying that."
+        ),
+        format!(
+            "Migrate it too, with {option}. Going from 0.11 straight to 1.x also works, since 1.x refuses a state that has not moved."
+        ),
+    )
+}
+
+fn not_read(id: &DeploymentId) -> Obstacle {
+    let name = ObstacleName::UnreadState;
+    Obstacle::acceptable(
+        name.clone(),
+        format!(
+            "{id} uses the files that change, and its state could not be read, so nothing shows that they cannot harm it."
+        ),
+        format!(
+            "`tfuplift status` gives the reason. If nobody will plan it with the new files before it is migrated, add --allow {name}."
+        ),
+    )
+}
