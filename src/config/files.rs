@@ -90,7 +90,7 @@ pub fn read_source(path: &Path) -> Result<Arc<SourceFile>, SyntaxError> {
 }
 
 /// The error of a file that cannot be parsed, unless the way that it was saved is the cause.
-pub(super) fn explain(error: SyntaxError) -> SyntaxError {
+pub fn explain(error: SyntaxError) -> SyntaxError {
     let message = match &error.location.file.text {
         text if text.starts_with('\u{feff}') => {
             "this file starts with a byte-order mark; save it as UTF-8 without one"

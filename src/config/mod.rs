@@ -25,6 +25,7 @@ mod source;
 mod stacks;
 mod surroundings;
 mod templates;
+mod terragrunt;
 #[cfg(test)]
 mod tests;
 mod variables;
@@ -32,15 +33,18 @@ mod variables;
 pub use backend_file::{BackendFile, read_backend_file, read_settings};
 pub use config_file::{ConfigFile, Dialect};
 pub use data_files::DataFile;
-pub use files::{STATE_GUARD, has_run_in, is_config, is_override, read_source};
+pub use files::{STATE_GUARD, explain, has_run_in, is_config, is_override, read_source};
 pub use graph::{Module, ModuleGraph, ModuleId, ModuleOrigin, Root, Usage};
 pub use manifest::{MODULES_FOLDER, Manifest, ManifestEntry};
 pub use options::{LoadError, LoadOptions, Only, RootValues, VarFile};
 pub use outline::{Backend, Outline};
 pub use package::{Package, VENDOR_FOLDER};
-pub use repository::{Nearness, Repository, configuration_folders, files_through, is_checkout};
+pub use repository::{
+    Nearness, Repository, configuration_folders, files_below, files_through, is_checkout,
+};
 pub use schema::Schemas;
 pub use source::ModuleSource;
 pub use stacks::{is_deployed, is_terragrunt_folder, loading_by_name, read_folder};
 pub use templates::{TemplateFiles, template_arguments};
+pub use terragrunt::terragrunt_span;
 pub use variables::{Loading, VariableFile, have_same_values};

@@ -300,7 +300,7 @@ fn holds_unrelated_things(folder: &Path) -> bool {
         .any(|shared| shared.canonicalize().is_ok_and(|shared| shared == folder))
 }
 
-fn files_below(top: &Path, depth: Option<usize>) -> Vec<ignore::DirEntry> {
+pub fn files_below(top: &Path, depth: Option<usize>) -> Vec<ignore::DirEntry> {
     let is_of_a_tool = |name: &OsStr| {
         CHECKOUTS
             .iter()

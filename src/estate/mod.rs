@@ -5,6 +5,7 @@ mod entry;
 mod error;
 mod file;
 mod model;
+pub mod terragrunt;
 
 pub use discover::{Discovery, FoundEntry, Remark, discover};
 pub use entry::EstateEntry;

@@ -1,0 +1,89 @@
+//! The files and the environment in which settings are read.
+
+use std::collections::BTreeMap;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use serde_json::{Map, Value};
+
+use crate::config::read_source;
+use crate::syntax::{Location, SourceFile, SyntaxError};
+
+/// The outputs in the state of each unit, by its folder.
+pub type Outputs = BTreeMap<PathBuf, Map<String, Value>>;
+
+/// All that a unit's settings can depend on.
+#[derive(Clone, Default)]
+pub struct World {
+    /// Files that are read in place of those on disk. `None` is a file that does not exist.
+    pub overlay: BTreeMap<PathBuf, Option<Vec<u8>>>,
+    pub env: BTreeMap<String, String>,
+    /// `None` until the states have been read.
+    pub outputs: Option<Outputs>,
+}
+
+impl World {
+    pub fn exists(&self, path: &Path) -> bool {
+        match self.overlaid(path) {
+            Some(bytes) => bytes.is_some(),
+            None => path.exists(),
+        }
+    }
+
+    pub fn read(&self, path: &Path) -> Result<Arc<SourceFile>, SyntaxError> {
+        let problem = |message| SyntaxError::new(Location::whole(path), message);
+        match self.overlaid(path) {
+            None => read_source(path),
+            Some(None) => Err(problem("this file does not exist")),
+            Some(Some(bytes)) => match std::str::from_utf8(bytes) {
+                Ok(text) => Ok(SourceFile::new(path, text)),
+                Err(_) => Err(problem("this file is not UTF-8; save it as UTF-8")),
+            },
+        }
+    }
+
+    fn overlaid(&self, path: &Path) -> Option<&Option<Vec<u8>>> {
+        if self.overlay.is_empty() {
+            return None;
+        }
+        let through_links = || self.overlay.get(&path.canonicalize().ok()?);
+        self.overlay.get(path).or_else(through_links)
+    }
+}
+
+/// `path` as seen from `dir`, without `.` and `..`. Like Terragrunt, it does not look at links.
+pub fn join(dir: &Path, path: impl AsRef<Path>) -> PathBuf {
+    let mut joined = PathBuf::new();
+    for step in dir.join(path).components() {
+        match step {
+            Component::CurDir => {}
+            Component::ParentDir => {
+                joined.pop();
+            }
+            step => joined.push(step),
+        }
+    }
+    joined
+}
+
+/// The way from the folder `from` to `to`, or `.` if they are the same.
+pub fn relative(from: &Path, to: &Path) -> String {
+    match pathdiff::diff_paths(to, from) {
+        Some(path) if !path.as_os_str().is_empty() => text(&path),
+        _ => ".".to_owned(),
+    }
+}
+
+pub fn text(path: &Path) -> String {
+    path.to_string_lossy().into_owned()
+}
+
+pub fn folder_of(file: &Path) -> &Path {
+    file.parent().unwrap_or(file)
+}
+
+/// The deepest folder that holds both paths.
+pub fn common_folder<'a>(one: &'a Path, other: &Path) -> &'a Path {
+    let mut folders = one.ancestors();
+    folders.find(|dir| other.starts_with(dir)).unwrap_or(one)
+}

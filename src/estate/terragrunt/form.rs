@@ -1,0 +1,59 @@
+//! The two forms of Terragrunt's settings, and the files that hold them.
+
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::files::World;
+
+pub const VARIABLE_FILE: &str = "terraform.tfvars";
+/// Before 0.10, this file held the settings alone. 0.18 still prefers it.
+pub const OLDEST_FILE: &str = ".terragrunt";
+pub const UNIT_FILE: &str = "terragrunt.hcl";
+/// Current Terragrunt warns of an included file that is called `terragrunt.hcl`, and runs its folder as a unit.
+pub const ROOT_FILE: &str = "root.hcl";
+/// The entry of a variable file that holds the settings.
+pub const KEY: &str = "terragrunt";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// Terragrunt 0.18 and earlier.
+    Old,
+    Current,
+}
+
+/// The file with the settings of the folder `dir`. A folder that has both forms is still to be converted.
+pub fn settings_file(dir: &Path, world: &World) -> Option<(PathBuf, Form)> {
+    let (oldest, old, current) = (
+        dir.join(OLDEST_FILE),
+        dir.join(VARIABLE_FILE),
+        dir.join(UNIT_FILE),
+    );
+    if world.exists(&oldest) && !oldest.is_dir() {
+        Some((oldest, Form::Old))
+    } else if world.exists(&old) && may_hold_settings(&old, world) {
+        Some((old, Form::Old))
+    } else {
+        world.exists(&current).then_some((current, Form::Current))
+    }
+}
+
+/// Looks at the text, so that a file which cannot be parsed still counts, and fails its unit.
+fn may_hold_settings(path: &Path, world: &World) -> bool {
+    static OPENING: LazyLock<Option<Regex>> =
+        LazyLock::new(|| Regex::new(r#"(?m)^[\s\u{feff}]*"?terragrunt"?\s*=?\s*\{"#).ok());
+    let Ok(file) = world.read(path) else {
+        // Such as UTF-16.
+        let mut bytes = std::fs::read(path).unwrap_or_default();
+        bytes.retain(|byte| *byte != 0);
+        return String::from_utf8_lossy(&bytes).contains(KEY);
+    };
+    if !file.text.contains(KEY) {
+        return false;
+    }
+    match crate::syntax::hcl1::parse(&file) {
+        Ok(body) => body.all(KEY).any(|item| item.value.as_object().is_some()),
+        Err(_) => OPENING.iter().any(|opening| opening.is_match(&file.text)),
+    }
+}
