@@ -2,6 +2,7 @@
 
 use super::expr::TypedExpr;
 use super::sequence::Sequence;
+use crate::propose::source_map::Mapping;
 use crate::syntax::Span;
 
 pub enum Document {
@@ -32,7 +33,15 @@ pub enum Statement {
     Several(Vec<Statement>),
     /// A statement with empty lines around it.
     SetApart(Box<Statement>),
+    /// A top-level block that is simplified and printed already. Its text takes far less memory than its tree.
+    Printed {
+        text: String,
+        mappings: Vec<Mapping>,
+    },
 }
+
+/// Turns a top-level block into `Statement::Printed`, as soon as it is lowered.
+pub type Finish<'a> = &'a dyn Fn(Statement) -> Statement;
 
 pub struct Label {
     pub name: String,

@@ -140,12 +140,16 @@ fn is_modern(file: &ParsedFile) -> bool {
 /// Lowers, simplifies and prints a file, and keeps the result only if 0.12's parser reads it.
 fn translate_file(inference: &Inference, job: Job, file: &ParsedFile) -> Translation {
     let target = inference.declarations.inputs.target;
+    let finish = |mut block: Statement| {
+        simplify::statement(&mut block);
+        print::top_block(&block, target)
+    };
     let LoweredFile {
         document,
         moved,
         templates,
         findings,
-    } = file::lower(inference, job, file);
+    } = file::lower(inference, job, file, &finish);
     let mut translation = Translation::default();
     for template in templates {
         add_template(template, target, &mut translation);
@@ -203,7 +207,7 @@ fn simplify_and_print(
     let (source, mut files) = (file.source, Vec::new());
     simplify::document(&mut document);
     let printed =
-        print::document(&document, source, target).map_err(|overlap| overlap.to_string())?;
+        print::document(document, source, target).map_err(|overlap| overlap.to_string())?;
     if printed.text != source.text {
         files.push(TranslatedFile {
             path: job.real_path().to_owned(),

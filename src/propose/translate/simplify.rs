@@ -45,7 +45,7 @@ pub fn statement(outer: &mut Statement) {
                 statement(inner);
             }
         }
-        Statement::CommentedOut(_) => {}
+        Statement::CommentedOut(_) | Statement::Printed { .. } => {}
     }
 }
 

@@ -8,7 +8,7 @@ use super::scope::Scope;
 use super::variable_files::{self, Layer};
 use super::{json, native, templates};
 use crate::config::ConfigFile;
-use crate::propose::translate::document::{Document, Statement};
+use crate::propose::translate::document::{Document, Finish, Statement};
 use crate::propose::translate::findings::Findings;
 use crate::propose::translate::infer::inference::Inference;
 use crate::propose::translate::infer::variables::ParsedFile;
@@ -39,7 +39,7 @@ pub struct LoweredFile {
     pub findings: Vec<Finding>,
 }
 
-pub fn lower(inference: &Inference, job: Job, file: &ParsedFile) -> LoweredFile {
+pub fn lower(inference: &Inference, job: Job, file: &ParsedFile, finish: Finish) -> LoweredFile {
     let (findings, comments, log) = (
         Findings::new(file.source),
         Comments::of(file),
@@ -75,7 +75,7 @@ pub fn lower(inference: &Inference, job: Job, file: &ParsedFile) -> LoweredFile 
             if file.stays_json() {
                 Document::Json(json::file(scope, &placements, &mut moved))
             } else {
-                Document::Native(native::file(scope, &placements, &mut moved))
+                Document::Native(native::file(scope, &placements, &mut moved, finish))
             }
         }
     };

@@ -8,7 +8,7 @@ use super::scope::{Placement, Scope, TopBlock};
 use super::{dynamic, values, variable_locals};
 use crate::config::legacy::label_count;
 use crate::propose::rules;
-use crate::propose::translate::document::{Label, Statement};
+use crate::propose::translate::document::{Finish, Label, Statement};
 use crate::propose::translate::expr::{Node, ObjectEntry, ObjectKey, TypedExpr};
 use crate::propose::translate::sequence::Sequence;
 use crate::propose::translate::types::Shape;
@@ -20,6 +20,7 @@ pub fn file<'a>(
     scope: Scope<'a>,
     placements: &Placements<'a>,
     moved: &mut Vec<Statement>,
+    finish: Finish,
 ) -> Sequence<Statement> {
     // The blocks come first, so that a moved one takes the comments above it along.
     let (mut statements, mut previous_end) = (Vec::new(), 0);
@@ -39,7 +40,7 @@ pub fn file<'a>(
                     let comments = scope.comments.above(previous_end, item.span());
                     moved.push(top_block(scope, &top).below(comments));
                 } else {
-                    kept.push(top_block(scope, &top));
+                    kept.push(finish(top_block(scope, &top)));
                 }
             }
         }

@@ -16,14 +16,16 @@ pub struct Printed {
 }
 
 pub fn document(
-    document: &Document,
+    document: Document,
     source: &Arc<SourceFile>,
     target: Release,
 ) -> Result<Printed, OverlapError> {
     match document {
         Document::Native(body) => {
             let mut out = Printer::new(target);
-            statements::body(&mut out, body);
+            statements::body(&mut out, &body);
+            // Laying out a huge file needs the memory.
+            drop(body);
             Ok(laid_out(out, source))
         }
         Document::Json(edits) => {
@@ -38,6 +40,16 @@ pub fn document(
             })
         }
     }
+}
+
+/// Replaces a top-level block by its text, which is laid out with the rest of its file.
+pub fn top_block(block: &Statement, target: Release) -> Statement {
+    let mut out = Printer::new(target);
+    statements::statement(&mut out, block);
+    let (mut text, mut mappings) = out.finish();
+    text.shrink_to_fit();
+    mappings.shrink_to_fit();
+    Statement::Printed { text, mappings }
 }
 
 /// A new file with the blocks that leave `source`.

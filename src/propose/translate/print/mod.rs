@@ -9,4 +9,4 @@ mod statements;
 mod strings;
 
 pub use expression::{template_body, width};
-pub use file::{Printed, document, moved_blocks, template_file};
+pub use file::{Printed, document, moved_blocks, template_file, top_block};

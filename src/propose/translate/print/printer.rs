@@ -27,7 +27,7 @@ impl Printer {
     }
 
     /// Adds text that another printer has made.
-    pub fn append(&mut self, text: &str, mappings: Vec<Mapping>) {
+    pub fn append(&mut self, text: &str, mappings: impl IntoIterator<Item = Mapping>) {
         for mut mapping in mappings {
             mapping.translated.start += self.text.len();
             mapping.translated.end += self.text.len();

@@ -24,7 +24,7 @@ pub fn several(out: &mut Printer, statements: &[Statement]) {
     }
 }
 
-fn statement(out: &mut Printer, outer: &Statement) {
+pub fn statement(out: &mut Printer, outer: &Statement) {
     match outer {
         Statement::Argument {
             name,
@@ -59,6 +59,7 @@ fn statement(out: &mut Printer, outer: &Statement) {
         }
         Statement::Several(statements) => several(out, statements),
         Statement::SetApart(inner) => statement(out, inner),
+        Statement::Printed { text, mappings } => out.append(text, mappings.iter().copied()),
     }
 }
 
