@@ -29,32 +29,34 @@ pub fn drafts(stack: &Folder, candidates: &[Candidate], doubts: &mut Doubts) -> 
     // The most particular file comes last.
     for (position, top) in layers.iter().enumerate().rev() {
         let environment = &top.candidate.environment;
-        let is_complete = stack.missing_settings(&top.settings).is_empty();
+
         let is_outranked = |draft: &Draft| {
             draft.origin == Origin::OwnFile && !top.candidate.is_own
                 || environment.is_named() && draft.environment.is_same(environment)
-                || !environment.is_named() && !is_complete
-                || !is_complete && draft.environment.is_within(environment)
         };
         if is_used[position] || !top.locates_a_state() || drafts.iter().any(is_outranked) {
             continue;
         }
         let mut chosen = vec![top];
         let mut settings = top.settings.clone();
-        for (lower, layer) in layers[..position].iter().enumerate().rev() {
-            if builds_on(stack, top, &settings, layer) {
+        for (lower, layer) in layers.iter().enumerate().rev() {
+            if lower != position && builds_on(stack, top, &settings, layer) {
                 is_used[lower] = true;
                 chosen.insert(0, layer);
                 settings = layer.settings.clone().into_iter().chain(settings).collect();
             }
         }
-        let is_rival = |other: &&Layer| {
+        let is_narrower = |draft: &Draft| draft.environment.is_within(environment);
+        if !stack.missing_settings(&settings).is_empty() && drafts.iter().any(is_narrower) {
+            continue;
+        }
+        let is_rival = |other: &Layer| {
             other.candidate.rank() == top.candidate.rank()
                 && other.candidate.environment.name() == environment.name()
                 && other.locates_a_state()
                 && !chosen.iter().any(|layer| layer.settings == other.settings)
         };
-        if layers.iter().any(|other| is_rival(&other)) {
+        if layers.iter().any(is_rival) {
             let reason = "another backend file is for an environment of the same name";
             doubts.insert(top.candidate.file.path.clone(), reason.into());
             continue;
@@ -114,12 +116,9 @@ fn builds_on(stack: &Folder, top: &Layer, settings: &Values, lower: &Layer) -> b
         return false;
     }
     let is_whole = lower.locates_a_state() && stack.missing_settings(&lower.settings).is_empty();
-    let adds_a_setting = lower
-        .settings
-        .keys()
-        .any(|name| !settings.contains_key(name));
+    let is_in_both = |name: &str| lower.settings.contains_key(name) && settings.contains_key(name);
     lower.gives_one_of(&stack.missing_settings(settings))
-        || lower.candidate.is_own && !is_whole && adds_a_setting
+        || lower.candidate.is_own && !is_whole && !backend_settings::locating().any(is_in_both)
 }
 
 fn draft_of(stack: &Folder, chosen: &[&Layer], settings: Values) -> Draft {

@@ -156,7 +156,7 @@ fn workspaces(stack: &Folder, variables: &VariableFiles) -> Vec<Draft> {
     }
     let mut drafts = Vec::new();
     for name in names {
-        let environment = Words::of_name(&name).environment(&stack.steps);
+        let environment = Words::of_name(&name).environment(|_| false);
         let mut draft = Draft::named(stack, &environment, Origin::OwnFile);
         draft.entry.name = None;
         draft.entry.workspace = Some(name);

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use super::folders::{Folder, Values};
 use super::names::{Environment, Words};
 use crate::config::{self, BackendFile, backend_settings};
+use crate::secrets::is_environment;
 use crate::state::{Mode, State};
 
 /// No file of backend settings is larger.
@@ -70,9 +71,9 @@ impl Candidate<'_> {
             self.environment.is_named(),
             self.is_own,
             self.file.home.iter().count(),
-            self.file.words.folders.len(),
             self.environment.words.len(),
             self.file.words.is_late,
+            self.file.words.folders.len(),
         )
     }
 }
@@ -126,6 +127,10 @@ impl Files {
         let mut candidates = Vec::new();
         for (dir, steps) in ways_to(stack) {
             let home = &self.homes[dir];
+            // Beside `prod/dev.tfvars`, `prod/prod.tfvars` is no common file.
+            let is_implied = |word: &String| {
+                stack.steps.contains(word) && !(steps.is_empty() && is_environment(word))
+            };
             let mut keys: BTreeSet<Option<String>> = steps.iter().cloned().map(Some).collect();
             // What lies with a stack is that stack's, unless it is named after one further down.
             if steps.is_empty() || !home.is_stack {
@@ -142,7 +147,7 @@ impl Files {
                     .map_or(home.stacks, |name| home.folders[name]);
                 candidates.push(Candidate {
                     file,
-                    environment: file.words.environment(&stack.steps),
+                    environment: file.words.environment(is_implied),
                     is_own: sharers == 1
                         || steps
                             .last()
@@ -186,8 +191,10 @@ fn read(path: &Path, homes: &HashMap<PathBuf, Home>) -> Option<File> {
         return None;
     }
     let (dir, home) = path.ancestors().find_map(|dir| homes.get_key_value(dir))?;
-    let is_folder =
-        |name: &str| home.folders.contains_key(name) || home.is_stack && dir.ends_with(name);
+    let is_folder = |name: &str| {
+        home.folders.contains_key(name)
+            || home.is_stack && dir.ends_with(name) && !is_environment(name)
+    };
     let words = Words::of(path.strip_prefix(dir).ok()?, &is_folder);
     if words.is_sample() {
         return None;

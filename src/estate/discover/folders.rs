@@ -10,6 +10,9 @@ use crate::config::{self, Repository, backend_settings};
 use crate::propose::kops;
 use crate::state::Mode;
 
+/// The blocks that make a folder worth deploying.
+const CONTENT: [&str; 3] = ["resource", "module", "output"];
+
 pub type Values = Map<String, Value>;
 
 /// What pairing needs to know of a folder's configuration.
@@ -25,7 +28,7 @@ pub struct Folder {
     pub variables: BTreeMap<String, bool>,
     /// The types of its resources and the names of its module calls.
     pub declared: BTreeSet<String>,
-    pub has_provider: bool,
+
     pub has_run: bool,
     /// Whether it, or a module that it calls, reads the workspace's name.
     pub reads_workspace: bool,
@@ -58,9 +61,13 @@ impl Folder {
             let values = config::read_settings(path).unwrap_or_default();
             backend_settings::among(&values, |_| false).is_some()
         };
+        let are_only_values = |path: &PathBuf| {
+            let has_block = |values: Values| CONTENT.iter().any(|kind| values.contains_key(*kind));
+            config::read_settings(path).is_ok_and(|values| !has_block(values))
+        };
         let has_content = declared.clone().next().is_some()
             || !outline.outputs.is_empty()
-            || !unreadable.iter().all(are_settings);
+            || !unreadable.iter().all(are_only_values);
         let mut spare_files = Vec::new();
         if !has_content {
             let paths = files.iter().map(|file| file.path().to_owned());
@@ -73,7 +80,7 @@ impl Folder {
             steps: steps.map(|step| step.to_string_lossy().into()).collect(),
             variables: variables.map(|v| (v.name.clone(), v.has_default)).collect(),
             declared: declared.map(|(name, _)| name.clone()).collect(),
-            has_provider: !outline.providers.is_empty(),
+
             has_run: config::has_run_in(dir),
             reads_workspace: files.iter().any(|file| reads_workspace(file.text())),
             is_kops_cluster: has_cluster_name && files.iter().any(kops::is_overwritten),

@@ -86,14 +86,14 @@ impl Words {
         self.others.iter().any(|word| is_in(SAMPLES, word))
     }
 
-    /// The environment that the words name for the stack whose path from the root has these steps.
-    pub fn environment(&self, stack_steps: &[String]) -> Environment {
+    /// The environment that the words name. `is_implied` holds for words that the stack's own path has already.
+    pub fn environment(&self, is_implied: impl Fn(&String) -> bool) -> Environment {
         let mut environment = Environment {
             general: self.folders.clone(),
             ..Environment::default()
         };
         for word in &self.others {
-            if is_in(COMMON, word) || stack_steps.contains(word) {
+            if is_in(COMMON, word) || is_implied(word) {
                 environment.general.push(word.clone());
             } else {
                 environment.words.push(word.clone());

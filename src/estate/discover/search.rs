@@ -155,13 +155,8 @@ impl Search<'_> {
             None
         } else if self.repository.is_set_apart(dir) {
             Some("it lies among tests, and has no backend or state")
-        } else if !stack.has_provider
-            && !has_values
-            && stack.variables.values().any(|has_default| !has_default)
-        {
-            Some(
-                "it looks like a module: it has no backend, state, provider block or values for its variables",
-            )
+        } else if !has_values && stack.variables.values().any(|has_default| !has_default) {
+            Some("it looks like a module: it has no backend, state or values for its variables")
         } else {
             None
         }

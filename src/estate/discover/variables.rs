@@ -99,12 +99,22 @@ impl<'a> VariableFiles<'a> {
         }
     }
 
-    /// For a stack with one state: its only other file, if it cannot be planned without that.
+    /// For a stack with one state: the file that is named after a folder on its path, or else its only file, if it
+    /// cannot be planned without that.
     fn only_choice(&self, chosen: &[&'a Candidate]) -> Option<&'a Candidate<'a>> {
         let named = self
             .optional
             .iter()
             .filter(|file| file.environment.is_named());
+        let is_on_path = |file: &&&Candidate| {
+            file.environment
+                .words
+                .iter()
+                .all(|word| self.stack.steps.contains(word))
+        };
+        if let [namesake] = named.clone().filter(is_on_path).collect::<Vec<_>>()[..] {
+            return Some(namesake);
+        }
         let [only] = named.collect::<Vec<_>>()[..] else {
             return None;
         };
@@ -156,7 +166,7 @@ impl<'a> VariableFiles<'a> {
         } else if draft.environment.is_named() {
             "is named after a part of this environment's name"
         } else {
-            "is the only file with values that the stack needs"
+            "is the only one that fits this stack"
         };
         draft.entry.evidence.push(format!("{path} {reason}."));
         draft.entry.var_files.push(path);
