@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use clap::{Args, Parser, Subcommand, ValueHint};
+use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 
 use crate::config::{Only, VarFile};
 use crate::migration::{Accepted, Error, Extent, Options, Refresh, UsageError, locate};
@@ -14,6 +14,7 @@ use crate::version::Release;
 const EXAMPLES: &str = "\
 Examples:
   tfuplift demo                       Try it on a throwaway cluster; no cloud account needed
+  tfuplift demo estate                The same for a repository of several stacks
   tfuplift                            The guided upgrade of the stack in this folder
   tfuplift east west                  Two stacks that share modules, together
   tfuplift scan .                     What stands in the way; needs no Terraform
@@ -41,8 +42,12 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Open the guided UI on a throwaway cluster, with real Terraform and no cloud account
-    Demo,
+    /// Open the guided UI on a throwaway cluster or repository, with real Terraform and no cloud account
+    Demo {
+        /// What to migrate
+        #[arg(value_enum, default_value_t)]
+        subject: DemoSubject,
+    },
     /// List the findings; needs no binary, provider, init or network
     Scan(Stacks),
     /// Rewrite modules and their local child modules, without touching any state
@@ -81,6 +86,15 @@ pub enum Command {
     Completions { shell: clap_complete::Shell },
     /// Print the manual page
     Man,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum DemoSubject {
+    /// One stack: a Kubernetes cluster with six volumes
+    #[default]
+    Cluster,
+    /// A repository of four stacks in two environments, on the dashboard
+    Estate,
 }
 
 #[derive(Args)]
@@ -269,6 +283,7 @@ impl Flags {
             roots,
             estate: None,
             home: None,
+            typed: Default::default(),
             only: self.only.clone(),
             from: self.from.clone(),
             extent: Extent::FilesAndStates,

@@ -1,27 +1,40 @@
-//! `demo`: the real journey on a throwaway copy of the embedded cluster.
+//! `demo`: the real journey on a throwaway copy of the embedded cluster or estate.
 
-use super::args::Flags;
+use std::sync::Arc;
+
+use super::args::{DemoSubject, Flags};
 use super::console::Console;
 use super::exit::Exit;
 use super::{interactive, migrate};
-use crate::migration::{self, Binaries, Error, Options, Refresh};
+use crate::migration::{
+    self, Access, Binaries, Error, KeptPlans, Options, Refresh, Rehearsal, Watcher,
+};
 use crate::report::{findings, text};
 use crate::terraform::lay_out_providers;
 use crate::version::Release;
 
-pub fn run(options: Options, flags: &Flags, console: Console) -> Result<Exit, Error> {
+pub fn run(
+    subject: DemoSubject,
+    options: Options,
+    flags: &Flags,
+    console: Console,
+) -> Result<Exit, Error> {
     let signals = console.handle_signals()?;
     let folder = tempfile::Builder::new().prefix("tfuplift-").tempdir()?;
-    let (cluster, plugins) = (
+    let (demo, plugins) = (
         fs_err::canonicalize(folder.path())?.join("demo"),
         folder.path().join("plugins"),
     );
-    crate::demo::unpack(&cluster)?;
+    match subject {
+        DemoSubject::Cluster => crate::demo::unpack(&demo)?,
+        DemoSubject::Estate => crate::demo::unpack_estate(&demo)?,
+    }
     let mut options = Options {
-        roots: vec![cluster.clone()],
+        roots: vec![demo.clone()],
         refresh: Refresh::Skipped,
         ..options
-    };
+    }
+    .in_estate()?;
 
     let installer = migration::installer(options.source, &console.context);
     let installed = Binaries::new(&options.terraform, &console.context)?;
@@ -40,14 +53,26 @@ pub fn run(options: Options, flags: &Flags, console: Console) -> Result<Exit, Er
         options.plugin_dir = Some(plugins);
     }
 
-    let console = &console.seen_from(cluster);
+    let console = &console.seen_from(demo);
     if interactive::has_terminal(flags) {
         signals.close();
         interactive::run(options, flags, console)?;
         return Ok(Exit::Done);
     }
     let binaries = Binaries::new(&options.terraform, &console.context)?;
-    let mut rehearsal = migrate::rehearsed(&options, &binaries, flags, console)?;
+    match subject {
+        DemoSubject::Cluster => migrate_cluster(&options, &binaries, flags, console),
+        DemoSubject::Estate => migrate_estate(options, &binaries, flags, console),
+    }
+}
+
+fn migrate_cluster(
+    options: &Options,
+    binaries: &Binaries,
+    flags: &Flags,
+    console: &Console,
+) -> Result<Exit, Error> {
+    let mut rehearsal = migrate::rehearsed(options, binaries, flags, console)?;
     let without_moves = rehearsal.plan_without_moves(&console.context)?;
     rehearsal.report.set_without_moves(without_moves);
     console.say(|cleaner| {
@@ -55,9 +80,58 @@ pub fn run(options: Options, flags: &Flags, console: Console) -> Result<Exit, Er
             + "\n"
             + &text::rehearsal(&rehearsal.report, cleaner)
     })?;
+    commit_unless_blocked(&rehearsal, flags, console)
+}
+
+/// One deployment would lose a volume. As an operator would, this leaves it out and commits the others.
+fn migrate_estate(
+    mut options: Options,
+    binaries: &Binaries,
+    flags: &Flags,
+    console: &Console,
+) -> Result<Exit, Error> {
+    let (context, kept) = (&console.context, KeptPlans::default());
+    let rehearse = |options: &Options| {
+        let analysis = migration::analyse(options, Access::Everything(binaries), context)?;
+        let watcher = Watcher {
+            kept: &kept,
+            on_report: &|_| {},
+        };
+        let mut rehearsal =
+            migration::rehearse_watched(Arc::new(analysis), binaries, Some(watcher), context)?;
+        rehearsal.report.accepted.extend(&flags.accepted());
+        Ok::<_, Error>(rehearsal)
+    };
+    let mut rehearsal = rehearse(&options)?;
+    let report = &rehearsal.report;
+    console.say(|cleaner| text::rehearsal(report, cleaner))?;
+
+    let blockers = report.blockers();
+    let ids = report.deployments.iter().map(|deployment| &deployment.id);
+    let (blocked, ready): (Vec<_>, Vec<_>) =
+        ids.partition(|id| blockers.iter().any(|(other, _)| other == id));
+    if !blocked.is_empty() && !ready.is_empty() && !flags.read_only {
+        let names: Vec<String> = blocked.iter().map(ToString::to_string).collect();
+        console.say(|_| {
+            format!(
+                "\nThe demo leaves out {}, as --only would, and goes on with the others.\n",
+                names.join(", ")
+            )
+        })?;
+        options.only = ready.into_iter().map(migration::exactly).collect();
+        rehearsal = rehearse(&options)?;
+    }
+    commit_unless_blocked(&rehearsal, flags, console)
+}
+
+fn commit_unless_blocked(
+    rehearsal: &Rehearsal,
+    flags: &Flags,
+    console: &Console,
+) -> Result<Exit, Error> {
     if rehearsal.report.is_blocked() || flags.read_only {
         migrate::conclude(&rehearsal.report, console)
     } else {
-        migrate::commit(&rehearsal, console)
+        migrate::commit(rehearsal, console)
     }
 }

@@ -69,11 +69,13 @@ fn run(cli: Cli, console: &Console) -> Result<Exit, Error> {
         return Err(UsageError::ReadOnly.into());
     }
     // A scan starts no process, and the demo hands the signals over to the UI.
-    if !matches!(command, Command::Demo | Command::Scan(_)) {
+    if !matches!(command, Command::Demo { .. } | Command::Scan(_)) {
         console.handle_signals()?;
     }
     match command {
-        Command::Demo => demo::run(flags.options(Vec::new())?, flags, console.clone()),
+        Command::Demo { subject } => {
+            demo::run(subject, flags.options(Vec::new())?, flags, console.clone())
+        }
         Command::Scan(stacks) => files::scan(flags.options(stacks.dirs)?, console),
         Command::Rewrite { stacks, diff } => {
             let rewrite = if diff { files::diff } else { files::rewrite };

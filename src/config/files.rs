@@ -25,6 +25,11 @@ pub fn has_run_in(dir: &Path) -> bool {
     SIGNS_OF_A_STATE.iter().any(|name| dir.join(name).exists())
 }
 
+/// Whether the folder itself holds a `.tf` or `.tf.json` file.
+pub fn has_configuration(dir: &Path) -> bool {
+    names_in(dir).is_ok_and(|names| names.iter().any(|name| is_config(name)))
+}
+
 /// The names in a folder that are not folders themselves, sorted.
 pub(super) fn names_in(dir: &Path) -> io::Result<Vec<String>> {
     let mut names = Vec::new();

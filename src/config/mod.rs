@@ -33,7 +33,9 @@ mod variables;
 pub use backend_file::{BackendFile, read_backend_file, read_settings};
 pub use config_file::{ConfigFile, Dialect};
 pub use data_files::DataFile;
-pub use files::{STATE_GUARD, explain, has_run_in, is_config, is_override, read_source};
+pub use files::{
+    STATE_GUARD, explain, has_configuration, has_run_in, is_config, is_override, read_source,
+};
 pub use graph::{Module, ModuleGraph, ModuleId, ModuleOrigin, Root, Usage};
 pub use manifest::{MODULES_FOLDER, Manifest, ManifestEntry};
 pub use options::{LoadError, LoadOptions, Only, RootValues, VarFile};

@@ -5,11 +5,16 @@ use std::sync::Arc;
 use anstream::adapter::strip_str;
 
 use super::error::Error;
+use super::id::DeploymentId;
 use super::step::Step;
 use crate::estate::EstateEntry;
 use crate::plan::explain;
 use crate::secrets::Secrets;
 use crate::terraform::{Binary, Cancel, Invocation, Output, RunError, Runner};
+use crate::version::Release;
+
+/// Hears of a state that was pulled, with the release that wrote it unless it is empty, or of why it was not.
+type StateListener = dyn Fn(&DeploymentId, Result<Option<Release>, &Error>) + Send + Sync;
 
 #[derive(Clone)]
 pub struct Context {
@@ -17,6 +22,7 @@ pub struct Context {
     /// Learns every secret that is met, so that the front can mask it.
     pub secrets: Secrets,
     on_step: Arc<dyn Fn(Step) + Send + Sync>,
+    pub(super) on_state: Arc<StateListener>,
 }
 
 impl Context {
@@ -25,12 +31,23 @@ impl Context {
             runner,
             secrets: Secrets::default(),
             on_step: Arc::new(|_| {}),
+            on_state: Arc::new(|_, _| {}),
         }
     }
 
     pub fn on_step(self, listener: impl Fn(Step) + Send + Sync + 'static) -> Self {
         Self {
             on_step: Arc::new(listener),
+            ..self
+        }
+    }
+
+    pub fn on_state(
+        self,
+        listener: impl Fn(&DeploymentId, Result<Option<Release>, &Error>) + Send + Sync + 'static,
+    ) -> Self {
+        Self {
+            on_state: Arc::new(listener),
             ..self
         }
     }

@@ -21,7 +21,7 @@ mod step;
 mod store;
 mod threads;
 
-pub use analysis::{Access, Analysis, Part, Stack, StateRead, Unread, Upstream, analyse};
+pub use analysis::{Access, Analysis, Digest, Part, Stack, StateRead, Unread, Upstream, analyse};
 pub use binaries::{Binaries, installer};
 pub use commit::{GUARD, Recovery, Rewrite, Undo, commit, recover, undo, undoable};
 pub use context::Context;
@@ -32,7 +32,7 @@ pub use journal::{
     Operation, forget_decisions, latest_report, refuse_unfinished, restore_decisions,
     save_decisions, save_rehearsal,
 };
-pub use options::{Extent, Options, Refresh, locate};
+pub use options::{Extent, Options, Refresh, TypedValues, locate};
 pub use rehearsal::{KeptPlans, Rehearsal, Watcher, rehearse, rehearse_watched, route};
 pub use results::{
     Acceptance, Accepted, DeploymentReport, Hop, Obstacle, Outcome, PairingHint, PlanFailure,

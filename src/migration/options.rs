@@ -1,6 +1,6 @@
 //! What the operator asks for.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -38,9 +38,18 @@ pub struct Options {
     pub vars: Vec<(String, String)>,
     pub var_files: Vec<VarFile>,
     pub backend_config: Vec<String>,
+    /// By the label of the estate's entry that they are for.
+    pub typed: BTreeMap<String, TypedValues>,
     pub refresh: Refresh,
     pub protected: Vec<String>,
     pub decisions: Decisions,
+}
+
+/// What the operator has typed for one entry of the estate. It may be secret, and is never saved.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct TypedValues {
+    pub vars: BTreeMap<String, String>,
+    pub backend: BTreeMap<String, String>,
 }
 
 /// What a commit writes.
@@ -75,6 +84,29 @@ impl Options {
         }
         self.estate = found.map(Arc::new);
         Ok(self)
+    }
+
+    /// Drops the estate and its decisions, so that its file can be read again.
+    pub fn without_estate(mut self) -> Self {
+        if let Some(estate) = self.estate.take() {
+            self.target.take_if(|target| Some(*target) == estate.target);
+            let is_own = |old: String, new: String| estate.renames.get(&old) != Some(&new);
+            let renames = &mut self.decisions.renames;
+            renames.retain(|old, new| is_own(old.to_string(), new.to_string()));
+        }
+        self
+    }
+
+    /// The entry with what was typed for it.
+    pub(super) fn completed(&self, entry: &EstateEntry) -> EstateEntry {
+        let mut entry = entry.clone();
+        if let Some(typed) = self.typed.get(&entry.label) {
+            entry.vars.extend(typed.vars.clone());
+            for (name, value) in &typed.backend {
+                entry.backend_config.push(format!("{name}={value}"));
+            }
+        }
+        entry
     }
 
     /// The folder whose `.tfuplift/` holds the journal and the saved decisions, and from which paths are shown.

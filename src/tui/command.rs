@@ -7,6 +7,7 @@ use super::keymap::{Motion, PageId};
 use super::stack::{News, OpenStack, Refusal, SourceLine, StackRequest};
 use super::widgets::text::Text;
 use super::widgets::theme::ACCENT;
+use crate::migration::DeploymentId;
 
 pub enum Command {
     Request(StackRequest),
@@ -19,6 +20,9 @@ pub enum Command {
     Tell(String),
     Open(OverlayKind),
     TurnTo(PageId),
+    /// Leaves the dashboard for the five steps of these deployments, at this step.
+    OpenPart(Vec<DeploymentId>, PageId),
+    BackToDashboard,
     /// Moves in the overlay if one is open, and else on the page.
     Move(Motion),
     SetFilter(String),
@@ -115,8 +119,8 @@ pub enum AnswerKind {
     Secret,
     /// One of the choices. What is typed filters them.
     Choice,
-    /// A single key.
-    YesOrNo,
+    /// A single key. The footer has this word for a yes.
+    YesOrNo(&'static str),
 }
 
 /// Where and how a question is drawn.

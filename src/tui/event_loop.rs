@@ -30,7 +30,7 @@ pub struct UiSettings {
     pub recording: Option<PathBuf>,
 }
 
-/// Runs until the operator quits. Returns the report of the commit, if one was made and stands.
+/// Runs until the operator quits. Returns the report of the last commit, if one was made and stands.
 pub fn run(
     settings: UiSettings,
     context: &Context,
@@ -44,8 +44,8 @@ pub fn run(
     let accepted = Accepted::from_patterns(&settings.allow);
     let stack = OpenStack::open(settings.options, accepted, settings.is_read_only, cleaner);
     let replies = sender.clone();
-    let workers = Workers::start(context, &stack.cleaner, move |reply| {
-        let _ = replies.send(Message::Worker(reply));
+    let workers = Workers::start(context, &stack.cleaner, move |to, reply| {
+        let _ = replies.send(Message::Worker(to, reply));
     });
     let appearance = Appearance {
         has_colour: environment.get("NO_COLOR").is_none(),
@@ -56,8 +56,8 @@ pub fn run(
     let mut lost_terminal = None;
     let mut has_taken_input = false;
     let ending = loop {
-        for work in shell.take_work() {
-            workers.give(work);
+        for (from, work) in shell.take_work() {
+            workers.give(from, work);
         }
         if let Some(ending) = shell.ending() {
             break ending;
@@ -83,19 +83,19 @@ pub fn run(
     if let Some(error) = lost_terminal {
         return Err(error.into());
     }
-    conclude(ending, shell.into_stack())
+    conclude(ending, &shell)
 }
 
-fn conclude(ending: Ending, stack: OpenStack) -> Result<Option<RehearsalReport>, Error> {
+fn conclude(ending: Ending, shell: &Shell) -> Result<Option<RehearsalReport>, Error> {
     if ending == Ending::Crashed {
         let message = "tfuplift crashed; `tfuplift migrate` finishes any commit that was under way";
         return Err(io::Error::other(message).into());
     }
     // `tfuplift runbook` needs the rehearsal together with what has been accepted since.
-    if let Some(plans) = stack.uncommitted_plans() {
+    if let Some(plans) = shell.shown_stack().uncommitted_plans() {
         migration::save_rehearsal(&plans.report)?;
     }
-    Ok(stack.committed)
+    Ok(shell.last_commit().cloned())
 }
 
 /// Waits until there is something new to draw. Returns whether that includes input.
@@ -110,7 +110,10 @@ fn receive_until_next_frame(shell: &mut Shell, messages: &Receiver<Message>) -> 
         };
         let Some(message) = message else { return false };
         let is_input = matches!(message, Message::Input(_));
-        let can_wait = matches!(message, Message::Worker(Reply::Progress(..)));
+        let can_wait = matches!(
+            message,
+            Message::Worker(_, Reply::Progress(..) | Reply::Overview(_))
+        );
         shell.receive(message);
         if !can_wait {
             return is_input;

@@ -5,17 +5,24 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::activity::Activity;
-use super::work::{Job, JobKind, Save, Work};
-use crate::migration::{Analysis, Binaries, Options, PlanKind, Rehearsal};
+use super::work::{Job, JobKind, Origin, Save, Work};
+use crate::migration::{Analysis, Binaries, DeploymentId, Options, PlanKind, Rehearsal};
 use crate::terraform::Cancel;
 
-#[derive(Default)]
+const SPINNER: [&str; 10] = ["⠋", "⠙", "⠹", "⠸", "⠼", "⠴", "⠦", "⠧", "⠇", "⠏"];
+const MILLISECONDS_PER_TURN: u128 = 80;
+
 pub struct Jobs {
+    origin: Origin,
     pub activity: Activity,
     running: Option<RunningJob>,
     reading: Reading,
     /// The plans that were asked for and have not started.
     wanted: BTreeSet<PlanKind>,
+    /// What the dashboard has asked to plan. It stays wanted until all is planned, so that work which was stopped
+    /// for a new decision goes on.
+    wanted_deployments: Vec<DeploymentId>,
+    has_written: bool,
     /// What has yet to be handed to the workers.
     outbox: Vec<Work>,
 }
@@ -27,9 +34,10 @@ pub struct RunningJob {
 }
 
 /// How far reading the stack has come.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reading {
-    #[default]
+    /// Not even the list of deployments is known to be current.
+    Unlisted,
     Unread,
     Scanned,
     Connected,
@@ -48,9 +56,37 @@ impl RunningJob {
     pub fn is_cancelled(&self) -> bool {
         self.cancel.is_cancelled()
     }
+
+    /// The sign for this moment.
+    pub fn spinner(&self) -> &'static str {
+        let turns = self.since.elapsed().as_millis() / MILLISECONDS_PER_TURN;
+        SPINNER[turns as usize % SPINNER.len()]
+    }
 }
 
 impl Jobs {
+    pub fn new(origin: Origin) -> Self {
+        Self {
+            origin,
+            activity: Activity::default(),
+            running: None,
+            reading: Reading::Unread,
+            wanted: BTreeSet::new(),
+            wanted_deployments: Vec::new(),
+            has_written: false,
+            outbox: Vec::new(),
+        }
+    }
+
+    pub fn origin(&self) -> Origin {
+        self.origin
+    }
+
+    /// Whether a job that writes has ever been started.
+    pub fn has_written(&self) -> bool {
+        self.has_written
+    }
+
     pub fn running(&self) -> Option<&RunningJob> {
         self.running.as_ref()
     }
@@ -90,8 +126,17 @@ impl Jobs {
         self.wanted.insert(kind);
     }
 
+    pub fn want_deployments(&mut self, ids: Vec<DeploymentId>) {
+        self.wanted_deployments = ids;
+    }
+
+    pub fn wanted_deployments(&self) -> &[DeploymentId] {
+        &self.wanted_deployments
+    }
+
     pub fn forget_wanted(&mut self) {
         self.wanted.clear();
+        self.wanted_deployments.clear();
     }
 
     /// Starts the job that brings what is known nearer to the options, if none is running.
@@ -105,6 +150,7 @@ impl Jobs {
 
     fn next_job(&mut self, options: &Options, known: &Known) -> Option<Job> {
         match self.reading {
+            Reading::Unlisted => return Some(Job::FindEstate(options.clone())),
             Reading::Unread => return Some(Job::Scan(options.clone())),
             Reading::Scanned => return Some(Job::Connect(options.clone())),
             Reading::Connected | Reading::Failed => {}
@@ -131,6 +177,7 @@ impl Jobs {
     /// No other job may be running.
     pub fn start(&mut self, job: Job) {
         let cancel = Cancel::new();
+        self.has_written |= JobKind::from(&job).writes();
         self.running = Some(RunningJob {
             kind: JobKind::from(&job),
             since: Instant::now(),
@@ -188,7 +235,10 @@ impl Jobs {
         self.outbox.push(work);
     }
 
-    pub fn take_work(&mut self) -> Vec<Work> {
-        std::mem::take(&mut self.outbox)
+    pub fn take_work(&mut self) -> Vec<(Origin, Work)> {
+        self.outbox
+            .drain(..)
+            .map(|work| (self.origin, work))
+            .collect()
     }
 }

@@ -4,24 +4,16 @@ use std::fmt;
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
-/// The pages, which the screen calls steps.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    enum_map::Enum,
-    strum::Display,
-    strum::EnumIter,
-    strum::FromRepr,
-)]
+/// The five pages that the screen calls steps, and the two that show a whole repository.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, enum_map::Enum, strum::Display)]
 pub enum PageId {
     Findings,
     Changes,
     Terraform,
     Plan,
     Commit,
+    Dashboard,
+    Discovery,
 }
 
 /// What takes the keys while it covers a page.
@@ -29,7 +21,7 @@ pub enum PageId {
 pub enum Dialog {
     #[strum(to_string = "A question")]
     Prompt,
-    #[strum(to_string = "The question whether to quit")]
+    #[strum(to_string = "The question whether to stop Terraform")]
     YesOrNo,
     #[strum(to_string = "Help, Details, Commands")]
     Overlay,
@@ -60,17 +52,24 @@ pub enum Intent {
     GoToPage(PageId),
     TurnPage(Direction),
     SwitchTab(Direction),
+    /// Opens the deployment under the cursor: at this step, or else at the one that needs attention.
+    OpenRow(Option<PageId>),
+    BackToDashboard,
+    WriteEstate,
     Filter,
     Details,
     Rename,
     ToggleFix,
     Select,
     SelectAll,
+    SelectReady,
     Prefix,
     Edit,
     Choose,
     Install,
     Plan,
+    /// Plans even what has a current plan.
+    PlanAnew,
     Accept,
     AcceptAll,
     Pair,
@@ -128,8 +127,10 @@ macro_rules! bindings {
     };
 }
 
+type PageBinding = Binding<Intent, PageId>;
+
 /// Where two bindings of a page share a key, the first that is offered for the selected row wins.
-pub const PAGE_KEYS: &[Binding<Intent, PageId>] = bindings! { PageId:
+const STEP_KEYS: &[PageBinding] = bindings! { PageId:
     ["c" => Intent::Cancel], "cancel", "Stop Terraform; a second time, kill a plan that hangs";
     ["enter" | "m" => Intent::Rename] on Findings, "rename", "Type another name, or a provider's source";
     ["enter" | "space" => Intent::ToggleFix] on Findings, "take fix", "Take or leave a fix that is only offered";
@@ -166,6 +167,38 @@ pub const PAGE_KEYS: &[Binding<Intent, PageId>] = bindings! { PageId:
     ], "", "Go to that step";
     ["→" | "l" => Intent::TurnPage(Direction::Next)], "", "Next step";
     ["←" | "h" => Intent::TurnPage(Direction::Previous)], "", "Previous step";
+    ["0" => Intent::BackToDashboard], "", "Back to the dashboard, if you came from it; esc does that too";
+};
+
+const REPOSITORY_KEYS: &[PageBinding] = bindings! { PageId:
+    ["c" => Intent::Cancel] on Dashboard, "cancel", "Stop Terraform; a second time, kill a plan that hangs";
+    ["enter" | "→" | "l" => Intent::OpenRow(None)] on Dashboard, "open", "Open this deployment in the five steps";
+    [
+        "1" => Intent::OpenRow(Some(PageId::Findings)),
+        "2" => Intent::OpenRow(Some(PageId::Changes)),
+        "3" => Intent::OpenRow(Some(PageId::Terraform)),
+        "4" => Intent::OpenRow(Some(PageId::Plan)),
+        "5" => Intent::OpenRow(Some(PageId::Commit))
+    ] on Dashboard, "", "Open it at that step";
+    ["space" => Intent::Select] on Dashboard, "select", "Select this deployment";
+    ["ctrl-a" => Intent::SelectAll] on Dashboard, "", "Select all that are shown, or none";
+    ["s" => Intent::SelectReady] on Dashboard, "", "Select those shown whose plan is safe or accepted";
+    ["p" => Intent::Plan] on Dashboard, "plan", "Rehearse the selection, or else all shown; current plans stay";
+    ["P" => Intent::PlanAnew] on Dashboard, "", "The same, but make every plan anew";
+    ["C" => Intent::Commit] on Dashboard, "commit", "Review and commit the selection, or else all that are shown";
+    ["z" => Intent::Undo] on Dashboard, "undo", "Undo the last commit, once you have typed the word";
+    ["/" => Intent::Filter] on Dashboard, "filter", "Show only the rows with this id, backend, release or verdict";
+    ["tab" => Intent::SwitchTab(Direction::Next)] on Dashboard, "", "Show the row's details, the obstacles or the next steps";
+    ["y" => Intent::WriteEstate] on Discovery, "write tfuplift.toml", "Write tfuplift.toml and go on";
+    ["tab" => Intent::SwitchTab(Direction::Next)] on Discovery, "list or file", "Show the list, or the file as it would be written";
+    ["o" => Intent::Details] on Dashboard | Discovery, "details", "Show the details on the whole screen";
+    ["e" => Intent::Edit] on Dashboard, "", "Open tfuplift.toml in $EDITOR, then read it again";
+    ["r" => Intent::Reload] on Dashboard | Discovery, "", "Read everything again";
+    ["R" => Intent::ToggleRefresh] on Dashboard, "", "Plan with or without contacting the infrastructure";
+    ["@" => Intent::Commands] on Dashboard, "commands", "Show every command that was run";
+};
+
+const COMMON_KEYS: &[PageBinding] = bindings! { PageId:
     ["↓" | "j" => Intent::Move(Motion::Down)], "", "Down; the mouse wheel works too";
     ["↑" | "k" => Intent::Move(Motion::Up)], "", "Up";
     ["pgdn" | "ctrl-d" => Intent::Move(Motion::PageDown)], "", "A page down";
@@ -183,23 +216,43 @@ const DIALOG_KEYS: &[Binding<DialogIntent, Dialog>] = bindings! { Dialog:
     ["ctrl-u" => DialogIntent::ClearAnswer] on Prompt, "clear", "Clear the answer";
     ["↑" => DialogIntent::Pick(Motion::Up), "↓" => DialogIntent::Pick(Motion::Down)] on Prompt, "choose", "Choose among the candidates";
     ["esc" | "ctrl-c" => DialogIntent::Close] on Prompt, "back", "Back out";
-    ["y" => DialogIntent::Confirm] on YesOrNo, "quit", "Quit; any other key stays";
+    ["y" => DialogIntent::Confirm] on YesOrNo, "stop", "Stop it and go on; any other key stays";
     ["f" => DialogIntent::FinishCommit] on Problem, "finish it", "Finish an interrupted commit, once you have typed the word";
     ["e" => DialogIntent::EditCause] on Problem, "edit", "Open the file that cannot be read in $EDITOR";
     ["esc" | "enter" => DialogIntent::Close] on Overlay | Problem, "close", "Close it";
 };
 
 impl PageId {
-    /// Counted from 1, as on the screen.
-    pub fn number(self) -> usize {
-        self as usize + 1
+    pub const STEPS: [Self; 5] = [
+        Self::Findings,
+        Self::Changes,
+        Self::Terraform,
+        Self::Plan,
+        Self::Commit,
+    ];
+
+    /// Counted from 1, as on the screen. `None` for a page that is no step.
+    pub fn number(self) -> Option<usize> {
+        Some(Self::STEPS.iter().position(|step| *step == self)? + 1)
     }
 
     pub fn neighbour(self, direction: Direction) -> Option<Self> {
-        match direction {
-            Direction::Next => Self::from_repr(self as usize + 1),
-            Direction::Previous => Self::from_repr((self as usize).checked_sub(1)?),
-        }
+        let position = self.number()? - 1;
+        let position = match direction {
+            Direction::Next => position + 1,
+            Direction::Previous => position.checked_sub(1)?,
+        };
+        Self::STEPS.get(position).copied()
+    }
+
+    /// All that apply on this page, in the order of the footer and the help.
+    pub fn bindings(self) -> impl Iterator<Item = &'static PageBinding> {
+        let own = match self.number() {
+            Some(_) => STEP_KEYS,
+            None => REPOSITORY_KEYS,
+        };
+        let all = own.iter().chain(COMMON_KEYS);
+        all.filter(move |binding| binding.applies_in(self))
     }
 }
 
@@ -214,7 +267,7 @@ impl Direction {
 }
 
 impl<Meaning: Copy + PartialEq, Place: PartialEq> Binding<Meaning, Place> {
-    pub fn applies_in(&self, place: Place) -> bool {
+    fn applies_in(&self, place: Place) -> bool {
         self.places.is_empty() || self.places.contains(&place)
     }
 
@@ -255,9 +308,7 @@ impl Key {
 
     /// What it may mean on a page, in the order in which to try them.
     pub fn intents(&self, page: PageId) -> impl Iterator<Item = Intent> {
-        PAGE_KEYS
-            .iter()
-            .filter(move |binding| binding.applies_in(page))
+        page.bindings()
             .filter_map(|binding| binding.meaning_of(self))
     }
 
@@ -291,8 +342,7 @@ impl KeyHint {
     }
 
     pub fn on_page(intent: Intent) -> Self {
-        PAGE_KEYS
-            .iter()
+        (STEP_KEYS.iter().chain(COMMON_KEYS))
             .find_map(|binding| binding.hint_for(intent))
             .unwrap_or_default()
     }
@@ -340,7 +390,12 @@ mod tests {
 
     #[test]
     fn the_manual_lists_every_key() {
-        for table in [markdown("Step", PAGE_KEYS), markdown("In", DIALOG_KEYS)] {
+        for table in [
+            markdown("Page", COMMON_KEYS),
+            markdown("Step", STEP_KEYS),
+            markdown("Page", REPOSITORY_KEYS),
+            markdown("In", DIALOG_KEYS),
+        ] {
             assert!(
                 include_str!("../../docs/keys.md").contains(&table),
                 "docs/keys.md should hold:\n{table}"

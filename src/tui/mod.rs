@@ -6,6 +6,7 @@
 
 mod activity;
 mod command;
+mod deployment_list;
 mod event_loop;
 mod finding_list;
 mod jobs;

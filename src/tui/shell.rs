@@ -1,6 +1,7 @@
 //! The frame around the pages. It sends each key to the prompt, the overlay or the page, carries out their commands,
 //! and passes on the open stack's news.
 
+mod background;
 mod command_log;
 mod footer;
 mod global_keys;
@@ -10,7 +11,7 @@ mod overlay;
 mod prompt;
 mod status;
 
-use std::io;
+use std::{io, mem};
 
 use crossterm::event::{Event, KeyEventKind, MouseEventKind};
 use ratatui::Frame;
@@ -18,6 +19,7 @@ use ratatui::layout::{Constraint, Layout, Size};
 use ratatui::style::Color;
 use ratatui::widgets::{Paragraph, Wrap};
 
+use self::background::{Background, Dashboard};
 use self::key_trail::KeyTrail;
 use self::overlay::{Overlay, OverlayResponse};
 use self::prompt::{Prompt, PromptResponse};
@@ -26,8 +28,8 @@ use super::keymap::{Intent, Key, Motion, PageId};
 use super::pages::PageSet;
 use super::questions::RunbookQuestion;
 use super::stack::{self, News, OpenStack, Refusal, SourceLine, StackRequest};
-use super::work::{Reply, Work};
-use crate::migration::PlanKind;
+use super::work::{Origin, Reply, Work};
+use crate::migration::{DeploymentId, PlanKind, RehearsalReport};
 
 const SMALLEST: Size = Size::new(80, 24);
 const LINES_PER_NOTCH: usize = 3;
@@ -35,6 +37,7 @@ const LINES_PER_NOTCH: usize = 3;
 pub struct Shell {
     stack: OpenStack,
     pages: PageSet,
+    background: Background,
     overlay: Option<Overlay>,
     prompt: Option<Prompt>,
     /// Stands in for the guidance until the next key.
@@ -57,7 +60,7 @@ pub enum Message {
     Signal,
     /// The editor has ended.
     Edited(io::Result<()>),
-    Worker(Reply),
+    Worker(Origin, Reply),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -69,8 +72,9 @@ pub enum Ending {
 impl Shell {
     pub fn new(stack: OpenStack, appearance: Appearance) -> Self {
         let mut shell = Self {
+            pages: PageSet::new(&stack),
             stack,
-            pages: PageSet::new(),
+            background: Background::default(),
             overlay: None,
             prompt: None,
             notice: None,
@@ -85,8 +89,10 @@ impl Shell {
         shell
     }
 
-    pub fn take_work(&mut self) -> Vec<Work> {
-        self.stack.jobs.take_work()
+    pub fn take_work(&mut self) -> Vec<(Origin, Work)> {
+        let mut work = self.background.take_work();
+        work.extend(self.stack.jobs.take_work());
+        work
     }
 
     pub fn take_place_to_edit(&mut self) -> Option<SourceLine> {
@@ -95,15 +101,23 @@ impl Shell {
 
     /// Why the program ends, once it is to end and no job is left to wait for.
     pub fn ending(&self) -> Option<Ending> {
-        if self.stack.jobs.is_idle() {
+        if self.stack.jobs.is_idle() && self.background.is_idle() {
             self.ending
         } else {
             None
         }
     }
 
-    pub fn into_stack(self) -> OpenStack {
-        self.stack
+    pub fn shown_stack(&self) -> &OpenStack {
+        &self.stack
+    }
+
+    /// The last commit of this sitting that stands.
+    pub fn last_commit(&self) -> Option<&RehearsalReport> {
+        match &self.background.dashboard {
+            Some(dashboard) => dashboard.stack.last_commit(),
+            None => self.stack.last_commit(),
+        }
     }
 
     /// Whether the screen changes without any message.
@@ -125,14 +139,54 @@ impl Shell {
             Message::Signal => self.run(Command::Quit),
             Message::Edited(Ok(())) => self.request(StackRequest::Reload),
             Message::Edited(Err(error)) => self.notice = Some(error.to_string()),
-            Message::Worker(reply) => {
-                stack::take_reply(&mut self.stack, reply);
-                self.pass_on_news();
-            }
+            Message::Worker(from, reply) => self.take_reply(from, reply),
         }
         if self.ending.is_none() {
             self.stack.start_next_job();
+            self.background.go_on_beside(&self.stack);
         }
+    }
+
+    fn take_reply(&mut self, from: Origin, reply: Reply) {
+        if matches!(reply, Reply::Crashed) {
+            self.ending = Some(Ending::Crashed);
+            self.stop_everything();
+        }
+        match self.background.recipient(from, &reply) {
+            Some(stack) => stack::take_reply(stack, reply),
+            None if self.stack.jobs.origin() == from || matches!(reply, Reply::Overview(_)) => {
+                stack::take_reply(&mut self.stack, reply);
+            }
+            None => {}
+        }
+        self.pass_on_news();
+    }
+
+    fn stop_everything(&mut self) {
+        self.background.cancel();
+        self.request(StackRequest::Cancel);
+    }
+
+    fn open_part(&mut self, ids: &[DeploymentId], page: PageId) {
+        let part = stack::open_part(&self.stack, ids);
+        let pages = mem::replace(&mut self.pages, PageSet::new(&part));
+        let stack = mem::replace(&mut self.stack, part);
+        self.background.dashboard = Some(Dashboard { stack, pages });
+        if page == PageId::Commit {
+            self.request(StackRequest::Plan(PlanKind::Migrated));
+        }
+        self.run(Command::TurnTo(page));
+    }
+
+    fn back_to_dashboard(&mut self) {
+        let Some(Dashboard { stack, pages }) = self.background.dashboard.take() else {
+            return;
+        };
+        self.pages = pages;
+        let part = mem::replace(&mut self.stack, stack);
+        stack::close_part(&part, &mut self.stack);
+        self.background.wind_down(part);
+        self.pass_on_news();
     }
 
     fn input(&mut self, event: &Event) {
@@ -204,8 +258,8 @@ impl Shell {
     fn press_on_page(&mut self, key: &Key) {
         let mut first_refusal = None;
         for intent in key.intents(self.pages.shown) {
-            let done =
-                global_keys::offer(intent, &mut self.pages, &self.stack).map(|action| action());
+            let (pages, stack) = (&mut self.pages, &self.stack);
+            let done = global_keys::offer(intent, pages, stack).map(|action| action());
             match done {
                 Ok(commands) => {
                     self.run_all(commands);
@@ -229,6 +283,7 @@ impl Shell {
         match command {
             Command::Request(request) => self.request(request),
             Command::PlanAgain => {
+                self.request(StackRequest::ForgetOwnPlans);
                 self.request(StackRequest::Reload);
                 self.request(StackRequest::Plan(PlanKind::Migrated));
                 self.pages.shown = PageId::Plan;
@@ -244,6 +299,8 @@ impl Shell {
                 let commands = self.pages.current_mut().enter(&self.stack);
                 self.run_all(commands);
             }
+            Command::OpenPart(ids, page) => self.open_part(&ids, page),
+            Command::BackToDashboard => self.back_to_dashboard(),
             Command::Move(motion) => match &mut self.overlay {
                 Some(overlay) => overlay.go(motion),
                 None => self.pages.current_mut().go(motion),
@@ -252,7 +309,7 @@ impl Shell {
             Command::Edit(place) => self.place_to_edit = Some(place),
             Command::Quit => {
                 self.ending.get_or_insert(Ending::Quit);
-                self.request(StackRequest::Cancel);
+                self.stop_everything();
             }
         }
     }
@@ -279,13 +336,12 @@ impl Shell {
         match news {
             News::Notice(notice) => self.notice = Some(notice.clone()),
             News::Rehearsed | News::Committed => self.notice = None,
-            News::StartedOver => self.pages.shown = PageId::Findings,
+            News::StartedOver => self.pages.shown = self.stack.first_page(),
             News::Failed => self.run(Command::Open(OverlayKind::Problem)),
             News::RunbookRefused(name) => {
                 let question = RunbookQuestion { name: name.clone() };
                 self.run(Command::AskUnlessBusy(Box::new(question)));
             }
-            News::Crashed => self.ending = Some(Ending::Crashed),
             _ => {}
         }
     }
@@ -308,7 +364,7 @@ impl Shell {
         let stack = &self.stack;
         self.pages.current_mut().draw(stack, frame, body);
         header::draw_title(stack, frame, title_line);
-        header::draw_pages(self.pages.shown, &self.key_trail, stack, frame, pages_line);
+        header::draw_pages(&self.pages, &self.key_trail, stack, frame, pages_line);
         let hints = match (&self.prompt, &self.overlay) {
             (Some(prompt), _) => prompt.key_hints(),
             (None, Some(overlay)) => overlay.key_hints(stack),

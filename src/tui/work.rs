@@ -3,16 +3,36 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread::ThreadId;
 
+use super::deployment_list::DeploymentList;
 use super::finding_list::FindingList;
+use crate::estate::Discovery;
 use crate::migration::{
-    self, Acceptance, Accepted, Analysis, Binaries, DeploymentId, Error, Options, Outcome,
-    Recovery, Rehearsal, RehearsalReport, Undo,
+    self, Acceptance, Accepted, Analysis, Binaries, DeploymentId, DeploymentReport, Digest, Error,
+    Options, Outcome, Recovery, Rehearsal, RehearsalReport, Undo,
 };
 use crate::propose::Decisions;
 use crate::report::diff::DiffLine;
 use crate::terraform::{self, Cancel, Event};
+use crate::version::Release;
+
+/// The open stack that asks for work, and gets the replies. Each new one differs from all others.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Origin {
+    number: usize,
+    pub role: Role,
+}
+
+/// What the dashboard has to hear of an open stack's work.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// There is no dashboard.
+    Alone,
+    Estate,
+    Part,
+}
 
 pub enum Work {
     /// One of these runs at a time.
@@ -23,6 +43,10 @@ pub enum Work {
     Diff(Arc<Analysis>, usize),
     /// Looks for a file that has changed since the rehearsal.
     CheckFiles(Arc<Rehearsal>),
+    /// Looks for a file that has changed since the estate was read.
+    CheckEstate(Arc<Analysis>),
+    /// The next rehearsal does not take over their plans.
+    ForgetPlans(Vec<DeploymentId>),
     CheckRunbookFile(RunbookFile),
 }
 
@@ -30,6 +54,11 @@ pub enum Work {
 #[derive(strum::EnumDiscriminants)]
 #[strum_discriminants(name(JobKind), derive(strum::Display))]
 pub enum Job {
+    /// Reads the estate file again, or searches for deployments if there is none.
+    #[strum_discriminants(strum(to_string = "Looking for deployments"))]
+    FindEstate(Options),
+    #[strum_discriminants(strum(to_string = "Writing tfuplift.toml"))]
+    WriteEstate(Box<Discovery>),
     /// Reads the files alone, for a first screen that waits for nothing.
     #[strum_discriminants(strum(to_string = "Reading the stack"))]
     Scan(Options),
@@ -42,6 +71,9 @@ pub enum Job {
     Rehearse(Arc<Analysis>, Binaries),
     #[strum_discriminants(strum(to_string = "Planning on a copy"))]
     PlanWithoutMoves(Arc<Rehearsal>),
+    /// Reads the deployments that the options choose once more, and rehearses them for the dashboard.
+    #[strum_discriminants(strum(to_string = "Planning on copies"))]
+    RehearsePart(Options, Binaries),
     #[strum_discriminants(strum(to_string = "Committing"))]
     Commit(Box<Rehearsal>),
     #[strum_discriminants(strum(to_string = "Undoing"))]
@@ -74,6 +106,9 @@ pub enum Reply {
     Finished(Box<Result<Answer, Error>>),
     Diff(Arc<Analysis>, FileDiff),
     FileChanged(Arc<Rehearsal>, PathBuf),
+    EstateChanged(Arc<Analysis>),
+    /// For the estate, whichever of its parts has asked.
+    Overview(OverviewUpdate),
     DecisionsNotSaved(Error),
     NotSaved(Error),
     RunbookWritten(PathBuf),
@@ -90,6 +125,24 @@ pub enum Progress {
     Run(Event),
 }
 
+pub enum OverviewUpdate {
+    Listed(DeploymentList),
+    /// With the release that wrote it unless it is empty, or why it could not be read.
+    StateRead(DeploymentId, Result<Option<Release>, String>),
+    /// Their plans have read a file that has changed, such as a template.
+    DataFilesChanged(Vec<DeploymentId>),
+    Planning(DeploymentId),
+    Planned(Box<Planned>),
+    Committed(Box<RehearsalReport>),
+    Undone,
+}
+
+/// One deployment's plans, and what they rest on.
+pub struct Planned {
+    pub report: DeploymentReport,
+    pub digest: Digest,
+}
+
 pub struct FileDiff {
     /// A position in the proposal's files.
     pub file: usize,
@@ -98,6 +151,15 @@ pub struct FileDiff {
 
 /// The result of a [`Job`].
 pub enum Answer {
+    /// The options that the job was given, with the estate as it is now.
+    Estate {
+        asked: Box<Options>,
+        found: Box<Options>,
+    },
+    EstateWritten,
+    /// There is no estate file.
+    Discovered(Discovery),
+    RehearsedPart(Box<RehearsalReport>),
     Analysed {
         analysis: Arc<Analysis>,
         findings: FindingList,
@@ -112,18 +174,32 @@ pub enum Answer {
     Installed(String),
 }
 
+impl Origin {
+    pub fn new(role: Role) -> Self {
+        static NEXT: AtomicUsize = AtomicUsize::new(0);
+        let number = NEXT.fetch_add(1, Ordering::Relaxed);
+        Self { number, role }
+    }
+}
+
 impl JobKind {
     /// Whether it writes to the stack, and so runs to its end.
     pub fn writes(self) -> bool {
-        matches!(self, Self::Commit | Self::Undo | Self::Recover)
+        matches!(
+            self,
+            Self::Commit | Self::Undo | Self::Recover | Self::WriteEstate
+        )
     }
 
     pub fn plans(self) -> bool {
-        matches!(self, Self::Rehearse | Self::PlanWithoutMoves)
+        matches!(
+            self,
+            Self::Rehearse | Self::RehearsePart | Self::PlanWithoutMoves
+        )
     }
 
     pub fn reads(self) -> bool {
-        matches!(self, Self::Scan | Self::Connect)
+        matches!(self, Self::FindEstate | Self::Scan | Self::Connect)
     }
 }
 

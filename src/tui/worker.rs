@@ -1,28 +1,38 @@
 //! Carries out work on other threads, with the calls that the command line makes too.
 
+use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Sender};
 use std::thread::{self, JoinHandle};
 
+use super::deployment_list::{Coverage, DeploymentList};
 use super::finding_list;
-use super::work::{Answer, FileDiff, Job, Progress, Reply, RunbookFile, Save, Work};
+use super::work::{
+    Answer, FileDiff, Job, Origin, OverviewUpdate, Planned, Progress, Reply, Role, RunbookFile,
+    Save, Work,
+};
+use crate::estate;
 use crate::migration::{
-    self, Access, Analysis, Binaries, Context, Error, Options, RehearsalReport,
+    self, Access, Analysis, Binaries, Context, DeploymentId, DeploymentReport, Error, KeptPlans,
+    Options, Rehearsal, RehearsalReport, Step, Watcher,
 };
 use crate::report::{Cleaner, diff, runbook};
 
 /// Takes work in order. Each save is finished before later work starts, so that an old save never overwrites a
 /// newer one or runs into a commit. All other work gets a thread of its own.
 pub struct Workers {
-    queue: Sender<Work>,
+    queue: Sender<(Origin, Work)>,
     dispatcher: JoinHandle<()>,
 }
 
-#[derive(Clone)]
+/// Does one piece of work for one open stack.
 struct Worker {
+    role: Role,
     context: Context,
     cleaner: Cleaner,
+    /// Shared by the estate and all its parts.
+    kept: KeptPlans,
     send: Arc<dyn Fn(Reply) + Send + Sync>,
 }
 
@@ -30,20 +40,24 @@ impl Workers {
     pub fn start(
         context: &Context,
         cleaner: &Cleaner,
-        send: impl Fn(Reply) + Clone + Send + Sync + 'static,
+        send: impl Fn(Origin, Reply) + Clone + Send + Sync + 'static,
     ) -> Self {
-        let worker = Worker {
-            context: reporting_progress(context, send.clone()),
-            cleaner: cleaner.clone(),
-            send: Arc::new(send),
-        };
-        let (queue, queued) = mpsc::channel();
+        let (context, cleaner, kept) = (context.clone(), cleaner.clone(), KeptPlans::default());
+        let (queue, queued) = mpsc::channel::<(Origin, Work)>();
         let dispatcher = thread::spawn(move || {
-            for work in queued {
-                if matches!(work, Work::Save(_)) {
+            for (origin, work) in queued {
+                let send = send.clone();
+                let send = move |reply| send(origin, reply);
+                let worker = Worker {
+                    role: origin.role,
+                    context: reporting_progress(&context, origin.role, send.clone()),
+                    cleaner: cleaner.clone(),
+                    kept: kept.clone(),
+                    send: Arc::new(send),
+                };
+                if matches!(work, Work::Save(_) | Work::ForgetPlans(_)) {
                     worker.reply_to(work);
                 } else {
-                    let worker = worker.clone();
                     thread::spawn(move || worker.reply_to(work));
                 }
             }
@@ -51,8 +65,8 @@ impl Workers {
         Self { queue, dispatcher }
     }
 
-    pub fn give(&self, work: Work) {
-        let _ = self.queue.send(work);
+    pub fn give(&self, from: Origin, work: Work) {
+        let _ = self.queue.send((from, work));
     }
 
     /// Waits for the saves that are still in the queue.
@@ -64,13 +78,30 @@ impl Workers {
 
 fn reporting_progress(
     context: &Context,
+    role: Role,
     send: impl Fn(Reply) + Clone + Send + Sync + 'static,
 ) -> Context {
+    let send_to_overview = send.clone();
+    let tell_overview = move |update| {
+        if role == Role::Estate {
+            send_to_overview(Reply::Overview(update));
+        }
+    };
+    let tell_of_state = tell_overview.clone();
     let report_step = move |progress| send(Reply::Progress(thread::current().id(), progress));
     let report_event = report_step.clone();
     let mut context = context
         .clone()
-        .on_step(move |step| report_step(Progress::Step(step)));
+        .on_state(move |id, read| {
+            let read = read.map_err(Error::with_hints);
+            tell_of_state(OverviewUpdate::StateRead(id.clone(), read));
+        })
+        .on_step(move |step| {
+            if let Step::Plan { id, .. } = &step {
+                tell_overview(OverviewUpdate::Planning(id.clone()));
+            }
+            report_step(Progress::Step(step));
+        });
     context.runner = context
         .runner
         .with_events(move |event| report_event(Progress::Run(event)));
@@ -106,6 +137,18 @@ impl Worker {
                 };
                 Some(Reply::FileChanged(rehearsal, changed))
             }
+            Work::CheckEstate(analysis) => {
+                self.check_data_files(&analysis);
+                // An estate that can no longer be read has certainly changed.
+                let is_unchanged = matches!(analysis.changed_file(), Ok(None));
+                (!is_unchanged).then_some(Reply::EstateChanged(analysis))
+            }
+            Work::ForgetPlans(ids) => {
+                for id in &ids {
+                    self.kept.forget(id);
+                }
+                None
+            }
             Work::CheckRunbookFile(file) => {
                 is_taken(&file).then_some(Reply::RunbookNameTaken(file.name))
             }
@@ -115,34 +158,51 @@ impl Worker {
     fn run(&self, job: Job, context: &Context) -> Result<Answer, Error> {
         let binaries = |options: &Options| Binaries::new(&options.terraform, context);
         Ok(match job {
+            Job::FindEstate(options) => find_estate(options)?,
+            Job::WriteEstate(discovery) => {
+                // A file that has appeared meanwhile is somebody's work.
+                let mut file = fs_err::File::create_new(discovery.root.join(estate::FILE_NAME))?;
+                file.write_all(discovery.to_toml().as_bytes())?;
+                Answer::EstateWritten
+            }
             Job::Scan(options) => {
-                self.analysed(migration::analyse(&options, Access::Files, context)?)
+                let analysis = migration::analyse(&options, Access::Files, context)?;
+                if self.role == Role::Estate {
+                    self.list(&analysis, Coverage::Files);
+                }
+                self.analysed(analysis)
             }
             Job::Connect(options) => {
                 let binaries = binaries(&options)?;
                 // The first call searches the machine, which must not happen on the UI's thread.
                 binaries.all();
                 (self.send)(Reply::Binaries(binaries.clone()));
-                self.analysed(migration::analyse(
-                    &options,
-                    Access::Everything(&binaries),
-                    context,
-                )?)
+                let access = Access::Everything(&binaries);
+                self.connected(migration::analyse(&options, access, context)?)
             }
-            Job::Decide(analysis, decisions) => self.analysed(analysis.decide(decisions)?),
+            Job::Decide(analysis, decisions) => self.connected(analysis.decide(decisions)?),
             Job::Rehearse(analysis, binaries) => {
-                Answer::Rehearsed(migration::rehearse(analysis, &binaries, context)?)
+                Answer::Rehearsed(self.rehearse(analysis, &binaries, context)?)
+            }
+            Job::RehearsePart(options, binaries) => {
+                let access = Access::Everything(&binaries);
+                let analysis = migration::analyse(&options, access, context)?;
+                self.list(&analysis, Coverage::Part);
+                let rehearsal = self.rehearse(analysis.into(), &binaries, context)?;
+                Answer::RehearsedPart(rehearsal.report.into())
             }
             Job::PlanWithoutMoves(rehearsal) => {
                 Answer::PlannedWithoutMoves(rehearsal.plan_without_moves(context)?)
             }
             Job::Commit(rehearsal) => {
                 let report = migration::commit(&rehearsal, context)?;
+                self.tell_overview(|| OverviewUpdate::Committed(report.clone().into()));
                 let undoable = migration::undoable(rehearsal.analysis.options.subject()).ok();
                 Answer::Committed(report, undoable)
             }
             Job::Undo(options, accepted) => {
                 migration::undo(&options, &accepted, &binaries(&options)?, context)?;
+                self.tell_overview(|| OverviewUpdate::Undone);
                 Answer::Undone
             }
             Job::Recover(options) => {
@@ -153,6 +213,57 @@ impl Worker {
                 Answer::Installed(format!("{} {}", installed.package, installed.version))
             }
         })
+    }
+
+    fn tell_overview(&self, update: impl FnOnce() -> OverviewUpdate) {
+        if self.role != Role::Alone {
+            (self.send)(Reply::Overview(update()));
+        }
+    }
+
+    fn list(&self, analysis: &Analysis, coverage: Coverage) {
+        self.tell_overview(|| OverviewUpdate::Listed(DeploymentList::of(analysis, coverage)));
+    }
+
+    fn check_data_files(&self, analysis: &Analysis) {
+        let has_changed = |id: &&DeploymentId| self.kept.has_changed_data_file(id);
+        self.tell_overview(|| {
+            let changed = analysis.order().into_iter().filter(has_changed);
+            OverviewUpdate::DataFilesChanged(changed.cloned().collect())
+        });
+    }
+
+    fn rehearse(
+        &self,
+        analysis: Arc<Analysis>,
+        binaries: &Binaries,
+        context: &Context,
+    ) -> Result<Rehearsal, Error> {
+        if self.role == Role::Alone {
+            return migration::rehearse(analysis, binaries, context);
+        }
+        let on_report = |report: &DeploymentReport| {
+            let planned = Planned {
+                report: report.clone(),
+                digest: analysis.digest(&report.id),
+            };
+            self.tell_overview(|| OverviewUpdate::Planned(planned.into()));
+        };
+        let watcher = Watcher {
+            kept: &self.kept,
+            on_report: &on_report,
+        };
+        migration::rehearse_watched(analysis.clone(), binaries, Some(watcher), context)
+    }
+
+    fn connected(&self, analysis: Analysis) -> Answer {
+        let coverage = match self.role {
+            Role::Estate => Coverage::Estate,
+            Role::Alone | Role::Part => Coverage::Part,
+        };
+        self.list(&analysis, coverage);
+        self.check_data_files(&analysis);
+        self.analysed(analysis)
     }
 
     fn analysed(&self, analysis: Analysis) -> Answer {
@@ -187,6 +298,17 @@ impl Worker {
             Err(error) => Reply::NotSaved(error.into()),
         }
     }
+}
+
+fn find_estate(asked: Options) -> Result<Answer, Error> {
+    let found = asked.clone().without_estate().in_estate()?;
+    if found.estate.is_none() {
+        return Ok(Answer::Discovered(estate::discover(found.home())?));
+    }
+    Ok(Answer::Estate {
+        asked: asked.into(),
+        found: found.into(),
+    })
 }
 
 /// Only an earlier runbook may be overwritten.

@@ -2,6 +2,7 @@
 
 mod access;
 mod callers;
+mod digest;
 mod file_users;
 mod load;
 mod model;
@@ -16,6 +17,7 @@ mod unused_options;
 
 pub use access::Access;
 pub use callers::with_callers;
+pub use digest::Digest;
 pub use load::analyse;
 pub use model::Analysis;
 pub use providers::Toolchain;

@@ -40,7 +40,7 @@ impl Selection {
         };
         for entry in &estate.entries {
             let of_stack = selection.entries.entry(entry.stack.clone()).or_default();
-            of_stack.push(entry.clone().into());
+            of_stack.push(options.completed(entry).into());
         }
         for dir in &options.roots {
             for entry in estate.entries_below(&fs_err::canonicalize(dir)?) {

@@ -45,7 +45,9 @@ impl StateReader<'_> {
             );
         }
         let results = side_by_side(self.options.jobs, &entries, |(root, entry)| {
-            self.open(root, entry)
+            let result = self.open(root, entry);
+            self.announce(entry, &result);
+            result
         });
         let is_chosen = |entry: &EstateEntry| self.selection.chooses(&first_id(entry));
         let has_several = entries.iter().filter(|(_, entry)| is_chosen(entry)).count() > 1;
@@ -80,6 +82,20 @@ impl StateReader<'_> {
             stacks.push(stack);
         }
         Ok(stacks)
+    }
+
+    fn announce(&self, entry: &EstateEntry, result: &Result<Option<Opened>, Error>) {
+        match result {
+            _ if self.access.pulls_with().is_none() => {}
+            Ok(None) | Err(Error::Interrupted) => {}
+            Ok(Some(opened)) => {
+                for (workspace, Snapshot { state, .. }) in &opened.states {
+                    let release = (!state.holds_nothing()).then(|| state.release());
+                    (self.context.on_state)(&DeploymentId::of(entry, workspace), Ok(release));
+                }
+            }
+            Err(error) => (self.context.on_state)(&first_id(entry), Err(error)),
+        }
     }
 
     fn part(&self, id: &DeploymentId) -> Part {

@@ -9,7 +9,11 @@ pub fn refuse(analysis: &Analysis) -> Result<(), UsageError> {
     // A file that cannot be read may hold what the option names.
     if analysis.proposal.is_whole() {
         refuse_unknown_variables(analysis)?;
-        refuse_unknown_fixes(analysis)?;
+        // The finding may be in a stack that was not chosen.
+        let mut listed = analysis.options.listed();
+        if listed.all(|entry| analysis.is_asked_for(&entry.stack)) {
+            refuse_unknown_fixes(analysis)?;
+        }
     }
     Ok(())
 }

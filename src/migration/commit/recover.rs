@@ -86,7 +86,7 @@ pub(super) fn connect(
                 .filter(|write| write.id.stack == root.dir)
         };
         let listed = options.listed().filter(|entry| entry.stack == root.dir);
-        let mut entries: Vec<EstateEntry> = listed.cloned().collect();
+        let mut entries: Vec<EstateEntry> = listed.map(|entry| options.completed(entry)).collect();
         // The commit may be older than the estate's file.
         if entries.is_empty() || own_writes().any(|write| !write.id.is_listed()) {
             entries.push(EstateEntry::unlisted(&root.dir));

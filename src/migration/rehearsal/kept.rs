@@ -8,7 +8,7 @@ use super::baseline::Baseline;
 use super::deployment::DeploymentResult;
 use super::mirror::Stamp;
 use super::scope::DeploymentScope;
-use crate::migration::analysis::{Deployment, Toolchain};
+use crate::migration::analysis::Toolchain;
 use crate::migration::{DeploymentId, Options};
 
 /// Clones share the plans.
@@ -27,6 +27,13 @@ impl KeptPlans {
     /// The next rehearsal plans the deployment anew.
     pub fn forget(&self, id: &DeploymentId) {
         self.plans().remove(id);
+    }
+
+    /// Whether its kept plans have read a file besides the configuration that has changed since.
+    pub fn has_changed_data_file(&self, id: &DeploymentId) -> bool {
+        let plans = self.plans();
+        let mut stamps = plans.get(id).into_iter().flat_map(|(_, kept)| &kept.stamps);
+        !stamps.all(Stamp::is_current)
     }
 
     pub(super) fn find(&self, id: &DeploymentId, inputs: &PlanInputs) -> Option<DeploymentResult> {
@@ -65,18 +72,12 @@ impl PlanInputs {
             ..
         } = *scope;
         let digest = &mut DefaultHasher::new();
-        analysis.files_of(stack).hash(digest);
-        for change in analysis.changes_of(stack) {
-            (&change.path, &change.after).hash(digest);
-        }
-        let entry = deployment.entry();
-        (&entry.var_files, &entry.vars, &entry.env).hash(digest);
-        hash_state(deployment, digest);
+        analysis.digest(&deployment.id).hash(digest);
         for read in analysis.reads_of(&deployment.id) {
             read.hash(digest);
         }
         for (_, upstream) in super::upstream::moved(scope) {
-            hash_state(upstream, digest);
+            upstream.hash_state(digest);
         }
         for output in &analysis.graph[root.module].outline.outputs {
             analysis.readers().of(stack, &output.name).hash(digest);
@@ -99,9 +100,4 @@ impl PlanInputs {
             digest: digest.finish(),
         }
     }
-}
-
-fn hash_state(deployment: &Deployment, digest: &mut DefaultHasher) {
-    deployment.snapshot.text.hash(digest);
-    format!("{:?}", deployment.moves.listed).hash(digest);
 }

@@ -54,8 +54,19 @@ impl Acceptance {
     }
 
     fn change(row: &Row, particulars: Option<Particulars>) -> Self {
+        // The name of data at risk depends on what is rehearsed with it, and one object needs none.
+        let is_one_object = row.risk == Verdict::DataAtRisk
+            && !row.deposed
+            && particulars
+                .as_ref()
+                .is_some_and(|of| of.object_id.is_some());
+        let accept_as = if is_one_object {
+            row.subject.to_string()
+        } else {
+            row.accept_as.clone()
+        };
         Self::Change(AcceptedChange {
-            accept_as: row.accept_as.clone(),
+            accept_as,
             action: row.action,
             risk: row.risk,
             particulars,

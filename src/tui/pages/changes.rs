@@ -6,7 +6,6 @@ use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::Modifier;
 use ratatui::text::{Line, Span};
-use ratatui::widgets::Paragraph;
 
 use super::move_text::MoveText;
 use super::page::Page;
@@ -117,7 +116,7 @@ impl Page for ChangesPage {
             return;
         }
         let names_deployment = analysis.deployments().count() > 1;
-        draw_scrolled(frame, inside, &mut self.scroll, &moves, |moved| {
+        pane::scrolled(frame, inside, &mut self.scroll, &moves, |moved| {
             moved.lines(names_deployment, &stack.cleaner, inside.width.into())
         });
     }
@@ -197,7 +196,7 @@ impl ChangesPage {
 
     fn draw_diff(&mut self, frame: &mut Frame, inside: Rect) {
         match &self.diff {
-            Some(diff) => draw_scrolled(frame, inside, &mut self.scroll, diff, |line| {
+            Some(diff) => pane::scrolled(frame, inside, &mut self.scroll, diff, |line| {
                 fit::wrapped(&diff_line(line), inside.width.into(), GUTTER + 2)
             }),
             None => draw_message(frame, inside, "Comparing…"),
@@ -255,48 +254,6 @@ impl StateMove<'_> {
             .flat_map(|line| fit::wrapped(line, width, 4))
             .collect()
     }
-}
-
-/// Scrolls by item, and lays out only the items that are on the screen.
-fn draw_scrolled<T>(
-    frame: &mut Frame,
-    inside: Rect,
-    scroll: &mut Scroll,
-    items: &[T],
-    lines_of: impl Fn(&T) -> Vec<Line<'static>>,
-) {
-    let height = usize::from(inside.height);
-    let height_of = |item| lines_of(item).len();
-    let on_last_screen = count_fitting(items.iter().rev().map(height_of), height);
-    let last_top = items.len().saturating_sub(on_last_screen);
-    let top = scroll.top().min(last_top);
-    let on_screen = count_fitting(items[top..].iter().map(height_of), height);
-    scroll.fit(last_top + on_screen, on_screen);
-    let lines: Vec<Line> = items[top..]
-        .iter()
-        .flat_map(&lines_of)
-        .take(height)
-        .collect();
-    frame.render_widget(Paragraph::new(lines), inside);
-    pane::scrollbar(
-        frame,
-        inside,
-        Extent {
-            top,
-            length: last_top + height,
-            cursor: None,
-        },
-    );
-}
-
-/// How many items of these heights fit into `room`. At least one is always shown.
-fn count_fitting(heights: impl Iterator<Item = usize>, room: usize) -> usize {
-    let mut used = 0;
-    let fitting = heights.take_while(|height| {
-        used += height;
-        used <= room
-    });
-    fitting.count().max(1)
 }
 
 fn diff_line(line: &DiffLine) -> Line<'_> {

@@ -6,7 +6,9 @@ use ratatui::text::Span;
 
 use super::page::Page;
 use super::route::add_route;
-use crate::migration::{Acceptance, DeploymentId, DeploymentReport, RehearsalReport, Status};
+use crate::migration::{
+    Acceptance, DeploymentId, DeploymentReport, PlanKind, RehearsalReport, Status,
+};
 use crate::plan::{Row, counted};
 use crate::report::{Cleaner, words};
 use crate::tui::command::{Command, Offer, offer_command};
@@ -115,6 +117,11 @@ fn pushed(report: &RehearsalReport) -> impl Iterator<Item = &DeploymentReport> {
 
 fn before_rehearsal(stack: &OpenStack) -> Text {
     let mut text = Text::default();
+    if stack.is_part() && stack.jobs.is_planning(PlanKind::Migrated) {
+        let message = "Reading the files and states again, and planning what has no current plan…";
+        text.line("").plain(message);
+        return text;
+    }
     text.line("")
         .plain("Only what was rehearsed can be committed. Press p to plan on a copy.");
     if let Some(undo) = &stack.undoable {
@@ -222,11 +229,14 @@ fn after_commit(report: &RehearsalReport, cleaner: &Cleaner) -> Text {
         let warning = "Do not apply: the plan in the real folder differs from the rehearsal. Step 4 shows it.";
         text.gap().styled(warning, ALARM);
     }
-    text.section("Next steps");
+    add_next_steps(text.section("Next steps"), report, cleaner);
+    text
+}
+
+pub fn add_next_steps(text: &mut Text, report: &RehearsalReport, cleaner: &Cleaner) {
     for (number, step) in (1..).zip(&report.next_steps) {
         text.bullet(&format!("{number}."), cleaner.name(&step.to_string()));
     }
-    text
 }
 
 /// Adds nothing if there are no items.

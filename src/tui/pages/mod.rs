@@ -1,7 +1,9 @@
-//! The five pages. Each owns its state, its keys and its drawing, and only reads the open stack.
+//! The five steps, the dashboard and the discovery. Each owns its state, its keys and its drawing, and only reads the open stack.
 
 mod changes;
 mod commit;
+mod dashboard;
+mod discovery;
 mod findings;
 mod move_text;
 mod page;

@@ -2,7 +2,7 @@
 
 use ratatui::Frame;
 use ratatui::layout::Rect;
-use ratatui::text::Span;
+use ratatui::text::{Line, Span};
 
 use crate::tui::command::{Command, Offer};
 use crate::tui::keymap::{Intent, Motion};
@@ -25,6 +25,11 @@ pub trait Page {
     fn guidance(&self, stack: &OpenStack) -> Span<'static>;
 
     fn draw(&mut self, stack: &OpenStack, frame: &mut Frame, area: Rect);
+
+    /// What a page that is no step shows in place of the steps.
+    fn heading(&self) -> Line<'static> {
+        Line::default()
+    }
 
     /// Called after [`Page::hear`], on the page that is shown.
     fn hear_while_shown(&self, _news: &News, _stack: &OpenStack) -> Vec<Command> {

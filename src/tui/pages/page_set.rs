@@ -4,6 +4,8 @@ use enum_map::{EnumMap, enum_map};
 
 use super::changes::ChangesPage;
 use super::commit::CommitPage;
+use super::dashboard::DashboardPage;
+use super::discovery::DiscoveryPage;
 use super::findings::FindingsPage;
 use super::page::Page;
 use super::plan::PlanPage;
@@ -18,15 +20,17 @@ pub struct PageSet {
 }
 
 impl PageSet {
-    pub fn new() -> Self {
+    pub fn new(stack: &OpenStack) -> Self {
         Self {
-            shown: PageId::Findings,
+            shown: stack.first_page(),
             pages: enum_map! {
                 PageId::Findings => Box::new(FindingsPage::default()) as Box<dyn Page>,
                 PageId::Changes => Box::new(ChangesPage::default()),
                 PageId::Terraform => Box::new(TerraformPage::default()),
                 PageId::Plan => Box::new(PlanPage::new()),
                 PageId::Commit => Box::new(CommitPage::default()),
+                PageId::Dashboard => Box::new(DashboardPage::default()),
+                PageId::Discovery => Box::new(DiscoveryPage::default()),
             },
         }
     }

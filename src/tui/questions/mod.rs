@@ -8,6 +8,6 @@ mod values;
 
 pub use confirmation::Confirmation;
 pub use filter::FilterQuestion;
-pub use quit::QuitQuestion;
+pub use quit::{BackQuestion, QuitQuestion};
 pub use runbook::RunbookQuestion;
 pub use values::{NameOfValue, VariableValue};

@@ -1,9 +1,11 @@
-//! Whether to quit while Terraform runs.
+//! Whether to quit, or to go back to the dashboard, while Terraform runs.
 
 use crate::tui::command::{AnswerKind, Command, Form, Question};
 use crate::tui::stack::OpenStack;
 
 pub struct QuitQuestion;
+
+pub struct BackQuestion;
 
 impl Question for QuitQuestion {
     fn form(&self, _typed: &str, stack: &OpenStack) -> Form {
@@ -15,10 +17,24 @@ impl Question for QuitQuestion {
     }
 
     fn answer_kind(&self) -> AnswerKind {
-        AnswerKind::YesOrNo
+        AnswerKind::YesOrNo("quit")
     }
 
     fn answer(&self, _answer: &str, _stack: &OpenStack) -> Vec<Command> {
         vec![Command::Quit]
+    }
+}
+
+impl Question for BackQuestion {
+    fn form(&self, _typed: &str, _stack: &OpenStack) -> Form {
+        Form::dialog("Dashboard", "Terraform is running. Stop it and go back?")
+    }
+
+    fn answer_kind(&self) -> AnswerKind {
+        AnswerKind::YesOrNo("go back")
+    }
+
+    fn answer(&self, _answer: &str, _stack: &OpenStack) -> Vec<Command> {
+        vec![Command::BackToDashboard]
     }
 }

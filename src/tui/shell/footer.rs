@@ -5,7 +5,7 @@ use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
 use super::global_keys;
-use crate::tui::keymap::{KeyHint, PAGE_KEYS};
+use crate::tui::keymap::KeyHint;
 use crate::tui::pages::PageSet;
 use crate::tui::stack::OpenStack;
 use crate::tui::widgets::theme::ACCENT;
@@ -16,8 +16,8 @@ const ALWAYS_KEPT: usize = 2;
 /// Each offered intent of the current page, under the first of its keys that no earlier one has taken.
 pub fn offered_keys(pages: &mut PageSet, stack: &OpenStack) -> Vec<KeyHint> {
     let mut hints: Vec<KeyHint> = Vec::new();
-    for binding in PAGE_KEYS {
-        if binding.label.is_empty() || !binding.applies_in(pages.shown) {
+    for binding in pages.shown.bindings() {
+        if binding.label.is_empty() {
             continue;
         }
         let is_free = |key: &str| hints.iter().all(|hint| hint.key != key);

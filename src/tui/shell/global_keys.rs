@@ -1,10 +1,11 @@
 //! The intents that mean the same on every page.
 
 use crate::tui::command::{Command, Offer, OverlayKind, offer_command};
-use crate::tui::keymap::Intent;
+use crate::tui::keymap::{Direction, Intent, PageId};
 use crate::tui::pages::PageSet;
-use crate::tui::questions::{Confirmation, NameOfValue, QuitQuestion};
+use crate::tui::questions::{BackQuestion, Confirmation, NameOfValue, QuitQuestion};
 use crate::tui::stack::{OpenStack, Refusal, StackRequest};
+use crate::tui::work::JobKind;
 
 /// What an intent would do now, or why it is refused. Any that is not global is left to the current page.
 pub fn offer<'a>(intent: Intent, pages: &'a mut PageSet, stack: &'a OpenStack) -> Offer<'a> {
@@ -12,14 +13,20 @@ pub fn offer<'a>(intent: Intent, pages: &'a mut PageSet, stack: &'a OpenStack) -
     match intent {
         Intent::Move(motion) => offer_command(Command::Move(motion)),
         Intent::GoToPage(page) => offer_command(Command::TurnTo(page)),
-        Intent::TurnPage(direction) => {
-            let page = pages.shown.neighbour(direction).ok_or(Refusal::Silent)?;
-            offer_command(Command::TurnTo(page))
-        }
+        Intent::TurnPage(direction) => match pages.shown.neighbour(direction) {
+            Some(page) => offer_command(Command::TurnTo(page)),
+            None if direction == Direction::Previous => offer_back_to_dashboard(stack),
+            None => Err(Refusal::Silent),
+        },
+        Intent::BackToDashboard => offer_back_to_dashboard(stack),
         Intent::Help => offer_command(Command::Open(OverlayKind::Help)),
         Intent::Commands => offer_command(Command::Open(OverlayKind::CommandLog)),
         Intent::Back if !pages.current().filter().is_empty() => {
             offer_command(Command::SetFilter(String::new()))
+        }
+        Intent::Back => {
+            let on_page = pages.current_mut().offer(intent, stack);
+            on_page.or_else(|_| offer_back_to_dashboard(stack))
         }
         Intent::Edit => {
             stack.check_can_decide()?;
@@ -29,7 +36,7 @@ pub fn offer<'a>(intent: Intent, pages: &'a mut PageSet, stack: &'a OpenStack) -
                 .ok_or(Refusal::Silent)?;
             offer_command(Command::Edit(place))
         }
-        Intent::Plan => {
+        Intent::Plan if pages.shown != PageId::Dashboard => {
             stack.check_can_decide()?;
             offer_command(Command::PlanAgain)
         }
@@ -53,6 +60,17 @@ pub fn offer<'a>(intent: Intent, pages: &'a mut PageSet, stack: &'a OpenStack) -
         Intent::Quit | Intent::Interrupt => offer_command(Command::Quit),
         _ => pages.current_mut().offer(intent, stack),
     }
+}
+
+fn offer_back_to_dashboard(stack: &OpenStack) -> Offer<'_> {
+    Refusal::unless(stack.is_part())?;
+    if stack.jobs.is_writing() {
+        return Err(Refusal::because("Wait for the running work to end."));
+    }
+    if stack.jobs.runs(JobKind::plans) {
+        return offer_command(Command::ask(BackQuestion));
+    }
+    offer_command(Command::BackToDashboard)
 }
 
 fn offer_undo(stack: &OpenStack) -> Offer<'_> {

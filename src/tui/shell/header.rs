@@ -5,13 +5,13 @@ use std::collections::BTreeSet;
 use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
-use strum::IntoEnumIterator;
 use unicode_width::UnicodeWidthStr;
 
 use super::key_trail::KeyTrail;
 use crate::migration::Refresh;
 use crate::plan::counted;
 use crate::tui::keymap::PageId;
+use crate::tui::pages::PageSet;
 use crate::tui::stack::OpenStack;
 use crate::tui::widgets::fit;
 use crate::tui::widgets::theme::{self, ACCENT, BOLD, DIM, REVERSED};
@@ -72,21 +72,17 @@ fn facts(stack: &OpenStack, width: usize) -> String {
 }
 
 pub fn draw_pages(
-    shown: PageId,
+    pages: &PageSet,
     keys: &KeyTrail,
     stack: &OpenStack,
     frame: &mut Frame,
     area: Rect,
 ) {
-    let mut line = Line::from(" ");
-    for page in PageId::iter() {
-        let number = page.number();
-        line.push_span(if page == shown {
-            Span::styled(format!("[{number} {page}]"), ACCENT.patch(REVERSED))
-        } else {
-            Span::raw(format!(" {number} {page} "))
-        });
-    }
+    let mut line = match pages.shown.number() {
+        Some(_) => steps(pages.shown, stack),
+        None => pages.current().heading(),
+    };
+    line.spans.insert(0, Span::raw(" "));
     frame.render_widget(line, area);
     let corner = if !keys.is_empty() {
         let keys = fit::cut_start(&stack.cleaner.name(&keys.text()), KEY_TRAIL_WIDTH);
@@ -98,8 +94,21 @@ pub fn draw_pages(
     } else {
         return;
     };
-    frame.render_widget(
-        Line::from(vec![corner, Span::raw(" ")]).right_aligned(),
-        area,
-    );
+    let spans = vec![Span::raw(" "), corner, Span::raw(" ")];
+    frame.render_widget(Line::from(spans).right_aligned(), area);
+}
+
+fn steps(shown: PageId, stack: &OpenStack) -> Line<'static> {
+    let mut line = Line::default();
+    if stack.is_part() {
+        line.push_span(Span::styled("0 Estate ‹", DIM));
+    }
+    for (number, page) in (1..).zip(PageId::STEPS) {
+        line.push_span(if page == shown {
+            Span::styled(format!("[{number} {page}]"), ACCENT.patch(REVERSED))
+        } else {
+            Span::raw(format!(" {number} {page} "))
+        });
+    }
+    line
 }

@@ -7,7 +7,7 @@ use ratatui::widgets::Clear;
 
 use super::command_log;
 use crate::tui::command::{Command, OverlayKind};
-use crate::tui::keymap::{Dialog, DialogIntent, Intent, Key, KeyHint, Motion, PAGE_KEYS, PageId};
+use crate::tui::keymap::{Dialog, DialogIntent, Intent, Key, KeyHint, Motion, PageId};
 use crate::tui::pages::{Details, PageSet};
 use crate::tui::questions::Confirmation;
 use crate::tui::stack::{OpenStack, Problem, SuggestedAction};
@@ -161,7 +161,7 @@ fn problem_details(stack: &OpenStack) -> Details {
 
 fn help(page: PageId) -> Details {
     let mut text = Text::default();
-    let bindings = PAGE_KEYS.iter().filter(|binding| binding.applies_in(page));
+    let bindings = page.bindings();
     let (general, own): (Vec<_>, Vec<_>) = bindings.partition(|binding| binding.places.is_empty());
     for (title, bindings) in [("Here", own), ("Anywhere", general)] {
         text.section(title);
@@ -173,8 +173,9 @@ fn help(page: PageId) -> Details {
             );
         }
     }
-    Details {
-        title: format!("Keys in step {}, {page}", page.number()),
-        text,
-    }
+    let title = match page.number() {
+        Some(number) => format!("Keys in step {number}, {page}"),
+        None => format!("Keys on the {page}"),
+    };
+    Details { title, text }
 }

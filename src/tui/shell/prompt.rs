@@ -57,6 +57,10 @@ impl Prompt {
         self.question.answer_kind() == kind
     }
 
+    fn takes_one_key(&self) -> bool {
+        matches!(self.question.answer_kind(), AnswerKind::YesOrNo(_))
+    }
+
     /// Whether showing this key would give away part of a secret.
     pub fn conceals(&self, key: &Key) -> bool {
         let ends_answer = matches!(
@@ -67,7 +71,7 @@ impl Prompt {
     }
 
     pub fn press(&mut self, key: &Key, event: &Event, stack: &OpenStack) -> PromptResponse {
-        if self.takes(AnswerKind::YesOrNo) {
+        if self.takes_one_key() {
             return match key.intent_in(Dialog::YesOrNo) {
                 Some(DialogIntent::Confirm) => self.confirm(stack),
                 _ => PromptResponse::Close(Vec::new()),
@@ -139,8 +143,8 @@ impl Prompt {
     pub fn key_hints(&self) -> Vec<KeyHint> {
         let hint = |intent| KeyHint::in_dialog(Dialog::Prompt, intent);
         match self.question.answer_kind() {
-            AnswerKind::YesOrNo => vec![
-                KeyHint::in_dialog(Dialog::YesOrNo, DialogIntent::Confirm),
+            AnswerKind::YesOrNo(yes) => vec![
+                KeyHint::in_dialog(Dialog::YesOrNo, DialogIntent::Confirm).labelled(yes),
                 KeyHint::new("any other key", "stay"),
             ],
             AnswerKind::Choice => vec![
@@ -192,7 +196,7 @@ impl Prompt {
                 border,
             } => {
                 let text_height = text.height(pane::dialog_text_width(body));
-                let field_height = u16::from(!self.takes(AnswerKind::YesOrNo));
+                let field_height = u16::from(!self.takes_one_key());
                 let choices_height = self.choices.len().min(MOST_CHOICES) as u16;
                 // A field has a blank line above it.
                 let heights = [text_height, field_height, field_height, choices_height];

@@ -10,9 +10,8 @@ use crate::tui::pages::Page;
 use crate::tui::stack::{OpenStack, SuggestedAction};
 use crate::tui::widgets::fit;
 use crate::tui::widgets::theme::{ACCENT, ALARM, BOLD};
+use crate::tui::work::JobKind;
 
-const SPINNER: [&str; 10] = ["⠋", "⠙", "⠹", "⠸", "⠼", "⠴", "⠦", "⠧", "⠇", "⠏"];
-const MILLISECONDS_PER_TURN: u128 = 80;
 const BAR_WIDTH: u64 = 20;
 
 pub fn draw(
@@ -28,6 +27,8 @@ pub fn draw(
         Span::styled(progress(job, stack), ACCENT)
     } else if let Some(problem) = &stack.problem {
         Span::styled(advice(problem.suggested), ALARM)
+    } else if stack.committed.is_some() && stack.is_part() {
+        Span::raw("Committed. Press esc for the dashboard; w writes the runbook, z undoes.")
     } else if stack.committed.is_some() {
         Span::raw("Committed. Step 5 has the next steps; w writes the runbook, z undoes.")
     } else {
@@ -49,9 +50,8 @@ fn advice(suggested: SuggestedAction) -> &'static str {
 }
 
 fn progress(job: &RunningJob, stack: &OpenStack) -> String {
-    let elapsed = job.since.elapsed();
-    let spinner = SPINNER[(elapsed.as_millis() / MILLISECONDS_PER_TURN) as usize % SPINNER.len()];
-    format!("{spinner} {} · {}s", doing(job, stack), elapsed.as_secs())
+    let seconds = job.since.elapsed().as_secs();
+    format!("{} {} · {seconds}s", job.spinner(), doing(job, stack))
 }
 
 fn doing(job: &RunningJob, stack: &OpenStack) -> String {
@@ -65,6 +65,15 @@ fn doing(job: &RunningJob, stack: &OpenStack) -> String {
         Some(migration::Step::Write(path)) => format!("Writing {}", stack.cleaner.path(path)),
         // Plans run side by side, so no one step stands for them all.
         Some(step) if !job.kind.plans() => stack.cleaner.name(&step.to_string()),
+        _ if let (JobKind::RehearsePart, Some(overview)) = (job.kind, stack.overview()) => {
+            let wanted = stack.jobs.wanted_deployments().len();
+            let done = wanted.saturating_sub(overview.pending_count());
+            format!(
+                "{} {} {done} of {wanted}",
+                job.kind,
+                bar(done as u64, wanted as u64)
+            )
+        }
         _ => job.kind.to_string(),
     }
 }

@@ -4,14 +4,19 @@
 
 mod model;
 mod news;
+mod overview;
+mod part;
 mod plans;
 mod problem;
 mod refusal;
 mod replies;
 mod requests;
+mod scope;
 
 pub use model::OpenStack;
 pub use news::News;
+pub use overview::{Overview, Standing};
+pub use part::{close_part, open_part};
 pub use plans::Plans;
 pub use problem::{Problem, SourceLine, SuggestedAction};
 pub use refusal::Refusal;

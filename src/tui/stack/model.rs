@@ -1,29 +1,38 @@
 //! What is known about an open stack, and what may be done with it now.
 
+use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
 use super::news::News;
+use super::overview::Overview;
 use super::plans::{Outdated, Plans};
 use super::problem::Problem;
 use super::refusal::Refusal;
+use super::scope::Scope;
+use crate::estate::Discovery;
 use crate::migration::{
-    self, Accepted, Analysis, Binaries, Options, RehearsalReport, Status, Undo,
+    self, Acceptance, Accepted, Analysis, Binaries, DeploymentId, Obstacle, Options,
+    RehearsalReport, Status, Undo,
 };
 use crate::plan::counted;
 use crate::propose::Rename;
 use crate::report::Cleaner;
 use crate::terraform::Binary;
 use crate::tui::jobs::{Jobs, Known, Reading};
-use crate::tui::work::{Save, Work};
+use crate::tui::keymap::PageId;
+use crate::tui::work::{Job, Save, Work};
 use crate::version::Release;
 
 pub struct OpenStack {
     /// The names of its folders.
     pub name: String,
+    pub(super) scope: Scope,
     /// What the operator wants. Jobs bring the analysis and the plans up to date with it.
     pub options: Options,
     pub accepted: Accepted,
+    /// The messages of the obstacles that were accepted in any part of the estate.
+    pub(super) accepted_obstacles: HashSet<String>,
     pub is_read_only: bool,
     /// All outside text passes through this before it is drawn.
     pub cleaner: Cleaner,
@@ -54,26 +63,89 @@ impl OpenStack {
         }
         let home = options.home().canonicalize().unwrap_or_default();
         let names: Vec<String> = options.roots.iter().map(|root| folder_name(root)).collect();
-        Self {
-            name: names.join(" + "),
-            options,
+        let scope = Scope::of(&options);
+        let cleaner = cleaner.clone().seen_from(home);
+        let mut stack = Self {
             accepted,
             is_read_only,
-            cleaner: cleaner.clone().seen_from(home),
+            news,
+            ..Self::new(names.join(" + "), scope, options, cleaner)
+        };
+        if let Scope::Repository(_) = stack.scope {
+            stack.jobs.set_reading(Reading::Unlisted);
+        }
+        stack
+    }
+
+    pub(super) fn new(name: String, scope: Scope, options: Options, cleaner: Cleaner) -> Self {
+        Self {
+            name,
+            jobs: Jobs::new(scope.origin()),
+            scope,
+            options,
+            accepted: Accepted::default(),
+            accepted_obstacles: HashSet::new(),
+            is_read_only: false,
+            cleaner,
             analysis: None,
             binaries: None,
             plans: None,
             committed: None,
             undoable: None,
             problem: None,
-            jobs: Jobs::default(),
-            news,
+            news: Vec::new(),
         }
+    }
+
+    pub fn first_page(&self) -> PageId {
+        self.scope.first_page()
+    }
+
+    /// Whether it was opened from the dashboard.
+    pub fn is_part(&self) -> bool {
+        matches!(self.scope, Scope::Part(_))
+    }
+
+    pub fn overview(&self) -> Option<&Overview> {
+        match &self.scope {
+            Scope::Estate(overview) => Some(overview),
+            _ => None,
+        }
+    }
+
+    pub fn discovery(&self) -> Option<&Discovery> {
+        match &self.scope {
+            Scope::Repository(discovery) => discovery.as_ref(),
+            _ => None,
+        }
+    }
+
+    /// The last commit of this sitting that stands.
+    pub fn last_commit(&self) -> Option<&RehearsalReport> {
+        match self.overview() {
+            Some(overview) => overview.commits.last(),
+            None => self.committed.as_ref(),
+        }
+    }
+
+    pub fn has_accepted(&self, obstacle: &Obstacle) -> bool {
+        self.accepted.covers_obstacle(obstacle)
+            || self.accepted_obstacles.contains(&obstacle.message)
     }
 
     pub fn target(&self) -> Release {
         let analysed = self.analysis.as_ref().map(|analysis| analysis.target);
         self.options.target.or(analysed).unwrap_or(Release::V0_12)
+    }
+
+    /// The options for some of the estate's deployments. By themselves they might have an earlier target.
+    pub(super) fn options_for(&self, ids: &[DeploymentId]) -> Options {
+        let is_later = |target: &Release| *target > Release::V0_12;
+        Options {
+            only: ids.iter().map(migration::exactly).collect(),
+            target: self.options.target.or(Some(self.target()).filter(is_later)),
+            ..self.options.clone()
+        }
     }
 
     /// The release that is planned as today's, if that is not the target itself.
@@ -205,6 +277,16 @@ impl OpenStack {
             rehearsal: self.plans.as_ref().map(|plans| &plans.rehearsal),
         };
         self.jobs.start_next_job(&self.options, &known);
+        let wanted = self.jobs.wanted_deployments();
+        if let Some(binaries) = &self.binaries
+            && !wanted.is_empty()
+            && self.jobs.is_idle()
+            && self.jobs.reading() == Reading::Connected
+        {
+            let job = Job::RehearsePart(self.options_for(wanted), binaries.clone());
+            self.change_overview(Overview::queue_again);
+            self.jobs.start(job);
+        }
     }
 
     pub fn take_news(&mut self) -> Vec<News> {
@@ -223,7 +305,10 @@ impl OpenStack {
     pub(super) fn reload(&mut self) {
         self.problem = None;
         self.committed = None;
-        self.jobs.set_reading(Reading::Unread);
+        self.jobs.set_reading(match self.scope {
+            Scope::Stacks | Scope::Part(_) => Reading::Unread,
+            Scope::Repository(_) | Scope::Estate(_) => Reading::Unlisted,
+        });
         self.jobs.stop_if(|job| job.plans() || job.reads());
         self.check_files();
     }
@@ -234,11 +319,33 @@ impl OpenStack {
             let rehearsal = plans.rehearsal.clone();
             self.jobs.queue(Work::CheckFiles(rehearsal));
         }
+        if let (Scope::Estate(_), Some(analysis)) = (&self.scope, &self.analysis)
+            && self.jobs.reading() == Reading::Connected
+        {
+            self.jobs.queue(Work::CheckEstate(analysis.clone()));
+        }
+    }
+
+    /// Applies a change to the overview, if this is an estate.
+    pub(super) fn change_overview(&mut self, change: impl FnOnce(&mut Overview)) {
+        if let Scope::Estate(overview) = &mut self.scope {
+            change(overview);
+            self.announce(News::OverviewChanged);
+        }
     }
 
     pub(super) fn save_decisions(&mut self) {
-        let save = Save::Decisions(self.options.clone(), self.accepted.items.clone());
-        self.jobs.save(save);
+        // Saved by its name, an obstacle would be accepted in the whole estate.
+        let is_saved =
+            |item: &&Acceptance| !self.is_part() || matches!(item, Acceptance::Change(_));
+        let items: BTreeSet<_> = self
+            .accepted
+            .items
+            .iter()
+            .filter(is_saved)
+            .cloned()
+            .collect();
+        self.jobs.save(Save::Decisions(self.options.clone(), items));
     }
 }
 

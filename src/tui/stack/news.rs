@@ -11,13 +11,17 @@ pub enum News {
     Analysed(FindingList),
     /// A diff of the current analysis is ready.
     Diff(FileDiff),
+    /// Something has changed that the dashboard shows.
+    OverviewChanged,
+    /// The deployments of a repository without an estate file have been searched for.
+    Discovered,
     Prefixed,
     /// There are new plans.
     Rehearsed,
     PlannedWithoutMoves,
     AcceptancesChanged,
     Committed,
-    /// An undo or a recovery has made the plans void.
+    /// An undo or a recovery has made the plans void, or another kind of page comes first now.
     StartedOver,
     /// A job has failed, and the stack has a problem.
     Failed,
@@ -25,5 +29,4 @@ pub enum News {
     RunbookRefused(String),
     /// A file of this name exists and is no runbook.
     RunbookNameTaken(String),
-    Crashed,
 }

@@ -4,13 +4,16 @@ use std::sync::Arc;
 
 use super::model::OpenStack;
 use super::news::News;
+use super::overview::Overview;
 use super::plans::{Outdated, Plans};
 use super::problem::Problem;
-use crate::migration::{Error, ErrorKind};
+use super::scope::Scope;
+use crate::estate::Discovery;
+use crate::migration::{Acceptance, Error, ErrorKind, Obstacle, Options, UsageError};
 use crate::propose::RenameFrom;
 use crate::propose::moves::PairingError;
 use crate::tui::jobs::Reading;
-use crate::tui::work::{Answer, JobKind, Reply, Save};
+use crate::tui::work::{Answer, JobKind, OverviewUpdate, Reply, Role, Save};
 
 pub fn take_reply(stack: &mut OpenStack, reply: Reply) {
     match reply {
@@ -25,6 +28,25 @@ pub fn take_reply(stack: &mut OpenStack, reply: Reply) {
                     Ok(answer) => take_answer(stack, job, answer),
                     Err(error) => take_error(stack, job, &error),
                 }
+            }
+            if stack.jobs.wanted_deployments().is_empty() {
+                stack.change_overview(Overview::forget_pending);
+            }
+        }
+        Reply::Overview(update) => {
+            let is_commit = matches!(update, OverviewUpdate::Committed(_));
+            stack.change_overview(|overview| overview.update(update));
+            if is_commit && stack.overview().is_some() {
+                stack.announce(News::Committed);
+            }
+        }
+        Reply::EstateChanged(analysis) => {
+            if let Some(current) = &stack.analysis
+                && Arc::ptr_eq(&current.graph, &analysis.graph)
+                && !stack.jobs.is_writing()
+                && stack.jobs.reading() == Reading::Connected
+            {
+                stack.reload();
             }
         }
         Reply::Diff(analysis, diff) => {
@@ -53,15 +75,29 @@ pub fn take_reply(stack: &mut OpenStack, reply: Reply) {
             stack.announce(News::RunbookNameTaken(name));
         }
         Reply::RunbookNameTaken(name) => stack.announce(News::RunbookNameTaken(name)),
-        Reply::Crashed => {
-            stack.jobs.abandon();
-            stack.announce(News::Crashed);
-        }
+        Reply::Crashed => stack.jobs.abandon(),
     }
 }
 
 fn take_answer(stack: &mut OpenStack, job: JobKind, answer: Answer) {
     match answer {
+        // If the options have changed meanwhile, the job runs again.
+        Answer::Estate { asked, .. } if *asked != stack.options => {}
+        Answer::Estate { found, .. } => take_estate(stack, *found),
+        Answer::Discovered(discovery) => take_discovery(stack, discovery),
+        Answer::EstateWritten => {
+            stack.reload();
+            stack.tell("Wrote tfuplift.toml. Check it in with the rest of the repository.");
+        }
+        Answer::RehearsedPart(mut report) => {
+            let ids = stack.jobs.wanted_deployments().to_vec();
+            stack.jobs.forget_wanted();
+            stack
+                .change_overview(|overview| overview.set_obstacles(&ids, report.obstacles.clone()));
+            report.accepted.extend(&stack.accepted);
+            stack.jobs.save(Save::Rehearsal(*report));
+            stack.announce(News::Rehearsed);
+        }
         Answer::Analysed {
             analysis,
             findings,
@@ -77,6 +113,7 @@ fn take_answer(stack: &mut OpenStack, job: JobKind, answer: Answer) {
             stack.announce(News::Analysed(findings));
         }
         Answer::Rehearsed(rehearsal) => {
+            accept_again(stack, &rehearsal.report.obstacles);
             let plans = Plans::new(rehearsal, &stack.accepted);
             stack.jobs.save(Save::Rehearsal(plans.report.clone()));
             stack.plans = Some(plans);
@@ -95,14 +132,17 @@ fn take_answer(stack: &mut OpenStack, job: JobKind, answer: Answer) {
             }
             stack.committed = Some(report);
             stack.undoable = undoable;
-            stack
-                .jobs
-                .save(Save::ForgetDecisions(stack.options.clone()));
+            // The rest of an estate still needs its decisions.
+            if !stack.is_part() {
+                let forget = Save::ForgetDecisions(stack.options.clone());
+                stack.jobs.save(forget);
+            }
             stack.announce(News::Committed);
         }
         Answer::Undone => {
             // The commit has used up the acceptances, and has forgotten the saved decisions that still show.
             stack.accepted.items.clear();
+            stack.accepted_obstacles.clear();
             stack.save_decisions();
             start_over(
                 stack,
@@ -115,6 +155,37 @@ fn take_answer(stack: &mut OpenStack, job: JobKind, answer: Answer) {
         Answer::Installed(package) => {
             stack.reload();
             stack.tell(format!("Installed {package}."));
+        }
+    }
+}
+
+fn take_estate(stack: &mut OpenStack, options: Options) {
+    stack.options = options;
+    stack.jobs.set_reading(Reading::Unread);
+    if stack.overview().is_none() {
+        stack.scope = Scope::Estate(Overview::default());
+        stack.announce(News::StartedOver);
+    }
+}
+
+fn take_discovery(stack: &mut OpenStack, discovery: Discovery) {
+    stack.options.estate = None;
+    stack.analysis = None;
+    stack.scope = Scope::Repository(Some(discovery));
+    stack.jobs.forget_wanted();
+    stack.jobs.set_reading(Reading::Connected);
+    stack.announce(News::StartedOver);
+    stack.announce(News::Discovered);
+}
+
+/// Accepts each kind of obstacle of which every one here was accepted in another part of the estate.
+fn accept_again(stack: &mut OpenStack, obstacles: &[Obstacle]) {
+    let is_known = |obstacle: &&Obstacle| stack.accepted_obstacles.contains(&obstacle.message);
+    let (known, new): (Vec<_>, Vec<_>) = obstacles.iter().partition(is_known);
+    for name in known.iter().filter_map(|obstacle| obstacle.name.as_ref()) {
+        if new.iter().all(|other| other.name.as_ref() != Some(name)) {
+            let acceptance = Acceptance::Obstacle(name.clone());
+            stack.accepted.items.insert(acceptance);
         }
     }
 }
@@ -135,6 +206,15 @@ fn take_error(stack: &mut OpenStack, job: JobKind, error: &Error) {
         stack.tell(format!("Dropped {error}."));
         return;
     }
+    // A commit of some deployments has applied the fix, while the others keep their decisions.
+    if let Error::Usage(UsageError::UnknownFix(id)) = error
+        && stack.jobs.origin().role != Role::Alone
+        && stack.options.decisions.accepted_fixes.remove(id)
+    {
+        stack.save_decisions();
+        stack.tell(format!("Dropped the fix {id}, since its finding is gone."));
+        return;
+    }
     stack.jobs.forget_wanted();
     match job {
         // Connecting reports the same error, but first finds the binaries, which may be what is missing.
@@ -142,7 +222,9 @@ fn take_error(stack: &mut OpenStack, job: JobKind, error: &Error) {
             stack.jobs.set_reading(Reading::Scanned);
             return;
         }
-        JobKind::Scan | JobKind::Connect => stack.jobs.set_reading(Reading::Failed),
+        JobKind::FindEstate | JobKind::Scan | JobKind::Connect => {
+            stack.jobs.set_reading(Reading::Failed)
+        }
         JobKind::Commit => {
             if let Some(plans) = &mut stack.plans {
                 plans.outdated_by = Some(Outdated::Commit);

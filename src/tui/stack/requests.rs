@@ -4,11 +4,14 @@ use std::path::{Path, PathBuf};
 
 use super::model::OpenStack;
 use super::news::News;
+use super::overview::Overview;
 use super::refusal::Refusal;
-use crate::migration::{Acceptance, DeploymentId, PlanKind, Refresh};
+use super::scope::Scope;
+use crate::migration::{Acceptance, DeploymentId, PlanKind, Refresh, TypedValues};
 use crate::plan::{Row, counted};
 use crate::propose::{Finding, RenameFrom, RenameTo};
 use crate::terraform::{self, Binary};
+use crate::tui::jobs::Reading;
 use crate::tui::work::{Job, JobKind, RunbookFile, Save, Work};
 use crate::version::Release;
 
@@ -39,6 +42,14 @@ pub enum StackRequest {
     Reload,
     /// Makes this plan as soon as the stack has been read.
     Plan(PlanKind),
+    /// Rehearses these for the dashboard, as soon as the estate has been read.
+    PlanDeployments(Vec<DeploymentId>),
+    /// The next rehearsal plans these anew, although nothing has changed but perhaps the infrastructure.
+    ForgetPlans(Vec<DeploymentId>),
+    /// The same for the deployments that were opened from the dashboard.
+    ForgetOwnPlans,
+    /// Writes the estate file that was discovered.
+    WriteEstate,
     /// Compares the file at this position in the proposal with its original.
     Diff(usize),
     CheckFiles,
@@ -76,6 +87,17 @@ impl StackRequest {
                 decided(stack);
             }
             Self::UseBinary(binary) => use_binary(stack, &binary)?,
+            Self::SetVariable { name, value } if matches!(stack.scope, Scope::Part(_)) => {
+                set_for_part(stack, |typed| {
+                    typed.vars.insert(name.clone(), value.clone());
+                });
+            }
+            Self::SetBackend { setting, value } if matches!(stack.scope, Scope::Part(_)) => {
+                set_for_part(stack, |typed| {
+                    typed.backend.insert(setting.clone(), value.clone());
+                });
+                stack.reload();
+            }
             Self::SetVariable { name, value } => {
                 options.vars.retain(|(other, _)| *other != name);
                 options.vars.push((name, value));
@@ -95,6 +117,26 @@ impl StackRequest {
             }
             Self::Reload => stack.reload(),
             Self::Plan(kind) => stack.jobs.want(kind),
+            Self::PlanDeployments(ids) => {
+                stack.change_overview(|overview| overview.queue(&ids));
+                stack.jobs.want_deployments(ids);
+                if stack.jobs.reading() == Reading::Failed {
+                    stack.reload();
+                } else {
+                    stack.problem = None;
+                    stack.check_files();
+                }
+            }
+            Self::WriteEstate => {
+                let discovery = stack.discovery().ok_or(Refusal::Silent)?.clone();
+                start(stack, Job::WriteEstate(discovery.into()))?;
+            }
+            Self::ForgetPlans(ids) => stack.jobs.queue(Work::ForgetPlans(ids)),
+            Self::ForgetOwnPlans => {
+                if let Scope::Part(ids) = &stack.scope {
+                    stack.jobs.queue(Work::ForgetPlans(ids.clone()));
+                }
+            }
             Self::Diff(file) => {
                 if let Some(analysis) = &stack.analysis {
                     stack.jobs.queue(Work::Diff(analysis.clone(), file));
@@ -119,6 +161,7 @@ impl StackRequest {
             )?,
             Self::Recover => start(stack, Job::Recover(stack.options.clone()))?,
             Self::Cancel => {
+                stack.change_overview(Overview::forget_pending);
                 if stack.jobs.cancel() {
                     stack.tell("Cancelled. Press p to plan.");
                 }
@@ -134,9 +177,23 @@ fn decided(stack: &mut OpenStack) {
     stack.save_decisions();
 }
 
+/// A value that is typed for production must not reach the other deployments.
+fn set_for_part(stack: &mut OpenStack, set: impl Fn(&mut TypedValues)) {
+    if let Scope::Part(ids) = &stack.scope {
+        for id in ids {
+            set(stack.options.typed.entry(id.entry.clone()).or_default());
+        }
+    }
+}
+
 fn acceptances_changed(stack: &mut OpenStack) {
     if let Some(plans) = &mut stack.plans {
         plans.set_accepted(&stack.accepted);
+        for obstacle in &plans.report.obstacles {
+            if stack.accepted.covers_obstacle(obstacle) {
+                stack.accepted_obstacles.insert(obstacle.message.clone());
+            }
+        }
     }
     stack.save_decisions();
     stack.announce(News::AcceptancesChanged);

@@ -4,10 +4,12 @@ use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Margin, Rect};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
-use ratatui::widgets::{Block, BorderType, Scrollbar, ScrollbarOrientation, ScrollbarState};
+use ratatui::widgets::{
+    Block, BorderType, Paragraph, Scrollbar, ScrollbarOrientation, ScrollbarState,
+};
 
 use super::fit;
-use super::rows::Extent;
+use super::rows::{Extent, Scroll};
 use super::theme::{BOLD, DIM, REVERSED};
 
 /// From this width on, panes stand side by side.
@@ -37,6 +39,16 @@ pub fn framed_in(frame: &mut Frame, area: Rect, title: &str, border: Style) -> R
         );
     }
     area.inner(Margin::new(2, 1))
+}
+
+/// Writes on the top right of a frame.
+pub fn corner(frame: &mut Frame, area: Rect, spans: Vec<Span>) {
+    let top = Rect { height: 1, ..area }.inner(Margin::new(1, 0));
+    let line = Line::from(spans);
+    let [_, place] =
+        Layout::horizontal([Constraint::Fill(1), Constraint::Length(line.width() as u16)])
+            .areas(top);
+    frame.render_widget(line.style(Style::reset()), place);
 }
 
 /// A list above its details, or beside them where there is room.
@@ -74,6 +86,48 @@ pub fn list<'a>(
         }
     }
     scrollbar(frame, inside, extent);
+}
+
+/// Scrolls by item, and lays out only the items that are on the screen.
+pub fn scrolled<T>(
+    frame: &mut Frame,
+    inside: Rect,
+    scroll: &mut Scroll,
+    items: &[T],
+    lines_of: impl Fn(&T) -> Vec<Line<'static>>,
+) {
+    let height = usize::from(inside.height);
+    let height_of = |item| lines_of(item).len();
+    let on_last_screen = count_fitting(items.iter().rev().map(height_of), height);
+    let last_top = items.len().saturating_sub(on_last_screen);
+    let top = scroll.top().min(last_top);
+    let on_screen = count_fitting(items[top..].iter().map(height_of), height);
+    scroll.fit(last_top + on_screen, on_screen);
+    let lines: Vec<Line> = items[top..]
+        .iter()
+        .flat_map(&lines_of)
+        .take(height)
+        .collect();
+    frame.render_widget(Paragraph::new(lines), inside);
+    scrollbar(
+        frame,
+        inside,
+        Extent {
+            top,
+            length: last_top + height,
+            cursor: None,
+        },
+    );
+}
+
+/// How many items of these heights fit into `room`. At least one is always shown.
+fn count_fitting(heights: impl Iterator<Item = usize>, room: usize) -> usize {
+    let mut used = 0;
+    let fitting = heights.take_while(|height| {
+        used += height;
+        used <= room
+    });
+    fitting.count().max(1)
 }
 
 pub fn scrollbar(frame: &mut Frame, inside: Rect, extent: Extent) {

@@ -72,7 +72,7 @@ impl Page for FindingsPage {
                     Vec::new()
                 })
             }
-            Intent::Back => offered(|| {
+            Intent::Back if !self.selection.is_empty() => offered(|| {
                 self.selection.clear();
                 Vec::new()
             }),

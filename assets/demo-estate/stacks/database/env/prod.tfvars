@@ -1,0 +1,3 @@
+env = "prod"
+
+size = 200

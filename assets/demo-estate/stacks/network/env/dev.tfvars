@@ -1,0 +1,3 @@
+env = "dev"
+
+zones = ["us-east-1a"]

@@ -1,0 +1,68 @@
+//! What the dashboard shows of one deployment. It is worked out when news comes, so that no frame has to.
+
+use std::collections::BTreeSet;
+
+use ratatui::style::Style;
+
+use crate::migration::DeploymentReport;
+use crate::plan::{Verdict, counted};
+use crate::tui::deployment_list::DeploymentRow;
+use crate::tui::stack::{OpenStack, Overview, Standing};
+use crate::tui::widgets::rows::ListEntry;
+use crate::tui::widgets::theme::{ACCENT, ALARM, BOLD, CAUTION, DIM, GOOD};
+
+/// Its text is cleaned.
+pub struct DeploymentLine {
+    pub row: DeploymentRow,
+    pub name: String,
+    pub backend: String,
+    pub release: String,
+    pub standing: Standing,
+    /// Such as "3 volumes". `None` without a current plan, or if no data is at risk.
+    pub at_risk: Option<String>,
+}
+
+impl DeploymentLine {
+    pub fn of(row: &DeploymentRow, overview: &Overview, stack: &OpenStack) -> Self {
+        let standing = overview.standing(row, &stack.accepted);
+        let planned = overview.result(&row.id).filter(|_| standing.is_verdict());
+        Self {
+            name: stack.cleaner.name(&row.id.to_string()),
+            backend: stack.cleaner.name(&row.backend),
+            release: row.release.map(|it| it.to_string()).unwrap_or_default(),
+            standing,
+            at_risk: planned.and_then(|planned| at_risk(&planned.report)),
+            row: row.clone(),
+        }
+    }
+
+    pub fn into_entry(self) -> ListEntry<Self> {
+        let searched = format!(
+            "{} {} {} {}",
+            self.name, self.backend, self.release, self.standing
+        );
+        ListEntry::new(self, &searched)
+    }
+}
+
+fn at_risk(report: &DeploymentReport) -> Option<String> {
+    let rows = report.deciding().rows().iter();
+    let nouns: Vec<&str> = rows
+        .filter(|row| row.risk == Verdict::DataAtRisk)
+        .map(|row| row.holds.as_deref().unwrap_or("object"))
+        .collect();
+    let is_one_kind = BTreeSet::from_iter(&nouns).len() == 1;
+    let noun = if is_one_kind { nouns[0] } else { "object" };
+    (!nouns.is_empty()).then(|| counted(nouns.len(), noun))
+}
+
+pub fn style(standing: Standing) -> Style {
+    match standing {
+        Standing::DataAtRisk | Standing::Failed | Standing::Unreachable => ALARM,
+        Standing::NeedsReview | Standing::Stale | Standing::Accepted => CAUTION,
+        Standing::Safe => BOLD.patch(GOOD),
+        Standing::Migrated => GOOD,
+        Standing::Planning => ACCENT,
+        Standing::Queued | Standing::NotPlanned | Standing::NotRead => DIM,
+    }
+}
