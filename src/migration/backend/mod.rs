@@ -17,5 +17,5 @@ pub use local::{read_local, write_local};
 pub use place::StatePlace;
 pub use push::Attempt;
 pub use push_mark::PushMark;
-pub use settings::{Settings, cached_settings, configuration, configured_kind, is_backend_setting};
+pub use settings::{Settings, cached_settings, configuration, configured_kind};
 pub use snapshot::Snapshot;

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::kind::BackendKind;
-use super::settings::{PLACE_SETTINGS, SERVER_SETTINGS, Settings};
+use super::settings::Settings;
+use crate::config::backend_settings::{PLACE_SETTINGS, SERVER_SETTINGS};
 use crate::migration::disk;
 use crate::migration::id::DEFAULT_WORKSPACE;
 

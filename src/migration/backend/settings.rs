@@ -7,83 +7,13 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::kind::BackendKind;
+use crate::config::backend_settings::{
+    self, FILE_SETTINGS, LOCAL_SETTINGS, PLACE_SETTINGS, may_choose_the_state,
+};
 use crate::config::{self, Backend};
 use crate::estate::EstateEntry;
 use crate::migration::{Context, Error, UsageError, disk, locate};
 use crate::secrets::is_secret_name;
-
-/// Settings that name a file, which must still be found from another folder.
-const FILE_SETTINGS: [&str; 12] = [
-    "credentials",
-    "shared_credentials_file",
-    "ca_file",
-    "cert_file",
-    "key_file",
-    "cacert_file",
-    "cacert_path",
-    "cert_path",
-    "key_path",
-    "cert",
-    "config_path",
-    "client_certificate_path",
-];
-
-/// Settings that say how a state is reached or locked, and not which one it is. Secrets and files do not either.
-const ACCESS_SETTINGS: [&str; 16] = [
-    "acl",
-    "assume_role_policy",
-    "dynamodb_table",
-    "encrypt",
-    "external_id",
-    "force_path_style",
-    "gzip",
-    "kms_key_id",
-    "lock",
-    "lock_table",
-    "max_retries",
-    "profile",
-    "region",
-    "role_arn",
-    "session_name",
-    "username",
-];
-/// Settings that name a state, in the backends that have them.
-pub(super) const PLACE_SETTINGS: [&str; 9] = [
-    "bucket",
-    "container",
-    "container_name",
-    "key",
-    "name",
-    "path",
-    "prefix",
-    "storage_account_name",
-    "subpath",
-];
-/// Settings that name the server or the area that holds a state. One server can have several names, so these
-/// never prove that two states differ.
-pub(super) const SERVER_SETTINGS: [&str; 10] = [
-    "address",
-    "conn_str",
-    "datacenter",
-    "endpoint",
-    "hostname",
-    "organization",
-    "repo",
-    "schema_name",
-    "url",
-    "workspace_key_prefix",
-];
-const OTHER_SETTINGS: [&str; 8] = [
-    "environment",
-    "lock_address",
-    "lock_method",
-    "project",
-    "resource_group_name",
-    "scheme",
-    "unlock_address",
-    "unlock_method",
-];
-const LOCAL_SETTINGS: [&str; 2] = ["path", "workspace_dir"];
 
 #[derive(Clone)]
 pub struct Settings {
@@ -281,17 +211,17 @@ impl Settings {
 
     /// Whether `init` in `root` would open another state if it were given `values` too.
     pub fn is_led_elsewhere_by(&self, root: &Path, values: &Map<String, Value>) -> bool {
-        PLACE_SETTINGS.iter().chain(&SERVER_SETTINGS).any(|name| {
-            let Some(given) = values.get(*name).and_then(Value::as_str) else {
+        backend_settings::locating().any(|name| {
+            let Some(given) = values.get(name).and_then(Value::as_str) else {
                 return false;
             };
-            match self.values.get(*name).and_then(Value::as_str) {
+            match self.values.get(name).and_then(Value::as_str) {
                 Some(own) if self.is_local() => {
                     disk::resolve(root, given.as_ref()) != disk::resolve(root, own.as_ref())
                 }
                 Some(own) => given != own,
                 // These have defaults, which another value replaces.
-                None => matches!(*name, "schema_name" | "workspace_key_prefix"),
+                None => matches!(name, "schema_name" | "workspace_key_prefix"),
             }
         })
     }
@@ -313,26 +243,6 @@ impl Settings {
     pub fn values_json(&self) -> String {
         Value::from(self.values.clone()).to_string()
     }
-}
-
-/// Whether some backend has a setting of this name.
-pub fn is_backend_setting(name: &str) -> bool {
-    let lists: [&[&str]; 4] = [
-        &PLACE_SETTINGS,
-        &SERVER_SETTINGS,
-        &OTHER_SETTINGS,
-        &LOCAL_SETTINGS,
-    ];
-    lists.iter().any(|list| list.contains(&name))
-        || !may_choose_the_state(name)
-        || name.ends_with("_endpoint")
-        || name.ends_with("_id")
-}
-
-fn may_choose_the_state(name: &str) -> bool {
-    let is_for_access =
-        is_secret_name(name) || FILE_SETTINGS.contains(&name) || ACCESS_SETTINGS.contains(&name);
-    PLACE_SETTINGS.contains(&name) || !is_for_access && !name.starts_with("skip_")
 }
 
 /// Without the values, which may be credentials.

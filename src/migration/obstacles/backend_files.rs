@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 
 use crate::config::{self, BackendFile, LoadOptions, ModuleGraph, Nearness, Outline, Root};
 use crate::migration::analysis::Analysis;
-use crate::migration::backend::{BackendKind, Settings, is_backend_setting};
+use crate::migration::backend::{BackendKind, Settings};
 use crate::migration::disk;
 use crate::migration::id::DEFAULT_WORKSPACE;
 use crate::secrets::pattern;
@@ -49,20 +49,10 @@ pub fn leads_elsewhere(path: &Path, stack: &Path, outline: &Outline, own: &OwnSt
             BackendKind::of(Some(&block)) != BackendKind::of(outline.backend.as_ref())
                 || own.is_led_elsewhere_by(stack, &block.settings)
         }
-        Ok(BackendFile::Settings(mut values)) if outline.backend.is_some() => {
-            // One file may serve as both `-var-file` and `-backend-config`.
-            values.retain(|name, _| {
-                outline
-                    .variables
-                    .iter()
-                    .all(|variable| variable.name != *name)
-            });
-            // Other data has a `path` or a `key` too, but among names that no backend knows.
-            let known = values
-                .keys()
-                .filter(|name| is_backend_setting(name))
-                .count();
-            known * 2 > values.len() && own.is_led_elsewhere_by(stack, &values)
+        Ok(BackendFile::Settings(values)) if outline.backend.is_some() => {
+            let is_variable = |name: &str| outline.variables.iter().any(|own| own.name == name);
+            config::backend_settings::among(&values, is_variable)
+                .is_some_and(|settings| own.is_led_elsewhere_by(stack, &settings))
         }
         _ => false,
     }
