@@ -1,4 +1,4 @@
-//! One call of Terraform. No constructor gives `apply`, `destroy`, `refresh` or `import`.
+//! One call of Terraform. No constructor gives `apply`, `destroy` or `import`.
 
 use std::ffi::{OsStr, OsString};
 use std::fmt;
@@ -23,6 +23,7 @@ enum Subcommand {
     Init,
     Validate,
     Plan,
+    Refresh,
     Show,
     StatePull,
     StatePush,
@@ -61,6 +62,7 @@ impl Subcommand {
             Self::Init => &["init", "-no-color", "-input=false"],
             Self::Validate => &["validate", "-no-color"],
             Self::Plan => &["plan", "-no-color", "-input=false"],
+            Self::Refresh => &["refresh", "-no-color", "-input=false"],
             Self::Show => &["show", "-no-color"],
             Self::StatePull => &["state", "pull"],
             Self::StatePush => &["state", "push"],
@@ -92,6 +94,13 @@ impl Invocation {
 
     pub fn plan(dir: impl Into<PathBuf>) -> Self {
         Self::new(Subcommand::Plan, dir)
+    }
+
+    /// It writes a state, so it is only for a rehearsal's copy. That is named, as 0.12 ignores the backend's `path`.
+    pub fn refresh(dir: impl Into<PathBuf>, copy_of_state: &Path) -> Self {
+        Self::new(Subcommand::Refresh, dir)
+            .option("-state", copy_of_state)
+            .quiet()
     }
 
     /// Add `-json` for 0.12 and later.

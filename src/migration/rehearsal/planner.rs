@@ -80,7 +80,7 @@ impl Planner<'_> {
         )?)
     }
 
-    fn with_variables(&self, mut invocation: Invocation, base: &Path) -> Invocation {
+    pub fn with_variables(&self, mut invocation: Invocation, base: &Path) -> Invocation {
         let DeploymentScope {
             analysis,
             root,

@@ -1,6 +1,6 @@
 //! A copy of one stack, cut off from its backend, in which one toolchain plans one deployment.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value, json};
@@ -12,13 +12,15 @@ use super::scope::DeploymentScope;
 use super::upstream;
 use crate::config::remote_state::REMOTE_STATE;
 use crate::config::{Module, STATE_GUARD};
+use crate::migration::analysis::{StateRead, Upstream};
 use crate::migration::backend::{self, BackendKind, Settings};
 use crate::migration::id::DEFAULT_WORKSPACE;
 use crate::migration::store::{Scratch, Store};
-use crate::migration::{Error, disk};
+use crate::migration::{Error, Refresh, disk};
 use crate::plan::Plan;
-use crate::state::State;
+use crate::state::{Format, Mode, State};
 use crate::terraform::Invocation;
+use crate::version::Release;
 
 pub struct Sandbox<'a> {
     planner: Planner<'a>,
@@ -184,7 +186,41 @@ impl<'a> Sandbox<'a> {
             self.show_own_states()?;
             self.is_initialised = true;
         }
+        self.read_old_remote_states_again(state)?;
         planner.plan(&self.base, self.scratch.path(), state, |call| call)
+    }
+
+    /// Without a refresh, 0.12 fails on what 0.11 has stored of a `terraform_remote_state`. Refreshing those
+    /// alone contacts their backends and no infrastructure.
+    fn read_old_remote_states_again(&self, state: &State) -> Result<(), Error> {
+        let DeploymentScope {
+            analysis,
+            deployment,
+            ..
+        } = *self.planner.scope;
+        // Settings that come from a resource would have that refreshed too.
+        let is_unresolved = |read: &StateRead| read.upstream == Upstream::Unresolved;
+        if analysis.options.refresh == Refresh::Live
+            || deployment.state().format() != Format::V3
+            || self.planner.toolchain.terraform.release != Release::V0_12
+            || analysis.reads_of(&deployment.id).iter().any(is_unresolved)
+        {
+            return Ok(());
+        }
+        let addresses = state.addresses().map(|(address, _)| address);
+        let reads = addresses
+            .filter(|address| address.mode == Mode::Data && address.type_name == REMOTE_STATE);
+        let targets: BTreeSet<String> = reads.map(|read| read.resource().to_string()).collect();
+        if !targets.is_empty() {
+            let copy = self.backend.state_file(&deployment.id.workspace);
+            let mut refresh = Invocation::refresh(self.folder(), &copy);
+            for target in targets {
+                refresh = refresh.option("-target", target);
+            }
+            self.planner
+                .run(self.planner.with_variables(refresh, &self.base))?;
+        }
+        Ok(())
     }
 }
 
