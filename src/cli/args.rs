@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 
-use crate::config::{Only, VarFile};
+use crate::config::{Checkouts, Only, VarFile};
 use crate::migration::{Accepted, Error, Extent, Options, Refresh, UsageError, locate};
 use crate::propose::Decisions;
 use crate::terraform::{Request, Source};
@@ -202,9 +202,20 @@ pub struct Flags {
     /// Apply a fix that is only offered
     #[arg(long, global = true, value_name = "ID", help_heading = "Decisions")]
     fix: Vec<String>,
-    /// Copy remote modules that are still in 0.11 syntax into the stack, and rewrite them
+    /// Copy remote modules that are still in 0.11 syntax into the repository, and rewrite them
     #[arg(long, global = true, help_heading = "Decisions")]
     vendor: bool,
+    /// Rewrite the modules of a git repository in your clone of it; repeatable
+    #[arg(
+        long,
+        global = true,
+        value_name = "SOURCE=DIR",
+        help_heading = "Decisions"
+    )]
+    checkout: Vec<String>,
+    /// The tag that the callers of a checkout get [default: made from the target and the commit]
+    #[arg(long, global = true, value_name = "NAME", help_heading = "Decisions")]
+    tag: Option<String>,
     /// The address of a provider that the catalogue does not know
     #[arg(
         long,
@@ -274,6 +285,8 @@ impl Flags {
                 Refresh::Live
             },
             protected: self.protect.clone(),
+            checkouts: Checkouts::parse(&self.checkout, self.tag.as_deref())
+                .map_err(UsageError::from)?,
             decisions: Decisions {
                 renames: renames.collect(),
                 vendor: self.vendor,

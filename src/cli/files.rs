@@ -5,7 +5,9 @@ use serde_json::json;
 use super::console::Console;
 use super::exit::Exit;
 use crate::config::configuration_folders;
-use crate::migration::{Accepted, Access, Analysis, Binaries, Error, Options, Rewrite, analyse};
+use crate::migration::{
+    Accepted, Access, Analysis, Binaries, Error, Options, Rewrite, analyse, tag_steps,
+};
 use crate::plan::counted;
 use crate::propose::{Finding, Resolution};
 use crate::report::{Cleaner, diff, findings, json, text};
@@ -96,7 +98,13 @@ pub fn rewrite(options: &Options, accepted: &Accepted, console: &Console) -> Res
             .map(|finding| findings::finding(finding, cleaner))
             .collect();
         out += &text::obstacles(rewrite.obstacles.iter().chain(&rewrite.affected), cleaner);
-        out + &outcome(analysis, &rewrite, cleaner)
+        out += &outcome(analysis, &rewrite, cleaner);
+        if is_written {
+            for step in tag_steps(analysis) {
+                out += &(cleaner.line(&step.to_string()) + "\n");
+            }
+        }
+        out
     })?;
     console.document(|cleaner| {
         let obstacles = rewrite.obstacles.iter().chain(&rewrite.affected);

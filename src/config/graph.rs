@@ -6,6 +6,7 @@ use std::ops::Index;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::checkout::{Checkout, Checkouts};
 use super::data_files::DataFile;
 use super::outline::ModuleCall;
 use super::{ConfigFile, Dialect, ModuleSource, Outline, Package, TemplateFiles, VariableFile};
@@ -20,6 +21,13 @@ pub struct ModuleGraph {
     pub modules: Vec<Module>,
     /// What could not be read. The rest is loaded all the same.
     pub problems: Vec<SyntaxError>,
+    pub checkouts: Checkouts,
+    /// The folders of the checkouts that a stack lies in, or reaches into by a path.
+    pub(super) checkouts_by_path: BTreeSet<PathBuf>,
+    /// The folder of `tfuplift.toml`.
+    pub estate_root: Option<PathBuf>,
+    /// By each folder that has a [`VENDOR_FOLDER`](super::VENDOR_FOLDER), what is in that, by name.
+    pub vendored: BTreeMap<PathBuf, BTreeMap<String, Arc<Package>>>,
 }
 
 #[derive(Clone, Debug)]
@@ -37,8 +45,6 @@ pub struct Root {
     pub terragrunt: Option<Location>,
     pub usage: Usage,
     pub templates: TemplateFiles,
-    /// The names of everything in its [`VENDOR_FOLDER`](super::VENDOR_FOLDER).
-    pub vendored: BTreeSet<String>,
 }
 
 /// How a folder that was given as a root is used. 0.11 read the values of a stack and of a module differently.
@@ -57,6 +63,7 @@ pub struct ModuleId(pub usize);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ModuleOrigin {
+    /// Reached by a path, or through a checkout.
     Local,
     /// Fetched by `init`, or reached from a module that was. Never edited in place.
     Downloaded,
@@ -123,6 +130,35 @@ impl ModuleGraph {
                 package.read_files();
             }
         }
+        for copy in self.vendored.values().flat_map(BTreeMap::values) {
+            copy.read_files();
+        }
+    }
+
+    /// The refs of the calls that are mapped to a checkout, each once.
+    pub fn refs_pinned_in(&self, checkout: &Checkout) -> Vec<&str> {
+        let mut refs = BTreeSet::new();
+        for module in self
+            .modules
+            .iter()
+            .filter(|module| module.origin == ModuleOrigin::Local)
+        {
+            for text in module.sources.keys() {
+                if let Some((own, source)) = self.checkouts.of_source(text)
+                    && own.dir == checkout.dir
+                {
+                    refs.insert(source.reference());
+                }
+            }
+        }
+        refs.into_iter().collect()
+    }
+
+    /// Whether a file reaches the stacks only through the refs that they pin, so that its change touches none.
+    pub fn is_behind_refs(&self, path: &Path) -> bool {
+        self.checkouts
+            .holding(path)
+            .is_some_and(|checkout| !self.checkouts_by_path.contains(&checkout.dir))
     }
 
     /// The real paths of a module's files, and of its variable files if it is a root.
@@ -159,6 +195,14 @@ impl Index<ModuleId> for ModuleGraph {
 }
 
 impl Module {
+    /// The modules that it calls by a path.
+    pub fn children_by_path(&self) -> impl Iterator<Item = ModuleId> {
+        let calls = self.outline.module_calls.iter();
+        calls
+            .filter(|call| self.source_of(call).is_some_and(ModuleSource::is_folder))
+            .filter_map(|call| self.children.get(&call.name).copied())
+    }
+
     /// What kind of place one of its calls names.
     pub fn source_of(&self, call: &ModuleCall) -> Option<ModuleSource> {
         self.sources.get(&call.source.as_ref()?.value).copied()

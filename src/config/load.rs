@@ -1,18 +1,17 @@
 //! Walks the tree of module calls.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use rayon::prelude::*;
 
 use super::dialect::{self, Contents};
-use super::manifest::Manifest;
+use super::downloads::Downloads;
 use super::outline::ModuleCall;
 use super::{
-    ConfigFile, Dialect, LoadError, LoadOptions, Module, ModuleGraph, ModuleId, ModuleOrigin,
-    ModuleSource, Package, Root, Usage, VENDOR_FOLDER, data_files, files, variables,
+    Checkouts, ConfigFile, Dialect, LoadError, LoadOptions, Module, ModuleGraph, ModuleId,
+    ModuleOrigin, ModuleSource, Root, Usage, data_files, files, package, variables,
 };
 use crate::state::ModulePath;
 use crate::syntax::{Location, SyntaxError};
@@ -39,7 +38,7 @@ struct Visit {
 struct Loader {
     graph: ModuleGraph,
     ids: HashMap<PathBuf, ModuleId>,
-    manifests: Vec<Manifest>,
+    downloads: Downloads,
     modern_states: Vec<bool>,
     /// For each root, how many calls have been followed or wait to be.
     calls: Vec<usize>,
@@ -56,6 +55,8 @@ impl ModuleGraph {
             .filter_map(|(dir, release)| Some((dir.canonicalize().ok()?, *release)))
             .collect();
         let mut loader = Loader::default();
+        loader.graph.checkouts = options.checkouts.clone();
+        loader.graph.estate_root = options.estate_root.clone();
         let (mut visits, mut listings, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
         for given in roots {
             let unreadable = |source| LoadError::Unreadable {
@@ -83,7 +84,8 @@ impl ModuleGraph {
         for (root, names) in graph.roots.iter_mut().zip(listings) {
             read_beside_root(root, &names, &graph.modules, options, &mut graph.problems);
         }
-        find_packages(&mut graph);
+        find_packages(&mut graph, &loader.downloads);
+        find_checkouts_by_path(&mut graph);
         read_data_files(&mut graph);
         graph.problems.sort_by(|a, b| a.location.cmp(&b.location));
         graph.problems.dedup();
@@ -113,9 +115,6 @@ fn read_beside_root(
     {
         root.usage = Usage::Stack;
     }
-    if own.entries.contains(VENDOR_FOLDER) {
-        root.vendored = files::entries_of(&root.dir.join(VENDOR_FOLDER));
-    }
     let called: HashSet<ModuleId> = root.instances.iter().map(|(_, id)| *id).collect();
     for module in called.iter().map(|id| &modules[id.0]) {
         for body in module
@@ -142,22 +141,46 @@ fn read_data_files(graph: &mut ModuleGraph) {
     });
 }
 
-/// Gives each downloaded module its package. The modules of one download share it.
-fn find_packages(graph: &mut ModuleGraph) {
-    let mut by_dir: HashMap<PathBuf, Arc<Package>> = HashMap::new();
+/// Gives each downloaded module its package, and lists the copies of earlier ones.
+fn find_packages(graph: &mut ModuleGraph, downloads: &Downloads) {
+    let mut has_packages = false;
     for module in &mut graph.modules {
-        if module.origin == ModuleOrigin::Downloaded
-            && let Some(package) = graph
-                .roots
-                .iter()
-                .find_map(|root| Package::holding(&module.dir, &root.dir))
-        {
-            let shared = by_dir
-                .entry(package.dir.clone())
-                .or_insert_with(|| Arc::new(package));
-            module.package = Some(Arc::clone(shared));
+        if module.origin == ModuleOrigin::Downloaded {
+            module.package = downloads.holding(&module.dir);
+            has_packages = true;
         }
     }
+    if !has_packages {
+        return;
+    }
+    let homes: Vec<&PathBuf> = match &graph.estate_root {
+        Some(root) => vec![root],
+        None => graph.roots.iter().map(|root| &root.dir).collect(),
+    };
+    let checkouts = graph.checkouts.list.iter().map(|checkout| &checkout.dir);
+    for home in checkouts.chain(homes) {
+        graph
+            .vendored
+            .insert(home.clone(), package::vendored_in(home));
+    }
+}
+
+fn find_checkouts_by_path(graph: &mut ModuleGraph) {
+    let holder = |module: &Module| Some(&graph.checkouts.holding(&module.dir)?.dir);
+    let mut found = BTreeSet::new();
+    for module in &graph.modules {
+        if graph.root_of(module.id).is_some() {
+            found.extend(holder(module).cloned());
+        }
+        for child in module.children_by_path() {
+            found.extend(
+                holder(&graph[child])
+                    .filter(|dir| Some(*dir) != holder(module))
+                    .cloned(),
+            );
+        }
+    }
+    graph.checkouts_by_path = found;
 }
 
 fn why_empty(dir: &Path, names: &[String]) -> LoadError {
@@ -177,7 +200,7 @@ pub(super) fn has_terragrunt_settings(dir: &Path, names: &[String]) -> bool {
 impl Loader {
     fn add_root(&mut self, dir: PathBuf, written_by: &BTreeMap<PathBuf, Release>) -> Visit {
         let root = self.graph.roots.len();
-        self.manifests.push(Manifest::read(&dir));
+        self.downloads.add_root(&dir);
         self.modern_states.push(
             written_by
                 .get(&dir)
@@ -194,7 +217,6 @@ impl Loader {
             terragrunt: None,
             usage: Usage::Either,
             templates: Default::default(),
-            vendored: Default::default(),
         });
         self.calls.push(0);
         Visit {
@@ -247,7 +269,13 @@ impl Loader {
                 outline
                     .module_calls
                     .iter()
-                    .map(|call| local_dir(&visit.dir, call))
+                    .map(|call| {
+                        // The ref of a call in a download cannot be raised.
+                        let is_editable = visit.origin == ModuleOrigin::Local;
+                        dir_in_checkout(&self.graph.checkouts, call)
+                            .filter(|_| is_editable)
+                            .or_else(|| local_dir(&visit.dir, call))
+                    })
                     .collect(),
             );
             self.graph.modules.push(Module {
@@ -279,6 +307,7 @@ impl Loader {
             roots,
             modules,
             problems,
+            ..
         } = &mut self.graph;
         let instances = &mut roots[visit.root].instances;
         let refusal = if visit.callers.contains(&id) {
@@ -325,8 +354,9 @@ impl Loader {
                     problems.push(problem);
                     None
                 }
-                None => self.manifests[visit.root]
-                    .find(&path, call)
+                None => self
+                    .downloads
+                    .find(visit.root, &path, call)
                     .map(|dir| (dir, ModuleOrigin::Downloaded)),
             };
             if let Some((dir, origin)) = found {
@@ -374,6 +404,24 @@ fn local_dir(caller: &Path, call: &ModuleCall) -> Option<Result<PathBuf, SyntaxE
         ))),
         _ => None,
     }
+}
+
+/// The folder that a call names in a checkout, or `None` if its source is mapped to none.
+fn dir_in_checkout(
+    checkouts: &Checkouts,
+    call: &ModuleCall,
+) -> Option<Result<PathBuf, SyntaxError>> {
+    let source = call.source.as_ref()?;
+    let (checkout, _) = checkouts.of_source(&source.value)?;
+    let dir = checkouts.folder_of(&source.value)?.canonicalize().ok();
+    let found = dir.filter(|dir| dir.is_dir() && dir.starts_with(&checkout.dir));
+    Some(found.ok_or_else(|| {
+        let message = format!(
+            "the checkout {} lacks this module's folder",
+            checkout.dir.display()
+        );
+        SyntaxError::new(source.location.clone(), message)
+    }))
 }
 
 /// Reads only those files of a folder that hold all the `words`, which spares parsing most of them.

@@ -1,6 +1,6 @@
 //! Where `init` put the remote modules.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -73,8 +73,14 @@ impl Manifest {
         root.join(MODULES_FOLDER).join(FILE).exists()
     }
 
-    /// Writes the manifest of the modules in `folder`. Of entries with one key, Terraform takes the last.
-    pub fn write(folder: &Path, modules: Vec<ManifestEntry>) -> std::io::Result<()> {
+    /// Writes the manifest of the modules in `folder`. Of entries with one key the last is kept, since Terraform
+    /// rejects a second.
+    pub fn write(folder: &Path, entries: Vec<ManifestEntry>) -> std::io::Result<()> {
+        let by_key: BTreeMap<_, _> = entries
+            .into_iter()
+            .map(|entry| (entry.key.clone(), entry))
+            .collect();
+        let modules = by_key.into_values().collect();
         fs_err::write(folder.join(FILE), serde_json::to_vec(&Stored { modules })?)
     }
 
@@ -94,11 +100,7 @@ impl Manifest {
             })
     }
 
-    /// The download that `call`, at `path`, names.
-    pub fn find(&self, path: &ModulePath, call: &ModuleCall) -> Option<PathBuf> {
-        self.entry_for(path, call)?.module_dir()
-    }
-
+    /// The entry of the download that `call`, at `path`, names.
     pub fn entry_for(&self, path: &ModulePath, call: &ModuleCall) -> Option<&ManifestEntry> {
         let wanted: Constraint = call
             .version

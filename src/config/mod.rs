@@ -4,11 +4,14 @@
 
 mod backend_file;
 pub mod backend_settings;
+mod checkout;
 mod config_file;
 mod data_files;
 mod dialect;
+mod downloads;
 mod files;
 pub mod flow;
+mod git_source;
 mod graph;
 pub mod legacy;
 mod load;
@@ -31,16 +34,18 @@ mod tests;
 mod variables;
 
 pub use backend_file::{BackendFile, read_backend_file, read_settings};
+pub use checkout::{Checkout, CheckoutError, Checkouts, History, is_plain_tag};
 pub use config_file::{ConfigFile, Dialect};
 pub use data_files::DataFile;
 pub use files::{
     STATE_GUARD, explain, has_configuration, has_run_in, is_config, is_override, read_source,
 };
+pub use git_source::GitSource;
 pub use graph::{Module, ModuleGraph, ModuleId, ModuleOrigin, Root, Usage};
-pub use manifest::{MODULES_FOLDER, Manifest, ManifestEntry};
+pub use manifest::{MODULES_FOLDER, Manifest, ManifestEntry, OWN_DATA_FOLDER};
 pub use options::{LoadError, LoadOptions, Only, RootValues, VarFile};
 pub use outline::{Backend, Outline};
-pub use package::{Package, VENDOR_FOLDER};
+pub use package::{Package, PackageFile, VENDOR_FOLDER};
 pub use repository::{
     Nearness, Repository, configuration_folders, files_below, files_through, is_checkout,
 };

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::PathBuf;
 
+use super::checkout::Checkouts;
 use crate::version::Release;
 
 #[derive(Clone, Debug, Default)]
@@ -17,6 +18,9 @@ pub struct LoadOptions {
     pub by_root: BTreeMap<PathBuf, RootValues>,
     /// The operator asks to plan the roots, so they are stacks whatever their folders show.
     pub roots_are_run: bool,
+    pub checkouts: Checkouts,
+    /// The folder of `tfuplift.toml`.
+    pub estate_root: Option<PathBuf>,
     /// By root folder, the release that wrote its state.
     pub written_by: BTreeMap<PathBuf, Release>,
 }

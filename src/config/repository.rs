@@ -134,9 +134,8 @@ impl Repository {
         self.folders.par_iter_mut().for_each(|(dir, folder)| {
             folder.calls = match loaded.get(dir.as_path()) {
                 Some(module) => module
-                    .children
-                    .values()
-                    .map(|id| graph[*id].dir.clone())
+                    .children_by_path()
+                    .map(|id| graph[id].dir.clone())
                     .collect(),
                 None => load::local_module_dirs(dir),
             };

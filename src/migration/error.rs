@@ -4,7 +4,7 @@ use std::io;
 use std::path::PathBuf;
 
 use super::id::DeploymentId;
-use crate::config::LoadError;
+use crate::config::{CheckoutError, LoadError};
 use crate::estate::EstateError;
 use crate::plan::{Failure, PlanError};
 use crate::propose::moves::PairingError;
@@ -178,6 +178,8 @@ pub enum UsageError {
     UnknownLocalSetting(String),
     #[error("--backend-config has no effect in {}, which has no backend block", .0.display())]
     NoBackendBlock(PathBuf),
+    #[error(transparent)]
+    Checkout(#[from] CheckoutError),
     #[error("--only: no deployment has an id that matches {0:?}")]
     UnmatchedOnly(String),
     #[error("{0} has no effect on this command")]

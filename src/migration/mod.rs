@@ -33,7 +33,7 @@ pub use journal::{
     save_decisions, save_rehearsal,
 };
 pub use options::{Extent, Options, Refresh, TypedValues, locate};
-pub use rehearsal::{KeptPlans, Rehearsal, Watcher, rehearse, rehearse_watched, route};
+pub use rehearsal::{KeptPlans, Rehearsal, Watcher, rehearse, rehearse_watched, route, tag_steps};
 pub use results::{
     Acceptance, Accepted, DeploymentReport, Hop, Obstacle, Outcome, PairingHint, PlanFailure,
     RehearsalReport, Status, shell_words,

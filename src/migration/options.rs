@@ -8,7 +8,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::error::{Error, UsageError};
-use crate::config::VarFile;
+use crate::config::{Checkouts, VarFile};
 use crate::estate::{Estate, EstateEntry};
 use crate::propose::Decisions;
 use crate::terraform::Source;
@@ -42,6 +42,8 @@ pub struct Options {
     pub typed: BTreeMap<String, TypedValues>,
     pub refresh: Refresh,
     pub protected: Vec<String>,
+    /// `checkouts.folder_of(source)` gives the folder that a git source is mapped to.
+    pub checkouts: Checkouts,
     pub decisions: Decisions,
 }
 

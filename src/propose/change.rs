@@ -34,3 +34,10 @@ pub struct KindChange {
     pub from: Mode,
     pub to: Mode,
 }
+
+/// A download, and the vendored copy that takes its place.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct CopiedPackage {
+    pub download: PathBuf,
+    pub copy: PathBuf,
+}

@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::source_map::SourceMap;
-use super::{FileChange, FileCopy, Finding, KindChange};
+use super::{CopiedPackage, FileChange, FileCopy, Finding, KindChange};
 use crate::syntax::hcl2::Body;
 
 #[derive(Debug, Default)]
 pub struct Draft {
     pub copies: Vec<FileCopy>,
+    pub packages: Vec<CopiedPackage>,
     pub findings: Vec<Finding>,
     pub kind_changes: Vec<KindChange>,
     /// By real path, so that a file reached through several links is changed once.

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::Rule;
+use super::{Rule, Tag};
 use crate::syntax::Location;
 
 /// Who deals with a finding.
@@ -27,6 +27,8 @@ pub enum Subject {
     ProviderWithoutSource(String),
     /// A call of a downloaded module that has to be vendored.
     ModuleToVendor,
+    /// A call of a module in a checkout, which has to be released under this tag.
+    CallOfCheckout(Tag),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

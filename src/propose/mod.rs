@@ -22,12 +22,13 @@ mod rule;
 pub mod rules;
 mod sensitivity;
 mod source_map;
+mod tag;
 #[cfg(test)]
 mod testing;
 mod translate;
 mod vendoring;
 
-pub use change::{FileChange, FileCopy, KindChange};
+pub use change::{CopiedPackage, FileChange, FileCopy, KindChange};
 pub use decisions::{Decisions, RenameFrom, RenameTo};
 pub use draft::Draft;
 pub use finding::{Finding, Resolution, Subject};
@@ -35,6 +36,7 @@ pub use inputs::Inputs;
 pub use names::{Names, Rename, RenameKind, check_name, conventional_name};
 pub use proposal::{NeededMove, Proposal};
 pub use rule::{Example, Given, Rule};
+pub use tag::Tag;
 
 use crate::config::ModuleGraph;
 

@@ -4,7 +4,10 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use super::{Draft, FileChange, FileCopy, Finding, KindChange, Rename, RenameKind, rules};
+use super::{
+    CopiedPackage, Draft, FileChange, FileCopy, Finding, KindChange, Rename, RenameKind, Subject,
+    Tag, rules,
+};
 use crate::config::{Module, ModuleGraph, ModuleId, ModuleOrigin};
 use crate::state::Mode;
 
@@ -18,6 +21,8 @@ pub struct Proposal {
     pub files: Vec<FileChange>,
     /// The files of vendored modules that need no change.
     pub copies: Vec<FileCopy>,
+    /// The downloads that are vendored. A copy that an earlier run has made is in neither `files` nor `copies`.
+    pub packages: Vec<CopiedPackage>,
 }
 
 pub enum NeededMove<'a> {
@@ -75,6 +80,7 @@ impl Proposal {
             kind_changes: draft.kind_changes,
             files,
             copies: draft.copies,
+            packages: draft.packages,
         }
     }
 
@@ -100,6 +106,19 @@ impl Proposal {
         moves
     }
 
+    /// The tag of each checkout whose callers get one or wait for one.
+    pub fn tags(&self) -> Vec<&Tag> {
+        let mut tags = Vec::new();
+        for finding in &self.findings {
+            if let Some(Subject::CallOfCheckout(tag)) = &finding.subject
+                && !tags.contains(&tag)
+            {
+                tags.push(tag);
+            }
+        }
+        tags
+    }
+
     /// Whether every file was read and rewritten. If not, references to what changes may have been missed.
     pub fn is_whole(&self) -> bool {
         self.findings
@@ -117,6 +136,10 @@ impl Proposal {
         let is_own = |path: &Path| {
             let nearest = path.ancestors().find_map(|dir| by_dir.get(dir));
             own_files.contains(path)
+                || self
+                    .packages
+                    .iter()
+                    .any(|package| path.starts_with(&package.copy))
                 || !other_files.contains(path) && nearest.is_none_or(|m| kept.contains(&m.id))
         };
         self.findings

@@ -44,6 +44,8 @@ pub enum Given {
     File(&'static str, &'static str),
     /// The folder of a further stack.
     OtherStack(&'static str),
+    /// The two sides of a `--checkout`. The commit `1a2b3c4` is checked out.
+    Checkout(&'static str, &'static str),
     /// A link's name and target.
     Link(&'static str, &'static str),
     /// The stack's state, as JSON.

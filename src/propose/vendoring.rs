@@ -1,14 +1,14 @@
-//! Copies downloaded packages into a stack, and points their callers at the copies.
+//! Copies downloaded packages into the repository, and points their callers at the copies.
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::FileCopy;
 use super::check::{Fix, GraphContext, quoted};
+use super::{CopiedPackage, FileCopy};
 use crate::config::outline::ModuleCall;
 use crate::config::reference::Symbol;
-use crate::config::{Module, ModuleGraph, Package, VENDOR_FOLDER};
+use crate::config::{Module, ModuleGraph, Package, PackageFile, VENDOR_FOLDER};
 use crate::syntax::{Edit, is_identifier};
 
 /// A call that leads into another package than its caller's.
@@ -54,9 +54,13 @@ enum Content {
 
 pub struct Vendor<'a> {
     context: GraphContext<'a>,
-    /// By a package's folder, that of its copy. `None` while it is being copied, or if it cannot be.
-    places: HashMap<&'a Path, Option<PathBuf>>,
+    /// By a home and a package's folder, that of its copy. `None` while it is being copied, or if it cannot be.
+    places: HashMap<(&'a Path, &'a Path), Option<PathBuf>>,
     copies: Vec<(PathBuf, Contents)>,
+    /// Those that no fix has listed yet.
+    packages: Vec<CopiedPackage>,
+    /// The calls that have been redirected, by file and name. Modules that link to one file have the same ones.
+    redirected: HashMap<(Arc<Path>, &'a str), String>,
     /// The calls whose packages cannot be copied, and why.
     pub failures: Vec<(&'a ModuleCall, String)>,
 }
@@ -67,14 +71,18 @@ impl<'a> Vendor<'a> {
             context,
             places: HashMap::new(),
             copies: Vec::new(),
+            packages: Vec::new(),
+            redirected: HashMap::new(),
             failures: Vec::new(),
         }
     }
 
-    /// The fix that points a call at a copy. It holds the files of the copies that no earlier fix has made.
-    pub fn vendor(&mut self, remote: &RemoteCall<'a>) -> Fix {
+    /// The fix that points a call at a copy in the vendor folder of `home`. It holds the files of the copies that no
+    /// earlier fix has made.
+    pub fn vendor(&mut self, remote: &RemoteCall<'a>, home: &'a Path) -> Fix {
         let made_before = self.copies.len();
-        let mut fix = self.redirect(remote);
+        let mut fix = self.redirect(remote, home);
+        fix.packages = std::mem::take(&mut self.packages);
         for (copy, contents) in &self.copies[made_before..] {
             for (inside, content) in contents {
                 let path = copy.join(inside);
@@ -95,9 +103,9 @@ impl<'a> Vendor<'a> {
     }
 
     /// Copies the package that a call leads to, and gives the edits of the call.
-    fn redirect(&mut self, remote: &RemoteCall<'a>) -> Fix {
+    fn redirect(&mut self, remote: &RemoteCall<'a>, home: &'a Path) -> Fix {
         let mut fix = Fix::default();
-        let Some(copy) = self.copy(remote) else {
+        let Some(copy) = self.copy(remote, home) else {
             return fix;
         };
         let RemoteCall {
@@ -108,12 +116,18 @@ impl<'a> Vendor<'a> {
         } = *remote;
         let caller_dir = match &caller.package {
             // Copies lie side by side, so the name of the caller's own does not matter.
-            Some(own) => place_in(&own.root.join(VENDOR_FOLDER).join("*"), own, caller),
+            Some(own) => place_in(&home.join(VENDOR_FOLDER).join("*"), own, caller),
             None => caller.dir.clone(),
         };
         let source = local_source(&caller_dir, &place_in(&copy, package, callee));
         let name = self.context.names.of(caller.id, Symbol::Module(&call.name));
         for document in self.context.module(caller).documents_with(&["module"]) {
+            if caller.package.is_none() {
+                let key = (Arc::clone(&document.real_path), call.name.as_str());
+                if self.redirected.insert(key, source.clone()).as_ref() == Some(&source) {
+                    continue;
+                }
+            }
             let mut edits = Vec::new();
             for block in document
                 .body
@@ -133,12 +147,13 @@ impl<'a> Vendor<'a> {
     }
 
     /// The folder of the package's copy, which is made on first use.
-    fn copy(&mut self, remote: &RemoteCall<'a>) -> Option<PathBuf> {
+    fn copy(&mut self, remote: &RemoteCall<'a>, home: &'a Path) -> Option<PathBuf> {
         let (graph, package) = (self.context.graph, remote.package);
-        if let Some(known) = self.places.get(package.dir.as_path()) {
+        let key = (home, package.dir.as_path());
+        if let Some(known) = self.places.get(&key) {
             return known.clone();
         }
-        self.places.insert(&package.dir, None);
+        self.places.insert(key, None);
         // What it calls is copied too, or `init` would fetch that anew.
         let mut redirections = Fix::default();
         for module in graph
@@ -147,13 +162,17 @@ impl<'a> Vendor<'a> {
             .filter(|module| module.dir.starts_with(&package.dir))
         {
             for inner in remote_calls(graph, module) {
-                redirections.merge(self.redirect(&inner));
+                redirections.merge(self.redirect(&inner, home));
             }
         }
         match self.contents(package, redirections) {
             Ok(contents) => {
-                let copy = self.store(remote, contents);
-                self.places.insert(&package.dir, Some(copy.clone()));
+                let copy = self.store(remote.call, home, contents);
+                self.places.insert(key, Some(copy.clone()));
+                self.packages.push(CopiedPackage {
+                    download: package.dir.clone(),
+                    copy: copy.clone(),
+                });
                 Some(copy)
             }
             Err(why) => {
@@ -196,26 +215,28 @@ impl<'a> Vendor<'a> {
         Ok(contents)
     }
 
-    /// Finds a free folder for a copy, unless the same stack has an equal copy already.
-    fn store(&mut self, remote: &RemoteCall, contents: Contents) -> PathBuf {
-        let root_dir = &remote.package.root;
-        let folder = root_dir.join(VENDOR_FOLDER);
+    /// Finds a free folder for a copy, unless this run or an earlier one has made an equal copy there.
+    fn store(&mut self, call: &ModuleCall, home: &Path, contents: Contents) -> PathBuf {
+        let folder = home.join(VENDOR_FOLDER);
         for (copy, known) in &self.copies {
-            if copy.starts_with(&folder) && *known == contents {
+            if copy.parent() == Some(&folder) && *known == contents {
                 return copy.clone();
             }
         }
-        let roots = &self.context.graph.roots;
+        let earlier = self.context.graph.vendored.get(home);
+        for copy in earlier.into_iter().flat_map(BTreeMap::values) {
+            if holds(copy, &contents) {
+                return copy.dir.clone();
+            }
+        }
         let is_taken = |name: &String| {
-            roots
-                .iter()
-                .any(|root| root.dir == *root_dir && root.vendored.contains(name))
+            earlier.is_some_and(|earlier| earlier.contains_key(name))
                 || self
                     .copies
                     .iter()
                     .any(|(copy, _)| *copy == folder.join(name))
         };
-        let stem = package_name(remote.call);
+        let stem = package_name(call);
         let (mut name, mut number) = (stem.to_owned(), 1);
         while is_taken(&name) {
             number += 1;
@@ -225,6 +246,17 @@ impl<'a> Vendor<'a> {
         self.copies.push((copy.clone(), contents));
         copy
     }
+}
+
+/// Whether a copy on disk has just these files.
+fn holds(copy: &Package, contents: &Contents) -> bool {
+    let is_wanted = |file: &PackageFile| match contents.get(&file.path) {
+        Some(Content::Rewritten(text)) => *file.bytes == *text.as_bytes(),
+        Some(Content::Verbatim { bytes, .. }) => file.bytes == *bytes,
+        None => false,
+    };
+    copy.files()
+        .is_ok_and(|files| files.len() == contents.len() && files.iter().all(is_wanted))
 }
 
 /// Where a module of `package` lies in its `copy`.

@@ -78,7 +78,7 @@ impl Git<'_> {
         Ok(changed)
     }
 
-    fn run(&self, args: &[impl AsRef<OsStr>]) -> Result<Output, RunError> {
+    pub(super) fn run(&self, args: &[impl AsRef<OsStr>]) -> Result<Output, RunError> {
         let args: Vec<OsString> = args.iter().map(|arg| arg.as_ref().to_owned()).collect();
         let words: Vec<String> = args
             .iter()

@@ -21,6 +21,7 @@ pub struct Invocation {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Subcommand {
     Init,
+    Get,
     Validate,
     Plan,
     Refresh,
@@ -60,6 +61,7 @@ impl Subcommand {
     fn words(self) -> &'static [&'static str] {
         match self {
             Self::Init => &["init", "-no-color", "-input=false"],
+            Self::Get => &["get", "-no-color"],
             Self::Validate => &["validate", "-no-color"],
             Self::Plan => &["plan", "-no-color", "-input=false"],
             Self::Refresh => &["refresh", "-no-color", "-input=false"],
@@ -86,6 +88,10 @@ impl Invocation {
         Ok(Self::init(dir)
             .option("-plugin-dir", plugins)
             .env("TF_PLUGIN_CACHE_DIR", cache))
+    }
+
+    pub fn get(dir: impl Into<PathBuf>) -> Self {
+        Self::new(Subcommand::Get, dir)
     }
 
     pub fn validate(dir: impl Into<PathBuf>) -> Self {

@@ -8,6 +8,7 @@ mod editor;
 mod environment;
 mod files;
 mod git;
+mod git_checkout;
 mod identify;
 mod install;
 mod invocation;

@@ -11,6 +11,7 @@ use crate::propose::Proposal;
 pub struct FileUsers {
     of_files: HashMap<PathBuf, BTreeSet<usize>>,
     of_modules: HashMap<PathBuf, BTreeSet<usize>>,
+    of_downloads: HashMap<PathBuf, BTreeSet<usize>>,
 }
 
 impl FileUsers {
@@ -30,6 +31,10 @@ impl FileUsers {
                     .entry(module.dir.clone())
                     .or_default()
                     .insert(position);
+                if let Some(package) = &module.package {
+                    let own = users.of_downloads.entry(package.dir.clone()).or_default();
+                    own.insert(position);
+                }
                 for file in &module.files {
                     add(&file.real_path);
                 }
@@ -51,11 +56,30 @@ impl FileUsers {
             .or_else(|| self.of_modules.get(path.parent()?))
     }
 
+    /// Like [`Self::of_path`], but also knows the vendored copies. A root may be in several of the sets.
+    pub fn of_change(&self, proposal: &Proposal, path: &Path) -> Option<Vec<&BTreeSet<usize>>> {
+        let packages = proposal.packages.iter();
+        let mut users: Vec<_> = packages
+            .filter(|package| path.starts_with(&package.copy))
+            .filter_map(|package| self.of_downloads.get(&package.download))
+            .collect();
+        if users.is_empty() {
+            users.push(self.of_path(path)?);
+        }
+        Some(users)
+    }
+
     /// The roots in `first`, and every root that they share a changing file with, however indirectly.
-    pub fn sharing_changes(&self, proposal: &Proposal, first: BTreeSet<usize>) -> BTreeSet<usize> {
+    pub fn sharing_changes(
+        &self,
+        graph: &ModuleGraph,
+        proposal: &Proposal,
+        first: BTreeSet<usize>,
+    ) -> BTreeSet<usize> {
         let shared = proposal
             .files
             .iter()
+            .filter(|file| !graph.is_behind_refs(&file.path))
             .filter_map(|file| self.of_path(&file.path));
         let mut groups: Vec<&BTreeSet<usize>> = shared.filter(|users| users.len() > 1).collect();
         let mut reached = first;

@@ -13,7 +13,7 @@ use super::reads::Backends;
 use super::selection::Selection;
 use super::stack::{Part, Stack};
 use super::states::{self, StateReader};
-use super::{sensitive, unused_options};
+use super::{checkouts, fetch, sensitive, unused_options};
 use crate::config::{
     Dialect, LoadError, LoadOptions, ModuleGraph, Repository, configuration_folders,
 };
@@ -74,6 +74,8 @@ impl<'a> Sources<'a> {
             environment_vars: environment_vars(context),
             by_root: selection.values(),
             roots_are_run: access.pulls_with().is_some() || options.estate.is_some(),
+            checkouts: checkouts::open(&options.checkouts, access, context)?,
+            estate_root: options.estate.as_ref().map(|estate| estate.root.clone()),
             ..LoadOptions::default()
         };
         for (name, value) in selection.entries().flat_map(|entry| &entry.env) {
@@ -129,6 +131,7 @@ impl<'a> Sources<'a> {
             ..
         } = *self;
         states::refuse_shared_states(&stacks)?;
+        let has_fetched = fetch::missing_modules(&graph, &stacks, options, access, context)?;
         // Some files are valid in both dialects. A state that a later release wrote says which one they are in.
         let mut loading = self.loading.clone();
         let written_by = written_by(&stacks);
@@ -136,7 +139,9 @@ impl<'a> Sources<'a> {
             .modules
             .iter()
             .any(|module| module.dialect == Dialect::Legacy);
-        if has_legacy_module && written_by.values().any(|release| *release > Release::V0_11) {
+        if has_fetched
+            || has_legacy_module && written_by.values().any(|release| *release > Release::V0_11)
+        {
             loading.written_by = written_by;
             graph = ModuleGraph::load(&self.roots, &loading)?;
         }
@@ -156,6 +161,7 @@ impl<'a> Sources<'a> {
             add_callers(&mut graph, &repository, &loading)?;
         }
         graph.learn_from(&repository);
+        checkouts::compare(&mut graph, context)?;
         let analysis = Analysis {
             options: options.clone(),
             home: fs_err::canonicalize(options.home())?,

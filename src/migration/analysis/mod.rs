@@ -2,7 +2,9 @@
 
 mod access;
 mod callers;
+mod checkouts;
 mod digest;
+mod fetch;
 mod file_users;
 mod load;
 mod model;

@@ -109,7 +109,10 @@ impl Analysis {
         let own = self.stacks_with_roots().map(|(_, root)| root.position());
         let listed: BTreeSet<&PathBuf> = self.options.listed().map(|entry| &entry.stack).collect();
         let mut joining = Vec::new();
-        for position in self.users.sharing_changes(proposal, own.collect()) {
+        for position in self
+            .users
+            .sharing_changes(&self.graph, proposal, own.collect())
+        {
             let dir = &self.graph.roots[position].dir;
             if listed.contains(dir) && !self.is_asked_for(dir) {
                 joining.push(dir.clone());
@@ -122,7 +125,10 @@ impl Analysis {
         let all: BTreeSet<usize> = (0..self.graph.roots.len()).collect();
         let mut changes: BTreeMap<&Path, Vec<usize>> = BTreeMap::new();
         for (position, file) in proposal.files.iter().enumerate() {
-            for user in self.users.of_path(&file.path).unwrap_or(&all) {
+            let users = self.users.of_change(proposal, &file.path);
+            let users: BTreeSet<&usize> =
+                users.unwrap_or(vec![&all]).into_iter().flatten().collect();
+            for user in users {
                 changes
                     .entry(&self.graph.roots[*user].dir)
                     .or_default()
@@ -158,8 +164,8 @@ impl Analysis {
 
     /// Whether the file belongs to the stack, or to no module at all.
     pub(in crate::migration) fn may_use(&self, root: &Root, path: &Path) -> bool {
-        let users = self.users.of_path(path);
-        users.is_none_or(|users| users.contains(&root.position()))
+        let users = self.users.of_change(&self.proposal, path);
+        users.is_none_or(|sets| sets.iter().any(|users| users.contains(&root.position())))
     }
 
     /// The findings in the files of each stack, by its folder.

@@ -35,6 +35,7 @@ pub fn learn(analysis: &Analysis, given: &[(String, String)], secrets: &Secrets)
         }
     }
     for deployment in analysis.deployments() {
+        let schemas = analysis.providers.schemas_of(&deployment.id.stack);
         learn_secrets(deployment.state(), schemas, secrets);
     }
 }

@@ -1,11 +1,13 @@
 //! Refuses an option that would have no effect, since it is most likely mistyped.
 
 use super::model::Analysis;
+use crate::config::CheckoutError;
 use crate::migration::UsageError;
 use crate::propose::{RenameKind, Resolution};
 
 pub fn refuse(analysis: &Analysis) -> Result<(), UsageError> {
     refuse_unknown_workspaces(analysis)?;
+    refuse_taken_tag(analysis)?;
     // A file that cannot be read may hold what the option names.
     if analysis.proposal.is_whole() {
         refuse_unknown_variables(analysis)?;
@@ -16,6 +18,21 @@ pub fn refuse(analysis: &Analysis) -> Result<(), UsageError> {
         }
     }
     Ok(())
+}
+
+fn refuse_taken_tag(analysis: &Analysis) -> Result<(), CheckoutError> {
+    match &analysis.options.checkouts.tag {
+        Some(wanted)
+            if analysis
+                .proposal
+                .tags()
+                .iter()
+                .any(|tag| tag.name != *wanted) =>
+        {
+            Err(CheckoutError::TagIsTaken(wanted.clone()))
+        }
+        _ => Ok(()),
+    }
 }
 
 fn refuse_unknown_workspaces(analysis: &Analysis) -> Result<(), UsageError> {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::migration::analysis::Toolchain;
 use crate::migration::rehearsal::{
-    DeploymentScope, Files, Migrated, Planned, Planner, Rehearsal, assess_migrated,
+    DeploymentScope, Files, Migrated, Planned, Planner, Rehearsal, add_checkouts, assess_migrated,
 };
 use crate::migration::results::{NextStep, Outcome, RehearsalReport};
 use crate::migration::store::Store;
@@ -86,6 +86,7 @@ fn plan_in_place(
         let runner = context.for_entry(deployment.entry()).runner;
         runner.run(&toolchain.terraform, configure)?;
     }
+    add_checkouts(scope, &data)?;
     let lock_file = root.dir.join(LOCK_FILE);
     let old_lock = disk::read_if_present(&lock_file)?;
     let planner = Planner {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::remote_modules;
 use crate::migration::analysis::{Analysis, Upstream};
 use crate::migration::results::{Caution, DeploymentReport, NextStep, Protection};
 use crate::migration::{DeploymentId, Extent, Refresh};
@@ -52,6 +53,7 @@ pub fn cautions(
     for (protection, ids) in by_protection {
         cautions.push(Caution::LeftBehind(ids, protection));
     }
+    cautions.extend(remote_modules::cautions(analysis, deployments));
     cautions.extend(of_reads(analysis, deployments));
     cautions
 }
@@ -99,11 +101,13 @@ pub fn next_steps(
     let changes_files =
         !analysis.proposal.files.is_empty() || analysis.stacks.iter().any(|stack| stack.has_guard);
     if analysis.options.extent == Extent::FilesOnly {
-        return vec![
+        let mut steps = remote_modules::tag_steps(analysis);
+        steps.extend([
             NextStep::Review,
             NextStep::MoveStates(remaining.command.clone()),
             NextStep::UndoIsPossible,
-        ];
+        ]);
+        return steps;
     }
     if !changes_files && !deployments.iter().any(|deployment| deployment.is_pushed) {
         return Vec::new();
@@ -112,7 +116,7 @@ pub fn next_steps(
         .iter()
         .flat_map(|deployment| &deployment.moves)
         .collect();
-    let mut steps = Vec::new();
+    let mut steps = remote_modules::tag_steps(analysis);
     let old_files_differ = !moves.is_empty() || analysis.files_release() == Release::V0_11;
     if old_files_differ && !moves.iter().any(|listed| listed.fails_in_old_files()) {
         steps.push(NextStep::StopOldCheckouts(target.clone()));

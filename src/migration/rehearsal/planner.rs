@@ -63,7 +63,7 @@ impl Planner<'_> {
         }
         let reading = PlanContext {
             state,
-            schemas: &analysis.providers.schemas,
+            schemas: analysis.providers.schemas_of(&root.dir),
             secrets: &context.secrets,
         };
         if self.toolchain.terraform.release == Release::V0_11 {

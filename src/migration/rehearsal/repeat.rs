@@ -65,6 +65,15 @@ pub fn repeat_command(analysis: &Analysis, secrets: &Secrets) -> RepeatCommand {
     for type_name in &options.protected {
         option("--protect", type_name.clone());
     }
+    for checkout in &options.checkouts.list {
+        option(
+            "--checkout",
+            format!("{}={}", checkout.repository, text(&checkout.dir)),
+        );
+    }
+    if let Some(tag) = &options.checkouts.tag {
+        option("--tag", tag.clone());
+    }
     let decisions = &options.decisions;
     for (old, new) in &decisions.renames {
         option("--rename", format!("{old}={new}"));

@@ -66,7 +66,7 @@ impl<'a> Sandbox<'a> {
                 }
             }
         }
-        downloads::reuse(planner.scope, &sandbox.base)?;
+        downloads::reuse(planner.scope, planner.files, &sandbox.base)?;
         for module in analysis.graph.modules_of(root) {
             if module.entries.contains(STATE_GUARD) {
                 sandbox.write(&module.dir.join(STATE_GUARD), None)?;

@@ -1,10 +1,12 @@
 //! One deployment, with all that its plans need to know.
 
+use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::Arc;
 
 use super::mirror::Layout;
 use super::revision::Revision;
-use crate::config::{ModuleOrigin, Root};
+use crate::config::{ModuleOrigin, Package, Root};
 use crate::migration::analysis::{Analysis, Deployment, Stack};
 use crate::migration::{Binaries, Context};
 
@@ -62,8 +64,26 @@ fn layout(analysis: &Analysis, stack: &Stack, root: &Root) -> Layout {
         .changes_of(stack)
         .filter(|file| file.before.is_some());
     let changed = changed.map(|file| (&*file.path, ""));
+    let vendored = earlier_copies(analysis, root).map(|path| (path, ""));
     Layout::new(
         local.map(|module| &*module.dir),
-        analysis.files_of(stack).into_iter().chain(changed),
+        analysis
+            .files_of(stack)
+            .into_iter()
+            .chain(changed)
+            .chain(vendored),
     )
+}
+
+/// The files of the vendored copies that the stack is going to use, and that an earlier run has made.
+fn earlier_copies<'a>(analysis: &'a Analysis, root: &'a Root) -> impl Iterator<Item = &'a Path> {
+    let is_used = |copy: &&Arc<Package>| {
+        let mut packages = analysis.proposal.packages.iter();
+        packages.any(|package| package.copy == copy.dir) && analysis.may_use(root, &copy.dir)
+    };
+    let copies = analysis.graph.vendored.values().flat_map(BTreeMap::values);
+    copies
+        .filter(is_used)
+        .flat_map(|copy| copy.files().unwrap_or_default())
+        .map(|file| &*file.real_path)
 }

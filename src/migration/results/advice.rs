@@ -7,6 +7,7 @@ use std::fmt;
 use std::path::PathBuf;
 
 use crate::migration::DeploymentId;
+use crate::propose::Tag;
 use crate::terraform::Binary;
 use crate::version::{Release, Version};
 
@@ -18,6 +19,13 @@ const OLDEST_FOR_KOPS: Version = Version::new(0, 12, 26);
 pub enum Caution {
     NoRefresh,
     NoState(PathBuf),
+    /// A finding on the call of a remote module, and how many others have the same remedy.
+    RemoteModule {
+        place: String,
+        message: String,
+        others: usize,
+        remedy: String,
+    },
     /// Which releases the pushed state keeps out, and whether the push can be undone.
     StateIsPushed {
         target: Release,
@@ -48,6 +56,11 @@ pub enum Protection {
 pub enum NextStep {
     ReadInterruptedPlan(DeploymentId),
     StopOldCheckouts(Binary),
+    /// `lines` are the places whose `ref` names the tag.
+    PublishTag {
+        tag: Tag,
+        lines: Vec<String>,
+    },
     MigrateOtherStates,
     Merge,
     Review,
@@ -147,6 +160,8 @@ impl fmt::Display for Caution {
         match self {
             Self::NoRefresh => f.write_str("The plans did not contact the infrastructure (--no-refresh), so they do not show drift."),
             Self::NoState(stack) => write!(f, "{} has no state, so only its files change.", stack.display()),
+            Self::RemoteModule { place, message, others: 0, remedy } => write!(f, "{place}: {message}. {remedy}"),
+            Self::RemoteModule { place, message, others, remedy } => write!(f, "{place}: {message}, as with {others} more. {remedy}"),
             Self::StateIsPushed { target, can_be_undone } => {
                 let refusing = match *target {
                     Release::V0_12 => "Terraform 0.11 refuses",
@@ -197,6 +212,7 @@ impl fmt::Display for NextStep {
                 "Stop every checkout and CI job that still has the old files: {target} may accept them, and could \
                  plan to destroy and recreate what was moved or rewritten."
             ),
+            Self::PublishTag { tag, lines } => publish_tag(f, tag, lines),
             Self::MigrateOtherStates => f.write_str(
                 "If these files serve more states through other -backend-config values, run `tfuplift migrate` on \
                  each before it is planned with the new files.",
@@ -256,6 +272,35 @@ fn some_of(ids: &[DeploymentId]) -> String {
     match ids.len().saturating_sub(MOST) {
         0 => names.join(", "),
         more => format!("{} and {more} more", names.join(", ")),
+    }
+}
+
+fn publish_tag(f: &mut fmt::Formatter, tag: &Tag, lines: &[String]) -> fmt::Result {
+    const MOST_LINES: usize = 5;
+    let (name, dir) = (&tag.name, tag.checkout.to_string_lossy());
+    let git = |words: &[&str]| format!("`{}`", shell_words([&["git", "-C", &dir], words].concat()));
+    write!(
+        f,
+        "?ref={name} stands in {}",
+        lines[..lines.len().min(MOST_LINES)].join(", ")
+    )?;
+    if lines.len() > MOST_LINES {
+        write!(f, " and {} more", lines.len() - MOST_LINES)?;
+    }
+    let push = tag
+        .remote
+        .as_deref()
+        .map(|remote| git(&["push", remote, name]));
+    match (tag.exists, push) {
+        (true, None) => f.write_str("."),
+        (true, Some(push)) => write!(f, ". If that tag is not published yet, run {push}."),
+        (false, push) => write!(
+            f,
+            ", and `init` fails until that tag exists. Commit the changed and new files in {dir}, and only then \
+             run {}{}. A stack that follows a branch of it gets them once you merge them, so migrate or pin it first.",
+            git(&["tag", name]),
+            push.map(|push| format!(" and {push}")).unwrap_or_default()
+        ),
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::{Document, Requirements};
-use crate::propose::{FileCopy, KindChange};
+use crate::propose::{CopiedPackage, FileCopy, KindChange};
 use crate::syntax::Edit;
 
 #[derive(Default)]
@@ -15,6 +15,7 @@ pub struct Fix {
     /// The path and text of each.
     pub new_files: Vec<(PathBuf, String)>,
     pub copies: Vec<FileCopy>,
+    pub packages: Vec<CopiedPackage>,
     /// The states follow these.
     pub kind_changes: Vec<KindChange>,
     /// What to add to the `terraform` block of the module that is being checked. Several rules add to it, so the
@@ -54,6 +55,7 @@ impl Fix {
         self.edits.extend(other.edits);
         self.new_files.extend(other.new_files);
         self.copies.extend(other.copies);
+        self.packages.extend(other.packages);
         self.kind_changes.extend(other.kind_changes);
         self.requirements.merge(other.requirements);
     }

@@ -6,7 +6,7 @@ use std::collections::btree_map::Entry;
 use rayon::prelude::*;
 
 use crate::propose::check::{Fix, Requirements, Violation, WorkingFiles};
-use crate::propose::{Decisions, FileCopy, Finding, KindChange, Resolution, rules};
+use crate::propose::{CopiedPackage, Decisions, FileCopy, Finding, KindChange, Resolution, rules};
 
 /// What checks have produced, besides the new text of files.
 #[derive(Default)]
@@ -14,6 +14,7 @@ pub(super) struct Applied {
     pub findings: Vec<Finding>,
     pub kind_changes: Vec<KindChange>,
     pub copies: Vec<FileCopy>,
+    pub packages: Vec<CopiedPackage>,
     pub requirements: Requirements,
     pub has_changed_files: bool,
 }
@@ -23,6 +24,7 @@ impl Applied {
         self.findings.extend(other.findings);
         self.kind_changes.extend(other.kind_changes);
         self.copies.extend(other.copies);
+        self.packages.extend(other.packages);
         self.requirements.merge(other.requirements);
         self.has_changed_files |= other.has_changed_files;
     }
@@ -84,6 +86,7 @@ impl Applied {
             files.create(&path, text);
         }
         self.copies.extend(fix.copies);
+        self.packages.extend(fix.packages);
         self.kind_changes.extend(fix.kind_changes);
         self.requirements.merge(fix.requirements);
     }

@@ -35,6 +35,7 @@ pub(super) fn run(graph: &ModuleGraph, inputs: &Inputs, names: &mut Names, draft
     draft.findings.extend(driver.syntax_errors(&files));
     draft.kind_changes.extend(applied.kind_changes);
     draft.copies.extend(applied.copies);
+    draft.packages.extend(applied.packages);
     files.write_to(draft);
 }
 

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::declared::modules_of;
 use super::{Availability, ProviderChoice, ProviderOffer, StackProviders};
 use crate::config::{ModuleGraph, Root};
 use crate::version::Release;
@@ -51,7 +50,7 @@ impl ProviderChoices {
 
     pub fn add(&mut self, graph: &ModuleGraph, root: &Root, stack: StackProviders) {
         let position = self.stacks.len();
-        for module in modules_of(graph, root) {
+        for module in graph.modules_of(root) {
             let configuration = module.files.iter().map(|file| &*file.real_path);
             let data = module.data_files.iter().map(|file| &*file.source.path);
             for path in configuration.chain(data).chain([&*module.dir]) {

@@ -1,9 +1,9 @@
 //! What the modules say about providers.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
+use crate::config::Module;
 use crate::config::outline::Setting;
-use crate::config::{Module, ModuleGraph, Root};
 use crate::syntax::Location;
 
 /// The provider of `terraform_remote_state`, which is part of Terraform.
@@ -61,16 +61,4 @@ pub fn pins(module: &Module) -> impl Iterator<Item = (&str, &Setting)> {
     configured
         .chain(required)
         .filter_map(|(name, pin)| Some((name.as_str(), pin.as_ref()?)))
-}
-
-/// A root's own module and all that it calls, each once. Its own comes first.
-pub fn modules_of<'a>(graph: &'a ModuleGraph, root: &Root) -> Vec<&'a Module> {
-    let mut seen = BTreeSet::new();
-    let mut modules = Vec::new();
-    for (_, id) in &root.instances {
-        if seen.insert(id) {
-            modules.push(&graph[*id]);
-        }
-    }
-    modules
 }

@@ -10,7 +10,7 @@ mod template;
 
 pub use self::choice::lowest;
 pub use self::choices::{ProviderChoices, choose};
-pub use self::declared::{BUILT_IN, modules_of, pins, used_by, without_source};
+pub use self::declared::{BUILT_IN, pins, used_by, without_source};
 pub use self::pick::{Availability, Pick, ProviderChoice, ProviderOffer, Wanted};
 pub use self::stack::StackProviders;
 pub use self::template::TemplateLanguage;

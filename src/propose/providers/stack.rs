@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use super::choice::{self, Need};
-use super::declared::{BUILT_IN, modules_of, pins, used_by};
+use super::declared::{BUILT_IN, pins, used_by};
 use super::{Availability, ProviderChoice, ProviderOffer, catalogue};
 use crate::config::{ModuleGraph, Root, Schemas};
 use crate::state::{ProviderRef, State};
@@ -35,7 +35,7 @@ impl StackProviders {
         for provider in stored.iter().filter(|p| p.short_name() != BUILT_IN) {
             needs.entry(provider.short_name()).or_default();
         }
-        for module in modules_of(graph, root) {
+        for module in graph.modules_of(root) {
             for name in used_by(module).into_keys() {
                 needs.entry(name).or_default();
             }

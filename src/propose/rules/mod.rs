@@ -59,8 +59,10 @@ rules! {
     provider_version,
     provider_conflict,
     sensitive_output,
-    // Last, since it copies downloads as the other rules have left them.
+    // It copies downloads as the rules above have left them.
     remote_module,
+    // Last, since it has to know whether any rule has changed a checkout.
+    checkout_ref,
 }
 
 /// For the tests of the examples, and for `docs/rules.md`.

@@ -153,7 +153,7 @@ fn modules_to_pin<'a>(context: &ModuleContext<'a>) -> Vec<&'a Module> {
             .iter()
             .any(|state| state.release() < context.inputs.target);
     match context.root() {
-        Some(root) if is_deployed && is_migrated => providers::modules_of(context.graph, root),
+        Some(root) if is_deployed && is_migrated => context.graph.modules_of(root).collect(),
         _ => Vec::new(),
     }
 }

@@ -8,6 +8,7 @@ pub(super) static TABLE: &[&Rule] = &[
     &UNREADABLE,
     &TERRAGRUNT,
     &SHARED_FILE,
+    &CHECKOUT_DIFFERS,
     &TOO_LARGE,
     &UNSUPPORTED,
 ];
@@ -70,6 +71,23 @@ output "id" {
             Given::File("a/main.tf", r#"resource "null_resource" "n" {}"#),
             Given::File("b/main.tf", r#"resource "null_resource" "n" { count = 1 }"#),
             Given::Link("b/common.tf", "../a/common.tf"),
+        ],
+    },
+};
+
+pub static CHECKOUT_DIFFERS: Rule = Rule {
+    name: "checkout-differs",
+    since: Release::V0_12,
+    is_routine: false,
+    reason: "A stack gets the files of a `--checkout` in place of the ref that it pins, and with \
+             them whatever else has changed since that ref.",
+    example: Example {
+        before: r#"source = "git::https://example.com/modules.git?ref=v1""#,
+        after: Some(r#"source = "git::https://example.com/modules.git?ref=tf0.12-1a2b3c4""#),
+        given: &[
+            Given::Within(r#"module "disks""#),
+            Given::Checkout("example.com/modules", "clone"),
+            Given::File("clone/main.tf", r#"variable "size" {}"#),
         ],
     },
 };

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::fmt::Write;
 
+use crate::config::{Checkout, GitSource, History};
 use crate::propose::check::indented;
 use crate::propose::testing::Case;
 use crate::propose::{Example, Finding, Given, Proposal, Resolution, Rule, rules};
@@ -75,6 +76,14 @@ fn set_up(rule: &Rule) -> (Case, &'static str) {
             }
             Given::File(name, text) => case.write(name, text),
             Given::OtherStack(dir) => case.other_stacks.push(dir),
+            Given::Checkout(source, dir) => case.options.checkouts.list.push(Checkout {
+                repository: GitSource::parse(source).repository,
+                dir: case.root.join(dir),
+                history: History {
+                    head: "1a2b3c4".to_owned(),
+                    ..History::default()
+                },
+            }),
             Given::Link(name, target) => {
                 std::os::unix::fs::symlink(target, case.root.join(name)).unwrap()
             }

@@ -1,0 +1,69 @@
+//! Asks git about a checkout of modules: where it comes from, its refs, and how it differs from them.
+
+use std::collections::BTreeMap;
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use super::git::Git;
+use super::runner::RunError;
+
+impl Git<'_> {
+    /// Each remote's name and address, both as it is written and as `insteadOf` changes it.
+    pub fn remotes(&self) -> Result<Vec<(String, String)>, RunError> {
+        let mut remotes = Vec::new();
+        for name in self.run(&["remote"])?.stdout_text().lines() {
+            let key = format!("remote.{name}.url");
+            for args in [
+                &["config", "--default=", "--get", &key][..],
+                &["remote", "get-url", "--", name],
+            ] {
+                let address = self.run(args)?.stdout_text().trim().to_owned();
+                remotes.push((name.to_owned(), address));
+            }
+        }
+        Ok(remotes)
+    }
+
+    /// The commit of each ref of a remote, by its full name. The remote `.` is the checkout itself.
+    pub fn refs_of(&self, remote: &str) -> Result<BTreeMap<String, String>, RunError> {
+        let mut refs = BTreeMap::new();
+        for line in self
+            .run(&["ls-remote", "--", remote])?
+            .stdout_text()
+            .lines()
+        {
+            // An annotated tag is followed by its commit, under its name and `^{}`.
+            if let Some((id, name)) = line.split_once('\t') {
+                refs.insert(name.trim_end_matches("^{}").to_owned(), id.to_owned());
+            }
+        }
+        Ok(refs)
+    }
+
+    /// The paths, from the top, of all that differs from the commit and is not ignored.
+    pub fn differing_from(&self, commit: &str) -> Result<Vec<PathBuf>, RunError> {
+        let tracked = self.run(&["diff", "--name-only", "-z", "--no-renames", commit, "--"])?;
+        let new = self.run(&["ls-files", "-z", "--others", "--exclude-standard"])?;
+        Ok([paths(&tracked.stdout), paths(&new.stdout)].concat())
+    }
+
+    /// Those of the files that git ignores.
+    pub fn ignored(&self, files: &[&Path]) -> Result<Vec<PathBuf>, RunError> {
+        if files.is_empty() {
+            return Ok(Vec::new());
+        }
+        let options = "--literal-pathspecs ls-files -z --others --ignored --exclude-standard --";
+        let mut args: Vec<&OsStr> = options.split(' ').map(OsStr::new).collect();
+        args.extend(files.iter().map(|file| file.as_os_str()));
+        Ok(paths(&self.run(&args)?.stdout))
+    }
+}
+
+fn paths(listing: &[u8]) -> Vec<PathBuf> {
+    let names = listing.split(|byte| *byte == 0);
+    names
+        .filter(|name| !name.is_empty())
+        .map(|name| OsStr::from_bytes(name).into())
+        .collect()
+}
