@@ -48,6 +48,12 @@ pub enum Command {
         #[arg(value_enum, default_value_t)]
         subject: DemoSubject,
     },
+    /// Print a tfuplift.toml that lists the repository's deployments; needs no binary or network
+    Discover {
+        /// The top of the repository
+        #[arg(default_value = ".", value_hint = ValueHint::DirPath)]
+        dir: PathBuf,
+    },
     /// List the findings; needs no binary, provider, init or network
     Scan(Stacks),
     /// Rewrite modules and their local child modules, without touching any state
@@ -234,6 +240,9 @@ pub struct Flags {
     /// Print one JSON document
     #[arg(long, global = true, help_heading = "Output")]
     pub json: bool,
+    /// List every finding, instead of counting those that repeat or need no work
+    #[arg(long, global = true, help_heading = "Output")]
+    pub all: bool,
     /// Also hide account ids, IP addresses and the home folder
     #[arg(long, global = true, help_heading = "Output")]
     pub redact: bool,

@@ -10,6 +10,7 @@ use signal_hook::iterator::Signals;
 
 use super::args::Flags;
 use crate::migration::{Context, Step};
+use crate::report::findings::Detail;
 use crate::report::{Cleaner, json};
 use crate::terraform::{Environment, Runner};
 
@@ -17,6 +18,7 @@ use crate::terraform::{Environment, Runner};
 pub struct Console {
     pub context: Context,
     pub cleaner: Cleaner,
+    pub detail: Detail,
     wants_json: bool,
     progress: ProgressBar,
 }
@@ -41,6 +43,11 @@ impl Console {
         Self {
             context,
             cleaner,
+            detail: if flags.all {
+                Detail::All
+            } else {
+                Detail::Brief
+            },
             wants_json: flags.json,
             progress,
         }

@@ -76,7 +76,7 @@ fn migrate_cluster(
     let without_moves = rehearsal.plan_without_moves(&console.context)?;
     rehearsal.report.set_without_moves(without_moves);
     console.say(|cleaner| {
-        findings::scan(&rehearsal.analysis, cleaner)
+        findings::scan(&rehearsal.analysis, console.detail, cleaner)
             + "\n"
             + &text::rehearsal(&rehearsal.report, cleaner)
     })?;

@@ -15,7 +15,7 @@ use crate::report::{Cleaner, diff, findings, json, text};
 pub fn scan(options: Options, console: &Console) -> Result<Exit, Error> {
     let options = with_folders_below(&options);
     let analysis = until_exit(analyse(&options, Access::Files, &console.context)?);
-    console.say(|cleaner| findings::scan(analysis, cleaner))?;
+    console.say(|cleaner| findings::scan(analysis, console.detail, cleaner))?;
     console.document(|cleaner| json::scan(analysis, cleaner))?;
     Ok(if analysis.has_work() {
         Exit::Attention
@@ -72,8 +72,9 @@ pub fn diff(options: &Options, accepted: &Accepted, console: &Console) -> Result
         .findings
         .iter()
         .filter(|finding| finding.fix == Resolution::Manual);
-    for finding in manual {
-        console.warn(&findings::finding(finding, &console.cleaner));
+    let manual: Vec<&Finding> = manual.collect();
+    if !manual.is_empty() {
+        console.warn(&findings::listed(&manual, console.detail, &console.cleaner));
     }
     let obstacles = Rewrite::of(analysis, accepted, &console.context).obstacles;
     if obstacles.is_empty() {
@@ -91,12 +92,9 @@ pub fn rewrite(options: &Options, accepted: &Accepted, console: &Console) -> Res
         rewrite.write(&console.context)?;
     }
     console.say(|cleaner| {
-        let left = findings::others(analysis)
-            .into_iter()
-            .filter(|finding| finding.fix != Resolution::Automatic);
-        let mut out: String = left
-            .map(|finding| findings::finding(finding, cleaner))
-            .collect();
+        let mut left = findings::others(analysis);
+        left.retain(|finding| finding.fix != Resolution::Automatic);
+        let mut out = findings::listed(&left, console.detail, cleaner);
         out += &text::obstacles(rewrite.obstacles.iter().chain(&rewrite.affected), cleaner);
         out += &outcome(analysis, &rewrite, cleaner);
         if is_written {

@@ -4,6 +4,7 @@ mod args;
 mod binaries;
 mod console;
 mod demo;
+mod discover;
 mod exit;
 mod files;
 mod interactive;

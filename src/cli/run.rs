@@ -9,7 +9,7 @@ use rustix::process::{Resource, getrlimit, setrlimit};
 use super::args::{Cli, Command};
 use super::console::Console;
 use super::exit::Exit;
-use super::{binaries, demo, files, interactive, migrate, status};
+use super::{binaries, demo, discover, files, interactive, migrate, status};
 use crate::migration::{Error, ErrorKind, Extent, UsageError};
 use crate::report::{findings, json, text};
 
@@ -69,13 +69,17 @@ fn run(cli: Cli, console: &Console) -> Result<Exit, Error> {
         return Err(UsageError::ReadOnly.into());
     }
     // A scan starts no process, and the demo hands the signals over to the UI.
-    if !matches!(command, Command::Demo { .. } | Command::Scan(_)) {
+    if !matches!(
+        command,
+        Command::Demo { .. } | Command::Discover { .. } | Command::Scan(_)
+    ) {
         console.handle_signals()?;
     }
     match command {
         Command::Demo { subject } => {
             demo::run(subject, flags.options(Vec::new())?, flags, console.clone())
         }
+        Command::Discover { dir } => discover::run(&dir, console),
         Command::Scan(stacks) => files::scan(flags.options(stacks.dirs)?, console),
         Command::Rewrite { stacks, diff } => {
             let rewrite = if diff { files::diff } else { files::rewrite };

@@ -1,19 +1,38 @@
-//! An analysis as text: names first, then each finding with its source line.
+//! An analysis as text: names first, then what needs a person with its source line, then the rest.
 
+use std::cmp::Reverse;
+use std::collections::HashSet;
 use std::fmt::Write;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use rayon::prelude::*;
 
-use super::table::{BOLD, DIM, table};
-use super::{Cleaner, words};
+use super::table::{BOLD, DIM, short_table, table};
+use super::{Cleaner, repeats, words};
 use crate::migration::{Analysis, shell_words};
 use crate::plan::counted;
 use crate::propose::moves::{Cause, Move};
 use crate::propose::{Finding, Resolution, rules};
 use crate::syntax::{Location, SyntaxError};
 
-pub fn scan(analysis: &Analysis, cleaner: &Cleaner) -> String {
+/// How many further places of a finding are named before the rest is counted.
+const MOST_PLACES: usize = 3;
+/// How many further notes of one rule get a line each.
+const MOST_MESSAGES: usize = 20;
+const SHOW_ALL: &str = "--all lists everything.";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Detail {
+    /// What needs a person in full, and the rest counted.
+    Brief,
+    All,
+}
+
+pub fn scan(analysis: &Analysis, detail: Detail, cleaner: &Cleaner) -> String {
+    let list = match detail {
+        Detail::Brief => short_table,
+        Detail::All => table,
+    };
     let mut out = String::new();
     let proposal = &analysis.proposal;
     if !proposal.renames.is_empty() {
@@ -35,7 +54,7 @@ pub fn scan(analysis: &Analysis, cleaner: &Cleaner) -> String {
         let _ = writeln!(
             out,
             "{BOLD}Names to change{BOLD:#}\n{}",
-            table(proposal.renames.iter().map(row).collect())
+            list(proposal.renames.iter().map(row).collect())
         );
     }
     let moves = state_only_moves(analysis);
@@ -53,32 +72,17 @@ pub fn scan(analysis: &Analysis, cleaner: &Cleaner) -> String {
         let _ = writeln!(
             out,
             "{BOLD}Entries of the state to move{BOLD:#}\n{}",
-            table(rows)
+            list(rows)
         );
     }
-    let (routine, notable): (Vec<_>, Vec<_>) = others(analysis)
+    let (automatic, open): (Vec<_>, Vec<_>) = others(analysis)
         .into_iter()
-        .partition(|finding| is_routine(finding));
-    out.extend(
-        notable
-            .par_iter()
-            .map(|finding| self::finding(finding, cleaner))
-            .collect::<Vec<_>>(),
-    );
-    if !routine.is_empty() {
-        let row = |finding: &&Finding| {
-            vec![
-                place(&finding.location, cleaner),
-                finding.rule.to_string(),
-                cleaner.line(&finding.message),
-            ]
-        };
-        let _ = writeln!(
-            out,
-            "{BOLD}Routine rewrites{BOLD:#}\n{}",
-            table(routine.par_iter().map(row).collect())
-        );
-    }
+        .partition(|finding| finding.fix == Resolution::Automatic);
+    out += &listed(&open, detail, cleaner);
+    out += &match detail {
+        Detail::Brief => counted_by_rule(&automatic, cleaner),
+        Detail::All => each_rewrite(&automatic, cleaner),
+    };
     if let Some(stack) = analysis.stacks.iter().find(|stack| !stack.is_state_known()) {
         let _ = writeln!(
             out,
@@ -87,6 +91,109 @@ pub fn scan(analysis: &Analysis, cleaner: &Cleaner) -> String {
         );
     }
     let _ = writeln!(out, "{}", summary(analysis));
+    out
+}
+
+/// Findings with their source lines. Unless all are wanted, those that are alike share one explanation.
+pub fn listed(findings: &[&Finding], detail: Detail, cleaner: &Cleaner) -> String {
+    let groups = match detail {
+        Detail::Brief => repeats::alike(findings),
+        Detail::All => findings.iter().map(|finding| vec![*finding]).collect(),
+    };
+    let explained = groups.par_iter().map(|group| {
+        let first = finding(group[0], cleaner);
+        match other_places(group, cleaner) {
+            others if others.is_empty() => first,
+            others => format!("{}\n{others}\n", first.trim_end()),
+        }
+    });
+    explained.collect()
+}
+
+/// The lines for all of a group but its first finding: where that is repeated, and then what else the rule says.
+fn other_places(group: &[&Finding], cleaner: &Cleaner) -> String {
+    let (mut out, mut unlisted) = (String::new(), 0);
+    let messages = repeats::repeated(group);
+    for other in messages[0].iter().skip(1).take(MOST_PLACES) {
+        let _ = write!(out, "  also at {}", place(&other.location, cleaner));
+        if other.fix == Resolution::Offered {
+            let _ = write!(out, "; {}", fix_option(other, cleaner));
+        }
+        out.push('\n');
+    }
+    unlisted += messages[0].len().saturating_sub(1 + MOST_PLACES);
+    for same in messages.iter().skip(1).take(MOST_MESSAGES) {
+        let mut text = cleaner.line(&same[0].message);
+        if same[0].remedy != group[0].remedy {
+            text = format!("{text}. {}", cleaner.line(&same[0].remedy));
+        }
+        let place = place(&same[0].location, cleaner);
+        let _ = writeln!(out, "  {DIM}{place}:{DIM:#} {text}");
+        unlisted += same.len() - 1;
+    }
+    unlisted += messages
+        .iter()
+        .skip(1 + MOST_MESSAGES)
+        .map(Vec::len)
+        .sum::<usize>();
+    if unlisted > 0 {
+        let _ = writeln!(
+            out,
+            "  and in {}; {SHOW_ALL}",
+            counted(unlisted, "more place")
+        );
+    }
+    out
+}
+
+fn counted_by_rule(automatic: &[&Finding], cleaner: &Cleaner) -> String {
+    if automatic.is_empty() {
+        return String::new();
+    }
+    let mut groups = repeats::by_rule(automatic);
+    groups.sort_by_key(|group| {
+        (
+            is_routine(group[0]),
+            Reverse(group.len()),
+            group[0].rule.name,
+        )
+    });
+    let width = automatic.len().to_string().len();
+    let row = |group: &Vec<&Finding>| {
+        let files: HashSet<_> = group
+            .iter()
+            .map(|finding| finding.location.path())
+            .collect();
+        let places = match (&group[..], files.len()) {
+            ([only], _) => place(&only.location, cleaner),
+            (_, 1) => cleaner.path(group[0].location.path()),
+            (_, count) => counted(count, "file"),
+        };
+        vec![
+            format!("{:width$}", group.len()),
+            group[0].rule.to_string(),
+            format!("{DIM}{places}{DIM:#}"),
+        ]
+    };
+    let rows = table(groups.iter().map(row).collect());
+    format!("{BOLD}Fixed automatically{BOLD:#}\n{rows}  {SHOW_ALL}\n\n")
+}
+
+fn each_rewrite(automatic: &[&Finding], cleaner: &Cleaner) -> String {
+    let (routine, notable): (Vec<&Finding>, Vec<&Finding>) =
+        automatic.iter().partition(|finding| is_routine(finding));
+    let mut out = listed(&notable, Detail::All, cleaner);
+    if !routine.is_empty() {
+        let row = |finding: &&Finding| {
+            vec![
+                place(&finding.location, cleaner),
+                finding.rule.to_string(),
+                cleaner.line(&finding.message),
+            ]
+        };
+        let rows = table(routine.par_iter().map(row).collect());
+        let _ = writeln!(out, "{BOLD}Routine rewrites{BOLD:#}\n{rows}");
+    }
     out
 }
 
@@ -180,7 +287,7 @@ pub fn summary(analysis: &Analysis) -> String {
     )
 }
 
-pub fn finding(finding: &Finding, cleaner: &Cleaner) -> String {
+fn finding(finding: &Finding, cleaner: &Cleaner) -> String {
     let level = match finding.fix {
         Resolution::Manual => Level::ERROR,
         Resolution::Offered => Level::WARNING,
@@ -189,14 +296,17 @@ pub fn finding(finding: &Finding, cleaner: &Cleaner) -> String {
     };
     let mut remedy = cleaner.lines(&finding.remedy);
     if finding.fix == Resolution::Offered {
-        let option = shell_words(["--fix", &finding.id]);
-        remedy = format!("{remedy} Accept it with {}", cleaner.name(&option));
+        remedy = format!("{remedy} Accept it with {}", fix_option(finding, cleaner));
     }
     let title = level
         .with_name(words::fix(finding.fix))
         .primary_title(cleaner.line(&finding.message))
         .id(finding.rule.name);
     excerpt(Group::with_title(title), &finding.location, remedy, cleaner)
+}
+
+fn fix_option(finding: &Finding, cleaner: &Cleaner) -> String {
+    cleaner.name(&shell_words(["--fix", &finding.id]))
 }
 
 pub fn syntax_error(error: &SyntaxError, cleaner: &Cleaner) -> String {

@@ -5,6 +5,7 @@ pub mod diff;
 pub mod estate;
 pub mod findings;
 pub mod json;
+mod repeats;
 pub mod runbook;
 pub mod table;
 pub mod text;

@@ -167,7 +167,7 @@ impl<'a> Reader<'a> {
 
     fn step(&mut self, step: &Value) -> Result<(), String> {
         if let Some(name) = step["env"]["name"].as_str() {
-            self.set_environment(name, &step["env"]["value"]);
+            self.set_environment(name, &step["env"]["value"])?;
         }
         for command in ["init", "plan"] {
             let arguments = step[command]["extra_args"].as_array().into_iter().flatten();
@@ -188,20 +188,34 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn set_environment(&mut self, name: &str, value: &Value) {
+    fn set_environment(&mut self, name: &str, value: &Value) -> Result<(), String> {
         let text = match value {
             Value::String(text) => Some(text.clone()),
             Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
             _ => None,
         };
-        if let Some(text) = self.if_plain(name, text.as_deref()) {
-            self.draft
-                .set_variables
-                .extend(name.strip_prefix("TF_VAR_").map(str::to_owned));
-            self.draft.entry.env.insert(name.to_owned(), text.clone());
-            self.shell.insert(name.to_owned(), text);
-            self.has_options = true;
+        let needed = || {
+            text.as_deref()
+                .ok_or(format!("computes {name} when it runs"))
+        };
+        match name {
+            "TF_CLI_ARGS" | "TF_CLI_ARGS_init" | "TF_CLI_ARGS_plan" => {
+                return self.arguments(needed()?);
+            }
+            "TF_WORKSPACE" => self.draft.entry.workspace = Some(self.expanded(needed()?)),
+            _ if name.starts_with("TF_CLI_ARGS") || name == "TF_DATA_DIR" => return Ok(()),
+            _ => {
+                let Some(text) = self.if_plain(name, text.as_deref()) else {
+                    return Ok(());
+                };
+                let variable = name.strip_prefix("TF_VAR_").map(str::to_owned);
+                self.draft.set_variables.extend(variable);
+                self.draft.entry.env.insert(name.to_owned(), text.clone());
+                self.shell.insert(name.to_owned(), text);
+            }
         }
+        self.has_options = true;
+        Ok(())
     }
 
     fn arguments(&mut self, line: &str) -> Result<(), String> {
@@ -237,7 +251,10 @@ impl<'a> Reader<'a> {
         self.has_options = true;
         match (option, value.split_once('=')) {
             ("var-file", _) => self.variable_file(value)?,
-            ("state", _) => self.draft.entry.state = Some(self.file(value)?),
+            // Terraform ignores it for a remote backend.
+            ("state", _) if self.stack.is_local() => {
+                self.draft.entry.state = Some(self.file(value)?)
+            }
             ("var", Some((name, value))) => {
                 if let Some(value) = self.if_plain(name, Some(value)) {
                     self.draft.set_variables.insert(name.to_owned());

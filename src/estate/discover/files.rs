@@ -205,6 +205,7 @@ fn read(path: &Path, homes: &HashMap<PathBuf, Home>) -> Option<File> {
         read_state(path)
     } else if is_variable_file {
         match config::read_settings(path) {
+            Ok(values) if values.contains_key("terragrunt") => return None,
             Ok(values) if values.contains_key("sops") => Contents::Encrypted,
             Ok(values) => Contents::Values(values),
             Err(_) => Contents::Unreadable,

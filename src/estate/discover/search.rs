@@ -27,7 +27,7 @@ pub fn discover(dir: &Path) -> Result<Discovery, LoadError> {
     let root = dir.canonicalize().map_err(unreadable)?;
     root.read_dir().map_err(unreadable)?;
     let repository = Repository::below(&root);
-    let terragrunt = Terragrunt::find(&root, &repository);
+    let terragrunt = Terragrunt::find(&root);
     if repository.folders.is_empty() && terragrunt.units.is_empty() {
         return Err(LoadError::Empty(dir.to_owned()));
     }

@@ -3,12 +3,14 @@
 //! Each field is cleaned where it is set. Names and paths are never secret and must stay usable, so they are only
 //! redacted. All other text is masked too.
 
+mod discovery;
 mod document;
 mod moves;
 mod rehearsal;
 mod scan;
 mod status;
 
+pub use discovery::discovery;
 pub use document::{error, undo, with_fields, write};
 pub use rehearsal::{obstacle, rehearsal};
 pub use scan::scan;
