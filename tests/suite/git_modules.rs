@@ -34,7 +34,7 @@ fn repository(stack: &Stack, resource: &str) -> Stack {
     repository
 }
 
-fn call(name: &str, source: &str) -> String {
+pub fn call(name: &str, source: &str) -> String {
     format!("module \"{name}\" {{\n  source = \"{source}\"\n}}\n")
 }
 
@@ -92,7 +92,7 @@ fn a_stack_that_0_12_has_initialised_goes_on_without_a_download() {
 }
 
 /// The stacks `a` and `b` of an estate in the temporary folder's `live`, each applied with its `main.tf`.
-fn estate(stack: &Stack, mains: [&str; 2]) -> [Stack; 3] {
+pub fn estate(stack: &Stack, mains: [&str; 2]) -> [Stack; 3] {
     let top = stack.sibling("live");
     top.write(
         "tfuplift.toml",
@@ -136,7 +136,7 @@ fn publish(clone: &Stack, tag: &str) {
 }
 
 #[track_caller]
-fn assert_is_migrated(stack: &Stack, ids: &[String]) {
+pub fn assert_is_migrated(stack: &Stack, ids: &[String]) {
     assert_eq!(stack.planned(Tf::V0_12, &[]), [].into());
     assert_eq!(stack.object_ids(), ids);
 }
@@ -281,7 +281,13 @@ fn a_checkout_is_rewritten_once_and_no_plan_is_possible_until_it_is_tagged() {
 fn a_stack_that_is_left_keeps_its_ref_and_gets_the_same_tag_later() {
     let stack = Stack::new(&["random"]);
     let remote = repository(&stack, "1st");
-    let main = call("pool", &pool_at(&remote, "v1"));
+    remote.write(
+        "pool/names.tf",
+        "variable \"count\" {}\n\noutput \"1n\" {\n  value = \"${var.count}\"\n}\n",
+    );
+    commit_and_tag(&remote, "v1.1");
+    let main = call("pool", &pool_at(&remote, "v1.1")).replace('}', "  count  = 5\n}")
+        + "\noutput \"n\" {\n  value = \"${module.pool.1n}\"\n}\n";
     let [top, a, b] = estate(&stack, [&main, &main]);
     let (clone, mapping) = clone_of(&remote);
     let (ids, before) = (b.object_ids(), b.files());
@@ -302,10 +308,8 @@ fn a_stack_that_is_left_keeps_its_ref_and_gets_the_same_tag_later() {
     b.init(Tf::V0_11).plan(Tf::V0_11, &[]).exits(0);
     top.tfuplift("migrate", &["--checkout", &mapping, "--yes"])
         .exits(0);
-    assert_eq!(
-        [a.read("main.tf"), b.read("main.tf")],
-        [(); 2].map(|()| call("pool", &pool_at(&remote, "v2")))
-    );
+    assert_eq!(a.read("main.tf"), b.read("main.tf"));
+    assert!(b.read("main.tf").contains(&pool_at(&remote, "v2")));
     assert_is_migrated(&b, &ids);
 }
 
@@ -384,6 +388,30 @@ fn a_checkout_goes_to_a_current_release_with_its_downloads_vendored_inside_it() 
 }
 
 #[test]
+fn a_password_in_a_mapped_source_reaches_no_output() {
+    let stack = Stack::new(&["random"]);
+    let remote = repository(&stack, "1st");
+    let address = "https://deploy:hunter2hunter2@localhost/acme/storage.git";
+    stack.write(
+        "main.tf",
+        call("pool", &format!("git::{address}//pool?ref=v1")),
+    );
+    git(remote.dir(), &["remote", "add", "origin", address]);
+    let mapping = format!("git::{address}={}", remote.dir().display());
+
+    for format in [&[][..], &["--json"]] {
+        let scan = stack.tfuplift("scan", &[&["--checkout", &mapping], format].concat());
+        assert!(
+            !scan
+                .exits(2)
+                .says("checkout-ref")
+                .text()
+                .contains("hunter2")
+        );
+    }
+}
+
+#[test]
 fn a_mapping_that_cannot_be_right_is_an_error() {
     let stack = Stack::new(&["random"]);
     let remote = repository(&stack, "data");
@@ -442,34 +470,4 @@ fn a_mapping_that_cannot_be_right_is_an_error() {
         .tfuplift("rewrite", &["--checkout", &mapping])
         .exits(0)
         .says("push origin tf0.12-");
-}
-
-#[test]
-fn each_stack_of_an_estate_plans_with_its_own_providers() {
-    let stack = Stack::new(&["local@1.3.0", "local@1.4.0", "random"]);
-    let shared = "resource \"local_file\" \"a\" {\n  content  = \"a\"\n  filename = \"a.txt\"\n}\n";
-    stack.sibling("live/shared").write("main.tf", shared);
-    let mains = ["~> 1.3.0", "1.4.0"].map(|pin| {
-        format!("provider \"local\" {{\n  version = \"{pin}\"\n}}\n") + &call("shared", "../shared")
-    });
-    let [top, a, b] = estate(&stack, [&mains[0], &mains[1]]);
-    let ids = [a.object_ids(), b.object_ids()];
-    let list = top.read("tfuplift.toml");
-    top.write("c/main.tf", "resource \"null_resource\" \"a\" {}\n")
-        .write("tfuplift.toml", list + "\n[[deployment]]\nstack = \"c\"\n");
-
-    let report = top.tfuplift("rehearse", &["--json"]).json();
-    let migrated = |position: usize| &report["workspaces"][position]["migrated"];
-    assert_eq!(
-        migrated(0)["planned"]["headline"],
-        "No changes",
-        "{report:#}"
-    );
-    assert_eq!(migrated(1)["planned"]["headline"], "No changes");
-    assert!(migrated(2)["failed"].to_string().contains("null"));
-
-    top.tfuplift("migrate", &["--only", "a", "--only", "b", "--yes"])
-        .exits(0);
-    assert_is_migrated(&a, &ids[0]);
-    assert_is_migrated(&b, &ids[1]);
 }

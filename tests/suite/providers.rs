@@ -4,6 +4,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
+use crate::git_modules::{assert_is_migrated, call, estate};
 use crate::support::{Stack, Tf, command, run, tfuplift};
 
 /// `scan --json` with no binary, provider or cache to lean on.
@@ -227,4 +228,34 @@ fn a_git_module_is_vendored_with_its_names_moved_and_undone() {
         before[Path::new("main.tf")]
     );
     assert!(!stack.dir().join("vendored").exists());
+}
+
+#[test]
+fn each_stack_of_an_estate_plans_with_its_own_providers() {
+    let stack = Stack::new(&["local@1.3.0", "local@1.4.0", "random"]);
+    let shared = "resource \"local_file\" \"a\" {\n  content  = \"a\"\n  filename = \"a.txt\"\n}\n";
+    stack.sibling("live/shared").write("main.tf", shared);
+    let mains = ["~> 1.3.0", "1.4.0"].map(|pin| {
+        format!("provider \"local\" {{\n  version = \"{pin}\"\n}}\n") + &call("shared", "../shared")
+    });
+    let [top, a, b] = estate(&stack, [&mains[0], &mains[1]]);
+    let ids = [a.object_ids(), b.object_ids()];
+    let list = top.read("tfuplift.toml");
+    top.write("c/main.tf", "resource \"null_resource\" \"a\" {}\n")
+        .write("tfuplift.toml", list + "\n[[deployment]]\nstack = \"c\"\n");
+
+    let report = top.tfuplift("rehearse", &["--json"]).json();
+    let migrated = |position: usize| &report["workspaces"][position]["migrated"];
+    assert_eq!(
+        migrated(0)["planned"]["headline"],
+        "No changes",
+        "{report:#}"
+    );
+    assert_eq!(migrated(1)["planned"]["headline"], "No changes");
+    assert!(migrated(2)["failed"].to_string().contains("null"));
+
+    top.tfuplift("migrate", &["--only", "a", "--only", "b", "--yes"])
+        .exits(0);
+    assert_is_migrated(&a, &ids[0]);
+    assert_is_migrated(&b, &ids[1]);
 }

@@ -4,11 +4,11 @@ use crate::migration::Binaries;
 
 #[derive(Clone, Copy)]
 pub enum Access<'a> {
-    /// Files only: no process, no network, nothing written.
+    /// Files only: no network, nothing written, and no process but git in a `--checkout`.
     Files,
     /// Also asks a binary, if one is installed, for provider schemas, and reads the callers of the roots.
     Schemas(&'a Binaries),
-    /// Also pulls remote states and installs missing providers.
+    /// Also pulls remote states and gets missing providers and modules.
     Everything(&'a Binaries),
 }
 

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::check::{NameError, check_spelling};
 use super::rename::Rename;
-use super::{convention, references};
+use super::{convention, earlier, references};
 use crate::config::reference::Symbol;
 use crate::config::{Module, ModuleGraph, ModuleId};
 use crate::propose::{Decisions, Draft, Finding, Inputs, Resolution, kops, rules};
@@ -16,6 +16,8 @@ use crate::syntax::Location;
 pub struct Names<'a> {
     pub renames: Vec<Rename>,
     positions: HashMap<(ModuleId, Symbol<'a>), usize>,
+    /// The names that declarations have got before this run, by the old ones that callers still use.
+    earlier: HashMap<(ModuleId, Symbol<'a>), String>,
 }
 
 impl<'a> Names<'a> {
@@ -26,8 +28,13 @@ impl<'a> Names<'a> {
 
     /// The name that `symbol` has after the migration.
     pub fn of<'s>(&'s self, module: ModuleId, symbol: Symbol<'s>) -> &'s str {
-        self.position(module, symbol)
-            .map_or(symbol.name(), |position| &self.renames[position].new)
+        match self.position(module, symbol) {
+            Some(position) => &self.renames[position].new,
+            None => self
+                .earlier
+                .get(&(module, symbol))
+                .map_or(symbol.name(), String::as_str),
+        }
     }
 
     pub fn choose(graph: &'a ModuleGraph, inputs: &Inputs, draft: &mut Draft) -> Self {
@@ -35,7 +42,10 @@ impl<'a> Names<'a> {
         for (path, id) in graph.roots.iter().flat_map(|root| &root.instances) {
             paths[id.0].push(path);
         }
-        let mut names = Self::default();
+        let mut names = Self {
+            earlier: earlier::follow(graph, draft),
+            ..Self::default()
+        };
         for (module, paths) in graph
             .modules
             .iter()

@@ -3,6 +3,7 @@
 mod check;
 mod choose;
 mod convention;
+mod earlier;
 mod references;
 mod rename;
 #[cfg(test)]
