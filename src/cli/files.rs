@@ -44,6 +44,15 @@ fn with_folders_below(options: &Options) -> Options {
             .iter()
             .flat_map(|dir| configuration_folders(dir))
             .collect();
+    } else if let Some(estate) = options.estate.as_ref().filter(|estate| !estate.has_file()) {
+        let below = options
+            .roots
+            .iter()
+            .flat_map(|dir| configuration_folders(dir));
+        let is_unlisted =
+            |dir: &std::path::PathBuf| dir.canonicalize().is_ok_and(|dir| !estate.lists(&dir));
+        let unlisted: Vec<_> = below.filter(is_unlisted).collect();
+        options.roots.extend(unlisted);
     }
     options
 }

@@ -24,6 +24,15 @@ pub fn read_backend_file(path: &Path) -> Result<BackendFile, SyntaxError> {
     Ok(BackendFile::Settings(legacy::settings(&body)))
 }
 
+/// The backend block in a configuration file of either dialect.
+pub fn backend_in(source: &std::sync::Arc<crate::syntax::SourceFile>) -> Option<Backend> {
+    let outline = legacy::read(source).map(|(_, outline)| outline);
+    outline
+        .or_else(|_| super::modern::read(source))
+        .ok()?
+        .backend
+}
+
 /// The settings in a file such as `-backend-config` takes.
 pub fn read_settings(
     path: &Path,

@@ -65,8 +65,10 @@ impl ModuleGraph {
             };
             let dir = given.canonicalize().map_err(unreadable)?;
             let names = files::names_in(&dir).map_err(unreadable)?;
-            if !names.iter().any(|name| files::is_config(name)) {
-                return Err(why_empty(given, &names));
+            // A unit whose module cannot be had stands for itself, and fails by itself.
+            let is_a_unit = || options.roots_may_be_units && has_terragrunt_settings(&dir, &names);
+            if !names.iter().any(|name| files::is_config(name)) && !is_a_unit() {
+                return Err(LoadError::Empty(given.clone()));
             }
             if seen.insert(dir.clone()) {
                 listings.push(names);
@@ -74,7 +76,7 @@ impl ModuleGraph {
             }
         }
         while !visits.is_empty() {
-            loader.read_modules(&visits);
+            loader.read_modules(&visits, options);
             visits = visits
                 .into_iter()
                 .flat_map(|visit| loader.follow(visit))
@@ -105,10 +107,18 @@ fn read_beside_root(
     let given = options.by_root.get(&root.dir).cloned().unwrap_or_default();
     let named = [given.var_files, options.var_files.clone()].concat();
     root.variable_files = variables::read(&root.dir, names, &named, own.dialect, problems);
+    super::unit_variables::add(
+        &mut root.variable_files,
+        &given.units,
+        own.dialect,
+        problems,
+    );
+    super::unit_variables::hide_settings(&mut root.variable_files, &options.terragrunt_files);
     root.vars = [given.vars, options.vars.clone()].concat();
     root.environment_vars = [given.environment_vars, options.environment_vars.clone()].concat();
     root.terragrunt = variables::terragrunt(&root.dir, names, &root.variable_files);
     if options.roots_are_run
+        || given.is_listed
         || own.outline.backend.is_some()
         || root.terragrunt.is_some()
         || files::has_run_in(&root.dir)
@@ -183,14 +193,6 @@ fn find_checkouts_by_path(graph: &mut ModuleGraph) {
     graph.checkouts_by_path = found;
 }
 
-fn why_empty(dir: &Path, names: &[String]) -> LoadError {
-    if has_terragrunt_settings(dir, names) {
-        LoadError::Terragrunt(dir.to_owned())
-    } else {
-        LoadError::Empty(dir.to_owned())
-    }
-}
-
 /// `names` are the files in the folder.
 pub(super) fn has_terragrunt_settings(dir: &Path, names: &[String]) -> bool {
     let variable_files = variables::read(dir, names, &[], Dialect::Legacy, &mut Vec::new());
@@ -229,7 +231,7 @@ impl Loader {
         }
     }
 
-    fn read_modules(&mut self, visits: &[Visit]) {
+    fn read_modules(&mut self, visits: &[Visit], options: &LoadOptions) {
         let mut new = Vec::new();
         for visit in visits {
             if !self.ids.contains_key(&visit.dir) {
@@ -239,7 +241,7 @@ impl Loader {
         }
         let read: Vec<_> = new
             .par_iter()
-            .map(|visit| read_dir(&visit.dir, self.modern_states[visit.root]))
+            .map(|visit| read_dir(&visit.dir, self.modern_states[visit.root], options))
             .collect();
         for (visit, contents) in new.into_iter().zip(read) {
             let Contents {
@@ -375,8 +377,26 @@ impl Loader {
     }
 }
 
-fn read_dir(dir: &Path, modern_state: bool) -> io::Result<Contents> {
-    Ok(dialect::read(&config_paths(dir)?, modern_state))
+/// The files of all its Terragrunt units count as the module's own, since they refer to each other.
+fn read_dir(dir: &Path, modern_state: bool, options: &LoadOptions) -> io::Result<Contents> {
+    let mut paths = config_paths(dir)?;
+    for (_, unit) in options
+        .by_root
+        .get(dir)
+        .iter()
+        .flat_map(|given| &given.units)
+    {
+        for path in config_paths(unit)? {
+            let is_same = |known: &PathBuf| known.canonicalize().ok() == path.canonicalize().ok();
+            if !paths.iter().any(is_same) {
+                paths.push(path);
+            }
+        }
+    }
+    paths.sort_by_key(|path| {
+        files::is_override(&path.file_name().unwrap_or_default().to_string_lossy())
+    });
+    Ok(dialect::read(&paths, modern_state))
 }
 
 /// A folder's configuration files, in Terraform's order.

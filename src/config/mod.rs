@@ -31,8 +31,10 @@ mod templates;
 mod terragrunt;
 #[cfg(test)]
 mod tests;
+mod unit_variables;
 mod variables;
 
+pub use backend_file::backend_in;
 pub use backend_file::{BackendFile, read_backend_file, read_settings};
 pub use checkout::{Checkout, CheckoutError, Checkouts, History, is_plain_tag};
 pub use config_file::{ConfigFile, Dialect};

@@ -18,16 +18,24 @@ pub struct LoadOptions {
     pub by_root: BTreeMap<PathBuf, RootValues>,
     /// The operator asks to plan the roots, so they are stacks whatever their folders show.
     pub roots_are_run: bool,
+    /// A root that has Terragrunt's settings needs no Terraform file.
+    pub roots_may_be_units: bool,
     pub checkouts: Checkouts,
     /// The folder of `tfuplift.toml`.
     pub estate_root: Option<PathBuf>,
     /// By root folder, the release that wrote its state.
     pub written_by: BTreeMap<PathBuf, Release>,
+    /// The variable files whose settings for Terragrunt are converted, and so are not read as variables.
+    pub terragrunt_files: std::collections::BTreeSet<PathBuf>,
 }
 
 /// The values that the deployments of one root give it.
 #[derive(Clone, Debug, Default)]
 pub struct RootValues {
+    /// An estate lists it, so it is a stack whatever its folder shows.
+    pub is_listed: bool,
+    /// The label and the folder of each Terragrunt unit whose files are laid over the root's.
+    pub units: Vec<(String, PathBuf)>,
     pub var_files: Vec<VarFile>,
     pub vars: Vec<(String, String)>,
     pub environment_vars: Vec<(String, String)>,
@@ -76,10 +84,4 @@ pub enum LoadError {
     Unreadable { dir: PathBuf, source: io::Error },
     #[error("{} holds no .tf or .tf.json file; name the folder in which you run Terraform", .0.display())]
     Empty(PathBuf),
-    #[error(
-        "{} is a Terragrunt folder, and its Terraform files live elsewhere. Run `tfuplift rewrite` on the \
-         module that its `source` names; Terragrunt 0.19 then wants these settings in terragrunt.hcl",
-        .0.display()
-    )]
-    Terragrunt(PathBuf),
 }

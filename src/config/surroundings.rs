@@ -10,9 +10,13 @@ use super::{ModuleGraph, VariableFile, variables};
 impl ModuleGraph {
     /// Adds to each root what only the rest of its repository shows.
     pub fn learn_from(&mut self, repository: &Repository) {
+        let known = self.roots.iter().flat_map(|root| &root.variable_files);
+        let of_units = known.filter(|file| matches!(file.loading, super::Loading::LaidOver(_)));
+        let of_units: std::collections::HashSet<&Path> =
+            of_units.map(|file| &*file.source.path).collect();
         let paths: Vec<&Path> = repository
             .files()
-            .filter(|path| variables::is_variable_file(path))
+            .filter(|path| variables::is_variable_file(path) && !of_units.contains(path))
             .collect();
         let candidates: Vec<VariableFile> = paths
             .into_par_iter()

@@ -191,11 +191,11 @@ fn terragrunt_folders_are_recognised() {
     );
     assert!(matches!(
         load(&folder(&[settings])),
-        Err(LoadError::Terragrunt(_))
+        Err(LoadError::Empty(_))
     ));
     assert!(matches!(
         load(&folder(&[("terragrunt.hcl", "")])),
-        Err(LoadError::Terragrunt(_))
+        Err(LoadError::Empty(_))
     ));
     assert!(matches!(
         load(&folder(&[("notes.txt", "")])),

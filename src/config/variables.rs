@@ -21,10 +21,18 @@ pub struct VariableFile {
 pub enum Loading {
     /// Always: `terraform.tfvars` and `*.auto.tfvars`.
     Automatic,
+    /// Likewise, for the Terragrunt unit with this label, whose folder is laid over the root's.
+    LaidOver(String),
     /// It was named with `--var-file`, or in the estate's file.
     Named(Only),
     /// It lies in the root's folder or its repository, and may be named on other runs.
     Unnamed,
+}
+
+impl Loading {
+    pub fn is_automatic(&self) -> bool {
+        matches!(self, Self::Automatic | Self::LaidOver(_))
+    }
 }
 
 /// Reads the variable files of the root in `dir`, which holds the files `names`.

@@ -2,6 +2,9 @@
 
 use std::fmt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::terragrunt::Unit;
 
 /// The settings with which Terraform is run for one state of a stack, or for each of its workspaces.
 #[derive(Clone, Default, PartialEq, Eq)]
@@ -21,9 +24,27 @@ pub struct EstateEntry {
     pub workspace: Option<String>,
     /// As Terraform's `-state`. Absolute.
     pub state: Option<PathBuf>,
+    /// The Terragrunt unit that the settings above come from.
+    pub unit: Option<Arc<Unit>>,
 }
 
 impl EstateEntry {
+    /// The folder in which the team runs Terraform or Terragrunt for it.
+    pub fn folder(&self) -> &Path {
+        self.unit.as_ref().map_or(&self.stack, |unit| &unit.dir)
+    }
+
+    /// The values of its `TF_VAR_` variables, by the name without that prefix. Later ones win.
+    pub fn environment_vars(&self) -> impl Iterator<Item = (&str, &str)> {
+        let settings = self.unit.iter().flat_map(|unit| &unit.settings);
+        let inputs = settings.flat_map(|settings| &settings.inputs);
+        let set = self
+            .env
+            .iter()
+            .filter_map(|(name, value)| Some((name.strip_prefix("TF_VAR_")?, &**value)));
+        inputs.map(|(name, value)| (&**name, &**value)).chain(set)
+    }
+
     /// For a stack that no estate lists. The options give its settings.
     pub fn unlisted(stack: &Path) -> Self {
         Self {

@@ -10,11 +10,12 @@ use toml::Spanned;
 
 use super::entry::EstateEntry;
 use crate::config::read_source;
-use crate::syntax::{Location, SourceFile, Span, SyntaxError};
+use crate::syntax::{SourceFile, Span, SyntaxError};
 use crate::version::Release;
 
 pub const FILE_NAME: &str = "tfuplift.toml";
 
+#[derive(Default)]
 pub struct Contents {
     pub entries: Vec<EstateEntry>,
     pub target: Option<Release>,
@@ -61,11 +62,6 @@ pub fn read(root: &Path) -> Result<Contents, SyntaxError> {
     };
     let document: Document = toml::from_str(&reader.source.text)
         .map_err(|error| reader.error(error.span().unwrap_or_default(), error.message()))?;
-    if document.deployment.is_empty() {
-        let message = "this file lists no [[deployment]]; `tfuplift discover` prints some";
-        let file = Location::whole(&reader.source.path);
-        return Err(SyntaxError::new(file, message));
-    }
     let (mut entries, mut labels) = (Vec::new(), HashSet::new());
     for deployment in document.deployment {
         let span = deployment.stack.span();
@@ -134,6 +130,7 @@ impl Reader<'_> {
             env: self.pairs(deployment.env)?,
             workspace: deployment.workspace,
             state: deployment.state.map(|file| stack.join(file)),
+            unit: None,
             stack,
         })
     }

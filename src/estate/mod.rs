@@ -6,6 +6,7 @@ mod error;
 mod file;
 mod model;
 pub mod terragrunt;
+mod units;
 
 pub use discover::{Discovery, FoundEntry, Remark, discover};
 pub use entry::EstateEntry;

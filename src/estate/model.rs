@@ -6,7 +6,10 @@ use std::path::{Path, PathBuf};
 use super::entry::EstateEntry;
 use super::error::EstateError;
 use super::file::{self, FILE_NAME};
+use super::terragrunt::{Unit, World};
+use super::units;
 use crate::config::is_checkout;
+use crate::syntax::{Location, SyntaxError};
 use crate::version::Release;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -22,14 +25,16 @@ pub struct Estate {
 
 impl Estate {
     /// The estate that has deployments in or below `dir`. Its file lies in `dir` or above it, in the same checkout.
+    /// Terragrunt's units form one without a file.
     pub fn around(dir: &Path) -> Result<Option<Self>, EstateError> {
         // Whoever reads the folder reports that it is missing.
         let Ok(dir) = dir.canonicalize() else {
             return Ok(None);
         };
+        let world = World::real();
         for folder in dir.ancestors() {
             if folder.join(FILE_NAME).exists() {
-                let estate = Self::read(folder)?;
+                let estate = Self::read(folder, &world)?;
                 let is_listed = folder == dir || estate.entries_below(&dir).next().is_some();
                 return Ok(is_listed.then_some(estate));
             }
@@ -37,11 +42,26 @@ impl Estate {
                 break;
             }
         }
-        Ok(None)
+        let Some(root) = units::root_around(&dir, &world) else {
+            return Ok(None);
+        };
+        let estate = Self::read(&root, &world)?;
+        let is_listed = estate.entries_below(&dir).next().is_some();
+        Ok(is_listed.then_some(estate))
     }
 
-    fn read(root: &Path) -> Result<Self, EstateError> {
-        let contents = file::read(root)?;
+    pub fn read(root: &Path, world: &World) -> Result<Self, EstateError> {
+        let has_file = root.join(FILE_NAME).exists();
+        let mut contents = if has_file {
+            file::read(root)?
+        } else {
+            file::Contents::default()
+        };
+        contents.entries = units::with_units(contents.entries, root, world);
+        if has_file && contents.entries.is_empty() {
+            let message = "this file lists no [[deployment]]; `tfuplift discover` prints some";
+            return Err(SyntaxError::new(Location::whole(root.join(FILE_NAME)), message).into());
+        }
         Ok(Self {
             root: root.to_owned(),
             entries: contents.entries,
@@ -50,12 +70,44 @@ impl Estate {
         })
     }
 
+    pub fn has_file(&self) -> bool {
+        self.root.join(FILE_NAME).exists()
+    }
+
+    pub fn units(&self) -> impl Iterator<Item = (&EstateEntry, &Unit)> {
+        self.entries
+            .iter()
+            .filter_map(|entry| Some((entry, entry.unit.as_deref()?)))
+    }
+
+    /// Whether an entry is run in `dir`, or has it as its stack.
+    pub fn lists(&self, dir: &Path) -> bool {
+        self.entries
+            .iter()
+            .any(|entry| entry.stack == dir || entry.folder() == dir)
+    }
+
+    /// A file by which it is no longer as it was read.
+    pub fn changed_file(&self) -> Result<Option<PathBuf>, EstateError> {
+        let now = Self::read(&self.root, &World::real())?;
+        if now == *self {
+            return Ok(None);
+        }
+        let mut changed = self.units().chain(now.units());
+        let changed = changed
+            .find(|(entry, _)| !self.entries.contains(entry) || !now.entries.contains(entry));
+        Ok(Some(
+            changed.map_or(self.root.join(FILE_NAME), |(_, unit)| unit.changed_file()),
+        ))
+    }
+
     /// The entries that a command acts on when it is given `dir`, which is absolute and free of links.
     pub fn entries_below(&self, dir: &Path) -> impl Iterator<Item = &EstateEntry> {
         // A stack may hold other stacks. Naming it means that stack alone.
-        let is_a_stack = self.entries.iter().any(|entry| entry.stack == dir);
+        let is_a_stack = self.lists(dir);
         self.entries.iter().filter(move |entry| {
-            dir == self.root || entry.stack == dir || !is_a_stack && entry.stack.starts_with(dir)
+            let is_named = entry.stack == dir || entry.folder() == dir;
+            dir == self.root || is_named || !is_a_stack && entry.folder().starts_with(dir)
         })
     }
 }

@@ -36,13 +36,14 @@ impl DeploymentId {
         Self::new(&entry.stack, &entry.label, workspace)
     }
 
-    /// Whether Terraform is given this file with `-var-file` for it.
+    /// Whether Terraform is given this file for it, with `-var-file` or by its Terragrunt unit.
     pub(super) fn is_given(&self, file: &VariableFile) -> bool {
         let own = Only {
             entry: Some(self.entry.clone()),
             workspace: Some(self.workspace.clone()),
         };
         matches!(&file.loading, Loading::Named(only) if only.covers(&own))
+            || matches!(&file.loading, Loading::LaidOver(label) if *label == self.entry)
     }
 
     /// Whether an estate lists it.

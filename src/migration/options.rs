@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::error::{Error, UsageError};
 use crate::config::{Checkouts, VarFile};
+use crate::estate::terragrunt::{Form, Unit, World, has_configuration};
 use crate::estate::{Estate, EstateEntry};
 use crate::propose::Decisions;
 use crate::terraform::Source;
@@ -68,7 +69,8 @@ impl Options {
     pub fn in_estate(mut self) -> Result<Self, Error> {
         let mut found: Option<Estate> = None;
         for (position, root) in self.roots.iter().enumerate() {
-            let estate = Estate::around(root)?;
+            let estate =
+                Estate::around(root)?.filter(|estate| !self.replace_units_of(estate, root));
             let root_of = |estate: &Option<Estate>| estate.as_ref().map(|own| own.root.clone());
             if position > 0 && root_of(&estate) != root_of(&found) {
                 return Err(UsageError::SeveralEstates.into());
@@ -111,6 +113,28 @@ impl Options {
         entry
     }
 
+    /// `--backend-config` describes the deployment of a folder that has both Terraform files and a `terragrunt.hcl`.
+    fn replace_units_of(&self, estate: &Estate, root: &Path) -> bool {
+        let is_named = |unit: &Unit| root.canonicalize().is_ok_and(|dir| unit.dir == dir);
+        let mut named = estate.units().filter(|(_, unit)| is_named(unit));
+        !self.backend_config.is_empty()
+            && !estate.has_file()
+            && named.any(|(_, unit)| unit.form == Form::Current && has_configuration(&unit.dir))
+    }
+
+    /// The same options, with the units as they are now. A commit or an undo changes their files.
+    pub(super) fn with_current_units(&self) -> Result<Self, Error> {
+        let mut options = self.clone();
+        if let Some(estate) = self
+            .estate
+            .as_ref()
+            .filter(|estate| estate.units().next().is_some())
+        {
+            options.estate = Some(Estate::read(&estate.root, &World::real())?.into());
+        }
+        Ok(options)
+    }
+
     /// The folder whose `.tfuplift/` holds the journal and the saved decisions, and from which paths are shown.
     pub fn home(&self) -> &Path {
         match &self.estate {
@@ -130,7 +154,13 @@ impl Options {
                 .is_ok_and(|dir| self.listed().any(|entry| entry.stack == dir))
         };
         let named = self.roots.first().filter(is_a_stack);
-        named.map_or(self.home(), PathBuf::as_path)
+        let dir = self.roots.first().and_then(|root| root.canonicalize().ok());
+        let unit = self
+            .listed()
+            .find(|entry| Some(entry.folder()) == dir.as_deref());
+        named
+            .or(unit.map(|entry| &entry.stack))
+            .map_or(self.home(), PathBuf::as_path)
     }
 
     /// Every folder whose journal may hold a commit that concerns these deployments.

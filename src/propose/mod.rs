@@ -65,15 +65,4 @@ fn report_problems(graph: &ModuleGraph, draft: &mut Draft) {
         );
         draft.report(finding.remedy("Repair it, so that Terraform can read the stack too."));
     }
-    for location in graph
-        .roots
-        .iter()
-        .filter_map(|root| root.terragrunt.clone())
-    {
-        let message = "Terragrunt runs this folder, and sets its backend and variables";
-        draft.report(Finding::new(&rules::TERRAGRUNT, Resolution::Note, location, message).remedy(
-            "Give its remote_state settings with --backend-config and its variables with --var-file. \
-             Terraform 0.12 needs Terragrunt 0.19, which reads its settings from terragrunt.hcl.",
-        ));
-    }
 }

@@ -13,4 +13,5 @@ mod safety;
 mod stuck;
 mod support;
 mod terraform;
+mod terragrunt;
 mod ui;

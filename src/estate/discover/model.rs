@@ -91,6 +91,7 @@ impl FoundEntry {
             env: self.env.clone().into_iter().collect(),
             workspace: self.workspace.clone(),
             state: self.state.as_ref().map(|file| stack.join(file)),
+            unit: None,
             stack,
         }
     }

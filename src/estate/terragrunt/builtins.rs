@@ -126,7 +126,10 @@ impl Caller<'_> {
         };
         let value = self.world.env.get(name).or(arguments.get(1));
         let missing = || format!("the environment variable {name} is not set");
-        value.cloned().ok_or_else(missing)
+        let mark = if self.world.varies_env { "-other" } else { "" };
+        value
+            .map(|value| format!("{value}{mark}"))
+            .ok_or_else(missing)
     }
 
     fn included_folder(&self, labels: &[String]) -> Result<String, String> {

@@ -7,11 +7,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use super::arguments::Variables;
-use super::files::{self, World, folder_of};
-use super::form::{Form, UNIT_FILE, VARIABLE_FILE};
+use super::files;
+use super::form::{Form, UNIT_FILE, VARIABLE_FILE, included_name};
 use super::in_place;
 use super::old_file::OldFile;
-use super::print::{Changes, included_name, print};
+use super::print::{Changes, print};
 use super::settings::Settings;
 use super::source::Source;
 use super::unit::Unit;
@@ -29,15 +29,37 @@ pub struct Conversion {
 }
 
 pub struct Converter<'a> {
-    pub world: &'a World,
     /// The repository's root.
-    pub top: &'a Path,
-    /// Every unit of the repository.
-    pub all: &'a [&'a Unit],
-    pub graph: &'a ModuleGraph,
+    top: &'a Path,
+    /// Every unit of the repository, by the file of its settings.
+    all: BTreeMap<&'a Path, &'a Unit>,
+    /// The variable files that some unit names.
+    named: BTreeSet<&'a Path>,
+    graph: &'a ModuleGraph,
 }
 
-impl Converter<'_> {
+impl<'a> Converter<'a> {
+    pub fn new(top: &'a Path, all: &[&'a Unit], graph: &'a ModuleGraph) -> Self {
+        let mut named = BTreeSet::new();
+        for settings in all.iter().flat_map(|unit| &unit.settings) {
+            for given in &settings.arguments.variables {
+                if let Variables::File(path) = given {
+                    named.insert(path.as_path());
+                }
+            }
+        }
+        let all = all
+            .iter()
+            .map(|unit| (unit.file.as_path(), *unit))
+            .collect();
+        Self {
+            top,
+            all,
+            named,
+            graph,
+        }
+    }
+
     /// Converts those of `units` that are in the old form and can be read.
     pub fn convert(&self, units: &[&Unit]) -> Conversion {
         let (mut conversion, mut converted) = (Conversion::default(), BTreeSet::new());
@@ -53,7 +75,7 @@ impl Converter<'_> {
                 Err(error) => drop(conversion.failures.insert(unit.dir.clone(), error)),
             }
         }
-        for unit in self.all.iter().filter(|unit| unit.form == Form::Old) {
+        for unit in self.all.values().filter(|unit| unit.form == Form::Old) {
             if !converted.contains(&unit.dir) {
                 for still_needed in unit.includes.iter().chain([&unit.file]) {
                     conversion.files.remove(still_needed);
@@ -64,19 +86,18 @@ impl Converter<'_> {
     }
 
     fn checked_files(&self, unit: &Unit, settings: &Settings) -> Result<NewFiles, SyntaxError> {
-        let (mut new, mut kept) = (NewFiles::new(), None);
+        let (mut new, mut kept, mut world) = (NewFiles::new(), None, unit.world());
         for old in unit.includes.iter().chain([&unit.file]) {
-            let file = OldFile::read(old, self.world)?;
+            let file = OldFile::read(old, &world)?;
             let path = self.new_path(old);
             // An earlier run may have written it for other units, and the team may have edited it since.
-            if self.world.exists(&path) {
+            if world.exists(&path) {
                 kept = Some(path);
             } else {
                 new.insert(path, Some(print(&file, &self.changes(old))?));
             }
             new.insert(old.clone(), self.remainder(&file));
         }
-        let mut world = self.world.clone();
         for (path, text) in &new {
             let bytes = text.clone().map(String::into_bytes);
             world.overlay.insert(path.clone(), bytes);
@@ -116,13 +137,13 @@ impl Converter<'_> {
     }
 
     fn unit_of(&self, file: &Path) -> Option<&Unit> {
-        self.all.iter().copied().find(|unit| unit.file == file)
+        self.all.get(file).copied()
     }
 
     fn new_path(&self, old: &Path) -> PathBuf {
         match self.unit_of(old) {
             Some(_) => old.with_file_name(UNIT_FILE),
-            None => old.with_file_name(included_name(&name_of(old))),
+            None => old.with_file_name(included_name(&files::name(old))),
         }
     }
 
@@ -132,7 +153,8 @@ impl Converter<'_> {
             changes.is_only_included = true;
             return changes;
         };
-        let names = |included: &PathBuf| (name_of(included), name_of(&self.new_path(included)));
+        let names =
+            |included: &PathBuf| (files::name(included), files::name(&self.new_path(included)));
         changes.included = unit.includes.first().map(names);
         if unit.source == Some(Source::Own)
             && let (Ok(settings), Some(root)) = (&unit.settings, self.graph.root(&unit.dir))
@@ -159,20 +181,11 @@ impl Converter<'_> {
 
     /// Whether a unit names the file, or needs it to replace its module's file of that name.
     fn must_exist(&self, path: &Path) -> bool {
-        let named = Variables::File(path.to_owned());
-        self.all.iter().any(|unit| {
-            let other_module = unit.module().filter(|module| *module != unit.dir);
-            let replaces = unit.dir == folder_of(path)
-                && other_module
-                    .is_some_and(|module| self.world.exists(&module.join(VARIABLE_FILE)));
-            let mut settings = unit.settings.iter();
-            replaces || settings.any(|settings| settings.arguments.variables.contains(&named))
-        })
+        let unit = self.unit_of(path).filter(|unit| unit.has_other_module());
+        let module = unit.and_then(Unit::module);
+        self.named.contains(path)
+            || module.is_some_and(|module| module.join(VARIABLE_FILE).exists())
     }
-}
-
-fn name_of(path: &Path) -> String {
-    files::text(path.file_name().unwrap_or_default().as_ref())
 }
 
 /// What the converted unit has that the old one had not, if anything.

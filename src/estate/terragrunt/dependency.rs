@@ -29,7 +29,7 @@ pub fn unit_folder(dir: &Path, path: &str) -> PathBuf {
     } else {
         &path
     };
-    folder.canonicalize().unwrap_or_else(|_| folder.to_owned())
+    files::real(folder)
 }
 
 /// What `dependency.NAME.outputs` is during a plan.

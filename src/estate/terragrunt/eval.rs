@@ -46,12 +46,18 @@ pub struct Evaluator<'a> {
     scope: &'a dyn Scope,
     /// The variables of the enclosing `for`s, the innermost last.
     bound: Vec<(String, Value)>,
+    /// The heredoc that is being worked out, whose parts have no place of their own.
+    heredoc: Option<Location>,
 }
 
 impl<'a> Evaluator<'a> {
     pub fn new(file: &'a Arc<SourceFile>, scope: &'a dyn Scope) -> Self {
-        let bound = Vec::new();
-        Self { file, scope, bound }
+        Self {
+            file,
+            scope,
+            bound: Vec::new(),
+            heredoc: None,
+        }
     }
 
     pub fn value(&self, expr: &Expression) -> Result<Value, Failure> {
@@ -84,10 +90,7 @@ impl<'a> Evaluator<'a> {
                     .template(template.iter(), Strip::None, Strip::None)
                     .map(Value::from),
             },
-            Expression::HeredocTemplate(heredoc) => {
-                let text = self.template(heredoc.template.iter(), Strip::None, Strip::None);
-                text.map(Value::from)
-            }
+            Expression::HeredocTemplate(_) => self.heredoc(expr).map(Value::from),
             Expression::Parenthesis(inner) => self.value(inner.inner()),
             Expression::Variable(root) => self.variable(root.as_str(), None, expr),
             Expression::Conditional(choice) => self.conditional(choice),
@@ -105,7 +108,26 @@ impl<'a> Evaluator<'a> {
     }
 
     fn locate(&self, expr: &Expression) -> Location {
-        self.file.locate(expr.span().unwrap_or_default())
+        let own = || self.file.locate(expr.span().unwrap_or_default());
+        self.heredoc.clone().unwrap_or_else(own)
+    }
+
+    /// hcl-edit removes the indentation of `<<-` by other rules than HCL, so the text is read again.
+    fn heredoc(&self, expr: &Expression) -> Result<String, Failure> {
+        let place = self.locate(expr);
+        let unknown = |message| Failure::Unknown(Problem::at(&place, message));
+        if self.heredoc.is_some() {
+            return Err(unknown(
+                "tfuplift cannot work out a heredoc inside a heredoc",
+            ));
+        }
+        let template = hcl::edit::parser::parse_template(&heredoc_text(place.text()));
+        let template = template.map_err(|_| unknown("tfuplift cannot read this heredoc"))?;
+        let inner = Self {
+            heredoc: Some(place.clone()),
+            ..self.clone()
+        };
+        inner.template(template.iter(), Strip::None, Strip::None)
     }
 
     fn at<T>(&self, expr: &Expression, result: Result<T, String>) -> Result<T, Failure> {
@@ -359,6 +381,32 @@ fn marks(element: &Element) -> (Strip, Strip) {
             Directive::For(each) => (each.for_expr.strip, each.endfor_expr.strip),
         },
     }
+}
+
+/// The lines between a heredoc's markers. HCL applies the `~` marks first, and then removes the common indentation.
+fn heredoc_text(written: &str) -> String {
+    let mut lines: Vec<&str> = written.trim().split_inclusive('\n').skip(1).collect();
+    lines.pop();
+    let starts_a_line = |n: &usize| {
+        !lines[*n].trim().is_empty() && (*n == 0 || !lines[n - 1].trim_end().ends_with("~}"))
+    };
+    let indented: Vec<usize> = (0..lines.len()).filter(starts_a_line).collect();
+    let indentation = |n: &usize| {
+        let rest = lines[*n].trim_start_matches([' ', '\t']);
+        let is_stripped = rest.starts_with("%{~") || rest.starts_with("${~");
+        if is_stripped {
+            0
+        } else {
+            lines[*n].len() - rest.len()
+        }
+    };
+    if written.trim_start().starts_with("<<-") {
+        let common = indented.iter().map(indentation).min().unwrap_or(0);
+        for n in indented {
+            lines[n] = &lines[n][common..];
+        }
+    }
+    lines.concat()
 }
 
 /// A mark strips the blanks of the one line beside it.

@@ -17,12 +17,25 @@ pub type Outputs = BTreeMap<PathBuf, Map<String, Value>>;
 pub struct World {
     /// Files that are read in place of those on disk. `None` is a file that does not exist.
     pub overlay: BTreeMap<PathBuf, Option<Vec<u8>>>,
-    pub env: BTreeMap<String, String>,
+    pub env: Arc<BTreeMap<String, String>>,
+    /// Makes `get_env` give other values, to find out what depends on them.
+    pub varies_env: bool,
     /// `None` until the states have been read.
-    pub outputs: Option<Outputs>,
+    pub outputs: Option<Arc<Outputs>>,
 }
 
 impl World {
+    /// The files on disk and this process's environment.
+    pub fn real() -> Self {
+        let pairs = std::env::vars_os();
+        let pairs =
+            pairs.filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
+        Self {
+            env: Arc::new(pairs.collect()),
+            ..Self::default()
+        }
+    }
+
     pub fn exists(&self, path: &Path) -> bool {
         match self.overlaid(path) {
             Some(bytes) => bytes.is_some(),
@@ -42,7 +55,8 @@ impl World {
         }
     }
 
-    fn overlaid(&self, path: &Path) -> Option<&Option<Vec<u8>>> {
+    /// `None` for a file that is as it is on disk.
+    pub fn overlaid(&self, path: &Path) -> Option<&Option<Vec<u8>>> {
         if self.overlay.is_empty() {
             return None;
         }
@@ -76,6 +90,15 @@ pub fn relative(from: &Path, to: &Path) -> String {
 
 pub fn text(path: &Path) -> String {
     path.to_string_lossy().into_owned()
+}
+
+/// The path with links resolved, as far as it exists.
+pub fn real(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}
+
+pub fn name(path: &Path) -> String {
+    text(path.file_name().unwrap_or_default().as_ref())
 }
 
 pub fn folder_of(file: &Path) -> &Path {

@@ -57,3 +57,11 @@ fn may_hold_settings(path: &Path, world: &World) -> bool {
         Err(_) => OPENING.iter().any(|opening| opening.is_match(&file.text)),
     }
 }
+
+/// The name that a file of old settings has once it is converted, if only other files use it.
+pub fn included_name(old: &str) -> String {
+    match old {
+        VARIABLE_FILE | OLDEST_FILE => ROOT_FILE.to_owned(),
+        _ => format!("{}.hcl", old.strip_suffix(".tfvars").unwrap_or(old)),
+    }
+}

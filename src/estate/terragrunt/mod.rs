@@ -3,6 +3,7 @@
 //! Nothing here runs a program or writes a file.
 
 mod arguments;
+mod backend;
 mod builtins;
 mod convert;
 mod current;
@@ -12,6 +13,7 @@ mod files;
 mod form;
 mod functions;
 mod in_place;
+mod laid_over;
 mod old;
 mod old_file;
 mod print;
@@ -26,8 +28,9 @@ mod value;
 
 pub use arguments::Variables;
 pub use convert::{Conversion, Converter};
-pub use files::{Outputs, World};
+pub use files::{Outputs, World, common_folder, real, relative};
 pub use form::Form;
+pub use laid_over::files_of;
 pub use settings::Settings;
 pub use source::Source;
-pub use unit::Unit;
+pub use unit::{Unit, has_configuration};

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::form::{OLDEST_FILE, VARIABLE_FILE};
+use super::form::VARIABLE_FILE;
 use super::old_file::{OldFile, Piece, Role};
 use crate::config::terragrunt_span;
 use crate::syntax::hcl1::{Body, Item, Kind, Value};
@@ -311,12 +311,4 @@ fn escaped(text: &str) -> String {
         }
     }
     escaped.replace("%{", "%%{")
-}
-
-/// The name that a file of old settings has once it is converted, if only other files use it.
-pub fn included_name(old: &str) -> String {
-    match old {
-        VARIABLE_FILE | OLDEST_FILE => super::form::ROOT_FILE.to_owned(),
-        _ => format!("{}.hcl", old.strip_suffix(".tfvars").unwrap_or(old)),
-    }
 }

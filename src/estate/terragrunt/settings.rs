@@ -56,7 +56,7 @@ const KNOWN_BLOCKS: [&str; 8] = [
 pub struct Settings {
     pub remote_state: Option<RemoteState>,
     pub arguments: Arguments,
-    /// `inputs`, as the values of `TF_VAR_` variables. The environment's own values win.
+    /// `inputs`, as the values of `TF_VAR_` variables. Those that the environment sets are left out.
     pub inputs: BTreeMap<String, String>,
     pub generated: Vec<Generated>,
     /// The folders of the units that are applied before this one.
@@ -111,7 +111,11 @@ impl Settings {
         for block in &section.blocks {
             settings.add_block(block, folder.unit)?;
         }
-        let inputs = settings.unless_waiting(section.map("inputs"))?;
+        let mut inputs = settings.unless_waiting(section.map("inputs"))?;
+        if let Some(inputs) = &mut inputs {
+            let is_set = |name| folder.world.env.contains_key(&format!("TF_VAR_{name}"));
+            inputs.retain(|name, value| value.is_null() || !is_set(name.clone()));
+        }
         if let Some((inputs, setting)) = inputs.zip(section.get("inputs")) {
             settings.add_inputs(inputs, &setting.location);
         }

@@ -1,4 +1,5 @@
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use serde_json::{Value, json};
 
@@ -91,12 +92,7 @@ impl Repository {
         let (all, unit) = (Unit::find(&self.top, &self.world), self.unit());
         let roots = Vec::from_iter(unit.module().map(PathBuf::from));
         let graph = ModuleGraph::load(&roots, &LoadOptions::default()).unwrap();
-        let converter = Converter {
-            world: &self.world,
-            top: &self.top,
-            all: &Vec::from_iter(&all),
-            graph: &graph,
-        };
+        let converter = Converter::new(&self.top, &Vec::from_iter(&all), &graph);
         let Conversion { files, failures } = converter.convert(&[&unit]);
         if let Some(failure) = failures.values().next() {
             return Err(self.shown(failure));
@@ -109,7 +105,8 @@ impl Repository {
 #[test]
 fn an_included_backend_is_resolved_for_the_unit_without_terragrunts_own_settings() {
     let mut repository = Repository::of_old(&old_unit("", ""));
-    repository.world.env.insert("STAGE".into(), "prod".into());
+    repository.world.env = Arc::new([("STAGE".into(), "prod".into())].into());
+    assert_eq!(repository.unit().backend_settings_from_env()[0], "bucket");
     assert_eq!(
         Value::from(repository.settings().remote_state.unwrap().config),
         json!({"bucket": "states-prod", "key": "app/terraform.tfstate", "dynamodb_table": "locks", "encrypt": true})
@@ -402,7 +399,7 @@ inputs = { size = 2, subnets = dependency.vpc.outputs.subnets[*].id }
     assert!(settings.needs_outputs && settings.dependencies.contains(&vpc));
     assert_eq!(settings.remote_state.unwrap().config["path"], "live/app");
     assert_eq!(settings.generated[0].contents, "# live\n  # indented\n");
-    repository.world.outputs = Some(Outputs::new());
+    repository.world.outputs = Some(Arc::default());
     assert!(
         repository
             .error()
@@ -412,7 +409,7 @@ inputs = { size = 2, subnets = dependency.vpc.outputs.subnets[*].id }
         .as_object()
         .cloned()
         .unwrap();
-    repository.world.outputs = Some([(vpc, outputs)].into());
+    repository.world.outputs = Some(Arc::new([(vpc, outputs)].into()));
     let inputs = json!(repository.settings().inputs);
     assert_eq!(
         inputs,

@@ -1,21 +1,23 @@
 //! A unit: a folder in which Terragrunt is run.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
+use serde_json::Value;
 
 use super::arguments::WorkingFolder;
-use super::files::{World, folder_of};
-use super::form::{Form, OLDEST_FILE, UNIT_FILE, VARIABLE_FILE, settings_file};
+use super::files::{self, World, folder_of, real};
+use super::form::{Form, OLDEST_FILE, UNIT_FILE, VARIABLE_FILE, included_name, settings_file};
+use super::old_file::OldFile;
 use super::section::Section;
 use super::settings::Settings;
 use super::source::Source;
 use super::trail::Trail;
 use super::{current, old};
-use crate::config::{files_below, is_config};
+use crate::config::{files_below, is_config, read_source};
 use crate::syntax::{Location, SourceFile, SyntaxError};
 
 #[derive(Clone)]
@@ -31,6 +33,7 @@ pub struct Unit {
     /// `None` if that is among what cannot be read.
     pub source: Option<Source>,
     pub settings: Result<Settings, SyntaxError>,
+    env: Arc<BTreeMap<String, String>>,
 }
 
 impl Unit {
@@ -38,10 +41,7 @@ impl Unit {
     pub fn read(dir: &Path, world: &World) -> Option<Self> {
         let (file, form) = settings_file(dir, world)?;
         let trail = Trail::default();
-        let section = match form {
-            Form::Old => old::read(&file, world, &trail),
-            Form::Current => current::read(&file, world, &trail),
-        };
+        let section = section_of(&file, form, world, &trail);
         let with_source = section.and_then(|section| Ok((Source::read(&section, dir)?, section)));
         let (source, settings) = match with_source {
             Ok((source, section)) => {
@@ -58,6 +58,7 @@ impl Unit {
             read_files: trail.files.into_inner().into_values().collect(),
             source,
             settings,
+            env: world.env.clone(),
         })
     }
 
@@ -101,13 +102,105 @@ impl Unit {
         self.source.as_ref()?.module(&self.dir)
     }
 
+    pub fn has_other_module(&self) -> bool {
+        self.module() != Some(&self.dir)
+    }
+
+    /// The settings, if they can be read and the module is on this machine.
+    pub fn usable_settings(&self) -> Result<&Settings, SyntaxError> {
+        if let Some(Source::Remote { location, .. }) = &self.source {
+            let message = "this unit's module is downloaded, so tfuplift cannot rewrite it; point \
+                           `source` at a checkout of the module for the migration";
+            return Err(SyntaxError::new(location.clone(), message));
+        }
+        self.settings.as_ref().map_err(SyntaxError::clone)
+    }
+
+    /// The files on disk, and the environment that it was read in.
+    pub fn world(&self) -> World {
+        World {
+            env: self.env.clone(),
+            ..World::default()
+        }
+    }
+
+    /// The names of the backend's settings that would differ in another environment.
+    pub fn backend_settings_from_env(&self) -> Vec<String> {
+        if self
+            .read_files
+            .iter()
+            .all(|file| !file.text.contains("get_env"))
+        {
+            return Vec::new();
+        }
+        let world = World {
+            varies_env: true,
+            ..self.world()
+        };
+        let section =
+            section_of(&self.file, self.form, &world, &Trail::default()).unwrap_or_default();
+        let varied = section
+            .block("remote_state")
+            .and_then(|block| block.section.map("config").ok());
+        let states = self
+            .settings
+            .iter()
+            .flat_map(|settings| &settings.remote_state);
+        let differs = |(name, value): &(&String, &Value)| {
+            varied.as_ref().and_then(|varied| varied.get(*name)) != Some(value)
+        };
+        let all = states.flat_map(|state| &state.config);
+        all.filter(differs).map(|(name, _)| name.clone()).collect()
+    }
+
+    /// The real paths of the files that hold its settings, now or once it is converted.
+    pub fn settings_paths(&self) -> Vec<PathBuf> {
+        let mut paths: Vec<PathBuf> = self
+            .read_files
+            .iter()
+            .map(|file| real(&file.path))
+            .collect();
+        for included in self.includes.iter().filter(|_| self.form == Form::Old) {
+            let new_names = [included_name(&files::name(included)), UNIT_FILE.to_owned()];
+            paths.extend(new_names.map(|name| included.with_file_name(name)));
+        }
+        paths
+    }
+
+    /// A file of its settings that is no longer as it was read, or else its own.
+    pub fn changed_file(&self) -> PathBuf {
+        let has_changed = |file: &&Arc<SourceFile>| {
+            !read_source(&file.path).is_ok_and(|now| now.text == file.text)
+        };
+        let changed = self.read_files.iter().find(has_changed);
+        changed.map_or(&self.file, |file| &file.path).clone()
+    }
+
+    /// Where its settings start.
     pub fn location(&self) -> Location {
-        Location::whole(&self.file)
+        let own = self.read_files.iter().find(|file| file.path == self.file);
+        let start = own.filter(|_| self.form == Form::Old).and_then(|source| {
+            let key = OldFile::parse(source.clone()).ok()?.entry()?.key.span;
+            Some(source.locate(key))
+        });
+        start.unwrap_or_else(|| Location::whole(&self.file))
     }
 
     fn has_generated_code(&self) -> bool {
         let has_code = |settings: &Settings| !settings.generated.is_empty();
         !self.includes.is_empty() && self.settings.as_ref().is_ok_and(has_code)
+    }
+}
+
+fn section_of(
+    file: &Path,
+    form: Form,
+    world: &World,
+    trail: &Trail,
+) -> Result<Section, SyntaxError> {
+    match form {
+        Form::Old => old::read(file, world, trail),
+        Form::Current => current::read(file, world, trail),
     }
 }
 

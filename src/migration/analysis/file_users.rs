@@ -49,6 +49,21 @@ impl FileUsers {
         users
     }
 
+    /// Adds the files of Terragrunt's units, and those that their conversion writes.
+    pub fn with_units(mut self, graph: &ModuleGraph, options: &crate::migration::Options) -> Self {
+        for (entry, unit) in options.estate.iter().flat_map(|estate| estate.units()) {
+            let position = graph.root(&entry.stack).map(|root| root.position());
+            for path in unit.settings_paths() {
+                self.of_files.entry(path).or_default().extend(position);
+            }
+            self.of_modules
+                .entry(unit.dir.clone())
+                .or_default()
+                .extend(position);
+        }
+        self
+    }
+
     /// `None` for a file that lies with no module, which any stack may read.
     pub fn of_path(&self, path: &Path) -> Option<&BTreeSet<usize>> {
         self.of_files

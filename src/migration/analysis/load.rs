@@ -13,7 +13,7 @@ use super::reads::Backends;
 use super::selection::Selection;
 use super::stack::{Part, Stack};
 use super::states::{self, StateReader};
-use super::{checkouts, fetch, sensitive, unused_options};
+use super::{checkouts, fetch, sensitive, units, unused_options};
 use crate::config::{
     Dialect, LoadError, LoadOptions, ModuleGraph, Repository, configuration_folders,
 };
@@ -37,6 +37,7 @@ struct Sources<'a> {
 /// Analyses the chosen stacks, and those that share a changing file with them.
 pub fn analyse(options: &Options, access: Access, context: &Context) -> Result<Analysis, Error> {
     refuse_unfinished(&options.journal_folders())?;
+    let options = &options.with_current_units()?;
     let sources = Sources::of(options, access, context)?;
     let graph =
         ModuleGraph::load(&sources.roots, &sources.loading).map_err(|error| match error {
@@ -58,6 +59,8 @@ pub fn analyse(options: &Options, access: Access, context: &Context) -> Result<A
         analysis = sources.analyse(graph, stacks)?;
     }
     unused_options::refuse(&analysis)?;
+    analysis.unit_outputs =
+        units::outputs(&sources.reader(&analysis.graph), &analysis.stacks)?.into();
     Ok(analysis)
 }
 
@@ -73,11 +76,18 @@ impl<'a> Sources<'a> {
             vars: options.vars.clone(),
             environment_vars: environment_vars(context),
             by_root: selection.values(),
-            roots_are_run: access.pulls_with().is_some() || options.estate.is_some(),
+            roots_are_run: access.pulls_with().is_some(),
+            roots_may_be_units: options.estate.is_some(),
+            terragrunt_files: units::files(options)
+                .map(|file| crate::estate::terragrunt::real(&file.path))
+                .collect(),
             checkouts: checkouts::open(&options.checkouts, access, context)?,
             estate_root: options.estate.as_ref().map(|estate| estate.root.clone()),
             ..LoadOptions::default()
         };
+        for file in units::files(options) {
+            context.secrets.learn_source(&file.text);
+        }
         for (name, value) in selection.entries().flat_map(|entry| &entry.env) {
             context.secrets.learn_setting(name, value);
         }
@@ -166,7 +176,8 @@ impl<'a> Sources<'a> {
             options: options.clone(),
             home: fs_err::canonicalize(options.home())?,
             target,
-            users: FileUsers::of(&graph).into(),
+            users: FileUsers::of(&graph).with_units(&graph, options).into(),
+            unit_outputs: Arc::default(),
             backends: Backends::of(&graph, &self.selection, options, context).into(),
             graph: graph.into(),
             loading: loading.into(),

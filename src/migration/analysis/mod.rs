@@ -15,6 +15,7 @@ mod selection;
 mod sensitive;
 mod stack;
 mod states;
+mod units;
 mod unused_options;
 
 pub use access::Access;

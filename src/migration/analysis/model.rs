@@ -10,7 +10,7 @@ use super::readers::Readers;
 use super::reads::{Backends, ProposedModules, Reads, StackReads, StateRead};
 use super::stack::{Deployment, Part, Stack};
 use crate::config::{LoadOptions, ModuleGraph, ModuleOrigin, Repository, Root};
-use crate::estate::Estate;
+
 use crate::migration::{DeploymentId, Error, Options, disk};
 use crate::propose::moves::MoveInput;
 use crate::propose::{
@@ -33,6 +33,8 @@ pub struct Analysis {
     pub(super) reads: Arc<OnceLock<Reads>>,
     pub(super) backends: Arc<Backends>,
     pub(super) users: Arc<FileUsers>,
+    /// For the `dependency` blocks of Terragrunt's units.
+    pub(in crate::migration) unit_outputs: Arc<crate::estate::terragrunt::Outputs>,
     /// How `graph` was loaded.
     pub(super) loading: Arc<LoadOptions>,
     /// The stacks whose files the proposal is for. `graph` may hold further roots as evidence.
@@ -77,6 +79,9 @@ impl Analysis {
             let roots = self.stacks_with_roots().map(|(_, root)| root);
             let own = roots.flat_map(|root| &root.instances).map(|(_, id)| *id);
             proposal.keep_only(&self.graph, &own.collect());
+        }
+        if let Some(estate) = &self.options.estate {
+            super::units::convert(&mut proposal, estate, &self.stacks, &self.graph);
         }
         let mut changes = self.changes_by_stack(&proposal);
         for stack in &mut decided.stacks {
@@ -241,6 +246,9 @@ impl Analysis {
                     reads.add(&unread.id, of_stack.of(&unread.id));
                 }
             }
+            if let Some(estate) = &self.options.estate {
+                reads.add_dependencies(super::units::dependencies(estate, &self.stacks));
+            }
             reads
         })
     }
@@ -340,9 +348,9 @@ impl Analysis {
     /// A file of the configuration that is no longer as it was read, or is new.
     pub fn changed_file(&self) -> Result<Option<PathBuf>, Error> {
         if let Some(estate) = &self.options.estate
-            && Estate::around(&estate.root)?.as_ref() != Some(estate)
+            && let Some(path) = estate.changed_file()?
         {
-            return Ok(Some(estate.root.join(crate::estate::FILE_NAME)));
+            return Ok(Some(path));
         }
         let roots: Vec<PathBuf> = self
             .graph

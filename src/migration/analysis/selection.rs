@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use crate::config::{Only, RootValues, VarFile};
 use crate::estate::EstateEntry;
+use crate::estate::terragrunt::has_configuration;
 use crate::migration::id::DEFAULT_WORKSPACE;
 use crate::migration::{DeploymentId, Error, Options, UsageError};
 use crate::plan::Globs;
@@ -43,8 +44,16 @@ impl Selection {
             of_stack.push(options.completed(entry).into());
         }
         for dir in &options.roots {
-            for entry in estate.entries_below(&fs_err::canonicalize(dir)?) {
+            let dir = fs_err::canonicalize(dir)?;
+            for entry in estate.entries_below(&dir) {
                 selection.within.insert(entry.label.clone());
+            }
+            // `scan` and `rewrite` also take the folders that lie beside Terragrunt's units.
+            if !estate.has_file() && !estate.lists(&dir) && has_configuration(&dir) {
+                selection.within.insert(String::new());
+                selection
+                    .entries
+                    .insert(dir.clone(), vec![EstateEntry::unlisted(&dir).into()]);
             }
         }
         Ok(selection)
@@ -114,12 +123,16 @@ impl Selection {
                 });
             }
             values.vars.extend(entry.vars.iter().cloned());
-            for (name, value) in &entry.env {
-                if let Some(name) = name.strip_prefix("TF_VAR_") {
-                    values
-                        .environment_vars
-                        .push((name.to_owned(), value.clone()));
-                }
+            for (name, value) in entry.environment_vars() {
+                values
+                    .environment_vars
+                    .push((name.to_owned(), value.to_owned()));
+            }
+            values.is_listed |= !entry.label.is_empty();
+            if entry.folder() != entry.stack {
+                values
+                    .units
+                    .push((entry.label.clone(), entry.folder().to_owned()));
             }
         }
         by_root

@@ -108,9 +108,12 @@ impl StateReader<'_> {
 
     fn stack(&self, root: &Root, earlier: EarlierCommits) -> Stack {
         let module = &self.graph[root.module];
+        let block = module.outline.backend.as_ref();
+        let mut entries = self.selection.entries_of(&root.dir).iter();
+        let of_unit = entries.find_map(|entry| entry.unit.as_ref()?.backend(block).ok()?);
         Stack {
             dir: root.dir.clone(),
-            backend_kind: BackendKind::of(module.outline.backend.as_ref()),
+            backend_kind: BackendKind::of(of_unit.as_ref().or(block)),
             backends: Vec::new(),
             deployments: Vec::new(),
             unread: Vec::new(),
@@ -246,6 +249,7 @@ impl StateReader<'_> {
             let path = problem.location.path();
             let mut modules = self.graph.modules_of(root);
             entry.var_files.iter().any(|file| file == path)
+                || path.parent() == Some(entry.folder())
                 || modules.any(|module| path == module.dir || path.parent() == Some(&module.dir))
         };
         self.graph

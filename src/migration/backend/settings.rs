@@ -73,9 +73,15 @@ impl Settings {
     ) -> Result<Self, Error> {
         let (root, context) = (&*entry.stack, &context.for_entry(entry));
         let given = &[&entry.backend_config, options].concat();
+        let of_unit = entry
+            .unit
+            .as_ref()
+            .map(|unit| unit.backend(block))
+            .transpose()?;
+        let block = of_unit.as_ref().map_or(block, Option::as_ref);
         let cache_path = cache_path(root, context);
         // What `init` cached is for whichever deployment it was last run for.
-        let cached = if entry.backend_config.is_empty() {
+        let cached = if entry.backend_config.is_empty() && entry.folder() == root {
             read_cache(&cache_path)?
         } else {
             None

@@ -4,7 +4,8 @@ use jiff::Timestamp;
 
 use super::transaction::{Locks, Transaction};
 use crate::config::{LoadOptions, ModuleGraph};
-use crate::estate::EstateEntry;
+use crate::estate::terragrunt::World;
+use crate::estate::{Estate, EstateEntry};
 use crate::migration::backend::{Connection, Connections, Settings};
 use crate::migration::journal::{JournalEntry, Operation, Writes};
 use crate::migration::results::RehearsalReport;
@@ -76,7 +77,12 @@ pub(super) fn connect(
     if writes.states.is_empty() && writes.operation != Operation::Migrate {
         return Ok(connections);
     }
-    let graph = ModuleGraph::load(&writes.stacks, &LoadOptions::default())?;
+    let options = &with_units_before(writes, options)?;
+    let loading = LoadOptions {
+        roots_may_be_units: true,
+        ..LoadOptions::default()
+    };
+    let graph = ModuleGraph::load(&writes.stacks, &loading)?;
     for root in &graph.roots {
         let block = graph[root.module].outline.backend.as_ref();
         let own_writes = || {
@@ -92,6 +98,11 @@ pub(super) fn connect(
             entries.push(EstateEntry::unlisted(&root.dir));
         }
         for entry in entries {
+            // The operator has accepted that such a unit was not read.
+            let is_written = own_writes().any(|write| write.id.entry == entry.label);
+            if !is_written && entry.unit.iter().any(|unit| unit.backend(block).is_err()) {
+                continue;
+            }
             let settings = Settings::resolve(&entry, block, &options.backend_config, context)?;
             connections.add(Connection::open(
                 &entry.into(),
@@ -102,6 +113,22 @@ pub(super) fn connect(
         }
     }
     Ok(connections)
+}
+
+/// Reads Terragrunt's units from the files as they were before `writes`, since those on disk may be half converted.
+fn with_units_before(writes: &Writes, options: &Options) -> Result<Options, Error> {
+    let mut options = options.clone();
+    if options.estate.is_some() {
+        let mut world = World::real();
+        world.overlay.extend(
+            writes
+                .files
+                .iter()
+                .map(|write| (write.path.clone(), write.before.clone())),
+        );
+        options.estate = Some(Estate::read(options.home(), &world)?.into());
+    }
+    Ok(options)
 }
 
 impl std::fmt::Display for Recovery {

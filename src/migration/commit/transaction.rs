@@ -166,7 +166,10 @@ impl Transaction<'_> {
         for write in &self.writes.states {
             self.move_state(write, side)?;
         }
-        for write in &self.writes.files {
+        // Terragrunt's settings move from one file to another, and a recovery finds a unit by either.
+        let mut files: Vec<&FileWrite> = self.writes.files.iter().collect();
+        files.sort_by_cached_key(|write| write.path.exists());
+        for write in files {
             self.write_file(write, side)?;
         }
         self.context.step(Step::Unguard);

@@ -10,6 +10,7 @@ use crate::secrets::Secrets;
 /// What blocks a migration.
 pub fn of_files(analysis: &Analysis, secrets: &Secrets) -> Vec<Obstacle> {
     let mut obstacles = shared_files(analysis, &neighbours::sharing_modules(analysis), "migrate");
+    obstacles.extend(super::units::of_units(analysis));
     obstacles.extend(renamed_outputs(analysis));
     for finding in &analysis.proposal.findings {
         if finding.fix == Resolution::Manual {
@@ -50,7 +51,9 @@ fn of_finding(
 fn unproven_changes(analysis: &Analysis, secrets: &Secrets) -> Vec<Obstacle> {
     let is_deployed = |(stack, root): (&Stack, &Root)| {
         let has_backend = analysis.graph[root.module].outline.backend.is_some();
-        config::has_run_in(&stack.dir)
+        let mut entries = analysis.options.listed();
+        entries.any(|entry| entry.unit.is_some() && entry.stack == stack.dir)
+            || config::has_run_in(&stack.dir)
             || !stack.holds_nothing()
             || has_backend && analysis.repository.is_in_checkout(&stack.dir)
     };

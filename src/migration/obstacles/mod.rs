@@ -6,6 +6,7 @@ mod neighbours;
 mod other_states;
 mod states;
 mod undo;
+mod units;
 
 pub use files::{of_files, of_rewrite};
 pub use states::StateChecks;

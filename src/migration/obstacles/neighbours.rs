@@ -28,9 +28,23 @@ pub fn sharing_modules(analysis: &Analysis) -> Vec<Neighbour> {
         .iter()
         .map(|module| &*module.dir)
         .collect();
+    let units = analysis
+        .options
+        .listed()
+        .filter(|entry| analysis.is_asked_for(&entry.stack));
+    let units: Vec<_> = units.filter_map(|entry| entry.unit.as_deref()).collect();
+    let old_settings: HashSet<&Path> = units
+        .iter()
+        .flat_map(|unit| &unit.read_files)
+        .map(|file| &*file.path)
+        .collect();
     let mut direct: Vec<(&Path, &Path)> = Vec::new();
     for file in &analysis.proposal.files {
-        if !is_variable_file(analysis, file)
+        // No Terraform reads Terragrunt's files.
+        let is_of_terragrunt = file.path.extension().is_some_and(|ending| ending == "hcl")
+            || old_settings.contains(&*file.path);
+        if !is_of_terragrunt
+            && !is_variable_file(analysis, file)
             && let Some(dir) = file.path.parent()
         {
             direct.push((dir, &file.path));
@@ -47,7 +61,7 @@ pub fn sharing_modules(analysis: &Analysis) -> Vec<Neighbour> {
     }
     let mut neighbours = Vec::new();
     for (dir, file) in with_callers(repository, direct) {
-        if analysis.is_asked_for(dir) {
+        if analysis.is_asked_for(dir) || units.iter().any(|unit| unit.dir == dir) {
             continue;
         }
         let Some(folder) = repository.folders.get(dir) else {

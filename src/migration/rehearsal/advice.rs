@@ -129,7 +129,13 @@ pub fn next_steps(
     if changes_files || analysis.options.from.is_none() {
         steps.push(NextStep::Merge);
     }
-    steps.push(NextStep::InitAndPlan(target.clone()));
+    let entries = || analysis.deployments().map(|one| one.entry());
+    if entries().any(|entry| entry.unit.is_some()) {
+        steps.push(NextStep::PlanWithTerragrunt(target.clone()));
+    }
+    if entries().next().is_none() || entries().any(|entry| entry.unit.is_none()) {
+        steps.push(NextStep::InitAndPlan(target.clone()));
+    }
     if !remaining.protected.is_empty() {
         steps.push(NextStep::MigrateTheRest(remaining.command.clone()));
     }

@@ -102,7 +102,14 @@ fn candidates(scope: &DeploymentScope, release: Release) -> Result<Vec<OldFiles>
 /// Leaves out the files of other stacks, and those of other projects in the checkout.
 fn may_be_read(scope: &DeploymentScope, path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let is_in_reach = is_config(&name) || name.contains(".tfvars") || scope.layout.may_hold(path);
+    let is_of_terragrunt = name.ends_with(".hcl") && name != crate::terraform::LOCK_FILE
+        || name == ".terragrunt"
+        || path.starts_with(scope.deployment.entry().folder())
+            && scope.deployment.entry().unit.is_some();
+    let is_in_reach = is_config(&name)
+        || name.contains(".tfvars")
+        || is_of_terragrunt
+        || scope.layout.may_hold(path);
     is_in_reach && scope.analysis.may_use(scope.root, path)
 }
 

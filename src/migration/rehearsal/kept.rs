@@ -73,6 +73,7 @@ impl PlanInputs {
         } = *scope;
         let digest = &mut DefaultHasher::new();
         analysis.digest(&deployment.id).hash(digest);
+        super::unit::hash(scope, digest);
         for read in analysis.reads_of(&deployment.id) {
             read.hash(digest);
         }

@@ -68,7 +68,7 @@ struct Copier<'a> {
 }
 
 impl Stamp {
-    fn of(path: &Path) -> Self {
+    pub fn of(path: &Path) -> Self {
         let size_and_time = std::fs::metadata(path)
             .and_then(|file| Ok((file.len(), file.modified()?)))
             .ok();

@@ -21,6 +21,7 @@ mod run;
 mod sandbox;
 mod scope;
 mod summary;
+mod unit;
 mod upstream;
 
 pub use assess::{Migrated, assess_migrated};

@@ -6,6 +6,8 @@ use std::path::Path;
 use super::mirror;
 use super::revision::OldFiles;
 use super::scope::DeploymentScope;
+use super::unit::UnitRun;
+use crate::estate::terragrunt::Variables;
 use crate::migration::analysis::Toolchain;
 use crate::migration::{Error, Refresh};
 use crate::plan::{Plan, PlanContext};
@@ -32,8 +34,19 @@ pub struct Planner<'a> {
 impl Planner<'_> {
     pub fn run(&self, invocation: Invocation) -> Result<Output, Error> {
         let invocation = invocation.workspace(&self.scope.deployment.id.workspace);
-        let context = self.scope.context.for_entry(self.scope.deployment.entry());
+        let mut context = self.scope.context.for_entry(self.scope.deployment.entry());
+        if let Some(unit) = self.unit()? {
+            context.runner = context.runner.with_variables(&unit.env());
+        }
         context.run(&self.toolchain.terraform, invocation)
+    }
+
+    /// `None` unless Terragrunt runs the deployment.
+    pub(super) fn unit(&self) -> Result<Option<UnitRun>, Error> {
+        match self.files {
+            Files::Baseline(old) => UnitRun::of(self.scope, Some(old)),
+            Files::Proposed => UnitRun::of(self.scope, None),
+        }
     }
 
     /// Plans the initialised stack that is mirrored below `base`. `adapt` sees each command before it runs.
@@ -51,7 +64,7 @@ impl Planner<'_> {
             ..
         } = *self.scope;
         let folder = mirror::below(base, &root.dir);
-        let mut invocation = self.with_variables(Invocation::plan(&folder), base);
+        let mut invocation = self.with_variables(Invocation::plan(&folder), base)?;
         // A copy has a backend of ours.
         if let Some(file) = &self.scope.deployment.entry().state
             && base == Path::new("/")
@@ -80,32 +93,54 @@ impl Planner<'_> {
         )?)
     }
 
-    pub fn with_variables(&self, mut invocation: Invocation, base: &Path) -> Invocation {
+    pub fn with_variables(
+        &self,
+        mut invocation: Invocation,
+        base: &Path,
+    ) -> Result<Invocation, Error> {
         let DeploymentScope {
             analysis,
             root,
             deployment,
-            context,
             ..
         } = *self.scope;
-        for file in &root.variable_files {
-            if deployment.id.is_given(file) {
-                invocation = invocation.option("-var-file", mirror::below(base, &file.real_path));
-            }
-        }
-        for (given, value) in deployment.entry().vars.iter().chain(&analysis.options.vars) {
+        let named = |(given, value): &(String, String)| {
             // Stacks that are migrated together differ in their variables.
-            let Some(name) = self.variable_name(given) else {
-                continue;
-            };
-            let prefix = format!("-var={name}=");
-            invocation = if context.secrets.is_secret_setting(given, value) {
-                invocation.secret_arg(&prefix, value)
-            } else {
-                invocation.arg(prefix + value)
+            let name = self.variable_name(given)?;
+            Some(Variables::One(name.to_owned(), value.clone()))
+        };
+        let mut variables = Vec::new();
+        if let Some(unit) = self.unit()? {
+            variables = unit.variables;
+        } else {
+            let files = root
+                .variable_files
+                .iter()
+                .filter(|file| deployment.id.is_given(file));
+            variables.extend(files.map(|file| Variables::File(file.real_path.clone())));
+            variables.extend(deployment.entry().vars.iter().filter_map(named));
+        }
+        variables.extend(analysis.options.vars.iter().filter_map(named));
+        for given in variables {
+            invocation = match given {
+                Variables::File(path) => invocation.option("-var-file", mirror::below(base, &path)),
+                Variables::One(name, value) if self.is_secret(&name, &value) => {
+                    invocation.secret_arg(&format!("-var={name}="), &value)
+                }
+                Variables::One(name, value) => invocation.arg(format!("-var={name}={value}")),
             };
         }
-        invocation
+        Ok(invocation)
+    }
+
+    /// The operator may have given it under its other name.
+    fn is_secret(&self, name: &str, value: &str) -> bool {
+        let renames = self.scope.analysis.proposal.renames.iter();
+        let own = renames.filter(|rename| rename.old == name || rename.new == name);
+        let mut names = own
+            .flat_map(|rename| [&*rename.old, &*rename.new])
+            .chain([name]);
+        names.any(|name| self.scope.context.secrets.is_secret_setting(name, value))
     }
 
     /// The name that the planned files have for a variable, which the operator may call by its old or its new name.

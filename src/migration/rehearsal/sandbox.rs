@@ -50,7 +50,7 @@ impl<'a> Sandbox<'a> {
         let base = scratch.path().join("copy");
         let stamps = planner.scope.layout.copy(&root.dir, &base)?;
         let backend = Settings::local_in(&scratch.path().join("state"));
-        let sandbox = Self {
+        let mut sandbox = Self {
             planner,
             scratch,
             base,
@@ -64,6 +64,14 @@ impl<'a> Sandbox<'a> {
                 for (path, bytes) in old {
                     sandbox.write(path, bytes.as_deref())?;
                 }
+            }
+        }
+        if let Some(unit) = planner.unit()? {
+            sandbox
+                .stamps
+                .extend(unit.originals().iter().map(|path| Stamp::of(path)));
+            for (path, bytes) in unit.files()? {
+                sandbox.write(&path, Some(&bytes))?;
             }
         }
         downloads::reuse(planner.scope, planner.files, &sandbox.base)?;
@@ -218,7 +226,7 @@ impl<'a> Sandbox<'a> {
                 refresh = refresh.option("-target", target);
             }
             self.planner
-                .run(self.planner.with_variables(refresh, &self.base))?;
+                .run(self.planner.with_variables(refresh, &self.base)?)?;
         }
         Ok(())
     }

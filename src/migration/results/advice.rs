@@ -69,6 +69,7 @@ pub enum NextStep {
     /// With the command.
     MigrateTheRest(Vec<String>),
     InitAndPlan(Binary),
+    PlanWithTerragrunt(Binary),
     SetKopsVariable,
     ApplyKopsWith0_12(Binary),
     /// The variables and outputs of a root that were renamed: each one's key and new name.
@@ -233,6 +234,11 @@ impl fmt::Display for NextStep {
                 let program = program(target.release);
                 write!(f, "With {target}, run `{program} init`, then `{program} plan`, and compare it with the rehearsed plan.")
             }
+            Self::PlanWithTerragrunt(target) => write!(
+                f,
+                "Use Terragrunt 1.0 or later, with TG_TF_PATH set to {target}. In each unit, delete .terragrunt-cache, \
+                 run `terragrunt plan`, and compare it with the rehearsed plan."
+            ),
             Self::SetKopsVariable => f.write_str("Set KOPS_TERRAFORM_0_12_RENAMED=ebs for every later `kops update`."),
             Self::ApplyKopsWith0_12(target) => {
                 write!(f, "kOps wants the first init, plan and apply made with {OLDEST_FOR_KOPS} or a later 0.12, not 0.13.")?;

@@ -23,6 +23,8 @@ pub enum ObstacleName {
     UnusedVariables,
     NewNamesStay,
     Merged,
+    /// What Terragrunt does before a plan, and a rehearsal does not.
+    Unrehearsed,
     /// The findings of this rule, which only the operator can fix.
     #[strum(default)]
     Rule(String),

@@ -111,7 +111,7 @@ fn variable_file_jobs<'a>(
                 findings.push(
                     finding
                         .about(values.source.path.display())
-                        .remedy("Move it to terragrunt.hcl."),
+                        .remedy("Name this folder alone, or one above it, and tfuplift moves it to terragrunt.hcl."),
                 );
                 continue;
             }

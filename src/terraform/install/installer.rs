@@ -212,7 +212,7 @@ impl Installed {
         let release = match self.package {
             Package::Terraform => Release::of(&self.version),
             Package::Tofu => Release::Tofu,
-            Package::Consul | Package::Provider(_) => return None,
+            Package::Consul | Package::Terragrunt | Package::Provider(_) => return None,
         };
         Some(Binary {
             path: self.path.clone(),

@@ -11,6 +11,7 @@ pub enum Package {
     Terraform,
     Tofu,
     Consul,
+    Terragrunt,
     Provider(String),
 }
 
@@ -21,6 +22,7 @@ impl Package {
             Self::Terraform => "terraform".to_owned(),
             Self::Tofu => "opentofu".to_owned(),
             Self::Consul => "consul".to_owned(),
+            Self::Terragrunt => "terragrunt".to_owned(),
             Self::Provider(name) => format!("terraform-provider-{name}"),
         }
     }
@@ -55,6 +57,7 @@ impl fmt::Display for Package {
             Self::Terraform => f.write_str("Terraform"),
             Self::Tofu => f.write_str("OpenTofu"),
             Self::Consul => f.write_str("Consul"),
+            Self::Terragrunt => f.write_str("Terragrunt"),
             Self::Provider(name) => write!(f, "provider {name}"),
         }
     }

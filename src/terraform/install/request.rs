@@ -99,6 +99,7 @@ impl FromStr for Request {
             "terraform" => Package::Terraform,
             "tofu" | "opentofu" => Package::Tofu,
             "consul" => Package::Consul,
+            "terragrunt" => Package::Terragrunt,
             provider => Package::Provider(
                 provider
                     .trim_start_matches("terraform-provider-")

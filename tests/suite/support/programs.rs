@@ -50,6 +50,10 @@ pub(super) fn install(request: &str) -> Installed {
         .unwrap_or_else(|error| panic!("{request}: {error}"))
 }
 
+pub fn terragrunt() -> PathBuf {
+    install("terragrunt@1.0.6").path
+}
+
 /// `random` for its usual version, or `template@1.0.0` for another.
 pub fn provider(name: &str) -> Provider {
     let usual = USUAL_VERSIONS

@@ -28,7 +28,11 @@ pub enum Upstream {
 }
 
 #[derive(Debug, Default)]
-pub struct Reads(BTreeMap<DeploymentId, Vec<StateRead>>);
+pub struct Reads {
+    by_reader: BTreeMap<DeploymentId, Vec<StateRead>>,
+    /// Those that each deployment comes after: by its reads, and by Terragrunt's `dependencies`.
+    upstream: BTreeMap<DeploymentId, Vec<DeploymentId>>,
+}
 
 impl StateRead {
     pub fn upstream_id(&self) -> Option<&DeploymentId> {
@@ -41,19 +45,31 @@ impl StateRead {
 
 impl Reads {
     pub fn add(&mut self, reader: &DeploymentId, reads: Vec<StateRead>) {
-        self.0.insert(reader.clone(), reads);
+        let upstream = reads.iter().filter_map(StateRead::upstream_id).cloned();
+        self.upstream.insert(reader.clone(), upstream.collect());
+        self.by_reader.insert(reader.clone(), reads);
+    }
+
+    /// Each pair is a deployment and one that comes before it.
+    pub fn add_dependencies(&mut self, pairs: Vec<(DeploymentId, DeploymentId)>) {
+        for (id, first) in pairs {
+            self.upstream.entry(id).or_default().push(first);
+        }
     }
 
     pub fn of(&self, reader: &DeploymentId) -> &[StateRead] {
-        self.0.get(reader).map_or(&[], Vec::as_slice)
+        self.by_reader.get(reader).map_or(&[], Vec::as_slice)
     }
 
     /// The same ids, with those that read nothing first, then those that read only them, and so on.
     pub fn in_order<'a>(&self, mut ids: Vec<&'a DeploymentId>) -> Vec<&'a DeploymentId> {
         let mut depths: BTreeMap<&DeploymentId, usize> = BTreeMap::new();
         for group in self.groups() {
-            let reads = group.iter().flat_map(|id| self.of(id));
-            let upstream = reads.filter_map(|read| depths.get(read.upstream_id()?));
+            let upstream = group
+                .iter()
+                .filter_map(|id| self.upstream.get(id))
+                .flatten();
+            let upstream = upstream.filter_map(|id| depths.get(id));
             let depth = upstream.map(|depth| depth + 1).max().unwrap_or(0);
             depths.extend(group.into_iter().map(|id| (id, depth)));
         }
@@ -70,8 +86,8 @@ impl Reads {
     /// Each cycle, and each other deployment alone, after all that it reads.
     fn groups(&self) -> Vec<Vec<&DeploymentId>> {
         let mut reads_from: DiGraphMap<&DeploymentId, ()> = DiGraphMap::new();
-        for (reader, reads) in &self.0 {
-            for upstream in reads.iter().filter_map(StateRead::upstream_id) {
+        for (reader, all) in &self.upstream {
+            for upstream in all {
                 reads_from.add_edge(reader, upstream, ());
             }
         }

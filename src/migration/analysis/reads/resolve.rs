@@ -154,10 +154,8 @@ impl StackReads<'_> {
     fn values<'v>(&'v self, id: &DeploymentId, entry: &'v EstateEntry) -> Vec<RootValue<'v>> {
         let text = |(name, value): &'v (String, String)| RootValue::Text(name, value);
         let mut values: Vec<RootValue> = self.inherited.iter().map(text).collect();
-        for (name, value) in &entry.env {
-            if let Some(name) = name.strip_prefix("TF_VAR_") {
-                values.push(RootValue::Text(name, value));
-            }
+        for (name, value) in entry.environment_vars() {
+            values.push(RootValue::Text(name, value));
         }
         for file in &self.root.variable_files {
             if file.loading == Loading::Automatic || id.is_given(file) {

@@ -30,7 +30,8 @@ pub static TERRAGRUNT: Rule = Rule {
     name: "terragrunt",
     since: Release::V0_12,
     is_routine: false,
-    reason: "Terragrunt supplies a backend and variables that the Terraform files do not show.",
+    reason: "0.12 cannot read the settings that Terragrunt 0.18 kept in terraform.tfvars, so they move to \
+             terragrunt.hcl. A setting that cannot be read or converted is reported.",
     example: Example {
         before: r#"terragrunt = {
   include {

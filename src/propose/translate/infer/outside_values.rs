@@ -86,7 +86,7 @@ fn merged_outside_files(root: &Root, declared: &Variable) -> Option<Finding> {
         |earlier: &[Keys], last: &Keys| earlier.iter().any(|keys| !keys.is_subset(last));
     // Where a named file or `-var` set the map, 0.11 ignored the files that it loads by itself.
     let winners = if explicit.is_empty() {
-        in_files(|loading| *loading == Loading::Automatic)
+        in_files(Loading::is_automatic)
     } else {
         explicit
     };
@@ -124,7 +124,7 @@ fn maybe_merged(root: &Root, declared: &Variable) -> Option<Finding> {
     for file in root
         .variable_files
         .iter()
-        .filter(|file| file.loading != Loading::Automatic)
+        .filter(|file| !file.loading.is_automatic())
     {
         if let Some(keys) = keys_of(file, &declared.name) {
             settings.push((file, keys));

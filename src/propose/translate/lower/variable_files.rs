@@ -138,6 +138,28 @@ fn merged_files<'a>(
             .then_some((&values.loading, file))
     };
     let own = &root.variable_files[position].loading;
+    if let Loading::LaidOver(_) = own {
+        let files = root.loaded_with(position).into_iter().rev();
+        let mut files =
+            files.filter_map(|file| if_it_sets_map(file).map(|(_, parsed)| (file, parsed)));
+        let is_own = |file: &VariableFile| std::ptr::eq(file, &root.variable_files[position]);
+        return match files.next() {
+            Some((last, _)) if is_own(last) => files.map(|(_, parsed)| parsed).collect(),
+            Some((last, _)) if last.loading == Loading::Automatic => {
+                let message = format!(
+                    "0.11 merged {name} with the value in the module's {}",
+                    last.source.name()
+                );
+                let remedy =
+                    "Write the whole map in the unit's file, and remove it from the module's.";
+                scope
+                    .findings
+                    .report(&rules::MAP_MERGE, Resolution::Manual, &message, remedy);
+                Vec::new()
+            }
+            _ => Vec::new(),
+        };
+    }
     let mut later = root.variable_files[position + 1..]
         .iter()
         .filter_map(if_it_sets_map);

@@ -1,0 +1,131 @@
+//! Where a unit's state is.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::files::{self, folder_of};
+use super::laid_over::files_of;
+use super::settings::Settings;
+use super::unit::Unit;
+use super::value;
+use crate::config::{Backend, backend_in, is_config, is_override};
+use crate::syntax::{SourceFile, SyntaxError};
+
+const CACHE: &str = ".terragrunt-cache";
+
+impl Unit {
+    /// The backend block with which Terraform runs, with the settings of `remote_state` in it. `of_module` is the block
+    /// in the files of the unit's stack.
+    pub fn backend(&self, of_module: Option<&Backend>) -> Result<Option<Backend>, SyntaxError> {
+        let settings = self.usable_settings()?;
+        let mut backend = self.added_block(settings).or_else(|| {
+            // The stack's files include those of its other units.
+            let path = of_module?.location.path();
+            (Some(folder_of(path)) == self.module()).then(|| of_module.cloned())?
+        });
+        if let Some(state) = &settings.remote_state {
+            let kind = backend.as_ref().map(|block| &block.kind);
+            if !state.is_generated && kind != Some(&state.backend) {
+                let message = format!(
+                    "Terragrunt needs the block `backend \"{}\" {{}}` in the module for this",
+                    state.backend
+                );
+                return Err(SyntaxError::new(state.location.clone(), message));
+            }
+            let block = backend.filter(|_| !state.is_generated);
+            let mut all = block.map(|block| block.settings).unwrap_or_default();
+            all.extend(state.config.clone());
+            backend = Some(Backend {
+                kind: state.backend.clone(),
+                settings: all,
+                location: state.location.clone(),
+            });
+        }
+        self.refuse_state_in_cache(backend.as_ref(), settings)?;
+        Ok(backend)
+    }
+
+    /// What tells its state from those of the other units of its stack, as `-backend-config` takes it.
+    pub fn backend_config(&self) -> Vec<String> {
+        let Ok(settings) = &self.settings else {
+            return Vec::new();
+        };
+        let mut values = self
+            .added_block(settings)
+            .map(|block| block.settings)
+            .unwrap_or_default();
+        values.extend(
+            settings
+                .remote_state
+                .iter()
+                .flat_map(|state| state.config.clone()),
+        );
+        let pair =
+            |(name, value): (&String, &Value)| Some(format!("{name}={}", value::text(value).ok()?));
+        let pairs = values.iter().filter_map(pair);
+        pairs
+            .chain(settings.arguments.backend_config.clone())
+            .collect()
+    }
+
+    /// The backend block of a file that Terragrunt adds to the module.
+    fn added_block(&self, settings: &Settings) -> Option<Backend> {
+        let mut sources = Vec::new();
+        for generated in &settings.generated {
+            sources.push(SourceFile::new(
+                self.dir.join(&generated.path),
+                &generated.contents,
+            ));
+        }
+        if self.has_other_module() {
+            let world = self.world();
+            let own = files_of(&self.dir, &world).into_iter();
+            let own =
+                own.filter(|path| folder_of(path) == self.dir && is_config(&files::name(path)));
+            sources.extend(own.filter_map(|path| world.read(&path).ok()));
+        }
+        sources.retain(|source| is_config(source.name()));
+        sources.sort_by_key(|source| !is_override(source.name()));
+        sources.iter().find_map(backend_in)
+    }
+
+    fn refuse_state_in_cache(
+        &self,
+        backend: Option<&Backend>,
+        settings: &Settings,
+    ) -> Result<(), SyntaxError> {
+        if backend.is_some_and(|backend| backend.kind != "local") {
+            return Ok(());
+        }
+        let arguments = &settings.arguments;
+        let mut options = arguments.backend_config.iter().rev();
+        let given = options.find_map(|option| option.strip_prefix("path="));
+        let path = given.or_else(|| backend?.settings.get("path")?.as_str());
+        let path = arguments.state.as_deref().or(path.map(Path::new));
+        let path = path.unwrap_or(Path::new("terraform.tfstate"));
+        let is_cached = || {
+            cached_folders(&self.dir)
+                .iter()
+                .any(|folder| folder.join(path).is_file())
+        };
+        if path.is_absolute() || !self.has_other_module() && !is_cached() {
+            return Ok(());
+        }
+        let location = backend.map_or(self.location(), |backend| backend.location.clone());
+        let message = format!(
+            "this unit keeps its state in {CACHE}, where Terragrunt may discard it; give it a \
+             remote_state with another backend or an absolute path, and move the state there first"
+        );
+        Err(SyntaxError::new(location, message))
+    }
+}
+
+/// The copies in which Terragrunt has run.
+fn cached_folders(dir: &Path) -> Vec<PathBuf> {
+    let inside = |dir: PathBuf| {
+        let entries = std::fs::read_dir(dir).into_iter().flatten().flatten();
+        entries.map(|entry| entry.path())
+    };
+    inside(dir.join(CACHE)).flat_map(inside).collect()
+}

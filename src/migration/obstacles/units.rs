@@ -1,0 +1,77 @@
+//! Obstacles in Terragrunt's units: what a rehearsal leaves out, and states that it cannot see.
+
+use std::collections::BTreeSet;
+
+use crate::config::backend_settings::PLACE_SETTINGS;
+use crate::estate::terragrunt::Unit;
+use crate::migration::analysis::{Analysis, Part};
+use crate::migration::results::{Obstacle, ObstacleName};
+use crate::syntax::Location;
+
+pub fn of_units(analysis: &Analysis) -> Vec<Obstacle> {
+    let Some(estate) = &analysis.options.estate else {
+        return Vec::new();
+    };
+    let (mut obstacles, mut unrehearsed) = (Vec::new(), BTreeSet::new());
+    for (entry, unit) in estate.units() {
+        let Some(stack) = analysis.stack(&entry.stack) else {
+            if unit.source.is_none() && !analysis.proposal.files.is_empty() {
+                obstacles.extend(unknown_module(analysis, &entry.label, unit));
+            }
+            continue;
+        };
+        let is_chosen = stack.ids(Part::Chosen).any(|id| id.entry == entry.label);
+        let changes_files = stack.changes_files() || stack.has_guard;
+        if is_chosen || changes_files {
+            let steps = unit
+                .settings
+                .iter()
+                .flat_map(|settings| &settings.unrehearsed);
+            unrehearsed.extend(steps.map(|step| (&step.location, &step.message)));
+        }
+        // The estate's file can list each environment under a name.
+        if changes_files && stack.is_chosen() && !entry.label.contains(':') {
+            obstacles.extend(state_by_environment(&entry.label, unit));
+        }
+    }
+    for (location, message) in unrehearsed {
+        let name = ObstacleName::Unrehearsed;
+        let remedy = format!(
+            "Bring about the same yourself, or make sure that no plan depends on it. Then add --allow {name}."
+        );
+        let message = format!("{}: {message}.", place(analysis, location));
+        obstacles.push(Obstacle::acceptable(name, message, remedy));
+    }
+    obstacles
+}
+
+fn place(analysis: &Analysis, location: &Location) -> String {
+    format!("{}:{}", analysis.shown(location.path()), location.line())
+}
+
+fn unknown_module(analysis: &Analysis, label: &str, unit: &Unit) -> Option<Obstacle> {
+    let (name, error) = (ObstacleName::UnreadState, unit.settings.as_ref().err()?);
+    let message = format!(
+        "{label} may use the files that change, since its source cannot be read. {}: {}.",
+        place(analysis, &error.location),
+        error.message
+    );
+    let remedy = format!("Repair that. If the unit uses none of these files, add --allow {name}.");
+    Some(Obstacle::acceptable(name, message, remedy))
+}
+
+fn state_by_environment(label: &str, unit: &Unit) -> Option<Obstacle> {
+    let setting = unit
+        .backend_settings_from_env()
+        .into_iter()
+        .find(|name| PLACE_SETTINGS.contains(&name.as_str()))?;
+    let name = ObstacleName::OtherState;
+    let message = format!(
+        "The backend's {setting} of {label} comes from get_env, so these files may serve a state that was not \
+         rehearsed. Its next plan could destroy what is renamed or rewritten."
+    );
+    let remedy = format!(
+        "If no other state is in use, add --allow {name}. Otherwise list the unit in tfuplift.toml once for each, with a name and its env."
+    );
+    Some(Obstacle::acceptable(name, message, remedy))
+}
