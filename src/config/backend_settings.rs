@@ -102,6 +102,18 @@ pub fn locating() -> impl Iterator<Item = &'static str> {
     PLACE_SETTINGS.into_iter().chain(SERVER_SETTINGS)
 }
 
+/// Those of them that a backend of this kind has. All of them, for a kind that is not known.
+pub fn locating_in(kind: &str) -> Vec<&'static str> {
+    match kind {
+        "s3" => vec!["bucket", "key", "endpoint", "workspace_key_prefix"],
+        "gcs" => vec!["bucket", "path", "prefix"],
+        "azure" | "azurerm" => required_by(kind).to_vec(),
+        "consul" => vec!["path", "address", "datacenter"],
+        "local" => vec!["path"],
+        _ => locating().collect(),
+    }
+}
+
 /// The settings without which a backend of this kind cannot find a state.
 pub fn required_by(kind: &str) -> &'static [&'static str] {
     match kind {

@@ -53,7 +53,7 @@ pub use repository::{
 };
 pub use schema::Schemas;
 pub use source::ModuleSource;
-pub use stacks::{is_deployed, is_terragrunt_folder, loading_by_name, read_folder};
+pub use stacks::{is_deployed, loading_by_name, read_folder};
 pub use templates::{TemplateFiles, template_arguments};
 pub use terragrunt::terragrunt_span;
 pub use variables::{Loading, VariableFile, have_same_values};

@@ -30,11 +30,6 @@ pub fn is_deployed(dir: &Path) -> bool {
             .is_some()
 }
 
-/// Whether the folder has Terragrunt's settings.
-pub fn is_terragrunt_folder(dir: &Path) -> bool {
-    load::has_terragrunt_settings(dir, &names_in(dir).unwrap_or_default())
-}
-
 /// When Terraform would read this file of a stack's folder, if its name is that of a variable file.
 pub fn loading_by_name(path: &Path) -> Option<Loading> {
     if variables::is_automatic(path) {

@@ -3,6 +3,7 @@
 
 mod cases;
 mod commands;
+mod discover;
 mod git_modules;
 mod imports;
 mod later_syntax;
@@ -10,6 +11,7 @@ mod providers;
 mod real_files;
 mod rewrite;
 mod safety;
+mod scan_output;
 mod stuck;
 mod support;
 mod terraform;

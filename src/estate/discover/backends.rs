@@ -4,11 +4,12 @@ use super::draft::{Doubts, Draft, Origin};
 use super::files::Candidate;
 use super::folders::{Folder, Values};
 use super::model::way;
-use crate::config::backend_settings;
 
 struct Layer<'a> {
     candidate: &'a Candidate<'a>,
     settings: Values,
+    /// Those of the settings that say where a state is.
+    locating: Vec<&'static str>,
 }
 
 impl Layer<'_> {
@@ -17,7 +18,7 @@ impl Layer<'_> {
     }
 
     fn locates_a_state(&self) -> bool {
-        backend_settings::locating().any(|name| self.settings.contains_key(name))
+        !self.locating.is_empty()
     }
 }
 
@@ -71,16 +72,25 @@ fn layers_of<'a>(
     candidates: &'a [Candidate],
     doubts: &mut Doubts,
 ) -> Vec<Layer<'a>> {
-    let mut layers = Vec::new();
+    let (mut layers, lacking) = (Vec::new(), stack.missing_settings(&Values::new()));
     for candidate in candidates {
         let path = &candidate.file.path;
         let Some(settings) = candidate.file.backend_settings(stack) else {
             continue;
         };
+        let mut locating = stack.locating_settings();
+        locating.retain(|name| settings.contains_key(*name));
         let layer = Layer {
             candidate,
             settings,
+            locating,
         };
+        // A variable file may set a `bucket` that the stack no longer declares.
+        let may_be_variables =
+            candidate.file.is_variable_file && !candidate.file.words.says_backend;
+        if may_be_variables && !layer.gives_one_of(&lacking) {
+            continue;
+        }
         if stack.backend_kind.is_none() {
             if candidate.is_own && layer.locates_a_state() && candidate.file.words.says_backend {
                 doubts.insert(path.clone(), "the stack has no backend block".into());
@@ -103,7 +113,7 @@ fn layers_of<'a>(
     let needed = if layers.iter().any(is_enough) {
         Vec::new()
     } else {
-        stack.missing_settings(&Values::new())
+        lacking
     };
     layers.retain(|layer| layer.candidate.is_own || layer.gives_one_of(&needed));
     layers
@@ -116,9 +126,9 @@ fn builds_on(stack: &Folder, top: &Layer, settings: &Values, lower: &Layer) -> b
         return false;
     }
     let is_whole = lower.locates_a_state() && stack.missing_settings(&lower.settings).is_empty();
-    let is_in_both = |name: &str| lower.settings.contains_key(name) && settings.contains_key(name);
+    let is_set = |name: &&str| settings.contains_key(*name);
     lower.gives_one_of(&stack.missing_settings(settings))
-        || lower.candidate.is_own && !is_whole && !backend_settings::locating().any(is_in_both)
+        || lower.candidate.is_own && !is_whole && !lower.locating.iter().any(is_set)
 }
 
 fn draft_of(stack: &Folder, chosen: &[&Layer], settings: Values) -> Draft {
@@ -131,9 +141,8 @@ fn draft_of(stack: &Folder, chosen: &[&Layer], settings: Values) -> Draft {
     let mut draft = Draft::named(stack, &top.environment, origin);
     for layer in chosen {
         let path = draft.use_file(stack, &layer.candidate.file.path);
-        let names = backend_settings::locating().filter(|name| layer.settings.contains_key(*name));
-        let names: Vec<&str> = names.collect();
-        draft.entry.evidence.push(match &names[..] {
+
+        draft.entry.evidence.push(match &layer.locating[..] {
             [] => format!("{path} has further settings of the backend."),
             names => format!("{path} sets the backend's {}.", names.join(", ")),
         });

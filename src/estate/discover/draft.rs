@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use super::folders::{Folder, Values};
 use super::model::{FoundEntry, way};
 use super::names::Environment;
-use crate::config::backend_settings;
 
 pub const DEFAULT_WORKSPACE: &str = "default";
 
@@ -92,7 +91,7 @@ impl Draft {
                 self.state_file(stack).to_string_lossy().into_owned(),
             ));
         } else {
-            for name in backend_settings::locating().chain(["workspaces"]) {
+            for name in stack.locating_settings().into_iter().chain(["workspaces"]) {
                 let value = self.backend.get(name).or(stack.backend.get(name));
                 settings.extend(value.map(|value| (name, value.to_string())));
             }

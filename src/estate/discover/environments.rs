@@ -4,9 +4,9 @@ use std::collections::{BTreeSet, HashSet};
 
 use super::backends;
 use super::draft::{DEFAULT_WORKSPACE, Doubts, Draft, Origin};
-use super::files::{Candidate, Contents};
+use super::files::{Candidate, Contents, holds_something};
 use super::folders::Folder;
-use super::names::Words;
+use super::names::{Environment, Words};
 use super::variables::VariableFiles;
 
 /// A state of such a name is a copy.
@@ -23,34 +23,42 @@ pub fn drafts(
     if stack.is_local() {
         drafts.extend(state_files(stack, candidates, &drafts, variables, doubts));
     }
-    let plain = plain(stack);
-    let is_covered = drafts
-        .iter()
-        .any(|draft| draft.place(stack) == plain.place(stack));
-    let has_plain_state = if stack.is_local() {
-        plain.state_file(stack).exists()
-    } else {
-        plain.place(stack).is_some()
-    };
     if drafts.is_empty() {
-        drafts = workspaces(stack, variables);
-        // The entry without a workspace stands for all that the others do not name.
-        let names_default = drafts
-            .iter()
-            .any(|draft| draft.place(stack) == plain.place(stack));
-        if drafts.is_empty() || stack.is_local() && has_plain_state && !names_default {
-            drafts.push(plain);
+        drafts.push(plain(stack));
+    } else if has_plain_state_too(stack, &drafts) {
+        let mut plain = plain(stack);
+        if !stack.is_local() {
+            let gap = "Remove this entry if Terraform is never run here without a backend file.";
+            plain.entry.gaps.push(gap.to_owned());
         }
-    } else if has_plain_state && !is_covered {
         drafts.push(plain);
     }
     if let [only] = &mut drafts[..]
         && !only.environment.is_named()
     {
         only.entry.name = None;
+        drafts = in_workspaces(stack, only, variables);
     }
     variables.pair(&mut drafts, doubts);
     drafts
+}
+
+/// Whether the configuration alone leads to a state that none of `drafts` has.
+fn has_plain_state_too(stack: &Folder, drafts: &[Draft]) -> bool {
+    let plain = Draft::new(stack);
+    let place = plain.place(stack);
+    if place.is_none() || drafts.iter().any(|draft| draft.place(stack) == place) {
+        return false;
+    }
+    if stack.is_local() {
+        return holds_something(&plain.state_file(stack));
+    }
+    // The block leaves a setting to the files, such as the `prefix` of gcs.
+    let is_left_open = |name: &&str| {
+        !stack.backend.contains_key(*name)
+            && drafts.iter().all(|draft| draft.backend.contains_key(*name))
+    };
+    !stack.locating_settings().iter().any(is_left_open)
 }
 
 /// The deployment that Terraform uses when it is given no option.
@@ -127,69 +135,62 @@ fn state_files(
     drafts
 }
 
-/// One deployment for each workspace, if any of them has a variable file of its own.
-fn workspaces(stack: &Folder, variables: &VariableFiles) -> Vec<Draft> {
-    let named = || {
-        variables
-            .optional
-            .iter()
-            .filter(|file| file.environment.is_named())
-    };
-    let mut names = local_workspaces(stack);
-    let mut evidence = "Terraform has a local workspace of this name.";
-    let is_unlisted = if stack.is_local() {
-        !stack.has_run
+/// The stack's only deployment, or one for each of its workspaces if any of those has a variable file of its own.
+fn in_workspaces(stack: &Folder, only: &Draft, variables: &VariableFiles) -> Vec<Draft> {
+    let files = variables.optional.iter().map(|file| &file.environment);
+    let named: Vec<&Environment> = files.filter(|file| file.is_named()).collect();
+    let uses_workspaces =
+        stack.reads_workspace || stack.backend.contains_key("workspace_key_prefix");
+    let (names, evidence) = if stack.is_local() && stack.has_run {
+        (
+            local_workspaces(stack, only),
+            "This workspace has a local state.",
+        )
+    } else if uses_workspaces && only.place(stack).is_some() {
+        let single_words = named.iter().filter(|file| file.words.len() == 1);
+        (
+            single_words.filter_map(|file| file.name()).collect(),
+            "It has one backend and uses workspaces, which its variable files are taken to name.",
+        )
     } else {
-        Draft::new(stack).place(stack).is_some()
+        return vec![only.clone()];
     };
-    if is_unlisted && (stack.reads_workspace || stack.backend.contains_key("workspace_key_prefix"))
-    {
-        evidence = "The stack has one backend and uses workspaces, which its variable files are taken to name.";
-        for file in named() {
-            if let [name] = &file.environment.words[..] {
-                names.insert(name.clone());
-            }
-        }
-    } else if !names.is_empty() && named().any(|file| file.environment.words == [DEFAULT_WORKSPACE])
-    {
-        names.insert(DEFAULT_WORKSPACE.to_owned());
-    }
     let mut drafts = Vec::new();
     for name in names {
-        let environment = Words::of_name(&name).environment(|_| false);
-        let mut draft = Draft::named(stack, &environment, Origin::OwnFile);
-        draft.entry.name = None;
+        let mut draft = only.clone();
+        draft.environment = Words::of_name(&name).environment(|_| false);
+        draft.origin = draft.origin.min(Origin::OwnFile);
         draft.entry.workspace = Some(name);
         draft.entry.evidence.push(evidence.to_owned());
         drafts.push(draft);
     }
-    let has_own_file = |draft: &Draft| {
-        named().any(|file| {
-            draft.environment.is_same(&file.environment)
-                || draft.environment.is_within(&file.environment)
-        })
+    let has_own_file = |Draft { environment, .. }: &Draft| {
+        named
+            .iter()
+            .any(|file| environment.is_same(file) || environment.is_within(file))
     };
-    if !drafts.iter().any(has_own_file) {
-        drafts.clear();
+    if drafts.iter().any(has_own_file) {
+        drafts
+    } else {
+        vec![only.clone()]
     }
-    drafts
 }
 
-fn local_workspaces(stack: &Folder) -> BTreeSet<String> {
-    if !stack.is_local() {
-        return BTreeSet::new();
-    }
+/// Those that hold something.
+fn local_workspaces(stack: &Folder, only: &Draft) -> BTreeSet<String> {
     let setting = stack
         .backend
         .get("workspace_dir")
         .and_then(|dir| dir.as_str());
-    let entries = std::fs::read_dir(stack.dir.join(setting.unwrap_or("terraform.tfstate.d")));
-    let folders = entries
-        .into_iter()
-        .flatten()
-        .flatten()
-        .filter(|entry| entry.path().is_dir());
-    folders
-        .filter_map(|entry| entry.file_name().into_string().ok())
-        .collect()
+    let folder = stack.dir.join(setting.unwrap_or("terraform.tfstate.d"));
+    let mut names = BTreeSet::new();
+    for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
+        if holds_something(&entry.path().join("terraform.tfstate")) {
+            names.extend(entry.file_name().into_string());
+        }
+    }
+    if !names.is_empty() && holds_something(&only.state_file(stack)) {
+        names.insert(DEFAULT_WORKSPACE.to_owned());
+    }
+    names
 }

@@ -236,6 +236,14 @@ fn read(path: &Path, homes: &HashMap<PathBuf, Home>) -> Option<File> {
     })
 }
 
+/// Whether a local state exists and is not known to be empty.
+pub fn holds_something(path: &Path) -> bool {
+    let is_empty = |bytes: Vec<u8>| {
+        bytes.is_empty() || State::parse(&bytes).is_ok_and(|state| state.holds_nothing())
+    };
+    path.is_file() && !std::fs::read(path).is_ok_and(is_empty)
+}
+
 fn read_state(path: &Path) -> Contents {
     let bytes = std::fs::read(path).unwrap_or_default();
     let Ok(state) = State::parse(&bytes) else {

@@ -95,6 +95,11 @@ impl Folder {
         matches!(self.backend_kind.as_deref(), None | Some("local"))
     }
 
+    /// The settings that say where a state is, in its kind of backend.
+    pub fn locating_settings(&self) -> Vec<&'static str> {
+        backend_settings::locating_in(self.backend_kind.as_deref().unwrap_or_default())
+    }
+
     /// The settings that its backend needs, and that neither the block nor `given` has.
     pub fn missing_settings(&self, given: &Values) -> Vec<&'static str> {
         let kind = self.backend_kind.as_deref().unwrap_or_default();
