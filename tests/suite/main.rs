@@ -4,6 +4,7 @@
 mod cases;
 mod commands;
 mod discover;
+mod estate;
 mod git_modules;
 mod imports;
 mod later_syntax;

@@ -118,6 +118,12 @@ impl Stack {
 
     #[track_caller]
     pub fn init_with(&self, tf: Tf, args: &[&str]) -> &Self {
+        self.try_init(tf, args).exits(0);
+        self
+    }
+
+    /// `init` from scratch, whatever its exit code.
+    pub fn try_init(&self, tf: Tf, args: &[&str]) -> Ran {
         let _ = fs::remove_dir_all(self.dir.join(".terraform"));
         let plugins = format!(
             "-plugin-dir={}",
@@ -127,8 +133,6 @@ impl Stack {
             tf,
             &[&["init", "-no-color", "-input=false", &plugins], args].concat(),
         )
-        .exits(0);
-        self
     }
 
     #[track_caller]

@@ -1,0 +1,119 @@
+//! `--only` leaves a deployment behind only where the new files cannot harm it.
+
+use super::{ALL, PROD, Repository, tfuplift_in};
+use crate::support::{Stack, Tf};
+
+#[test]
+fn a_state_that_0_12_would_destroy_is_not_left_behind() {
+    Repository::local()
+        .stops(2, &["--only", "*:dev"])
+        .says("stacks/app:prod cannot be left behind: its state has module.disks.random_id.1-disk");
+}
+
+#[test]
+fn a_stack_that_shares_a_changing_module_is_rewritten_and_guarded() {
+    let repository = Repository::local();
+    let network = repository.stack("network");
+
+    tfuplift_in(&network, "migrate", &["--yes"])
+        .exits(0)
+        .says("Left behind: stacks/app:dev, stacks/app:prod.");
+
+    repository.plan(Tf::V0_12, PROD[0]).exits(0);
+    repository
+        .plan(Tf::V0_12, PROD[1])
+        .exits(1)
+        .says("The state has not been moved yet");
+    repository
+        .stops(2, &["--only", "stacks/app:dev"])
+        .says("stacks/app:prod cannot be left behind");
+    // The journal of this checkout has the baseline.
+    repository
+        .tfuplift("migrate", &["--yes"])
+        .exits(0)
+        .says("1 file and 2 states");
+    repository.assert_settled(Tf::V0_12, &ALL);
+}
+
+#[test]
+fn undo_does_not_take_the_files_from_a_state_that_has_followed_them() {
+    let repository = Repository::local();
+    repository
+        .tfuplift("migrate", &["--yes", "--files-only"])
+        .exits(0);
+    let later = repository.committed_and_cloned("later");
+    later
+        .tfuplift("migrate", &["--yes", "--from", "HEAD~1"])
+        .exits(0);
+
+    repository
+        .tfuplift("undo", &["--yes"])
+        .exits(2)
+        .says("undo would strand");
+}
+
+/// One stack with two local states, whose configuration needs no move.
+fn two_states(keeper: &str) -> Stack {
+    let stack = Stack::new(&["random"]);
+    let main = format!(
+        "variable \"env\" {{}}\n\nresource \"random_id\" \"disk\" {{\n  byte_length = 4\n\n  keepers {{\n    a = \"{keeper}\"\n  }}\n}}\n"
+    );
+    stack.write("main.tf", main).init(Tf::V0_11);
+    let mut listed = String::new();
+    for name in ["dev", "prod"] {
+        stack.apply_with(
+            Tf::V0_11,
+            &[
+                &format!("-state={name}.tfstate"),
+                &format!("-var=env={name}"),
+            ],
+        );
+        listed += &format!(
+            "[[deployment]]\nstack = \".\"\nname = \"{name}\"\nstate = \"{name}.tfstate\"\nenv = {{ TF_VAR_env = \"{name}\" }}\n"
+        );
+    }
+    stack.write("tfuplift.toml", listed);
+    stack
+}
+
+#[test]
+fn a_state_whose_plan_is_safe_stays_as_it_is() {
+    let stack = two_states("${var.env}");
+    let prod = stack.read("prod.tfstate");
+
+    let only_dev = ["--yes", "--only", "*:dev"];
+    tfuplift_in(&stack, "migrate", &only_dev)
+        .exits(0)
+        .says("A plan shows that the new files do no harm there");
+
+    assert_eq!(stack.read("prod.tfstate"), prod);
+    for name in ["dev", "prod"] {
+        let args = [format!("-state={name}.tfstate"), format!("-var=env={name}")];
+        stack
+            .init(Tf::V0_12)
+            .plan(Tf::V0_12, &[&args[0], &args[1]])
+            .exits(0);
+    }
+}
+
+#[test]
+fn a_change_that_only_the_other_state_would_get_stops_it() {
+    // 0.11 counts the bytes of a text and 0.12 its characters, and no rewrite can keep that.
+    let stack =
+        two_states(r#"${var.env == "prod" ? substr(replace(var.env, "p", "é"), 0, 2) : "a"}"#);
+
+    tfuplift_in(&stack, "migrate", &["--yes", "--only", "*:dev"])
+        .exits(2)
+        .says(".:prod cannot be left behind: the new files would replace random_id.disk");
+}
+
+#[test]
+fn an_only_that_matches_nothing_and_a_revision_that_does_not_exist_are_errors() {
+    let stack = two_states("x");
+    tfuplift_in(&stack, "rehearse", &["--only", "*:dev", "--only", "*:prdo"])
+        .exits(1)
+        .says("matches \"*:prdo\"");
+    tfuplift_in(&stack, "rehearse", &["--from", "v1"])
+        .exits(1)
+        .says("--from: git rev-parse");
+}
