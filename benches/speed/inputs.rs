@@ -91,3 +91,61 @@ pub fn references(count: usize) -> Stack {
     );
     stack
 }
+
+/// Stacks that share one module and each read the one before, with a local state for each environment.
+pub fn estate(stacks: usize, environments: usize) -> Stack {
+    let (root, mut listed) = (Stack::new(&["null"]), String::new());
+    root.write(".git/HEAD", "").write(
+        "modules/disk/main.tf",
+        format!(
+            "variable \"input\" {{}}\n\n{}",
+            block("1-disk", "${var.input}")
+        ),
+    );
+    for stack in 0..stacks {
+        let mut text = "terraform {\n  backend \"local\" {}\n}\n\nvariable \"env\" {}\n\n\
+             output \"name\" {\n  value = \"${var.env}\"\n}\n\n"
+            .to_owned();
+        let mut input = "var.env";
+        if let Some(upstream) = stack.checked_sub(1) {
+            input = "data.terraform_remote_state.up.name";
+            text += &format!(
+                "data \"terraform_remote_state\" \"up\" {{\n  backend = \"local\"\n\n  config {{\n    \
+                 path = \"../s{upstream}/states/${{var.env}}.tfstate\"\n  }}\n}}\n\n"
+            );
+        }
+        text += &format!(
+            "module \"disk\" {{\n  source = \"../../modules/disk\"\n  input  = \"${{{input}}}\"\n}}\n"
+        );
+        root.write(format!("stacks/s{stack}/main.tf"), text);
+        for name in (0..environments).map(|number| format!("e{number}")) {
+            let id = format!("{stack}-{name}");
+            let primary = json!({"id": id, "attributes": {"id": id, "triggers.%": "1", "triggers.parent": name}});
+            let entry =
+                json!({"type": "null_resource", "provider": "provider.null", "primary": primary});
+            let modules = json!([
+                {"path": ["root"], "outputs": {"name": {"type": "string", "value": name}}},
+                {"path": ["root", "disk"], "resources": {"null_resource.1-disk": entry}},
+            ]);
+            let state = json!({"version": 3, "terraform_version": "0.11.14", "serial": 1, "lineage": id, "modules": modules});
+            root.write(
+                format!("stacks/s{stack}/states/{name}.tfstate"),
+                format!("{state:#}"),
+            )
+            .write(
+                format!("stacks/s{stack}/env/{name}.backend"),
+                format!("path = \"states/{name}.tfstate\"\n"),
+            )
+            .write(
+                format!("stacks/s{stack}/env/{name}.tfvars"),
+                format!("env = \"{name}\"\n"),
+            );
+            listed += &format!(
+                "[[deployment]]\nstack = \"stacks/s{stack}\"\nname = \"{name}\"\n\
+                 backend-config = [\"env/{name}.backend\"]\nvar-file = [\"env/{name}.tfvars\"]\n\n"
+            );
+        }
+    }
+    root.write("tfuplift.toml", listed);
+    root
+}

@@ -4,6 +4,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod commands;
+mod estate;
 mod inputs;
 mod measure;
 #[allow(dead_code, unused_imports, reason = "the tests use the rest")]
@@ -15,13 +16,16 @@ mod terminal;
 mod ui;
 
 fn main() {
-    let benchmarks: [(&str, fn()); 8] = [
+    let benchmarks: [(&str, fn()); 11] = [
         ("rehearse", commands::rehearse),
         ("rewrite", commands::rewrite),
         ("migrate", commands::migrate),
         ("scan", commands::scan),
         ("growth", commands::growth),
         ("memory", commands::memory),
+        ("estate-workspaces", estate::workspaces),
+        ("estate-deployments", estate::deployments),
+        ("estate-discover", estate::discover),
         ("ui-findings", ui::findings),
         ("ui-plan", ui::plan),
     ];

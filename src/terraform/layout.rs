@@ -1,8 +1,11 @@
-//! Plugin folders made of links, in the shape that each release reads with `-plugin-dir`.
+//! Plugin folders that lead to installed providers, in the shape that each release reads with `-plugin-dir`.
 
 use std::collections::BTreeMap;
-use std::io;
+use std::io::{self, Write};
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+
+use fs_err::os::unix::fs::OpenOptionsExt;
 
 use super::platform;
 use super::providers::Provider;
@@ -16,6 +19,27 @@ pub fn lay_out_providers<'a>(
     providers: impl IntoIterator<Item = &'a Provider>,
     sources: &BTreeMap<String, String>,
 ) -> io::Result<()> {
+    lay_out(dir, release, providers, sources, link)
+}
+
+/// The same folder, with a small script in place of each link. Terraform takes the checksum of every provider file at
+/// each command, which for a large provider is half the time of a plan.
+pub fn lay_out_launchers<'a>(
+    dir: &Path,
+    release: Release,
+    providers: impl IntoIterator<Item = &'a Provider>,
+    sources: &BTreeMap<String, String>,
+) -> io::Result<()> {
+    lay_out(dir, release, providers, sources, write_launcher)
+}
+
+fn lay_out<'a>(
+    dir: &Path,
+    release: Release,
+    providers: impl IntoIterator<Item = &'a Provider>,
+    sources: &BTreeMap<String, String>,
+    place: fn(&Path, &Path) -> io::Result<()>,
+) -> io::Result<()> {
     fs_err::create_dir_all(dir)?;
     for provider in providers {
         let Provider {
@@ -25,7 +49,7 @@ pub fn lay_out_providers<'a>(
             ..
         } = provider;
         if release < Release::V0_13 {
-            link(
+            place(
                 path,
                 &dir.join(format!("terraform-provider-{name}_v{version}")),
             )?;
@@ -41,7 +65,7 @@ pub fn lay_out_providers<'a>(
                     &platform,
                 ]));
                 fs_err::create_dir_all(&folder)?;
-                link(
+                place(
                     path,
                     &folder.join(format!("terraform-provider-{kind}_v{version}")),
                 )?;
@@ -83,4 +107,17 @@ fn link(binary: &Path, at: &Path) -> io::Result<()> {
         Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(()),
         result => result,
     }
+}
+
+fn write_launcher(binary: &Path, at: &Path) -> io::Result<()> {
+    let binary = std::path::absolute(binary)?;
+    let quoted =
+        shlex::bytes::try_quote(binary.as_os_str().as_bytes()).map_err(io::Error::other)?;
+    let mut file = fs_err::OpenOptions::new()
+        .write(true)
+        .create(true)
+        .truncate(true)
+        .mode(0o700)
+        .open(at)?;
+    file.write_all(&[b"#!/bin/sh\nexec ", &*quoted, b" \"$@\"\n"].concat())
 }

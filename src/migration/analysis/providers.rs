@@ -246,7 +246,7 @@ impl ProviderSet {
                 sources.insert(name.clone(), source.to_owned());
             }
         }
-        Ok(terraform::lay_out_providers(
+        Ok(terraform::lay_out_launchers(
             folder, release, &chosen, &sources,
         )?)
     }
