@@ -29,6 +29,8 @@ pub struct Repository {
     by_name: HashMap<OsString, Vec<PathBuf>>,
     /// Every other file.
     files: BTreeSet<PathBuf>,
+    /// The same files by the nearest of `folders` that holds them. Those that none holds are under the empty path.
+    by_folder: OnceLock<HashMap<PathBuf, Vec<PathBuf>>>,
     /// The folders that another one calls as a module.
     pub(super) called: HashSet<PathBuf>,
     /// See `environment_patterns` in `stacks.rs`.
@@ -209,6 +211,36 @@ impl Repository {
     /// The files that are no configuration, in order.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
         self.files.iter().map(PathBuf::as_path)
+    }
+
+    /// The nearest folder above the file that holds Terraform files.
+    pub fn folder_of<'p>(&self, file: &'p Path) -> Option<&'p Path> {
+        file.ancestors()
+            .skip(1)
+            .find(|above| self.folders.contains_key(*above))
+    }
+
+    /// The files that do not lie with another stack or module than `root` and those above it, in order.
+    pub fn files_near(&self, root: &Path) -> Vec<&Path> {
+        let by_folder = self.by_folder.get_or_init(|| {
+            let mut by_folder: HashMap<PathBuf, Vec<PathBuf>> = HashMap::new();
+            for file in &self.files {
+                let folder = self.folder_of(file).unwrap_or(Path::new(""));
+                by_folder
+                    .entry(folder.to_owned())
+                    .or_default()
+                    .push(file.clone());
+            }
+            by_folder
+        });
+        let folders = root.ancestors().chain([Path::new("")]);
+        let mut files: Vec<&Path> = folders
+            .filter_map(|folder| by_folder.get(folder))
+            .flatten()
+            .map(PathBuf::as_path)
+            .collect();
+        files.sort();
+        files
     }
 
     /// Where a file lies, seen from the root module in `root`.

@@ -9,6 +9,9 @@ use crate::config::backend_settings::{PLACE_SETTINGS, SERVER_SETTINGS};
 use crate::migration::disk;
 use crate::migration::id::DEFAULT_WORKSPACE;
 
+/// The settings that best tell the states of one backend apart.
+const NAMING: [&str; 3] = ["key", "path", "prefix"];
+
 /// The arguments of a `terraform_remote_state`, with their values.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct StatePlace {
@@ -29,6 +32,30 @@ impl StatePlace {
         self.config.get(name).map(String::as_str)
     }
 
+    /// A backend that holds this state has one of these among its [`Settings::index_keys`].
+    pub fn index_keys(&self, stack: &Path) -> Vec<String> {
+        if self.kind.is_local() {
+            let file = plain(&self.file(stack));
+            let folder_of_workspaces = file.ancestors().nth(2).unwrap_or(&file);
+            return [&file, folder_of_workspaces]
+                .map(|path: &Path| path.to_string_lossy().into_owned())
+                .into();
+        }
+        let name = NAMING
+            .iter()
+            .find_map(|name| self.text(name))
+            .unwrap_or_default();
+        // The workspace may stand before the name or after it.
+        let mut keys = vec![name];
+        keys.extend(name.match_indices('/').map(|(at, _)| &name[at + 1..]));
+        keys.extend(
+            name.rsplit_once("env:")
+                .into_iter()
+                .flat_map(|(start, _)| [start, start.trim_end_matches('-')]),
+        );
+        keys.into_iter().map(str::to_owned).collect()
+    }
+
     /// The file of a local state, for a reader that runs in `stack`.
     fn file(&self, stack: &Path) -> PathBuf {
         if self.workspace == DEFAULT_WORKSPACE {
@@ -41,6 +68,22 @@ impl StatePlace {
 }
 
 impl Settings {
+    /// Keys under which to find it among many. See [`StatePlace::index_keys`].
+    pub fn index_keys(&self) -> Vec<String> {
+        if self.is_local() {
+            return ["path", "workspace_dir"]
+                .map(|name| plain(&self.path(name)).to_string_lossy().into_owned())
+                .into();
+        }
+        vec![
+            NAMING
+                .iter()
+                .find_map(|name| self.text(name))
+                .unwrap_or_default()
+                .to_owned(),
+        ]
+    }
+
     /// The workspace of this backend that a reader in the folder `stack` names, if it names one.
     pub fn workspace_at(&self, place: &StatePlace, stack: &Path) -> Option<String> {
         if self.kind != place.kind {
@@ -89,7 +132,6 @@ impl Settings {
     }
 
     fn workspace_in_file(&self, file: &Path) -> Option<String> {
-        let plain = |path: &Path| disk::resolve(Path::new("/"), path);
         let file = plain(file);
         let folder_name = file.parent()?.file_name().unwrap_or_default();
         [DEFAULT_WORKSPACE, folder_name.to_str()?]
@@ -97,4 +139,9 @@ impl Settings {
             .find(|workspace| plain(&self.state_file(workspace)) == file)
             .map(str::to_owned)
     }
+}
+
+/// Without any `.` or `..`.
+fn plain(path: &Path) -> PathBuf {
+    disk::resolve(Path::new("/"), path)
 }

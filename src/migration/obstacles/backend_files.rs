@@ -1,5 +1,6 @@
 //! Files that lead a stack to another state than the one that was read.
 
+use std::fs::DirEntry;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
@@ -7,9 +8,9 @@ use rayon::prelude::*;
 use regex::Regex;
 use serde_json::{Map, Value};
 
-use crate::config::{self, BackendFile, LoadOptions, ModuleGraph, Nearness, Outline, Root};
+use crate::config::{self, BackendFile, LoadOptions, ModuleGraph, Outline};
 use crate::migration::analysis::Analysis;
-use crate::migration::backend::{BackendKind, Settings};
+use crate::migration::backend::{BackendKind, Settings, StatePlace};
 use crate::migration::disk;
 use crate::migration::id::DEFAULT_WORKSPACE;
 use crate::secrets::pattern;
@@ -109,21 +110,31 @@ pub fn runs_with_other_state(
         })
 }
 
-/// The `.tf` files near a stack that lie in a folder with nothing to deploy, such as `backends/prod.tf`.
-pub fn spare_backend_blocks(analysis: &Analysis, root: &Root) -> Vec<PathBuf> {
-    let repository = &analysis.repository;
-    let near = repository.folders.par_iter().filter(|(dir, folder)| {
-        **dir != root.dir
-            && folder.calls.is_empty()
-            && repository.nearness(&root.dir, dir) != Nearness::Unrelated
-            && is_small(dir)
-            && !config::has_run_in(dir)
-    });
-    near.flat_map_iter(|(dir, _)| files_without_resources(dir))
+/// Whether the file holds backend settings or Terraform's options, whichever state they name.
+pub fn may_name_a_state(path: &Path) -> bool {
+    let has_settings = match config::read_backend_file(path) {
+        Ok(BackendFile::Block(_)) => true,
+        Ok(BackendFile::Settings(values)) => values.keys().any(|name| StatePlace::depends_on(name)),
+        Err(_) => false,
+    };
+    has_settings || std::fs::read_to_string(path).is_ok_and(|text| STATE_OPTION.is_match(&text))
+}
+
+/// The `.tf` files that lie in a folder with nothing to deploy, such as `backends/prod.tf`.
+pub fn spare_backend_blocks(analysis: &Analysis) -> Vec<PathBuf> {
+    let spare = analysis
+        .repository
+        .folders
+        .par_iter()
+        .filter(|(dir, folder)| {
+            folder.calls.is_empty() && is_small_and_has_a_backend(dir) && !config::has_run_in(dir)
+        });
+    spare
+        .flat_map_iter(|(dir, _)| files_without_resources(dir))
         .collect()
 }
 
-fn is_small(dir: &Path) -> bool {
+fn is_small_and_has_a_backend(dir: &Path) -> bool {
     let entries = std::fs::read_dir(dir).into_iter().flatten().flatten();
     let files = entries.filter(|entry| {
         entry
@@ -131,8 +142,14 @@ fn is_small(dir: &Path) -> bool {
             .extension()
             .is_some_and(|extension| extension == "tf")
     });
-    let sizes = files.filter_map(|entry| Some(entry.metadata().ok()?.len()));
-    sizes.sum::<u64>() <= MOST_FOLDER_BYTES
+    let files: Vec<_> = files.collect();
+    let sizes = files
+        .iter()
+        .filter_map(|entry| Some(entry.metadata().ok()?.len()));
+    let has_backend = |entry: &DirEntry| {
+        std::fs::read_to_string(entry.path()).is_ok_and(|text| text.contains("backend"))
+    };
+    sizes.sum::<u64>() <= MOST_FOLDER_BYTES && files.iter().any(has_backend)
 }
 
 fn files_without_resources(dir: &Path) -> Vec<PathBuf> {

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
@@ -35,7 +36,67 @@ pub enum Sign {
     Workspace(String),
 }
 
-pub fn signs(analysis: &Analysis, stack: &Stack, root: &Root, context: &Context) -> Vec<Sign> {
+/// The files that could be a sign for some stack. Each is read once, however many stacks it lies near.
+pub struct Suspects<'a> {
+    files: HashMap<&'a Path, OnceLock<bool>>,
+    spare_blocks: Vec<PathBuf>,
+    /// The local states that were read.
+    analysed: HashSet<PathBuf>,
+}
+
+impl<'a> Suspects<'a> {
+    pub fn of(analysis: &'a Analysis) -> Self {
+        let files = analysis.repository.files();
+        Self {
+            files: files.map(|path| (path, OnceLock::new())).collect(),
+            analysed: analysis
+                .deployments()
+                .map(|one| one.backend.settings.state_file(&one.id.workspace))
+                .collect(),
+            spare_blocks: backend_files::spare_backend_blocks(analysis),
+        }
+    }
+
+    fn has(&self, path: &Path) -> bool {
+        let is_suspect = || {
+            head_of(path).is_some_and(|(head, size)| {
+                may_be_a_state(&head)
+                    || size <= backend_files::MOST_BYTES && backend_files::may_name_a_state(path)
+            })
+        };
+        self.files
+            .get(path)
+            .is_some_and(|known| *known.get_or_init(is_suspect))
+    }
+}
+
+/// The start of a regular file, and its size. A pipe would never answer.
+fn head_of(path: &Path) -> Option<(String, u64)> {
+    let file = std::fs::metadata(path).ok().filter(|file| file.is_file())?;
+    let mut head = Vec::new();
+    File::open(path)
+        .ok()?
+        .take(HEAD_BYTES)
+        .read_to_end(&mut head)
+        .ok()?;
+    Some((String::from_utf8_lossy(&head).into_owned(), file.len()))
+}
+
+fn may_be_a_state(head: &str) -> bool {
+    let is_json = head
+        .trim_start_matches('\u{feff}')
+        .trim_start()
+        .starts_with('{');
+    is_json && STATE_KEYS.iter().any(|key| head.contains(key))
+}
+
+pub fn signs(
+    analysis: &Analysis,
+    stack: &Stack,
+    root: &Root,
+    suspects: &Suspects,
+    context: &Context,
+) -> Vec<Sign> {
     // Whatever leads to a state that was not read would count as a sign, and that state is reported by itself.
     if !stack.is_state_known() {
         return Vec::new();
@@ -51,19 +112,23 @@ pub fn signs(analysis: &Analysis, stack: &Stack, root: &Root, context: &Context)
         analysis,
         root,
         own: &own,
+        suspects,
     };
-    let files: Vec<&Path> = analysis.repository.files().collect();
-    let mut signs: Vec<Sign> = files
+    let repository = &analysis.repository;
+    let mut signs: Vec<Sign> = repository
+        .files_near(&root.dir)
         .into_par_iter()
+        .filter(|path| suspects.has(path))
         .filter_map(|path| search.sign_in(path))
         .collect();
-    let blocks = backend_files::spare_backend_blocks(analysis, root);
-    signs.extend(
-        blocks
-            .into_iter()
-            .filter(|path| search.leads_elsewhere(path))
-            .map(Sign::BackendFile),
-    );
+    for path in &suspects.spare_blocks {
+        let is_near = |dir: &Path| {
+            dir != root.dir && repository.nearness(&root.dir, dir) != Nearness::Unrelated
+        };
+        if path.parent().is_some_and(is_near) && search.leads_elsewhere(path) {
+            signs.push(Sign::BackendFile(path.clone()));
+        }
+    }
     if let Some((path, values)) = cached_settings(&root.dir, context)
         && analysis.options.estate.is_some()
         && own.is_led_elsewhere_by(&root.dir, &values)
@@ -88,6 +153,7 @@ struct Search<'a> {
     analysis: &'a Analysis,
     root: &'a Root,
     own: &'a OwnStates<'a>,
+    suspects: &'a Suspects<'a>,
 }
 
 impl Search<'_> {
@@ -109,23 +175,8 @@ impl Search<'_> {
             ),
             Nearness::Unrelated => return None,
         };
-        // A pipe would never answer.
-        let size = std::fs::metadata(path)
-            .ok()
-            .filter(|file| file.is_file())?
-            .len();
-        let mut head = Vec::new();
-        File::open(path)
-            .ok()?
-            .take(HEAD_BYTES)
-            .read_to_end(&mut head)
-            .ok()?;
-        let head = String::from_utf8_lossy(&head);
-        let is_json = head
-            .trim_start_matches('\u{feff}')
-            .trim_start()
-            .starts_with('{');
-        if may_be_state && is_json && STATE_KEYS.iter().any(|key| head.contains(key)) {
+        let (head, size) = head_of(path)?;
+        if may_be_state && may_be_a_state(&head) {
             return self
                 .is_other_state(path)
                 .then(|| Sign::StateFile(path.to_owned()));
@@ -190,14 +241,7 @@ impl Search<'_> {
     }
 
     fn is_analysed(&self, path: &Path) -> bool {
-        let is_there = |deployment: &Deployment| {
-            deployment
-                .backend
-                .settings
-                .state_file(&deployment.id.workspace)
-                == path
-        };
-        self.analysis.deployments().any(is_there)
+        self.suspects.analysed.contains(path)
     }
 
     /// Whether the state has a resource that the configuration declares.

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
-use super::other_states::{self, Sign};
+use super::other_states::{self, Sign, Suspects};
 use crate::config::{Loading, Root, VariableFile};
 use crate::migration::analysis::{Analysis, Deployment, OpenedBackend, Part, Stack};
 use crate::migration::id::DEFAULT_WORKSPACE;
@@ -25,11 +25,11 @@ pub struct StateChecks<'a> {
 
 impl<'a> StateChecks<'a> {
     pub fn prepare(analysis: &'a Analysis, context: &Context) -> Self {
-        let mut signs = BTreeMap::new();
+        let (mut signs, suspects) = (BTreeMap::new(), Suspects::of(analysis));
         for (stack, root) in chosen_stacks(analysis) {
             signs.insert(
                 &*stack.dir,
-                other_states::signs(analysis, stack, root, context),
+                other_states::signs(analysis, stack, root, &suspects, context),
             );
         }
         Self { analysis, signs }
