@@ -1,19 +1,19 @@
 //! What the repository tells of a root module: how it is used, and which variable files may be its own.
 
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use rayon::prelude::*;
 
 use super::repository::{Nearness, Repository};
-use super::{ModuleGraph, VariableFile, variables};
+use super::{Loading, ModuleGraph, VariableFile, variables};
 
 impl ModuleGraph {
     /// Adds to each root what only the rest of its repository shows.
     pub fn learn_from(&mut self, repository: &Repository) {
         let known = self.roots.iter().flat_map(|root| &root.variable_files);
-        let of_units = known.filter(|file| matches!(file.loading, super::Loading::LaidOver(_)));
-        let of_units: std::collections::HashSet<&Path> =
-            of_units.map(|file| &*file.source.path).collect();
+        let of_units = known.filter(|file| matches!(file.loading, Loading::LaidOver(_)));
+        let of_units: HashSet<&Path> = of_units.map(|file| &*file.source.path).collect();
         let paths: Vec<&Path> = repository
             .files()
             .filter(|path| variables::is_variable_file(path) && !of_units.contains(path))
@@ -22,11 +22,27 @@ impl ModuleGraph {
             .into_par_iter()
             .filter_map(variables::unnamed)
             .collect();
+        // A file that sets a variable of the folder it lies with can only be for a root in or below that folder.
+        let mut by_owner: HashMap<&Path, Vec<&VariableFile>> = HashMap::new();
+        for file in &candidates {
+            let owner = repository.folder_of(&file.source.path);
+            let owner = owner.filter(|folder| sets_one_of(file, repository.variables_of(folder)));
+            by_owner
+                .entry(owner.unwrap_or(Path::new("/")))
+                .or_default()
+                .push(file);
+        }
         let callers = repository.callers();
         let modules = &self.modules;
         self.roots.par_iter_mut().for_each(|root| {
             let declared = &modules[root.module.0].outline.variables;
-            for file in &candidates {
+            let owners = root
+                .dir
+                .ancestors()
+                .filter_map(|folder| by_owner.get(folder));
+            let mut near: Vec<&VariableFile> = owners.flatten().copied().collect();
+            near.sort_by_key(|file| &file.source.path);
+            for file in near {
                 if sets_one_of(file, declared.iter().map(|variable| &variable.name))
                     && repository.is_in_reach(&root.dir, file)
                     && root
@@ -66,10 +82,7 @@ impl Repository {
             Nearness::Within => return true,
             _ if is_automatic => return false,
             Nearness::Above | Nearness::Aside => {}
-            Nearness::Unrelated if self.is_in_checkout(path) => owners.extend(
-                path.ancestors()
-                    .find(|above| self.folders.contains_key(*above)),
-            ),
+            Nearness::Unrelated if self.is_in_checkout(path) => owners.extend(self.folder_of(path)),
             Nearness::Unrelated => return false,
         }
         owners.extend(self.namesakes(dir, path));

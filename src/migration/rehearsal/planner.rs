@@ -16,6 +16,9 @@ use crate::state::State;
 use crate::terraform::{Invocation, Output};
 use crate::version::Release;
 
+/// The plan of a state up to this size can trade memory for time.
+const SMALL_STATE_BYTES: usize = 2 << 20;
+
 /// Which text of the files is planned.
 #[derive(Clone, Copy)]
 pub enum Files<'a> {
@@ -37,6 +40,13 @@ impl Planner<'_> {
         let mut context = self.scope.context.for_entry(self.scope.deployment.entry());
         if let Some(unit) = self.unit()? {
             context.runner = context.runner.with_variables(&unit.env());
+        }
+        let is_small = self.scope.deployment.snapshot.text.len() < SMALL_STATE_BYTES;
+        if is_small && context.runner.environment().get("GOGC").is_none() {
+            // Terraform and its providers spend a fifth of such a plan on collecting garbage.
+            context.runner = context
+                .runner
+                .with_variables(&[("GOGC".into(), "400".into())]);
         }
         context.run(&self.toolchain.terraform, invocation)
     }

@@ -1,7 +1,7 @@
 //! Finds the state that each `terraform_remote_state` of a deployment reads.
 
 use std::cell::Cell;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use serde_json::Value;
@@ -21,7 +21,11 @@ use crate::syntax::hcl2::Kind;
 
 /// The backend of every entry, chosen or not, as far as its settings can be read.
 #[derive(Default)]
-pub struct Backends(Vec<(Arc<EstateEntry>, Settings)>);
+pub struct Backends {
+    all: Vec<(Arc<EstateEntry>, Settings)>,
+    /// Positions in `all`, by [`Settings::index_keys`].
+    by_key: HashMap<String, Vec<usize>>,
+}
 
 /// What the reads of one stack's deployments are worked out from.
 pub struct StackReads<'a> {
@@ -58,7 +62,14 @@ impl Backends {
                 if let Ok(settings) =
                     Settings::resolve(entry, block, &options.backend_config, context)
                 {
-                    backends.0.push((entry.clone(), settings));
+                    for key in settings.index_keys() {
+                        backends
+                            .by_key
+                            .entry(key)
+                            .or_default()
+                            .push(backends.all.len());
+                    }
+                    backends.all.push((entry.clone(), settings));
                 }
             }
         }
@@ -67,7 +78,13 @@ impl Backends {
 
     fn upstream(&self, place: &StatePlace, reader: &EstateEntry) -> Upstream {
         let mut found = Vec::new();
-        for (entry, settings) in &self.0 {
+        let keys = place.index_keys(&reader.stack);
+        let positions: BTreeSet<&usize> = keys
+            .iter()
+            .filter_map(|key| self.by_key.get(key))
+            .flatten()
+            .collect();
+        for (entry, settings) in positions.into_iter().map(|position| &self.all[*position]) {
             if let Some(workspace) = settings.workspace_at(place, &reader.stack)
                 && entry.workspace.as_ref().is_none_or(|own| *own == workspace)
             {
