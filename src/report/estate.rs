@@ -58,15 +58,15 @@ pub fn verdicts(reports: &[DeploymentReport], cleaner: &Cleaner) -> String {
         let outcome = report.deciding();
         let verdict = outcome.assessment().map(|assessment| assessment.verdict);
         let style = colour(verdict);
+        let headline = match verdict {
+            Some(_) => words::headline(outcome),
+            None => "see above",
+        };
         lines.push(vec![
             cleaner.name(&report.id.to_string()),
             cleaner.name(&report.backend.to_string()),
             report.moves.len().to_string(),
-            format!(
-                "{style}{}{style:#}: {}",
-                words::verdict(verdict),
-                words::headline(outcome)
-            ),
+            format!("{style}{}{style:#}: {}", words::verdict(verdict), headline),
         ]);
     }
     table(lines)

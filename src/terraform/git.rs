@@ -16,7 +16,7 @@ pub struct Git<'a> {
 /// A regular file that is no longer as a revision has it.
 pub struct ChangedFile {
     pub path: PathBuf,
-    /// The id of its bytes at the revision. `None` if it was not there.
+    /// Its name at the revision, for [`Git::blob`]. `None` if it was not there.
     pub blob: Option<String>,
 }
 
@@ -36,8 +36,9 @@ impl Git<'_> {
         Ok(output.stdout_text().trim().to_owned())
     }
 
+    /// The bytes of `REVISION:PATH` as a checkout would have them: decrypted, and with its line ends.
     pub fn blob(&self, name: impl AsRef<OsStr>) -> Result<Vec<u8>, RunError> {
-        let args: [&OsStr; 3] = ["cat-file".as_ref(), "blob".as_ref(), name.as_ref()];
+        let args: [&OsStr; 3] = ["cat-file".as_ref(), "--filters".as_ref(), name.as_ref()];
         Ok(self.run(&args)?.stdout)
     }
 
@@ -46,15 +47,8 @@ impl Git<'_> {
         let top = self.run(&["rev-parse", "--show-toplevel"])?.stdout;
         let top = Path::new(OsStr::from_bytes(top.strip_suffix(b"\n").unwrap_or(&top)));
         let git = Git { dir: top, ..*self };
-        let diff = git.run(&[
-            "diff",
-            "--raw",
-            "-z",
-            "--no-abbrev",
-            "--no-renames",
-            commit,
-            "--",
-        ])?;
+        // `diff` would write the index. This may also list a file that was only touched, which does no harm.
+        let diff = git.run(&["diff-index", "--raw", "-z", "--no-renames", commit, "--"])?;
         let mut changed = Vec::new();
         let mut fields = diff.stdout.split(|byte| *byte == 0);
         // Each file has `:OLD_MODE NEW_MODE OLD_ID NEW_ID STATUS`, and then its path.
@@ -62,7 +56,9 @@ impl Git<'_> {
             let facts = String::from_utf8_lossy(facts);
             let blob = match facts.split(' ').collect::<Vec<_>>()[..] {
                 [":000000", ..] => None,
-                [":100644" | ":100755", _, id, ..] => Some(id.to_owned()),
+                [":100644" | ":100755", ..] => {
+                    Some(format!("{commit}:{}", String::from_utf8_lossy(path)))
+                }
                 _ => continue,
             };
             let path = top.join(OsStr::from_bytes(path));

@@ -117,3 +117,45 @@ fn an_only_that_matches_nothing_and_a_revision_that_does_not_exist_are_errors() 
         .exits(1)
         .says("--from: git rev-parse");
 }
+
+#[test]
+fn the_old_files_are_read_through_gits_filters() {
+    let stack = Stack::new(&["random"]);
+    let main = "variable \"size\" {}\n\nresource \"random_id\" \"1a\" {\n  byte_length = \"${var.size}\"\n}\n";
+    stack
+        .write("main.tf", main)
+        .write("terraform.tfvars", "size = 4\n")
+        .init(Tf::V0_11)
+        .apply(Tf::V0_11);
+    stack
+        .write(".gitignore", ".terraform*\n*.tfstate*\n")
+        .write(".gitattributes", "*.tf filter=cipher\n");
+    let repository = Repository {
+        root: stack,
+        s3: None,
+    };
+    repository.git(&["init", "-q"]);
+    for way in ["clean", "smudge"] {
+        repository.git(&[
+            "config",
+            &format!("filter.cipher.{way}"),
+            "tr a-zA-Z n-za-mN-ZA-M",
+        ]);
+    }
+    repository.git(&["add", "-A"]);
+    repository.git(&["commit", "-qm", "0.11"]);
+    repository
+        .tfuplift("migrate", &["--yes", "--files-only"])
+        .exits(0);
+    std::fs::remove_dir_all(repository.root.dir().join(".tfuplift")).unwrap();
+
+    repository
+        .tfuplift("migrate", &["--yes", "--from", "HEAD"])
+        .exits(0)
+        .says("Plan today: No changes");
+
+    repository
+        .tfuplift("migrate", &["--yes", "--files-only"])
+        .exits(0)
+        .says("No file needs to change");
+}
