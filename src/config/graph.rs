@@ -44,6 +44,8 @@ pub struct Root {
     /// Terragrunt's settings, if the folder has some.
     pub terragrunt: Option<Location>,
     pub usage: Usage,
+    /// As in [`RootValues`](super::RootValues).
+    pub pins: Vec<Option<String>>,
     pub templates: TemplateFiles,
 }
 
@@ -150,6 +152,14 @@ impl ModuleGraph {
                     refs.insert(source.reference());
                 }
             }
+        }
+        for text in self.roots.iter().flat_map(|root| &root.pins).flatten() {
+            let mapped = self.checkouts.of_source(text);
+            refs.extend(
+                mapped
+                    .filter(|(own, _)| own.dir == checkout.dir)
+                    .map(|(_, source)| source.reference()),
+            );
         }
         refs.into_iter().collect()
     }

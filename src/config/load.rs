@@ -114,6 +114,7 @@ fn read_beside_root(
         problems,
     );
     super::unit_variables::hide_settings(&mut root.variable_files, &options.terragrunt_files);
+    root.pins = given.pins;
     root.vars = [given.vars, options.vars.clone()].concat();
     root.environment_vars = [given.environment_vars, options.environment_vars.clone()].concat();
     root.terragrunt = variables::terragrunt(&root.dir, names, &root.variable_files);
@@ -179,7 +180,8 @@ fn find_checkouts_by_path(graph: &mut ModuleGraph) {
     let holder = |module: &Module| Some(&graph.checkouts.holding(&module.dir)?.dir);
     let mut found = BTreeSet::new();
     for module in &graph.modules {
-        if graph.root_of(module.id).is_some() {
+        let is_run_in_place = |root: &Root| root.pins.is_empty() || root.pins.contains(&None);
+        if graph.root_of(module.id).is_some_and(is_run_in_place) {
             found.extend(holder(module).cloned());
         }
         for child in module.children_by_path() {
@@ -218,6 +220,7 @@ impl Loader {
             environment_vars: Vec::new(),
             terragrunt: None,
             usage: Usage::Either,
+            pins: Vec::new(),
             templates: Default::default(),
         });
         self.calls.push(0);

@@ -36,6 +36,8 @@ pub struct RootValues {
     pub is_listed: bool,
     /// The label and the folder of each Terragrunt unit whose files are laid over the root's.
     pub units: Vec<(String, PathBuf)>,
+    /// For each of its deployments, the git source by which it is reached in a checkout, if it is.
+    pub pins: Vec<Option<String>>,
     pub var_files: Vec<VarFile>,
     pub vars: Vec<(String, String)>,
     pub environment_vars: Vec<(String, String)>,

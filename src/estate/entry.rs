@@ -34,6 +34,12 @@ impl EstateEntry {
         self.unit.as_ref().map_or(&self.stack, |unit| &unit.dir)
     }
 
+    /// Where a guard file reaches its next plan. One in a checkout would not, as the unit pins a ref.
+    pub fn guard_folder(&self) -> &Path {
+        let pinned = self.unit.as_ref().filter(|unit| unit.pin.is_some());
+        pinned.map_or(&self.stack, |unit| &unit.dir)
+    }
+
     /// The values of its `TF_VAR_` variables, by the name without that prefix. Later ones win.
     pub fn environment_vars(&self) -> impl Iterator<Item = (&str, &str)> {
         let settings = self.unit.iter().flat_map(|unit| &unit.settings);

@@ -89,7 +89,11 @@ impl Estate {
 
     /// A file by which it is no longer as it was read.
     pub fn changed_file(&self) -> Result<Option<PathBuf>, EstateError> {
-        let now = Self::read(&self.root, &World::real())?;
+        let mut world = World::real();
+        if let Some((_, unit)) = self.units().next() {
+            world.checkouts = unit.world().checkouts;
+        }
+        let now = Self::read(&self.root, &world)?;
         if now == *self {
             return Ok(None);
         }

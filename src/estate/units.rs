@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::entry::EstateEntry;
-use super::terragrunt::{Unit, Variables, World, common_folder, has_configuration, relative};
-use crate::config::is_checkout;
+use super::terragrunt::{Unit, Variables, World, common_folder, relative};
+use crate::config::{has_configuration, is_checkout};
 
 /// The root of the estate that the units in or below `dir` form. `None` if there are none, or if `dir` is a plain stack.
 pub fn root_around(dir: &Path, world: &World) -> Option<PathBuf> {

@@ -8,8 +8,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::error::{Error, UsageError};
+use crate::config::has_configuration;
 use crate::config::{Checkouts, VarFile};
-use crate::estate::terragrunt::{Form, Unit, World, has_configuration};
+use crate::estate::terragrunt::{Form, Unit};
 use crate::estate::{Estate, EstateEntry};
 use crate::propose::Decisions;
 use crate::terraform::Source;
@@ -122,19 +123,6 @@ impl Options {
             && named.any(|(_, unit)| unit.form == Form::Current && has_configuration(&unit.dir))
     }
 
-    /// The same options, with the units as they are now. A commit or an undo changes their files.
-    pub(super) fn with_current_units(&self) -> Result<Self, Error> {
-        let mut options = self.clone();
-        if let Some(estate) = self
-            .estate
-            .as_ref()
-            .filter(|estate| estate.units().next().is_some())
-        {
-            options.estate = Some(Estate::read(&estate.root, &World::real())?.into());
-        }
-        Ok(options)
-    }
-
     /// The folder whose `.tfuplift/` holds the journal and the saved decisions, and from which paths are shown.
     pub fn home(&self) -> &Path {
         match &self.estate {
@@ -153,11 +141,17 @@ impl Options {
             root.canonicalize()
                 .is_ok_and(|dir| self.listed().any(|entry| entry.stack == dir))
         };
+        // The stack of a unit whose module is downloaded is in a checkout, which the options need not name.
+        let is_downloaded =
+            |entry: &EstateEntry| entry.unit.iter().any(|unit| unit.module().is_none());
         let named = self.roots.first().filter(is_a_stack);
         let dir = self.roots.first().and_then(|root| root.canonicalize().ok());
         let unit = self
             .listed()
             .find(|entry| Some(entry.folder()) == dir.as_deref());
+        if unit.is_some_and(is_downloaded) {
+            return self.home();
+        }
         named
             .or(unit.map(|entry| &entry.stack))
             .map_or(self.home(), PathBuf::as_path)

@@ -19,7 +19,7 @@ impl Terragrunt {
         let mut found = Self::default();
         for unit in Unit::find(root, &World::default()) {
             found.modules.extend(match &unit.source {
-                Some(Source::Remote { address, .. }) => own_folder(root, address),
+                Some(Source::Remote(pin)) => own_folder(root, &pin.address),
                 _ => unit.module().map(Path::to_owned),
             });
             let included = unit.includes.iter().filter_map(|file| file.parent());

@@ -18,7 +18,16 @@ impl Unit {
     /// The backend block with which Terraform runs, with the settings of `remote_state` in it. `of_module` is the block
     /// in the files of the unit's stack.
     pub fn backend(&self, of_module: Option<&Backend>) -> Result<Option<Backend>, SyntaxError> {
-        let settings = self.usable_settings()?;
+        self.usable_settings()?;
+        self.backend_for_reading(of_module)
+    }
+
+    /// The same, also for a unit whose module is not at hand.
+    pub fn backend_for_reading(
+        &self,
+        of_module: Option<&Backend>,
+    ) -> Result<Option<Backend>, SyntaxError> {
+        let settings = self.settings.as_ref().map_err(SyntaxError::clone)?;
         let mut backend = self.added_block(settings).or_else(|| {
             // The stack's files include those of its other units.
             let path = of_module?.location.path();
@@ -26,7 +35,7 @@ impl Unit {
         });
         if let Some(state) = &settings.remote_state {
             let kind = backend.as_ref().map(|block| &block.kind);
-            if !state.is_generated && kind != Some(&state.backend) {
+            if self.module().is_some() && !state.is_generated && kind != Some(&state.backend) {
                 let message = format!(
                     "Terragrunt needs the block `backend \"{}\" {{}}` in the module for this",
                     state.backend

@@ -196,8 +196,12 @@ fn difference(
 ) -> Result<Option<&'static str>, SyntaxError> {
     let after = new.settings.as_ref().map_err(SyntaxError::clone)?;
     let address = |unit: &Unit| match &unit.source {
-        Some(Source::Remote { address, .. }) => Some(address.clone()),
-        _ => unit.module().map(files::text),
+        Some(Source::Remote(pin)) => Some(pin.address.clone()),
+        _ => unit
+            .pin
+            .as_ref()
+            .map(|pin| pin.address.clone())
+            .or(unit.module().map(files::text)),
     };
     let backend = |settings: &Settings| {
         let state = settings.remote_state.as_ref()?;

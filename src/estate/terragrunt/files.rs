@@ -18,6 +18,8 @@ pub struct World {
     /// Files that are read in place of those on disk. `None` is a file that does not exist.
     pub overlay: BTreeMap<PathBuf, Option<Vec<u8>>>,
     pub env: Arc<BTreeMap<String, String>>,
+    /// By a unit's folder, the clone that stands in for the repository of its `source`.
+    pub checkouts: Arc<BTreeMap<PathBuf, PathBuf>>,
     /// Makes `get_env` give other values, to find out what depends on them.
     pub varies_env: bool,
     /// `None` until the states have been read.

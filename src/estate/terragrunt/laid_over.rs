@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::files::{self, World};
+use crate::config::STATE_GUARD;
 
-/// Every file in and below the unit's folder that is not hidden and is no state.
+/// Every file in and below the unit's folder that is not hidden, and is neither a state nor our guard.
 pub fn files_of(dir: &Path, world: &World) -> BTreeSet<PathBuf> {
     let mut walk = ignore::WalkBuilder::new(dir);
     walk.standard_filters(false).hidden(true).follow_links(true);
@@ -17,7 +18,9 @@ pub fn files_of(dir: &Path, world: &World) -> BTreeSet<PathBuf> {
             let mut steps = inside.iter().map(|step| files::text(step.as_ref()));
             !steps.any(|step| step.starts_with('.') || step.starts_with("terraform.tfstate"))
         };
-        path.strip_prefix(dir).is_ok_and(is_copied) && world.exists(path)
+        path.strip_prefix(dir).is_ok_and(is_copied)
+            && !path.ends_with(STATE_GUARD)
+            && world.exists(path)
     });
     found
 }

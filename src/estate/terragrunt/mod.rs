@@ -32,5 +32,5 @@ pub use files::{Outputs, World, common_folder, real, relative};
 pub use form::Form;
 pub use laid_over::files_of;
 pub use settings::Settings;
-pub use source::Source;
-pub use unit::{Unit, has_configuration};
+pub use source::{Pin, Source};
+pub use unit::Unit;

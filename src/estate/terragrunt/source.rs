@@ -4,16 +4,48 @@ use std::path::{Path, PathBuf};
 
 use super::files;
 use super::section::{Problem, Section};
-use crate::syntax::Location;
+use crate::config::{GitSource, has_configuration};
+use crate::syntax::{Location, SyntaxError};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub enum Source {
     /// The unit's own folder.
     Own,
     /// Terragrunt copies the folder `top`, lays the unit's files over `module`, and runs there. Both have links resolved.
-    Local { top: PathBuf, module: PathBuf },
-    /// The address may hold a password.
-    Remote { address: String, location: Location },
+    Local {
+        top: PathBuf,
+        module: PathBuf,
+    },
+    Remote(Pin),
+}
+
+/// A `source` that is downloaded.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Pin {
+    /// It may hold a password.
+    pub address: String,
+    pub location: Location,
+}
+
+impl Pin {
+    /// The same module in a clone of its repository.
+    pub fn in_checkout(&self, top: &Path) -> Result<Source, SyntaxError> {
+        let module = top
+            .join(GitSource::parse(&self.address).folder)
+            .canonicalize();
+        match module {
+            Ok(module) if has_configuration(&module) && module.starts_with(top) => {
+                Ok(Source::Local {
+                    top: top.to_owned(),
+                    module,
+                })
+            }
+            _ => {
+                let message = format!("the checkout {} lacks this module", top.display());
+                Err(SyntaxError::new(self.location.clone(), message))
+            }
+        }
+    }
 }
 
 impl Source {
@@ -36,7 +68,7 @@ impl Source {
         let top = files::join(dir, top);
         if !is_path && (address.contains(':') || !top.is_dir()) {
             let location = location.clone();
-            return Ok(Self::Remote { address, location });
+            return Ok(Self::Remote(Pin { address, location }));
         }
         let resolved = |path: PathBuf| {
             path.canonicalize().map_err(|error| {
@@ -45,6 +77,10 @@ impl Source {
             })
         };
         let module = resolved(files::join(&top, inside.trim_start_matches('/')))?;
+        if module != dir && !has_configuration(&module) {
+            let message = format!("{} holds no Terraform file", files::relative(dir, &module));
+            return Err(Problem::at(location, message));
+        }
         Ok(Self::Local {
             top: resolved(top)?,
             module,
@@ -56,7 +92,7 @@ impl Source {
         match self {
             Self::Own => Some(dir),
             Self::Local { module, .. } => Some(module),
-            Self::Remote { .. } => None,
+            Self::Remote(_) => None,
         }
     }
 }

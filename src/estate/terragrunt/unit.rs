@@ -1,6 +1,6 @@
 //! A unit: a folder in which Terragrunt is run.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -14,10 +14,10 @@ use super::form::{Form, OLDEST_FILE, UNIT_FILE, VARIABLE_FILE, included_name, se
 use super::old_file::OldFile;
 use super::section::Section;
 use super::settings::Settings;
-use super::source::Source;
+use super::source::{Pin, Source};
 use super::trail::Trail;
 use super::{current, old};
-use crate::config::{files_below, is_config, read_source};
+use crate::config::{GitSource, files_below, has_configuration, read_source};
 use crate::syntax::{Location, SourceFile, SyntaxError};
 
 #[derive(Clone)]
@@ -32,8 +32,10 @@ pub struct Unit {
     pub read_files: Vec<Arc<SourceFile>>,
     /// `None` if that is among what cannot be read.
     pub source: Option<Source>,
+    /// What `source` says, if a checkout stands in for it.
+    pub pin: Option<Pin>,
     pub settings: Result<Settings, SyntaxError>,
-    env: Arc<BTreeMap<String, String>>,
+    world: World,
 }
 
 impl Unit {
@@ -42,7 +44,15 @@ impl Unit {
         let (file, form) = settings_file(dir, world)?;
         let trail = Trail::default();
         let section = section_of(&file, form, world, &trail);
-        let with_source = section.and_then(|section| Ok((Source::read(&section, dir)?, section)));
+        let mut pin = None;
+        let with_source = section.and_then(|section| {
+            match (Source::read(&section, dir)?, world.checkouts.get(dir)) {
+                (Source::Remote(remote), Some(top)) => {
+                    Ok((pin.insert(remote).in_checkout(top)?, section))
+                }
+                (source, _) => Ok((source, section)),
+            }
+        });
         let (source, settings) = match with_source {
             Ok((source, section)) => {
                 let settings = settings_of(&section, &source, dir, world);
@@ -58,7 +68,12 @@ impl Unit {
             read_files: trail.files.into_inner().into_values().collect(),
             source,
             settings,
-            env: world.env.clone(),
+            pin,
+            world: World {
+                env: world.env.clone(),
+                checkouts: world.checkouts.clone(),
+                ..World::default()
+            },
         })
     }
 
@@ -108,20 +123,24 @@ impl Unit {
 
     /// The settings, if they can be read and the module is on this machine.
     pub fn usable_settings(&self) -> Result<&Settings, SyntaxError> {
-        if let Some(Source::Remote { location, .. }) = &self.source {
-            let message = "this unit's module is downloaded, so tfuplift cannot rewrite it; point \
-                           `source` at a checkout of the module for the migration";
-            return Err(SyntaxError::new(location.clone(), message));
+        if let Some(Source::Remote(pin)) = &self.source {
+            let way = match GitSource::of_call(&pin.address) {
+                Some(git) => format!(
+                    "clone its repository, and add --checkout {}=DIR",
+                    git.repository
+                ),
+                None => "copy it into the repository, and point `source` at the copy".to_owned(),
+            };
+            let message =
+                format!("this unit's module is downloaded, so tfuplift cannot rewrite it; {way}");
+            return Err(SyntaxError::new(pin.location.clone(), message));
         }
         self.settings.as_ref().map_err(SyntaxError::clone)
     }
 
     /// The files on disk, and the environment that it was read in.
     pub fn world(&self) -> World {
-        World {
-            env: self.env.clone(),
-            ..World::default()
-        }
+        self.world.clone()
     }
 
     /// The names of the backend's settings that would differ in another environment.
@@ -165,6 +184,15 @@ impl Unit {
             paths.extend(new_names.map(|name| included.with_file_name(name)));
         }
         paths
+    }
+
+    /// The file that has the settings of its file `path` once the unit is converted.
+    pub fn converted_path(&self, path: &Path) -> PathBuf {
+        match self.form {
+            Form::Current => real(path),
+            Form::Old if path == self.file => self.dir.join(UNIT_FILE),
+            Form::Old => path.with_file_name(included_name(&files::name(path))),
+        }
     }
 
     /// A file of its settings that is no longer as it was read, or else its own.
@@ -213,7 +241,7 @@ fn settings_of(
     let (module, top) = match source {
         Source::Own => (dir, None),
         Source::Local { top, module } => (&**module, Some(&**top)),
-        Source::Remote { .. } => (dir, Some(dir)),
+        Source::Remote(_) => (dir, Some(dir)),
     };
     let folder = WorkingFolder {
         world,
@@ -222,11 +250,6 @@ fn settings_of(
         top,
     };
     Ok(Settings::read(section, &folder)?)
-}
-
-pub fn has_configuration(dir: &Path) -> bool {
-    let mut entries = std::fs::read_dir(dir).into_iter().flatten().flatten();
-    entries.any(|entry| is_config(&entry.file_name().to_string_lossy()))
 }
 
 /// By what was read.

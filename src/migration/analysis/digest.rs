@@ -37,6 +37,16 @@ impl Analysis {
                 (path, text).hash(files);
             }
         }
+        let entries = self
+            .options
+            .listed()
+            .filter(|entry| entry.label == id.entry);
+        for file in entries
+            .flat_map(|entry| &entry.unit)
+            .flat_map(|unit| &unit.read_files)
+        {
+            file.text.hash(files);
+        }
         for change in self.changes_of(stack) {
             if !unread.contains(&*change.path) {
                 (&change.path, &change.after).hash(rest);

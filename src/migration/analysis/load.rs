@@ -37,7 +37,7 @@ struct Sources<'a> {
 /// Analyses the chosen stacks, and those that share a changing file with them.
 pub fn analyse(options: &Options, access: Access, context: &Context) -> Result<Analysis, Error> {
     refuse_unfinished(&options.journal_folders())?;
-    let options = &options.with_current_units()?;
+    let options = &super::pins::with_current_units(options)?;
     let sources = Sources::of(options, access, context)?;
     let graph =
         ModuleGraph::load(&sources.roots, &sources.loading).map_err(|error| match error {

@@ -82,6 +82,13 @@ impl Analysis {
         }
         if let Some(estate) = &self.options.estate {
             super::units::convert(&mut proposal, estate, &self.stacks, &self.graph);
+            super::pins::raise(
+                &mut proposal,
+                estate,
+                &self.stacks,
+                &self.graph,
+                self.target,
+            );
         }
         let mut changes = self.changes_by_stack(&proposal);
         for stack in &mut decided.stacks {

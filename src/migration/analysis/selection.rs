@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::config::{Only, RootValues, VarFile};
+use crate::config::{Only, RootValues, VarFile, has_configuration};
 use crate::estate::EstateEntry;
-use crate::estate::terragrunt::has_configuration;
+
 use crate::migration::id::DEFAULT_WORKSPACE;
 use crate::migration::{DeploymentId, Error, Options, UsageError};
 use crate::plan::Globs;
@@ -129,6 +129,12 @@ impl Selection {
                     .push((name.to_owned(), value.to_owned()));
             }
             values.is_listed |= !entry.label.is_empty();
+            values.pins.push(
+                entry
+                    .unit
+                    .as_ref()
+                    .and_then(|unit| Some(unit.pin.as_ref()?.address.clone())),
+            );
             if entry.folder() != entry.stack {
                 values
                     .units

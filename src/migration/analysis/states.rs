@@ -119,7 +119,8 @@ impl StateReader<'_> {
             unread: Vec::new(),
             files_release: Release::V0_11,
             has_files_for_0_11: module.dialect == Dialect::Legacy,
-            has_guard: module.entries.contains(STATE_GUARD),
+            has_guard: (self.selection.entries_of(&root.dir).iter())
+                .any(|entry| entry.guard_folder().join(STATE_GUARD).exists()),
             changes: Vec::new(),
             earlier,
         }

@@ -9,10 +9,12 @@ use super::states::StateReader;
 use crate::config::{ModuleGraph, Schemas};
 use crate::estate::terragrunt::{Conversion, Converter, Form, Outputs, Unit, Variables, real};
 use crate::estate::{Estate, EstateEntry};
+use crate::migration::backend::{Connection, Settings, Snapshot};
 use crate::migration::{DeploymentId, Error, Options};
 use crate::plan::learn_secrets;
 use crate::propose::{FileChange, Finding, Proposal, Resolution, rules};
 use crate::syntax::{SourceFile, SyntaxError, hcl2};
+use std::sync::Arc;
 
 /// The entries of `stacks` that are units.
 pub fn of_stacks<'a>(estate: &'a Estate, stacks: &[Stack]) -> Vec<(&'a EstateEntry, &'a Unit)> {
@@ -220,12 +222,6 @@ pub fn outputs(reader: &StateReader, stacks: &[Stack]) -> Result<Outputs, Error>
         .units()
         .filter(|(_, unit)| wanted.contains(&unit.dir))
         .collect();
-    let mut missing: BTreeSet<PathBuf> = upstream
-        .iter()
-        .map(|(entry, _)| entry.stack.clone())
-        .collect();
-    missing.retain(|dir| stacks.iter().all(|stack| stack.dir != *dir));
-    let further = reader.read(&Vec::from_iter(missing))?;
     for (entry, unit) in &upstream {
         // Which of a unit's several entries is meant cannot be told.
         let is_alone = upstream
@@ -233,19 +229,43 @@ pub fn outputs(reader: &StateReader, stacks: &[Stack]) -> Result<Outputs, Error>
             .filter(|(_, other)| other.dir == unit.dir)
             .count()
             == 1;
-        let mut deployments = stacks
+        let mut deployments = stacks.iter().flat_map(|stack| &stack.deployments);
+        let state = match deployments.find(|one| one.id == first_id(entry)) {
+            _ if !is_alone => continue,
+            Some(deployment) => deployment.snapshot.state.clone(),
+            None => match pull(reader, entry, unit) {
+                Ok(snapshot) => snapshot.state,
+                Err(Error::Interrupted) => return Err(Error::Interrupted),
+                // The units that need it fail by themselves.
+                Err(_) => continue,
+            },
+        };
+        learn_secrets(&state, &Schemas::default(), &reader.context.secrets);
+        let values = state
+            .outputs()
             .iter()
-            .chain(&further)
-            .flat_map(|stack| &stack.deployments);
-        if is_alone && let Some(deployment) = deployments.find(|one| one.id == first_id(entry)) {
-            let state = deployment.state();
-            learn_secrets(state, &Schemas::default(), &reader.context.secrets);
-            let values = state
-                .outputs()
-                .iter()
-                .map(|(name, output)| (name.clone(), output.value.clone()));
-            outputs.insert(unit.dir.clone(), values.collect());
-        }
+            .map(|(name, output)| (name.clone(), output.value.clone()));
+        outputs.insert(unit.dir.clone(), values.collect());
     }
     Ok(outputs)
+}
+
+/// The state of a unit that is not migrated, and whose module need not be at hand.
+fn pull(reader: &StateReader, entry: &EstateEntry, unit: &Unit) -> Result<Snapshot, Error> {
+    let (graph, context) = (reader.graph, reader.context);
+    let binaries = reader.access.pulls_with().ok_or(Error::NotRead)?;
+    let root = graph.root(&entry.stack);
+    let block = unit
+        .backend_for_reading(root.and_then(|root| graph[root.module].outline.backend.as_ref()))?;
+    let entry = Arc::new(EstateEntry {
+        unit: None,
+        ..entry.clone()
+    });
+    let settings = Settings::resolve(
+        &entry,
+        block.as_ref(),
+        &reader.options.backend_config,
+        context,
+    )?;
+    Connection::open(&entry, &settings, binaries, context)?.pull(&first_id(&entry).workspace)
 }

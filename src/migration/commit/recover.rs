@@ -1,10 +1,13 @@
 //! Finishes an interrupted commit, or rolls it back where it can no longer be finished.
 
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
 use jiff::Timestamp;
 
 use super::transaction::{Locks, Transaction};
-use crate::config::{LoadOptions, ModuleGraph};
-use crate::estate::terragrunt::World;
+use crate::config::{LoadOptions, ModuleGraph, is_checkout};
+use crate::estate::terragrunt::{Source, World};
 use crate::estate::{Estate, EstateEntry};
 use crate::migration::backend::{Connection, Connections, Settings};
 use crate::migration::journal::{JournalEntry, Operation, Writes};
@@ -126,9 +129,33 @@ fn with_units_before(writes: &Writes, options: &Options) -> Result<Options, Erro
                 .iter()
                 .map(|write| (write.path.clone(), write.before.clone())),
         );
+        let estate = Estate::read(options.home(), &world)?;
+        world.checkouts = checkouts_of(writes, &estate).into();
         options.estate = Some(Estate::read(options.home(), &world)?.into());
     }
     Ok(options)
+}
+
+/// The clone of each unit whose module was rewritten in one, so that `--checkout` is not needed again.
+fn checkouts_of(writes: &Writes, estate: &Estate) -> BTreeMap<PathBuf, PathBuf> {
+    let mut checkouts = BTreeMap::new();
+    for (entry, unit) in estate.units() {
+        let Some(Source::Remote(pin)) = &unit.source else {
+            continue;
+        };
+        // Another repository may have a module of the same name, so a state that was written decides.
+        let written = writes
+            .states
+            .iter()
+            .filter(|write| write.id.entry == entry.label);
+        let mut stacks = written.map(|write| &write.id.stack).chain(&writes.stacks);
+        let top = stacks.find_map(|stack| {
+            let top = stack.ancestors().find(|folder| is_checkout(folder))?;
+            (pin.in_checkout(top).ok()?.module(&unit.dir)? == stack).then_some(top)
+        });
+        checkouts.extend(top.map(|top| (unit.dir.clone(), top.to_owned())));
+    }
+    checkouts
 }
 
 impl std::fmt::Display for Recovery {

@@ -59,9 +59,26 @@ pub fn sharing_modules(analysis: &Analysis) -> Vec<Neighbour> {
                 .map(|file| (&**dir, &**file)),
         );
     }
+    // The other root modules of such a checkout are deployed through refs too.
+    let is_of_pinned_units = |dir: &Path| {
+        let pinned = units.iter().filter(|unit| unit.pin.is_some());
+        let holder = |path: &Path| {
+            analysis
+                .graph
+                .checkouts
+                .holding(path)
+                .map(|checkout| &checkout.dir)
+        };
+        pinned
+            .filter_map(|unit| unit.module())
+            .any(|module| holder(module) == holder(dir))
+    };
     let mut neighbours = Vec::new();
     for (dir, file) in with_callers(repository, direct) {
-        if analysis.is_asked_for(dir) || units.iter().any(|unit| unit.dir == dir) {
+        if analysis.is_asked_for(dir)
+            || units.iter().any(|unit| unit.dir == dir)
+            || analysis.graph.is_behind_refs(dir) && is_of_pinned_units(dir)
+        {
             continue;
         }
         let Some(folder) = repository.folders.get(dir) else {

@@ -48,7 +48,7 @@ impl Baseline {
                 Self::Missing
             });
         }
-        let candidates = candidates(scope, release)?;
+        let candidates = super::unit::with_pinned_module(scope, candidates(scope, release)?)?;
         if candidates.is_empty() {
             return Ok(Self::Missing);
         }

@@ -28,16 +28,21 @@ pub fn writes(
             && (stack.has_guard
                 || stack.changes_files() && own.any(|report| !report.moves.is_empty()));
         let is_wanted = waits_for_moves || holds_off_others(analysis, stack);
-        let path = stack.dir.join(STATE_GUARD);
-        if is_wanted && !stack.has_guard {
-            writes.push(FileWrite::new(
-                path,
-                None,
-                Some(text(analysis, command).into()),
-            ));
-        } else if stack.has_guard && !is_wanted {
+        let own = analysis
+            .options
+            .listed()
+            .filter(|entry| entry.stack == stack.dir);
+        let mut folders: std::collections::BTreeSet<_> =
+            own.map(|entry| entry.guard_folder()).collect();
+        if folders.is_empty() {
+            folders.insert(&stack.dir);
+        }
+        for path in folders.into_iter().map(|folder| folder.join(STATE_GUARD)) {
             let before = disk::read_if_present(&path)?;
-            writes.push(FileWrite::new(path, before, None));
+            if is_wanted != before.is_some() {
+                let after = is_wanted.then(|| text(analysis, command).into());
+                writes.push(FileWrite::new(path, before, after));
+            }
         }
     }
     Ok(writes)

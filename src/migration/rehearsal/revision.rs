@@ -24,9 +24,14 @@ impl Revision {
         let Some(name) = &analysis.options.from else {
             return Ok(None);
         };
+        Self::at(&analysis.home, name, context).map(Some)
+    }
+
+    /// The revision `name` of the repository that `home` lies in.
+    pub fn at(home: &Path, name: &str, context: &Context) -> Result<Self, Error> {
         let git = Git {
             runner: &context.runner,
-            dir: &analysis.home,
+            dir: home,
         };
         let commit = git.commit_id(name).map_err(no_baseline)?;
         let mut blobs = BTreeMap::new();
@@ -41,11 +46,11 @@ impl Revision {
                 blobs.entry(file.path).or_insert(file.blob);
             }
         }
-        Ok(Some(Self {
+        Ok(Self {
             commit,
-            home: analysis.home.clone(),
+            home: home.to_owned(),
             blobs,
-        }))
+        })
     }
 
     pub fn old_files(

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 
-use super::revision::OldFiles;
+use super::revision::{OldFiles, Revision};
 use super::scope::DeploymentScope;
-use crate::estate::terragrunt::{Settings, Unit, Variables, World, files_of};
+use crate::estate::terragrunt::{Pin, Settings, Unit, Variables, World, files_of};
 use crate::migration::Error;
+use crate::migration::analysis::tag_of;
 use crate::syntax::SyntaxError;
 
 pub struct UnitRun {
@@ -45,6 +46,11 @@ impl UnitRun {
         let settings = unit.usable_settings()?.clone();
         if unit.module() != today.module() {
             return Err(problem("the unit has another module in the planned files").into());
+        }
+        if old.is_none()
+            && let Some(pin) = &unit.pin
+        {
+            refuse_old_ref(scope, pin)?;
         }
         for (name, value) in &settings.inputs {
             scope.context.secrets.learn_setting(name, value);
@@ -124,14 +130,98 @@ impl UnitRun {
     }
 }
 
-/// Adds what the plans of a unit depend on besides its stack's files.
+/// With any other ref than that of the rehearsed files, a plan could destroy what the state has moved.
+fn refuse_old_ref(scope: &DeploymentScope, pin: &Pin) -> Result<(), SyntaxError> {
+    let analysis = scope.analysis;
+    let Some((checkout, source)) = analysis.graph.checkouts.of_source(&pin.address) else {
+        return Ok(());
+    };
+    let tag = tag_of(
+        checkout,
+        &analysis.proposal,
+        &analysis.graph,
+        analysis.target,
+    );
+    if source.reference() == tag.name || !tag.replaces(checkout, source.reference()) {
+        return Ok(());
+    }
+    let message = format!(
+        "this source needs ref={}, which tfuplift can write only into a source with a plain ref that \
+         serves no unit which is left out; write the ref there, or give the unit a source of its own",
+        tag.name
+    );
+    let today = scope
+        .deployment
+        .entry()
+        .unit
+        .as_ref()
+        .and_then(|unit| unit.pin.as_ref());
+    Err(SyntaxError::new(
+        today.unwrap_or(pin).location.clone(),
+        message,
+    ))
+}
+
+/// For a unit whose module is in a checkout, gives each candidate for the baseline that module as the unit pins it.
+pub fn with_pinned_module(
+    scope: &DeploymentScope,
+    mut candidates: Vec<OldFiles>,
+) -> Result<Vec<OldFiles>, Error> {
+    let Some(today) = scope
+        .deployment
+        .entry()
+        .unit
+        .as_ref()
+        .filter(|unit| unit.pin.is_some())
+    else {
+        return Ok(candidates);
+    };
+    // The checkout may have been rewritten for other units, while this one is as it was applied.
+    if scope.revision.is_none() && !candidates.iter().any(OldFiles::is_empty) {
+        candidates.insert(0, OldFiles::new());
+    }
+    let mut complete = Vec::new();
+    for mut overlay in candidates {
+        let mut world = today.world();
+        world.overlay = overlay.clone();
+        let Some(pin) = Unit::read(&today.dir, &world).and_then(|unit| unit.pin) else {
+            continue;
+        };
+        let Some((checkout, source)) = scope.analysis.graph.checkouts.of_source(&pin.address)
+        else {
+            continue;
+        };
+        let (history, name) = (&checkout.history, source.reference());
+        let commit = history.tags.get(name).or(history.branches.get(name));
+        let pinned = match Revision::at(
+            &checkout.dir,
+            commit.map_or(name, String::as_str),
+            scope.context,
+        ) {
+            // It is yet to be tagged, or the checkout has not fetched it.
+            Err(Error::NoBaseline(_)) => continue,
+            pinned => pinned?,
+        };
+        let is_of_module = |path: &Path| {
+            path.starts_with(&checkout.dir)
+                && scope
+                    .analysis
+                    .graph
+                    .modules_of(scope.root)
+                    .any(|module| path.starts_with(&module.dir))
+        };
+        overlay.retain(|path, _| !is_of_module(path));
+        overlay.extend(pinned.old_files(is_of_module, scope.context)?);
+        complete.push(overlay);
+    }
+    Ok(complete)
+}
+
+/// Adds what the plans of a unit depend on besides its files.
 pub fn hash(scope: &DeploymentScope, digest: &mut impl Hasher) {
     let Some(unit) = &scope.deployment.entry().unit else {
         return;
     };
-    for file in &unit.read_files {
-        file.text.hash(digest);
-    }
     for dir in unit
         .settings
         .iter()

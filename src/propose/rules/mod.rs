@@ -17,6 +17,7 @@ pub use self::provider_conflict::RULE as PROVIDER_CONFLICT;
 pub use self::remote_module::RULE as REMOTE_MODULE;
 use super::Rule;
 use super::check::Check;
+pub use checkout_ref::RULE as CHECKOUT_REF;
 
 /// Declares each rule's module, lists the rule, and makes a test of its example.
 macro_rules! rules {
