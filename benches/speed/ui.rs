@@ -8,6 +8,8 @@ use crate::support::{Stack, Tf, script};
 use crate::terminal::Terminal;
 
 const ROWS: usize = 10_000;
+const DEPLOYMENTS: usize = 500;
+const ENVIRONMENTS: [&str; 5] = ["dev", "test", "staging", "prod", "recovery"];
 
 fn until(ui: &mut Terminal, text: &str) {
     while !ui.screen().contains(text) {
@@ -106,4 +108,33 @@ pub fn plan() {
         &format!("{ROWS} plan rows"),
         &["j", "\x04", "G", "g", " ", "/", "7", "\x7f", "\r", "5", "4"],
     );
+}
+
+/// A hundred stacks in five environments.
+pub fn dashboard() {
+    let (source, mut file) = (inputs::resources(10, 0), String::new());
+    let estate = source.sibling("estate");
+    for number in 0..DEPLOYMENTS / ENVIRONMENTS.len() {
+        let stack = format!("stacks/service-{number}");
+        estate.write(format!("{stack}/main.tf"), source.read("main.tf"));
+        for env in ENVIRONMENTS {
+            let state = source.read("terraform.tfstate");
+            estate.write(format!("{stack}/{env}.tfstate"), state);
+            file += &format!(
+                "[[deployment]]\nstack = \"{stack}\"\nname = \"{env}\"\nstate = \"{env}.tfstate\"\n"
+            );
+        }
+    }
+    estate.write("tfuplift.toml", file);
+    let mut ui = open(&estate, &[Tf::V0_11.path(), Tf::V0_12.path()]);
+    let listed = seconds(|| until(&mut ui, "upstream first"));
+    let read = listed + seconds(|| until(&mut ui, "Press p to plan"));
+    println!(
+        "  {DEPLOYMENTS} deployments listed: {:.0} ms; their states read: {read:.1} s",
+        listed * 1e3
+    );
+    let presses = [
+        "j", "\x04", "G", "g", " ", "\x01", "\x01", "/", "7", "\x7f", "\r", "o", "o",
+    ];
+    keys(&mut ui, &format!("{DEPLOYMENTS} deployments"), &presses);
 }

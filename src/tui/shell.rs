@@ -143,7 +143,7 @@ impl Shell {
         }
         if self.ending.is_none() {
             self.stack.start_next_job();
-            self.background.go_on_beside(&self.stack);
+            self.background.go_on_beside(&mut self.stack);
         }
     }
 

@@ -7,7 +7,7 @@ use ratatui::text::Span;
 use super::page::Page;
 use super::route::add_route;
 use crate::migration::{
-    Acceptance, DeploymentId, DeploymentReport, PlanKind, RehearsalReport, Status,
+    Acceptance, Caution, DeploymentId, DeploymentReport, PlanKind, RehearsalReport, Status,
 };
 use crate::plan::{Row, counted};
 use crate::report::{Cleaner, words};
@@ -145,6 +145,12 @@ fn before_commit(report: &RehearsalReport, stack: &OpenStack) -> Text {
         Span::styled(format!(" {}", words::versions(report)), BOLD),
     ]);
     add_list(&mut text, "Blocking the commit", blocking(report, cleaner));
+    let (left_behind, cautions): (Vec<_>, Vec<_>) =
+        (report.cautions.iter()).partition(|caution| matches!(caution, Caution::LeftBehind(..)));
+    for caution in left_behind {
+        text.gap()
+            .styled(cleaner.name(&caution.to_string()), CAUTION);
+    }
     let accepted = report.accepted_rows().into_iter();
     add_list(
         &mut text,
@@ -165,7 +171,7 @@ fn before_commit(report: &RehearsalReport, stack: &OpenStack) -> Text {
         "Will be written, after a backup to .tfuplift/",
         states.chain(files),
     );
-    let cautions = report.cautions.iter();
+    let cautions = cautions.into_iter();
     add_list(
         &mut text,
         "Before you commit",

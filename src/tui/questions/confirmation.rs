@@ -5,10 +5,14 @@ use ratatui::text::Span;
 
 use crate::migration::Undo;
 use crate::plan::counted;
+use crate::report::Cleaner;
 use crate::tui::command::{Command, Form, Question, require};
 use crate::tui::stack::{OpenStack, StackRequest};
+use crate::tui::widgets::fit;
 use crate::tui::widgets::text::Text;
 use crate::tui::widgets::theme::{ACCENT, BOLD};
+
+const MOST_NAMED: usize = 6;
 
 pub struct Confirmation {
     pub title: &'static str,
@@ -20,11 +24,17 @@ pub struct Confirmation {
 }
 
 impl Confirmation {
-    pub fn undo(undo: &Undo) -> Self {
+    pub fn undo(undo: &Undo, cleaner: &Cleaner) -> Self {
+        // In an estate, the last commit may have been of other deployments than those on the screen.
+        let listed = undo.states.iter().filter(|id| id.is_listed());
+        let mut states = fit::some_of(listed.map(ToString::to_string), MOST_NAMED);
+        if !states.is_empty() {
+            states = format!(": {}", cleaner.name(&states));
+        }
         Self {
             title: "Undo",
             consequence: format!(
-                "This restores {} and {} from before the {}.\n{}",
+                "This restores {} and {} from before the {}{states}.\n{}",
                 counted(undo.files.len(), "file"),
                 counted(undo.states.len(), "state"),
                 undo.operation,

@@ -2,7 +2,7 @@
 
 use crate::tui::pages::PageSet;
 use crate::tui::stack::OpenStack;
-use crate::tui::work::{Origin, Reply, Work};
+use crate::tui::work::{JobKind, Origin, Reply, Work};
 
 #[derive(Default)]
 pub struct Background {
@@ -48,7 +48,7 @@ impl Background {
     }
 
     /// Lets the estate's work go on, until the part that is shown writes to the files that it reads.
-    pub fn go_on_beside(&mut self, shown: &OpenStack) {
+    pub fn go_on_beside(&mut self, shown: &mut OpenStack) {
         let Some(Dashboard { stack, .. }) = &mut self.dashboard else {
             return;
         };
@@ -57,6 +57,7 @@ impl Background {
         } else {
             stack.start_next_job();
         }
+        shown.has_planning_estate = stack.jobs.runs(JobKind::plans);
     }
 
     /// The stack that a reply is for, if it is one of these. The estate hears of its rows from any part.

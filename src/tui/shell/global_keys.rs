@@ -56,7 +56,9 @@ pub fn offer<'a>(intent: Intent, pages: &'a mut PageSet, stack: &'a OpenStack) -
         Intent::Undo => offer_undo(stack),
         Intent::Cancel => offer_cancel(stack),
         Intent::Interrupt if is_terraform_busy => offer_cancel(stack),
-        Intent::Quit if is_terraform_busy => offer_command(Command::ask(QuitQuestion)),
+        Intent::Quit | Intent::Interrupt if is_terraform_busy || stack.has_planning_estate => {
+            offer_command(Command::ask(QuitQuestion))
+        }
         Intent::Quit | Intent::Interrupt => offer_command(Command::Quit),
         _ => pages.current_mut().offer(intent, stack),
     }
@@ -81,7 +83,7 @@ fn offer_undo(stack: &OpenStack) -> Offer<'_> {
         return Err(Refusal::because("There is nothing to undo."));
     };
     stack.check_idle()?;
-    offer_command(Command::ask(Confirmation::undo(undo)))
+    offer_command(Command::ask(Confirmation::undo(undo, &stack.cleaner)))
 }
 
 fn offer_cancel(stack: &OpenStack) -> Offer<'_> {

@@ -52,9 +52,13 @@ fn version(stack: &OpenStack, release: Release) -> String {
 fn facts(stack: &OpenStack, width: usize) -> String {
     let listed = |names: BTreeSet<String>| stack.cleaner.name(&Vec::from_iter(names).join(", "));
     let mut facts = vec![stack.cleaner.name(&stack.name)];
-    if let Some(analysis) = &stack.analysis {
+    if let Some(analysis) = &stack.analysis
+        && stack.overview().is_none()
+    {
         let workspaces = analysis
             .deployments()
+            // A part is named by its id, which has the workspace.
+            .filter(|_| !stack.is_part())
             .map(|deployment| deployment.id.workspace.clone());
         let workspaces = listed(workspaces.collect());
         if workspaces.width() > width / 4 {

@@ -12,7 +12,7 @@ use super::refusal::Refusal;
 use super::scope::Scope;
 use crate::estate::Discovery;
 use crate::migration::{
-    self, Acceptance, Accepted, Analysis, Binaries, DeploymentId, Obstacle, Options,
+    self, Acceptance, Accepted, Analysis, Binaries, DeploymentId, Obstacle, Options, Part,
     RehearsalReport, Status, Undo,
 };
 use crate::plan::counted;
@@ -34,6 +34,8 @@ pub struct OpenStack {
     /// The messages of the obstacles that were accepted in any part of the estate.
     pub(super) accepted_obstacles: HashSet<String>,
     pub is_read_only: bool,
+    /// Whether plans run on the dashboard from which it was opened.
+    pub has_planning_estate: bool,
     /// All outside text passes through this before it is drawn.
     pub cleaner: Cleaner,
 
@@ -86,6 +88,7 @@ impl OpenStack {
             accepted: Accepted::default(),
             accepted_obstacles: HashSet::new(),
             is_read_only: false,
+            has_planning_estate: false,
             cleaner,
             analysis: None,
             binaries: None,
@@ -217,6 +220,8 @@ impl OpenStack {
         } else if plans.open_changes > 0 {
             let changes = counted(plans.open_changes, "planned change");
             Some(format!("Blocked by {changes}. Review them in step 4."))
+        } else if report.open_obstacles().next().is_some() && self.leaves_some_behind() {
+            Some("Blocked by what step 5 lists. To select more deployments, press esc.".into())
         } else if report.open_obstacles().next().is_some() {
             Some("Blocked by what step 5 lists.".into())
         } else if report.status == Status::NothingToDo {
@@ -227,6 +232,11 @@ impl OpenStack {
         } else {
             None
         }
+    }
+
+    fn leaves_some_behind(&self) -> bool {
+        let mut stacks = self.analysis.iter().flat_map(|analysis| &analysis.stacks);
+        self.is_part() && stacks.any(|stack| stack.ids(Part::LeftBehind).next().is_some())
     }
 
     /// Decisions can change until a commit begins.

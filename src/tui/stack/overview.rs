@@ -154,8 +154,13 @@ impl Overview {
                 }
             }
             OverviewUpdate::Planned(planned) => {
-                self.pending.remove(&planned.report.id);
-                self.results.insert(planned.report.id.clone(), *planned);
+                let id = planned.report.id.clone();
+                self.pending.remove(&id);
+                // A state that could not be read has a report, but no plan.
+                let is_unread = |row: &DeploymentRow| row.id == id && row.error.is_some();
+                if !self.rows.iter().any(is_unread) {
+                    self.results.insert(id, *planned);
+                }
             }
             OverviewUpdate::Committed(report) => {
                 self.forget_plans_of(&report, &NextAction::Nothing);

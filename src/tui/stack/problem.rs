@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::migration::{Error, ErrorKind};
 use crate::syntax::Location;
-use crate::tui::work::JobKind;
+use crate::tui::work::{JobKind, Role};
 
 pub struct Problem {
     pub message: String,
@@ -31,7 +31,7 @@ pub struct SourceLine {
 }
 
 impl Problem {
-    pub fn new(error: &Error, job: JobKind, is_read_only: bool) -> Self {
+    pub fn new(error: &Error, job: JobKind, is_read_only: bool, role: Role) -> Self {
         let place = match error {
             Error::Unreadable(cause) => Some(SourceLine::from(&cause.location)),
             _ => None,
@@ -39,7 +39,9 @@ impl Problem {
         let suggested = match error.kind() {
             ErrorKind::Unfinished if !is_read_only => SuggestedAction::FinishCommit,
             ErrorKind::Binary => SuggestedAction::ChooseBinary,
-            ErrorKind::Backend | ErrorKind::Terraform if job == JobKind::Connect => {
+            ErrorKind::Backend | ErrorKind::Terraform
+                if job == JobKind::Connect && role != Role::Estate =>
+            {
                 SuggestedAction::SetBackend
             }
             _ => SuggestedAction::Retry,

@@ -232,7 +232,8 @@ fn take_error(stack: &mut OpenStack, job: JobKind, error: &Error) {
         }
         _ => {}
     }
-    stack.problem = Some(Problem::new(error, job, stack.is_read_only));
+    let role = stack.jobs.origin().role;
+    stack.problem = Some(Problem::new(error, job, stack.is_read_only, role));
     stack.announce(News::Failed);
 }
 

@@ -1,5 +1,9 @@
 //! The terminal UI, driven by keys.
 
+mod dashboard;
+mod demo_estate;
+mod discovery;
+mod estate;
 mod journey;
 mod live_use;
 mod recording;

@@ -2,7 +2,7 @@
 
 use ratatui::text::Span;
 
-use super::line::{DeploymentLine, style};
+use super::line::{DeploymentLine, counted_alike, style};
 use crate::migration::{
     DeploymentReport, NextAction, Obstacle, Outcome, RehearsalReport, Upstream,
 };
@@ -43,7 +43,7 @@ pub fn of_deployment(line: &DeploymentLine, overview: &Overview, stack: &OpenSta
     let badge = theme::badge(&line.standing.to_string(), style(line.standing));
     text.hanging(vec![badge, Span::styled(format!(" {headline}"), BOLD)], 1);
     if let Some(error) = &row.error {
-        text.plain(cleaner.lines(error));
+        text.plain(words::sentence(&cleaner.lines(error)));
     } else if let Some(report) = report {
         add_plan(&mut text, report, stack);
     }
@@ -106,6 +106,11 @@ fn add_facts(
     if moves > 0 {
         add("State", counted(moves, "move"));
     }
+    let data = report.iter().flat_map(|report| &report.data);
+    let nouns: Vec<&str> = data.map(|object| object.holds.as_str()).collect();
+    if !nouns.is_empty() {
+        add("Data", counted_alike(&nouns));
+    }
     if row.files > 0 {
         add("Files", format!("{} to write", row.files));
     }
@@ -130,12 +135,8 @@ fn note(next: &NextAction) -> Option<&'static str> {
     }
 }
 
-fn listed(mut names: impl Iterator<Item = String>, cleaner: &Cleaner) -> String {
-    let mut shown: Vec<String> = names.by_ref().take(MOST_LISTED).collect();
-    if let more @ 1.. = names.count() {
-        shown.push(format!("and {more} more"));
-    }
-    cleaner.name(&shown.join(", "))
+fn listed(names: impl Iterator<Item = String>, cleaner: &Cleaner) -> String {
+    cleaner.name(&fit::some_of(names, MOST_LISTED))
 }
 
 fn counts(findings: &FindingCounts) -> String {

@@ -51,9 +51,15 @@ fn at_risk(report: &DeploymentReport) -> Option<String> {
         .filter(|row| row.risk == Verdict::DataAtRisk)
         .map(|row| row.holds.as_deref().unwrap_or("object"))
         .collect();
-    let is_one_kind = BTreeSet::from_iter(&nouns).len() == 1;
-    let noun = if is_one_kind { nouns[0] } else { "object" };
-    (!nouns.is_empty()).then(|| counted(nouns.len(), noun))
+    (!nouns.is_empty()).then(|| counted_alike(&nouns))
+}
+
+/// "3 volumes", or "3 objects" if they differ or their noun has several words.
+pub fn counted_alike(nouns: &[&str]) -> String {
+    match BTreeSet::from_iter(nouns).into_iter().collect::<Vec<_>>()[..] {
+        [noun] if !noun.contains(' ') => counted(nouns.len(), noun),
+        _ => counted(nouns.len(), "object"),
+    }
 }
 
 pub fn style(standing: Standing) -> Style {

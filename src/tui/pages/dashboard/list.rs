@@ -15,7 +15,7 @@ use crate::tui::widgets::rows::Rows;
 use crate::tui::widgets::theme::{ACCENT, ALARM, BOLD, DIM, PLAIN};
 use crate::tui::widgets::{fit, pane};
 
-const GAP: usize = 2;
+const MOST_BACKEND_WIDTH: usize = 10;
 const MARK_WIDTH: usize = 2;
 const TITLES: [&str; 6] = [
     "Deployment",
@@ -28,11 +28,21 @@ const TITLES: [&str; 6] = [
 const VERDICT_WIDTH: usize = 12;
 const AT_RISK_WIDTH: usize = 10;
 
-/// The widths that all rows need, so that scrolling moves no column.
+/// What all rows need, so that scrolling moves no column.
 #[derive(Default)]
 pub struct Widths {
     name: usize,
     backend: usize,
+    /// The folders with which every id starts. `None` before the first row.
+    shared_start: Option<String>,
+}
+
+/// The layout for one width of the screen.
+struct Columns<'a> {
+    widths: [usize; 6],
+    gap: usize,
+    /// It is left out of the ids, and stands above them.
+    shared_start: &'a str,
 }
 
 pub struct Table<'a> {
@@ -47,19 +57,31 @@ impl Widths {
     pub fn include(&mut self, line: &DeploymentLine) {
         self.name = self.name.max(line.name.width());
         self.backend = self.backend.max(line.backend.width());
+        let start = self.shared_start.get_or_insert_with(|| line.name.clone());
+        while !(start.is_empty() || start.ends_with('/') && line.name.starts_with(&**start)) {
+            start.pop();
+        }
     }
 
-    fn columns(&self, whole: usize) -> [usize; 6] {
-        let mut columns = TITLES.map(str::len);
-        columns[1] = columns[1].max(self.backend.min(10));
-        columns[4] = VERDICT_WIDTH;
-        columns[5] = AT_RISK_WIDTH;
-        let others: usize = columns[1..].iter().map(|width| width + GAP).sum();
-        let room = whole.saturating_sub(MARK_WIDTH + others);
-        columns[0] = columns[0].max(self.name).min(room);
-        // What the names leave goes to the last column.
-        columns[5] += room - columns[0];
-        columns
+    /// Long ids first get the gaps between the columns, and then lose the start that they share.
+    fn columns(&self, whole: usize) -> Columns<'_> {
+        let mut widths = TITLES.map(str::len);
+        widths[1] = widths[1].max(self.backend.min(MOST_BACKEND_WIDTH));
+        widths[4] = VERDICT_WIDTH;
+        widths[5] = AT_RISK_WIDTH;
+        let others = MARK_WIDTH + widths[1..].iter().sum::<usize>();
+        let room = |gap: usize| whole.saturating_sub(others + gap * (widths.len() - 1));
+        let gap = if self.name <= room(2) { 2 } else { 1 };
+        let room = room(gap);
+        let shared_start = self.shared_start.as_deref().filter(|_| self.name > room);
+        widths[0] = widths[0].max(self.name).min(room);
+        // What the ids leave goes to the last column.
+        widths[5] += room - widths[0];
+        Columns {
+            widths,
+            gap,
+            shared_start: shared_start.unwrap_or_default(),
+        }
     }
 }
 
@@ -68,14 +90,19 @@ impl Table<'_> {
         let [titles_area, rows_area] =
             Layout::vertical([Constraint::Length(1), Constraint::Fill(1)]).areas(inside);
         let columns = self.widths.columns(inside.width.into());
-        let titles = TITLES.map(|title| (title.to_owned(), DIM));
-        frame.render_widget(cells(false, titles, columns), titles_area);
+        let mut titles = TITLES.map(|title| (title.to_owned(), DIM));
+        if !columns.shared_start.is_empty() {
+            titles[0].0 =
+                fit::cut_start(&format!("In {}", columns.shared_start), columns.widths[0]);
+        }
+        frame.render_widget(columns.line(false, titles), titles_area);
 
         self.rows.fit(rows_area.height.into());
-        let names: Vec<String> = self.rows.window().map(|line| line.name.clone()).collect();
-        let lines = self.rows.window().map(|line| {
+        let own_part = |line: &DeploymentLine| line.name[columns.shared_start.len()..].to_owned();
+        let names: Vec<String> = self.rows.window().map(own_part).collect();
+        let lines = self.rows.window().zip(&names).map(|(line, name)| {
             let is_selected = self.selection.contains(&line.row.id);
-            let name = shortened(&line.name, columns[0], &names);
+            let name = shortened(name, columns.widths[0], &names);
             let texts = [
                 (name, if is_selected { BOLD } else { PLAIN }),
                 (line.backend.clone(), DIM),
@@ -84,19 +111,21 @@ impl Table<'_> {
                 (verdict(line.standing, self.spinner), style(line.standing)),
                 at_risk(line),
             ];
-            cells(is_selected, texts, columns)
+            columns.line(is_selected, texts)
         });
         pane::list(frame, rows_area, lines, self.rows.extent());
     }
 }
 
-fn cells(is_selected: bool, texts: [(String, Style); 6], columns: [usize; 6]) -> Line<'static> {
-    let mut line = Line::from(Span::styled(if is_selected { "● " } else { "  " }, ACCENT));
-    for ((text, style), width) in texts.into_iter().zip(columns) {
-        let text = fit::padded(&fit::cut_end(&text, width), width + GAP);
-        line.push_span(Span::styled(text, style));
+impl Columns<'_> {
+    fn line(&self, is_selected: bool, texts: [(String, Style); 6]) -> Line<'static> {
+        let mut line = Line::from(Span::styled(if is_selected { "● " } else { "  " }, ACCENT));
+        for ((text, style), width) in texts.into_iter().zip(self.widths) {
+            let text = fit::padded(&fit::cut_end(&text, width), width + self.gap);
+            line.push_span(Span::styled(text, style));
+        }
+        line
     }
-    line
 }
 
 /// The end of an id tells most, unless another on the screen ends alike.

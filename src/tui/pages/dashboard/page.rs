@@ -159,6 +159,9 @@ impl Page for DashboardPage {
             format!("{count} selected. {commit}; p plans, esc clears the selection.").into()
         } else if self.rows.is_empty() {
             "".into()
+        } else if !self.filter().is_empty() && self.rows.selected().is_some() {
+            let count = self.rows.shown().len();
+            format!("{count} shown. {commit}; p plans, esc clears the filter.").into()
         } else if tally.all_open(|_| false) {
             format!("Every deployment is at {}.", stack.target()).into()
         } else if tally.has(Standing::Stale) {
