@@ -25,7 +25,7 @@ pub use cli::main;
 pub mod internals {
     pub use crate::config::{LoadOptions, ModuleGraph, Schemas};
     pub use crate::demo::{unpack as unpack_demo, unpack_estate as unpack_demo_estate};
-    pub use crate::estate::{Estate, discover as discover_estate};
+    pub use crate::estate::Estate;
     pub use crate::migration::{
         Access, Binaries, Context, Error, GUARD, Options, Rehearsal, Step, Store, analyse, commit,
         rehearse,

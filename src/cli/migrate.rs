@@ -24,12 +24,12 @@ pub fn migrate(options: &Options, flags: &Flags, console: &Console) -> Result<Ex
     let recoveries = recover(options, &binaries, flags, console)?;
     let rehearsal = rehearsed(options, &binaries, flags, console)?;
     match options.extent {
-        Extent::FilesOnly if rehearsal.report.status == Status::NothingToDo => console.aside(
-            |_| {
+        Extent::FilesOnly if rehearsal.report.status == Status::NothingToDo => {
+            console.aside(|_| {
                 "No file needs to change. `tfuplift status` shows which states have yet to move."
                     .into()
-            },
-        ),
+            })
+        }
         Extent::FilesAndStates => {
             console.say(|cleaner| text::rehearsal(&rehearsal.report, cleaner))?
         }

@@ -36,7 +36,7 @@ impl Estate {
             if folder.join(FILE_NAME).exists() {
                 let estate = Self::read(folder, &world)?;
                 let is_listed = folder == dir || estate.entries_below(&dir).next().is_some();
-                return Ok(is_listed.then_some(estate));
+                return Ok((is_listed && !estate.entries.is_empty()).then_some(estate));
             }
             if is_checkout(folder) {
                 break;
@@ -58,7 +58,9 @@ impl Estate {
             file::Contents::default()
         };
         contents.entries = units::with_units(contents.entries, root, world);
-        if has_file && contents.entries.is_empty() {
+        // `discover` lists nothing for a repository of modules, but a decision must not be dropped in silence.
+        let has_decisions = contents.target.is_some() || !contents.renames.is_empty();
+        if has_decisions && contents.entries.is_empty() {
             let message = "this file lists no [[deployment]]; `tfuplift discover` prints some";
             return Err(SyntaxError::new(Location::whole(root.join(FILE_NAME)), message).into());
         }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use serde_json::Value;
-use tfuplift::internals::{Estate, discover_estate};
+use tfuplift::internals::Estate;
 
 use crate::support::{Ran, Stack, Tf, run, tfuplift};
 
@@ -69,14 +69,21 @@ fn discovered(repository: &Stack) -> Found {
     repository.write("tfuplift.toml", "");
     let toml = command(dir, &[]).exits(0).stdout;
     repository.write("tfuplift.toml", &toml);
-    let (found, read) = (discover_estate(dir).unwrap(), Estate::around(dir).unwrap());
-    if !found.entries.is_empty() {
-        let listed = found.to_estate().entries;
-        let read = read.unwrap().entries;
-        assert!(listed.iter().all(|entry| read.contains(entry)), "{toml}");
-    }
     let json = command(dir, &["--json"]).exits(0).json();
     let list = |key: &str| json[key].as_array().unwrap().iter();
+    let estate = Estate::around(dir).unwrap().unwrap_or_default();
+    let read = estate.entries.iter().filter(|entry| entry.unit.is_none());
+    assert_eq!(read.clone().count(), list("deployments").count(), "{toml}");
+    for (read, printed) in read.zip(list("deployments")) {
+        let stack = estate.root.join(printed["stack"].as_str().unwrap());
+        let files = printed["var_files"].as_array().unwrap().iter();
+        let files: Vec<_> = files
+            .map(|file| stack.join(file.as_str().unwrap()))
+            .collect();
+        assert_eq!((&read.stack, &read.var_files), (&stack, &files));
+        let exists = |item: &String| item.contains('=') || Path::new(item).is_file();
+        assert!(read.backend_config.iter().all(exists), "{toml}");
+    }
     let paths = |key| {
         list(key)
             .map(|remark| remark["path"].as_str().unwrap().to_owned())
@@ -613,6 +620,16 @@ fn leaves_out_terragrunt_units_and_their_modules() {
             .contains("Terragrunt's own files:\n#   live/dev/disks\n")
     );
     assert_eq!(discovered(&repository(&files[..3])).entries, [""; 0]);
+}
+
+#[test]
+fn the_file_for_a_repository_of_modules_does_no_harm() {
+    let repository = repository(&[("main.tf", BODY)]);
+    assert_eq!(discovered(&repository).left_out, ["."]);
+    repository
+        .tfuplift("scan", &[])
+        .exits(2)
+        .says("Findings for 0.12");
 }
 
 #[test]

@@ -5,9 +5,6 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use crate::estate::entry::EstateEntry;
-use crate::estate::model::Estate;
-
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Discovery {
     /// The folder that was searched, where the estate file belongs. Absolute, with links resolved.
@@ -49,16 +46,6 @@ pub struct Remark {
 }
 
 impl Discovery {
-    /// The estate that `to_toml` describes, without writing the file.
-    pub fn to_estate(&self) -> Estate {
-        let entries = self.entries.iter().map(|entry| entry.resolved(&self.root));
-        Estate {
-            root: self.root.clone(),
-            entries: entries.collect(),
-            ..Estate::default()
-        }
-    }
-
     /// How many stacks the entries are for.
     pub fn stack_count(&self) -> usize {
         self.entries.chunk_by(|a, b| a.stack == b.stack).count()
@@ -71,28 +58,6 @@ impl FoundEntry {
         match self.name.as_ref().or(self.workspace.as_ref()) {
             Some(name) => format!("{}:{name}", self.stack),
             None => self.stack.clone(),
-        }
-    }
-
-    fn resolved(&self, root: &Path) -> EstateEntry {
-        let stack: PathBuf = root.join(&self.stack).components().collect();
-        let setting_or_file = |item: &String| {
-            if item.contains('=') {
-                item.clone()
-            } else {
-                stack.join(item).to_string_lossy().into_owned()
-            }
-        };
-        EstateEntry {
-            label: self.label(),
-            backend_config: self.backend_config.iter().map(setting_or_file).collect(),
-            var_files: self.var_files.iter().map(|file| stack.join(file)).collect(),
-            vars: self.vars.clone().into_iter().collect(),
-            env: self.env.clone().into_iter().collect(),
-            workspace: self.workspace.clone(),
-            state: self.state.as_ref().map(|file| stack.join(file)),
-            unit: None,
-            stack,
         }
     }
 }
