@@ -16,7 +16,7 @@ mod terminal;
 mod ui;
 
 fn main() {
-    let benchmarks: [(&str, fn()); 11] = [
+    let benchmarks: [(&str, fn()); 12] = [
         ("rehearse", commands::rehearse),
         ("rewrite", commands::rewrite),
         ("migrate", commands::migrate),
@@ -28,6 +28,7 @@ fn main() {
         ("estate-discover", estate::discover),
         ("ui-findings", ui::findings),
         ("ui-plan", ui::plan),
+        ("ui-dashboard", ui::dashboard),
     ];
     let words: Vec<String> = std::env::args()
         .skip(1)

@@ -24,6 +24,8 @@ pub struct EstateEntry {
     pub workspace: Option<String>,
     /// As Terraform's `-state`. Absolute.
     pub state: Option<PathBuf>,
+    /// Where the estate file lists it, if it does.
+    pub line: Option<usize>,
     /// The Terragrunt unit that the settings above come from.
     pub unit: Option<Arc<Unit>>,
 }

@@ -92,6 +92,8 @@ impl Reader<'_> {
 
     fn entry(&self, deployment: Deployment) -> Result<EstateEntry, SyntaxError> {
         let folder = deployment.stack.get_ref();
+        let span = deployment.stack.span();
+        let line = self.source.locate(Span::new(span.start, span.end)).line();
         let stack = self.root.join(folder).canonicalize().map_err(|error| {
             let message = format!("cannot open this stack's folder: {error}");
             self.error(deployment.stack.span(), message)
@@ -130,6 +132,7 @@ impl Reader<'_> {
             env: self.pairs(deployment.env)?,
             workspace: deployment.workspace,
             state: deployment.state.map(|file| stack.join(file)),
+            line: Some(line),
             unit: None,
             stack,
         })

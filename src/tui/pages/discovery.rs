@@ -172,11 +172,14 @@ fn rows(discovery: &Discovery) -> Vec<ListEntry<FoundRow>> {
     } = discovery;
     let title = format!("Not paired, and so not listed ({})", unpaired.len());
     section(title, remarks(unpaired));
-    let title = format!(
+    let mut title = format!(
         "{} of {}",
         counted(discovery.entries.len(), "deployment"),
         counted(discovery.stack_count(), "stack")
     );
+    if discovery.entries.iter().any(|entry| !entry.gaps.is_empty()) {
+        title += "; those with ! need something added or checked";
+    }
     let found = discovery.entries.iter().cloned();
     section(title, found.map(FoundRow::Entry).collect());
     let title = counted(units.len(), "Terragrunt unit");

@@ -74,6 +74,7 @@ fn doing(job: &RunningJob, stack: &OpenStack) -> String {
                 bar(done as u64, wanted as u64)
             )
         }
+        _ if job.kind.reads() && stack.overview().is_some() => "Reading the estate".to_owned(),
         _ => job.kind.to_string(),
     }
 }

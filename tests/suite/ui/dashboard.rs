@@ -5,7 +5,7 @@ use insta::assert_snapshot;
 use super::estate::{DNS, Estate, row};
 use super::{CLEAR, ENTER, Terminal};
 use crate::safety::before_first_push;
-use crate::support::{Stack, Tf, run};
+use crate::support::{Stack, Tf, run, script};
 
 const UNPLANNED: &str = "Press p to plan on copies";
 const ALL_READY: &str = "All are ready";
@@ -162,7 +162,7 @@ fn an_unreadable_state_leaves_the_others_to_go_on() {
     ui.shows(UNPLANNED)
         .press("p")
         .shows("1 unreachable · 4 safe");
-    ui.shows("or s to select")
+    ui.shows("Press e to edit its entry")
         .shows("Its state could not be read");
     ui.press("C").shows("A plan failed").escape_to("4 safe");
     commit(ui.press("s").shows("4 selected"));
@@ -299,4 +299,42 @@ fn five_hundred_long_ids_fit_the_smallest_screen() {
     ui.press("/7:prod").press(ENTER).press("\x01");
     ui.shows("10 of 500").shows("● service-97:production");
     assert_eq!(ui.press("q").exit_code(), 0);
+}
+
+#[test]
+fn the_editor_opens_at_the_entry_and_a_corrected_one_is_read() {
+    let mut estate = Estate::applied();
+    let file = estate.root.read("tfuplift.toml");
+    let editor = estate.root.root().join("editor");
+    script(
+        &editor,
+        r#"sed "$((${1#+} + 2))s/typo/dev/" "$2" >"$0.new"; cp "$0.new" "$2""#,
+    );
+    estate.root = estate.root.with_env("VISUAL", editor.to_str().unwrap());
+    estate
+        .root
+        .write("tfuplift.toml", file.replace("dev.backend", "typo.backend"));
+    let mut ui = estate.open(&[]);
+    ui.shows("2 unreachable")
+        .shows(UNPLANNED)
+        .press("/app:dev")
+        .press(ENTER);
+    ui.shows("typo.backend").press("e").shows("1 unreachable");
+    assert_eq!(row(&ui, "stacks/app:dev"), "local 0.11 9 not planned");
+}
+
+#[test]
+fn terragrunt_units_are_rows_without_any_estate_file() {
+    let root = Stack::new(&["random"]).sibling("live");
+    root.write(".git/HEAD", "");
+    for name in ["dev", "prod"] {
+        let unit = root.sibling(&format!("live/{name}"));
+        unit.write("main.tf", DNS)
+            .write("terraform.tfvars", "terragrunt = {}\n");
+        unit.init(Tf::V0_11).apply(Tf::V0_11);
+    }
+    let mut ui = super::open(&root, &[]);
+    ui.shows(UNPLANNED).press("p").shows(ALL_READY);
+    commit(&mut ui).shows("Every deployment is at 0.12");
+    assert!(root.dir().join("prod/terragrunt.hcl").exists());
 }

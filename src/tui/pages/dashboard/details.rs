@@ -1,5 +1,7 @@
 //! The texts beside the table: one deployment, the obstacles, and the next steps.
 
+use std::collections::BTreeSet;
+
 use ratatui::text::Span;
 
 use super::line::{DeploymentLine, counted_alike, style};
@@ -96,7 +98,7 @@ fn add_facts(
     let as_upstream = Upstream::Known(row.id.clone());
     let readers = (overview.rows.iter()).filter(|other| other.reads.contains(&as_upstream));
     let readers = readers.map(|reader| reader.id.to_string());
-    add("Reads", listed(row.reads.iter().map(upstream), cleaner));
+    add("Reads", listed(upstream(&row.reads).into_iter(), cleaner));
     add("Read by", listed(readers, cleaner));
     if let Some(note) = note(&row.next) {
         add("Note", note.to_owned());
@@ -116,12 +118,24 @@ fn add_facts(
     }
 }
 
-fn upstream(read: &Upstream) -> String {
-    match read {
-        Upstream::Known(id) => id.to_string(),
-        Upstream::Outside => "a state outside the estate".into(),
-        Upstream::Unresolved => "a state that the files do not identify".into(),
+/// Names the deployments that are read, and counts the other states.
+fn upstream(reads: &[Upstream]) -> Vec<String> {
+    let mut names = BTreeSet::new();
+    for read in reads {
+        if let Upstream::Known(id) = read {
+            names.insert(id.to_string());
+        }
     }
+    let mut names = Vec::from_iter(names);
+    for (kind, which) in [
+        (Upstream::Outside, "outside the estate"),
+        (Upstream::Unresolved, "that the files do not identify"),
+    ] {
+        if let count @ 1.. = reads.iter().filter(|read| **read == kind).count() {
+            names.push(format!("{} {which}", counted(count, "state")));
+        }
+    }
+    names
 }
 
 fn note(next: &NextAction) -> Option<&'static str> {

@@ -173,6 +173,9 @@ impl Page for DashboardPage {
             "An obstacle blocks a commit of these deployments. Press tab to read it.".into()
         } else if tally.all_open(Standing::is_ready) {
             format!("All are ready. {commit}; space selects fewer.").into()
+        } else if (self.rows.selected()).is_some_and(|line| line.standing == Standing::Unreachable)
+        {
+            "Press e to edit its entry, r to try again, or s to select those that are safe.".into()
         } else if tally.has_ready() {
             "Press enter on a row that is not safe, or s to select those that are.".into()
         } else {
@@ -244,9 +247,22 @@ impl Page for DashboardPage {
         self.tab = Tab::Deployment;
     }
 
+    /// Where the deployment under the cursor is described.
     fn place_to_edit(&self, stack: &OpenStack) -> Option<SourceLine> {
-        let file = stack.options.estate.as_ref()?.root.join(estate::FILE_NAME);
-        Some(SourceLine { file, line: 1 })
+        let estate = stack.options.estate.as_ref()?;
+        let label = self.rows.selected().map(|line| &line.row.id.entry);
+        let entry = estate
+            .entries
+            .iter()
+            .find(|entry| Some(&entry.label) == label);
+        let line = entry.and_then(|entry| entry.line);
+        Some(match entry.and_then(|entry| entry.unit.as_ref()) {
+            Some(unit) if line.is_none() => SourceLine::from(&unit.location()),
+            _ => SourceLine {
+                file: estate.root.join(estate::FILE_NAME),
+                line: line.unwrap_or(1),
+            },
+        })
     }
 }
 
