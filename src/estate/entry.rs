@@ -36,6 +36,13 @@ impl EstateEntry {
         self.unit.as_ref().map_or(&self.stack, |unit| &unit.dir)
     }
 
+    /// Whether Terraform reads this file of its stack for it. A unit lacks those of the stack's other units, and those
+    /// that its own replace.
+    pub fn has_file(&self, path: &Path) -> bool {
+        let own = self.folder().join(path.file_name().unwrap_or_default());
+        self.unit.is_none() || path == own || path.parent() == Some(&self.stack) && !own.exists()
+    }
+
     /// Where a guard file reaches its next plan. One in a checkout would not, as the unit pins a ref.
     pub fn guard_folder(&self) -> &Path {
         let pinned = self.unit.as_ref().filter(|unit| unit.pin.is_some());

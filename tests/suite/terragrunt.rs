@@ -724,3 +724,46 @@ fn units_that_pin_a_git_module_follow_its_checkout_one_after_the_other() {
     repository.plans_nothing(Tf::V0_12, UNITS[1]);
     assert_eq!(in_clone(&["status", "--porcelain"]).stdout, "");
 }
+
+#[test]
+fn a_required_version_in_one_units_own_file_protects_no_other_unit() {
+    let repository = Repository::of_disks();
+    let own = "terraform {\n  required_version = \">= 0.11\"\n}\n";
+    repository.top.write("live/dev/disks/version.tf", own);
+    let ran = repository.tfuplift("migrate", "live/dev", &["--yes", "--to", "1.15"]);
+    ran.exits(2).says("live/prod/disks cannot be left behind");
+}
+
+#[test]
+fn plain_stacks_beside_units_are_named_and_cannot_change_a_units_module() {
+    let top = Stack::new(&PROVIDERS);
+    let call = |path| format!("module \"disks\" {{\n  source = \"{path}\"\n  size = 1\n}}\n");
+    let state = "remote_state {\n  backend = \"local\"\n  generate = { path = \"backend.tf\", if_exists = \"overwrite\" }\n  \
+                 config = { path = \"${get_terragrunt_dir()}/terraform.tfstate\" }\n}\n";
+    fs::create_dir(top.dir().join(".git")).unwrap();
+    top.write(
+        "modules/disks/main.tf",
+        DISKS.replace("backend \"consul\" {}", ""),
+    )
+    .write("modules/app/main.tf", call("../disks"))
+    .write(
+        "live/app/terragrunt.hcl",
+        format!("terraform {{\n  source = \"../../modules//app\"\n}}\n{state}"),
+    );
+    let plain = top.sibling("stack/plain");
+    plain
+        .write("main.tf", call("../modules/disks"))
+        .init(Tf::V0_11)
+        .apply(Tf::V0_11);
+
+    plain
+        .tfuplift("migrate", &["--yes"])
+        .exits(2)
+        .says("modules/app also uses");
+    top.tfuplift("migrate", &["--yes"])
+        .exits(2)
+        .says("they are not migrated: plain");
+    top.tfuplift("rewrite", &["--diff"])
+        .says("plain/main.tf")
+        .says("modules/disks/main.tf");
+}

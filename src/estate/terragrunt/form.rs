@@ -23,6 +23,13 @@ pub enum Form {
     Current,
 }
 
+/// By its name.
+pub fn may_be_settings(path: &Path) -> bool {
+    [OLDEST_FILE, VARIABLE_FILE, UNIT_FILE]
+        .iter()
+        .any(|name| path.ends_with(name))
+}
+
 /// The file with the settings of the folder `dir`. A folder that has both forms is still to be converted.
 pub fn settings_file(dir: &Path, world: &World) -> Option<(PathBuf, Form)> {
     let (oldest, old, current) = (

@@ -29,7 +29,7 @@ mod value;
 pub use arguments::Variables;
 pub use convert::{Conversion, Converter};
 pub use files::{Outputs, World, common_folder, real, relative};
-pub use form::Form;
+pub use form::{Form, may_be_settings};
 pub use laid_over::files_of;
 pub use settings::Settings;
 pub use source::{Pin, Source};

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::arguments::WorkingFolder;
 use super::files::{self, World, folder_of, real};
-use super::form::{Form, OLDEST_FILE, UNIT_FILE, VARIABLE_FILE, included_name, settings_file};
+use super::form::{Form, UNIT_FILE, included_name, may_be_settings, settings_file};
 use super::old_file::OldFile;
 use super::section::Section;
 use super::settings::Settings;
@@ -85,10 +85,7 @@ impl Unit {
         let overlaid = world.overlay.keys().filter(|path| path.starts_with(top));
         let mut folders = BTreeSet::new();
         for path in on_disk.chain(overlaid.cloned()) {
-            if [OLDEST_FILE, VARIABLE_FILE, UNIT_FILE]
-                .iter()
-                .any(|name| path.ends_with(name))
-            {
+            if may_be_settings(&path) {
                 folders.insert(folder_of(&path).to_owned());
             }
         }

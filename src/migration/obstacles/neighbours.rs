@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use crate::config;
+use crate::estate::terragrunt::{Unit, World, may_be_settings};
 use crate::migration::analysis::{Analysis, with_callers};
 use crate::propose::FileChange;
 
@@ -73,6 +74,7 @@ pub fn sharing_modules(analysis: &Analysis) -> Vec<Neighbour> {
             .filter_map(|unit| unit.module())
             .any(|module| holder(module) == holder(dir))
     };
+    let of_units = std::cell::LazyCell::new(|| modules_of_units(repository));
     let mut neighbours = Vec::new();
     for (dir, file) in with_callers(repository, direct) {
         if analysis.is_asked_for(dir)
@@ -91,7 +93,7 @@ pub fn sharing_modules(analysis: &Analysis) -> Vec<Neighbour> {
         } else {
             repository.is_stack(dir)
         };
-        if is_stack {
+        if is_stack || of_units.contains(dir) {
             neighbours.push(Neighbour {
                 stack: dir.into(),
                 file: file.into(),
@@ -99,6 +101,19 @@ pub fn sharing_modules(analysis: &Analysis) -> Vec<Neighbour> {
         }
     }
     neighbours
+}
+
+/// The modules that Terragrunt deploys. It can generate their backend, so nothing in them need show that.
+fn modules_of_units(repository: &config::Repository) -> HashSet<PathBuf> {
+    let world = World::real();
+    let folders = repository
+        .files()
+        .filter(|path| may_be_settings(path))
+        .filter_map(Path::parent);
+    let units = folders.filter_map(|dir| Unit::read(dir, &world));
+    units
+        .filter_map(|unit| unit.module().map(Path::to_owned))
+        .collect()
 }
 
 /// The stacks that may be given a variable file whose values would change for 0.11.

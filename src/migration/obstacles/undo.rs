@@ -39,7 +39,11 @@ pub fn of_undo(entry: &JournalEntry, context: &Context) -> Result<Vec<Obstacle>,
         .partition(is_ours);
     let mut obstacles = Vec::new();
     if !followed.is_empty() {
-        let graph = ModuleGraph::load(&entry.stacks(), &LoadOptions::default())?;
+        let loading = LoadOptions {
+            roots_may_be_units: true,
+            ..LoadOptions::default()
+        };
+        let graph = ModuleGraph::load(&entry.stacks(), &loading)?;
         if let Some(listed) = followed
             .iter()
             .find(|listed| declares_new_name(&graph, &listed.moved))

@@ -55,7 +55,30 @@ pub fn cautions(
     }
     cautions.extend(remote_modules::cautions(analysis, deployments));
     cautions.extend(of_reads(analysis, deployments));
+    cautions.extend(beside_units(analysis));
     cautions
+}
+
+fn beside_units(analysis: &Analysis) -> Option<Caution> {
+    let estate = analysis
+        .options
+        .estate
+        .as_ref()
+        .filter(|estate| !estate.has_file())?;
+    let named: Vec<_> = analysis
+        .options
+        .roots
+        .iter()
+        .filter_map(|dir| dir.canonicalize().ok())
+        .collect();
+    let is_left_out = |dir: &&std::path::PathBuf| {
+        named.iter().any(|named| dir.starts_with(named))
+            && !estate.lists(dir)
+            && analysis.repository.is_stack(dir)
+    };
+    let stacks = analysis.repository.folders.keys().filter(is_left_out);
+    let stacks: Vec<String> = stacks.map(|dir| analysis.shown(dir)).collect();
+    (!stacks.is_empty()).then_some(Caution::BesideUnits(stacks))
 }
 
 fn of_reads(analysis: &Analysis, deployments: &[DeploymentReport]) -> Vec<Caution> {

@@ -53,7 +53,8 @@ impl<'a> LeftBehind<'a> {
             if deployment.part == Part::Chosen || !deployment.is_in_use() {
                 continue;
             }
-            if is_refused(analysis.target, deployment) && shuts_out_0_13(modules, root) {
+            if is_refused(analysis.target, deployment) && shuts_out_0_13(modules, root, deployment)
+            {
                 self.protected.push((&deployment.id, Protection::Refused));
             } else if let Some(listed) = deployment.moves.listed.first() {
                 let why = format!(
@@ -107,8 +108,9 @@ fn is_refused(target: Release, deployment: &Deployment) -> bool {
 }
 
 /// Whether the root's new `required_version` keeps out the releases that would accept such a state.
-fn shuts_out_0_13(modules: &ProposedModules, root: &Root) -> bool {
+fn shuts_out_0_13(modules: &ProposedModules, root: &Root, deployment: &Deployment) -> bool {
     let files = modules.files(root.module).iter();
+    let files = files.filter(|file| deployment.entry().has_file(&file.source.path));
     let blocks = files.flat_map(|file| file.body.blocks("terraform"));
     let mut constraints = blocks
         .filter_map(|block| block.body.get("required_version")?.as_text())

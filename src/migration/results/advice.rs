@@ -19,6 +19,8 @@ const OLDEST_FOR_KOPS: Version = Version::new(0, 12, 26);
 pub enum Caution {
     NoRefresh,
     NoState(PathBuf),
+    /// The stacks in the named folders that lie beside Terragrunt's units and have no entry.
+    BesideUnits(Vec<String>),
     /// A finding on the call of a remote module, and how many others have the same remedy.
     RemoteModule {
         place: String,
@@ -160,6 +162,11 @@ impl fmt::Display for Caution {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::NoRefresh => f.write_str("The plans did not contact the infrastructure (--no-refresh), so they do not show drift."),
+            Self::BesideUnits(stacks) => write!(
+                f,
+                "No Terragrunt unit deploys these stacks, so they are not migrated: {}. `tfuplift discover` prints a tfuplift.toml that adds them.",
+                stacks.join(", ")
+            ),
             Self::NoState(stack) => write!(f, "{} has no state, so only its files change.", stack.display()),
             Self::RemoteModule { place, message, others: 0, remedy } => write!(f, "{place}: {message}. {remedy}"),
             Self::RemoteModule { place, message, others, remedy } => write!(f, "{place}: {message}, as with {others} more. {remedy}"),
