@@ -14,8 +14,8 @@ use crate::config::{LoadOptions, ModuleGraph, ModuleOrigin, Repository, Root};
 use crate::migration::{DeploymentId, Error, Options, disk};
 use crate::propose::moves::MoveInput;
 use crate::propose::{
-    self, Decisions, FileChange, Finding, Inputs, Proposal, Rename, RenameKind, RenameTo,
-    Resolution, conventional_name, kops, moves,
+    self, Decisions, FileChange, Finding, Inputs, NeededMove, Proposal, Rename, RenameKind,
+    RenameTo, Resolution, conventional_name, kops, moves,
 };
 use crate::state::{Format, State};
 use crate::syntax::is_identifier;
@@ -172,6 +172,23 @@ impl Analysis {
             .changes
             .iter()
             .map(|position| &self.proposal.files[*position])
+    }
+
+    /// The folders of the stacks whose states have to follow a change in the files.
+    pub(in crate::migration) fn stacks_with_renames(&self) -> BTreeSet<&Path> {
+        let needed = self.proposal.needed_moves();
+        let modules: BTreeSet<&Path> = needed.iter().map(NeededMove::module_dir).collect();
+        let mut stacks = BTreeSet::new();
+        for (stack, root) in self.stacks_with_roots() {
+            if self
+                .graph
+                .modules_of(root)
+                .any(|module| modules.contains(&*module.dir))
+            {
+                stacks.insert(&*stack.dir);
+            }
+        }
+        stacks
     }
 
     /// Whether the file belongs to the stack, or to no module at all.

@@ -25,23 +25,27 @@ pub struct Connection {
 
 /// The connections of a commit, by stack and entry. The workspaces of an entry share one.
 #[derive(Default)]
-pub struct Connections(BTreeMap<(PathBuf, String), Connection>);
+pub struct Connections {
+    open: BTreeMap<(PathBuf, String), Connection>,
+    /// The entries of its stacks whose settings cannot be read. It writes none of their states.
+    pub unknown: Vec<DeploymentId>,
+}
 
 impl Connections {
     pub fn add(&mut self, connection: Connection) {
         let entry = &connection.entry;
-        self.0
+        self.open
             .insert((entry.stack.clone(), entry.label.clone()), connection);
     }
 
     pub fn of(&self, id: &DeploymentId) -> Result<&Connection, Error> {
-        self.0
+        self.open
             .get(&(id.stack.clone(), id.entry.clone()))
             .ok_or_else(|| Error::NotListed(id.clone()))
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Connection> {
-        self.0.values()
+        self.open.values()
     }
 }
 

@@ -10,9 +10,10 @@ use crate::config::{LoadOptions, ModuleGraph, is_checkout};
 use crate::estate::terragrunt::{Source, World};
 use crate::estate::{Estate, EstateEntry};
 use crate::migration::backend::{Connection, Connections, Settings};
+use crate::migration::id::DEFAULT_WORKSPACE;
 use crate::migration::journal::{JournalEntry, Operation, Writes};
 use crate::migration::results::RehearsalReport;
-use crate::migration::{Binaries, Context, Error, Options};
+use crate::migration::{Binaries, Context, DeploymentId, Error, Options};
 
 /// What became of an interrupted commit.
 #[derive(Debug)]
@@ -101,18 +102,20 @@ pub(super) fn connect(
             entries.push(EstateEntry::unlisted(&root.dir));
         }
         for entry in entries {
-            // The operator has accepted that such a unit was not read.
             let is_written = own_writes().any(|write| write.id.entry == entry.label);
-            if !is_written && entry.unit.iter().any(|unit| unit.backend(block).is_err()) {
-                continue;
+            match Settings::resolve(&entry, block, &options.backend_config, context) {
+                Ok(settings) => connections.add(Connection::open(
+                    &entry.into(),
+                    &settings,
+                    binaries,
+                    context,
+                )?),
+                // An entry that was left behind must not keep a commit from being finished.
+                Err(_) if !is_written && !entry.label.is_empty() => connections
+                    .unknown
+                    .push(DeploymentId::of(&entry, DEFAULT_WORKSPACE)),
+                Err(error) => return Err(error),
             }
-            let settings = Settings::resolve(&entry, block, &options.backend_config, context)?;
-            connections.add(Connection::open(
-                &entry.into(),
-                &settings,
-                binaries,
-                context,
-            )?);
         }
     }
     Ok(connections)

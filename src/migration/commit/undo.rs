@@ -158,6 +158,9 @@ fn refuse_new_states(
     connections: &Connections,
     accepted: &Accepted,
 ) -> Result<(), Error> {
+    for id in &connections.unknown {
+        refuse_unless_accepted(obstacles::unread_before_undo(id), accepted)?;
+    }
     let mut asked: Vec<&Connection> = Vec::new();
     for connection in connections.iter() {
         if asked.iter().any(|other| other.has_same_backend(connection)) {

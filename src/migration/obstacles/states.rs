@@ -1,6 +1,6 @@
 //! Obstacles in the states: one that was not seen, one that is ahead of the files, one that cannot be reached.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::other_states::{self, Sign, Suspects};
@@ -10,7 +10,6 @@ use crate::migration::id::DEFAULT_WORKSPACE;
 use crate::migration::journal::JournalEntry;
 use crate::migration::results::{DeploymentReport, Obstacle, ObstacleName, shell_words};
 use crate::migration::{Context, DeploymentId, Error, disk};
-use crate::propose::NeededMove;
 use crate::propose::moves::{Cause, Move};
 use crate::state::State;
 use crate::syntax::is_identifier;
@@ -38,9 +37,8 @@ impl<'a> StateChecks<'a> {
     /// `reports` have the moves that only the plans could find.
     pub fn obstacles(&self, reports: &[DeploymentReport]) -> Result<Vec<Obstacle>, Error> {
         let analysis = self.analysis;
-        let needed_moves = analysis.proposal.needed_moves();
-        let with_renames: HashSet<&Path> =
-            needed_moves.iter().map(NeededMove::module_dir).collect();
+        let renaming = analysis.stacks_with_renames();
+
         let mut obstacles = Vec::new();
         for (stack, root) in analysis
             .stacks_with_roots()
@@ -51,10 +49,7 @@ impl<'a> StateChecks<'a> {
         for (stack, root) in chosen_stacks(analysis) {
             // Without its guard, a stack's new files reach its states for the first time.
             let changes_files = stack.changes_files() || stack.has_guard;
-            let renames = analysis
-                .graph
-                .modules_of(root)
-                .any(|module| with_renames.contains(&*module.dir));
+            let renames = renaming.contains(&*stack.dir);
             let own_reports = reports.iter().filter(|report| report.id.stack == stack.dir);
             let causes: Vec<Cause> = own_reports
                 .flat_map(|report| &report.moves)

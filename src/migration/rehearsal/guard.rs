@@ -1,5 +1,7 @@
 //! The file that makes Terraform refuse a stack whose files are ahead of its states.
 
+use std::collections::BTreeSet;
+
 use super::revision::Revision;
 use crate::config::STATE_GUARD;
 use crate::migration::analysis::{Analysis, Part, Stack};
@@ -21,19 +23,20 @@ pub fn writes(
     reports: &[DeploymentReport],
     command: &[String],
 ) -> Result<Vec<FileWrite>, Error> {
-    let mut writes = Vec::new();
+    let (mut writes, renaming) = (Vec::new(), analysis.stacks_with_renames());
     for stack in &analysis.stacks {
         let mut own = reports.iter().filter(|report| report.id.stack == stack.dir);
+        // A state that the operator has vouched for needs the renames too, though no plan has seen it.
+        let needs_moves =
+            renaming.contains(&*stack.dir) || own.any(|report| !report.moves.is_empty());
         let waits_for_moves = analysis.options.extent == Extent::FilesOnly
-            && (stack.has_guard
-                || stack.changes_files() && own.any(|report| !report.moves.is_empty()));
+            && (stack.has_guard || stack.changes_files() && needs_moves);
         let is_wanted = waits_for_moves || holds_off_others(analysis, stack);
         let own = analysis
             .options
             .listed()
             .filter(|entry| entry.stack == stack.dir);
-        let mut folders: std::collections::BTreeSet<_> =
-            own.map(|entry| entry.guard_folder()).collect();
+        let mut folders: BTreeSet<_> = own.map(|entry| entry.guard_folder()).collect();
         if folders.is_empty() {
             folders.insert(&stack.dir);
         }

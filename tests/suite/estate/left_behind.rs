@@ -159,3 +159,45 @@ fn the_old_files_are_read_through_gits_filters() {
         .exits(0)
         .says("No file needs to change");
 }
+
+#[test]
+fn a_rename_gets_its_guard_also_where_no_state_was_seen() {
+    let stack = Stack::new(&["random"]);
+    stack.write("main.tf", crate::safety::DISKS);
+
+    tfuplift_in(
+        &stack,
+        "migrate",
+        &["--yes", "--files-only", "--allow", "no-state"],
+    )
+    .exits(0);
+
+    assert!(
+        stack
+            .read("tfuplift-state-not-moved.tf")
+            .contains("tfuplift migrate --to 0.12")
+    );
+    stack.terraform(Tf::V0_12, &["fmt", "-check"]).exits(0);
+}
+
+#[test]
+fn an_entry_that_cannot_be_read_does_not_keep_the_others_from_being_undone() {
+    let repository = Repository::local();
+    std::fs::remove_file(repository.root.dir().join("stacks/app/env/prod.backend")).unwrap();
+    let before = repository.files();
+    let accept = ["--yes", "--allow", "unread-state"];
+    repository
+        .tfuplift(
+            "migrate",
+            &[&accept[..], &["--to", "1.15", "--only", "*:dev"]].concat(),
+        )
+        .exits(0);
+
+    repository
+        .tfuplift("undo", &["--yes"])
+        .exits(2)
+        .says("stacks/app:prod cannot be read");
+    repository.tfuplift("undo", &accept).exits(0);
+
+    assert_eq!(repository.files(), before);
+}
