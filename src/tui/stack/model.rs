@@ -145,7 +145,9 @@ impl OpenStack {
     pub(super) fn options_for(&self, ids: &[DeploymentId]) -> Options {
         let is_later = |target: &Release| *target > Release::V0_12;
         Options {
-            only: ids.iter().map(migration::exactly).collect(),
+            only: self.overview().map_or_else(Vec::new, |overview| {
+                overview.globs_for(ids, &self.options.only)
+            }),
             target: self.options.target.or(Some(self.target()).filter(is_later)),
             ..self.options.clone()
         }

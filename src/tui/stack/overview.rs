@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::migration::{
-    Accepted, DeploymentId, DeploymentReport, Digest, NextAction, Obstacle, RehearsalReport,
+    self, Accepted, DeploymentId, DeploymentReport, Digest, NextAction, Obstacle, RehearsalReport,
 };
 use crate::plan::Verdict;
 use crate::tui::deployment_list::{Coverage, DeploymentList, DeploymentRow};
@@ -102,6 +102,27 @@ impl Overview {
         })
     }
 
+    /// The `--only` for these rows, where `given` chooses all rows. An entry whose rows are all among them is chosen
+    /// whole, since it may have workspaces without a row: empty ones, or any before its backend is read.
+    pub(super) fn globs_for(&self, ids: &[DeploymentId], given: &[String]) -> Vec<String> {
+        let chosen: HashSet<_> = ids.iter().collect();
+        let others = self.rows.iter().filter(|row| !chosen.contains(&row.id));
+        let split_entries: HashSet<_> = others.map(|row| &row.id.entry).collect();
+        if split_entries.is_empty() {
+            return given.to_vec();
+        }
+        let glob = |id: &DeploymentId| {
+            if given.is_empty() && !split_entries.contains(&id.entry) {
+                id.entry.clone()
+            } else {
+                migration::exactly(id)
+            }
+        };
+        let mut globs: Vec<String> = ids.iter().map(glob).collect();
+        globs.dedup();
+        globs
+    }
+
     pub fn pending_count(&self) -> usize {
         self.pending.len()
     }
@@ -195,14 +216,23 @@ impl Overview {
                 }
             }
             Coverage::Files | Coverage::Estate => self.rows = list.rows,
-            Coverage::Part => {
-                let by_id = |row: DeploymentRow| (row.id.clone(), row);
-                let mut newer: HashMap<_, _> = list.rows.into_iter().map(by_id).collect();
-                for row in &mut self.rows {
-                    if let Some(new) = newer.remove(&row.id) {
-                        *row = new;
-                    }
-                }
+            Coverage::Part => self.merge(list.rows),
+        }
+    }
+
+    fn merge(&mut self, rows: Vec<DeploymentRow>) {
+        let mut by_entry: HashMap<String, Vec<DeploymentRow>> = HashMap::new();
+        for row in rows {
+            by_entry.entry(row.id.entry.clone()).or_default().push(row);
+        }
+        for old in std::mem::take(&mut self.rows) {
+            let newer = by_entry.get(&old.id.entry).map_or(&[][..], Vec::as_slice);
+            if matches!(old.next, NextAction::Unknown(_)) && !newer.is_empty() {
+                // It stood for all the workspaces of its entry.
+                self.rows.extend_from_slice(newer);
+            } else {
+                let new = newer.iter().find(|new| new.id == old.id);
+                self.rows.push(new.cloned().unwrap_or(old));
             }
         }
     }

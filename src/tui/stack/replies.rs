@@ -1,5 +1,6 @@
 //! How a worker's reply changes an open stack.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::model::OpenStack;
@@ -111,6 +112,10 @@ fn take_answer(stack: &mut OpenStack, job: JobKind, answer: Answer) {
             stack.analysis = Some(analysis);
             stack.undoable = undoable;
             stack.announce(News::Analysed(findings));
+            if job == JobKind::Connect && has_migrated_whole_estate(stack) {
+                let forget = Save::ForgetDecisions(stack.options.clone());
+                stack.jobs.save(forget);
+            }
         }
         Answer::Rehearsed(rehearsal) => {
             accept_again(stack, &rehearsal.report.obstacles);
@@ -157,6 +162,16 @@ fn take_answer(stack: &mut OpenStack, job: JobKind, answer: Answer) {
             stack.tell(format!("Installed {package}."));
         }
     }
+}
+
+fn has_migrated_whole_estate(stack: &OpenStack) -> bool {
+    let (Some(overview), Some(estate)) = (stack.overview(), &stack.options.estate) else {
+        return false;
+    };
+    let shown: HashSet<_> = overview.rows.iter().map(|row| &row.id.entry).collect();
+    !overview.commits.is_empty()
+        && shown.len() == estate.entries.len()
+        && overview.rows.iter().all(|row| row.is_done())
 }
 
 fn take_estate(stack: &mut OpenStack, options: Options) {

@@ -127,6 +127,13 @@ fn an_edit_or_a_decision_makes_only_its_rows_stale() {
             .read("stacks/app/dev.tfstate")
             .contains("random_id.data")
     );
+    assert_eq!(ui.shows("Every deployment is at").press("q").exit_code(), 0);
+    assert!(
+        !estate
+            .root
+            .read(".tfuplift/decisions.json")
+            .contains("1-disk")
+    );
     estate.assert_plans_nothing(Tf::V0_12);
 }
 
@@ -337,4 +344,27 @@ fn terragrunt_units_are_rows_without_any_estate_file() {
     ui.shows(UNPLANNED).press("p").shows(ALL_READY);
     commit(&mut ui).shows("Every deployment is at 0.12");
     assert!(root.dir().join("prod/terragrunt.hcl").exists());
+}
+
+#[test]
+fn an_empty_default_workspace_is_neither_a_row_nor_left_behind() {
+    let root = Stack::new(&["random"]).sibling("infra");
+    root.write(
+        "tfuplift.toml",
+        "[[deployment]]\nstack = \"dns\"\n[[deployment]]\nstack = \"mail\"\n",
+    );
+    let [dns, mail] = ["infra/dns", "infra/mail"].map(|name| root.sibling(name));
+    mail.write("main.tf", DNS).init(Tf::V0_11).apply(Tf::V0_11);
+    dns.write("main.tf", DNS).init(Tf::V0_11);
+    for name in ["eu", "us"] {
+        dns.terraform(Tf::V0_11, &["workspace", "new", name])
+            .exits(0);
+        dns.apply(Tf::V0_11);
+    }
+    let mut ui = super::open(&root, &[]);
+    ui.shows(UNPLANNED).shows("3 deployments").press(" C");
+    ui.shows("dns:us cannot be left behind")
+        .escape_to("1 selected");
+    commit(ui.press(" ").shows("2 selected")).shows("2 migrated · 1 not planned");
+    assert!(!ui.screen().contains("left behind"), "{}", ui.screen());
 }

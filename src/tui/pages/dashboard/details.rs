@@ -189,6 +189,10 @@ pub fn of_obstacles(obstacles: &[Obstacle], are_stale: bool, cleaner: &Cleaner) 
 
 pub fn of_next_steps(report: &RehearsalReport, cleaner: &Cleaner) -> Text {
     let mut text = Text::default();
+    if report.is_blocked() {
+        let warning = "Do not apply: a plan in the real folder differs from the rehearsal. Press P to see it.";
+        text.styled(warning, ALARM);
+    }
     add_next_steps(&mut text, report, cleaner);
     text
 }
