@@ -21,7 +21,7 @@ mod step;
 mod store;
 mod threads;
 
-pub use analysis::{Access, Analysis, Digest, Part, Stack, StateRead, Unread, Upstream, analyse};
+pub use analysis::{Access, Analysis, Digest, Part, Stack, Upstream, analyse};
 pub use binaries::{Binaries, installer};
 pub use commit::{GUARD, Recovery, Rewrite, Undo, commit, recover, undo, undoable};
 pub use context::Context;

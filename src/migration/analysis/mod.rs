@@ -27,4 +27,4 @@ pub use load::analyse;
 pub use model::Analysis;
 pub use providers::Toolchain;
 pub use reads::{ProposedModules, StateRead, Upstream};
-pub use stack::{Deployment, OpenedBackend, Part, Stack, Unread};
+pub use stack::{Deployment, OpenedBackend, Part, Stack};
