@@ -38,7 +38,7 @@ static KEY_THINGS: Words = Words::new("pair ring schema spec store usage vault")
 /// The words before `auth` that make it a user and a password.
 static AUTH_KINDS: Words = Words::new("basic http proxy");
 /// Tokens that only make a request repeatable, or name a setting.
-static HARMLESS_TOKENS: Words = Words::new("creation dkim http idempotency next unexpected");
+static HARMLESS_TOKENS: Words = Words::new("creation dkim idempotency next unexpected");
 /// Services whose `url` is a credential.
 static SECRET_URLS: Words = Words::new("discord hook presigned sas signed slack teams webhook");
 /// Words that only say in which form a value is given.
@@ -136,6 +136,8 @@ fn names_a_secret(before: &[String], word: &str, after: &[String]) -> bool {
         }
         "auth" => AUTH_KINDS.has(kind) && !describes(after),
         "token" if HARMLESS_TOKENS.has(kind) => false,
+        // A setting of EC2, unlike `CONSUL_HTTP_TOKEN`.
+        "token" if kind == "http" && word == "tokens" => false,
         "webhook" => !describes(after),
         "url" | "uri" | "endpoint" => SECRET_URLS.has(kind) && !describes(after),
         stem => {
