@@ -75,9 +75,18 @@ pub fn scan(analysis: &Analysis, detail: Detail, cleaner: &Cleaner) -> String {
             list(rows)
         );
     }
-    let (automatic, open): (Vec<_>, Vec<_>) = others(analysis)
+    let (mut automatic, open): (Vec<_>, Vec<_>) = others(analysis)
         .into_iter()
         .partition(|finding| finding.fix == Resolution::Automatic);
+    let (accepted, open): (Vec<_>, Vec<_>) = open
+        .into_iter()
+        .partition(|finding| is_accepted(analysis, finding));
+    let applied = |finding: &Finding| Finding {
+        fix: Resolution::Automatic,
+        ..finding.clone()
+    };
+    let accepted: Vec<Finding> = accepted.into_iter().map(applied).collect();
+    automatic.extend(&accepted);
     out += &listed(&open, detail, cleaner);
     out += &match detail {
         Detail::Brief => counted_by_rule(&automatic, cleaner),
@@ -256,6 +265,10 @@ fn is_routine(finding: &Finding) -> bool {
     finding.fix == Resolution::Automatic && finding.rule.is_routine
 }
 
+fn is_accepted(analysis: &Analysis, finding: &Finding) -> bool {
+    finding.fix == Resolution::Offered && analysis.options.decisions.accepts(finding)
+}
+
 pub fn summary(analysis: &Analysis) -> String {
     if !analysis.has_work() {
         return format!("Nothing stands in the way of {}.", analysis.target);
@@ -268,9 +281,14 @@ pub fn summary(analysis: &Analysis) -> String {
             .filter(|finding| finding.fix == kind)
             .count()
     };
+    let findings = analysis.proposal.findings.iter();
+    let accepted = findings
+        .filter(|finding| is_accepted(analysis, finding))
+        .count();
     let counts = [
         (of(Resolution::Manual), "to fix by hand"),
-        (of(Resolution::Offered), "offered"),
+        (of(Resolution::Offered) - accepted, "offered"),
+        (accepted, "accepted"),
         (of(Resolution::Automatic), "fixed automatically"),
         (state_only_moves(analysis).len(), "in the state alone"),
     ];

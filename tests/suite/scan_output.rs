@@ -66,3 +66,16 @@ fn each_different_fault_is_printed_in_full() {
         );
     }
 }
+
+#[test]
+fn an_accepted_fix_is_no_longer_offered() {
+    let stack = repetitive();
+    let json = stack.tfuplift("scan", &["--json"]).exits(2).json();
+    let mut findings = json["findings"].as_array().unwrap().iter();
+    let offer = findings.find(|one| one["rule"] == "kind-change").unwrap();
+    let id = offer["id"].as_str().unwrap();
+
+    let ran = stack.tfuplift("scan", &["--fix", id]).exits(2);
+
+    assert!(!ran.says("7 offered, 1 accepted").stdout.contains(id));
+}

@@ -15,9 +15,6 @@ use super::variables::VariableFiles;
 use super::{collisions, environments};
 use crate::config::{self, LoadError, Repository, backend_settings};
 
-/// How many variables a sentence names before it counts the rest.
-const MOST_NAMES: usize = 5;
-
 /// Finds the deployments in and below `dir`. It does not read an estate file that is there already.
 pub fn discover(dir: &Path) -> Result<Discovery, LoadError> {
     let unreadable = |source| LoadError::Unreadable {
@@ -272,10 +269,7 @@ impl Search<'_> {
             .map(|(name, _)| &**name)
             .collect();
         if !unset.is_empty() && !draft.has_unknown_values {
-            let mut names = unset[..unset.len().min(MOST_NAMES)].join(", ");
-            if unset.len() > MOST_NAMES {
-                names += &format!(" and {} more", unset.len() - MOST_NAMES);
-            }
+            let names = unset.join(", ");
             entry.gaps.push(format!(
                 "Nothing here sets {names}. Add var-file or var, unless TF_VAR_ does."
             ));
