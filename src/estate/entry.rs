@@ -43,10 +43,18 @@ impl EstateEntry {
         self.unit.is_none() || path == own || path.parent() == Some(&self.stack) && !own.exists()
     }
 
+    /// Whether it is a unit that takes its module from git, at a ref.
+    pub fn is_pinned(&self) -> bool {
+        self.unit.as_ref().is_some_and(|unit| unit.pin.is_some())
+    }
+
     /// Where a guard file reaches its next plan. One in a checkout would not, as the unit pins a ref.
     pub fn guard_folder(&self) -> &Path {
-        let pinned = self.unit.as_ref().filter(|unit| unit.pin.is_some());
-        pinned.map_or(&self.stack, |unit| &unit.dir)
+        if self.is_pinned() {
+            self.folder()
+        } else {
+            &self.stack
+        }
     }
 
     /// The values of its `TF_VAR_` variables, by the name without that prefix. Later ones win.

@@ -46,7 +46,7 @@ struct Deployment {
     #[serde(default)]
     env: BTreeMap<String, Spanned<toml::Value>>,
     workspace: Option<String>,
-    state: Option<PathBuf>,
+    state: Option<Spanned<PathBuf>>,
 }
 
 struct Reader<'a> {
@@ -123,6 +123,13 @@ impl Reader<'_> {
                 return Err(self.error(value.span(), message));
             }
         }
+        if let (Some(state), Some(workspace)) = (&deployment.state, &deployment.workspace)
+            && workspace != "default"
+        {
+            let message = "give `state` or `workspace`, not both: in a workspace, 0.11 ignores -state and later releases \
+                           obey it, so also take -state out of your commands";
+            return Err(self.error(state.span(), message));
+        }
         let var_files = deployment.var_file.iter().map(|file| stack.join(file));
         Ok(EstateEntry {
             label,
@@ -131,7 +138,7 @@ impl Reader<'_> {
             vars: self.pairs(deployment.var)?,
             env: self.pairs(deployment.env)?,
             workspace: deployment.workspace,
-            state: deployment.state.map(|file| stack.join(file)),
+            state: deployment.state.map(|file| stack.join(file.get_ref())),
             line: Some(line),
             unit: None,
             stack,

@@ -158,7 +158,9 @@ pub enum Error {
     UndoDiscardsState(DeploymentId),
     #[error("{message}")]
     UndoBlocked { message: String, remedy: String },
-    #[error("undo would strand {0}, which has been applied with the new files since the commit")]
+    #[error(
+        "undo would strand {0}, which has been migrated, or applied with the new files, since the commit"
+    )]
     UndoStrands(DeploymentId),
 }
 

@@ -70,9 +70,7 @@ pub fn status(analysis: &Analysis) -> Vec<StatusRow> {
 }
 
 fn next(target: Release, stack: &Stack, deployment: &Deployment) -> NextAction {
-    let has_moved = |one: &Deployment| {
-        !one.is_in_use() || one.state().release() >= target && one.moves.listed.is_empty()
-    };
+    let has_moved = |one: &Deployment| one.has_moved(target);
     let state = deployment.state();
     if stack.changes_files() {
         let is_ahead = !state.holds_nothing()

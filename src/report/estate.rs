@@ -33,14 +33,21 @@ pub fn status(analysis: &Analysis, rows: &[StatusRow], cleaner: &Cleaner) -> Str
             cleaner.name(&row.backend.to_string()),
             row.files.to_string(),
             state,
-            row.next.to_string(),
+            match (&row.next, row.state) {
+                (NextAction::Nothing, None) => "no state found".to_owned(),
+                (next, _) => next.to_string(),
+            },
         ]);
     }
     let done = rows
         .iter()
         .filter(|row| matches!(row.next, NextAction::Nothing));
+    let without_state = match done.clone().filter(|row| row.state.is_none()).count() {
+        0 => String::new(),
+        count => format!(", {count} of them without any state"),
+    };
     format!(
-        "{}{errors}\nAt {}: {} of {}.\n",
+        "{}{errors}\nAt {}: {} of {}{without_state}.\n",
         table(lines),
         analysis.target,
         done.count(),

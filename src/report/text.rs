@@ -20,8 +20,7 @@ const MOST_EVIDENCE: usize = 3;
 pub fn rehearsal(report: &RehearsalReport, cleaner: &Cleaner) -> String {
     let mut out = format!("{BOLD}{}{BOLD:#}\n", words::versions(report));
     if report.route.len() > 1 {
-        let row = |hop: &Hop| vec![format!("{} → {}", hop.from, hop.to), hop.lines().join("; ")];
-        out += &table(report.route.iter().map(row).collect());
+        out += &route(&report.route);
     }
     let has_table = report.estate.is_some() && report.deployments.len() > 1;
     for deployment in &report.deployments {
@@ -63,7 +62,7 @@ pub fn rehearsal(report: &RehearsalReport, cleaner: &Cleaner) -> String {
         let files = report.files.iter().map(|file| vec![cleaner.path(file)]);
         let _ = write!(
             out,
-            "\n{BOLD}Files to write{BOLD:#}\n{}",
+            "\n{BOLD}Files to change{BOLD:#}\n{}",
             short_table(files.collect())
         );
     }
@@ -76,6 +75,21 @@ pub fn rehearsal(report: &RehearsalReport, cleaner: &Cleaner) -> String {
         let _ = writeln!(out, "{DIM}{}{DIM:#}", cleaner.name(&caution.to_string()));
     }
     out + &conclusion(report, cleaner)
+}
+
+fn route(hops: &[Hop]) -> String {
+    let mut rows = Vec::new();
+    for hop in hops {
+        let mut name = format!("{} → {}", hop.from, hop.to);
+        let mut lines = hop.lines();
+        if lines.is_empty() {
+            lines.push("nothing changes".to_owned());
+        }
+        for line in lines {
+            rows.push(vec![std::mem::take(&mut name), line]);
+        }
+    }
+    table(rows)
 }
 
 pub fn obstacles<'a>(

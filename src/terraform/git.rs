@@ -74,6 +74,12 @@ impl Git<'_> {
         Ok(changed)
     }
 
+    /// Makes the index have these files as they are now, or lack those that are gone.
+    pub fn stage(&self, files: &[&Path]) -> Result<(), RunError> {
+        let options = ["update-index", "--add", "--remove", "--"].map(Path::new);
+        self.run(&[&options, files].concat()).map(drop)
+    }
+
     pub(super) fn run(&self, args: &[impl AsRef<OsStr>]) -> Result<Output, RunError> {
         let args: Vec<OsString> = args.iter().map(|arg| arg.as_ref().to_owned()).collect();
         let words: Vec<String> = args

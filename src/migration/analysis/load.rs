@@ -11,7 +11,7 @@ use super::model::Analysis;
 use super::providers::ProviderSet;
 use super::reads::Backends;
 use super::selection::Selection;
-use super::stack::{Part, Stack};
+use super::stack::Stack;
 use super::states::{self, StateReader};
 use super::{checkouts, fetch, sensitive, units, unused_options};
 use crate::config::{
@@ -118,16 +118,12 @@ impl<'a> Sources<'a> {
             entries.any(|entry| self.selection.may_choose(entry))
         });
         let mut stacks = self.reader(graph).read(&dirs)?;
-        let chosen: Vec<_> = stacks
-            .iter()
-            .flat_map(|stack| stack.ids(Part::Chosen))
-            .collect();
         // A workspace that is not listed yet may still turn out to be the one.
         let is_listed = |stack: &Stack| stack.unread.iter().all(|one| one.error.is_some());
         if stacks.iter().all(is_listed) {
-            self.selection.refuse_unmatched(&chosen)?;
-            stacks.retain(Stack::is_chosen);
-        } else if !chosen.is_empty() {
+            self.selection.refuse_unmatched(&stacks)?;
+        }
+        if stacks.iter().any(Stack::is_chosen) {
             stacks.retain(Stack::is_chosen);
         }
         Ok(stacks)

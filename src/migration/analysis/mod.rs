@@ -19,6 +19,7 @@ mod stack;
 mod states;
 mod units;
 mod unused_options;
+mod workspaces;
 
 pub use access::Access;
 pub use callers::with_callers;

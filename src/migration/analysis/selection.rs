@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::stack::{Part, Stack};
 use crate::config::{Only, RootValues, VarFile, has_configuration};
 use crate::estate::EstateEntry;
-
 use crate::migration::id::DEFAULT_WORKSPACE;
 use crate::migration::{DeploymentId, Error, Options, UsageError};
 use crate::plan::Globs;
@@ -78,30 +78,39 @@ impl Selection {
     /// Whether it chooses a deployment of the entry, or could once its workspaces are known.
     pub fn may_choose(&self, entry: &EstateEntry) -> bool {
         let id = first_id(entry);
-        let may_name_a_workspace = |glob: &String| {
-            // What comes before the workspace in such an id is the entry's label.
-            let starts = glob.match_indices([':', '/', '*']);
-            let mut starts = starts.map(|(at, found)| &glob[..at + usize::from(found == "*")]);
+        // The id of a workspace starts with the entry's label. So `dns:*`, `*:dev` and `d*v` may all match `dns:dev`.
+        let may_match_a_workspace = |glob: &String| {
+            let ends = glob.match_indices([':', '/', '*']);
+            let mut starts = ends.map(|(at, found)| &glob[..at + usize::from(found == "*")]);
             starts.any(|start| Globs::new(&[start.to_owned()]).matches(&id.label()))
         };
         let has_other_workspaces = entry.workspace.is_none() && self.within.contains(&entry.label);
-        let globs = self.only.given().iter();
-        // `*:dev` is not meant for the workspaces of `app:prod`.
-        let mut globs = globs.filter(|glob| {
-            !entry.label.contains(':')
-                || glob
-                    .rsplit(':')
-                    .next()
-                    .is_some_and(|name| name.contains('/'))
-        });
-        self.chooses(&id) || has_other_workspaces && globs.any(may_name_a_workspace)
+        // `*:dev` is not meant for the workspaces of `app:prod`, whose ids are like `app:prod/dev`.
+        let suits_the_label = |glob: &&String| {
+            let name = glob.rsplit(':').next().unwrap_or_default();
+            !entry.label.contains(':') || name.contains('/')
+        };
+        let mut globs = self.only.given().iter().filter(suits_the_label);
+        self.chooses(&id) || has_other_workspaces && globs.any(may_match_a_workspace)
     }
 
-    /// Refuses an `--only` that chooses none of `ids`, since it is most likely mistyped.
-    pub fn refuse_unmatched(&self, ids: &[&DeploymentId]) -> Result<(), UsageError> {
+    /// Whether it chooses an entry whose workspaces cannot be listed. `*:dev` does choose `dns`, which may have `dev`.
+    pub fn chooses_unread(&self, entry: &EstateEntry) -> bool {
+        let id = first_id(entry);
+        let mut globs = self.only.given().iter();
+        self.chooses(&id)
+            || self.may_choose(entry) && globs.any(|glob| names_a_workspace_of(glob, &id))
+    }
+
+    /// Refuses an `--only` that chooses no deployment of the stacks, since it is most likely mistyped.
+    pub fn refuse_unmatched(&self, stacks: &[Stack]) -> Result<(), UsageError> {
         for glob in self.only.given() {
             let one = Globs::new(std::slice::from_ref(glob));
-            if !ids.iter().any(|id| matches(&one, id)) {
+            let has_a_match = |stack: &Stack| {
+                stack.ids(Part::Chosen).any(|id| matches(&one, id))
+                    || (stack.unread.iter()).any(|unread| names_a_workspace_of(glob, &unread.id))
+            };
+            if !stacks.iter().any(has_a_match) {
                 return Err(UsageError::UnmatchedOnly(glob.clone()));
             }
         }
@@ -156,4 +165,12 @@ pub fn first_id(entry: &EstateEntry) -> DeploymentId {
 /// An entry's label stands for all its workspaces.
 fn matches(globs: &Globs, id: &DeploymentId) -> bool {
     globs.matches(&id.label()) || globs.matches(&id.with_workspace())
+}
+
+/// Whether the glob is one for the id's entry, followed by the name of a workspace.
+fn names_a_workspace_of(glob: &str, id: &DeploymentId) -> bool {
+    let label = id.label();
+    let separator = if label.contains(':') { '/' } else { ':' };
+    glob.rsplit_once(separator)
+        .is_some_and(|(start, _)| Globs::new(&[start.to_owned()]).matches(&label))
 }

@@ -58,6 +58,8 @@ pub struct Unread {
     pub part: Part,
     /// `None` where a scan did not try.
     pub error: Option<Arc<Error>>,
+    /// `None` if those cannot be read either.
+    pub(in crate::migration) settings: Option<Settings>,
 }
 
 #[derive(Debug)]
@@ -72,6 +74,16 @@ pub struct OpenedBackend {
     pub refusals: BTreeMap<Release, String>,
 }
 
+impl Part {
+    pub(super) fn of(is_chosen: bool) -> Self {
+        if is_chosen {
+            Self::Chosen
+        } else {
+            Self::LeftBehind
+        }
+    }
+}
+
 impl Stack {
     pub fn is_state_known(&self) -> bool {
         self.unread.is_empty()
@@ -79,6 +91,16 @@ impl Stack {
 
     pub fn changes_files(&self) -> bool {
         !self.changes.is_empty()
+    }
+
+    /// Whether new files reach its states for the first time, because they are written or lose their guard.
+    pub fn gets_new_files(&self) -> bool {
+        self.changes_files() || self.has_guard
+    }
+
+    /// Whether its files are, or become, newer than one of its states. They may have been changed by hand or by kOps.
+    pub fn is_ahead_of_a_state(&self, target: Release) -> bool {
+        self.gets_new_files() || self.deployments.iter().any(|one| !one.has_moved(target))
     }
 
     pub fn holds_nothing(&self) -> bool {
@@ -146,6 +168,11 @@ impl Deployment {
     /// An emptied state counts too, if it still lists a module that 0.12 cannot load.
     pub fn is_in_use(&self) -> bool {
         !self.state().holds_nothing() || !self.moves.listed.is_empty()
+    }
+
+    /// Whether its state needs nothing more to be at the target.
+    pub fn has_moved(&self, target: Release) -> bool {
+        !self.is_in_use() || self.state().release() >= target && self.moves.listed.is_empty()
     }
 
     /// Whether undo can push this state back once `target` has written it. A release up to 0.13 pushes only over a

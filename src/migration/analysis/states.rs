@@ -6,11 +6,11 @@ use std::sync::Arc;
 
 use super::access::Access;
 use super::selection::{Selection, first_id};
-use super::stack::{Deployment, OpenedBackend, Part, Stack, Unread};
+use super::stack::{Deployment, Part, Stack, Unread};
+use super::workspaces::{self, Opened};
 use crate::config::{Dialect, ModuleGraph, ModuleOrigin, Root, STATE_GUARD};
 use crate::estate::EstateEntry;
 use crate::migration::backend::{BackendKind, Connection, Settings, Snapshot, read_local};
-use crate::migration::id::DEFAULT_WORKSPACE;
 use crate::migration::journal::EarlierCommits;
 use crate::migration::threads::side_by_side;
 use crate::migration::{Context, DeploymentId, Error, Options, Step};
@@ -24,12 +24,6 @@ pub struct StateReader<'a> {
     pub options: &'a Options,
     pub access: Access<'a>,
     pub context: &'a Context,
-}
-
-/// What one entry's backend holds.
-struct Opened {
-    backend: OpenedBackend,
-    states: Vec<(String, Snapshot)>,
 }
 
 impl StateReader<'_> {
@@ -49,7 +43,7 @@ impl StateReader<'_> {
             self.announce(entry, &result);
             result
         });
-        let is_chosen = |entry: &EstateEntry| self.selection.chooses(&first_id(entry));
+        let is_chosen = |entry: &EstateEntry| self.selection.chooses_unread(entry);
         let has_several = entries.iter().filter(|(_, entry)| is_chosen(entry)).count() > 1;
         let mut by_stack: HashMap<&PathBuf, Vec<_>> = HashMap::new();
         for ((root, entry), result) in entries.iter().zip(results) {
@@ -69,15 +63,16 @@ impl StateReader<'_> {
         let mut stacks = Vec::new();
         for root in roots {
             let mut stack = self.stack(root, earlier.remove(&root.dir).unwrap_or_default());
+            let mut all_opened = Vec::new();
             for (entry, result) in by_stack.remove(&root.dir).unwrap_or_default() {
                 match result {
-                    Ok(Some(opened)) => self.add_states(&mut stack, opened),
-                    unread => stack.unread.push(Unread {
-                        part: self.part(&first_id(entry)),
-                        id: first_id(entry),
-                        error: unread.err().map(Arc::new),
-                    }),
+                    Ok(Some(opened)) => all_opened.push(opened),
+                    unread => stack.unread.push(self.unread(root, entry, unread.err())),
                 }
+            }
+            workspaces::give_each_one_entry(&mut all_opened);
+            for opened in all_opened {
+                self.add_states(&mut stack, opened);
             }
             stacks.push(stack);
         }
@@ -98,11 +93,21 @@ impl StateReader<'_> {
         }
     }
 
-    fn part(&self, id: &DeploymentId) -> Part {
-        if self.selection.chooses(id) {
-            Part::Chosen
-        } else {
-            Part::LeftBehind
+    fn unread(&self, root: &Root, entry: &EstateEntry, error: Option<Error>) -> Unread {
+        let (id, block) = (
+            first_id(entry),
+            self.graph[root.module].outline.backend.as_ref(),
+        );
+        let is_chosen = match error {
+            Some(_) => self.selection.chooses_unread(entry),
+            None => self.selection.chooses(&id),
+        };
+        Unread {
+            id,
+            part: Part::of(is_chosen),
+            error: error.map(Arc::new),
+            settings: Settings::resolve(entry, block, &self.options.backend_config, self.context)
+                .ok(),
         }
     }
 
@@ -126,12 +131,13 @@ impl StateReader<'_> {
         }
     }
 
-    fn add_states(&self, stack: &mut Stack, opened: Opened) {
+    fn add_states(&self, stack: &mut Stack, mut opened: Opened) {
+        opened.backend.unlisted = opened.others.into_iter().map(|(name, _)| name).collect();
         let backend = Arc::new(opened.backend);
         for (workspace, snapshot) in opened.states {
             let id = DeploymentId::of(&backend.entry, &workspace);
             stack.deployments.push(Deployment {
-                part: self.part(&id),
+                part: Part::of(self.selection.chooses(&id)),
                 id,
                 backend: backend.clone(),
                 snapshot,
@@ -144,7 +150,10 @@ impl StateReader<'_> {
     /// `None` if the states are out of the reach of this access.
     fn open(&self, root: &Root, entry: &Arc<EstateEntry>) -> Result<Option<Opened>, Error> {
         let block = self.graph[root.module].outline.backend.as_ref();
-        let given = &self.options.backend_config;
+        let (given, entries) = (
+            &self.options.backend_config,
+            self.selection.entries_of(&root.dir),
+        );
         // A broken file may hide the backend block, and the wrong state would be read.
         match (self.problem_of(root, entry), self.access.pulls_with()) {
             (Some(problem), Some(_)) => return Err(problem.clone().into()),
@@ -163,13 +172,21 @@ impl StateReader<'_> {
                     self.context.step(Step::Pull(connection.id(workspace)));
                     connection.pull(workspace)
                 };
-                self.read_workspaces(entry, &settings, listing.workspaces, listing.refusals, pull)
-                    .map(Some)
+                workspaces::read(
+                    entry,
+                    entries,
+                    &settings,
+                    listing.workspaces,
+                    listing.refusals,
+                    pull,
+                )
+                .map(Some)
             }
             (None, Ok(settings)) if settings.is_local() => {
                 let read = |workspace: &str| read_local(&settings, workspace);
-                match self.read_workspaces(
+                match workspaces::read(
                     entry,
+                    entries,
                     &settings,
                     settings.local_workspaces()?,
                     BTreeMap::new(),
@@ -185,63 +202,6 @@ impl StateReader<'_> {
             }
             (None, _) => Ok(None),
         }
-    }
-
-    fn read_workspaces(
-        &self,
-        entry: &Arc<EstateEntry>,
-        settings: &Settings,
-        workspaces: Vec<String>,
-        refusals: BTreeMap<Release, String>,
-        read: impl Fn(&str) -> Result<Snapshot, Error>,
-    ) -> Result<Opened, Error> {
-        if let Some(missing) = entry
-            .workspace
-            .as_ref()
-            .filter(|name| !workspaces.contains(name))
-        {
-            return Err(Error::NoSuchWorkspace(missing.clone()));
-        }
-        let shares_backend =
-            |other: &&Arc<EstateEntry>| other.backend_config == entry.backend_config;
-        let siblings: Vec<_> = self
-            .selection
-            .entries_of(&entry.stack)
-            .iter()
-            .filter(shares_backend)
-            .collect();
-        // Of several entries that have the same workspaces, the first answers for those that none names.
-        let takes_the_rest = match siblings.iter().find(|other| other.workspace.is_none()) {
-            Some(first) => first.label == entry.label,
-            None => siblings
-                .first()
-                .is_some_and(|first| first.label == entry.label),
-        };
-        let (mut states, mut unlisted) = (Vec::new(), Vec::new());
-        for name in &workspaces {
-            let is_named = siblings
-                .iter()
-                .any(|other| other.workspace.as_ref() == Some(name));
-            let is_own = match &entry.workspace {
-                Some(own) => own == name,
-                None if name == DEFAULT_WORKSPACE => !is_named || entry.state.is_some(),
-                // Local backends with different files still share one folder of workspaces.
-                None => !is_named && (takes_the_rest || !settings.is_local()),
-            };
-            if is_own {
-                states.push((name.clone(), read(name)?));
-            } else if takes_the_rest && !is_named && !read(name)?.state.holds_nothing() {
-                unlisted.push(name.clone());
-            }
-        }
-        let backend = OpenedBackend {
-            entry: entry.clone(),
-            settings: settings.clone(),
-            workspaces,
-            unlisted,
-            refusals,
-        };
-        Ok(Opened { backend, states })
     }
 
     /// A file of the stack that cannot be read.

@@ -8,10 +8,12 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use super::standing::{Side, Standing};
+use crate::config::{STATE_GUARD, is_checkout};
 use crate::migration::backend::{Attempt, Connections, Snapshot};
 use crate::migration::journal::{FileWrite, JournalEntry, Phase, StateWrite, Writes};
 use crate::migration::store::Store;
 use crate::migration::{Context, DeploymentId, Error, Step, disk};
+use crate::terraform::Git;
 
 pub const GUARD: &str = "tfuplift-is-committing.tf";
 const GUARD_TEXT: &str = "\
@@ -53,7 +55,10 @@ impl Transaction<'_> {
         let cause = match self.entry.phase {
             Phase::RollingBack => Error::RollbackResumed,
             _ => match self.finish().and_then(|()| self.entry.enter(Phase::Done)) {
-                Ok(()) => return Ok(self.entry),
+                Ok(()) => {
+                    self.stage_state_guards();
+                    return Ok(self.entry);
+                }
                 Err(cause) => cause,
             },
         };
@@ -68,6 +73,23 @@ impl Transaction<'_> {
                     backups,
                 })
             }
+        }
+    }
+
+    /// `git commit -a` would otherwise take the new names and leave out their guard, which git does not know yet.
+    fn stage_state_guards(&self) {
+        let mut by_checkout: BTreeMap<&Path, Vec<&Path>> = BTreeMap::new();
+        for path in self.writes.files.iter().map(|write| &*write.path) {
+            if path.ends_with(STATE_GUARD)
+                && let Some(top) = path.ancestors().find(|folder| is_checkout(folder))
+            {
+                by_checkout.entry(top).or_default().push(path);
+            }
+        }
+        let runner = &self.context.runner;
+        for (dir, guards) in by_checkout {
+            // The checkout may be another tool's, and the next steps name the guards in any case.
+            let _ = Git { runner, dir }.stage(&guards);
         }
     }
 

@@ -9,5 +9,5 @@ mod undo;
 mod units;
 
 pub use files::{of_files, of_rewrite};
-pub use states::StateChecks;
+pub use states::{StateChecks, unused_variables};
 pub use undo::{emptied_before_undo, of_undo, unread_before_undo};

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::backend_files::{self, Computed, OwnStates};
 use crate::config::{Nearness, Root};
 use crate::migration::Context;
-use crate::migration::analysis::{Analysis, Deployment, Stack};
+use crate::migration::analysis::{Analysis, Deployment, Part, Stack};
 use crate::migration::backend::cached_settings;
 use crate::state::{Mode, ModulePath, State, StateError};
 use crate::syntax::is_identifier;
@@ -40,19 +40,26 @@ pub enum Sign {
 pub struct Suspects<'a> {
     files: HashMap<&'a Path, OnceLock<bool>>,
     spare_blocks: Vec<PathBuf>,
-    /// The local states that were read.
-    analysed: HashSet<PathBuf>,
+    /// The local states that an entry stands for.
+    listed: HashSet<PathBuf>,
 }
 
 impl<'a> Suspects<'a> {
     pub fn of(analysis: &'a Analysis) -> Self {
         let files = analysis.repository.files();
+        let mut listed = HashSet::new();
+        for one in analysis.deployments() {
+            listed.insert(one.backend.settings.state_file(&one.id.workspace));
+        }
+        for one in analysis.stacks.iter().flat_map(|stack| &stack.unread) {
+            if let Some(settings) = &one.settings {
+                let file = settings.state_file(&one.id.workspace);
+                listed.extend([file.with_added_extension("backup"), file]);
+            }
+        }
         Self {
             files: files.map(|path| (path, OnceLock::new())).collect(),
-            analysed: analysis
-                .deployments()
-                .map(|one| one.backend.settings.state_file(&one.id.workspace))
-                .collect(),
+            listed,
             spare_blocks: backend_files::spare_backend_blocks(analysis),
         }
     }
@@ -97,17 +104,13 @@ pub fn signs(
     suspects: &Suspects,
     context: &Context,
 ) -> Vec<Sign> {
-    // Whatever leads to a state that was not read would count as a sign, and that state is reported by itself.
-    if !stack.is_state_known() {
+    // The failure of a chosen entry stops the commit, and whatever leads to its state would count as a sign.
+    if stack.unread.iter().any(|one| one.part == Part::Chosen) {
         return Vec::new();
     }
-    let own = OwnStates(
-        stack
-            .backends
-            .iter()
-            .map(|backend| &backend.settings)
-            .collect(),
-    );
+    let read = stack.backends.iter().map(|backend| &backend.settings);
+    let unread = stack.unread.iter().flat_map(|one| &one.settings);
+    let own = OwnStates(read.chain(unread).collect());
     let search = Search {
         analysis,
         root,
@@ -204,7 +207,7 @@ impl Search<'_> {
     }
 
     fn is_other_state(&self, path: &Path) -> bool {
-        if self.is_analysed(path) {
+        if self.suspects.listed.contains(path) {
             return false;
         }
         let Ok(bytes) = std::fs::read(path) else {
@@ -238,10 +241,6 @@ impl Search<'_> {
             }
         };
         self.is_of_this_stack(&state) && !self.analysis.deployments().any(is_copy_of)
-    }
-
-    fn is_analysed(&self, path: &Path) -> bool {
-        self.suspects.analysed.contains(path)
     }
 
     /// Whether the state has a resource that the configuration declares.

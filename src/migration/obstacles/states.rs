@@ -47,8 +47,7 @@ impl<'a> StateChecks<'a> {
             obstacles.extend(stale_checkout(analysis, stack, root, &[]));
         }
         for (stack, root) in chosen_stacks(analysis) {
-            // Without its guard, a stack's new files reach its states for the first time.
-            let changes_files = stack.changes_files() || stack.has_guard;
+            let changes_files = stack.gets_new_files();
             let renames = renaming.contains(&*stack.dir);
             let own_reports = reports.iter().filter(|report| report.id.stack == stack.dir);
             let causes: Vec<Cause> = own_reports
@@ -76,8 +75,15 @@ impl<'a> StateChecks<'a> {
                 let has_others = backend.entry.workspace.is_none()
                     && backend.workspaces.len() > 1
                     && !stack.holds_nothing();
-                if is_empty && is_served && !has_others && (renames || had_other_names) {
-                    obstacles.push(absent_state(stack, backend));
+                if !is_empty || !is_served || has_others {
+                    continue;
+                }
+                if renames || had_other_names {
+                    let why = "names change. A state elsewhere would keep the old names, and its next plan would destroy what they name";
+                    obstacles.push(absent_state(stack, backend, why));
+                } else if changes_files && !backend.entry.label.is_empty() {
+                    let why = "it is listed as a deployment. If its state is elsewhere, no plan has tried the new files on it";
+                    obstacles.push(absent_state(stack, backend, why));
                 }
             }
             let may_miss_a_move = renames || has_moves || stack.holds_nothing();
@@ -86,10 +92,14 @@ impl<'a> StateChecks<'a> {
                 let is_weak = matches!(sign, Sign::BlankBackend) && stack.backend_kind.is_local();
                 // Only a plan proves that new files suit a state, even if no name changes.
                 if may_miss_a_move || changes_files && !is_weak {
-                    obstacles.push(other_state(analysis, sign));
+                    obstacles.push(other_state(analysis, stack, sign));
                 }
             }
-            for deployment in &stack.deployments {
+            for deployment in stack
+                .deployments
+                .iter()
+                .filter(|one| one.part == Part::Chosen)
+            {
                 obstacles.extend(unused_variables(deployment, root));
             }
         }
@@ -112,11 +122,10 @@ fn moves_objects(report: &DeploymentReport) -> bool {
         .any(|listed| listed.cause != Cause::Unloadable)
 }
 
-fn absent_state(stack: &Stack, backend: &OpenedBackend) -> Obstacle {
+fn absent_state(stack: &Stack, backend: &OpenedBackend, why: &str) -> Obstacle {
     let name = ObstacleName::NoState;
     let message = format!(
-        "The {} backend holds no state for {}, but names change. A state elsewhere would keep the old names, \
-         and its next plan would destroy what they name.",
+        "The {} backend holds no state for {}, but {why}.",
         stack.backend_kind,
         DeploymentId::of(
             &backend.entry,
@@ -136,19 +145,23 @@ fn absent_state(stack: &Stack, backend: &OpenedBackend) -> Obstacle {
     Obstacle::acceptable(name, message, remedy)
 }
 
-fn other_state(analysis: &Analysis, sign: &Sign) -> Obstacle {
+fn other_state(analysis: &Analysis, stack: &Stack, sign: &Sign) -> Obstacle {
+    let of_stack = match analysis.shown(&stack.dir) {
+        folder if folder == "." => String::new(),
+        folder => format!(" of {folder}"),
+    };
     let seen = match sign {
         Sign::PartialBackend(names) => format!(
-            "The backend block leaves {} to -backend-config",
+            "The backend block{of_stack} leaves {} to -backend-config",
             names.join(", ")
         ),
         Sign::BlankBackend => {
-            "The backend block leaves every setting to -backend-config".to_owned()
+            format!("The backend block{of_stack} leaves every setting to -backend-config")
         }
         Sign::BackendFile(path) => format!("{} names another state", analysis.shown(path)),
         Sign::Script(path) => format!("{} runs Terraform with another state", analysis.shown(path)),
         Sign::StateFile(path) => format!("{} is another state of this stack", analysis.shown(path)),
-        Sign::Workspace(name) => format!("The workspace {name} has no entry"),
+        Sign::Workspace(name) => format!("The workspace {name}{of_stack} has no entry"),
     };
     let otherwise = match analysis.options.estate {
         Some(_) => "give it an entry in tfuplift.toml",
@@ -250,14 +263,13 @@ fn closed_backend(analysis: &Analysis, stack: &Stack) -> Option<Obstacle> {
 }
 
 /// A workspace that was planned without the file that bears its name was not planned as it is applied.
-fn unused_variables(deployment: &Deployment, root: &Root) -> Option<Obstacle> {
+pub fn unused_variables(deployment: &Deployment, root: &Root) -> Option<Obstacle> {
     let workspace = &deployment.id.workspace;
     let is_its_own = |file: &VariableFile| {
         matches!(&file.loading, Loading::Named(only) if only.workspace.is_some())
             && deployment.id.is_given(file)
     };
-    let is_planned = deployment.is_in_use() && deployment.part == Part::Chosen;
-    if !is_planned || root.variable_files.iter().any(is_its_own) {
+    if !deployment.is_in_use() || root.variable_files.iter().any(is_its_own) {
         return None;
     }
     let namesake = format!("{workspace}.tfvars");

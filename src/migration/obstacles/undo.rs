@@ -1,12 +1,14 @@
 //! What blocks an undo: files with the new names that would outlast it, and destroy what it moves back.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use crate::config::{LoadOptions, ModuleGraph, STATE_GUARD};
 use crate::migration::journal::{FileWrite, JournalEntry};
-use crate::migration::results::{Obstacle, ObstacleName};
+use crate::migration::results::{DeploymentReport, Obstacle, ObstacleName};
 use crate::migration::{Context, DeploymentId, Error, disk};
 use crate::propose::moves::{Cause, Move, Moved};
+use crate::syntax::Location;
 use crate::terraform::committed_file;
 
 /// Where others, or this checkout after a reset, would take the files from.
@@ -20,17 +22,15 @@ pub fn of_undo(entry: &JournalEntry, context: &Context) -> Result<Vec<Obstacle>,
     };
     // Undo puts back a guard that the commit removed, and Terraform then refuses the stack.
     let guards = entry.old_files(|path| path.ends_with(STATE_GUARD))?;
-    let is_guarded = |id: &DeploymentId| {
-        let own = id.stack.join(STATE_GUARD);
+    let is_guarded = |deployment: &&DeploymentReport| {
+        let own = deployment.id.stack.join(STATE_GUARD);
         guards
             .iter()
             .any(|(path, before)| *path == own && before.is_some())
     };
-    let pushed = report
-        .deployments
-        .iter()
-        .filter(|deployment| deployment.is_pushed && !is_guarded(&deployment.id));
-    let moves = pushed.flat_map(|deployment| &deployment.moves);
+    let pushed = report.deployments.iter().filter(|one| one.is_pushed);
+    let (guarded, unguarded): (Vec<_>, Vec<_>) = pushed.partition(is_guarded);
+    let moves = unguarded.iter().flat_map(|deployment| &deployment.moves);
     let is_ours = |listed: &&Move| {
         matches!(listed.cause, Cause::Renamed | Cause::KindChanged) && entry.writes_files()
     };
@@ -38,15 +38,16 @@ pub fn of_undo(entry: &JournalEntry, context: &Context) -> Result<Vec<Obstacle>,
         .filter(|listed| listed.cause != Cause::Unloadable)
         .partition(is_ours);
     let mut obstacles = Vec::new();
-    if !followed.is_empty() {
+    if !followed.is_empty() || !guarded.is_empty() {
         let loading = LoadOptions {
             roots_may_be_units: true,
             ..LoadOptions::default()
         };
         let graph = ModuleGraph::load(&entry.stacks(), &loading)?;
+        obstacles.extend(guard_is_gone(&graph, &guarded, context));
         if let Some(listed) = followed
             .iter()
-            .find(|listed| declares_new_name(&graph, &listed.moved))
+            .find(|listed| new_name(&graph, &listed.moved).is_some())
         {
             let name = ObstacleName::NewNamesStay;
             let (from, to) = (
@@ -90,17 +91,61 @@ pub fn emptied_before_undo(id: &DeploymentId) -> Obstacle {
     Obstacle::acceptable(name, message, remedy)
 }
 
-fn declares_new_name(graph: &ModuleGraph, moved: &Moved) -> bool {
+/// The name that a move gave, and a place where the files declare it.
+fn new_name<'a>(graph: &'a ModuleGraph, moved: &Moved) -> Option<(&'a str, &'a Location)> {
     let outlines = graph.modules.iter().map(|module| &module.outline);
     match moved {
         Moved::Module { to, .. } => outlines
             .flat_map(|outline| &outline.module_calls)
-            .any(|call| to.names().last() == Some(&call.name)),
+            .find(|call| to.names().last() == Some(&call.name))
+            .map(|call| (&*call.name, &call.location)),
         Moved::Resource { to, .. } => outlines
             .flat_map(|outline| &outline.resources)
-            .any(|resource| resource.type_name == to.type_name && resource.name == to.name),
-        Moved::Provider { .. } | Moved::Leftover(_) => false,
+            .find(|resource| resource.type_name == to.type_name && resource.name == to.name)
+            .map(|resource| (&*resource.name, &resource.location)),
+        Moved::Provider { .. } | Moved::Leftover(_) => None,
     }
+}
+
+/// The guard comes back in this checkout alone. The others have lost it if its deletion is in git.
+fn guard_is_gone(
+    graph: &ModuleGraph,
+    guarded: &[&DeploymentReport],
+    context: &Context,
+) -> Option<Obstacle> {
+    let mut asked = HashSet::new();
+    for deployment in guarded {
+        let mut moves = deployment
+            .moves
+            .iter()
+            .filter(|listed| listed.cause != Cause::Unloadable);
+        let Some((name, location)) = moves.find_map(|listed| new_name(graph, &listed.moved)) else {
+            continue;
+        };
+        if !asked.insert(&deployment.id.stack) {
+            continue;
+        }
+        for revision in REVISIONS {
+            let in_git = |path: &Path| committed_file(&context.runner, revision, path);
+            let has_name =
+                |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).contains(&format!("\"{name}\""));
+            if in_git(&deployment.id.stack.join(STATE_GUARD)).is_none()
+                && in_git(location.path()).is_some_and(has_name)
+            {
+                let name = ObstacleName::Merged;
+                let message = format!(
+                    "Git has the new files of {} without their guard at {revision}. After the undo, any checkout or CI \
+                     job that has them would plan to destroy what was moved back.",
+                    deployment.id
+                );
+                let remedy = format!(
+                    "Revert the commit that deleted the guard first, wherever it was pushed, or add --allow {name}."
+                );
+                return Some(Obstacle::acceptable(name, message, remedy));
+            }
+        }
+    }
+    None
 }
 
 fn merged(files: &[FileWrite], root: &Path, context: &Context) -> Option<Obstacle> {

@@ -3,9 +3,12 @@
 use std::collections::BTreeMap;
 
 use super::remote_modules;
-use crate::migration::analysis::{Analysis, Upstream};
-use crate::migration::results::{Caution, DeploymentReport, NextStep, Protection};
+use crate::migration::analysis::{Analysis, Stack, Upstream};
+use crate::migration::results::{
+    Caution, DeploymentReport, LaterCommand, NextStep, Outcome, Protection,
+};
 use crate::migration::{DeploymentId, Extent, Refresh};
+use crate::plan::{ChangeCause, Verdict};
 use crate::propose::moves::{Move, Moved};
 use crate::propose::{RenameKind, conventional_name};
 use crate::terraform::Binary;
@@ -18,7 +21,7 @@ pub struct Remaining<'a> {
     /// Those that were not chosen, each with what keeps the new files from harming it.
     pub protected: Vec<(&'a DeploymentId, Protection)>,
     /// Moves them later.
-    pub command: Vec<String>,
+    pub command: LaterCommand,
 }
 
 pub fn cautions(
@@ -30,6 +33,7 @@ pub fn cautions(
     if analysis.options.refresh == Refresh::Skipped {
         cautions.push(Caution::NoRefresh);
     }
+    cautions.extend(of_baselines(analysis, deployments));
     for stack in analysis
         .stacks
         .iter()
@@ -57,6 +61,19 @@ pub fn cautions(
     cautions.extend(of_reads(analysis, deployments));
     cautions.extend(beside_units(analysis));
     cautions
+}
+
+fn of_baselines(analysis: &Analysis, deployments: &[DeploymentReport]) -> Option<Caution> {
+    if let Some(revision) = &analysis.options.from {
+        let fails = |report: &DeploymentReport| matches!(report.today, Some(Outcome::Failed(_)));
+        return deployments
+            .iter()
+            .any(fails)
+            .then(|| Caution::RevisionFails(revision.clone()));
+    }
+    let mut rows = deployments.iter().flat_map(|report| report.migrated.rows());
+    rows.any(|row| row.cause == ChangeCause::Unknown && row.risk != Verdict::Safe)
+        .then_some(Caution::NoBaseline)
 }
 
 fn beside_units(analysis: &Analysis) -> Option<Caution> {
@@ -149,7 +166,9 @@ pub fn next_steps(
     if changes_files && settings.any(|settings| settings.is_blank || !settings.open.is_empty()) {
         steps.push(NextStep::MigrateOtherStates);
     }
-    if changes_files || analysis.options.from.is_none() {
+    // Files that were changed by hand or by kOps may still wait for their merge.
+    let is_ours = |stack: &Stack| stack.earlier.last_target.is_some();
+    if changes_files || analysis.options.from.is_none() && !analysis.stacks.iter().all(is_ours) {
         steps.push(NextStep::Merge);
     }
     let entries = || analysis.deployments().map(|one| one.entry());

@@ -8,10 +8,13 @@ pub fn inherit(report: &mut RehearsalReport, done: &RehearsalReport) {
     if is_done {
         inherit_changes(report, done);
     }
+    // Whoever has accepted that these stacks have other states now migrates them one by one. An estate lists them.
+    let known = done.stacks();
+    let is_next_state =
+        report.estate.is_none() && report.stacks().iter().all(|stack| known.contains(stack));
     for obstacle in &report.obstacles {
-        // Whoever has accepted that there are other states now migrates them one by one.
         if let Some(name) = &obstacle.name
-            && (is_done || *name == ObstacleName::OtherState)
+            && (is_done || is_next_state && *name == ObstacleName::OtherState)
             && done.accepted.covers_obstacle(obstacle)
         {
             report

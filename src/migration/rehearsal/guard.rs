@@ -2,26 +2,25 @@
 
 use std::collections::BTreeSet;
 
-use super::revision::Revision;
-use crate::config::STATE_GUARD;
+use crate::config::{Module, STATE_GUARD, is_checkout};
 use crate::migration::analysis::{Analysis, Part, Stack};
 use crate::migration::journal::FileWrite;
-use crate::migration::results::{DeploymentReport, shell_words};
-use crate::migration::{Context, Error, Extent, disk};
-use crate::terraform::Git;
+use crate::migration::results::{DeploymentReport, LaterCommand, Obstacle};
+use crate::migration::{Error, Extent, disk};
 
 /// Whether the stack has a guard after the commit because of deployments that were not chosen.
 pub fn holds_off_others(analysis: &Analysis, stack: &Stack) -> bool {
     let moves_a_state = stack.is_chosen() && analysis.options.extent == Extent::FilesAndStates;
-    let is_ahead = stack.changes_files() || stack.has_guard;
-    is_ahead && !moves_a_state && stack.ids(Part::LeftBehind).next().is_some()
+    stack.is_ahead_of_a_state(analysis.target)
+        && !moves_a_state
+        && stack.ids(Part::LeftBehind).next().is_some()
 }
 
 /// The guards that the commit writes and removes. `command` is what moves the remaining states.
 pub fn writes(
     analysis: &Analysis,
     reports: &[DeploymentReport],
-    command: &[String],
+    command: &LaterCommand,
 ) -> Result<Vec<FileWrite>, Error> {
     let (mut writes, renaming) = (Vec::new(), analysis.stacks_with_renames());
     for stack in &analysis.stacks {
@@ -29,8 +28,8 @@ pub fn writes(
         // A state that the operator has vouched for needs the renames too, though no plan has seen it.
         let needs_moves =
             renaming.contains(&*stack.dir) || own.any(|report| !report.moves.is_empty());
-        let waits_for_moves = analysis.options.extent == Extent::FilesOnly
-            && (stack.has_guard || stack.changes_files() && needs_moves);
+        let waits_for_moves =
+            analysis.options.extent == Extent::FilesOnly && (stack.has_guard || needs_moves);
         let is_wanted = waits_for_moves || holds_off_others(analysis, stack);
         let own = analysis
             .options
@@ -51,46 +50,46 @@ pub fn writes(
     Ok(writes)
 }
 
-/// The command that moves the states later, from any clone. It holds no path of this machine and no value.
-pub fn later_command(
-    analysis: &Analysis,
-    revision: Option<&Revision>,
-    context: &Context,
-) -> Vec<String> {
-    let mut words = vec!["tfuplift".to_owned(), "migrate".to_owned()];
-    words.extend(["--to".to_owned(), analysis.target.to_string()]);
-    let git = Git {
-        runner: &context.runner,
-        dir: &analysis.home,
+/// A stack cannot be planned while one of its modules is another stack that has a guard.
+pub fn blocked_callers(analysis: &Analysis, guards: &[FileWrite]) -> Vec<Obstacle> {
+    let mut obstacles = Vec::new();
+    if analysis.options.extent == Extent::FilesOnly {
+        return obstacles;
+    }
+    let is_guarded = |module: &&Module| {
+        let path = module.dir.join(STATE_GUARD);
+        match guards.iter().find(|write| write.path == path) {
+            Some(write) => write.after.is_some(),
+            None => module.entries.contains(STATE_GUARD),
+        }
     };
-    // Outside git, the journal of this folder has the old files.
-    let commit = match revision {
-        Some(revision) => Some(revision.commit.clone()),
-        None => git.commit_id("HEAD").ok(),
-    };
-    if let Some(commit) = commit {
-        words.extend(["--from".to_owned(), commit.chars().take(12).collect()]);
+    for (stack, root) in analysis.stacks_with_roots() {
+        let mut called = analysis
+            .graph
+            .modules_of(root)
+            .filter(|module| module.dir != root.dir && analysis.graph.root(&module.dir).is_some());
+        if stack.is_chosen()
+            && let Some(module) = called.find(is_guarded)
+        {
+            let (caller, called) = (analysis.shown(&stack.dir), analysis.shown(&module.dir));
+            obstacles.push(Obstacle::unacceptable(
+                format!("{caller} calls the stack {called} as a module, so the guard file there would make Terraform refuse both."),
+                format!("Migrate {called} too."),
+            ));
+        }
     }
-    let decisions = &analysis.options.decisions;
-    for (old, new) in &decisions.renames {
-        words.extend(["--rename".to_owned(), format!("{old}={new}")]);
-    }
-    for (name, source) in &decisions.provider_sources {
-        words.extend(["--provider-source".to_owned(), format!("{name}={source}")]);
-    }
-    words
+    obstacles
 }
 
-/// Every release rejects an argument outside a block and shows its line, while `terraform fmt` accepts it.
-fn text(analysis: &Analysis, command: &[String]) -> String {
+/// Every release rejects an argument outside a block, and from 0.12 on shows its line. `terraform fmt` accepts it.
+fn text(analysis: &Analysis, command: &LaterCommand) -> String {
+    let home = analysis.home.file_name().unwrap_or_default().display();
     let place = match &analysis.options.estate {
-        Some(_) => "In the repository's root",
-        None => "In this folder, and with its usual -backend-config and variables",
+        Some(_) if is_checkout(&analysis.home) => "In the repository's root".to_owned(),
+        Some(_) => format!("In the folder {home}"),
+        None => "In this folder, and with its usual -backend-config and variables".to_owned(),
     };
-    let message = format!(
-        "The state has not been moved yet. {place}, run: {}",
-        shell_words(command.iter().map(String::as_str))
-    );
+    let message = format!("The state has not been moved yet. {place}, run {command}");
     let quoted = hcl::Expression::from(message);
     format!(
         "# The files of this stack are migrated, but its state is not, so a plan could destroy what was renamed.\n\

@@ -4,10 +4,10 @@ use super::guard;
 use crate::config::Root;
 use crate::migration::DeploymentId;
 use crate::migration::analysis::{Analysis, Deployment, Part, ProposedModules, Stack};
-use crate::migration::results::{
-    DeploymentReport, Obstacle, ObstacleName, Outcome, Protection, shell_words,
-};
-use crate::plan::{ChangeCause, Verdict};
+use crate::migration::obstacles::unused_variables;
+use crate::migration::results::{DeploymentReport, Obstacle, ObstacleName, Outcome, Protection};
+use crate::plan::Verdict;
+use crate::propose::moves::Move;
 use crate::propose::providers::lowest;
 use crate::state::{Mode, ProviderRef};
 use crate::version::Release;
@@ -28,7 +28,8 @@ impl<'a> LeftBehind<'a> {
             if guard::holds_off_others(analysis, stack) {
                 let ids = stack.ids(Part::LeftBehind);
                 left.protected.extend(ids.map(|id| (id, Protection::Guard)));
-            } else if stack.changes_files() || stack.has_guard {
+            } else if stack.is_ahead_of_a_state(analysis.target) || analysis.options.from.is_some()
+            {
                 left.add_unguarded(analysis, &modules, stack, root);
             }
         }
@@ -48,21 +49,21 @@ impl<'a> LeftBehind<'a> {
             .filter(|one| one.part == Part::LeftBehind)
         {
             self.obstacles.push(not_read(&unread.id));
+            self.protected.push((&unread.id, Protection::Unknown));
         }
         for deployment in &stack.deployments {
-            if deployment.part == Part::Chosen || !deployment.is_in_use() {
+            let is_done = !stack.gets_new_files() && deployment.has_moved(analysis.target);
+            if deployment.part == Part::Chosen || !deployment.is_in_use() || is_done {
                 continue;
             }
             if is_refused(analysis.target, deployment) && shuts_out_0_13(modules, root, deployment)
             {
                 self.protected.push((&deployment.id, Protection::Refused));
             } else if let Some(listed) = deployment.moves.listed.first() {
-                let why = format!(
-                    "its state has {}, which the new files call otherwise",
-                    listed.moved.old_text()
-                );
-                self.obstacles.push(harmed(&deployment.id, &why));
+                self.obstacles
+                    .push(harmed(&deployment.id, &has_old_name(listed)));
             } else {
+                self.obstacles.extend(unused_variables(deployment, root));
                 self.to_plan.push(deployment);
             }
         }
@@ -71,8 +72,8 @@ impl<'a> LeftBehind<'a> {
     /// Judges one of [`Self::to_plan`] by its rehearsal.
     pub fn add_planned(&mut self, id: &'a DeploymentId, report: &DeploymentReport) {
         let mut rows = report.migrated.rows().iter();
-        let risky =
-            rows.find(|row| row.risk != Verdict::Safe && row.cause != ChangeCause::AlreadyPlanned);
+        // A change that today's plan has too may mean that both were made with the wrong variables.
+        let risky = rows.find(|row| row.risk != Verdict::Safe);
         let why = if let Outcome::Failed(failure) = &report.migrated {
             let reason = failure
                 .message
@@ -81,10 +82,7 @@ impl<'a> LeftBehind<'a> {
                 .join(" ");
             format!("its plan with the new files failed ({reason})")
         } else if let Some(listed) = report.moves.first() {
-            format!(
-                "its state has {}, which the new files call otherwise",
-                listed.moved.old_text()
-            )
+            has_old_name(listed)
         } else if let Some(row) = risky {
             format!("the new files would {} {}", row.action, row.subject)
         } else {
@@ -123,15 +121,18 @@ fn shuts_out_0_13(modules: &ProposedModules, root: &Root, deployment: &Deploymen
         })
 }
 
+fn has_old_name(listed: &Move) -> String {
+    let old = listed.moved.old_text();
+    format!("its state has {old}, which the new files call otherwise")
+}
+
 fn harmed(id: &DeploymentId, why: &str) -> Obstacle {
-    let option = shell_words(["--only", &id.to_string()]);
     Obstacle::unacceptable(
         format!(
             "{id} cannot be left behind: {why}, and nothing would keep Terraform from applying that."
         ),
-        format!(
-            "Migrate it too, with {option}. Going from 0.11 straight to 1.x also works, since 1.x refuses a state that has not moved."
-        ),
+        "Choose it too. From 0.11 you can also go straight to 1.x, which refuses a state that has not moved: give --to 1.15, \
+         or choose that binary in step 3.",
     )
 }
 
@@ -140,7 +141,7 @@ fn not_read(id: &DeploymentId) -> Obstacle {
     Obstacle::acceptable(
         name.clone(),
         format!(
-            "{id} uses the files that change, and its state could not be read, so nothing shows that they cannot harm it."
+            "{id} uses the new files too, and its state could not be read, so nothing shows that they cannot harm it."
         ),
         format!(
             "`tfuplift status` gives the reason. If nobody will plan it with the new files before it is migrated, add --allow {name}."

@@ -1,11 +1,14 @@
-//! The command that repeats the operator's decisions. It is stored with the report, so it holds no secret.
+//! The commands that repeat the operator's decisions. They are stored and checked in, so they hold no secret.
 
+use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
-use crate::migration::analysis::Analysis;
-use crate::migration::results::RepeatCommand;
-use crate::migration::{Extent, Refresh};
+use super::revision::Revision;
+use crate::migration::analysis::{Analysis, Stack};
+use crate::migration::results::{LaterCommand, RepeatCommand};
+use crate::migration::{Context, DeploymentId, Extent, Refresh, disk};
 use crate::secrets::Secrets;
+use crate::terraform::Git;
 
 pub fn repeat_command(analysis: &Analysis, secrets: &Secrets) -> RepeatCommand {
     let options = &analysis.options;
@@ -16,6 +19,7 @@ pub fn repeat_command(analysis: &Analysis, secrets: &Secrets) -> RepeatCommand {
             .iter()
             .map(|root| text(&root.canonicalize().unwrap_or(root.clone()))),
     );
+    words.extend(for_states(analysis));
     let mut option = |name: &str, value: String| words.extend([name.to_owned(), value]);
     let mut hides_values = false;
     let mut setting = |name: &str, value: &str| {
@@ -26,7 +30,6 @@ pub fn repeat_command(analysis: &Analysis, secrets: &Secrets) -> RepeatCommand {
         format!("{name}={value}")
     };
 
-    option("--to", analysis.target.to_string());
     for glob in &options.only {
         option("--only", glob.clone());
     }
@@ -62,9 +65,6 @@ pub fn repeat_command(analysis: &Analysis, secrets: &Secrets) -> RepeatCommand {
             None => option("--backend-config", given.clone()),
         }
     }
-    for type_name in &options.protected {
-        option("--protect", type_name.clone());
-    }
     for checkout in &options.checkouts.list {
         option(
             "--checkout",
@@ -75,12 +75,6 @@ pub fn repeat_command(analysis: &Analysis, secrets: &Secrets) -> RepeatCommand {
         option("--tag", tag.clone());
     }
     let decisions = &options.decisions;
-    for (old, new) in &decisions.renames {
-        option("--rename", format!("{old}={new}"));
-    }
-    for (name, source) in &decisions.provider_sources {
-        option("--provider-source", format!("{name}={source}"));
-    }
     for id in &decisions.accepted_fixes {
         option("--fix", id.clone());
     }
@@ -97,6 +91,86 @@ pub fn repeat_command(analysis: &Analysis, secrets: &Secrets) -> RepeatCommand {
         words,
         hides_values,
     }
+}
+
+/// The command that moves the states of `remaining` later, from any clone. It holds no absolute path and no value.
+pub fn later_command(
+    analysis: &Analysis,
+    remaining: &[&DeploymentId],
+    revision: Option<&Revision>,
+    context: &Context,
+) -> LaterCommand {
+    let options = &analysis.options;
+    let labels: HashSet<&String> = remaining.iter().map(|id| &id.entry).collect();
+    let entries: Vec<_> = options
+        .listed()
+        .filter(|entry| labels.contains(&entry.label))
+        .collect();
+    let folders: BTreeSet<&Path> = entries.iter().map(|entry| entry.folder()).collect();
+    let mut words = vec!["tfuplift".to_owned(), "migrate".to_owned()];
+    // It must not reach a stack whose files nobody has reviewed.
+    if options
+        .listed()
+        .any(|entry| !analysis.is_asked_for(&entry.stack) || entry.is_pinned())
+    {
+        words.extend(
+            folders
+                .iter()
+                .map(|folder| text(&Path::new(".").join(disk::relative(&analysis.home, folder)))),
+        );
+    }
+    words.extend(for_states(analysis));
+
+    let git = Git {
+        runner: &context.runner,
+        dir: &analysis.home,
+    };
+    let mut stacks = remaining.iter().filter_map(|id| analysis.stack(&id.stack));
+    let head_has_old_files = stacks.all(Stack::changes_files);
+    // Outside git, the journal of this folder has the old files.
+    let commit = match revision {
+        Some(revision) => Some(revision.commit.clone()),
+        None => git.commit_id("HEAD").ok(),
+    };
+    let lacks_revision = commit.is_some() && revision.is_none() && !head_has_old_files;
+    if lacks_revision {
+        words.extend(["--from", LaterCommand::PLACEHOLDER].map(String::from));
+    } else if let Some(commit) = commit {
+        words.extend(["--from".to_owned(), commit.chars().take(12).collect()]);
+    }
+    // A unit's module is read from its checkout, while a stack downloads the tag.
+    if entries.iter().any(|entry| entry.is_pinned()) {
+        for checkout in &options.checkouts.list {
+            let dir = checkout.dir.canonicalize().unwrap_or(checkout.dir.clone());
+            let dir = text(&disk::relative(&analysis.home, &dir));
+            words.extend([
+                "--checkout".to_owned(),
+                format!("{}={dir}", checkout.repository),
+            ]);
+        }
+    }
+    LaterCommand {
+        words,
+        lacks_revision,
+    }
+}
+
+/// The options that say what becomes of a state, and how its plan is judged.
+fn for_states(analysis: &Analysis) -> Vec<String> {
+    let options = &analysis.options;
+    let mut words = Vec::new();
+    let mut option = |name: &str, value: String| words.extend([name.to_owned(), value]);
+    option("--to", analysis.target.to_string());
+    for type_name in &options.protected {
+        option("--protect", type_name.clone());
+    }
+    for (old, new) in &options.decisions.renames {
+        option("--rename", format!("{old}={new}"));
+    }
+    for (name, source) in &options.decisions.provider_sources {
+        option("--provider-source", format!("{name}={source}"));
+    }
+    words
 }
 
 fn text(path: &Path) -> String {

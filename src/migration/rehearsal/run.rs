@@ -12,6 +12,7 @@ use super::kept::{KeptPlans, PlanInputs};
 use super::left_behind::LeftBehind;
 use super::mirror::Stamp;
 use super::moved_state::StoredAddresses;
+use super::repeat::later_command;
 use super::revision::Revision;
 use super::scope::DeploymentScope;
 use super::summary::Summary;
@@ -19,7 +20,9 @@ use super::{earlier, guard};
 use crate::migration::analysis::{Analysis, Part, Stack};
 use crate::migration::journal::{FileWrite, standing_report};
 use crate::migration::obstacles::StateChecks;
-use crate::migration::results::{DeploymentReport, Outcome, RehearsalReport};
+use crate::migration::results::{
+    DeploymentReport, LaterCommand, Outcome, Protection, RehearsalReport,
+};
 use crate::migration::threads::{joined, side_by_side};
 use crate::migration::{Binaries, Context, DeploymentId, Error, Extent, obstacles};
 use crate::state::Address;
@@ -93,17 +96,7 @@ pub fn rehearse_watched(
     let places = places(&analysis);
     deployments.sort_by_key(|report| places.get(&report.id));
 
-    let mut remaining = Remaining {
-        protected: left.protected,
-        command: Vec::new(),
-    };
-    let leaves_states = analysis
-        .stacks
-        .iter()
-        .any(|stack| stack.ids(Part::LeftBehind).next().is_some());
-    if leaves_states || analysis.options.extent == Extent::FilesOnly {
-        remaining.command = guard::later_command(&analysis, revision.as_ref(), context);
-    }
+    let remaining = remaining(&analysis, left.protected, revision.as_ref(), context);
     let guards = guard::writes(&analysis, &deployments, &remaining.command)?;
     let summary = Summary {
         analysis: &analysis,
@@ -112,6 +105,7 @@ pub fn rehearse_watched(
         obstacles: [
             state_checks.obstacles(&deployments)?,
             left.obstacles,
+            guard::blocked_callers(&analysis, &guards),
             of_files,
         ]
         .concat(),
@@ -136,6 +130,24 @@ pub fn rehearse_watched(
         guards,
         stamps,
     })
+}
+
+fn remaining<'a>(
+    analysis: &'a Analysis,
+    protected: Vec<(&'a DeploymentId, Protection)>,
+    revision: Option<&Revision>,
+    context: &Context,
+) -> Remaining<'a> {
+    let mut ids: Vec<_> = protected.iter().map(|(id, _)| *id).collect();
+    if analysis.options.extent == Extent::FilesOnly {
+        ids.extend(analysis.order());
+    }
+    let command = if ids.is_empty() {
+        LaterCommand::default()
+    } else {
+        later_command(analysis, &ids, revision, context)
+    };
+    Remaining { protected, command }
 }
 
 fn usable_target<'a>(

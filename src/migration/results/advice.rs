@@ -18,6 +18,10 @@ const OLDEST_FOR_KOPS: Version = Version::new(0, 12, 26);
 #[derive(Clone, Debug)]
 pub enum Caution {
     NoRefresh,
+    /// Today's plan failed with the files at this revision.
+    RevisionFails(String),
+    /// The cause of a change is unknown for lack of the old files.
+    NoBaseline,
     NoState(PathBuf),
     /// The stacks in the named folders that lie beside Terragrunt's units and have no entry.
     BesideUnits(Vec<String>),
@@ -51,6 +55,8 @@ pub enum Protection {
     Guard,
     /// Its plan with the new files is safe without any move.
     Planned,
+    /// Its state could not be read, which the operator has to accept.
+    Unknown,
 }
 
 /// What to do after the commit.
@@ -66,10 +72,8 @@ pub enum NextStep {
     MigrateOtherStates,
     Merge,
     Review,
-    /// With the command.
-    MoveStates(Vec<String>),
-    /// With the command.
-    MigrateTheRest(Vec<String>),
+    MoveStates(LaterCommand),
+    MigrateTheRest(LaterCommand),
     InitAndPlan(Binary),
     PlanWithTerragrunt(Binary),
     SetKopsVariable,
@@ -127,6 +131,36 @@ impl RepeatCommand {
     pub const PLACEHOLDER: &str = "VALUE";
 }
 
+/// The command that moves the remaining states, from any clone.
+#[derive(Clone, Debug, Default)]
+pub struct LaterCommand {
+    pub words: Vec<String>,
+    /// Whether [`Self::PLACEHOLDER`] stands for the revision in it.
+    pub lacks_revision: bool,
+}
+
+impl LaterCommand {
+    pub const PLACEHOLDER: &str = "REF";
+}
+
+impl fmt::Display for LaterCommand {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(
+            f,
+            "`{}`",
+            shell_words(self.words.iter().map(String::as_str))
+        )?;
+        if self.lacks_revision {
+            write!(
+                f,
+                " ({} is the git revision that has the old files)",
+                Self::PLACEHOLDER
+            )?;
+        }
+        Ok(())
+    }
+}
+
 /// The words as one line that a shell splits into them again.
 pub fn shell_words<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
     shlex::Quoter::new()
@@ -162,6 +196,11 @@ impl fmt::Display for Caution {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::NoRefresh => f.write_str("The plans did not contact the infrastructure (--no-refresh), so they do not show drift."),
+            Self::RevisionFails(revision) => write!(
+                f,
+                "Today's plan failed with the files at {revision}. --from has to name a revision from before the migration, with which the state was last applied."
+            ),
+            Self::NoBaseline => f.write_str("If git has the files with which the state was last applied, name that revision with --from."),
             Self::BesideUnits(stacks) => write!(
                 f,
                 "No Terragrunt unit deploys these stacks, so they are not migrated: {}. `tfuplift discover` prints a tfuplift.toml that adds them.",
@@ -192,6 +231,7 @@ impl fmt::Display for Caution {
                     Protection::Refused => "Terraform refuses to plan the new files against a state that has not moved.",
                     Protection::Guard => "The stack's files are rewritten too, and a guard file makes Terraform refuse them until the state has moved.",
                     Protection::Planned => "A plan shows that the new files do no harm there.",
+                    Protection::Unknown => "The state could not be read, so nobody may plan it with the new files before it is migrated.",
                 };
                 write!(f, "Left behind: {}. {why}", some_of(ids))
             }
@@ -226,16 +266,15 @@ impl fmt::Display for NextStep {
                  each before it is planned with the new files.",
             ),
             Self::Merge => f.write_str("Commit and merge the new files before anyone plans again."),
-            Self::Review => f.write_str("Commit the new files, with any guard file, and have them reviewed. Edits are welcome: the next step rehearses them."),
+            Self::Review => f.write_str("Commit the new files and any guard file together, and have them reviewed. Edits are welcome: the next step rehearses them."),
             Self::MoveStates(command) => write!(
                 f,
-                "In a clone that has the reviewed files, run `{}`. It moves the states and removes the guard files; commit that too.",
-                shell_words(command.iter().map(String::as_str))
+                "In a clone that has the reviewed files, run {command}. It moves the states and removes the guard files; commit that too."
             ),
             Self::MigrateTheRest(command) => write!(
                 f,
-                "For those left behind, run `{}` later, in any clone that has the new files. Do not edit their states by hand.",
-                shell_words(command.iter().map(String::as_str))
+                "For those left behind, run {command} later, in any clone that has the new files. Do not edit their states by hand, \
+                 whatever Terraform's errors suggest."
             ),
             Self::InitAndPlan(target) => {
                 let program = program(target.release);

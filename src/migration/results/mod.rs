@@ -8,7 +8,8 @@ mod report;
 
 pub use acceptance::{Acceptance, Accepted, AcceptedChange, Particulars};
 pub use advice::{
-    Caution, Hop, HopChanges, NextStep, Protection, RepeatCommand, StateChange, shell_words,
+    Caution, Hop, HopChanges, LaterCommand, NextStep, Protection, RepeatCommand, StateChange,
+    shell_words,
 };
 pub use deployment::{DataResource, DeploymentReport, Outcome, PairingHint, PlanFailure};
 pub use obstacle::{Obstacle, ObstacleName};

@@ -72,19 +72,16 @@ impl MovePlan {
     }
 
     pub fn add_with_evidence(&mut self, moved: Moved, cause: Cause, evidence: Vec<String>) {
-        match moved.clone() {
-            Moved::Resource { from, to } => {
-                self.moves.resources.insert(from, to);
-            }
-            Moved::Module { from, to } => {
-                self.moves.modules.insert(from, to);
-            }
-            Moved::Provider { from, to } => {
-                self.moves.providers.insert(from, to);
-            }
-            Moved::Leftover(path) => {
-                self.moves.leftovers.insert(path);
-            }
+        let is_new = match moved.clone() {
+            Moved::Resource { from, to } => self.moves.resources.insert(from, to).is_none(),
+            Moved::Module { from, to } => self.moves.modules.insert(from, to).is_none(),
+            Moved::Provider { from, to } => self.moves.providers.insert(from, to).is_none(),
+            Moved::Leftover(path) => self.moves.leftovers.insert(path),
+        };
+        // A pair that a plan has found replaces the name that only made the state loadable.
+        if !is_new {
+            let old = moved.old_text();
+            self.listed.retain(|listed| listed.moved.old_text() != old);
         }
         self.listed.push(Move {
             moved,

@@ -168,7 +168,7 @@ fn before_commit(report: &RehearsalReport, stack: &OpenStack) -> Text {
     let files = report.files.iter().map(|file| cleaner.path(file));
     add_list(
         &mut text,
-        "Will be written, after a backup to .tfuplift/",
+        "Will be changed, after a backup to .tfuplift/",
         states.chain(files),
     );
     let cautions = cautions.into_iter();

@@ -20,6 +20,14 @@ fn a_mistake_is_named_with_its_line() {
             "write this value in quotes",
         ),
         (
+            "state = \"a.tfstate\"\nworkspace = \"a\"\nstack = \"app\"",
+            "give `state` or `workspace`, not both",
+        ),
+        (
+            "env = \"CONSUL_HTTP_TOKEN=hunter2hunter2\"\nstack = \"app\"",
+            "string \"CONSUL_HTTP_TOKEN=(sensitive)",
+        ),
+        (
             "name = \"a:b\"\nstack = \"app\"",
             "must not be empty or hold a colon",
         ),

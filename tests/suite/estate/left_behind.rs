@@ -1,7 +1,9 @@
 //! `--only` leaves a deployment behind only where the new files cannot harm it.
 
-use super::{ALL, PROD, Repository, tfuplift_in};
+use super::{ALL, PROD, Repository, tfuplift_in, two_states};
 use crate::support::{Stack, Tf};
+
+const GUARD: &str = "tfuplift-state-not-moved.tf";
 
 #[test]
 fn a_state_that_0_12_would_destroy_is_not_left_behind() {
@@ -50,30 +52,6 @@ fn undo_does_not_take_the_files_from_a_state_that_has_followed_them() {
         .tfuplift("undo", &["--yes"])
         .exits(2)
         .says("undo would strand");
-}
-
-/// One stack with two local states, whose configuration needs no move.
-fn two_states(keeper: &str) -> Stack {
-    let stack = Stack::new(&["random"]);
-    let main = format!(
-        "variable \"env\" {{}}\n\nresource \"random_id\" \"disk\" {{\n  byte_length = 4\n\n  keepers {{\n    a = \"{keeper}\"\n  }}\n}}\n"
-    );
-    stack.write("main.tf", main).init(Tf::V0_11);
-    let mut listed = String::new();
-    for name in ["dev", "prod"] {
-        stack.apply_with(
-            Tf::V0_11,
-            &[
-                &format!("-state={name}.tfstate"),
-                &format!("-var=env={name}"),
-            ],
-        );
-        listed += &format!(
-            "[[deployment]]\nstack = \".\"\nname = \"{name}\"\nstate = \"{name}.tfstate\"\nenv = {{ TF_VAR_env = \"{name}\" }}\n"
-        );
-    }
-    stack.write("tfuplift.toml", listed);
-    stack
 }
 
 #[test]
@@ -172,11 +150,7 @@ fn a_rename_gets_its_guard_also_where_no_state_was_seen() {
     )
     .exits(0);
 
-    assert!(
-        stack
-            .read("tfuplift-state-not-moved.tf")
-            .contains("tfuplift migrate --to 0.12")
-    );
+    assert!(stack.read(GUARD).contains("tfuplift migrate --to 0.12"));
     stack.terraform(Tf::V0_12, &["fmt", "-check"]).exits(0);
 }
 
@@ -200,4 +174,121 @@ fn an_entry_that_cannot_be_read_does_not_keep_the_others_from_being_undone() {
     repository.tfuplift("undo", &accept).exits(0);
 
     assert_eq!(repository.files(), before);
+}
+
+#[test]
+fn a_workspace_is_not_called_unharmed_by_a_plan_without_its_variables() {
+    let stack = Stack::new(&["random"]);
+    let main = "variable \"size\" {\n  default = 4\n}\n\nresource \"random_id\" \"disk\" {\n  byte_length = \"${var.size}\"\n}\n";
+    stack
+        .write("main.tf", main)
+        .write("prod.tfvars", "size = 8\n")
+        .write("tfuplift.toml", "[[deployment]]\nstack = \".\"\n")
+        .init(Tf::V0_11);
+    for (name, size) in [("dev", "-var=size=4"), ("prod", "-var=size=8")] {
+        stack
+            .terraform(Tf::V0_11, &["workspace", "new", name])
+            .exits(0);
+        stack.apply_with(Tf::V0_11, &[size]);
+    }
+
+    tfuplift_in(&stack, "migrate", &["--yes", "--only", "*:dev"])
+        .exits(2)
+        .says("The workspace prod was planned without prod.tfvars")
+        .says(".:prod cannot be left behind");
+}
+
+#[test]
+fn files_that_were_renamed_by_hand_are_guarded_and_leave_nobody_behind() {
+    let repository = Repository::local();
+    repository
+        .tfuplift("migrate", &["--yes", "--files-only"])
+        .exits(0);
+    for stack in ["network", "app"] {
+        std::fs::remove_file(repository.stack(stack).dir().join(GUARD)).unwrap();
+    }
+    let later = repository.committed_and_cloned("later");
+
+    later
+        .stops(2, &["--only", "*:dev", "--from", "HEAD~1"])
+        .says("stacks/app:prod cannot be left behind");
+
+    later
+        .tfuplift("migrate", &["--yes", "--files-only"])
+        .exits(0)
+        .says("--from REF");
+    later
+        .plan(Tf::V0_12, PROD[1])
+        .exits(1)
+        .says("has not been moved yet");
+}
+
+#[test]
+fn a_commit_of_all_tracked_files_takes_the_guards_along() {
+    let repository = Repository::local();
+    let files_only = ["--yes", "--files-only"];
+    repository.tfuplift("migrate", &files_only).exits(0);
+    repository.tfuplift("undo", &["--yes"]).exits(0);
+    assert_eq!(repository.git(&["status", "--porcelain"]), "");
+
+    repository.tfuplift("migrate", &files_only).exits(0);
+    repository.git(&["commit", "-qam", "files"]);
+
+    assert!(
+        repository
+            .git(&["ls-tree", "HEAD", "stacks/app/"])
+            .contains(GUARD)
+    );
+}
+
+#[test]
+fn undo_stops_once_git_has_the_new_files_without_their_guard() {
+    let repository = Repository::local();
+    repository
+        .tfuplift("migrate", &["--yes", "--files-only"])
+        .exits(0);
+    let later = repository.committed_and_cloned("later");
+    later
+        .tfuplift("migrate", &["--yes", "--from", "HEAD~1"])
+        .exits(0);
+    later.git(&["commit", "-qam", "moved"]);
+
+    later
+        .tfuplift("undo", &["--yes"])
+        .exits(2)
+        .says("without their guard at HEAD");
+
+    later.git(&["revert", "--no-edit", "HEAD"]);
+    later.tfuplift("undo", &["--yes"]).exits(0);
+}
+
+#[test]
+fn the_later_command_names_only_the_reviewed_stack_and_keeps_the_decisions() {
+    let root = Stack::new(&["random"]).sibling("repo");
+    for name in ["repo/a", "repo/b"] {
+        let own = root.sibling(name);
+        own.write("main.tf", crate::safety::DISKS)
+            .init(Tf::V0_11)
+            .apply(Tf::V0_11);
+    }
+    root.write(
+        "tfuplift.toml",
+        "[[deployment]]\nstack = \"a\"\n[[deployment]]\nstack = \"b\"\n",
+    );
+
+    let args = [
+        "--yes",
+        "--files-only",
+        "--only",
+        "a",
+        "--protect",
+        "random_id",
+    ];
+    tfuplift_in(&root, "migrate", &args).exits(0);
+
+    let guard = root.read(&format!("a/{GUARD}"));
+    assert!(
+        guard.contains("tfuplift migrate ./a --to 0.12 --protect random_id"),
+        "{guard}"
+    );
 }

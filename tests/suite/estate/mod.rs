@@ -273,3 +273,27 @@ fn tfuplift_in(folder: &Stack, verb: &str, args: &[&str]) -> Ran {
     let binaries = [Tf::V0_11, Tf::V0_12, Tf::V1_15].map(Tf::path);
     run(&mut folder.tfuplift_command(verb, args, &binaries))
 }
+
+/// One stack with two local states, whose configuration needs no move.
+fn two_states(keeper: &str) -> Stack {
+    let stack = Stack::new(&["random"]);
+    let main = format!(
+        "variable \"env\" {{}}\n\nresource \"random_id\" \"disk\" {{\n  byte_length = 4\n\n  keepers {{\n    a = \"{keeper}\"\n  }}\n}}\n"
+    );
+    stack.write("main.tf", main).init(Tf::V0_11);
+    let mut listed = String::new();
+    for name in ["dev", "prod"] {
+        stack.apply_with(
+            Tf::V0_11,
+            &[
+                &format!("-state={name}.tfstate"),
+                &format!("-var=env={name}"),
+            ],
+        );
+        listed += &format!(
+            "[[deployment]]\nstack = \".\"\nname = \"{name}\"\nstate = \"{name}.tfstate\"\nenv = {{ TF_VAR_env = \"{name}\" }}\n"
+        );
+    }
+    stack.write("tfuplift.toml", listed);
+    stack
+}

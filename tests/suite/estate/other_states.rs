@@ -1,8 +1,8 @@
 //! The estate's file has to list every state that the changed files serve, and each of them once.
 
-use super::{Repository, tfuplift_in};
+use super::{Repository, tfuplift_in, two_states};
 use crate::safety::DISKS;
-use crate::support::{Stack, Tf};
+use crate::support::{Consul, Stack, Tf};
 
 #[test]
 fn a_state_that_the_file_leaves_out_lists_twice_or_misses_stops_the_commit() {
@@ -74,4 +74,140 @@ fn each_workspace_needs_an_entry_and_can_be_chosen_by_its_name() {
         stack.in_workspace("prod").planned(Tf::V1_15, &[]),
         [].into()
     );
+}
+
+#[test]
+fn an_entry_that_leads_to_no_state_stops_the_commit_also_where_no_name_changes() {
+    let stack = two_states("${var.env}");
+    let elsewhere = stack.root().join("moved");
+    std::fs::rename(stack.dir().join("prod.tfstate"), elsewhere).unwrap();
+
+    tfuplift_in(&stack, "migrate", &["--yes"])
+        .exits(2)
+        .says("holds no state for .:prod, but it is listed");
+
+    tfuplift_in(&stack, "migrate", &["--yes", "--allow", "no-state"]).exits(0);
+    tfuplift_in(&stack, "status", &[])
+        .exits(0)
+        .says("2 of 2 deployments, 1 of them without any state");
+}
+
+#[test]
+fn the_environment_can_lead_an_entry_to_a_backend_with_workspaces_of_its_own() {
+    let servers = [Consul::start(), Consul::start()];
+    let addresses = servers.each_ref().map(Consul::address);
+    let stack = Stack::new(&["random"]);
+    let backend = "terraform {\n  backend \"consul\" {\n    path = \"app\"\n  }\n}\n";
+    stack.write("main.tf", format!("{backend}{DISKS}"));
+    for address in &addresses {
+        let there = stack.with_env("CONSUL_HTTP_ADDR", address);
+        there.init(Tf::V0_11);
+        there
+            .terraform(Tf::V0_11, &["workspace", "new", "eu"])
+            .exits(0);
+        there.apply(Tf::V0_11);
+        std::fs::remove_dir_all(stack.dir().join(".terraform")).unwrap();
+    }
+    let entry = |name: &str, address: &str, more: &str| {
+        format!(
+            "[[deployment]]\nstack = \".\"\nname = \"{name}\"\nenv = {{ CONSUL_HTTP_ADDR = \"{address}\", TEAM = \"{name}\" }}\n{more}"
+        )
+    };
+    let dev = entry("dev", addresses[0], "workspace = \"eu\"\n");
+
+    stack.write(
+        "tfuplift.toml",
+        format!("{dev}{}", entry("prod", addresses[1], "")),
+    );
+    tfuplift_in(&stack, "status", &[])
+        .exits(2)
+        .says(".:dev/eu")
+        .says(".:prod/eu");
+
+    // Here the environments differ too, but both lead to one backend.
+    stack.write(
+        "tfuplift.toml",
+        format!("{dev}{}", entry("rest", addresses[0], "")),
+    );
+    let status = tfuplift_in(&stack, "status", &[]).exits(2).says(".:dev/eu");
+    assert!(!status.stdout.contains("rest/eu"), "{}", status.stdout);
+}
+
+/// The stacks `a` and `b`, which call one module.
+fn two_stacks() -> Stack {
+    let root = Stack::new(&["random"]).sibling("repo");
+    root.write("m/main.tf", DISKS).write(
+        "tfuplift.toml",
+        "[[deployment]]\nstack = \"a\"\n[[deployment]]\nstack = \"b\"\n",
+    );
+    for name in ["repo/a", "repo/b"] {
+        root.sibling(name)
+            .write("main.tf", "module \"m\" {\n  source = \"../m\"\n}\n")
+            .init(Tf::V0_11)
+            .apply(Tf::V0_11);
+    }
+    root
+}
+
+#[test]
+fn accepting_other_states_of_one_stack_accepts_none_of_another() {
+    let root = two_stacks();
+    for name in ["repo/a", "repo/b"] {
+        root.sibling(name)
+            .apply_with(Tf::V0_11, &["-state=prod.tfstate"]);
+    }
+    tfuplift_in(
+        &root,
+        "migrate",
+        &["--yes", "--only", "a", "--allow", "other-state"],
+    )
+    .exits(0);
+
+    tfuplift_in(&root, "migrate", &["--yes"])
+        .exits(2)
+        .says("b/prod.tfstate is another state");
+}
+
+#[test]
+fn a_state_that_cannot_be_read_hides_no_other() {
+    let stack = two_states("${var.env}");
+    stack.apply_with(Tf::V0_11, &["-state=staging.tfstate", "-var=env=staging"]);
+    stack.write("prod.tfstate", "{broken");
+
+    let args = ["--yes", "--only", "*:dev", "--allow", "unread-state"];
+    let ran = tfuplift_in(&stack, "migrate", &args)
+        .exits(2)
+        .says("staging.tfstate is another state")
+        .says("Left behind: .:prod. The state could not be read");
+    assert!(!ran.stdout.contains("prod.tfstate"), "{}", ran.stdout);
+}
+
+#[test]
+fn a_stack_whose_workspaces_cannot_be_read_is_chosen_by_a_glob_for_one_of_them() {
+    let root = two_stacks();
+    let a = root.sibling("repo/a");
+    a.terraform(Tf::V0_11, &["workspace", "new", "dev"])
+        .exits(0);
+    root.write("b/terraform.tfstate.d/dev/terraform.tfstate", "{broken");
+
+    tfuplift_in(&root, "status", &["--only", "*:dev"])
+        .exits(2)
+        .says("not read");
+    tfuplift_in(&root, "status", &["--only", "b:dev"])
+        .exits(1)
+        .says("terraform.tfstate.d/dev");
+    tfuplift_in(&root, "status", &["--only", "*a*"]).exits(2);
+}
+
+#[test]
+fn a_stack_that_calls_a_guarded_stack_is_not_migrated_alone() {
+    let root = two_stacks();
+    let b = root.sibling("repo/b");
+    b.write("main.tf", "module \"a\" {\n  source = \"../a\"\n}\n")
+        .init(Tf::V0_11)
+        .apply(Tf::V0_11);
+
+    tfuplift_in(&root, "migrate", &["--yes", "--only", "b"])
+        .exits(2)
+        .says("b calls the stack a as a module");
 }

@@ -263,7 +263,7 @@ fn read_only_holds_on_the_dashboard_and_in_its_rows() {
     ui.press("z")
         .shows("Undo is disabled")
         .press("5")
-        .shows("Will be written");
+        .shows("Will be changed");
     ui.press(ENTER).shows("disabled by --read-only");
     assert!(!ui.screen().contains("Type commit"));
     assert_eq!(ui.press("q").exit_code(), 0);

@@ -107,7 +107,7 @@ fn a_missing_variable_is_asked_for_and_never_recorded() {
     for event in lines {
         replay.process(event[2].as_str().unwrap().as_bytes());
     }
-    assert!(replay.screen().contents().contains("Will be written"));
+    assert!(replay.screen().contents().contains("Will be changed"));
     assert!(!cast.contains("QZXJ") && !cast.contains("Q Z"));
 }
 

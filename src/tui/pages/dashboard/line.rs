@@ -29,7 +29,11 @@ impl DeploymentLine {
         Self {
             name: stack.cleaner.name(&row.id.to_string()),
             backend: stack.cleaner.name(&row.backend),
-            release: row.release.map(|it| it.to_string()).unwrap_or_default(),
+            release: match row.release {
+                Some(release) => release.to_string(),
+                None if row.is_read => "none".to_owned(),
+                None => String::new(),
+            },
             standing,
             at_risk: planned.and_then(|planned| at_risk(&planned.report)),
             row: row.clone(),

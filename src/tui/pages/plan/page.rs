@@ -52,7 +52,7 @@ impl Page for PlanPage {
                 self.check_plan_takes_decisions(stack)?;
                 let Some(row) = self.row_at_cursor(stack).filter(|row| can_be_moved(row)) else {
                     return Err(Refusal::because(
-                        "Only an object that would be destroyed can be moved.",
+                        "Only an object that would be destroyed, and not replaced, can be moved.",
                     ));
                 };
                 offered(|| match Pairing::of(row, stack) {
@@ -129,7 +129,9 @@ impl Page for PlanPage {
             "Correct the cause and press p. v sets a variable, R plans without refresh.".into()
         } else if plans.open_changes > 0 {
             let changes = counted(plans.open_changes, "change");
-            format!("{changes} to accept (space), keep (m) or correct (e).").into()
+            let is_movable = self.row_at_cursor(stack).is_some_and(can_be_moved);
+            let keep = if is_movable { ", keep (m)" } else { "" };
+            format!("{changes} to accept (space){keep} or correct (e).").into()
         } else {
             "Press tab to compare the plans, then 5 to go on.".into()
         }
