@@ -97,13 +97,11 @@ pub fn obstacles<'a>(
     cleaner: &Cleaner,
 ) -> String {
     let mut out = String::new();
-    for obstacle in obstacles {
-        let _ = writeln!(
-            out,
-            "\n{}\n  {}",
-            cleaner.line(&obstacle.message),
-            cleaner.line(&obstacle.remedy)
-        );
+    for (obstacle, remedy) in words::with_remedies(obstacles) {
+        let _ = writeln!(out, "\n{}", cleaner.line(&obstacle.message));
+        if let Some(remedy) = remedy {
+            let _ = writeln!(out, "  {}", cleaner.line(remedy));
+        }
     }
     out
 }

@@ -1,6 +1,6 @@
 //! Phrases that the reports and the screens share.
 
-use crate::migration::{Outcome, PairingHint, Refresh, RehearsalReport};
+use crate::migration::{Obstacle, Outcome, PairingHint, Refresh, RehearsalReport};
 use crate::plan::{Action, AttributeChange, Row, Verdict};
 use crate::propose::Resolution;
 
@@ -102,4 +102,18 @@ pub fn versions(report: &RehearsalReport) -> String {
         .map(|today| format!("{today} → "))
         .unwrap_or_default();
     format!("{today}{}", report.target)
+}
+
+/// Each obstacle with its remedy. Of those in a row that share one, only the last has it.
+pub fn with_remedies<'a>(
+    obstacles: impl IntoIterator<Item = &'a Obstacle>,
+) -> Vec<(&'a Obstacle, Option<&'a str>)> {
+    let (mut obstacles, mut listed) = (obstacles.into_iter().peekable(), Vec::new());
+    while let Some(obstacle) = obstacles.next() {
+        let is_last = obstacles
+            .peek()
+            .is_none_or(|next| next.remedy != obstacle.remedy);
+        listed.push((obstacle, is_last.then_some(&*obstacle.remedy)));
+    }
+    listed
 }

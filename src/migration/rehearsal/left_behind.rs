@@ -128,11 +128,9 @@ fn has_old_name(listed: &Move) -> String {
 
 fn harmed(id: &DeploymentId, why: &str) -> Obstacle {
     Obstacle::unacceptable(
-        format!(
-            "{id} cannot be left behind: {why}, and nothing would keep Terraform from applying that."
-        ),
-        "Choose it too. From 0.11 you can also go straight to 1.x, which refuses a state that has not moved: give --to 1.15, \
-         or choose that binary in step 3.",
+        format!("{id} cannot be left behind: {why}."),
+        "Nothing would keep Terraform from applying that, so choose those deployments too. From 0.11 you can also go \
+         straight to 1.x, which refuses a state that has not moved: give --to 1.15, or choose that binary in step 3.",
     )
 }
 

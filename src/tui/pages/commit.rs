@@ -188,9 +188,11 @@ fn blocking(report: &RehearsalReport, cleaner: &Cleaner) -> impl Iterator<Item =
         let message = failure.to_string();
         cleaner.line(message.lines().next().unwrap_or_default())
     });
-    let obstacles = report
-        .open_obstacles()
-        .map(|obstacle| cleaner.line(&format!("{} {}", obstacle.message, obstacle.remedy)));
+    let obstacles = words::with_remedies(report.open_obstacles()).into_iter();
+    let obstacles = obstacles.map(|(obstacle, remedy)| match remedy {
+        Some(remedy) => cleaner.line(&format!("{} {remedy}", obstacle.message)),
+        None => cleaner.line(&obstacle.message),
+    });
     let changes = report
         .blockers()
         .into_iter()

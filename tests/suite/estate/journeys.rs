@@ -78,7 +78,7 @@ fn the_files_are_reviewed_first_and_another_clone_moves_the_states() {
             .stdout
             .contains(&*repository.root.root().to_string_lossy())
     );
-    let command = format!("tfuplift migrate --to 0.12 --from {base} --rename 'module.1st=core'");
+    let command = format!("tfuplift migrate --to 0.12 --rename 'module.1st=core' --from {base}");
     for deployment in PROD {
         repository
             .plan(Tf::V0_12, deployment)
@@ -173,7 +173,7 @@ fn one_unreachable_backend_leaves_the_others_rehearsed() {
     let dev = ["--to", "1.15", "--only", "*:dev"];
     repository
         .stops(2, &dev)
-        .says("stacks/app:prod uses the files that change, and its state could not be read");
+        .says("stacks/app:prod uses the new files too, and its state could not be read");
     repository
         .tfuplift(
             "migrate",

@@ -79,8 +79,7 @@ fn each_workspace_needs_an_entry_and_can_be_chosen_by_its_name() {
 #[test]
 fn an_entry_that_leads_to_no_state_stops_the_commit_also_where_no_name_changes() {
     let stack = two_states("${var.env}");
-    let elsewhere = stack.root().join("moved");
-    std::fs::rename(stack.dir().join("prod.tfstate"), elsewhere).unwrap();
+    std::fs::remove_file(stack.dir().join("prod.tfstate")).unwrap();
 
     tfuplift_in(&stack, "migrate", &["--yes"])
         .exits(2)

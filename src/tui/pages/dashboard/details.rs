@@ -173,10 +173,12 @@ pub fn of_obstacles(obstacles: &[Obstacle], are_stale: bool, cleaner: &Cleaner) 
         let warning = "Stale: something has changed since. Press p to plan again.";
         text.styled(warning, CAUTION);
     }
-    for obstacle in obstacles.iter().take(MOST_LISTED) {
+    for (obstacle, remedy) in words::with_remedies(obstacles.iter().take(MOST_LISTED)) {
         text.bullet("•", cleaner.line(&obstacle.message));
-        let remedy = Span::styled(cleaner.line(&obstacle.remedy), ACCENT);
-        text.hanging(vec![Span::raw("  "), remedy], 2);
+        if let Some(remedy) = remedy {
+            let remedy = Span::styled(cleaner.line(remedy), ACCENT);
+            text.hanging(vec![Span::raw("  "), remedy], 2);
+        }
     }
     if obstacles.len() > MOST_LISTED {
         text.bullet("•", format!("and {} more", obstacles.len() - MOST_LISTED));
