@@ -8,6 +8,8 @@ use super::section::{Block, Problem};
 use super::value;
 use crate::syntax::Location;
 
+pub const WORKSPACE_VARIABLE: &str = "TF_WORKSPACE";
+
 /// Options that change neither what a plan shows nor which state it reads, with whether each takes a value.
 const HARMLESS: [(&str, bool); 20] = [
     ("auto-approve", false),
@@ -38,11 +40,14 @@ pub struct Arguments {
     pub variables: Vec<Variables>,
     /// Each is `NAME=VALUE` or the absolute path of a file.
     pub backend_config: Vec<String>,
+    /// The environment variables of a plan.
     pub env: BTreeMap<String, String>,
     /// As it is written.
     pub state: Option<PathBuf>,
     /// The files that are named by a path from the working folder.
     pub relative_files: Vec<PathBuf>,
+    /// The name of each option that changes no plan, and where it stands.
+    pub other_options: Vec<(String, Location)>,
 }
 
 #[derive(Clone, PartialEq, Eq)]
@@ -59,6 +64,54 @@ pub struct WorkingFolder<'a> {
     pub module: &'a Path,
     /// The folder that is copied. `None` where Terraform runs in the unit's folder itself.
     pub top: Option<&'a Path>,
+}
+
+/// What `plan` and `apply` are each given.
+struct ByCommand<T> {
+    plan: Vec<T>,
+    apply: Vec<T>,
+    /// A block that gives something to only one of them.
+    one_sided: Option<Location>,
+}
+
+impl<T> Default for ByCommand<T> {
+    fn default() -> Self {
+        Self {
+            plan: Vec::new(),
+            apply: Vec::new(),
+            one_sided: None,
+        }
+    }
+}
+
+impl<T: Clone + PartialEq> ByCommand<T> {
+    fn add(&mut self, given: Vec<T>, commands: &[String], block: &Location) {
+        let has = |wanted: &str| commands.iter().any(|command| command == wanted);
+        if has("plan") != has("apply") && !given.is_empty() {
+            self.one_sided = Some(block.clone());
+        }
+        if has("plan") {
+            self.plan.extend(given.iter().cloned());
+        }
+        if has("apply") {
+            self.apply.extend(given);
+        }
+    }
+
+    /// A team that applies saved plans gives values only to `plan`. One that never plans gives them to `apply`.
+    fn of_a_plan(self) -> Result<Vec<T>, Problem> {
+        if self.plan.is_empty() {
+            return Ok(self.apply);
+        }
+        if let Some(location) = &self.one_sided
+            && !self.apply.iter().all(|given| self.plan.contains(given))
+        {
+            let message = "apply gets variables that plan does not, so no plan shows what it \
+                           would do; list both commands";
+            return Err(Problem::at(location, message));
+        }
+        Ok(self.plan)
+    }
 }
 
 impl WorkingFolder<'_> {
@@ -101,44 +154,31 @@ impl Arguments {
         folder: &WorkingFolder,
     ) -> Result<Self, Problem> {
         let mut all = Self::default();
-        // A team that applies saved plans gives variables only to `plan`. One that never plans gives them to `apply`.
-        let (mut for_plan, mut for_apply, mut one_sided) = (Vec::new(), Vec::new(), None);
+        let (mut variables, mut values_in_env) = (ByCommand::default(), ByCommand::default());
         for block in blocks {
             let commands = block.section.texts("commands")?;
             let has = |wanted: &str| commands.iter().any(|command| command == wanted);
             if !["init", "plan", "apply"].into_iter().any(has) {
                 continue;
             }
-            let one = Self::of_block(block, folder)?;
-            if has("plan") != has("apply") && !one.variables.is_empty() {
-                one_sided = Some(&block.location);
-            }
-            if has("plan") {
-                for_plan.extend(one.variables.iter().cloned());
-            }
-            if has("apply") {
-                for_apply.extend(one.variables);
-            }
+            let mut one = Self::of_block(block, folder)?;
+            let is_value =
+                |name: &String| name.starts_with("TF_VAR_") || name == WORKSPACE_VARIABLE;
+            let values = one.env.extract_if(.., |name, _| is_value(name)).collect();
+            values_in_env.add(values, &commands, &block.location);
+            variables.add(one.variables, &commands, &block.location);
             if has("init") {
                 all.backend_config.extend(one.backend_config);
             }
-            all.env.extend(one.env);
+            if has("plan") {
+                all.env.extend(one.env);
+            }
             all.relative_files.extend(one.relative_files);
+            all.other_options.extend(one.other_options);
             all.state = one.state.or(all.state);
         }
-        if let Some(location) = one_sided
-            && !for_plan.is_empty()
-            && !for_apply.iter().all(|given| for_plan.contains(given))
-        {
-            let message = "apply gets variables that plan does not, so no plan shows what it \
-                           would do; list both commands";
-            return Err(Problem::at(location, message));
-        }
-        all.variables = if for_plan.is_empty() {
-            for_apply
-        } else {
-            for_plan
-        };
+        all.variables = variables.of_a_plan()?;
+        all.env.extend(values_in_env.of_a_plan()?);
         Ok(all)
     }
 
@@ -228,8 +268,12 @@ impl Arguments {
             }
             "state" => self.state = Some(value()?.into()),
             _ => match HARMLESS.iter().find(|(known, _)| *known == name) {
-                Some((_, true)) => drop(value()?),
-                Some((_, false)) => {}
+                Some((_, takes_a_value)) => {
+                    if *takes_a_value {
+                        value()?;
+                    }
+                    self.other_options.push((name.to_owned(), location.clone()));
+                }
                 None => {
                     let name = name.split_whitespace().next().unwrap_or_default();
                     return Err(invalid(format!(

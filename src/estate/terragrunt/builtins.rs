@@ -56,6 +56,9 @@ impl Caller<'_> {
         };
         let included = || with_texts(Self::included_folder).map(PathBuf::from);
         let result = match name {
+            "get_env" | "get_aws_account_id" if self.world.varies_env => {
+                Ok(value::VARIED.to_owned())
+            }
             "find_in_parent_folders" => with_texts(Self::find_in_parent_folders),
             "get_env" => with_texts(Self::get_env),
             "path_relative_to_include" => included().map(|dir| relative(&dir, &self.dir)),
@@ -126,10 +129,7 @@ impl Caller<'_> {
         };
         let value = self.world.env.get(name).or(arguments.get(1));
         let missing = || format!("the environment variable {name} is not set");
-        let mark = if self.world.varies_env { "-other" } else { "" };
-        value
-            .map(|value| format!("{value}{mark}"))
-            .ok_or_else(missing)
+        value.cloned().ok_or_else(missing)
     }
 
     fn included_folder(&self, labels: &[String]) -> Result<String, String> {

@@ -165,22 +165,36 @@ impl<'a> Reader<'a> {
     }
 
     /// The file as another one reads it.
-    fn exported(&self) -> Result<Value, Problem> {
-        let mut exported = self.merged().to_value()?;
-        exported["locals"] = self.all_locals()?;
+    fn exported(&self) -> Value {
+        let unknowns = &self.trail.unknowns;
+        let mut exported = self.merged().to_value(&|value| unknowns.or_stand_in(value));
+        exported["locals"] = self.all_locals();
+        let mut dependencies = Map::new();
         for block in self.merge_all(Self::declarations).blocks("dependency") {
-            let outputs = dependency::outputs(block, &self.caller)?;
-            exported["dependency"][&block.label]["outputs"] = outputs;
+            let mut one = block.section.to_value(&|value| unknowns.or_stand_in(value));
+            one["outputs"] = unknowns.or_stand_in(dependency::outputs(block, &self.caller));
+            dependencies.insert(block.label.clone(), one);
         }
-        Ok(exported)
+        exported["dependency"] = dependencies.into();
+        exported
     }
 
     fn evaluate(&self, expr: &Expression, declared: Option<&Section>) -> Result<Value, Problem> {
+        let value = self.evaluate_partly(expr, declared)?;
+        self.trail.unknowns.refuse(&value)?;
+        Ok(value)
+    }
+
+    fn evaluate_partly(
+        &self,
+        expr: &Expression,
+        declared: Option<&Section>,
+    ) -> Result<Value, Problem> {
         let scope = FileScope {
             reader: self,
             declared,
         };
-        Ok(Evaluator::new(&self.source, &scope).value(expr)?)
+        Ok(Evaluator::new(&self.source, &scope).partial_value(expr)?)
     }
 
     fn section(&self, body: &Body, declared: Option<&Section>) -> Section {
@@ -225,20 +239,21 @@ impl<'a> Reader<'a> {
             return Err(Problem::at(at, format!("this file has no local {name}")));
         };
         self.locals.borrow_mut().insert(name.to_owned(), None);
-        let value = self.evaluate(&attribute.value, None);
+        let value = self.evaluate_partly(&attribute.value, None);
         let mut locals = self.locals.borrow_mut();
         locals.insert(name.to_owned(), Some(value.clone()));
         value
     }
 
-    fn all_locals(&self) -> Result<Value, Problem> {
+    fn all_locals(&self) -> Value {
         let mut all = Map::new();
         for attribute in self.local_attributes() {
             let at = self.source.locate(attribute.key.span().unwrap_or_default());
             let name = attribute.key.as_str();
-            all.insert(name.to_owned(), self.local(name, &at)?);
+            let value = self.trail.unknowns.or_stand_in(self.local(name, &at));
+            all.insert(name.to_owned(), value);
         }
-        Ok(all.into())
+        all.into()
     }
 
     /// Opens a file that a function names. It sees its own folder as Terragrunt's.
@@ -293,9 +308,13 @@ impl<'a> Reader<'a> {
             ("templatefile", [Value::Object(variables)]) => {
                 read().and_then(|file| render(&file, variables))
             }
-            ("read_terragrunt_config", _) => self.open_other(&path, at).and_then(|r| r.exported()),
+            ("read_terragrunt_config", _) => self.open_other(&path, at).map(|r| r.exported()),
             ("read_tfvars_file", []) => self.open_other(&path, at).and_then(|reader| {
-                Ok(functions::json(&reader.section(&reader.body, None).to_value()?).into())
+                let mut values = Map::new();
+                for (name, setting) in reader.section(&reader.body, None).settings {
+                    values.insert(name, setting.value?);
+                }
+                Ok(functions::json(&values.into()).into())
             }),
             _ => return Ok(None),
         };
@@ -313,20 +332,21 @@ impl Scope for FileScope<'_> {
         };
         match (root, name, reader.includes.as_slice()) {
             ("local", Some(name), _) => reader.local(name, at),
-            ("local", None, _) => reader.all_locals(),
+            ("local", None, _) => Ok(reader.all_locals()),
             ("dependency", ..) => {
                 let outputs = dependency::outputs(declared("dependency")?, &reader.caller)?;
                 Ok(serde_json::json!({ "outputs": outputs }))
             }
             ("feature", ..) => {
-                let default = declared("feature")?.section.to_value()?["default"].take();
+                let default = declared("feature")?.section.get("default");
+                let default = default.map(|setting| setting.value.clone()).transpose()?;
                 Ok(serde_json::json!({ "value": default }))
             }
             ("include", Some(name), [only]) if only.label.is_empty() => {
-                Ok(only.reader.exported()?[name].take())
+                Ok(only.reader.exported()[name].take())
             }
             ("include", Some(name), all) => match all.iter().find(|one| one.label == name) {
-                Some(include) => include.reader.exported(),
+                Some(include) => Ok(include.reader.exported()),
                 None => Err(Problem::at(at, format!("this file has no include {name}"))),
             },
             _ => Err(Problem::at(
@@ -350,6 +370,10 @@ impl Scope for FileScope<'_> {
             Some(value) => Ok(value),
             None => call_function(name, arguments, at),
         }
+    }
+
+    fn refuse_unknown(&self, value: &Value) -> Result<(), Problem> {
+        self.reader.trail.unknowns.refuse(value)
     }
 }
 

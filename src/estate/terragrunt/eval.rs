@@ -14,7 +14,7 @@ use hcl::edit::{Decorated, Ident};
 use serde_json::{Map, Value};
 
 use super::section::Problem;
-use super::value;
+use super::{unknown, value};
 use crate::syntax::{Location, SourceFile};
 
 /// The names and functions that expressions can use.
@@ -22,6 +22,10 @@ pub trait Scope {
     /// The value of `root.name`, or of all of `root`.
     fn variable(&self, root: &str, name: Option<&str>, at: &Location) -> Result<Value, Problem>;
     fn call(&self, name: &str, arguments: &[Value], at: &Location) -> Result<Value, Failure>;
+    /// Fails if a part of the value could not be worked out.
+    fn refuse_unknown(&self, _: &Value) -> Result<(), Problem> {
+        Ok(())
+    }
 }
 
 /// Why an expression has no value.
@@ -61,6 +65,15 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn value(&self, expr: &Expression) -> Result<Value, Failure> {
+        let value = self.partial_value(expr)?;
+        self.scope
+            .refuse_unknown(&value)
+            .map_err(Failure::Unknown)?;
+        Ok(value)
+    }
+
+    /// May hold stand-ins for parts that are not known.
+    pub fn partial_value(&self, expr: &Expression) -> Result<Value, Failure> {
         match expr {
             Expression::Null(_) => Ok(Value::Null),
             Expression::Bool(flag) => Ok((**flag).into()),
@@ -157,7 +170,11 @@ impl<'a> Evaluator<'a> {
     /// HCL gives both results one type, so a number or a flag beside a string becomes a string.
     fn conditional(&self, choice: &hcl::edit::expr::Conditional) -> Result<Value, Failure> {
         let (mut taken, mut other) = (&choice.true_expr, &choice.false_expr);
-        if !self.read(&choice.cond_expr, value::flag)? {
+        let condition = self.value(&choice.cond_expr)?;
+        if value::is_varied(&condition) {
+            return Ok(condition);
+        }
+        if !self.at(&choice.cond_expr, value::flag(&condition))? {
             std::mem::swap(&mut taken, &mut other);
         }
         let result = self.value(taken)?;
@@ -189,6 +206,9 @@ impl<'a> Evaluator<'a> {
         {
             arguments.extend(self.at(expr, value::list(&last).cloned())?);
         }
+        if arguments.iter().any(value::is_varied) {
+            return Ok(value::VARIED.into());
+        }
         self.scope.call(name, &arguments, &self.locate(expr))
     }
 
@@ -202,7 +222,7 @@ impl<'a> Evaluator<'a> {
             let start = self.variable(root.as_str(), Some(name.as_str()), expr)?;
             return self.follow(start, rest, expr);
         }
-        self.follow(self.value(&traversal.expr)?, &steps, expr)
+        self.follow(self.partial_value(&traversal.expr)?, &steps, expr)
     }
 
     fn follow(
@@ -214,6 +234,9 @@ impl<'a> Evaluator<'a> {
         let Some((step, rest)) = steps.split_first() else {
             return Ok(start);
         };
+        if unknown::is_stand_in(&start) || value::is_varied(&start) {
+            return Ok(start);
+        }
         let key = match step {
             TraversalOperator::GetAttr(name) => name.as_str().to_owned(),
             TraversalOperator::LegacyIndex(index) => index.value().to_string(),
@@ -226,6 +249,9 @@ impl<'a> Evaluator<'a> {
                 return self.follow(self.splat(start, each, expr)?, after, expr);
             }
         };
+        if key.contains(value::VARIED) {
+            return Ok(value::VARIED.into());
+        }
         let next = match start {
             Value::Object(mut map) => map.remove(&key),
             Value::Array(list) => key.parse().ok().and_then(|n| list.into_iter().nth(n)),
@@ -253,6 +279,9 @@ impl<'a> Evaluator<'a> {
     fn binary(&self, operation: &BinaryOp, expr: &Expression) -> Result<Value, Failure> {
         let left = self.value(&operation.lhs_expr)?;
         let right = self.value(&operation.rhs_expr)?;
+        if value::is_varied(&left) || value::is_varied(&right) {
+            return Ok(value::VARIED.into());
+        }
         self.at(expr, operate(*operation.operator.value(), &left, &right))
     }
 

@@ -20,7 +20,7 @@ pub struct World {
     pub env: Arc<BTreeMap<String, String>>,
     /// By a unit's folder, the clone that stands in for the repository of its `source`.
     pub checkouts: Arc<BTreeMap<PathBuf, PathBuf>>,
-    /// Makes `get_env` give other values, to find out what depends on them.
+    /// Makes `get_env` and `get_aws_account_id` give a mark, to find out what depends on them.
     pub varies_env: bool,
     /// `None` until the states have been read.
     pub outputs: Option<Arc<Outputs>>,

@@ -7,8 +7,8 @@ use base64::engine::general_purpose::STANDARD;
 use regex::{Captures, Regex};
 use serde_json::{Map, Value};
 
-use super::files;
 use super::value::{flag, from_number, index, list, map, number, text, texts};
+use super::{files, yaml};
 
 /// `Ok(None)` if tfuplift does not have the function, or not for such arguments.
 pub fn call(name: &str, arguments: &[Value]) -> Result<Option<Value>, String> {
@@ -88,6 +88,7 @@ fn of_text(name: &str, arguments: &[Value]) -> Result<Option<Value>, String> {
             decoded.ok_or("this is not text in base 64")?.into()
         }
         ("jsonencode", [a]) => json(a).into(),
+        ("yamldecode", [a]) => return Ok(yaml::decode(&text(a)?)),
         ("jsondecode", [a]) => text(a)?.parse().map_err(|_| "this is not JSON")?,
         _ => return Ok(None),
     }))

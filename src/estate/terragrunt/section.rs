@@ -172,14 +172,15 @@ impl Section {
         }
     }
 
-    /// The tree as a value, as `read_terragrunt_config` and an exposed `include` give it.
-    pub fn to_value(&self) -> Result<Value, Problem> {
+    /// The tree as a value, as `read_terragrunt_config` and an exposed `include` give it. `settle` decides
+    /// what becomes of a setting that is not known.
+    pub fn to_value(&self, settle: &dyn Fn(Result<Value, Problem>) -> Value) -> Value {
         let mut object = Map::new();
         for (name, setting) in &self.settings {
-            object.insert(name.clone(), setting.value.clone()?);
+            object.insert(name.clone(), settle(setting.value.clone()));
         }
         for block in &self.blocks {
-            let value = block.section.to_value()?;
+            let value = block.section.to_value(settle);
             if block.label.is_empty() {
                 object.insert(block.kind.clone(), value);
             } else if let Value::Object(by_label) = object
@@ -189,7 +190,7 @@ impl Section {
                 by_label.insert(block.label.clone(), value);
             }
         }
-        Ok(object.into())
+        object.into()
     }
 }
 

@@ -200,7 +200,7 @@ impl RemoteState {
         config
     }
 
-    fn read(block: &Block) -> Result<Self, Problem> {
+    pub(super) fn read(block: &Block) -> Result<Self, Problem> {
         let Some(backend) = block.section.text("backend")? else {
             return Err(Problem::at(&block.location, "this names no backend"));
         };

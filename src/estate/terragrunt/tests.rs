@@ -106,7 +106,10 @@ impl Repository {
 fn an_included_backend_is_resolved_for_the_unit_without_terragrunts_own_settings() {
     let mut repository = Repository::of_old(&old_unit("", ""));
     repository.world.env = Arc::new([("STAGE".into(), "prod".into())].into());
-    assert_eq!(repository.unit().backend_settings_from_env()[0], "bucket");
+    assert_eq!(
+        repository.unit().state_setting_from_env().unwrap(),
+        "backend's bucket"
+    );
     assert_eq!(
         Value::from(repository.settings().remote_state.unwrap().config),
         json!({"bucket": "states-prod", "key": "app/terraform.tfstate", "dynamodb_table": "locks", "encrypt": true})
@@ -431,11 +434,42 @@ fn try_does_not_hide_what_only_tfuplift_cannot_work_out() {
             .inputs["a"],
         "1"
     );
-    for hidden in [r#"try(run_cmd("date"), 1)"#, r#"try(yamldecode("a"), 1)"#] {
+    for hidden in [
+        r#"try(run_cmd("date"), 1)"#,
+        r#"try(yamldecode("a: 2001-01-02"), 1)"#,
+    ] {
         assert!(
             with(hidden)
                 .error()
                 .starts_with("live/app/terragrunt.hcl:2:10: ")
         );
+    }
+}
+
+/// The values are those that `terraform console` gives.
+#[test]
+fn yaml_is_read_as_terraform_reads_it_or_not_at_all() {
+    for (text, expected) in [
+        ("012345678901", json!(12_345_678_901_u64)),
+        ("001234567012", json!(1_234_567_012)),
+        ("0755", json!(755)),
+        ("[yes, n, on, ~]", json!([true, false, true, null])),
+        ("[1.10, 0x1F, 1e3, 0o17]", json!([1.1, 31, 1000, 15])),
+        (
+            "['007', 12:30, '2001-01-02', 'no']",
+            json!(["007", "12:30", "2001-01-02", "no"]),
+        ),
+        (
+            "{a: &a {x: 1}, b: {<<: *a, z: 2}}",
+            json!({"a": {"x": 1}, "b": {"x": 1, "z": 2}}),
+        ),
+        ("{5: five}", json!({"5": "five"})),
+        ("1_000", json!("1_000")),
+        ("inf", json!("inf")),
+    ] {
+        assert_eq!(yaml::decode(text), Some(expected), "{text}");
+    }
+    for text in ["{yes: key}", "a: 2001-01-02", "a: ["] {
+        assert_eq!(yaml::decode(text), None, "{text}");
     }
 }

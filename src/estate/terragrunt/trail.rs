@@ -6,12 +6,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::files::World;
+use super::unknown::Unknowns;
 use crate::syntax::{SourceFile, SyntaxError};
 
 #[derive(Default)]
 pub struct Trail {
     pub files: RefCell<BTreeMap<PathBuf, Arc<SourceFile>>>,
     pub includes: RefCell<Vec<PathBuf>>,
+    pub unknowns: Unknowns,
 }
 
 impl Trail {

@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use serde_json::Value;
 
 use super::arguments::WorkingFolder;
 use super::files::{self, World, folder_of, real};
@@ -140,33 +139,9 @@ impl Unit {
         self.world.clone()
     }
 
-    /// The names of the backend's settings that would differ in another environment.
-    pub fn backend_settings_from_env(&self) -> Vec<String> {
-        if self
-            .read_files
-            .iter()
-            .all(|file| !file.text.contains("get_env"))
-        {
-            return Vec::new();
-        }
-        let world = World {
-            varies_env: true,
-            ..self.world()
-        };
-        let section =
-            section_of(&self.file, self.form, &world, &Trail::default()).unwrap_or_default();
-        let varied = section
-            .block("remote_state")
-            .and_then(|block| block.section.map("config").ok());
-        let states = self
-            .settings
-            .iter()
-            .flat_map(|settings| &settings.remote_state);
-        let differs = |(name, value): &(&String, &Value)| {
-            varied.as_ref().and_then(|varied| varied.get(*name)) != Some(value)
-        };
-        let all = states.flat_map(|state| &state.config);
-        all.filter(differs).map(|(name, _)| name.clone()).collect()
+    /// The tree of its settings, read anew.
+    pub(super) fn section(&self, world: &World) -> Result<Section, SyntaxError> {
+        section_of(&self.file, self.form, world, &Trail::default())
     }
 
     /// The real paths of the files that hold its settings, now or once it is converted.

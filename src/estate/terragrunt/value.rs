@@ -2,6 +2,14 @@
 
 use serde_json::{Map, Value};
 
+/// Stands for whatever the environment gives, while we look for what depends on it. An operation on it gives it again,
+/// so it also shows where the environment is only compared or looked up.
+pub const VARIED: &str = "tfuplift-varied-value";
+
+pub fn is_varied(value: &Value) -> bool {
+    value.as_str().is_some_and(|text| text.contains(VARIED))
+}
+
 pub fn text(value: &Value) -> Result<String, String> {
     match value {
         Value::String(text) => Ok(text.clone()),

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use crate::config::backend_settings::PLACE_SETTINGS;
 use crate::estate::terragrunt::Unit;
 use crate::migration::analysis::{Analysis, Part};
 use crate::migration::results::{Obstacle, ObstacleName};
@@ -61,14 +60,11 @@ fn unknown_module(analysis: &Analysis, label: &str, unit: &Unit) -> Option<Obsta
 }
 
 fn state_by_environment(label: &str, unit: &Unit) -> Option<Obstacle> {
-    let setting = unit
-        .backend_settings_from_env()
-        .into_iter()
-        .find(|name| PLACE_SETTINGS.contains(&name.as_str()))?;
+    let setting = unit.state_setting_from_env()?;
     let name = ObstacleName::OtherState;
     let message = format!(
-        "The backend's {setting} of {label} comes from get_env, so these files may serve a state that was not \
-         rehearsed. Its next plan could destroy what is renamed or rewritten."
+        "The {setting} of {label} comes from get_env or get_aws_account_id, so these files may serve a state \
+         that was not rehearsed. Its next plan could destroy what is renamed or rewritten."
     );
     let remedy = format!(
         "If no other state is in use, add --allow {name}. Otherwise list the unit in tfuplift.toml once for each, with a name and its env."
