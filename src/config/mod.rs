@@ -55,5 +55,5 @@ pub use schema::Schemas;
 pub use source::ModuleSource;
 pub use stacks::{is_deployed, loading_by_name, read_folder};
 pub use templates::{TemplateFiles, template_arguments};
-pub use terragrunt::terragrunt_span;
+pub use terragrunt::{holds_terragrunt_entry, terragrunt_span};
 pub use variables::{Loading, VariableFile, have_same_values};

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::terragrunt::{holds_terragrunt_entry, is_entry};
 use super::{Dialect, Only, VarFile, files, legacy, modern};
 use crate::syntax::{Location, SourceFile, SyntaxError, hcl1};
 
@@ -149,17 +150,17 @@ pub(super) fn terragrunt(
     let own_file = names
         .iter()
         .find(|name| matches!(name.as_str(), "terragrunt.hcl" | ".terragrunt"));
-    own_file
-        .map(|name| Location::whole(dir.join(name)))
-        .or_else(|| {
-            let file = variable_files
-                .iter()
-                .find(|file| file.source.name() == "terraform.tfvars")?;
-            let item = file
-                .body
-                .as_ref()?
-                .all("terragrunt")
-                .find(|item| item.value.as_object().is_some())?;
-            Some(file.source.locate(item.key.span))
-        })
+    if let Some(name) = own_file {
+        return Some(Location::whole(dir.join(name)));
+    }
+    let path = dir.join(names.iter().find(|name| *name == "terraform.tfvars")?);
+    let file = variable_files.iter().find(|file| file.source.path == path);
+    // The tree lacks an entry that is being converted, which then needs no finding.
+    if let Some(file) = file
+        && let Some(body) = &file.body
+    {
+        let entry = body.items.iter().find(|item| is_entry(item))?;
+        return Some(file.source.locate(entry.key.span));
+    }
+    holds_terragrunt_entry(&path, files::read_source(&path).ok()).then(|| Location::whole(path))
 }

@@ -68,13 +68,7 @@ fn entry_of(unit: Unit, mut entry: EstateEntry) -> EstateEntry {
     entry.backend_config.splice(..0, unit.backend_config());
     if let Ok(settings) = &unit.settings {
         let arguments = &settings.arguments;
-        let (mut var_files, mut vars) = (Vec::new(), Vec::new());
-        for given in &arguments.variables {
-            match given {
-                Variables::File(path) => var_files.push(path.clone()),
-                Variables::One(name, value) => vars.push((name.clone(), value.clone())),
-            }
-        }
+        let (var_files, vars) = by_kind(&arguments.variables);
         entry.var_files.splice(..0, var_files);
         entry.vars.splice(..0, vars);
         entry.env.extend(arguments.env.clone());
@@ -87,4 +81,40 @@ fn entry_of(unit: Unit, mut entry: EstateEntry) -> EstateEntry {
     }
     entry.unit = Some(unit.into());
     entry
+}
+
+/// An entry has its files and its single values apart.
+fn by_kind(variables: &[Variables]) -> (Vec<PathBuf>, Vec<(String, String)>) {
+    let (mut files, mut values) = (Vec::new(), Vec::new());
+    for given in variables {
+        match given {
+            Variables::File(path) => files.push(path.clone()),
+            Variables::One(name, value) => values.push((name.clone(), value.clone())),
+        }
+    }
+    (files, values)
+}
+
+impl EstateEntry {
+    /// The variable files that it has besides those of its unit.
+    pub fn listed_var_files(&self) -> &[PathBuf] {
+        let (of_unit, _) = by_kind(self.unit_variables());
+        self.var_files
+            .strip_prefix(&*of_unit)
+            .unwrap_or(&self.var_files)
+    }
+
+    /// The values that it has besides those of its unit.
+    pub fn listed_vars(&self) -> &[(String, String)] {
+        let (_, of_unit) = by_kind(self.unit_variables());
+        self.vars.strip_prefix(&*of_unit).unwrap_or(&self.vars)
+    }
+
+    fn unit_variables(&self) -> &[Variables] {
+        let settings = self
+            .unit
+            .as_ref()
+            .and_then(|unit| unit.settings.as_ref().ok());
+        settings.map_or(&[], |settings| &settings.arguments.variables)
+    }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::shown::{AttributeChange, Shown};
 use super::values::{Objects, canonical};
 use super::{
     Action, Assessment, AssessmentInput, Change, ChangeCause, FilesAuthor, Plan, Row, RowSubject,
@@ -212,6 +213,9 @@ impl<'a> Judge<'a> {
             row.why +=
                 " It was moved here because the names are alike: check that it is the same object.";
         }
+        if self.changes_stored_path(&row, change) {
+            row.why += wording::STORED_PATH;
+        }
         row
     }
 
@@ -237,6 +241,22 @@ impl<'a> Judge<'a> {
             .flatten()
             .filter(|address| address.mode == Mode::Managed)
             .find_map(|address| self.objects.current(address))
+    }
+
+    /// Whether a value changes that holds a path in the folder of a Terragrunt unit.
+    fn changes_stored_path(&self, row: &Row, change: &Change) -> bool {
+        let Some(folder) = self.input.unit_folder else {
+            return false;
+        };
+        // A plan is shown without the copy's path, so a value that differs only in that looks unchanged.
+        let may_be_the_path = |one: &AttributeChange| {
+            one.before == one.after
+                || matches!(&one.before, Shown::Text(text) if text.contains(folder))
+        };
+        row.attributes.iter().any(may_be_the_path)
+            && self
+                .stored(change)
+                .is_some_and(|object| object.mentions(folder))
     }
 
     fn cause(&self, change: &Change) -> ChangeCause {

@@ -32,6 +32,8 @@ pub struct AssessmentInput<'a> {
     pub same_objects: &'a [(Address, Address)],
     /// Instances whose change comes only from the rehearsal's folder.
     pub folder_only: &'a BTreeSet<Address>,
+    /// The folder of the Terragrunt unit that was planned.
+    pub unit_folder: Option<&'a str>,
     /// Whether an object came to this address only because the names are alike.
     pub is_doubtful: &'a dyn Fn(&Address) -> bool,
     /// The new names of root outputs, by their name in the state.
@@ -58,6 +60,7 @@ impl<'a> AssessmentInput<'a> {
             migrated_address: &Address::clone,
             same_objects: &[],
             folder_only: &NO_ADDRESSES,
+            unit_folder: None,
             is_doubtful: &|_| false,
             renamed_outputs: &NO_NAMES,
             readers: &|_| Vec::new(),

@@ -191,6 +191,10 @@ pub fn why(row: &Row, change: &Change, vanished: Option<&Address>, today: Today)
     format!("{what} {cause}")
 }
 
+/// For a change of a value that holds a path inside a Terragrunt unit's folder.
+pub const STORED_PATH: &str = " The state has a path in the unit's folder, as path.module gives it. The rehearsal and \
+    Terragrunt 1.0 each run in a copy at another path, so write that value out to keep it.";
+
 fn replacement_cause(row: &Row, change: &Change) -> String {
     match (row.forcing.as_slice(), change.reason.as_deref()) {
         _ if change.tainted => "It is tainted".to_owned(),

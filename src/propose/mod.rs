@@ -36,7 +36,7 @@ pub use inputs::Inputs;
 pub use names::{Names, Rename, RenameKind, check_name, conventional_name};
 pub use proposal::{NeededMove, Proposal};
 pub use rule::{Example, Given, Rule};
-pub use tag::{Tag, TagNeed};
+pub use tag::Tag;
 
 use crate::config::ModuleGraph;
 

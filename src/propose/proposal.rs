@@ -1,6 +1,6 @@
 //! The findings and changes that take a configuration to the target.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::fmt;
 use std::path::{Path, PathBuf};
 
@@ -23,6 +23,8 @@ pub struct Proposal {
     pub copies: Vec<FileCopy>,
     /// The downloads that are vendored. A copy that an earlier run has made is in neither `files` nor `copies`.
     pub packages: Vec<CopiedPackage>,
+    /// For a new file, the one whose text moves into it. It has to be as private as that one.
+    pub origins: BTreeMap<PathBuf, PathBuf>,
 }
 
 pub enum NeededMove<'a> {
@@ -81,6 +83,7 @@ impl Proposal {
             files,
             copies: draft.copies,
             packages: draft.packages,
+            origins: BTreeMap::new(),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::config::{Checkout, is_plain_tag};
+use crate::config::{Checkout, GitSource, ModuleGraph, is_plain_tag};
 use crate::version::Release;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -18,52 +18,52 @@ pub struct Tag {
     is_for_changes: bool,
 }
 
-/// What the choice of a name depends on, besides the checkout.
-pub struct TagNeed<'a> {
-    /// Whether the proposal changes the checkout.
-    pub is_changed: bool,
-    pub target: Release,
-    /// The value of `--tag`.
-    pub wanted: Option<&'a str>,
-    /// The refs that calls have now.
-    pub pinned: &'a [&'a str],
-}
-
 impl Tag {
     /// A name for which `init` gets the rehearsed files, or nothing at all. It is never one that stands for other
     /// files: with those, a plan could destroy what the states have moved.
-    pub fn choose(checkout: &Checkout, need: &TagNeed) -> Self {
+    ///
+    /// `is_changed` says whether the proposal changes the checkout.
+    pub fn choose(
+        graph: &ModuleGraph,
+        checkout: &Checkout,
+        is_changed: bool,
+        target: Release,
+    ) -> Self {
         let history = &checkout.history;
+        let (wanted, pinned) = (
+            graph.checkouts.tag.as_deref(),
+            graph.refs_pinned_in(checkout),
+        );
         let tag = |name: &str, exists| Self {
             name: name.to_owned(),
             checkout: checkout.dir.clone(),
             remote: history.remote.clone(),
             exists,
-            is_for_changes: need.is_changed,
+            is_for_changes: is_changed,
         };
-        if !need.is_changed && history.is_at(&history.head) {
+        if !is_changed && history.is_at(&history.head) {
             let mut at_head = Vec::new();
             for (name, commit) in &history.tags {
                 if *commit == history.head
                     && is_plain_tag(name)
-                    && need.wanted.is_none_or(|wanted| wanted == name)
+                    && wanted.is_none_or(|wanted| wanted == name)
                 {
                     at_head.push(name.as_str());
                 }
             }
-            if let Some(name) = at_head.iter().max_by_key(|name| need.pinned.contains(name)) {
+            if let Some(name) = at_head.iter().max_by_key(|name| pinned.contains(name)) {
                 return tag(name, true);
             }
         }
-        let prefix = match need.target {
+        let prefix = match target {
             Release::Tofu => "tofu-".to_owned(),
             release => format!("tf{release}-"),
         };
         // An earlier run has written this name, and it is yet to be tagged.
-        let awaited = need.pinned.iter().copied().find(|name| {
+        let awaited = pinned.iter().copied().find(|name| {
             name.starts_with(&prefix) && is_plain_tag(name) && !history.has_name(name)
         });
-        let stem = match need.wanted.or(awaited) {
+        let stem = match wanted.or(awaited) {
             Some(name) => name.to_owned(),
             None => format!("{prefix}{:.7}", history.head),
         };
@@ -73,6 +73,16 @@ impl Tag {
             name = format!("{stem}-{number}");
         }
         tag(&name, false)
+    }
+
+    /// What a finding says about a source that needs the tag.
+    pub fn message_for(&self, source: &GitSource) -> String {
+        let (repository, old, new) = (&source.repository, source.reference(), &self.name);
+        if old == new {
+            format!("{repository} has no {new} yet")
+        } else {
+            format!("the ref of {repository} goes from {old} to {new}")
+        }
     }
 
     /// Whether a call that pins this ref of the checkout needs the tag to get the rehearsed files.

@@ -58,6 +58,36 @@ impl Git<'_> {
         args.extend(files.iter().map(|file| file.as_os_str()));
         Ok(paths(&self.run(&args)?.stdout))
     }
+
+    /// Whether git would ignore a file at this path, which need not exist.
+    pub fn would_ignore(&self, file: &Path) -> Result<bool, RunError> {
+        let args: [&OsStr; 4] = [
+            "check-ignore".as_ref(),
+            "-q".as_ref(),
+            "--".as_ref(),
+            file.as_ref(),
+        ];
+        match self.run(&args) {
+            Err(RunError::Failed { code: 1, .. }) => Ok(false),
+            other => other.map(|_| true),
+        }
+    }
+
+    /// For each of the paths, the filter through which git stores it, such as `git-crypt`.
+    pub fn filters(&self, files: &[&Path]) -> Result<Vec<Option<String>>, RunError> {
+        let mut args: Vec<&OsStr> = "check-attr -z filter --"
+            .split(' ')
+            .map(OsStr::new)
+            .collect();
+        args.extend(files.iter().map(|file| file.as_os_str()));
+        let output = self.run(&args)?;
+        let (text, mut filters) = (output.stdout_text(), Vec::new());
+        // Each file has three fields: its path, the attribute and its value.
+        for value in text.split('\0').skip(2).step_by(3) {
+            filters.push((!["unspecified", "unset"].contains(&value)).then(|| value.to_owned()));
+        }
+        Ok(filters)
+    }
 }
 
 fn paths(listing: &[u8]) -> Vec<PathBuf> {

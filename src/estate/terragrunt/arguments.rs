@@ -3,9 +3,12 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use serde_json::{Map, Value};
+
 use super::files::{self, World};
 use super::section::{Block, Problem};
 use super::value;
+use crate::config::read_settings;
 use crate::syntax::Location;
 
 pub const WORKSPACE_VARIABLE: &str = "TF_WORKSPACE";
@@ -180,6 +183,18 @@ impl Arguments {
         all.variables = variables.of_a_plan()?;
         all.env.extend(values_in_env.of_a_plan()?);
         Ok(all)
+    }
+
+    /// What `-backend-config` sets. A file that cannot be read is reported where the state is read.
+    pub fn backend_settings(&self) -> Map<String, Value> {
+        let mut settings = Map::new();
+        for item in &self.backend_config {
+            match item.split_once('=') {
+                Some((name, value)) => settings.extend([(name.to_owned(), value.into())]),
+                None => settings.extend(read_settings(item.as_ref()).unwrap_or_default()),
+            }
+        }
+        settings
     }
 
     fn of_block(block: &Block, folder: &WorkingFolder) -> Result<Self, Problem> {

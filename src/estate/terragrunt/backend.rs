@@ -7,12 +7,42 @@ use serde_json::Value;
 use super::files::{self, folder_of};
 use super::laid_over::files_of;
 use super::settings::Settings;
+use super::source::Source;
 use super::unit::Unit;
 use super::value;
 use crate::config::{Backend, backend_in, is_config, is_override};
 use crate::syntax::{SourceFile, SyntaxError};
 
 const CACHE: &str = ".terragrunt-cache";
+
+/// Where a local backend has its states. A relative path starts in the folder in which Terraform runs.
+pub struct LocalPaths {
+    pub state: PathBuf,
+    pub workspaces: PathBuf,
+}
+
+impl LocalPaths {
+    pub const STATE: &str = "terraform.tfstate";
+
+    /// `None` for any other backend.
+    pub fn of(backend: Option<&Backend>, settings: &Settings) -> Option<Self> {
+        if backend.is_some_and(|backend| backend.kind != "local") {
+            return None;
+        }
+        let mut values = backend
+            .map(|block| block.settings.clone())
+            .unwrap_or_default();
+        values.extend(settings.arguments.backend_settings());
+        let path = |name: &str, default: &str| {
+            PathBuf::from(values.get(name).and_then(Value::as_str).unwrap_or(default))
+        };
+        let given = settings.arguments.state.clone();
+        Some(Self {
+            state: given.unwrap_or_else(|| path("path", Self::STATE)),
+            workspaces: path("workspace_dir", "terraform.tfstate.d"),
+        })
+    }
+}
 
 impl Unit {
     /// The backend block with which Terraform runs, with the settings of `remote_state` in it. `of_module` is the block
@@ -104,37 +134,40 @@ impl Unit {
         backend: Option<&Backend>,
         settings: &Settings,
     ) -> Result<(), SyntaxError> {
-        if backend.is_some_and(|backend| backend.kind != "local") {
+        let Some(LocalPaths { state, workspaces }) = LocalPaths::of(backend, settings) else {
             return Ok(());
-        }
-        let arguments = &settings.arguments;
-        let mut options = arguments.backend_config.iter().rev();
-        let given = options.find_map(|option| option.strip_prefix("path="));
-        let path = given.or_else(|| backend?.settings.get("path")?.as_str());
-        let path = arguments.state.as_deref().or(path.map(Path::new));
-        let path = path.unwrap_or(Path::new("terraform.tfstate"));
-        let is_cached = || {
-            cached_folders(&self.dir)
-                .iter()
-                .any(|folder| folder.join(path).is_file())
         };
-        if path.is_absolute() || !self.has_other_module() && !is_cached() {
+        let is_cached = |path: &Path| {
+            path.is_relative()
+                && self
+                    .cached_folders()
+                    .any(|folder| folder.join(path).exists())
+        };
+        let is_in_cache = state.is_relative() && self.has_other_module()
+            || is_cached(&state)
+            || is_cached(&workspaces);
+        if !is_in_cache {
             return Ok(());
         }
         let location = backend.map_or(self.location(), |backend| backend.location.clone());
         let message = format!(
             "this unit keeps its state in {CACHE}, where Terragrunt may discard it; give it a \
-             remote_state with another backend or an absolute path, and move the state there first"
+             remote_state with another backend or with absolute paths, and move the state there first"
         );
         Err(SyntaxError::new(location, message))
     }
-}
 
-/// The copies in which Terragrunt has run.
-fn cached_folders(dir: &Path) -> Vec<PathBuf> {
-    let inside = |dir: PathBuf| {
-        let entries = std::fs::read_dir(dir).into_iter().flatten().flatten();
-        entries.map(|entry| entry.path())
-    };
-    inside(dir.join(CACHE)).flat_map(inside).collect()
+    /// The folders in which Terragrunt has run Terraform.
+    fn cached_folders(&self) -> impl Iterator<Item = PathBuf> {
+        let inside = |dir: PathBuf| {
+            let entries = std::fs::read_dir(dir).into_iter().flatten().flatten();
+            entries.map(|entry| entry.path())
+        };
+        let module = match &self.source {
+            Some(Source::Local { top, module }) => files::relative(top, module),
+            _ => String::new(),
+        };
+        let copies = inside(self.dir.join(CACHE)).flat_map(inside);
+        copies.map(move |copy| copy.join(&module))
+    }
 }

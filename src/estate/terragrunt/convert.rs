@@ -1,4 +1,4 @@
-//! Converts units from 0.18's form to `terragrunt.hcl`, and checks that each means the same afterwards.
+//! Gives units the `terragrunt.hcl` that Terragrunt 1.0 needs, and checks that each means the same afterwards.
 //!
 //! The variables stay in `terraform.tfvars`, which Terragrunt still copies into the working folder. As `inputs` they
 //! would lose to the module's own variable files and to the environment, and reach an untyped variable as text.
@@ -7,14 +7,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use super::arguments::Variables;
-use super::files;
+use super::difference::difference;
+use super::files::{self, World, real};
 use super::form::{Form, UNIT_FILE, VARIABLE_FILE, included_name};
-use super::in_place;
 use super::old_file::OldFile;
 use super::print::{Changes, print};
+use super::reach::{Reach, Vendored};
 use super::settings::Settings;
-use super::source::Source;
 use super::unit::Unit;
+use super::working_copy::WorkingCopy;
 use crate::config::{ModuleGraph, terragrunt_span};
 use crate::syntax::{Location, SyntaxError};
 
@@ -24,6 +25,8 @@ pub type NewFiles = BTreeMap<PathBuf, Option<String>>;
 #[derive(Default)]
 pub struct Conversion {
     pub files: NewFiles,
+    /// For each new file, the one whose settings it gets.
+    pub origins: BTreeMap<PathBuf, PathBuf>,
     /// By folder, the units that stay as they are, and why.
     pub failures: BTreeMap<PathBuf, SyntaxError>,
 }
@@ -33,76 +36,106 @@ pub struct Converter<'a> {
     top: &'a Path,
     /// Every unit of the repository, by the file of its settings.
     all: BTreeMap<&'a Path, &'a Unit>,
-    /// The variable files that some unit names.
-    named: BTreeSet<&'a Path>,
+    /// The real paths of the variable files that some unit names.
+    named: BTreeSet<PathBuf>,
+    /// The files that a link of some unit or stack leads to.
+    linked: BTreeSet<PathBuf>,
+    included: BTreeSet<&'a Path>,
     graph: &'a ModuleGraph,
+    vendored: &'a [Vendored<'a>],
 }
 
 impl<'a> Converter<'a> {
-    pub fn new(top: &'a Path, all: &[&'a Unit], graph: &'a ModuleGraph) -> Self {
+    pub fn new(
+        top: &'a Path,
+        all: &[&'a Unit],
+        graph: &'a ModuleGraph,
+        vendored: &'a [Vendored<'a>],
+    ) -> Self {
         let mut named = BTreeSet::new();
         for settings in all.iter().flat_map(|unit| &unit.settings) {
             for given in &settings.arguments.variables {
                 if let Variables::File(path) = given {
-                    named.insert(path.as_path());
+                    named.insert(real(path));
                 }
             }
         }
-        let all = all
-            .iter()
-            .map(|unit| (unit.file.as_path(), *unit))
-            .collect();
+        let of_units = all.iter().flat_map(|unit| &unit.read_files);
+        let of_stacks = graph.roots.iter().flat_map(|root| &root.variable_files);
+        let links = of_units
+            .chain(of_stacks.map(|file| &file.source))
+            .filter(|file| file.path.is_symlink());
+        let includes = all.iter().flat_map(|unit| &unit.includes);
         Self {
             top,
-            all,
+            all: all
+                .iter()
+                .map(|unit| (unit.file.as_path(), *unit))
+                .collect(),
             named,
+            linked: links.map(|link| real(&link.path)).collect(),
+            included: includes.map(PathBuf::as_path).collect(),
             graph,
+            vendored,
         }
     }
 
-    /// Converts those of `units` that are in the old form and can be read.
+    /// Converts those of `units` that can be read. One that has the current form changes only if it has to.
     pub fn convert(&self, units: &[&Unit]) -> Conversion {
         let (mut conversion, mut converted) = (Conversion::default(), BTreeSet::new());
-        for unit in units.iter().filter(|unit| unit.form == Form::Old) {
+        for unit in units {
             let Ok(settings) = &unit.settings else {
                 continue;
             };
             match self.checked_files(unit, settings) {
                 Ok(files) => {
+                    for old in old_files(unit) {
+                        let new = self.new_path(old);
+                        if !new.exists() {
+                            conversion.origins.insert(new, real(old));
+                        }
+                    }
                     conversion.files.extend(files);
                     converted.insert(&unit.dir);
                 }
                 Err(error) => drop(conversion.failures.insert(unit.dir.clone(), error)),
             }
         }
-        for unit in self.all.values().filter(|unit| unit.form == Form::Old) {
-            if !converted.contains(&unit.dir) {
-                for still_needed in unit.includes.iter().chain([&unit.file]) {
-                    conversion.files.remove(still_needed);
-                }
-            }
-        }
+        let waiting = self
+            .all
+            .values()
+            .filter(|unit| !converted.contains(&unit.dir));
+        let needed = waiting.flat_map(|unit| old_files(unit));
+        let needed: BTreeSet<PathBuf> = needed.map(|path| real(path)).collect();
+        conversion
+            .files
+            .retain(|path, _| !needed.contains(&real(path)));
         conversion
     }
 
     fn checked_files(&self, unit: &Unit, settings: &Settings) -> Result<NewFiles, SyntaxError> {
-        let (mut new, mut kept, mut world) = (NewFiles::new(), None, unit.world());
-        for old in unit.includes.iter().chain([&unit.file]) {
-            let file = OldFile::read(old, &world)?;
+        let (mut new, mut kept) = (NewFiles::new(), None);
+        for old in old_files(unit) {
+            let file = OldFile::read(old, &unit.world())?;
             let path = self.new_path(old);
             // An earlier run may have written it for other units, and the team may have edited it since.
-            if world.exists(&path) {
+            if path.exists() {
                 kept = Some(path);
             } else {
                 new.insert(path, Some(print(&file, &self.changes(old))?));
             }
             new.insert(old.clone(), self.remainder(&file));
         }
-        for (path, text) in &new {
-            let bytes = text.clone().map(String::into_bytes);
-            world.overlay.insert(path.clone(), bytes);
+        let mut read_back = match unit.form {
+            Form::Old => Unit::read(&unit.dir, &world_with(unit, &new)),
+            Form::Current => Some(unit.clone()),
+        };
+        if let Some(current) = &read_back
+            && let Some(text) = self.for_working_copy(unit, current, &world_with(unit, &new))?
+        {
+            new.insert(current.file.clone(), Some(text));
+            read_back = Unit::read(&unit.dir, &world_with(unit, &new));
         }
-        let read_back = Unit::read(&unit.dir, &world);
         let outcome = read_back
             .as_ref()
             .map(|new| difference(unit, settings, new));
@@ -136,6 +169,38 @@ impl<'a> Converter<'a> {
         }
     }
 
+    /// The text of the unit's own file with what Terragrunt's copy needs, if it lacks anything.
+    fn for_working_copy(
+        &self,
+        today: &Unit,
+        unit: &Unit,
+        world: &World,
+    ) -> Result<Option<String>, SyntaxError> {
+        let root = unit.module().and_then(|dir| self.graph.root(dir));
+        let (Some(root), Ok(settings)) = (root, &unit.settings) else {
+            return Ok(None);
+        };
+        let copy = WorkingCopy {
+            today,
+            unit,
+            world,
+            settings,
+            block: self.graph[root.module].outline.backend.as_ref(),
+            reach: Reach::of(self.graph, root, self.vendored),
+            repository: self.top,
+        };
+        let additions = copy.needs()?;
+        if additions.is_empty() {
+            return Ok(None);
+        }
+        if self.linked.contains(&real(&unit.file)) || self.included.contains(&*today.file) {
+            let message = "Terragrunt 1.0 runs this unit in a copy, for which it needs settings of its own, \
+                           but other units use this file too; give it a file that only it uses";
+            return Err(SyntaxError::new(today.location(), message));
+        }
+        additions.add_to(&*world.read(&unit.file)?).map(Some)
+    }
+
     fn unit_of(&self, file: &Path) -> Option<&Unit> {
         self.all.get(file).copied()
     }
@@ -156,11 +221,6 @@ impl<'a> Converter<'a> {
         let names =
             |included: &PathBuf| (files::name(included), files::name(&self.new_path(included)));
         changes.included = unit.includes.first().map(names);
-        if unit.source == Some(Source::Own)
-            && let (Ok(settings), Some(root)) = (&unit.settings, self.graph.root(&unit.dir))
-        {
-            in_place::add_needs(&mut changes, settings, self.graph, root, self.top);
-        }
         changes
     }
 
@@ -179,66 +239,27 @@ impl<'a> Converter<'a> {
         (!rest.is_empty() || self.must_exist(&file.source.path)).then_some(rest)
     }
 
-    /// Whether a unit names the file, or needs it to replace its module's file of that name.
+    /// Whether a unit names the file, links to it, or needs it to replace its module's file of that name.
     fn must_exist(&self, path: &Path) -> bool {
         let unit = self.unit_of(path).filter(|unit| unit.has_other_module());
         let module = unit.and_then(Unit::module);
-        self.named.contains(path)
+        self.named.contains(&real(path))
+            || self.linked.contains(&real(path))
             || module.is_some_and(|module| module.join(VARIABLE_FILE).exists())
     }
 }
 
-/// What the converted unit has that the old one had not, if anything.
-fn difference(
-    old: &Unit,
-    before: &Settings,
-    new: &Unit,
-) -> Result<Option<&'static str>, SyntaxError> {
-    let after = new.settings.as_ref().map_err(SyntaxError::clone)?;
-    let address = |unit: &Unit| match &unit.source {
-        Some(Source::Remote(pin)) => Some(pin.address.clone()),
-        _ => unit
-            .pin
-            .as_ref()
-            .map(|pin| pin.address.clone())
-            .or(unit.module().map(files::text)),
-    };
-    let backend = |settings: &Settings| {
-        let state = settings.remote_state.as_ref()?;
-        Some((state.backend.clone(), state.config_seen_from(&old.dir)))
-    };
-    // A unit that ran in its own folder may have been given the backend that it had by default.
-    let is_made_explicit = old.source == Some(Source::Own)
-        && before.remote_state.is_none()
-        && backend(after).is_some_and(|(kind, _)| kind == "local");
-    let (given, now_given) = (&before.arguments, &after.arguments);
-    let differences = [
-        ("another module", address(old) != address(new)),
-        (
-            "another backend",
-            backend(before) != backend(after) && !is_made_explicit
-                || given.backend_config != now_given.backend_config,
-        ),
-        (
-            "a state in its cache, as -state has a relative path",
-            given.state != now_given.state
-                || given.state.as_ref().is_some_and(|path| path.is_relative()),
-        ),
-        ("other variables", given.variables != now_given.variables),
-        ("another environment", given.env != now_given.env),
-        (
-            "other dependencies",
-            before.dependencies != after.dependencies,
-        ),
-        (
-            "other hooks or another role",
-            before.unrehearsed.len() != after.unrehearsed.len(),
-        ),
-        (
-            "another value of skip",
-            before.is_skipped != after.is_skipped,
-        ),
-    ];
-    let found = differences.into_iter().find(|(_, differs)| *differs);
-    Ok(found.map(|(what, _)| what))
+/// The files of 0.18's form that the unit's settings are in.
+fn old_files(unit: &Unit) -> impl Iterator<Item = &PathBuf> {
+    let all = unit.includes.iter().chain([&unit.file]);
+    all.filter(|_| unit.form == Form::Old)
+}
+
+fn world_with(unit: &Unit, new: &NewFiles) -> World {
+    let mut world = unit.world();
+    for (path, text) in new {
+        let bytes = text.clone().map(String::into_bytes);
+        world.overlay.insert(path.clone(), bytes);
+    }
+    world
 }

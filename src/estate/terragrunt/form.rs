@@ -1,11 +1,9 @@
 //! The two forms of Terragrunt's settings, and the files that hold them.
 
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
-
-use regex::Regex;
 
 use super::files::World;
+use crate::config::holds_terragrunt_entry;
 
 pub const VARIABLE_FILE: &str = "terraform.tfvars";
 /// Before 0.10, this file held the settings alone. 0.18 still prefers it.
@@ -39,29 +37,10 @@ pub fn settings_file(dir: &Path, world: &World) -> Option<(PathBuf, Form)> {
     );
     if world.exists(&oldest) && !oldest.is_dir() {
         Some((oldest, Form::Old))
-    } else if world.exists(&old) && may_hold_settings(&old, world) {
+    } else if world.exists(&old) && holds_terragrunt_entry(&old, world.read(&old).ok()) {
         Some((old, Form::Old))
     } else {
         world.exists(&current).then_some((current, Form::Current))
-    }
-}
-
-/// Looks at the text, so that a file which cannot be parsed still counts, and fails its unit.
-fn may_hold_settings(path: &Path, world: &World) -> bool {
-    static OPENING: LazyLock<Option<Regex>> =
-        LazyLock::new(|| Regex::new(r#"(?m)^[\s\u{feff}]*"?terragrunt"?\s*=?\s*\{"#).ok());
-    let Ok(file) = world.read(path) else {
-        // Such as UTF-16.
-        let mut bytes = std::fs::read(path).unwrap_or_default();
-        bytes.retain(|byte| *byte != 0);
-        return String::from_utf8_lossy(&bytes).contains(KEY);
-    };
-    if !file.text.contains(KEY) {
-        return false;
-    }
-    match crate::syntax::hcl1::parse(&file) {
-        Ok(body) => body.all(KEY).any(|item| item.value.as_object().is_some()),
-        Err(_) => OPENING.iter().any(|opening| opening.is_match(&file.text)),
     }
 }
 

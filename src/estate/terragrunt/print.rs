@@ -16,9 +16,6 @@ const FIND: &str = "find_in_parent_folders";
 pub struct Changes {
     /// The old and the new name of the file that this one includes.
     pub included: Option<(String, String)>,
-    /// Lines for the `terraform` block.
-    pub in_terraform: String,
-    pub at_end: String,
     /// Whether only other files use this one.
     pub is_only_included: bool,
 }
@@ -38,10 +35,6 @@ pub fn print(file: &OldFile, changes: &Changes) -> Result<String, SyntaxError> {
         }
     }
     text += printer.body("", settings)?.trim();
-    if !changes.in_terraform.is_empty() && settings.get("terraform").is_none() {
-        text += &format!("\n\nterraform {{\n{}}}", changes.in_terraform);
-    }
-    text = format!("{text}\n\n{}", changes.at_end);
     let text = layout::format(&format!("{}\n", text.trim()));
     Ok(text.replace('\n', file.source.line_end()))
 }
@@ -124,9 +117,6 @@ impl Printer<'_> {
                 text += &format!(" {}", quoted(&label.name));
             }
             let mut inside = self.body(name, block.body)?;
-            if name == "terraform" && !self.changes.in_terraform.is_empty() {
-                inside += &format!("\n{}", self.changes.in_terraform);
-            }
             // 0.18 took these for empty, and later releases insist on them.
             let required = match name.as_str() {
                 "extra_arguments" | "before_hook" | "after_hook" => Some(("commands", "[]")),

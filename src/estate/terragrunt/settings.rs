@@ -63,6 +63,8 @@ pub struct Settings {
     pub dependencies: BTreeSet<PathBuf>,
     /// What Terragrunt does before a plan and a rehearsal does not, such as a hook.
     pub unrehearsed: Vec<SyntaxError>,
+    /// The words of `execute` in each hook, where they can be worked out.
+    pub hook_commands: Vec<Option<Vec<String>>>,
     pub is_skipped: bool,
     /// Some inputs or generated files are left out, because they come from the outputs of other units.
     pub needs_outputs: bool,
@@ -98,6 +100,11 @@ impl Settings {
             settings.arguments = Arguments::read(blocks, folder)?;
             for hook in &terraform.section.blocks {
                 settings.unrehearsed.extend(unrehearsed_hook(hook)?);
+                if hook.kind.ends_with("_hook") {
+                    settings
+                        .hook_commands
+                        .push(hook.section.texts("execute").ok());
+                }
             }
         }
         if let Some(role) = section.get("iam_role")

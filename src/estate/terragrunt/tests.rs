@@ -92,8 +92,10 @@ impl Repository {
         let (all, unit) = (Unit::find(&self.top, &self.world), self.unit());
         let roots = Vec::from_iter(unit.module().map(PathBuf::from));
         let graph = ModuleGraph::load(&roots, &LoadOptions::default()).unwrap();
-        let converter = Converter::new(&self.top, &Vec::from_iter(&all), &graph);
-        let Conversion { files, failures } = converter.convert(&[&unit]);
+        let converter = Converter::new(&self.top, &Vec::from_iter(&all), &graph, &[]);
+        let Conversion {
+            files, failures, ..
+        } = converter.convert(&[&unit]);
         if let Some(failure) = failures.values().next() {
             return Err(self.shown(failure));
         }
@@ -472,4 +474,184 @@ fn yaml_is_read_as_terraform_reads_it_or_not_at_all() {
     for text in ["{yes: key}", "a: 2001-01-02", "a: ["] {
         assert_eq!(yaml::decode(text), None, "{text}");
     }
+}
+
+#[test]
+fn every_way_in_which_the_environment_chooses_a_state_is_found() {
+    let state =
+        |config: &str| format!("remote_state {{\nbackend = \"s3\"\nconfig = {{ {config} }}\n}}");
+    let extra = |line: &str| {
+        format!(
+            "terraform {{\nextra_arguments \"a\" {{\ncommands = [\"init\", \"plan\"]\n{line}\n}}\n}}"
+        )
+    };
+    let generated = r#"generate "backend" {
+      path     = "backend.tf"
+      contents = "terraform {\n backend \"s3\" {\n key = \"${local.stage}\"\n }\n}\n"
+    }"#;
+    for (settings, expected) in [
+        (
+            state("bucket = get_aws_account_id()"),
+            Some("backend's bucket"),
+        ),
+        (
+            state("endpoint = upper(local.stage)"),
+            Some("backend's endpoint"),
+        ),
+        (
+            state(r#"key = local.stage == "prod" ? "a" : "b""#),
+            Some("backend's key"),
+        ),
+        (
+            state(r#"key = lookup({ prod = "a" }, local.stage, "b")"#),
+            Some("backend's key"),
+        ),
+        (
+            state(r#"key = try({ prod = "a" }[local.stage], "b")"#),
+            Some("backend's key"),
+        ),
+        (generated.to_owned(), Some("backend's key")),
+        (
+            extra(r#"arguments = ["-backend-config", "key=${local.stage}"]"#),
+            Some("backend's key"),
+        ),
+        (
+            extra(r#"arguments = ["-backend-config=${local.stage}.conf"]"#),
+            Some("file for -backend-config"),
+        ),
+        (
+            extra(r#"arguments = ["-state=/${local.stage}"]"#),
+            Some("file for -state"),
+        ),
+        (
+            extra("env_vars = { TF_WORKSPACE = local.stage }"),
+            Some("TF_WORKSPACE"),
+        ),
+        (
+            state(r#"key = "a", profile = local.stage, encrypt = local.stage == "a""#),
+            None,
+        ),
+        (extra(r#"arguments = ["-var", "a=${local.stage}"]"#), None),
+    ] {
+        let text = format!("locals {{ stage = get_env(\"STAGE\", \"dev\") }}\n{settings}\n");
+        let mut repository = Repository::with(&[("live/app/terragrunt.hcl", &text)]);
+        repository.world.env = Arc::new([("TFUPLIFT_AWS_ACCOUNT_ID".into(), "1".into())].into());
+        assert_eq!(
+            repository.unit().state_setting_from_env().as_deref(),
+            expected,
+            "{settings}"
+        );
+    }
+}
+
+#[test]
+fn a_local_of_another_file_does_not_wait_for_that_files_dependency() {
+    let common = r#"
+locals {
+  source = "../../modules//app"
+  unused = run_cmd("date")
+}
+dependency "vpc" { config_path = "../vpc" }
+inputs = { vpc = dependency.vpc.outputs.id }
+"#;
+    let with = |source: &str| {
+        let unit = format!(
+            "include \"common\" {{\npath = \"../common.hcl\"\nexpose = true\n}}\n\
+             locals {{ common = read_terragrunt_config(\"../common.hcl\") }}\nterraform {{ source = {source} }}\n"
+        );
+        Repository::with(&[
+            ("live/common.hcl", common),
+            ("live/app/terragrunt.hcl", &unit),
+        ])
+    };
+    for source in ["include.common.locals.source", "local.common.locals.source"] {
+        let repository = with(source);
+        assert_eq!(
+            repository.unit().module().unwrap(),
+            repository.top.join("modules/app")
+        );
+        assert!(repository.settings().needs_outputs);
+    }
+    for source in [
+        r#"try(local.common.locals.unused.a, "")"#,
+        "jsonencode(include.common.locals)",
+    ] {
+        assert!(with(source).error().contains("run_cmd()"), "{source}");
+    }
+}
+
+#[test]
+fn a_plan_gets_only_its_own_environment() {
+    let block = |command: &str, variables: &str| {
+        format!(
+            "extra_arguments \"{command}\" {{\ncommands = [\"{command}\"]\nenv_vars {{ {variables} }}\n}}\n"
+        )
+    };
+    let shared = block("init", "TF_VAR_a = 1, A = 1") + &block("plan", "TF_VAR_b = 2, B = 2");
+    let repository =
+        Repository::of_old(&old_unit(&(shared.clone() + &block("apply", "B = 3")), ""));
+    assert_eq!(
+        json!(repository.settings().arguments.env),
+        json!({"TF_VAR_b": "2", "B": "2"})
+    );
+    let repository = Repository::of_old(&old_unit(&(shared + &block("apply", "TF_VAR_b = 3")), ""));
+    assert!(
+        repository
+            .error()
+            .contains("apply gets variables that plan does not")
+    );
+}
+
+#[test]
+fn a_hook_is_converted_only_if_its_arguments_name_the_same_files() {
+    let convert = |argument: &str| {
+        let hook = format!(
+            r#"after_hook "a" {{ commands = ["apply"], execute = ["cat", "{argument}"] }}"#
+        );
+        Repository::of_old(&old_unit(&hook, "")).convert()
+    };
+    assert!(convert(r#"${get_tfvars_dir()}/${find_in_parent_folders("modules")}"#).is_ok());
+    let error = convert(r#"/srv/${find_in_parent_folders("modules")}"#).unwrap_err();
+    assert!(error.contains("a hook with other arguments"), "{error}");
+}
+
+#[test]
+fn what_the_working_copy_needs_is_added_to_a_file_or_stops_the_unit() {
+    let call =
+        "module \"m\" { source = \"../../modules/app\" }\nterraform {\n  backend \"s3\" {}\n}\n";
+    let convert = |main: &str, settings: &str| {
+        Repository::with(&[
+            ("live/app/main.tf", main),
+            ("live/app/terragrunt.hcl", settings),
+        ])
+        .convert()
+    };
+    let files = convert(
+        call,
+        "a   = 1\r\nterraform { include_in_copy = [\".env\"] }\r\n",
+    )
+    .unwrap();
+    let expected = r#"a   = 1
+terraform {
+  include_in_copy = [".env", "live/app/.env"]
+
+  # Terragrunt runs Terraform in a copy of the folder before the two slashes.
+  source = "../..//live/app"
+}
+"#;
+    assert_eq!(
+        files["live/app/terragrunt.hcl"],
+        expected.replace('\n', "\r\n")
+    );
+    assert_eq!(convert(call, expected).unwrap(), json!({}));
+
+    let from_env = "terraform { source = get_env(\"SOURCE\", \".\") }";
+    assert!(
+        convert(call, from_env)
+            .unwrap_err()
+            .contains("make it ../..//live/app")
+    );
+    let relative = "remote_state {\nbackend = \"local\"\nconfig = { path = \"a.tfstate\" }\n}";
+    let error = convert(&call.replace("s3", "local"), relative).unwrap_err();
+    assert!(error.contains("state into its cache"), "{error}");
 }

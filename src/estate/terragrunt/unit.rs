@@ -139,6 +139,16 @@ impl Unit {
         self.world.clone()
     }
 
+    /// Where it has a setting outside all blocks, and its value if that is text.
+    pub fn setting(&self, name: &str) -> Option<(Location, Option<String>)> {
+        if !self.read_files.iter().any(|file| file.text.contains(name)) {
+            return None;
+        }
+        let setting = self.section(&self.world).ok()?.settings.remove(name)?;
+        let text = setting.text().ok();
+        Some((setting.location, text))
+    }
+
     /// The tree of its settings, read anew.
     pub(super) fn section(&self, world: &World) -> Result<Section, SyntaxError> {
         section_of(&self.file, self.form, world, &Trail::default())

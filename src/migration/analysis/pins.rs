@@ -10,7 +10,7 @@ use crate::config::{Checkout, GitSource, ModuleGraph};
 use crate::estate::Estate;
 use crate::estate::terragrunt::{Pin, Source, Unit, World};
 use crate::migration::{Error, Options};
-use crate::propose::{FileChange, Finding, Proposal, Resolution, Subject, Tag, TagNeed, rules};
+use crate::propose::{FileChange, Finding, Proposal, Resolution, Subject, Tag, rules};
 use crate::version::Release;
 
 /// The same options with the units as they are now, since a commit or an undo changes their files.
@@ -56,16 +56,9 @@ pub fn tag_of(
     if let Some(tag) = of_calls.find(|tag| tag.checkout == checkout.dir) {
         return tag.clone();
     }
-    let need = TagNeed {
-        is_changed: proposal
-            .files
-            .iter()
-            .any(|file| file.path.starts_with(&checkout.dir)),
-        target,
-        wanted: graph.checkouts.tag.as_deref(),
-        pinned: &graph.refs_pinned_in(checkout),
-    };
-    Tag::choose(checkout, &need)
+    let mut changed = proposal.files.iter();
+    let is_changed = changed.any(|file| file.path.starts_with(&checkout.dir));
+    Tag::choose(graph, checkout, is_changed, target)
 }
 
 /// Gives each unit of `stacks` the tag of its rewritten module. One that this misses fails its rehearsal.
@@ -76,6 +69,7 @@ pub fn raise(
     graph: &ModuleGraph,
     target: Release,
 ) {
+    units::report_rejected(proposal, estate, stacks, graph, target);
     for checkout in &graph.checkouts.list {
         let tag = tag_of(checkout, proposal, graph, target);
         for (_, unit) in units::of_stacks(estate, stacks) {
@@ -84,27 +78,22 @@ pub fn raise(
             if old.repository != checkout.repository || !tag.replaces(checkout, old.reference()) {
                 continue;
             }
-            let (fix, message) = if old.reference() == tag.name {
-                (
-                    Resolution::Note,
-                    format!("{} has no {} yet", old.repository, tag.name),
-                )
+            let fix = if old.reference() == tag.name {
+                Resolution::Note
             } else if write_ref(proposal, estate, unit, pin, &tag.name) {
-                let message = format!(
-                    "the ref of {} goes from {} to {}",
-                    old.repository,
-                    old.reference(),
-                    tag.name
-                );
-                (Resolution::Automatic, message)
+                Resolution::Automatic
             } else {
                 continue;
             };
+            let message = tag.message_for(&old);
             let mut finding =
                 Finding::new(&rules::CHECKOUT_REF, fix, pin.location.clone(), message)
                     .remedy("Terragrunt cannot fetch the module until that tag is published.");
             finding.subject = Some(Subject::CallOfCheckout(tag.clone()));
-            proposal.findings.push(finding);
+            // Units may share the file that has the source.
+            if !proposal.findings.contains(&finding) {
+                proposal.findings.push(finding);
+            }
         }
     }
     proposal.files.sort_by(|a, b| a.path.cmp(&b.path));

@@ -32,8 +32,6 @@ pub fn check_in_place(
             .iter()
             .any(|row| row.cause == ChangeCause::RehearsalFolder)
             && let Some(scope) = scopes.iter().find(|scope| scope.deployment.id == *id)
-            // Terragrunt runs a unit in a copy too.
-            && scope.deployment.entry().unit.is_none()
             && let Some(migrated) = rehearsal.migrated.get(id)
         {
             context.step(Step::CheckInPlace(id.clone()));

@@ -1,7 +1,7 @@
 //! Writes a proposal's files and no state.
 
 use super::transaction::{Locks, Transaction};
-use crate::migration::analysis::Analysis;
+use crate::migration::analysis::{Analysis, exposed_settings};
 use crate::migration::backend::Connections;
 use crate::migration::journal::{FileWrite, JournalEntry, Operation, Writes, refuse_unfinished};
 use crate::migration::results::{Accepted, Obstacle};
@@ -22,6 +22,7 @@ pub struct Rewrite<'a> {
 impl<'a> Rewrite<'a> {
     pub fn of(analysis: &'a Analysis, accepted: &Accepted, context: &Context) -> Self {
         let (mut obstacles, affected) = obstacles::of_rewrite(analysis, &context.secrets);
+        obstacles.extend(exposed_settings(analysis, &context.runner));
         obstacles.retain(|obstacle| !accepted.covers_obstacle(obstacle));
         Self {
             analysis,
@@ -71,11 +72,12 @@ pub(super) fn file_writes(proposal: &Proposal) -> Vec<FileWrite> {
     let bytes = |text: &Option<String>| text.clone().map(String::into_bytes);
     let mut writes = Vec::new();
     for file in &proposal.files {
-        writes.push(FileWrite::new(
-            file.path.clone(),
-            bytes(&file.before),
-            bytes(&file.after),
-        ));
+        // A new file gets the mode of the one whose text it takes over.
+        let model = proposal.origins.get(&file.path).unwrap_or(&file.path);
+        writes.push(FileWrite {
+            path: file.path.clone(),
+            ..FileWrite::new(model.clone(), bytes(&file.before), bytes(&file.after))
+        });
     }
     for copy in &proposal.copies {
         writes.push(FileWrite {

@@ -2,16 +2,20 @@
 
 use std::collections::BTreeSet;
 
-use crate::estate::terragrunt::Unit;
-use crate::migration::analysis::{Analysis, Part};
+use crate::estate::EstateEntry;
+use crate::estate::terragrunt::{Unit, WORKSPACE_VARIABLE};
+use crate::migration::analysis::{Analysis, Part, Stack, exposed_settings};
+use crate::migration::id::DEFAULT_WORKSPACE;
 use crate::migration::results::{Obstacle, ObstacleName};
 use crate::syntax::Location;
+use crate::terraform::{Environment, Runner};
 
 pub fn of_units(analysis: &Analysis) -> Vec<Obstacle> {
     let Some(estate) = &analysis.options.estate else {
         return Vec::new();
     };
-    let (mut obstacles, mut unrehearsed) = (Vec::new(), BTreeSet::new());
+    let mut obstacles = exposed_settings(analysis, &Runner::new(Environment::from_process()));
+    let mut unrehearsed = BTreeSet::new();
     for (entry, unit) in estate.units() {
         let Some(stack) = analysis.stack(&entry.stack) else {
             if unit.source.is_none() && !analysis.proposal.files.is_empty() {
@@ -27,6 +31,9 @@ pub fn of_units(analysis: &Analysis) -> Vec<Obstacle> {
                 .iter()
                 .flat_map(|settings| &settings.unrehearsed);
             unrehearsed.extend(steps.map(|step| (&step.location, &step.message)));
+        }
+        if changes_files {
+            obstacles.extend(selected_workspace(stack, entry, unit));
         }
         // The estate's file can list each environment under a name.
         if changes_files && stack.is_chosen() && !entry.label.contains(':') {
@@ -68,6 +75,28 @@ fn state_by_environment(label: &str, unit: &Unit) -> Option<Obstacle> {
     );
     let remedy = format!(
         "If no other state is in use, add --allow {name}. Otherwise list the unit in tfuplift.toml once for each, with a name and its env."
+    );
+    Some(Obstacle::acceptable(name, message, remedy))
+}
+
+/// Terraform keeps the selected workspace in `.terraform`, which Terragrunt's new copy does not have. The selection may
+/// be on a teammate's machine, so any workspace that is in use counts.
+fn selected_workspace(stack: &Stack, entry: &EstateEntry, unit: &Unit) -> Option<Obstacle> {
+    let is_set = entry.env.iter().any(|(name, _)| name == WORKSPACE_VARIABLE)
+        || unit.world().env.contains_key(WORKSPACE_VARIABLE);
+    let in_use = stack.deployments.iter().filter(|one| one.is_in_use());
+    let mut ids = in_use.map(|one| &one.id);
+    let id =
+        ids.find(|id| !is_set && id.entry == entry.label && id.workspace != DEFAULT_WORKSPACE)?;
+    let (name, workspace) = (ObstacleName::Unrehearsed, &id.workspace);
+    let message = format!(
+        "{} has the workspace {workspace}. Terragrunt 1.0 runs it in a new copy, where no workspace is \
+         selected, so the next plan would meet the default one's state.",
+        entry.label
+    );
+    let remedy = format!(
+        "From now on, set {WORKSPACE_VARIABLE}={workspace} for Terragrunt, or select the workspace again before \
+         any plan. Then add --allow {name}."
     );
     Some(Obstacle::acceptable(name, message, remedy))
 }

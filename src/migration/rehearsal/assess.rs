@@ -21,6 +21,11 @@ pub struct Migrated {
 }
 
 pub fn assess_today(scope: &DeploymentScope, planned: &Planned) -> Assessment {
+    // A unit gets no excuse for the rehearsal's folder, so it is shown the plan without that.
+    let plan = match scope.deployment.entry().unit {
+        Some(_) => planned.real(),
+        None => &planned.plan,
+    };
     assess(
         scope,
         planned,
@@ -28,7 +33,7 @@ pub fn assess_today(scope: &DeploymentScope, planned: &Planned) -> Assessment {
         FilesAuthor::Untouched,
         |input| {
             plan::assess(
-                &planned.plan,
+                plan,
                 &AssessmentInput {
                     is_generated: &|_| false,
                     ..input
@@ -106,13 +111,18 @@ fn assess(
             renamed_outputs.insert(rename.old.clone(), rename.new.clone());
         }
     }
+    let mut input = AssessmentInput::new(state, author, &scope.context.secrets);
+    match &scope.deployment.entry().unit {
+        // Terragrunt runs a unit in a copy too, so a change that comes from the copy's path is real.
+        Some(unit) => input.unit_folder = unit.dir.to_str(),
+        None => input.folder_only = &planned.folder_only,
+    }
     judge(AssessmentInput {
-        folder_only: &planned.folder_only,
         renamed_outputs: &renamed_outputs,
         readers: &|output| analysis.readers().of(scope.stack, output),
         is_generated: &is_generated(scope),
         protected: &analysis.options.protected,
-        ..AssessmentInput::new(state, author, &scope.context.secrets)
+        ..input
     })
 }
 

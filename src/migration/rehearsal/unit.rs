@@ -55,14 +55,9 @@ impl UnitRun {
         for (name, value) in &settings.inputs {
             scope.context.secrets.learn_setting(name, value);
         }
-        // An entry has the unit's variables first, and then those of the estate's file.
-        let own = &today.usable_settings()?.arguments.variables;
-        let own_files = own
-            .iter()
-            .filter(|given| matches!(given, Variables::File(_)))
-            .count();
+        // The unit's variables come first, and then those of the estate's file.
         let mut variables = settings.arguments.variables.clone();
-        let listed = entry.var_files.iter().skip(own_files).cloned();
+        let listed = entry.listed_var_files().iter().cloned();
         let options = scope.analysis.options.var_files.iter();
         let options = options.filter(|file| {
             file.only
@@ -75,7 +70,7 @@ impl UnitRun {
                 .chain(options.map(|file| entry.stack.join(&file.path)))
                 .map(Variables::File),
         );
-        let listed = entry.vars.iter().skip(own.len() - own_files).cloned();
+        let listed = entry.listed_vars().iter().cloned();
         variables.extend(listed.map(|(name, value)| Variables::One(name, value)));
         Ok(Some(Self {
             dir: unit.dir,

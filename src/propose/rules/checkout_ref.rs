@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::config::{Checkout, GitSource, Module, ModuleOrigin};
 use crate::propose::check::{Check, Document, Fix, GraphContext, Violation, quoted};
-use crate::propose::tag::{Tag, TagNeed};
+use crate::propose::tag::Tag;
 use crate::propose::{Example, Given, Rule, Subject};
 use crate::syntax::{Edit, Span};
 use crate::version::Release;
@@ -50,13 +50,8 @@ fn check(context: &GraphContext) -> Vec<Violation> {
     let sources = mapped_sources(context);
     let changed = changed_checkouts(context, &sources);
     for checkout in &context.graph.checkouts.list {
-        let need = TagNeed {
-            is_changed: changed.contains(&*checkout.dir),
-            target: context.inputs.target,
-            wanted: context.graph.checkouts.tag.as_deref(),
-            pinned: &context.graph.refs_pinned_in(checkout),
-        };
-        let tag = Tag::choose(checkout, &need);
+        let is_changed = changed.contains(&*checkout.dir);
+        let tag = Tag::choose(context.graph, checkout, is_changed, context.inputs.target);
         let mut differences = BTreeMap::new();
         for source in sources
             .iter()
@@ -173,11 +168,11 @@ fn raise(source: &MappedSource, tag: &Tag) -> Violation {
             "`init` fails until the checkout's new files are committed, tagged {new} and pushed."
         )
     };
+    let message = tag.message_for(&parsed);
     let violation = if old == new {
-        Violation::note(&RULE, at, format!("{} has no {new} yet", parsed.repository))
+        Violation::note(&RULE, at, message)
     } else {
         let edit = Edit::replace(source.span, quoted(&parsed.with_reference(new)));
-        let message = format!("the ref of {} goes from {old} to {new}", parsed.repository);
         Violation::automatic(&RULE, at, message, Fix::edit(&source.document, edit))
     };
     violation

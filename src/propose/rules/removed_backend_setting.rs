@@ -1,5 +1,6 @@
 //! Backend settings that later releases reject.
 
+use crate::config::Backend;
 use crate::propose::check::{Check, ModuleContext, Violation};
 use crate::propose::rule::V0_15;
 use crate::propose::{Example, Given, Rule};
@@ -51,21 +52,34 @@ fn check(context: &ModuleContext) -> Vec<Violation> {
     let (Some(_), Some(backend)) = (context.root(), &context.module.outline.backend) else {
         return violations;
     };
-    for (kind, setting, release, remedy) in REMOVED_SETTINGS {
-        if kind == backend.kind
-            && backend.settings.contains_key(setting)
-            && context.inputs.target >= release
-        {
-            let what = format!("the setting {setting}");
-            let message = format!("{release} removed {what}");
-            violations.push(
-                Violation::manual(&RULE, backend.location.clone(), message)
-                    .about(format!("{}:{what}", backend.location))
-                    .remedy(format!(
-                        "{remedy}, and run `init` with the Terraform that you use today."
-                    )),
-            );
-        }
+    for removed in removed_backend_settings(backend, context.inputs.target) {
+        violations.push(
+            Violation::manual(&RULE, backend.location.clone(), removed.message)
+                .about(format!("{}:{}", backend.location, removed.what))
+                .remedy(removed.remedy),
+        );
     }
     violations
+}
+
+/// The words for one setting that the target rejects.
+pub struct RemovedSetting {
+    pub what: String,
+    pub message: String,
+    pub remedy: String,
+}
+
+pub fn removed_backend_settings(backend: &Backend, target: Release) -> Vec<RemovedSetting> {
+    let mut removed = Vec::new();
+    for (kind, setting, release, remedy) in REMOVED_SETTINGS {
+        if kind == backend.kind && backend.settings.contains_key(setting) && target >= release {
+            let what = format!("the setting {setting}");
+            removed.push(RemovedSetting {
+                message: format!("{release} removed {what}"),
+                remedy: format!("{remedy}, and run `init` with the Terraform that you use today."),
+                what,
+            });
+        }
+    }
+    removed
 }

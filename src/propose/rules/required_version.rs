@@ -82,7 +82,7 @@ fn floor(context: &ModuleContext) -> String {
 }
 
 /// Whether a `required_version` allows some version of a release. One that cannot be read is Terraform's to report.
-fn allows(constraint: &str, release: Release) -> bool {
+pub fn allows(constraint: &str, release: Release) -> bool {
     let constraint: Constraint = constraint.parse().unwrap_or_default();
     match release {
         Release::Terraform { major, minor } => {

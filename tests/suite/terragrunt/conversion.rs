@@ -129,3 +129,79 @@ fn a_unit_that_cannot_be_rehearsed_fails_alone_and_nothing_is_executed() {
     repository.plans_nothing(Tf::V0_12, UNITS[0]);
     assert!(repository.has("executed"));
 }
+
+#[test]
+fn a_file_of_settings_that_another_unit_links_to_stays() {
+    let repository = Repository::new("");
+    let module = DISKS.replace("\"size\" {}", "\"size\" {\n  default = 1\n}");
+    let top = &repository.top;
+    top.write("modules/disks/main.tf", module)
+        .write("live/dev/disks/terraform.tfvars", old_unit("disks", "", ""));
+    fs::create_dir_all(repository.path("live/prod/disks")).unwrap();
+    let link = repository.path("live/prod/disks/terraform.tfvars");
+    std::os::unix::fs::symlink("../../dev/disks/terraform.tfvars", link).unwrap();
+    for unit in UNITS {
+        repository.apply(unit, "disks", &[]);
+    }
+    repository.tfuplift("migrate", "", &["--yes"]).exits(0);
+    for unit in UNITS {
+        repository.plans_nothing(Tf::V0_12, unit);
+    }
+}
+
+#[test]
+fn a_unit_with_a_byte_order_mark_fails_alone() {
+    let repository = Repository::of_disks();
+    let marked = format!("\u{feff}{}", old_unit("app", "", ""));
+    repository
+        .top
+        .write("live/test/app/terraform.tfvars", marked);
+    repository
+        .tfuplift("status", "", &[])
+        .says("byte-order mark")
+        .says("live/prod/disks");
+}
+
+#[test]
+fn options_and_backend_settings_that_the_target_rejects_are_findings() {
+    let repository = Repository::new("");
+    let root = r#"terragrunt = {
+  remote_state {
+    backend = "s3"
+    config { bucket = "b", key = "k", lock_table = "t", skip_get_ec2_platforms = true }
+  }
+  terraform {
+    extra_arguments "old" {
+      commands  = ["init", "plan"]
+      arguments = ["-get-plugins=false", "-verify-plugins=false", "-module-depth=1"]
+    }
+  }
+}
+"#;
+    let top = &repository.top;
+    top.write("live/terraform.tfvars", root)
+        .write("modules/disks/main.tf", DISKS.replace("consul", "s3"))
+        .write("live/dev/disks/terraform.tfvars", old_unit("disks", "", ""));
+    let removed = [
+        "-module-depth",
+        "-get-plugins",
+        "-verify-plugins",
+        "skip_get_ec2_platforms",
+        "lock_table",
+    ];
+    for (target, count) in [("0.12", 1), ("1.15", 4)] {
+        let text = repository
+            .tfuplift("scan", "", &["--to", target])
+            .exits(2)
+            .text();
+        let is_named = |name: &&str| {
+            let mut kinds = ["option", "setting"].into_iter();
+            kinds.any(|kind| text.contains(&format!("removed the {kind} {name}")))
+        };
+        assert_eq!(
+            Vec::from_iter(removed.into_iter().filter(is_named)),
+            removed[..count],
+            "{text}"
+        );
+    }
+}

@@ -116,6 +116,7 @@ inputs = { values = {
   lists   = [distinct(local.zones), element(local.zones, 4), flatten([[1], [[2]]]), compact(["", "a"]), slice(local.zones, 1, 2)]
   maps    = [merge({ a = 1 }, { b = 2 }), lookup({}, "a", "none"), zipmap(["k"], [1]), try(local.parts.absent, "tried")]
   json    = [jsonencode({ b = "<&>", a = [1.5] }), jsondecode("{\"a\": [1]}"), base64encode("é"), "$${kept} \"\t"]
+  yaml    = yamldecode("a: [yes, 0755, 1e3, 1_0, 'no']\nb: &b {c: ~}\nd: {<<: *b}")
   heredoc = <<-EOT
     first
       %{ for zone in local.zones ~}
@@ -152,4 +153,31 @@ inputs = { values = {
         fs::remove_dir_all(repository.path(&format!("live/{unit}/.terragrunt-cache"))).unwrap();
         repository.plans_nothing(Tf::V1_15, unit);
     }
+}
+
+#[test]
+fn settings_with_which_terragrunt_would_refuse_to_run_stop_the_commit() {
+    let repository = Repository::new("");
+    let settings = "skip = false\nretryable_errors = []\nterraform_version_constraint = \"~> 0.12.0\"\n\
+                    terragrunt_version_constraint = \"< 0.30\"\n";
+    let top = &repository.top;
+    top.write("live/app/main.tf", ONE_ID)
+        .write("live/app/terragrunt.hcl", settings);
+    repository.apply_in_place(Tf::V0_12, "app");
+    repository
+        .tfuplift("migrate", "", &["--yes", "--to", "1.15"])
+        .exits(2)
+        .says("rejects skip")
+        .says("rejects retryable_errors")
+        .says("excludes 1.15")
+        .says("excludes Terragrunt 1.0");
+
+    top.write(
+        "live/app/terragrunt.hcl",
+        "terraform_version_constraint = \">= 0.12\"\n",
+    );
+    repository
+        .tfuplift("migrate", "", &["--yes", "--to", "1.15"])
+        .exits(0);
+    repository.plans_nothing(Tf::V1_15, "app");
 }

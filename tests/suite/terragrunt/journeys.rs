@@ -33,7 +33,7 @@ fn every_unit_is_converted_and_moved_for_0_12_and_can_be_undone() {
         "size = 1\n\nlabels = {\n  env = \"dev/disks\"\n}\n"
     );
     repository.plans_nothing(Tf::V0_12, UNITS[0]);
-    repository.plans_nothing(Tf::V1_15, UNITS[1]);
+    repository.plans_nothing(Tf::V0_12, UNITS[1]);
     repository.tfuplift("status", "", &[]).exits(0);
 
     repository

@@ -6,6 +6,7 @@ mod current_form;
 mod journeys;
 mod other_states;
 mod pins;
+mod private_files;
 mod working_copy;
 
 use std::fs;
@@ -160,11 +161,25 @@ fn run_terragrunt(unit: &Stack, tf: Tf, args: &[&str]) -> Ran {
     let plugins = registry_plugins(tf.binary().release, &PROVIDERS);
     run(command(terragrunt())
         .args(args)
-        .args(["--non-interactive", "-no-color"])
+        .arg("-no-color")
+        .env("TG_NON_INTERACTIVE", "true")
         .env("TG_TF_PATH", tf.path())
         .env(
             "TF_CLI_ARGS_init",
             format!("-plugin-dir={}", plugins.display()),
         )
         .current_dir(unit.dir()))
+}
+
+const ONE_ID: &str = "resource \"random_id\" \"a\" {\n  byte_length = 4\n}\n";
+/// Old settings of a unit that runs in its own folder.
+const IN_PLACE: &str = "terragrunt = {\n  prevent_destroy = false\n}\n";
+
+impl Repository {
+    /// Applies a unit without a `source` in its own folder, as Terragrunt did before 1.0.
+    fn apply_in_place(&self, tf: Tf, unit: &str) -> Stack {
+        let folder = self.top.sibling(&format!("stack/live/{unit}"));
+        folder.init(tf).apply(tf);
+        folder
+    }
 }

@@ -36,7 +36,8 @@ fn units_that_pin_a_git_module_follow_its_checkout_one_after_the_other() {
     repository
         .tfuplift("migrate", "live/dev", &options)
         .exits(0)
-        .says("tag v2");
+        .says("tag v2")
+        .says("live/dev/disks/terragrunt.hcl:6");
     repository
         .tfuplift("undo", "live/dev/disks", &["--yes"])
         .exits(0);

@@ -31,7 +31,8 @@ pub static TERRAGRUNT: Rule = Rule {
     since: Release::V0_12,
     is_routine: false,
     reason: "0.12 cannot read the settings that Terragrunt 0.18 kept in terraform.tfvars, so they move to \
-             terragrunt.hcl. A setting that cannot be read or converted is reported.",
+             terragrunt.hcl. Every unit gets what it needs to run in the copy that Terragrunt 1.0 makes. \
+             A setting that cannot be read or converted, or that would be rejected, is reported.",
     example: Example {
         before: r#"terragrunt = {
   include {
