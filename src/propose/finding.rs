@@ -1,5 +1,7 @@
 //! What the operator is told about a stack.
 
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -29,6 +31,8 @@ pub enum Subject {
     ModuleToVendor,
     /// A call of a module in a checkout, which has to be released under this tag.
     CallOfCheckout(Tag),
+    /// The Terragrunt unit in this folder cannot be given the settings that it needs, and so cannot be migrated.
+    FailedUnit(PathBuf),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

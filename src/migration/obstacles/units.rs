@@ -30,9 +30,9 @@ pub fn of_units(analysis: &Analysis) -> Vec<Obstacle> {
                 .settings
                 .iter()
                 .flat_map(|settings| &settings.unrehearsed);
-            unrehearsed.extend(steps.map(|step| (&step.location, &step.message)));
+            unrehearsed.extend(steps.map(|step| (place(analysis, &step.location), &step.message)));
         }
-        if changes_files {
+        if changes_files || stack.files_release < analysis.target {
             obstacles.extend(selected_workspace(stack, entry, unit));
         }
         // The estate's file can list each environment under a name.
@@ -40,12 +40,12 @@ pub fn of_units(analysis: &Analysis) -> Vec<Obstacle> {
             obstacles.extend(state_by_environment(&entry.label, unit));
         }
     }
-    for (location, message) in unrehearsed {
+    for (place, message) in unrehearsed {
         let name = ObstacleName::Unrehearsed;
         let remedy = format!(
             "Bring about the same yourself, or make sure that no plan depends on it. Then add --allow {name}."
         );
-        let message = format!("{}: {message}.", place(analysis, location));
+        let message = format!("{place}: {message}.");
         obstacles.push(Obstacle::acceptable(name, message, remedy));
     }
     obstacles

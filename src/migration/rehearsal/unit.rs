@@ -9,6 +9,7 @@ use super::scope::DeploymentScope;
 use crate::estate::terragrunt::{Pin, Settings, Unit, Variables, World, files_of};
 use crate::migration::Error;
 use crate::migration::analysis::tag_of;
+use crate::propose::Subject;
 use crate::syntax::SyntaxError;
 
 pub struct UnitRun {
@@ -27,6 +28,9 @@ impl UnitRun {
         let Some(today) = &entry.unit else {
             return Ok(None);
         };
+        if old.is_none() {
+            refuse_failed(scope, today)?;
+        }
         let mut world = today.world();
         world.outputs = Some(scope.analysis.unit_outputs.clone());
         world.overlay = old.cloned().unwrap_or_else(|| {
@@ -123,6 +127,16 @@ impl UnitRun {
             _ => Ok(fs_err::read(path)?),
         }
     }
+}
+
+/// Terragrunt would not run such a unit as it is planned here, so no `--allow` may pass it.
+fn refuse_failed(scope: &DeploymentScope, unit: &Unit) -> Result<(), SyntaxError> {
+    for finding in &scope.analysis.proposal.findings {
+        if matches!(&finding.subject, Some(Subject::FailedUnit(dir)) if *dir == unit.dir) {
+            return Err(SyntaxError::new(finding.location.clone(), &finding.message));
+        }
+    }
+    Ok(())
 }
 
 /// With any other ref than that of the rehearsed files, a plan could destroy what the state has moved.

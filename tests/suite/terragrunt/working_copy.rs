@@ -162,3 +162,29 @@ fn vendored_modules_lie_in_the_folder_that_terragrunt_copies() {
         repository.plans_nothing(Tf::V0_12, unit);
     }
 }
+
+#[test]
+fn no_allowance_passes_a_unit_whose_state_would_go_to_the_cache() {
+    let repository = Repository::new("");
+    let main = format!("terraform {{\n  backend \"local\" {{}}\n}}\n\n{ONE_ID}");
+    let state =
+        "remote_state {\n  backend = \"local\"\n  config  = { path = \"terraform.tfstate\" }\n}\n";
+    let top = &repository.top;
+    top.write("live/app/main.tf", main)
+        .write("live/app/terragrunt.hcl", state);
+    repository.apply_in_place(Tf::V0_12, "app");
+    let before = repository.files();
+    let args = ["--yes", "--to", "1.15", "--allow", "terragrunt"];
+    repository
+        .tfuplift("migrate", "", &args)
+        .says("state into its cache");
+    assert_eq!(repository.files(), before);
+
+    let absolute = state.replace(
+        "terraform.tfstate",
+        "${get_terragrunt_dir()}/terraform.tfstate",
+    );
+    top.write("live/app/terragrunt.hcl", absolute);
+    repository.tfuplift("migrate", "", &args[..3]).exits(0);
+    repository.plans_nothing(Tf::V1_15, "app");
+}

@@ -9,7 +9,7 @@ use crate::config::ModuleGraph;
 use crate::estate::terragrunt::{Conversion, Converter, Form, Unit, Variables, Vendored, real};
 use crate::estate::{Estate, EstateEntry};
 use crate::migration::analysis::stack::Stack;
-use crate::propose::{FileChange, Finding, Proposal, Resolution, rules};
+use crate::propose::{FileChange, Finding, Proposal, Resolution, Subject, rules};
 use crate::syntax::SyntaxError;
 
 /// Converts every unit of `stacks`, chosen or not, since their variable files are rewritten.
@@ -40,32 +40,29 @@ pub fn convert(proposal: &mut Proposal, estate: &Estate, stacks: &[Stack], graph
         .filter(|one| one.error.is_some())
         .map(|one| &*one.id.entry)
         .collect();
-    let problems = &mut Vec::new();
     for (entry, unit) in &own {
         let block = graph
             .root(&entry.stack)
             .and_then(|root| graph[root.module].outline.backend.as_ref());
         if !failed.contains(&*entry.label) {
-            problems.extend(unit.backend(block).err());
+            proposal
+                .findings
+                .extend(unit.backend(block).err().map(manual));
         }
-        problems.extend(conversion.failures.get(&unit.dir).cloned());
+        if let Some(failure) = conversion.failures.get(&unit.dir) {
+            proposal.findings.push(Finding {
+                subject: Some(Subject::FailedUnit(unit.dir.clone())),
+                ..manual(failure.clone())
+            });
+        }
         if conversion.files.contains_key(&unit.file) {
             proposal.findings.push(converted(unit));
             if unit.form == Form::Old {
-                problems.extend(undeclared_variable(unit, entry, graph));
+                proposal
+                    .findings
+                    .extend(undeclared_variable(unit, entry, graph).map(manual));
             }
         }
-    }
-    for problem in problems.drain(..) {
-        let finding = Finding::new(
-            &rules::TERRAGRUNT,
-            Resolution::Manual,
-            problem.location,
-            problem.message,
-        );
-        proposal
-            .findings
-            .push(finding.remedy("Until then, leave the unit out with --only."));
     }
     proposal
         .findings
@@ -118,6 +115,16 @@ fn add_files(proposal: &mut Proposal, conversion: Conversion, all: &[&Unit]) {
     proposal.origins = conversion.origins;
     proposal.files.extend(changes.into_values());
     proposal.files.sort_by(|a, b| a.path.cmp(&b.path));
+}
+
+fn manual(problem: SyntaxError) -> Finding {
+    Finding::new(
+        &rules::TERRAGRUNT,
+        Resolution::Manual,
+        problem.location,
+        problem.message,
+    )
+    .remedy("Until then, leave the unit out with --only.")
 }
 
 fn converted(unit: &Unit) -> Finding {
