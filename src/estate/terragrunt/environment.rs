@@ -8,6 +8,7 @@ use super::arguments::WORKSPACE_VARIABLE;
 use super::section::{Block, Section};
 use super::settings::RemoteState;
 use super::unit::Unit;
+use super::value;
 use crate::config::backend_in;
 use crate::config::backend_settings::may_choose_the_state;
 use crate::syntax::SourceFile;
@@ -83,7 +84,7 @@ impl Place {
     }
 
     fn add_generated(&mut self, block: &Block) {
-        if let Ok(None | Some(false)) = block.section.flag("disable")
+        if !matches!(block.section.flag("disable"), Ok(Some(true)))
             && let Ok(Some(contents)) = block.section.text("contents")
             && let Some(backend) = backend_in(&SourceFile::new("generated.tf", contents))
         {
@@ -92,17 +93,32 @@ impl Place {
     }
 
     fn add_arguments(&mut self, section: &Section) {
+        // Where the environment chooses a whole list or map, another one may hold anything.
+        for name in ["arguments", "env_vars"] {
+            if let Some(Ok(whole)) = section.get(name).map(|setting| &setting.value)
+                && value::is_varied(whole)
+            {
+                self.add(format!("choice of {name}"), whole.clone());
+            }
+        }
         let mut words = section.texts("arguments").unwrap_or_default().into_iter();
         while let Some(word) = words.next() {
+            if word == value::VARIED {
+                self.add("choice of arguments", word);
+                continue;
+            }
             let option = word.trim_start_matches('-');
             let (name, attached) = match option.split_once('=') {
                 Some((name, value)) => (name, Some(value.to_owned())),
                 None => (option, None),
             };
-            if name != "backend-config" && name != "state" {
+            if !["backend-config", "state", "var", "var-file"].contains(&name) {
                 continue;
             }
             let value = attached.or_else(|| words.next()).unwrap_or_default();
+            if name.starts_with("var") {
+                continue;
+            }
             match value.split_once('=') {
                 Some((setting, value)) if name != "state" => self.add_setting(setting, value),
                 _ => self.add(format!("file for -{name}"), value),

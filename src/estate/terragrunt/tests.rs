@@ -531,7 +531,16 @@ fn every_way_in_which_the_environment_chooses_a_state_is_found() {
             state(r#"key = "a", profile = local.stage, encrypt = local.stage == "a""#),
             None,
         ),
+        (
+            extra(r#"arguments = local.stage == "prod" ? ["-backend-config=key=p"] : []"#),
+            Some("choice of arguments"),
+        ),
+        (
+            extra(r#"arguments = [local.stage == "prod" ? "-state=/p" : "-no-color"]"#),
+            Some("choice of arguments"),
+        ),
         (extra(r#"arguments = ["-var", "a=${local.stage}"]"#), None),
+        (extra(r#"arguments = ["-var-file", local.stage]"#), None),
     ] {
         let text = format!("locals {{ stage = get_env(\"STAGE\", \"dev\") }}\n{settings}\n");
         let mut repository = Repository::with(&[("live/app/terragrunt.hcl", &text)]);

@@ -6,16 +6,17 @@ use regex::Regex;
 use serde_json::Value;
 
 use super::value;
+use crate::secrets::pattern;
 
 /// `None` if the text is no YAML, or if Terraform may read it otherwise than our parser.
 pub fn decode(text: &str) -> Option<Value> {
     // Terraform rewrites a date, and a key such as `yes`, unless it has quotes. The parsed value no longer shows those.
-    static REWRITTEN: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    static REWRITTEN: LazyLock<Regex> = LazyLock::new(|| {
         let date = r"\d{4}-\d\d?-\d\d?([Tt ]\d|\s*($|[,\]}#]))";
         let flag_as_key = r"(?i:y|n|yes|no|on|off):(\s|$)";
-        Regex::new(&format!(r"(?m)(^|[:-] |[\[{{,]) *({date}|{flag_as_key})")).ok()
+        pattern(&format!(r"(?m)(^|[:-] |[\[{{,]) *({date}|{flag_as_key})"))
     });
-    if REWRITTEN.as_ref()?.is_match(text) {
+    if REWRITTEN.is_match(text) {
         return None;
     }
     let options = serde_saphyr::options! {

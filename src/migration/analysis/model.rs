@@ -82,6 +82,13 @@ impl Analysis {
         }
         if let Some(estate) = &self.options.estate {
             super::units::convert(&mut proposal, estate, &self.stacks, &self.graph);
+            super::units::report_rejected(
+                &mut proposal,
+                estate,
+                &self.stacks,
+                &self.graph,
+                self.target,
+            );
             super::pins::raise(
                 &mut proposal,
                 estate,

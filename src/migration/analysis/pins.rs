@@ -69,7 +69,6 @@ pub fn raise(
     graph: &ModuleGraph,
     target: Release,
 ) {
-    units::report_rejected(proposal, estate, stacks, graph, target);
     for checkout in &graph.checkouts.list {
         let tag = tag_of(checkout, proposal, graph, target);
         for (_, unit) in units::of_stacks(estate, stacks) {

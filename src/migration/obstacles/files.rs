@@ -2,14 +2,17 @@
 
 use super::neighbours::{self, Neighbour};
 use crate::config::{self, Root};
-use crate::migration::analysis::{Analysis, Stack};
+use crate::migration::Context;
+use crate::migration::analysis::{Analysis, Stack, exposed_settings};
 use crate::migration::results::{Obstacle, ObstacleName, shell_words};
 use crate::propose::{Finding, RenameKind, Resolution, rules};
 use crate::secrets::Secrets;
 
 /// What blocks a migration.
-pub fn of_files(analysis: &Analysis, secrets: &Secrets) -> Vec<Obstacle> {
+pub fn of_files(analysis: &Analysis, context: &Context) -> Vec<Obstacle> {
+    let secrets = &context.secrets;
     let mut obstacles = shared_files(analysis, &neighbours::sharing_modules(analysis), "migrate");
+    obstacles.extend(exposed_settings(analysis, &context.runner));
     obstacles.extend(super::units::of_units(analysis));
     obstacles.extend(renamed_outputs(analysis));
     for finding in &analysis.proposal.findings {

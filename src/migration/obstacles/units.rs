@@ -4,17 +4,16 @@ use std::collections::BTreeSet;
 
 use crate::estate::EstateEntry;
 use crate::estate::terragrunt::{Unit, WORKSPACE_VARIABLE};
-use crate::migration::analysis::{Analysis, Part, Stack, exposed_settings};
+use crate::migration::analysis::{Analysis, Part, Stack};
 use crate::migration::id::DEFAULT_WORKSPACE;
 use crate::migration::results::{Obstacle, ObstacleName};
 use crate::syntax::Location;
-use crate::terraform::{Environment, Runner};
 
 pub fn of_units(analysis: &Analysis) -> Vec<Obstacle> {
     let Some(estate) = &analysis.options.estate else {
         return Vec::new();
     };
-    let mut obstacles = exposed_settings(analysis, &Runner::new(Environment::from_process()));
+    let mut obstacles = Vec::new();
     let mut unrehearsed = BTreeSet::new();
     for (entry, unit) in estate.units() {
         let Some(stack) = analysis.stack(&entry.stack) else {
@@ -24,7 +23,7 @@ pub fn of_units(analysis: &Analysis) -> Vec<Obstacle> {
             continue;
         };
         let is_chosen = stack.ids(Part::Chosen).any(|id| id.entry == entry.label);
-        let changes_files = stack.changes_files() || stack.has_guard;
+        let changes_files = stack.gets_new_files();
         if is_chosen || changes_files {
             let steps = unit
                 .settings

@@ -73,7 +73,7 @@ pub fn rehearse_watched(
         let checks = threads.spawn(|| {
             (
                 StateChecks::prepare(&analysis, context),
-                obstacles::of_files(&analysis, &context.secrets),
+                obstacles::of_files(&analysis, context),
             )
         });
         let planned = side_by_side(analysis.options.jobs, &scopes, |scope| {
