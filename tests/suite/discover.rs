@@ -670,3 +670,39 @@ fn sums_up_on_stderr_and_refuses_a_folder_without_terraform() {
     );
     assert!(summary.contains("Not paired: a.tfvars, since"), "{summary}");
 }
+
+#[test]
+fn an_environment_may_be_named_like_a_kind_of_file() {
+    let found = discovered(&repository(&[
+        ("a/main.tf", &partial()),
+        ("a/env/data.backend", &place("a/data")),
+        ("a/env/data.tfvars", "env = \"data\"\nsize = 3\n"),
+        ("a/env/dev.backend", &place("a/dev")),
+        ("a/env/dev.tfvars", ENV),
+        ("b/main.tf", &partial()),
+        ("b/env/dev.backend", &place("b/dev")),
+        ("b/env/prod.backend", &place("b/prod")),
+        ("b/env/prod-secrets.backend", &place("b/prod-secrets")),
+        ("c/main.tf", &partial()),
+        ("c/env/pre.prod.backend", &place("c/pre")),
+        ("c/env/prod.tfvars", ENV),
+    ]));
+
+    assert_eq!(
+        found.entries[..3],
+        [
+            "a -b env/data.backend -f env/data.tfvars",
+            "a:dev -b env/dev.backend -f env/dev.tfvars",
+            "b:dev -b env/dev.backend",
+        ]
+    );
+    assert_eq!(
+        found.unpaired,
+        ["b/env/prod-secrets.backend", "b/env/prod.backend"]
+    );
+    assert!(
+        found
+            .toml
+            .contains("TODO: Check that env/prod.tfvars is for this")
+    );
+}

@@ -52,7 +52,15 @@ pub fn drafts(stack: &Folder, candidates: &[Candidate], doubts: &mut Doubts) -> 
             continue;
         }
         let is_rival = |other: &Layer| {
-            other.candidate.rank() == top.candidate.rank()
+            // `prod-secrets.backend` may add to `prod.backend`, or be for an environment of its own.
+            let is_of_equal_standing = other.candidate.rank() == top.candidate.rank()
+                || other.candidate.is_own == top.candidate.is_own
+                    && other.candidate.file.words.is_late != top.candidate.file.words.is_late
+                    && other
+                        .locating
+                        .iter()
+                        .any(|name| top.settings.contains_key(*name));
+            is_of_equal_standing
                 && other.candidate.environment.name() == environment.name()
                 && other.locates_a_state()
                 && !chosen.iter().any(|layer| layer.settings == other.settings)

@@ -64,10 +64,16 @@ impl<'a> VariableFiles<'a> {
             .collect();
         let environments = Environments::new(&names);
         let is_alone = matches!(&names[..], [only] if !only.is_named());
-        for draft in drafts {
+        // An environment may be called `data` or `config`, which elsewhere only say what kind of file it is.
+        let plain_names: Vec<Option<String>> = drafts.iter().map(plain_name).collect();
+        for (draft, own_name) in drafts.iter_mut().zip(&plain_names) {
             let mut chosen = self.optional.clone();
             chosen.retain(|candidate| {
-                environments.is_for(&candidate.environment, &draft.environment)
+                let name = stem(&candidate.file.path);
+                let is_anothers = !candidate.environment.is_named()
+                    && name != *own_name
+                    && plain_names.contains(&name);
+                !is_anothers && environments.is_for(&candidate.environment, &draft.environment)
             });
             chosen.retain(|candidate| self.may_be_common(candidate, is_alone));
             if is_alone {
@@ -169,6 +175,18 @@ impl<'a> VariableFiles<'a> {
             "is the only one that fits this stack"
         };
         draft.entry.evidence.push(format!("{path} {reason}."));
+        // `prod.tfvars` may be for `eu.prod`, but hardly for `pre.prod`.
+        let own = &draft.environment;
+        if own.is_named()
+            && !environment.is_same(own)
+            && environment.is_named()
+            && own.words.first() != environment.words.first()
+        {
+            draft
+                .entry
+                .gaps
+                .push(format!("Check that {path} is for this environment."));
+        }
         draft.entry.var_files.push(path);
         self.note_values(draft, candidate);
     }
@@ -195,4 +213,18 @@ impl<'a> VariableFiles<'a> {
             .flat_map(|values| values.keys());
         names.filter(|name| self.stack.variables.contains_key(*name))
     }
+}
+
+fn stem(path: &Path) -> Option<String> {
+    Some(path.file_prefix()?.to_string_lossy().into_owned())
+}
+
+/// The name of the file that says where a deployment's state is, if that names no environment.
+fn plain_name(draft: &Draft) -> Option<String> {
+    let file = draft
+        .entry
+        .state
+        .as_ref()
+        .or(draft.entry.backend_config.last())?;
+    stem(Path::new(file)).filter(|_| !draft.environment.is_named())
 }
