@@ -107,6 +107,10 @@ impl Reader<'_> {
         } else if let Some(workspace) = &deployment.workspace {
             label = format!("{label}:{workspace}");
         }
+        if label.contains(['*', '?']) {
+            let message = "an id must not hold * or ?, since --only could not name it alone";
+            return Err(self.error(span, message));
+        }
         let mut backend_config = Vec::new();
         for item in deployment.backend_config {
             backend_config.push(if item.contains('=') {

@@ -144,9 +144,7 @@ impl Worker {
                 (!is_unchanged).then_some(Reply::EstateChanged(analysis))
             }
             Work::ForgetPlans(ids) => {
-                for id in &ids {
-                    self.kept.forget(id);
-                }
+                self.kept.forget(&ids);
                 None
             }
             Work::CheckRunbookFile(file) => {

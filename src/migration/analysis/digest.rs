@@ -16,6 +16,17 @@ pub struct Digest {
     pub files: u64,
     /// Of the proposed files, the variables, the state and its moves.
     pub rest: u64,
+    /// Of the outputs in the states that it reads. `None` if one of those was not pulled.
+    pub upstream: Option<u64>,
+}
+
+impl Digest {
+    /// Whether something is known to have changed between the two.
+    pub fn differs_from(&self, other: &Self) -> bool {
+        let both_upstream = self.upstream.zip(other.upstream);
+        (self.files, self.rest) != (other.files, other.rest)
+            || both_upstream.is_some_and(|(own, other)| own != other)
+    }
 }
 
 impl Analysis {
@@ -57,11 +68,23 @@ impl Analysis {
             (&entry.var_files, &entry.vars, &entry.env).hash(rest);
             deployment.hash_state(rest);
         }
-        (self.target, self.options.refresh == Refresh::Live).hash(rest);
+        let options = &self.options;
+        (self.target, options.refresh == Refresh::Live).hash(rest);
+        (&options.terraform, &options.decisions.provider_sources).hash(rest);
         Digest {
             files: files.finish(),
             rest: rest.finish(),
+            upstream: self.upstream_digest(id),
         }
+    }
+
+    fn upstream_digest(&self, id: &DeploymentId) -> Option<u64> {
+        let mut hasher = DefaultHasher::new();
+        for read in self.reads_of(id) {
+            let upstream = self.deployment(read.upstream_id()?)?;
+            format!("{:?}", upstream.state().outputs()).hash(&mut hasher);
+        }
+        Some(hasher.finish())
     }
 }
 

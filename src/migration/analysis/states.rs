@@ -70,7 +70,7 @@ impl StateReader<'_> {
                     unread => stack.unread.push(self.unread(root, entry, unread.err())),
                 }
             }
-            workspaces::give_each_one_entry(&mut all_opened);
+            workspaces::drop_listed_others(&mut all_opened);
             for opened in all_opened {
                 self.add_states(&mut stack, opened);
             }
@@ -240,24 +240,9 @@ pub fn refuse_shared_states(stacks: &[Stack]) -> Result<(), Error> {
     let mut seen = HashMap::new();
     for deployment in stacks.iter().flat_map(|stack| &stack.deployments) {
         let (settings, state) = (&deployment.backend.settings, deployment.state());
-        let place = if settings.is_local() {
-            let file = settings.state_file(&deployment.id.workspace);
-            vec![
-                file.canonicalize()
-                    .unwrap_or(file)
-                    .to_string_lossy()
-                    .into_owned(),
-            ]
-        } else {
-            let values = settings.place().map(|(_, value)| value);
-            values
-                .chain([&*deployment.id.workspace])
-                .map(str::to_owned)
-                .collect()
-        };
         if !state.holds_nothing()
             && let Some(first) = seen.insert(
-                (place, state.lineage(), state.fingerprint()),
+                workspaces::identity(settings, &deployment.id.workspace, state),
                 &deployment.id,
             )
         {

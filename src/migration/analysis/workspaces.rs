@@ -1,6 +1,7 @@
 //! Which entry of the estate stands for each workspace of a backend.
 
 use std::collections::{BTreeMap, HashSet};
+use std::hash::Hash;
 use std::sync::Arc;
 
 use super::stack::OpenedBackend;
@@ -8,6 +9,7 @@ use crate::estate::EstateEntry;
 use crate::migration::Error;
 use crate::migration::backend::{Settings, Snapshot};
 use crate::migration::id::DEFAULT_WORKSPACE;
+use crate::state::State;
 use crate::version::Release;
 
 /// What one entry's backend holds, by workspace.
@@ -75,38 +77,38 @@ pub fn read(
     })
 }
 
-/// Entries of a stack that differ may still reach one backend, which only the states can show. A state then belongs
-/// to the entry that names its workspace.
-pub fn give_each_one_entry(all: &mut [Opened]) {
-    if all.len() < 2 {
+/// Entries of a stack that differ may still reach one backend, which only the states can show. So a workspace is not
+/// unlisted if another entry has read the very same state at the same place.
+pub fn drop_listed_others(all: &mut [Opened]) {
+    if all.iter().all(|opened| opened.others.is_empty()) {
         return;
     }
-    let identity = |(workspace, Snapshot { state, .. }): &(String, Snapshot)| {
-        (
-            workspace.clone(),
-            state.lineage().to_owned(),
-            state.fingerprint(),
-        )
-    };
-    let (mut named, mut listed) = (HashSet::new(), HashSet::new());
+    let mut seen = HashSet::new();
     for opened in all.iter() {
-        for one in opened
-            .states
-            .iter()
-            .filter(|(_, one)| !one.state.holds_nothing())
-        {
-            let identity = identity(one);
-            if opened.backend.entry.workspace.is_some() {
-                named.insert(identity.clone());
-            }
-            listed.insert(identity);
+        for (workspace, snapshot) in &opened.states {
+            seen.insert(identity(
+                &opened.backend.settings,
+                workspace,
+                &snapshot.state,
+            ));
         }
     }
     for opened in all {
-        if opened.backend.entry.workspace.is_none() {
-            opened.states.retain(|one| !named.contains(&identity(one)));
-        }
-        // One that several entries have seen is reported once.
-        opened.others.retain(|one| listed.insert(identity(one)));
+        let settings = &opened.backend.settings;
+        opened.others.retain(|(workspace, snapshot)| {
+            seen.insert(identity(settings, workspace, &snapshot.state))
+        });
     }
+}
+
+/// Equal for one state that was read twice. The environment has no part in it.
+pub fn identity(settings: &Settings, workspace: &str, state: &State) -> impl Hash + Eq + use<> {
+    let place: Vec<String> = if settings.is_local() {
+        let file = settings.state_file(workspace);
+        vec![file.canonicalize().unwrap_or(file).display().to_string()]
+    } else {
+        let values = settings.place().map(|(_, value)| value);
+        values.chain([workspace]).map(str::to_owned).collect()
+    };
+    (place, state.lineage().to_owned(), state.fingerprint())
 }

@@ -41,8 +41,9 @@ pub fn writes(
         }
         for path in folders.into_iter().map(|folder| folder.join(STATE_GUARD)) {
             let before = disk::read_if_present(&path)?;
-            if is_wanted != before.is_some() {
-                let after = is_wanted.then(|| text(analysis, command).into());
+            let after = is_wanted.then(|| text(analysis, command).into());
+            // Files that change again are for another target than the one in the guard's command.
+            if is_wanted != before.is_some() || stack.changes_files() && after != before {
                 writes.push(FileWrite::new(path, before, after));
             }
         }

@@ -1,6 +1,6 @@
 //! Plans that a later rehearsal takes over, as long as nothing that they depend on has changed.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -21,12 +21,15 @@ pub struct PlanInputs {
     options: Options,
     /// Of the files, states and toolchains.
     digest: u64,
+    /// It reads a state that was not pulled, which may have changed since any earlier plan.
+    reads_unseen_state: bool,
 }
 
 impl KeptPlans {
-    /// The next rehearsal plans the deployment anew.
-    pub fn forget(&self, id: &DeploymentId) {
-        self.plans().remove(id);
+    /// The next rehearsal plans these anew, and also the others of their stacks, which it may leave behind.
+    pub fn forget(&self, ids: &[DeploymentId]) {
+        let stacks: HashSet<_> = ids.iter().map(|id| &id.stack).collect();
+        self.plans().retain(|id, _| !stacks.contains(&id.stack));
     }
 
     /// Whether its kept plans have read a file besides the configuration that has changed since.
@@ -39,7 +42,9 @@ impl KeptPlans {
     pub(super) fn find(&self, id: &DeploymentId, inputs: &PlanInputs) -> Option<DeploymentResult> {
         let plans = self.plans();
         let (kept_inputs, result) = plans.get(id)?;
-        let is_current = kept_inputs == inputs && result.stamps.iter().all(Stamp::is_current);
+        let is_current = kept_inputs == inputs
+            && !inputs.reads_unseen_state
+            && result.stamps.iter().all(Stamp::is_current);
         is_current.then(|| result.clone())
     }
 
@@ -72,7 +77,8 @@ impl PlanInputs {
             ..
         } = *scope;
         let digest = &mut DefaultHasher::new();
-        analysis.digest(&deployment.id).hash(digest);
+        let own = analysis.digest(&deployment.id);
+        own.hash(digest);
         super::unit::hash(scope, digest);
         for read in analysis.reads_of(&deployment.id) {
             read.hash(digest);
@@ -99,6 +105,7 @@ impl PlanInputs {
         Self {
             options,
             digest: digest.finish(),
+            reads_unseen_state: own.upstream.is_none(),
         }
     }
 }

@@ -6,7 +6,7 @@ use crate::migration::DeploymentId;
 use crate::migration::analysis::{Analysis, Deployment, Part, ProposedModules, Stack};
 use crate::migration::obstacles::unused_variables;
 use crate::migration::results::{DeploymentReport, Obstacle, ObstacleName, Outcome, Protection};
-use crate::plan::Verdict;
+use crate::plan::{ChangeCause, Row, Verdict};
 use crate::propose::moves::Move;
 use crate::propose::providers::lowest;
 use crate::state::{Mode, ProviderRef};
@@ -71,9 +71,10 @@ impl<'a> LeftBehind<'a> {
 
     /// Judges one of [`Self::to_plan`] by its rehearsal.
     pub fn add_planned(&mut self, id: &'a DeploymentId, report: &DeploymentReport) {
-        let mut rows = report.migrated.rows().iter();
-        // A change that today's plan has too may mean that both were made with the wrong variables.
-        let risky = rows.find(|row| row.risk != Verdict::Safe);
+        let rows = report.migrated.rows().iter();
+        let (pending, caused): (Vec<_>, Vec<_>) = rows
+            .filter(|row| row.risk != Verdict::Safe)
+            .partition(|row| row.cause == ChangeCause::AlreadyPlanned);
         let why = if let Outcome::Failed(failure) = &report.migrated {
             let reason = failure
                 .message
@@ -83,9 +84,11 @@ impl<'a> LeftBehind<'a> {
             format!("its plan with the new files failed ({reason})")
         } else if let Some(listed) = report.moves.first() {
             has_old_name(listed)
-        } else if let Some(row) = risky {
+        } else if let Some(row) = caused.first() {
             format!("the new files would {} {}", row.action, row.subject)
         } else {
+            self.obstacles
+                .extend(pending.first().map(|row| already_changing(id, row)));
             self.protected.push((id, Protection::Planned));
             return;
         };
@@ -132,6 +135,19 @@ fn harmed(id: &DeploymentId, why: &str) -> Obstacle {
         "Nothing would keep Terraform from applying that, so choose those deployments too. From 0.11 you can also go \
          straight to 1.x, which refuses a state that has not moved: give --to 1.15, or choose that binary in step 3.",
     )
+}
+
+/// A plan that was made with the wrong variables looks just like this, and shows nothing about the new files.
+fn already_changing(id: &DeploymentId, row: &Row) -> Obstacle {
+    let name = ObstacleName::PendingChange;
+    let message = format!(
+        "{id} is left behind, and its plans with the old and the new files both would {} {}.",
+        row.action, row.subject
+    );
+    let remedy = format!(
+        "Check that it was planned with its usual variables. If that change is really pending, add --allow {name}."
+    );
+    Obstacle::acceptable(name, message, remedy)
 }
 
 fn not_read(id: &DeploymentId) -> Obstacle {

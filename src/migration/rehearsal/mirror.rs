@@ -39,6 +39,8 @@ struct Mentions {
     passed: HashSet<String>,
     /// Comes after a slash, as anything outside the module's folder must.
     after_slash: HashSet<String>,
+    /// The extensions of names whose start is computed, as in `"${var.env}.tpl"` or `format("%s.tpl", …)`.
+    extensions: HashSet<String>,
     /// The longest run of `../`.
     reach: usize,
 }
@@ -96,6 +98,14 @@ impl Mentions {
             start = end + 1;
             run = if word == ".." { run + 1 } else { 0 };
             self.reach = self.reach.max(run);
+            if after == b'"'
+                && (before == Some(b'}') || word.contains('%'))
+                && let Some((_, extension)) = word.rsplit_once('.')
+                // Such a name is for a server's log, and the operator may keep ours in the stack's folder.
+                && extension != "log"
+            {
+                self.extensions.insert(extension.to_owned());
+            }
             if word.is_empty() || !matches!((before, after), (Some(b'"' | b'/'), b'"' | b'/')) {
                 continue;
             }
@@ -117,8 +127,12 @@ impl Mentions {
     /// How much of an entry of a folder at `place` is needed, if any.
     fn need(&self, name: &OsStr, place: Place) -> Option<Place> {
         let name = name.to_str().unwrap_or_default();
+        let may_be_computed = name
+            .rsplit_once('.')
+            .is_some_and(|(_, end)| self.extensions.contains(end));
         match place {
             Place::Whole => Some(Place::Whole),
+            Place::Module | Place::Passed if may_be_computed => Some(Place::Whole),
             Place::Outside if !self.after_slash.contains(name) => None,
             _ if self.whole.contains(name) => Some(Place::Whole),
             _ => self.passed.contains(name).then_some(Place::Passed),
@@ -150,6 +164,14 @@ impl Layout {
             .map(Path::to_owned)
             .collect();
         layout
+    }
+
+    /// Adds values that are in no file, and from which a path may be computed.
+    pub fn with_values<'a>(mut self, values: impl IntoIterator<Item = &'a str>) -> Self {
+        for value in values {
+            self.mentions.read(&format!("\"{value}\""));
+        }
+        self
     }
 
     /// Whether the file lies in one of the modules, or the configuration names it or the folder that it is in.
@@ -387,5 +409,28 @@ mod tests {
             .map(|stamp| &stamp.path)
             .collect();
         assert_eq!(stale, [&root.join("data/boot")]);
+    }
+
+    #[test]
+    fn files_with_a_computed_name_are_stamped() {
+        let (real, base) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+        let root = real.path().canonicalize().unwrap();
+        let text =
+            r#"a = "${path.module}/${var.a}.tpl" b = format("%s.sh", b) c = "${var.env}/config""#;
+        fs_err::create_dir(root.join("prod")).unwrap();
+        for file in ["a.tpl", "b.sh", "prod/config", "main.tf", "out.log"] {
+            fs_err::write(root.join(file), "").unwrap();
+        }
+
+        let layout = Layout::new([&*root], [(&*root.join("main.tf"), text)]).with_values(["prod"]);
+
+        let stamps = layout.copy(&root, base.path()).unwrap();
+        let stamped: BTreeSet<_> = stamps.into_iter().map(|stamp| stamp.path).collect();
+        assert_eq!(
+            stamped,
+            ["a.tpl", "b.sh", "prod/config"]
+                .map(|name| root.join(name))
+                .into()
+        );
     }
 }

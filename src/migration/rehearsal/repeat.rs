@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
 use super::revision::Revision;
-use crate::migration::analysis::{Analysis, Stack};
+use crate::migration::analysis::Analysis;
 use crate::migration::results::{LaterCommand, RepeatCommand};
 use crate::migration::{Context, DeploymentId, Extent, Refresh, disk};
 use crate::secrets::Secrets;
@@ -126,7 +126,7 @@ pub fn later_command(
         dir: &analysis.home,
     };
     let mut stacks = remaining.iter().filter_map(|id| analysis.stack(&id.stack));
-    let head_has_old_files = stacks.all(Stack::changes_files);
+    let head_has_old_files = stacks.all(|stack| stack.changes_files() && !stack.has_guard);
     // Outside git, the journal of this folder has the old files.
     let commit = match revision {
         Some(revision) => Some(revision.commit.clone()),

@@ -65,6 +65,18 @@ fn layout(analysis: &Analysis, stack: &Stack, root: &Root) -> Layout {
         .filter(|file| file.before.is_some());
     let changed = changed.map(|file| (&*file.path, ""));
     let vendored = earlier_copies(analysis, root).map(|path| (path, ""));
+    let mut values: Vec<&str> = analysis
+        .options
+        .vars
+        .iter()
+        .map(|(_, value)| &**value)
+        .collect();
+    for deployment in &stack.deployments {
+        let entry = deployment.entry();
+        values.push(&deployment.id.workspace);
+        values.extend(entry.vars.iter().map(|(_, value)| &**value));
+        values.extend(entry.environment_vars().map(|(_, value)| value));
+    }
     Layout::new(
         local.map(|module| &*module.dir),
         analysis
@@ -73,6 +85,7 @@ fn layout(analysis: &Analysis, stack: &Stack, root: &Root) -> Layout {
             .chain(changed)
             .chain(vendored),
     )
+    .with_values(values)
 }
 
 /// The files of the vendored copies that the stack is going to use, and that an earlier run has made.

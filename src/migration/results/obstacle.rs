@@ -15,6 +15,7 @@ pub enum ObstacleName {
     NoState,
     OtherState,
     UnreadState,
+    PendingChange,
     StaleCheckout,
     OtherCheckouts,
     EmptiedState,

@@ -72,7 +72,7 @@ impl Overview {
             (Some(Pending::Queued), _) => Standing::Queued,
             (Some(Pending::Planning), _) => Standing::Planning,
             _ if row.error.is_some() => Standing::Unreachable,
-            (_, Some(planned)) if planned.digest == row.digest => {
+            (_, Some(planned)) if !planned.digest.differs_from(&row.digest) => {
                 match standing_of(&planned.report, accepted) {
                     Standing::Safe if row.is_done() => Standing::Migrated,
                     standing => standing,
@@ -98,7 +98,7 @@ impl Overview {
     pub fn has_stale_obstacles(&self) -> bool {
         self.rows.iter().any(|row| {
             let then = self.rehearsed.get(&row.id);
-            then.is_some_and(|digest| *digest != row.digest)
+            then.is_some_and(|digest| digest.differs_from(&row.digest))
         })
     }
 

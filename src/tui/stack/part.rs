@@ -1,11 +1,9 @@
 //! Opens some of an estate's deployments as a stack of their own, and carries back what was decided there.
 
-use std::collections::HashSet;
-
 use super::model::OpenStack;
 use super::news::News;
 use super::scope::Scope;
-use crate::migration::{Acceptance, DeploymentId, Options, RehearsalReport};
+use crate::migration::{Acceptance, DeploymentId, Options};
 use crate::plan::counted;
 use crate::tui::jobs::Reading;
 use crate::tui::work::JobKind;
@@ -46,26 +44,10 @@ pub fn close_part(part: &OpenStack, estate: &mut OpenStack) {
         .filter(|item| matches!(item, Acceptance::Change(_)))
         .collect();
     estate.accepted_obstacles = part.accepted_obstacles.clone();
-    if let Some(report) = &part.committed {
-        use_up_acceptances(report, estate);
-    }
     if part.jobs.has_written() || estate.jobs.reading() == Reading::Failed {
         estate.reload();
     } else {
         estate.check_files();
     }
     estate.announce(News::OverviewChanged);
-}
-
-/// What was accepted for one commit is not accepted for a later one.
-fn use_up_acceptances(commit: &RehearsalReport, estate: &mut OpenStack) {
-    let ids: HashSet<_> = commit.deployments.iter().map(|done| &done.id).collect();
-    estate.accepted.items.retain(|item| match item {
-        Acceptance::Change(change) => {
-            (change.particulars.as_ref()).is_some_and(|of| !ids.contains(&of.deployment))
-        }
-        Acceptance::Obstacle(_) => false,
-    });
-    estate.accepted_obstacles.clear();
-    estate.save_decisions();
 }

@@ -10,7 +10,9 @@ use super::plans::{Outdated, Plans};
 use super::problem::Problem;
 use super::scope::Scope;
 use crate::estate::Discovery;
-use crate::migration::{Acceptance, Error, ErrorKind, Obstacle, Options, UsageError};
+use crate::migration::{
+    Acceptance, Error, ErrorKind, Obstacle, Options, RehearsalReport, UsageError,
+};
 use crate::propose::RenameFrom;
 use crate::propose::moves::PairingError;
 use crate::tui::jobs::Reading;
@@ -135,13 +137,15 @@ fn take_answer(stack: &mut OpenStack, job: JobKind, answer: Answer) {
                 plans.report = report.clone();
                 plans.outdated_by = Some(Outdated::Commit);
             }
-            stack.committed = Some(report);
-            stack.undoable = undoable;
             // The rest of an estate still needs its decisions.
-            if !stack.is_part() {
+            if stack.is_part() {
+                use_up_acceptances(&report, stack);
+            } else {
                 let forget = Save::ForgetDecisions(stack.options.clone());
                 stack.jobs.save(forget);
             }
+            stack.committed = Some(report);
+            stack.undoable = undoable;
             stack.announce(News::Committed);
         }
         Answer::Undone => {
@@ -162,6 +166,19 @@ fn take_answer(stack: &mut OpenStack, job: JobKind, answer: Answer) {
             stack.tell(format!("Installed {package}."));
         }
     }
+}
+
+/// What was accepted for one commit is not accepted for a later one.
+fn use_up_acceptances(commit: &RehearsalReport, stack: &mut OpenStack) {
+    let ids: HashSet<_> = commit.deployments.iter().map(|done| &done.id).collect();
+    stack.accepted.items.retain(|item| match item {
+        Acceptance::Change(change) => {
+            (change.particulars.as_ref()).is_some_and(|of| !ids.contains(&of.deployment))
+        }
+        Acceptance::Obstacle(_) => false,
+    });
+    stack.accepted_obstacles.clear();
+    stack.save_decisions();
 }
 
 fn has_migrated_whole_estate(stack: &OpenStack) -> bool {

@@ -27,6 +27,7 @@ fn a_mistake_is_named_with_its_line() {
             "env = \"CONSUL_HTTP_TOKEN=hunter2hunter2\"\nstack = \"app\"",
             "string \"CONSUL_HTTP_TOKEN=(sensitive)",
         ),
+        ("stack = \"app\"\nname = \"a*\"", "must not hold * or ?"),
         (
             "name = \"a:b\"\nstack = \"app\"",
             "must not be empty or hold a colon",

@@ -195,7 +195,7 @@ fn a_workspace_is_not_called_unharmed_by_a_plan_without_its_variables() {
     tfuplift_in(&stack, "migrate", &["--yes", "--only", "*:dev"])
         .exits(2)
         .says("The workspace prod was planned without prod.tfvars")
-        .says(".:prod cannot be left behind");
+        .says("--allow pending-change");
 }
 
 #[test]

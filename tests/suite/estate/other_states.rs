@@ -128,8 +128,30 @@ fn the_environment_can_lead_an_entry_to_a_backend_with_workspaces_of_its_own() {
         "tfuplift.toml",
         format!("{dev}{}", entry("rest", addresses[0], "")),
     );
-    let status = tfuplift_in(&stack, "status", &[]).exits(2).says(".:dev/eu");
-    assert!(!status.stdout.contains("rest/eu"), "{}", status.stdout);
+    tfuplift_in(&stack, "status", &[])
+        .exits(1)
+        .says("are the same state");
+    let default = entry("rest", addresses[0], "workspace = \"default\"\n");
+    stack.write("tfuplift.toml", format!("{dev}{default}"));
+    tfuplift_in(&stack, "rehearse", &["--allow", "no-state"]).exits(0);
+}
+
+#[test]
+fn a_listed_copy_of_a_state_is_moved_too() {
+    let stack = Stack::applied(&["random"], DISKS);
+    stack.write("copy.tfstate", stack.read("terraform.tfstate")).write(
+        "tfuplift.toml",
+        "[[deployment]]\nstack = \".\"\nworkspace = \"default\"\n[[deployment]]\nstack = \".\"\nname = \"copy\"\nstate = \"copy.tfstate\"\n",
+    );
+
+    tfuplift_in(&stack, "migrate", &["--yes"])
+        .exits(0)
+        .says("and 2 states");
+
+    stack
+        .init(Tf::V0_12)
+        .plan(Tf::V0_12, &["-state=copy.tfstate"])
+        .exits(0);
 }
 
 /// The stacks `a` and `b`, which call one module.
@@ -209,4 +231,14 @@ fn a_stack_that_calls_a_guarded_stack_is_not_migrated_alone() {
     tfuplift_in(&root, "migrate", &["--yes", "--only", "b"])
         .exits(2)
         .says("b calls the stack a as a module");
+}
+
+#[test]
+fn a_guard_follows_the_files_to_a_later_target() {
+    let root = two_stacks();
+    for target in ["0.12", "1.15"] {
+        tfuplift_in(&root, "migrate", &["--yes", "--only", "a", "--to", target]).exits(0);
+        let guard = root.read("b/tfuplift-state-not-moved.tf");
+        assert!(guard.contains(&format!("--to {target}")), "{guard}");
+    }
 }

@@ -5,7 +5,7 @@ use insta::assert_snapshot;
 use super::estate::{DNS, Estate, row};
 use super::{CLEAR, ENTER, Terminal};
 use crate::safety::before_first_push;
-use crate::support::{Stack, Tf, run, script};
+use crate::support::{Consul, Stack, Tf, run, script};
 
 const UNPLANNED: &str = "Press p to plan on copies";
 const ALL_READY: &str = "All are ready";
@@ -146,7 +146,8 @@ fn rows_fill_in_while_another_plan_hangs_and_can_be_opened_meanwhile() {
     ui.shows("4 of 5")
         .press("C")
         .shows("Wait for the running work");
-    ui.press("G4").shows("then 5 to go on");
+    // This row reads no other state, so its plan is taken over.
+    ui.press("j4").shows("then 5 to go on");
     ui.escape_to("4 safe · 1 planning").press("c");
     ui.shows("4 safe · 1 not planned").shows("Cancelled");
     assert_eq!(estate.take_plans().len(), 5);
@@ -367,4 +368,65 @@ fn an_empty_default_workspace_is_neither_a_row_nor_left_behind() {
         .escape_to("1 selected");
     commit(ui.press(" ").shows("2 selected")).shows("2 migrated · 1 not planned");
     assert!(!ui.screen().contains("left behind"), "{}", ui.screen());
+}
+
+#[test]
+fn a_new_output_upstream_makes_its_reader_stale() {
+    let (consul, root) = (Consul::start(), Stack::new(&["random"]).sibling("infra"));
+    root.write(
+        "tfuplift.toml",
+        "[[deployment]]\nstack = \"up\"\n[[deployment]]\nstack = \"app\"\n",
+    );
+    let [up, app] = ["infra/up", "infra/app"].map(|name| root.sibling(name));
+    let output =
+        "variable \"v\" {\n  default = \"one\"\n}\n\noutput \"o\" {\n  value = \"${var.v}\"\n}\n";
+    up.write("main.tf", consul.backend("up") + output)
+        .init(Tf::V0_11)
+        .apply(Tf::V0_11);
+    let reader = r#"
+data "terraform_remote_state" "up" {
+  backend = "consul"
+
+  config {
+    address = "ADDRESS"
+    path    = "up"
+  }
+}
+
+resource "random_pet" "name" {
+  prefix = "${data.terraform_remote_state.up.o}"
+}
+"#;
+    app.write("main.tf", reader.replace("ADDRESS", consul.address()))
+        .init(Tf::V0_11)
+        .apply(Tf::V0_11);
+    let mut ui = super::open(&root, &[]);
+    ui.shows(UNPLANNED).press("p").shows(ALL_READY);
+
+    up.apply_with(Tf::V0_11, &["-var=v=two"]);
+
+    ui.press("r").shows("2 stale");
+    ui.press("p").shows("2 to review");
+    assert!(row(&ui, "app").contains("Needs review"));
+}
+
+#[test]
+fn a_commit_uses_up_what_was_accepted_for_it() {
+    let estate = Estate::applied();
+    let dns = estate.stack("dns");
+    let pet =
+        |length: u8| format!("resource \"random_pet\" \"name\" {{\n  length = {length}\n}}\n");
+    dns.write("pet.tf", pet(2))
+        .apply(Tf::V0_11)
+        .write("pet.tf", pet(3));
+    let mut ui = estate.open(&[]);
+    ui.shows(UNPLANNED).press("4").shows("1 change to accept");
+    ui.press(" ").shows("then 5 to go on").press("5");
+    ui.shows("Press enter to commit").press(ENTER);
+    ui.press("commit").press(ENTER).shows("COMMITTED");
+
+    assert_eq!(ui.press("q").exit_code(), 0);
+
+    let saved = estate.root.read(".tfuplift/decisions.json");
+    assert!(!saved.contains("random_pet.name"), "{saved}");
 }
