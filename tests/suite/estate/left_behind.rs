@@ -5,6 +5,18 @@ use crate::support::{Stack, Tf};
 
 const GUARD: &str = "tfuplift-state-not-moved.tf";
 
+/// Writes the files alone, and moves the states from a clone that has them. Gives that clone.
+fn reviewed_and_moved(repository: &Repository) -> Repository {
+    repository
+        .tfuplift("migrate", &["--yes", "--files-only"])
+        .exits(0);
+    let later = repository.committed_and_cloned("later");
+    later
+        .tfuplift("migrate", &["--yes", "--from", "HEAD~1"])
+        .exits(0);
+    later
+}
+
 #[test]
 fn a_state_that_0_12_would_destroy_is_not_left_behind() {
     Repository::local()
@@ -40,13 +52,7 @@ fn a_stack_that_shares_a_changing_module_is_rewritten_and_guarded() {
 #[test]
 fn undo_does_not_take_the_files_from_a_state_that_has_followed_them() {
     let repository = Repository::local();
-    repository
-        .tfuplift("migrate", &["--yes", "--files-only"])
-        .exits(0);
-    let later = repository.committed_and_cloned("later");
-    later
-        .tfuplift("migrate", &["--yes", "--from", "HEAD~1"])
-        .exits(0);
+    reviewed_and_moved(&repository);
 
     repository
         .tfuplift("undo", &["--yes"])
@@ -244,13 +250,7 @@ fn a_commit_of_all_tracked_files_takes_the_guards_along() {
 #[test]
 fn undo_stops_once_git_has_the_new_files_without_their_guard() {
     let repository = Repository::local();
-    repository
-        .tfuplift("migrate", &["--yes", "--files-only"])
-        .exits(0);
-    let later = repository.committed_and_cloned("later");
-    later
-        .tfuplift("migrate", &["--yes", "--from", "HEAD~1"])
-        .exits(0);
+    let later = reviewed_and_moved(&repository);
     later.git(&["commit", "-qam", "moved"]);
 
     later
