@@ -145,8 +145,14 @@ impl History {
         self.differences.get(reference).is_some_and(Vec::is_empty)
     }
 
+    /// The commit of a tag, or else of a branch.
+    pub fn commit_of(&self, name: &str) -> Option<&str> {
+        let commit = self.tags.get(name).or(self.branches.get(name));
+        commit.map(String::as_str)
+    }
+
     pub fn has_name(&self, name: &str) -> bool {
-        self.tags.contains_key(name) || self.branches.contains_key(name)
+        self.commit_of(name).is_some()
     }
 }
 

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::checkout::{Checkout, Checkouts};
 use super::data_files::DataFile;
-use super::outline::ModuleCall;
+use super::outline::{Backend, ModuleCall};
 use super::{ConfigFile, Dialect, ModuleSource, Outline, Package, TemplateFiles, VariableFile};
 use crate::state::ModulePath;
 use crate::syntax::{Location, SyntaxError};
@@ -135,6 +135,11 @@ impl ModuleGraph {
         for copy in self.vendored.values().flat_map(BTreeMap::values) {
             copy.read_files();
         }
+    }
+
+    /// The backend block of the root module in `dir`.
+    pub fn backend_of(&self, dir: &Path) -> Option<&Backend> {
+        self[self.root(dir)?.module].outline.backend.as_ref()
     }
 
     /// The refs of the calls that are mapped to a checkout, each once.

@@ -5,6 +5,7 @@ use std::sync::{Arc, LazyLock};
 
 use regex::Regex;
 
+use crate::secrets::pattern;
 use crate::syntax::hcl1::{self, Body, Item};
 use crate::syntax::{SourceFile, Span};
 
@@ -18,8 +19,8 @@ pub(super) fn is_entry(item: &Item) -> bool {
 /// Whether the variable file at `path` has that entry. One that cannot be parsed, or not even read as `source`, counts
 /// if it looks so, and then fails its unit.
 pub fn holds_terragrunt_entry(path: &Path, source: Option<Arc<SourceFile>>) -> bool {
-    static OPENING: LazyLock<Option<Regex>> =
-        LazyLock::new(|| Regex::new(r#"(?m)^[\s\u{feff}]*"?terragrunt"?\s*=?\s*\{"#).ok());
+    static OPENING: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r#"(?m)^[\s\u{feff}]*"?terragrunt"?\s*=?\s*\{"#));
     let Some(source) = source else {
         // Such as UTF-16.
         let mut bytes = std::fs::read(path).unwrap_or_default();
@@ -31,7 +32,7 @@ pub fn holds_terragrunt_entry(path: &Path, source: Option<Arc<SourceFile>>) -> b
     }
     match hcl1::parse(&source) {
         Ok(body) => body.items.iter().any(is_entry),
-        Err(_) => OPENING.iter().any(|opening| opening.is_match(&source.text)),
+        Err(_) => OPENING.is_match(&source.text),
     }
 }
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::entry::EstateEntry;
-use super::terragrunt::{Unit, Variables, World, common_folder, relative};
+use super::terragrunt::{Unit, Variables, WORKSPACE_VARIABLE, World, common_folder, relative};
 use crate::config::{has_configuration, is_checkout};
 
 /// The root of the estate that the units in or below `dir` form. `None` if there are none, or if `dir` is a plain stack.
@@ -74,7 +74,7 @@ fn entry_of(unit: Unit, mut entry: EstateEntry) -> EstateEntry {
         entry.env.extend(arguments.env.clone());
         entry.workspace = entry
             .workspace
-            .or(arguments.env.get("TF_WORKSPACE").cloned());
+            .or(arguments.env.get(WORKSPACE_VARIABLE).cloned());
         entry.state = entry
             .state
             .or(arguments.state.as_ref().map(|file| unit.dir.join(file)));

@@ -36,7 +36,7 @@ pub use pairing::{Pair, Pairing, pair};
 pub use sensitive::learn_secrets;
 pub use shown::{AttributeChange, Shown};
 pub use verdict::{ChangeCause, Row, RowSubject, Verdict};
-pub use wording::{counted, headline};
+pub use wording::{counted, headline, some_of};
 
 #[cfg(test)]
 mod tests;

@@ -210,3 +210,12 @@ fn replacement_cause(row: &Row, change: &Change) -> String {
         (paths, _) => format!("{} cannot change in place", paths.join(", ")),
     }
 }
+
+/// Lists the first names, and counts the rest.
+pub fn some_of(mut names: impl Iterator<Item = String>, most: usize) -> String {
+    let listed = Vec::from_iter(names.by_ref().take(most)).join(", ");
+    match names.count() {
+        0 => listed,
+        more => format!("{listed} and {more} more"),
+    }
+}

@@ -10,6 +10,7 @@ use super::files::{self, folder_of};
 use super::form::KEY;
 use super::settings::Settings;
 use crate::config::{Module, ModuleGraph, Root};
+use crate::secrets::pattern;
 
 /// Hidden folders that belong to a tool, and must not be copied.
 const OF_TOOLS: [&str; 4] = [".git", ".terraform", ".terragrunt-cache", ".tfuplift"];
@@ -80,11 +81,11 @@ impl<'a> Reach<'a> {
 
     /// The hidden files and folders below `top` that the texts name, or that Terraform loads by itself.
     pub fn hidden(&self, settings: &Settings, top: &Path) -> BTreeSet<PathBuf> {
-        static HIDDEN_NAME: LazyLock<Option<Regex>> =
-            LazyLock::new(|| Regex::new(r#"(?:^|["/ ])(\.\w[\w.-]*)"#).ok());
+        static HIDDEN_NAME: LazyLock<Regex> =
+            LazyLock::new(|| pattern(r#"(?:^|["/ ])(\.\w[\w.-]*)"#));
         let (texts, mut names) = (self.texts(settings), BTreeSet::new());
         for (_, text) in &texts {
-            let found = HIDDEN_NAME.iter().flat_map(|name| name.captures_iter(text));
+            let found = HIDDEN_NAME.captures_iter(text);
             names.extend(found.map(|found| found.extract::<1>().1[0]));
         }
         names.retain(|name| !OF_TOOLS.contains(name));

@@ -136,12 +136,8 @@ fn differences(
 ) -> Result<BTreeMap<String, Vec<PathBuf>>, RunError> {
     let mut differences = BTreeMap::new();
     for reference in pinned.iter().copied().chain([history.head.as_str()]) {
-        let named = history
-            .tags
-            .get(reference)
-            .or(history.branches.get(reference));
         let is_id = reference.bytes().all(|byte| byte.is_ascii_hexdigit());
-        let Some(id) = named.map(String::as_str).or(is_id.then_some(reference)) else {
+        let Some(id) = history.commit_of(reference).or(is_id.then_some(reference)) else {
             continue;
         };
         match git.commit_id(id) {

@@ -10,7 +10,6 @@ use super::readers::Readers;
 use super::reads::{Backends, ProposedModules, Reads, StackReads, StateRead};
 use super::stack::{Deployment, Part, Stack};
 use crate::config::{LoadOptions, ModuleGraph, ModuleOrigin, Repository, Root};
-
 use crate::migration::{DeploymentId, Error, Options, disk};
 use crate::propose::moves::MoveInput;
 use crate::propose::{
@@ -18,7 +17,7 @@ use crate::propose::{
     RenameTo, Resolution, conventional_name, kops, moves,
 };
 use crate::state::{Format, State};
-use crate::syntax::is_identifier;
+use crate::syntax::{Location, is_identifier};
 use crate::version::Release;
 
 #[derive(Clone)]
@@ -306,6 +305,11 @@ impl Analysis {
     /// A path as messages give it.
     pub(in crate::migration) fn shown(&self, path: &Path) -> String {
         disk::relative(&self.home, path).display().to_string()
+    }
+
+    /// `PATH:LINE`, as messages give it.
+    pub(in crate::migration) fn shown_line(&self, location: &Location) -> String {
+        format!("{}:{}", self.shown(location.path()), location.line())
     }
 
     /// Searched for only once an output changes.

@@ -7,7 +7,6 @@ use crate::estate::terragrunt::{Unit, WORKSPACE_VARIABLE};
 use crate::migration::analysis::{Analysis, Part, Stack};
 use crate::migration::id::DEFAULT_WORKSPACE;
 use crate::migration::results::{Obstacle, ObstacleName};
-use crate::syntax::Location;
 
 pub fn of_units(analysis: &Analysis) -> Vec<Obstacle> {
     let Some(estate) = &analysis.options.estate else {
@@ -29,7 +28,8 @@ pub fn of_units(analysis: &Analysis) -> Vec<Obstacle> {
                 .settings
                 .iter()
                 .flat_map(|settings| &settings.unrehearsed);
-            unrehearsed.extend(steps.map(|step| (place(analysis, &step.location), &step.message)));
+            unrehearsed
+                .extend(steps.map(|step| (analysis.shown_line(&step.location), &step.message)));
         }
         if changes_files || stack.files_release < analysis.target {
             obstacles.extend(selected_workspace(stack, entry, unit));
@@ -50,15 +50,11 @@ pub fn of_units(analysis: &Analysis) -> Vec<Obstacle> {
     obstacles
 }
 
-fn place(analysis: &Analysis, location: &Location) -> String {
-    format!("{}:{}", analysis.shown(location.path()), location.line())
-}
-
 fn unknown_module(analysis: &Analysis, label: &str, unit: &Unit) -> Option<Obstacle> {
     let (name, error) = (ObstacleName::UnreadState, unit.settings.as_ref().err()?);
     let message = format!(
         "{label} may use the files that change, since its source cannot be read. {}: {}.",
-        place(analysis, &error.location),
+        analysis.shown_line(&error.location),
         error.message
     );
     let remedy = format!("Repair that. If the unit uses none of these files, add --allow {name}.");

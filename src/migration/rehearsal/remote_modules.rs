@@ -21,7 +21,7 @@ pub fn cautions(analysis: &Analysis, deployments: &[DeploymentReport]) -> Vec<Ca
         }
     }
     let caution = |findings: Vec<&Finding>| Caution::RemoteModule {
-        place: line_of(analysis, findings[0]),
+        place: analysis.shown_line(&findings[0].location),
         message: findings[0].message.clone(),
         others: findings.len() - 1,
         remedy: findings[0].remedy.clone(),
@@ -74,15 +74,11 @@ fn lines_with(tag: &Tag, analysis: &Analysis, finding: &Finding) -> Vec<String> 
         }
     }
     if lines.is_empty() {
-        lines.push(line_of(analysis, finding));
+        lines.push(analysis.shown_line(&finding.location));
     }
     lines
 }
 
 fn is_about(finding: &Finding, tag: &Tag) -> bool {
     matches!(&finding.subject, Some(Subject::CallOfCheckout(own)) if own == tag)
-}
-
-fn line_of(analysis: &Analysis, Finding { location, .. }: &Finding) -> String {
-    format!("{}:{}", analysis.shown(location.path()), location.line())
 }

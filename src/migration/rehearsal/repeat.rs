@@ -141,8 +141,7 @@ pub fn later_command(
     // A unit's module is read from its checkout, while a stack downloads the tag.
     if entries.iter().any(|entry| entry.is_pinned()) {
         for checkout in &options.checkouts.list {
-            let dir = checkout.dir.canonicalize().unwrap_or(checkout.dir.clone());
-            let dir = text(&disk::relative(&analysis.home, &dir));
+            let dir = text(&disk::relative(&analysis.home, &checkout.dir));
             words.extend([
                 "--checkout".to_owned(),
                 format!("{}={dir}", checkout.repository),

@@ -200,13 +200,9 @@ pub fn with_pinned_module(
         else {
             continue;
         };
-        let (history, name) = (&checkout.history, source.reference());
-        let commit = history.tags.get(name).or(history.branches.get(name));
-        let pinned = match Revision::at(
-            &checkout.dir,
-            commit.map_or(name, String::as_str),
-            scope.context,
-        ) {
+        let name = source.reference();
+        let commit = checkout.history.commit_of(name).unwrap_or(name);
+        let pinned = match Revision::at(&checkout.dir, commit, scope.context) {
             // It is yet to be tagged, or the checkout has not fetched it.
             Err(Error::NoBaseline(_)) => continue,
             pinned => pinned?,

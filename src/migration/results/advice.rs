@@ -7,6 +7,7 @@ use std::fmt;
 use std::path::PathBuf;
 
 use crate::migration::DeploymentId;
+use crate::plan;
 use crate::propose::Tag;
 use crate::terraform::Binary;
 use crate::version::{Release, Version};
@@ -320,25 +321,15 @@ impl fmt::Display for NextStep {
 /// The first few ids, and how many more there are.
 fn some_of(ids: &[DeploymentId]) -> String {
     const MOST: usize = 8;
-    let names: Vec<String> = ids.iter().take(MOST).map(DeploymentId::to_string).collect();
-    match ids.len().saturating_sub(MOST) {
-        0 => names.join(", "),
-        more => format!("{} and {more} more", names.join(", ")),
-    }
+    plan::some_of(ids.iter().map(DeploymentId::to_string), MOST)
 }
 
 fn publish_tag(f: &mut fmt::Formatter, tag: &Tag, lines: &[String]) -> fmt::Result {
     const MOST_LINES: usize = 5;
     let (name, dir) = (&tag.name, tag.checkout.to_string_lossy());
     let git = |words: &[&str]| format!("`{}`", shell_words([&["git", "-C", &dir], words].concat()));
-    write!(
-        f,
-        "?ref={name} stands in {}",
-        lines[..lines.len().min(MOST_LINES)].join(", ")
-    )?;
-    if lines.len() > MOST_LINES {
-        write!(f, " and {} more", lines.len() - MOST_LINES)?;
-    }
+    let lines = plan::some_of(lines.iter().cloned(), MOST_LINES);
+    write!(f, "?ref={name} stands in {lines}")?;
     let push = tag
         .remote
         .as_deref()

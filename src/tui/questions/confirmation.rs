@@ -4,11 +4,10 @@ use ratatui::style::Style;
 use ratatui::text::Span;
 
 use crate::migration::Undo;
-use crate::plan::counted;
+use crate::plan::{counted, some_of};
 use crate::report::Cleaner;
 use crate::tui::command::{Command, Form, Question, require};
 use crate::tui::stack::{OpenStack, StackRequest};
-use crate::tui::widgets::fit;
 use crate::tui::widgets::text::Text;
 use crate::tui::widgets::theme::{ACCENT, BOLD};
 
@@ -27,7 +26,7 @@ impl Confirmation {
     pub fn undo(undo: &Undo, cleaner: &Cleaner) -> Self {
         // In an estate, the last commit may have been of other deployments than those on the screen.
         let listed = undo.states.iter().filter(|id| id.is_listed());
-        let mut states = fit::some_of(listed.map(ToString::to_string), MOST_NAMED);
+        let mut states = some_of(listed.map(ToString::to_string), MOST_NAMED);
         if !states.is_empty() {
             states = format!(": {}", cleaner.name(&states));
         }

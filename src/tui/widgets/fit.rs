@@ -17,15 +17,6 @@ pub fn padded(text: &str, width: usize) -> String {
     text.unicode_pad(width, Alignment::Left, false).into_owned()
 }
 
-/// Lists the first names, and counts the rest.
-pub fn some_of(mut names: impl Iterator<Item = String>, most: usize) -> String {
-    let listed = Vec::from_iter(names.by_ref().take(most)).join(", ");
-    match names.count() {
-        0 => listed,
-        more => format!("{listed} and {more} more"),
-    }
-}
-
 /// Keeps the start.
 pub fn cut_end(text: &str, width: usize) -> String {
     if text.width() <= width {

@@ -41,9 +41,7 @@ pub fn convert(proposal: &mut Proposal, estate: &Estate, stacks: &[Stack], graph
         .map(|one| &*one.id.entry)
         .collect();
     for (entry, unit) in &own {
-        let block = graph
-            .root(&entry.stack)
-            .and_then(|root| graph[root.module].outline.backend.as_ref());
+        let block = graph.backend_of(&entry.stack);
         if !failed.contains(&*entry.label) {
             proposal
                 .findings

@@ -63,9 +63,7 @@ pub fn outputs(reader: &StateReader, stacks: &[Stack]) -> Result<Outputs, Error>
 fn pull(reader: &StateReader, entry: &EstateEntry, unit: &Unit) -> Result<Snapshot, Error> {
     let (graph, context) = (reader.graph, reader.context);
     let binaries = reader.access.pulls_with().ok_or(Error::NotRead)?;
-    let root = graph.root(&entry.stack);
-    let block = unit
-        .backend_for_reading(root.and_then(|root| graph[root.module].outline.backend.as_ref()))?;
+    let block = unit.backend_for_reading(graph.backend_of(&entry.stack))?;
     let entry = Arc::new(EstateEntry {
         unit: None,
         ..entry.clone()

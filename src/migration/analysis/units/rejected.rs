@@ -44,8 +44,7 @@ pub fn report_rejected(
         let Ok(settings) = unit.usable_settings() else {
             continue;
         };
-        let root = graph.root(&entry.stack);
-        let block = root.and_then(|root| graph[root.module].outline.backend.as_ref());
+        let block = graph.backend_of(&entry.stack);
         findings.extend(removed_options(settings, target));
         findings.extend(removed_backend_settings(unit, settings, block, target));
         if unit.form == Form::Current {

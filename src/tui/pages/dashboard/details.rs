@@ -8,7 +8,7 @@ use super::line::{DeploymentLine, counted_alike, style};
 use crate::migration::{
     DeploymentReport, NextAction, Obstacle, Outcome, RehearsalReport, Upstream,
 };
-use crate::plan::{Verdict, counted};
+use crate::plan::{Verdict, counted, some_of};
 use crate::report::{Cleaner, findings, words};
 use crate::tui::deployment_list::{DeploymentRow, FindingCounts};
 use crate::tui::pages::commit::add_next_steps;
@@ -150,7 +150,7 @@ fn note(next: &NextAction) -> Option<&'static str> {
 }
 
 fn listed(names: impl Iterator<Item = String>, cleaner: &Cleaner) -> String {
-    cleaner.name(&fit::some_of(names, MOST_LISTED))
+    cleaner.name(&some_of(names, MOST_LISTED))
 }
 
 fn counts(findings: &FindingCounts) -> String {
