@@ -8,6 +8,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use crate::config::{Checkouts, Only, VarFile};
 use crate::migration::{Accepted, Error, Extent, Options, Refresh, UsageError, locate};
 use crate::propose::Decisions;
+use crate::propose::providers::Upgrades;
 use crate::terraform::{Request, Source};
 use crate::version::Release;
 
@@ -19,6 +20,7 @@ Examples:
   tfuplift east west                  Two stacks that share modules, together
   tfuplift scan .                     What stands in the way; needs no Terraform
   tfuplift rehearse . --to 1.15       The whole migration on a copy
+  tfuplift migrate . --to 1.15 --providers latest
   tfuplift migrate . --yes --rename module.3tier=app
   tfuplift runbook . > UPGRADE.md
   tfuplift discover > tfuplift.toml   List the stacks and environments of a repository
@@ -130,6 +132,17 @@ pub struct Flags {
         help_heading = "Terraform"
     )]
     to: Option<Release>,
+    /// Upgrade every provider too
+    #[arg(long, global = true, value_parser = ["latest"], value_name = "latest", hide_possible_values = true, help_heading = "Terraform")]
+    providers: Option<String>,
+    /// Upgrade one provider to 6.46.0, 6 or latest, or keep it; repeatable
+    #[arg(
+        long,
+        global = true,
+        value_name = "NAME=VERSION",
+        help_heading = "Terraform"
+    )]
+    provider: Vec<String>,
     /// Take providers from this flat folder only
     #[arg(long, global = true, value_name = "DIR", help_heading = "Terraform")]
     plugin_dir: Option<PathBuf>,
@@ -280,7 +293,17 @@ impl Flags {
         let renames = renames
             .iter()
             .map(|(old, new)| (old.as_str().into(), new.as_str().into()));
+        let mut upgrades = Upgrades {
+            all: self.providers.is_some(),
+            ..Upgrades::default()
+        };
+        for (name, version) in pairs::<Vec<_>>("--provider", &self.provider)? {
+            upgrades
+                .named
+                .insert(name, version.parse().map_err(UsageError::from)?);
+        }
         let options = Options {
+            upgrades,
             terraform: self.terraform.clone(),
             target: self.to,
             plugin_dir: self.plugin_dir.clone(),

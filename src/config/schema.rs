@@ -20,6 +20,9 @@ pub struct Schemas {
 pub struct Block {
     pub attributes: BTreeMap<String, Attribute>,
     pub block_types: BTreeMap<String, NestedBlock>,
+    pub deprecated: bool,
+    /// Empty if the provider or the binary gives none.
+    pub deprecation_message: String,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -30,6 +33,8 @@ pub struct Attribute {
     pub optional: bool,
     pub computed: bool,
     pub sensitive: bool,
+    pub deprecated: bool,
+    pub deprecation_message: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
@@ -119,6 +124,21 @@ impl Schemas {
         self.providers.get(provider)?.get(mode, type_name)
     }
 
+    pub fn has_provider(&self, provider: &str) -> bool {
+        self.providers.contains_key(provider)
+    }
+
+    /// The version under which the provider stores a resource type.
+    pub fn stored_version(&self, provider: &str, type_name: &str) -> Option<u64> {
+        Some(
+            self.providers
+                .get(provider)?
+                .resource_schemas
+                .get(type_name)?
+                .version,
+        )
+    }
+
     /// The schema of a `provider` block.
     pub fn provider(&self, provider: &str) -> Option<&Block> {
         self.providers.get(provider)?.provider.as_ref()?.block()
@@ -145,6 +165,8 @@ impl Provider {
 
 #[derive(Debug, Deserialize)]
 struct LazyBlock {
+    #[serde(default)]
+    version: u64,
     block: Option<Box<RawValue>>,
     #[serde(skip)]
     parsed: OnceLock<Option<Block>>,
@@ -171,6 +193,8 @@ struct StoredAttribute {
     optional: bool,
     computed: bool,
     sensitive: bool,
+    deprecated: bool,
+    deprecation_message: String,
 }
 
 #[derive(Deserialize)]
@@ -189,6 +213,8 @@ impl From<StoredAttribute> for Attribute {
             optional,
             computed,
             mut sensitive,
+            deprecated,
+            deprecation_message,
         } = stored;
         if let Some(NestedAttributes {
             attributes,
@@ -202,12 +228,7 @@ impl From<StoredAttribute> for Attribute {
                     .map(|(name, a)| (name, a.ty))
                     .collect(),
             );
-            ty = match nesting_mode {
-                Nesting::Single | Nesting::Group => object,
-                Nesting::List => Type::List(object.into()),
-                Nesting::Set => Type::Set(object.into()),
-                Nesting::Map => Type::Map(object.into()),
-            };
+            ty = nesting_mode.of(object);
         }
         Self {
             ty,
@@ -215,6 +236,33 @@ impl From<StoredAttribute> for Attribute {
             optional,
             computed,
             sensitive,
+            deprecated,
+            deprecation_message,
+        }
+    }
+}
+
+impl Block {
+    /// The type of the whole object, as a state or a plan has it.
+    pub fn implied_type(&self) -> Type {
+        let mut fields = BTreeMap::new();
+        for (name, attribute) in &self.attributes {
+            fields.insert(name.clone(), attribute.ty.clone());
+        }
+        for (name, nested) in &self.block_types {
+            fields.insert(name.clone(), nested.nesting.of(nested.block.implied_type()));
+        }
+        Type::Object(fields)
+    }
+}
+
+impl Nesting {
+    fn of(self, object: Type) -> Type {
+        match self {
+            Self::Single | Self::Group => object,
+            Self::List => Type::List(object.into()),
+            Self::Set => Type::Set(object.into()),
+            Self::Map => Type::Map(object.into()),
         }
     }
 }

@@ -8,6 +8,7 @@ use crate::config::{CheckoutError, LoadError};
 use crate::estate::EstateError;
 use crate::plan::{Failure, PlanError};
 use crate::propose::moves::PairingError;
+use crate::propose::providers::UpgradeError;
 use crate::state::{MoveError, StateError};
 use crate::syntax::SyntaxError;
 use crate::terraform::{IdentifyError, InstallError, RunError};
@@ -182,6 +183,22 @@ pub enum UsageError {
     NoBackendBlock(PathBuf),
     #[error(transparent)]
     Checkout(#[from] CheckoutError),
+    #[error("--provider: {0}")]
+    Upgrade(#[from] UpgradeError),
+    #[error("--provider: no stack uses a provider named {0:?}")]
+    UnknownProvider(String),
+    #[error(
+        "--provider: {name} is at {from}, and a provider cannot read the state of a later release"
+    )]
+    Downgrade { name: String, from: Version },
+    #[error(
+        "providers are upgraded with Terraform 1.0 or later, or with OpenTofu, and the target is {0}"
+    )]
+    UpgradeNeedsLaterTarget(Release),
+    #[error(
+        "--no-refresh would mislead: a new provider has to read each object again, or it plans changes that are not real"
+    )]
+    UpgradeNeedsRefresh,
     #[error("--only: no deployment has an id that matches {0:?}")]
     UnmatchedOnly(String),
     #[error("{0} has no effect on this command")]
@@ -304,6 +321,8 @@ impl UsageError {
             Self::NoBackendBlock(_) => {
                 "Add one, such as `terraform { backend \"local\" {} }`, or leave the option out."
             }
+            Self::UpgradeNeedsLaterTarget(_) => "Add --to 1.15, or choose that binary in step 3.",
+            Self::UpgradeNeedsRefresh => "Plan with a refresh, or upgrade the providers later.",
             Self::UnmatchedOnly(_) => "`tfuplift status` lists the ids.",
             Self::OverridesEntry(_) => {
                 "Give that state an entry of its own, and choose it with --only."

@@ -13,6 +13,7 @@ use crate::config::{Checkouts, VarFile};
 use crate::estate::terragrunt::{Form, Unit};
 use crate::estate::{Estate, EstateEntry};
 use crate::propose::Decisions;
+use crate::propose::providers::Upgrades;
 use crate::terraform::Source;
 use crate::version::Release;
 
@@ -35,6 +36,7 @@ pub struct Options {
     /// The binaries that the operator chose.
     pub terraform: Vec<PathBuf>,
     pub target: Option<Release>,
+    pub upgrades: Upgrades,
     pub plugin_dir: Option<PathBuf>,
     pub source: Source,
     pub vars: Vec<(String, String)>,

@@ -49,6 +49,14 @@ impl<'a> Inputs<'a> {
             .unwrap_or(self.schemas)
     }
 
+    /// The same, of the versions after any upgrade.
+    pub fn final_schemas_for(&self, module: &Module) -> &'a Schemas {
+        let first = self.providers.readers_of(&module.dir).next();
+        first
+            .and_then(|stack| stack.upgraded_schemas.as_ref())
+            .unwrap_or_else(|| self.schemas_for(module))
+    }
+
     /// Whether the proposal may change this module's text.
     pub fn edits(&self, module: &Module) -> bool {
         module.origin == ModuleOrigin::Local || self.decisions.vendor

@@ -54,6 +54,10 @@ pub enum Given {
     Schema(&'static str, &'static str),
     /// An installed provider, such as `aws 2.70.0`.
     Provider(&'static str),
+    /// The two sides of a `--provider`.
+    Upgrade(&'static str, &'static str),
+    /// A provider's name and its schema after the upgrade, as JSON.
+    UpgradedSchema(&'static str, &'static str),
     /// The two sides of a `--rename`.
     Rename(&'static str, &'static str),
 }
@@ -76,4 +80,5 @@ pub(super) const V0_15: Release = Release::Terraform {
     major: 0,
     minor: 15,
 };
+pub(super) const V1_0: Release = Release::Terraform { major: 1, minor: 0 };
 pub(super) const V1_3: Release = Release::Terraform { major: 1, minor: 3 };

@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 
 use crate::config::{LoadOptions, ModuleGraph, Root, Schemas};
-use crate::propose::providers::{self, Availability, ProviderOffer};
+use crate::propose::providers::{
+    Availability, ProviderChoices, ProviderOffer, StackProviders, Upgrades,
+};
 use crate::propose::{Decisions, Inputs, Proposal, Resolution, propose};
 use crate::state::State;
 use crate::version::Release;
@@ -19,6 +21,9 @@ pub struct Case {
     /// That of each root.
     pub state: Option<State>,
     pub schemas: Schemas,
+    pub upgrades: Upgrades,
+    /// Those of the versions after the upgrade.
+    pub upgraded_schemas: Schemas,
     pub decisions: Decisions,
     pub options: LoadOptions,
 }
@@ -36,6 +41,8 @@ impl Case {
             offers: Vec::new(),
             state: None,
             schemas,
+            upgrades: Upgrades::default(),
+            upgraded_schemas: Schemas::default(),
             decisions,
             options,
         };
@@ -80,7 +87,20 @@ impl Case {
         } else {
             Availability::OnlyThese
         };
-        let providers = &providers::choose(graph, &offers, availability, self.target);
+        let providers = &mut ProviderChoices::new(availability);
+        for root in &graph.roots {
+            let mut stack = StackProviders::choose(
+                graph,
+                root,
+                &[],
+                &offers,
+                availability,
+                self.target,
+                &self.upgrades,
+            );
+            stack.upgraded_schemas = stack.is_upgraded().then(|| self.upgraded_schemas.clone());
+            providers.add(graph, root, stack);
+        }
         graph.read_packages();
         let with_state = |root: &Root| Some((root.dir.clone(), self.state.as_ref()?));
         let states = &Vec::from_iter(graph.roots.iter().filter_map(with_state));

@@ -1,5 +1,6 @@
 //! The providers that each stack uses, their schemas, and the toolchains that they form with a binary.
 
+mod refusals;
 mod schemas;
 
 use std::collections::{BTreeMap, HashMap};
@@ -11,13 +12,18 @@ use self::schemas::VersionedSchemas;
 use super::access::Access;
 use super::stack::{Deployment, Stack};
 use crate::config::{ModuleGraph, Root, Schemas};
-use crate::migration::{Context, Error, Options, installer};
+use crate::migration::threads::joined;
+use crate::migration::{Context, Error, Options, UsageError, installer};
 use crate::propose::providers::{
-    Availability, Pick, ProviderChoices, ProviderOffer, StackProviders, Wanted,
+    Availability, Course, Goal, Pick, ProviderChoice, ProviderChoices, ProviderOffer,
+    StackProviders, Wanted,
 };
 use crate::state::State;
 use crate::terraform::{self, Binary, InstallError, Provider, Request};
 use crate::version::{Release, Version};
+
+/// Older releases do not keep the upgraded state in a saved plan.
+pub const FIRST_FOR_UPGRADES: Release = Release::Terraform { major: 1, minor: 0 };
 
 /// A Terraform binary and a version of each provider that one stack needs.
 #[derive(Clone, Debug)]
@@ -30,10 +36,12 @@ pub struct Toolchain {
 #[derive(Debug, Default)]
 pub struct ProviderSet {
     pub choices: ProviderChoices,
-    /// Of the newest version of each provider. See [`Self::schemas_of`].
+    /// Of the newest version of each provider, before any upgrade. See [`Self::schemas_of`].
     pub schemas: Schemas,
     /// Why providers gave no schema.
     pub without_schema: Vec<String>,
+    /// The providers whose newest release could not be had, so that the newest at hand stands in. Each with why.
+    pub not_newest: BTreeMap<String, String>,
     /// By the stack's folder.
     at_hand: HashMap<PathBuf, AtHand>,
     /// What this run has put in the cache, which all stacks may use.
@@ -65,8 +73,13 @@ impl ProviderSet {
         let availability = match (&options.plugin_dir, access) {
             (Some(_), _) => Availability::OnlyThese,
             (None, Access::Everything(_)) => Availability::CanInstall,
+            // An upgrade is found from the schemas of both versions.
+            (None, Access::Schemas(_)) if options.upgrades.any() => Availability::CanInstall,
             (None, _) => Availability::Unknown,
         };
+        if options.upgrades.any() && target < FIRST_FOR_UPGRADES {
+            return Err(UsageError::UpgradeNeedsLaterTarget(target).into());
+        }
         let roots: HashMap<&Path, &Root> =
             graph.roots.iter().map(|root| (&*root.dir, root)).collect();
         let stacks: Vec<(&Stack, &Root)> = stacks
@@ -89,17 +102,30 @@ impl ProviderSet {
             let choose = |(stack, root): &(&Stack, &Root)| {
                 let states: Vec<&State> = stack.deployments.iter().map(Deployment::state).collect();
                 let offers = set.offers(&stack.dir);
-                StackProviders::choose(graph, root, &states, &offers, availability, target)
+                StackProviders::choose(
+                    graph,
+                    root,
+                    &states,
+                    &offers,
+                    availability,
+                    target,
+                    &options.upgrades,
+                )
             };
             stacks.par_iter().map(choose).collect()
         };
         let mut chosen = choose_all(&set);
         if availability == Availability::CanInstall {
+            set.install_newest(&chosen, options, context)?;
+            if !set.downloaded.is_empty() {
+                chosen = choose_all(&set);
+            }
             set.install_missing(&chosen, options, context)?;
             if !set.downloaded.is_empty() {
                 chosen = choose_all(&set);
             }
         }
+        refusals::refuse_unusable(&chosen, options)?;
         set.load_schemas(&mut chosen, target, access, context)?;
         for ((_, root), stack) in stacks.iter().zip(chosen) {
             set.choices.add(graph, root, stack);
@@ -132,6 +158,38 @@ impl ProviderSet {
             .find(|provider| provider.name == name && Some(&provider.version) == pick.installed())
     }
 
+    /// Installs the newest release of each provider whose upgrade names no exact version.
+    fn install_newest(
+        &mut self,
+        chosen: &[StackProviders],
+        options: &Options,
+        context: &Context,
+    ) -> Result<(), Error> {
+        let mut goals = BTreeMap::new();
+        for (name, choice) in chosen.iter().flat_map(|stack| &stack.by_name) {
+            let goal = options
+                .upgrades
+                .of(name)
+                .map_or(&Goal::Latest, |upgrade| &upgrade.to);
+            if matches!(choice.course, Course::Upgraded { .. } | Course::Added)
+                && !matches!(goal, Goal::Exactly(_))
+            {
+                goals.insert(name, goal);
+            }
+        }
+        let installer = installer(options.source, context);
+        for (name, goal) in goals {
+            match installer.download(&Request::provider(name, None, goal.range())) {
+                Ok(installed) => self.downloaded.extend(installed.provider()),
+                Err(InstallError::Interrupted) => return Err(Error::Interrupted),
+                Err(error) => {
+                    self.not_newest.insert(name.clone(), error.to_string());
+                }
+            }
+        }
+        Ok(())
+    }
+
     /// Installs what the target needs, as `init` would. A failure is kept for the stacks that need that provider.
     fn install_missing(
         &mut self,
@@ -140,8 +198,11 @@ impl ProviderSet {
         context: &Context,
     ) -> Result<(), Error> {
         let installer = installer(options.source, context);
-        for (name, choice) in chosen.iter().flat_map(|stack| &stack.by_name) {
-            let Pick::Wanted(wanted) = &choice.target else {
+        let choices = chosen.iter().flat_map(|stack| &stack.by_name);
+        let picks =
+            choices.flat_map(|(name, choice)| [(name, choice.before()), (name, choice.after())]);
+        for (name, pick) in picks {
+            let Some(Pick::Wanted(wanted)) = pick else {
                 continue;
             };
             let request = request_for(name, wanted);
@@ -168,40 +229,100 @@ impl ProviderSet {
         access: Access,
         context: &Context,
     ) -> Result<(), Error> {
-        let for_target = |stack: &StackProviders| -> Vec<&Provider> {
-            let choices = stack.by_name.iter();
-            choices
-                .filter_map(|(name, choice)| self.find(&stack.dir, name, &choice.target))
-                .collect()
+        let installed = |pick_of: fn(&ProviderChoice) -> Option<&Pick>| {
+            let mut by_stack: Vec<Vec<&Provider>> = Vec::new();
+            for stack in chosen.iter() {
+                let choices = stack.by_name.iter();
+                let found = choices
+                    .filter_map(|(name, choice)| self.find(&stack.dir, name, pick_of(choice)?));
+                by_stack.push(found.collect());
+            }
+            by_stack
         };
-        let providers: Vec<Vec<&Provider>> = chosen.iter().map(for_target).collect();
-        let all = providers.iter().flatten().copied();
-        let loaded = VersionedSchemas::load(all, target, access, context)?;
-        for (stack, providers) in chosen.iter_mut().zip(&providers) {
-            stack.schemas = loaded.with_older(providers);
+        let (before, after) = (
+            installed(ProviderChoice::before),
+            installed(ProviderChoice::after),
+        );
+        let load = |providers: &[Vec<&Provider>]| {
+            let loaded = VersionedSchemas::load(
+                providers.iter().flatten().copied(),
+                target,
+                access,
+                context,
+            )?;
+            let own: Vec<_> = providers.iter().map(|own| loaded.with_older(own)).collect();
+            Ok::<_, Error>((own, loaded.into_newest()))
+        };
+        let is_upgraded = chosen.iter().any(StackProviders::is_upgraded);
+        let (old, new) = std::thread::scope(|threads| {
+            let new = is_upgraded.then(|| threads.spawn(|| load(&after)));
+            (load(&before), new.map(joined))
+        });
+        let (own, (newest, mut failures)) = old?;
+        for (stack, schemas) in chosen.iter_mut().zip(own) {
+            stack.schemas = schemas;
         }
-        (self.schemas, self.without_schema) = loaded.into_newest();
+        if let Some((own, (newest, more_failures))) = new.transpose()? {
+            for (stack, schemas) in chosen
+                .iter_mut()
+                .zip(own)
+                .filter(|(stack, _)| stack.is_upgraded())
+            {
+                stack.upgraded_schemas = Some(schemas.unwrap_or_else(|| newest.clone()));
+            }
+            failures.extend(more_failures);
+        }
+        (self.schemas, self.without_schema) = (newest, failures);
         Ok(())
     }
 
-    /// The schemas of the versions that the stack has after the migration.
-    pub(in crate::migration) fn schemas_of(&self, stack: &Path) -> &Schemas {
+    /// The schemas of the versions that the stack has before any upgrade.
+    pub(in crate::migration) fn schemas_before(&self, stack: &Path) -> &Schemas {
         let own = self.choices.of_stack(stack);
         own.and_then(|stack| stack.schemas.as_ref())
             .unwrap_or(&self.schemas)
     }
 
-    /// 0.11 gets the providers that the stack uses today. Any later release gets the target's.
+    /// The schemas of the versions that the stack has after the migration.
+    pub(in crate::migration) fn schemas_of(&self, stack: &Path) -> &Schemas {
+        let own = self.choices.of_stack(stack);
+        own.and_then(|stack| stack.upgraded_schemas.as_ref())
+            .unwrap_or_else(|| self.schemas_before(stack))
+    }
+
+    /// The providers that the stack uses today, or for a later release than 0.11 the nearest that it can run.
+    pub(in crate::migration) fn todays_toolchain(
+        &self,
+        stack: &Path,
+        terraform: &Binary,
+    ) -> Toolchain {
+        self.toolchain_of(stack, terraform, |choice| {
+            let before = choice.before()?;
+            Some(if terraform.release == Release::V0_11 {
+                &choice.today
+            } else {
+                before
+            })
+        })
+    }
+
+    /// The providers that the stack has after the migration.
     pub(in crate::migration) fn toolchain(&self, stack: &Path, terraform: &Binary) -> Toolchain {
+        self.toolchain_of(stack, terraform, ProviderChoice::after)
+    }
+
+    fn toolchain_of(
+        &self,
+        stack: &Path,
+        terraform: &Binary,
+        pick_of: impl Fn(&ProviderChoice) -> Option<&Pick>,
+    ) -> Toolchain {
         let mut providers = BTreeMap::new();
         let own = self.choices.of_stack(stack).into_iter();
         for (name, choice) in own.flat_map(|stack| &stack.by_name) {
-            let pick = if terraform.release == Release::V0_11 {
-                &choice.today
-            } else {
-                &choice.target
-            };
-            providers.insert(name.clone(), pick.clone());
+            if let Some(pick) = pick_of(choice) {
+                providers.insert(name.clone(), pick.clone());
+            }
         }
         Toolchain {
             terraform: terraform.clone(),

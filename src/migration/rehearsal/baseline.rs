@@ -38,7 +38,8 @@ impl Baseline {
         } else {
             state.release()
         };
-        if release >= analysis.target && !scope.stack.changes_files() {
+        if release >= analysis.target && !scope.stack.changes_files() && !scope.changes_providers()
+        {
             // A state that is marked for the target but still in format 3 was last applied by 0.11.
             let is_applied = state.format() == Format::V4 || state.holds_nothing();
             let is_unchanged = is_applied && deployment.moves.listed.is_empty();
@@ -54,7 +55,7 @@ impl Baseline {
         }
         let toolchain = binaries
             .find(release)
-            .map(|binary| analysis.providers.toolchain(&scope.root.dir, binary));
+            .map(|binary| analysis.providers.todays_toolchain(&scope.root.dir, binary));
         Ok(Self::Known {
             toolchain,
             candidates,
@@ -93,7 +94,7 @@ fn candidates(scope: &DeploymentScope, release: Release) -> Result<Vec<OldFiles>
     }
     // Only 0.11's files are older than every entry. A later release's are those before the newest one.
     let old = old_files(scope, if is_0_11 { usize::MAX } else { 1 })?;
-    if !old.is_empty() && release < scope.analysis.target {
+    if !old.is_empty() && (release < scope.analysis.target || scope.changes_providers()) {
         candidates.push(old);
     }
     Ok(candidates)

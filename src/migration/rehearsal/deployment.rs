@@ -151,6 +151,7 @@ fn failing_hop(scope: &DeploymentScope) -> Result<Option<(Release, Release)>, Er
 fn plan_for_other_target(scope: &DeploymentScope, target: &Binary) -> Result<(), Error> {
     let options = Options {
         target: Some(target.release),
+        upgrades: Default::default(),
         only: only_with_upstream(scope),
         ..scope.analysis.options.clone()
     };

@@ -86,7 +86,10 @@ impl Planner<'_> {
         }
         let reading = PlanContext {
             state,
-            schemas: analysis.providers.schemas_of(&root.dir),
+            schemas: match self.files {
+                Files::Baseline(_) => analysis.providers.schemas_before(&root.dir),
+                Files::Proposed => analysis.providers.schemas_of(&root.dir),
+            },
             secrets: &context.secrets,
         };
         if self.toolchain.terraform.release == Release::V0_11 {

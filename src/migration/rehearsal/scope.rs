@@ -9,6 +9,7 @@ use super::revision::Revision;
 use crate::config::{ModuleOrigin, Package, Root};
 use crate::migration::analysis::{Analysis, Deployment, Stack};
 use crate::migration::{Binaries, Context};
+use crate::propose::providers::StackProviders;
 
 #[derive(Clone)]
 pub struct DeploymentScope<'a> {
@@ -53,6 +54,16 @@ impl<'a> DeploymentScope<'a> {
             }
         }
         scopes
+    }
+
+    pub fn providers(&self) -> Option<&'a StackProviders> {
+        self.analysis.providers.choices.of_stack(&self.root.dir)
+    }
+
+    /// Whether an upgrade gives the stack other providers than it has today.
+    pub fn changes_providers(&self) -> bool {
+        self.providers()
+            .is_some_and(StackProviders::changes_versions)
     }
 }
 

@@ -76,6 +76,12 @@ impl<'a> ModuleContext<'a> {
                 && self.inputs.is_behind(self.module)
     }
 
+    /// Whether it is a module of the operator's, in a stack whose providers they want upgraded.
+    pub fn has_provider_upgrade(&self) -> bool {
+        self.module.origin == ModuleOrigin::Local
+            && self.inputs.providers.is_upgraded(&self.module.dir)
+    }
+
     pub fn is_kops_cluster(&self) -> bool {
         self.root().is_some() && kops::is_cluster(self.module)
     }

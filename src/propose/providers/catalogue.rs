@@ -18,7 +18,6 @@ static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| {
 struct Catalogue {
     providers: BTreeMap<String, Known>,
     kind_changes: Vec<RemovedForm>,
-    breaking: Vec<Breaking>,
 }
 
 /// A provider's address, and the releases that work with each Terraform.
@@ -43,45 +42,6 @@ struct RemovedForm {
     still_works: bool,
 }
 
-/// A change that a provider made to its own types.
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Breaking {
-    pub release: Version,
-    /// Data sources are written `data.TYPE`.
-    pub types: Vec<String>,
-    pub change: Change,
-    pub remedy: String,
-}
-
-/// What a release did. An argument may also be a nested block.
-#[derive(Debug, Deserialize)]
-#[serde(tag = "kind", rename_all = "kebab-case", deny_unknown_fields)]
-pub enum Change {
-    RemovedType,
-    RemovedArguments {
-        names: Vec<String>,
-    },
-    RemovedAttributes {
-        names: Vec<String>,
-    },
-    RequiredArguments {
-        names: Vec<String>,
-    },
-    /// The arguments mean something else.
-    ChangedArguments {
-        names: Vec<String>,
-    },
-    /// The attributes hold something else.
-    ChangedAttributes {
-        names: Vec<String>,
-    },
-    /// Leaving the arguments out means something else.
-    ChangedDefaults {
-        names: Vec<String>,
-    },
-}
-
 pub fn known(provider: &str) -> Option<&'static Known> {
     CATALOGUE.providers.get(provider)
 }
@@ -101,17 +61,6 @@ fn kind_change(mode: Mode, type_name: &str) -> Option<&'static RemovedForm> {
         .kind_changes
         .iter()
         .find(|form| form.from == mode && form.types.iter().any(|t| t == type_name))
-}
-
-pub fn breaking_changes(mode: Mode, type_name: &str) -> impl Iterator<Item = &'static Breaking> {
-    let is_it = move |written: &String| match written.strip_prefix("data.") {
-        Some(name) => mode == Mode::Data && name == type_name,
-        None => mode == Mode::Managed && written == type_name,
-    };
-    CATALOGUE
-        .breaking
-        .iter()
-        .filter(move |change| change.types.iter().any(is_it))
 }
 
 #[cfg(test)]
@@ -136,7 +85,5 @@ mod tests {
             is_removed(Mode::Data, "tls_cert_request")
                 && !is_removed(Mode::Managed, "tls_cert_request")
         );
-        assert_eq!(breaking_changes(Mode::Data, "aws_ami").count(), 1);
-        assert_eq!(breaking_changes(Mode::Managed, "aws_ami").count(), 0);
     }
 }

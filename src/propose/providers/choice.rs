@@ -1,7 +1,9 @@
 //! The choice of one provider's versions.
 
 use super::catalogue::{self, Known};
-use super::{Availability, Pick, ProviderChoice, ProviderOffer, Wanted};
+use super::{
+    Availability, Course, Goal, Pick, ProviderChoice, ProviderOffer, Upgrade, Wanted, changes,
+};
 use crate::version::{Constraint, Version};
 
 /// What a stack asks of a provider.
@@ -48,6 +50,77 @@ pub(super) fn choose_one(
         today: chooser.today(),
         target: chooser.target(),
         declared_source: need.source,
+        course: Course::Kept,
+    }
+}
+
+/// The choice for a provider that the operator wants upgraded. A version is never lowered.
+pub(super) fn choose_upgraded(
+    name: &str,
+    mut need: Need,
+    upgrade: &Upgrade,
+    offers: &[ProviderOffer],
+    availability: Availability,
+) -> ProviderChoice {
+    let target = newest(name, &upgrade.to, offers, availability);
+    if let Some(from) = &upgrade.from {
+        need.pins = vec![clause("=", from)];
+    }
+    // Where the pins allow both, the release that is here for the upgrade must not be taken for today's.
+    let is_older = |offer: &&ProviderOffer| {
+        offer.name == name
+            && (offer.in_use || target.version().is_none_or(|goal| offer.version < *goal))
+            && need.pins.iter().all(|pin| pin.allows(&offer.version))
+    };
+    let older: Vec<ProviderOffer> = offers.iter().filter(is_older).cloned().collect();
+    let offers = if older.is_empty() { offers } else { &older };
+    let kept = choose_one(name, need, offers, availability);
+    let from = kept.target.clone();
+    let is_lower = target
+        .version()
+        .zip(from.version())
+        .is_some_and(|(to, from)| to < from);
+    ProviderChoice {
+        target: if is_lower && upgrade.to == Goal::Latest {
+            from.clone()
+        } else {
+            target
+        },
+        course: Course::Upgraded { from },
+        ..kept
+    }
+}
+
+/// The newest release that suits a goal.
+pub(super) fn newest(
+    name: &str,
+    goal: &Goal,
+    offers: &[ProviderOffer],
+    availability: Availability,
+) -> Pick {
+    let range = goal.range();
+    let is_exact = matches!(goal, Goal::Exactly(_));
+    let own = offers
+        .iter()
+        .filter(|offer| offer.name == name)
+        .map(|offer| &offer.version);
+    let installed = own
+        .filter(|version| range.allows(version) && (is_exact || version.pre.is_empty()))
+        .max();
+    let best = match goal {
+        Goal::Exactly(version) => Some(version.clone()),
+        // A scan asks no registry, so it goes by the newest release that the catalogue knows.
+        _ if availability == Availability::Unknown => changes::releases(name)
+            .filter(|release| range.allows(release))
+            .max()
+            .cloned(),
+        _ => None,
+    };
+    match installed {
+        Some(version) if best.as_ref().is_none_or(|best| best <= version) => {
+            Pick::Installed(version.clone())
+        }
+        _ => Pick::Wanted(Wanted { range, best }),
     }
 }
 

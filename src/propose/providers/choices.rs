@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::{Availability, ProviderChoice, ProviderOffer, StackProviders};
+use super::{Availability, Course, ProviderChoice, ProviderOffer, StackProviders, Upgrades};
 use crate::config::{ModuleGraph, Root};
 use crate::version::Release;
 
@@ -25,7 +25,7 @@ struct Readers {
     distinct: Vec<usize>,
 }
 
-/// The choices of all the roots, for the same offers and without states.
+/// The choices of all the roots, for the same offers, without states and without upgrades.
 pub fn choose(
     graph: &ModuleGraph,
     offers: &[ProviderOffer],
@@ -34,7 +34,15 @@ pub fn choose(
 ) -> ProviderChoices {
     let mut choices = ProviderChoices::new(availability);
     for root in &graph.roots {
-        let stack = StackProviders::choose(graph, root, &[], offers, availability, target);
+        let stack = StackProviders::choose(
+            graph,
+            root,
+            &[],
+            offers,
+            availability,
+            target,
+            &Upgrades::default(),
+        );
         choices.add(graph, root, stack);
     }
     choices
@@ -103,6 +111,19 @@ impl ProviderChoices {
             }
         }
         choices
+    }
+
+    /// Whether one of [`Self::readers_of`] has a provider upgraded.
+    pub fn is_upgraded(&self, path: &Path) -> bool {
+        self.distinct_readers_of(path)
+            .any(StackProviders::is_upgraded)
+    }
+
+    /// Whether [`Self::readers_of`] no longer use the provider after the migration.
+    pub fn is_replaced(&self, path: &Path, provider: &str) -> bool {
+        self.choices_for(path, provider)
+            .iter()
+            .any(|choice| choice.course == Course::Replaced)
     }
 
     /// Each provider with each choice that a stack has for it, by name.

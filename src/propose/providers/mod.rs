@@ -1,16 +1,19 @@
 //! Which version of each provider a stack plans with, today and after the migration.
 
 pub mod catalogue;
+pub mod changes;
 mod choice;
 mod choices;
 mod declared;
 mod pick;
 mod stack;
 mod template;
+mod upgrades;
 
 pub use self::choice::lowest;
 pub use self::choices::{ProviderChoices, choose};
 pub use self::declared::{BUILT_IN, pins, used_by, without_source};
-pub use self::pick::{Availability, Pick, ProviderChoice, ProviderOffer, Wanted};
-pub use self::stack::StackProviders;
+pub use self::pick::{Availability, Course, Pick, ProviderChoice, ProviderOffer, Wanted};
+pub use self::stack::{CLOUDINIT, StackProviders, TEMPLATE};
 pub use self::template::TemplateLanguage;
+pub use self::upgrades::{Goal, Upgrade, UpgradeError, Upgrades};

@@ -65,4 +65,38 @@ pub struct ProviderChoice {
     pub target: Pick,
     /// The address that the configuration declares or the state holds, such as `hashicorp/aws`.
     pub declared_source: Option<String>,
+    pub course: Course,
+}
+
+/// What the migration does with a provider.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Course {
+    /// It stays as near to today's version as the target allows.
+    Kept,
+    /// The operator has asked for an upgrade. `from` is the version that it would have had, and may be the same.
+    Upgraded { from: Pick },
+    /// The stack no longer uses it afterwards.
+    Replaced,
+    /// The stack uses it only afterwards.
+    Added,
+}
+
+impl ProviderChoice {
+    /// Its version for 0.12 and later, before any upgrade.
+    pub fn before(&self) -> Option<&Pick> {
+        match &self.course {
+            Course::Kept | Course::Replaced => Some(&self.target),
+            Course::Upgraded { from } => Some(from),
+            Course::Added => None,
+        }
+    }
+
+    /// Its version after the migration.
+    pub fn after(&self) -> Option<&Pick> {
+        (self.course != Course::Replaced).then_some(&self.target)
+    }
+
+    pub fn changes_version(&self) -> bool {
+        self.before() != self.after()
+    }
 }

@@ -5,10 +5,14 @@ use std::path::{Path, PathBuf};
 
 use super::choice::{self, Need};
 use super::declared::{BUILT_IN, pins, used_by};
-use super::{Availability, ProviderChoice, ProviderOffer, catalogue};
+use super::{Availability, Course, Goal, ProviderChoice, ProviderOffer, Upgrades, catalogue};
 use crate::config::{ModuleGraph, Root, Schemas};
 use crate::state::{ProviderRef, State};
 use crate::version::{Release, Version};
+
+/// It is archived, so an upgrade replaces it by Terraform's functions and by [`CLOUDINIT`].
+pub const TEMPLATE: &str = "template";
+pub const CLOUDINIT: &str = "cloudinit";
 
 /// The choice for each provider that a stack needs. The built-in `terraform` provider is not among them.
 #[derive(Clone, Debug)]
@@ -16,8 +20,10 @@ pub struct StackProviders {
     /// As [`Root::dir`] has it.
     pub dir: PathBuf,
     pub by_name: BTreeMap<String, ProviderChoice>,
-    /// Those of its own versions, if other stacks have newer ones.
+    /// Those of its own versions before any upgrade, if other stacks have newer ones.
     pub schemas: Option<Schemas>,
+    /// Those of its versions after the upgrade, if there is one.
+    pub upgraded_schemas: Option<Schemas>,
 }
 
 impl StackProviders {
@@ -29,6 +35,7 @@ impl StackProviders {
         offers: &[ProviderOffer],
         availability: Availability,
         target: Release,
+        upgrades: &Upgrades,
     ) -> Self {
         let stored = stored_providers(states);
         let mut needs: BTreeMap<&str, Need> = BTreeMap::new();
@@ -58,8 +65,47 @@ impl StackProviders {
         }
         let mut by_name = BTreeMap::new();
         for (name, need) in needs {
-            let choice = choice::choose_one(name, need, offers, availability);
+            let choice = match upgrades.of(name) {
+                Some(upgrade) if name == TEMPLATE && upgrade.to == Goal::Latest => {
+                    let from = upgrade
+                        .from
+                        .iter()
+                        .filter_map(|from| from.to_string().parse().ok());
+                    let pins = if upgrade.from.is_some() {
+                        from.collect()
+                    } else {
+                        need.pins
+                    };
+                    ProviderChoice {
+                        course: Course::Replaced,
+                        ..choice::choose_one(name, Need { pins, ..need }, offers, availability)
+                    }
+                }
+                Some(upgrade) => choice::choose_upgraded(name, need, upgrade, offers, availability),
+                None => choice::choose_one(name, need, offers, availability),
+            };
             by_name.insert(name.to_owned(), choice);
+        }
+        let mut resources = graph
+            .modules_of(root)
+            .flat_map(|module| &module.outline.resources);
+        if by_name
+            .get(TEMPLATE)
+            .is_some_and(|choice| choice.course == Course::Replaced)
+            && resources.any(|resource| resource.type_name == "template_cloudinit_config")
+        {
+            let goal = upgrades
+                .of(CLOUDINIT)
+                .map_or(&Goal::Latest, |upgrade| &upgrade.to);
+            let target = choice::newest(CLOUDINIT, goal, offers, availability);
+            by_name
+                .entry(CLOUDINIT.to_owned())
+                .or_insert(ProviderChoice {
+                    today: target.clone(),
+                    target,
+                    declared_source: None,
+                    course: Course::Added,
+                });
         }
         // The catalogue must not overrule the addresses that 0.13 or later has stored.
         for provider in &stored {
@@ -75,7 +121,19 @@ impl StackProviders {
             dir: root.dir.clone(),
             by_name,
             schemas: None,
+            upgraded_schemas: None,
         }
+    }
+
+    /// Whether the operator has asked for an upgrade of any of them.
+    pub fn is_upgraded(&self) -> bool {
+        self.by_name
+            .values()
+            .any(|choice| choice.course != Course::Kept)
+    }
+
+    pub fn changes_versions(&self) -> bool {
+        self.by_name.values().any(ProviderChoice::changes_version)
     }
 
     /// The stack's folder as a finding in the module at `module_dir` names it.
@@ -90,7 +148,7 @@ impl StackProviders {
 
     /// The version of a provider after the migration, if the stack uses it and one is known.
     pub fn target_version(&self, name: &str) -> Option<&Version> {
-        self.by_name.get(name)?.target.version()
+        self.by_name.get(name)?.after()?.version()
     }
 
     /// A provider's address for 0.13 and later: the configuration's, else the operator's, else the catalogue's.

@@ -35,8 +35,8 @@ pub const CHECKS: &[Check] = &[Check::Module(check)];
 fn check(context: &ModuleContext) -> Vec<Violation> {
     let mut violations = Vec::new();
     let configurations = &context.module.outline.providers;
-    if !context.is_being_upgraded() || configurations.iter().all(|config| config.version.is_none())
-    {
+    let is_due = context.is_being_upgraded() || context.has_provider_upgrade();
+    if !is_due || configurations.iter().all(|config| config.version.is_none()) {
         return violations;
     }
     let documents = context.documents_with(&["provider"]);

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use crate::config::modern::{declared, each_reference, referent};
 use crate::config::reference::Symbol;
 use crate::propose::check::{Check, Document, ModuleContext, Violation};
-use crate::propose::providers::catalogue::{self, Breaking, Change};
+use crate::propose::providers::changes::{self, Change, Entry, type_key};
 use crate::propose::providers::{Pick, ProviderChoice};
 use crate::propose::{Example, Given, Rule};
 use crate::state::Mode;
@@ -36,7 +36,7 @@ pub const CHECKS: &[Check] = &[Check::Module(check)];
 /// A change that concerns the module.
 #[derive(Clone, Copy)]
 struct Relevant {
-    breaking: &'static Breaking,
+    breaking: &'static Entry,
     blocks_migration: bool,
 }
 
@@ -90,23 +90,24 @@ fn relevant_changes<'a>(context: &ModuleContext<'a>) -> ByType<'a> {
                         .filter_map(|choice| weigh(breaking, choice, context.is_legacy()))
                         .max_by_key(|relevant| relevant.blocks_migration)
                 };
-                catalogue::breaking_changes(resource.mode, &resource.type_name)
-                    .filter_map(heaviest)
-                    .collect()
+                changes::of_type(
+                    resource.provider_name(),
+                    &type_key(resource.mode, &resource.type_name),
+                )
+                .into_iter()
+                .filter_map(heaviest)
+                .collect()
             });
     }
     by_type
 }
 
 /// How a change weighs on a module, if at all.
-fn weigh(
-    breaking: &'static Breaking,
-    choice: &ProviderChoice,
-    is_legacy: bool,
-) -> Option<Relevant> {
+fn weigh(breaking: &'static Entry, choice: &ProviderChoice, is_legacy: bool) -> Option<Relevant> {
     let release = &breaking.release;
+    // What an upgrade crosses beyond that is for the rules `provider-upgrade` and `provider-schema`.
     let target = choice
-        .target
+        .before()?
         .version()
         .filter(|version| *version >= release)?;
     let is_crossed = match &choice.today {
@@ -126,6 +127,7 @@ fn weigh(
         Change::ChangedArguments { .. }
         | Change::ChangedAttributes { .. }
         | Change::ChangedDefaults { .. } => (is_crossed && is_legacy, false),
+        _ => return None,
     };
     is_relevant.then_some(Relevant {
         breaking,
@@ -144,12 +146,7 @@ fn telling_words<'a>(by_type: &ByType<'a>) -> Vec<&'a str> {
                 | Change::ChangedDefaults { .. } => {
                     words.push(*type_name);
                 }
-                Change::RemovedArguments { names }
-                | Change::RemovedAttributes { names }
-                | Change::ChangedArguments { names }
-                | Change::ChangedAttributes { names } => {
-                    words.extend(names.iter().map(String::as_str))
-                }
+                other => words.extend(other.paths().iter().map(String::as_str)),
             }
         }
     }
@@ -196,7 +193,7 @@ fn find_in_declaration(block: &Block, is_override: bool, by_type: &ByType, uses:
                     }
                 }
             }
-            Change::RemovedAttributes { .. } | Change::ChangedAttributes { .. } => {}
+            _ => {}
         }
     }
 }
@@ -253,7 +250,7 @@ fn violation(document: &Document, found: Use) -> Violation {
         span,
         name,
     } = found;
-    let Breaking {
+    let Entry {
         release,
         change,
         remedy,
@@ -265,10 +262,8 @@ fn violation(document: &Document, found: Use) -> Violation {
             format!("removed {name}")
         }
         Change::RequiredArguments { .. } => format!("requires {name}"),
-        Change::ChangedArguments { .. } | Change::ChangedAttributes { .. } => {
-            format!("changed the meaning of {name}")
-        }
         Change::ChangedDefaults { .. } => format!("changed the default of {name}"),
+        _ => format!("changed the meaning of {name}"),
     };
     let message = format!("{symbol}: release {release} of its provider {what}");
     if relevant.blocks_migration {

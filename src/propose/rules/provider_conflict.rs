@@ -58,7 +58,8 @@ fn check_schemas(context: &ModuleContext) -> Vec<Violation> {
             .providers
             .distinct_readers_of(&file.real_path)
             .collect();
-        if stacks.iter().all(|stack| stack.schemas.is_none()) || file.is_json() {
+        if stacks.len() < 2 || stacks.iter().all(|stack| stack.schemas.is_none()) || file.is_json()
+        {
             continue;
         }
         let Some(document) = context
@@ -71,7 +72,8 @@ fn check_schemas(context: &ModuleContext) -> Vec<Violation> {
         for block in &document.body.blocks {
             let mut verdicts = Vec::new();
             for &stack in &stacks {
-                let schemas = stack.schemas.as_ref().unwrap_or(inputs.schemas);
+                let own = stack.upgraded_schemas.as_ref().or(stack.schemas.as_ref());
+                let schemas = own.unwrap_or(inputs.schemas);
                 if let Some((provider, schema)) = schema_of(block, module, schemas)
                     && let Some(version) = stack.target_version(provider)
                 {

@@ -49,6 +49,9 @@ fn check_versions(context: &ModuleContext) -> Vec<Violation> {
                 Some(first) => {
                     format!("provider {name} {old:?} is too old: 0.12 needs {first} or later")
                 }
+                None if context.has_provider_upgrade() => {
+                    format!("provider {name} {old:?} excludes {excluded}")
+                }
                 None => {
                     format!("provider {name} {old:?} excludes {excluded}, the installed version")
                 }
@@ -91,8 +94,9 @@ fn new_pin<'a>(inputs: &Inputs<'a>, file: &Path, provider: &str, old: &str) -> O
             continue;
         };
         versions.insert(version);
-        let is_certain =
-            choice.target.installed().is_some() || too_old_for(provider, old).is_some();
+        let is_certain = choice.target.installed().is_some()
+            || choice.changes_version()
+            || too_old_for(provider, old).is_some();
         if is_certain && !pin.allows(version) {
             excluded.get_or_insert(version);
         }

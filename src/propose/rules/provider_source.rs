@@ -92,6 +92,13 @@ fn name_sources(context: &ModuleContext) -> Vec<Violation> {
     };
     let mut violations = Vec::new();
     for (name, location) in providers::without_source(context.module) {
+        if context
+            .inputs
+            .providers
+            .is_replaced(&context.module.dir, name)
+        {
+            continue;
+        }
         let message = format!("from 0.13 this module has to say where provider {name} comes from");
         match context.provider_source(name) {
             // Without an entry, Terraform assumes `hashicorp/NAME`.

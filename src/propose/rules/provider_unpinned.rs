@@ -65,7 +65,7 @@ fn check(context: &ModuleContext) -> Vec<Violation> {
     let (mut pins_apart, mut first_apart) = (Vec::new(), None);
     for (name, location) in first_uses {
         let choice = stack.by_name.get(name);
-        let Some(version) = choice.and_then(|choice| choice.target.installed()) else {
+        let Some(version) = choice.and_then(|choice| choice.after()?.installed()) else {
             continue;
         };
         let Some(later) = later_minor_allowed(context, &modules, name, version) else {
@@ -149,6 +149,7 @@ fn modules_to_pin<'a>(context: &ModuleContext<'a>) -> Vec<&'a Module> {
         .collect();
     let is_deployed = context.module.outline.backend.is_some() || !states.is_empty();
     let is_migrated = context.is_being_upgraded()
+        || context.has_provider_upgrade()
         || states
             .iter()
             .any(|state| state.release() < context.inputs.target);

@@ -60,7 +60,9 @@ fn check(context: &GraphContext) -> Vec<Violation> {
 
     let mut violations = Vec::new();
     for root in &context.graph.roots {
-        let schemas = context.inputs.schemas_for(&context.graph[root.module]);
+        let schemas = context
+            .inputs
+            .final_schemas_for(&context.graph[root.module]);
         let mut tracer = Tracer::new(&scopes, schemas, root.module);
         for (module, block) in tracer.sensitive_for_each() {
             if let Some(note) = note_for_each(&documents[module.0], block) {

@@ -112,7 +112,8 @@ impl Installer {
         }
     }
 
-    fn download(&self, request: &Request) -> Result<Installed, InstallError> {
+    /// Asks the source which release suits the request, and downloads that unless the cache has it.
+    pub fn download(&self, request: &Request) -> Result<Installed, InstallError> {
         let supplier = self.supplier(&request.package)?;
         let version = match &request.wanted {
             WantedVersion::Exactly(version) => version.clone(),

@@ -89,6 +89,14 @@ fn set_up(rule: &Rule) -> (Case, &'static str) {
             }
             Given::State(json) => case.state = Some(State::parse(json.as_bytes()).unwrap()),
             Given::Schema(provider, json) => case.schemas.add(provider, json).unwrap(),
+            Given::Upgrade(name, version) => {
+                case.upgrades
+                    .named
+                    .insert(name.into(), version.parse().unwrap());
+            }
+            Given::UpgradedSchema(provider, json) => {
+                case.upgraded_schemas.add(provider, json).unwrap()
+            }
             Given::Provider(offer) => case.offers.push(offer),
             Given::Rename(key, name) => {
                 case.decisions.renames.insert(key.into(), name.into());
@@ -159,6 +167,9 @@ fn section(rule: &Rule) -> String {
         match given {
             Given::InFile(name) => writeln!(before, "# {name}").unwrap(),
             Given::Rename(key, name) => writeln!(before, "# --rename {key}={name}").unwrap(),
+            Given::Upgrade(name, version) => {
+                writeln!(before, "# --provider {name}={version}").unwrap()
+            }
             Given::AfterInFile(name) => writeln!(after, "# {name}").unwrap(),
             _ => {}
         }

@@ -127,8 +127,15 @@ fn each_stack_is_read_by_its_own_schemas_and_a_shared_module_must_suit_both() {
     let graph = case.load();
     let mut providers = ProviderChoices::new(Availability::OnlyThese);
     for (root, schemas) in graph.roots.iter().zip([Some(old), None]) {
-        let stack =
-            StackProviders::choose(&graph, root, &[], &[], Availability::OnlyThese, case.target);
+        let stack = StackProviders::choose(
+            &graph,
+            root,
+            &[],
+            &[],
+            Availability::OnlyThese,
+            case.target,
+            &case.upgrades,
+        );
         providers.add(&graph, root, StackProviders { schemas, ..stack });
     }
     let inputs = Inputs {
