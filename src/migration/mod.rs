@@ -35,8 +35,8 @@ pub use journal::{
 pub use options::{Extent, Options, Refresh, TypedValues, locate};
 pub use rehearsal::{KeptPlans, Rehearsal, Watcher, rehearse, rehearse_watched, route, tag_steps};
 pub use results::{
-    Acceptance, Accepted, Caution, DeploymentReport, Hop, Obstacle, Outcome, PairingHint,
-    PlanFailure, RehearsalReport, Status, shell_words,
+    Acceptance, Accepted, Caution, DeploymentReport, EditKind, Hop, Obstacle, Outcome, PairingHint,
+    PlanFailure, ProviderUse, RehearsalReport, StateEdit, Status, shell_words,
 };
 pub use status::{NextAction, StatusRow, status};
 pub use step::{PlanKind, Step};

@@ -18,6 +18,8 @@ pub enum Step {
         /// How many objects the plan will refresh.
         objects: usize,
     },
+    /// The migrated plan is made again, of a state that has been edited.
+    Settle(DeploymentId),
     CheckInPlace(DeploymentId),
     Backup,
     Guard,
@@ -59,6 +61,7 @@ impl fmt::Display for Step {
             Self::Pull(id) => write!(f, "Reading the state of {id}"),
             Self::Schemas => write!(f, "Reading provider schemas"),
             Self::Plan { kind, id, .. } => write!(f, "Planning {id}: {kind}"),
+            Self::Settle(id) => write!(f, "Planning {id}: settling its state"),
             Self::CheckInPlace(id) => write!(f, "Planning {id} in its real folder"),
             Self::Backup => write!(f, "Backing up files and state"),
             Self::Guard => write!(f, "Holding Terraform off"),

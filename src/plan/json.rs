@@ -8,6 +8,7 @@ use serde_json::Value as Json;
 use serde_json::value::RawValue;
 
 use super::model::{PlannedOutput, Summary};
+use super::pending::{Pending, PendingChange, PendingOutput};
 use super::references::References;
 use super::values::{Objects, Tree, canonical, names};
 use super::{Action, Change, Plan, PlanContext, PlanError, Shown, diff, forcing, sensitive};
@@ -39,6 +40,9 @@ struct PlannedValues {
 struct Sensitivity {
     #[serde(default)]
     sensitive: bool,
+    /// Older releases do not give it.
+    #[serde(rename = "type")]
+    ty: Option<Json>,
 }
 
 #[derive(Deserialize)]
@@ -155,6 +159,49 @@ impl Plan {
             outputs,
             unlisted,
         })
+    }
+}
+
+impl Pending {
+    /// Reads `show -json PLANFILE`.
+    pub fn from_json(json: &[u8]) -> Result<Self, PlanError> {
+        let document: Document = serde_json::from_slice(json)?;
+        let mut pending = Self::default();
+        for resource in document.resource_changes.unwrap_or_default() {
+            if let Some(action) = resource.action().filter(|_| resource.mode == Mode::Managed) {
+                let delta = &resource.change;
+                pending.changes.push(PendingChange {
+                    address: resource.instance(),
+                    action,
+                    before: parse(delta.before)?,
+                    after: parse(delta.after)?,
+                    unknown: parse(delta.after_unknown)?,
+                    old_marks: parse(delta.before_sensitive)?,
+                    new_marks: parse(delta.after_sensitive)?,
+                    previous_address: resource.previous_address,
+                });
+            }
+        }
+        let mut declared = document
+            .planned_values
+            .and_then(|values| values.outputs)
+            .unwrap_or_default();
+        for (name, delta) in document.output_changes.unwrap_or_default() {
+            if delta.actions == ["update"]
+                && let Some(Sensitivity {
+                    sensitive,
+                    ty: Some(ty),
+                }) = declared.remove(&name)
+            {
+                pending.outputs.push(PendingOutput {
+                    name,
+                    value: parse(delta.after)?,
+                    ty,
+                    sensitive,
+                });
+            }
+        }
+        Ok(pending)
     }
 }
 

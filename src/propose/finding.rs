@@ -27,6 +27,8 @@ pub enum Resolution {
 pub enum Subject {
     /// The name of a provider whose address in the registry the operator has to give.
     ProviderWithoutSource(String),
+    /// What a provider's upgrade takes, with the major release that makes it necessary.
+    Upgrade { provider: String, major: u64 },
     /// A call of a downloaded module that has to be vendored.
     ModuleToVendor,
     /// A call of a module in a checkout, which has to be released under this tag.

@@ -5,7 +5,7 @@ use crate::syntax::Location;
 use crate::version::Version;
 
 /// The names of the one configuration file that kOps writes.
-const FILE_NAMES: [&str; 2] = ["kubernetes.tf", "kubernetes.tf.json"];
+pub const FILE_NAMES: [&str; 2] = ["kubernetes.tf", "kubernetes.tf.json"];
 const CLUSTER_TAGS: [&str; 2] = ["KubernetesCluster", "kubernetes.io/cluster/"];
 
 /// Whether the module looks like a cluster that kOps generated, and will generate again.
@@ -24,6 +24,16 @@ pub fn is_cluster(module: &Module) -> bool {
 /// Whether the next `kops update` of a cluster replaces this file.
 pub fn is_overwritten(file: &ConfigFile) -> bool {
     FILE_NAMES.contains(&file.source.name())
+}
+
+/// The first release of kOps that generates files for this version of the aws provider.
+pub fn first_for_aws(provider: &Version) -> &'static str {
+    match provider.major {
+        ..=2 => "1.18",
+        3 => "1.21",
+        4 => "1.24",
+        _ => "1.29",
+    }
 }
 
 /// The file that kOps itself wrote in 0.12's syntax, if the module has one. Every mark must be there: its name,

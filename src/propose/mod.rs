@@ -26,6 +26,7 @@ mod tag;
 #[cfg(test)]
 mod testing;
 mod translate;
+mod upgrade;
 mod vendoring;
 
 pub use change::{CopiedPackage, FileChange, FileCopy, KindChange};

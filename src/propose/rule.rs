@@ -80,5 +80,4 @@ pub(super) const V0_15: Release = Release::Terraform {
     major: 0,
     minor: 15,
 };
-pub(super) const V1_0: Release = Release::Terraform { major: 1, minor: 0 };
 pub(super) const V1_3: Release = Release::Terraform { major: 1, minor: 3 };

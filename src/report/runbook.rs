@@ -5,9 +5,10 @@ use std::fmt::Display;
 use strum::IntoEnumIterator;
 
 use super::{Cleaner, words};
-use crate::migration::{DeploymentReport, Outcome, PlanKind, RehearsalReport, Status, shell_words};
+use crate::migration::{
+    DeploymentReport, Outcome, PlanKind, RehearsalReport, StateEdit, Status, shell_words,
+};
 use crate::plan::{Row, counted};
-use crate::version::Version;
 
 /// How every runbook starts.
 pub const TITLE: &str = "# Upgrade to";
@@ -79,7 +80,6 @@ impl Page<'_> {
             Status::NothingToDo => "Nothing to write",
         };
         self.block(&format!("{TITLE} {}", report.target));
-        let version = |version: &Option<Version>| version.as_ref().map(Version::to_string);
         let mut rows = vec![
             [
                 "Stack".into(),
@@ -100,14 +100,9 @@ impl Page<'_> {
             ["Binaries".into(), words::versions(report)],
         ];
         for provider in &report.providers {
-            let mut versions: Vec<String> = [version(&provider.today), version(&provider.target)]
-                .into_iter()
-                .flatten()
-                .collect();
-            versions.dedup();
             rows.push([
                 format!("Provider {}", self.code(&provider.name)),
-                versions.join(" → "),
+                words::provider_versions(provider),
             ]);
         }
         self.table(["", ""], rows);
@@ -168,6 +163,9 @@ impl Page<'_> {
             ]
         });
         self.table(["State entry", "Moves to", "Why"], moves.collect());
+        let edits = StateEdit::lines(&deployment.edits).into_iter();
+        let edits = edits.map(|(label, text)| [label.to_owned(), self.value(&text)]);
+        self.table(["Edit of the state alone", "What"], edits.collect());
         let id = |id: &Option<String>| self.value(id.as_deref().unwrap_or_default());
         let data = deployment.data.iter().map(|holder| {
             [

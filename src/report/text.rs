@@ -8,8 +8,8 @@ use strum::IntoEnumIterator;
 use super::table::{BOLD, DIM, colour, short_table, table};
 use super::{Cleaner, estate, findings, words};
 use crate::migration::{
-    DeploymentReport, Hop, Obstacle, Outcome, PairingHint, PlanKind, RehearsalReport, Status, Undo,
-    shell_words,
+    DeploymentReport, Hop, Obstacle, Outcome, PairingHint, PlanKind, RehearsalReport, StateEdit,
+    Status, Undo, shell_words,
 };
 use crate::plan::{Row, Verdict, counted};
 use crate::propose::moves::Move;
@@ -19,6 +19,20 @@ const MOST_EVIDENCE: usize = 3;
 
 pub fn rehearsal(report: &RehearsalReport, cleaner: &Cleaner) -> String {
     let mut out = format!("{BOLD}{}{BOLD:#}\n", words::versions(report));
+    let changed = report
+        .providers
+        .iter()
+        .filter(|provider| provider.today.is_some() && provider.today != provider.target);
+    out += &table(
+        changed
+            .map(|provider| {
+                vec![
+                    cleaner.name(&provider.name),
+                    words::provider_versions(provider),
+                ]
+            })
+            .collect(),
+    );
     if report.route.len() > 1 {
         out += &route(&report.route);
     }
@@ -26,6 +40,7 @@ pub fn rehearsal(report: &RehearsalReport, cleaner: &Cleaner) -> String {
     for deployment in &report.deployments {
         // Its row in the table says all there is to say.
         if has_table
+            && deployment.needed_edit().is_none()
             && deployment
                 .migrated
                 .assessment()
@@ -37,6 +52,7 @@ pub fn rehearsal(report: &RehearsalReport, cleaner: &Cleaner) -> String {
         let backend = cleaner.name(&deployment.backend.to_string());
         let _ = writeln!(out, "\n{BOLD}{id}{BOLD:#} · {backend} backend");
         moves(&mut out, &deployment.moves, cleaner);
+        edits(&mut out, &deployment.edits, cleaner);
         plans(&mut out, deployment, cleaner);
     }
     if has_table {
@@ -126,6 +142,15 @@ fn moves(out: &mut String, moves: &[Move], cleaner: &Cleaner) {
         counted(moves.len(), "move"),
         short_table(rows)
     );
+}
+
+fn edits(out: &mut String, edits: &[StateEdit], cleaner: &Cleaner) {
+    if !edits.is_empty() {
+        let rows = StateEdit::lines(edits)
+            .into_iter()
+            .map(|(label, text)| vec![label.to_owned(), cleaner.name(&text)]);
+        let _ = write!(out, "Edits of the state alone\n{}", table(rows.collect()));
+    }
 }
 
 fn plans(out: &mut String, deployment: &DeploymentReport, cleaner: &Cleaner) {

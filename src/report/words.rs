@@ -1,6 +1,6 @@
 //! Phrases that the reports and the screens share.
 
-use crate::migration::{Obstacle, Outcome, PairingHint, Refresh, RehearsalReport};
+use crate::migration::{Obstacle, Outcome, PairingHint, ProviderUse, Refresh, RehearsalReport};
 use crate::plan::{Action, AttributeChange, Row, Verdict};
 use crate::propose::Resolution;
 
@@ -102,6 +102,16 @@ pub fn versions(report: &RehearsalReport) -> String {
         .map(|today| format!("{today} → "))
         .unwrap_or_default();
     format!("{today}{}", report.target)
+}
+
+/// Such as "2.70.0 → 6.46.0".
+pub fn provider_versions(provider: &ProviderUse) -> String {
+    match (&provider.today, &provider.target) {
+        (Some(today), Some(target)) if today != target => format!("{today} → {target}"),
+        (Some(today), None) => format!("{today} → not needed"),
+        (_, Some(target)) => target.to_string(),
+        (None, None) => String::new(),
+    }
 }
 
 /// Each obstacle with its remedy. Of those in a row that share one, only the last has it.

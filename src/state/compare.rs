@@ -8,17 +8,45 @@ use sha2::Sha256;
 
 use super::address::Address;
 use super::entry::{Digest, ObjectDigests, StateEntry};
-use super::json;
-use super::model::State;
+use super::model::{Format, State};
 use super::moves::Moves;
+use super::{format4, json};
 use crate::version::Release;
 
 /// A digest of what a state holds. Layout, serial and lineage do not count.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Fingerprint(String);
 
+impl Fingerprint {
+    fn of(value: &impl Serialize) -> Self {
+        Self(
+            digest(value)
+                .iter()
+                .map(|byte| format!("{byte:02x}"))
+                .collect(),
+        )
+    }
+}
+
 impl State {
     pub fn fingerprint(&self) -> Fingerprint {
+        let content = self.content_fingerprint();
+        // Older releases drop or respell these when they read a state.
+        if self.format == Format::V3 || self.release() <= Release::V0_13 || self.entries.is_empty()
+        {
+            return content;
+        }
+        let marked = self
+            .entries
+            .par_iter()
+            .map(|entry| (&entry.address, format4::marks(entry)));
+        let marks: BTreeSet<_> = marked.filter(|(_, marks)| !marks.is_empty()).collect();
+        let types: Vec<_> = self.outputs().values().map(|output| &output.ty).collect();
+        Fingerprint::of(&(content, marks, types))
+    }
+
+    /// The same without the marks of sensitivity and the types of outputs. The journal stores this one.
+    pub fn content_fingerprint(&self) -> Fingerprint {
         let mut objects: Vec<Digest> = self
             .digests()
             .map(|(entry, digests)| digest(&(&entry.address, &entry.provider, digests)))
@@ -35,8 +63,7 @@ impl State {
             .collect();
         // Without resources the format does not count: after a pull, a fenced format 3 looks like format 4.
         let layout = (!self.entries.is_empty()).then_some((self.format, modules));
-        let whole = digest(&(layout, self.release() > Release::V0_11, objects, outputs));
-        Fingerprint(whole.iter().map(|byte| format!("{byte:02x}")).collect())
+        Fingerprint::of(&(layout, self.release() > Release::V0_11, objects, outputs))
     }
 
     /// The first address at which `after` differs from this state after `moves`: an object is missing,

@@ -24,4 +24,7 @@ pub struct Output {
     pub sensitive: bool,
     #[serde(default)]
     pub value: Value,
+    /// As the state's format spells it.
+    #[serde(default, rename = "type")]
+    pub ty: Value,
 }

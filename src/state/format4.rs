@@ -1,9 +1,10 @@
 //! Format 4: a list of resources, each with its instances.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::address::{Address, Key};
@@ -26,6 +27,7 @@ struct Instance<'a> {
     schema_version: Option<&'a RawValue>,
     #[serde(borrow)]
     private: Option<&'a RawValue>,
+    sensitive_attributes: Option<&'a RawValue>,
 }
 
 /// Takes the resources out of `header`, which holds the top-level fields of `text`.
@@ -137,6 +139,15 @@ pub fn objects(entry: &StateEntry) -> Vec<Object<'_>> {
             private: [instance.schema_version, instance.private],
         },
     }]
+}
+
+/// The paths that are marked as sensitive, in an order of ours.
+pub fn marks(entry: &StateEntry) -> BTreeSet<String> {
+    let stored = serde_json::from_str::<Instance>(entry.json.get())
+        .ok()
+        .and_then(|instance| instance.sensitive_attributes);
+    let paths: Option<Vec<Value>> = stored.and_then(|raw| serde_json::from_str(raw.get()).ok());
+    paths.iter().flatten().map(Value::to_string).collect()
 }
 
 pub fn is_flat(entry: &StateEntry) -> bool {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::address::{Address, ModulePath};
@@ -178,6 +179,21 @@ impl State {
         &self.outputs
     }
 
+    /// Gives an output of a format 4 state another type or sensitivity. Its value stays.
+    pub fn redeclare_output(&mut self, name: &str, ty: Value, sensitive: bool) {
+        let stored =
+            json::field::<BTreeMap<String, Fields>>(&json::borrowed(&self.header), "outputs");
+        if let Ok(Some(mut stored)) = stored
+            && let Some(fields) = stored.get_mut(name)
+            && let Some(output) = Arc::make_mut(&mut self.outputs).get_mut(name)
+        {
+            fields.insert("type".to_owned(), json::raw(&ty));
+            fields.insert("sensitive".to_owned(), json::raw(&sensitive));
+            (output.ty, output.sensitive) = (ty, sensitive);
+            self.header.insert("outputs".to_owned(), json::raw(&stored));
+        }
+    }
+
     /// Every stored object, deposed ones and data sources included.
     pub fn objects(&self) -> impl Iterator<Item = Object<'_>> {
         self.entries.iter().flat_map(|entry| self.objects_of(entry))
@@ -202,6 +218,13 @@ impl State {
     /// Whether no provider has refreshed any object since the state was converted from format 3.
     pub fn is_all_flat(&self) -> bool {
         self.format == Format::V3 || self.entries.iter().all(format4::is_flat)
+    }
+
+    /// Whether any object is still as 0.11 stored it.
+    pub fn has_flat(&self) -> bool {
+        self.entries
+            .iter()
+            .any(|entry| self.format == Format::V3 || format4::is_flat(entry))
     }
 
     /// Whether a module or provider alias has a name that keeps 0.12 from loading the whole state.

@@ -1,4 +1,4 @@
-//! One call of Terraform. No constructor gives `apply`, `destroy` or `import`.
+//! One call of Terraform. No constructor gives `apply` or `destroy`.
 
 use std::ffi::{OsStr, OsString};
 use std::fmt;
@@ -25,6 +25,7 @@ enum Subcommand {
     Validate,
     Plan,
     Refresh,
+    Import,
     Show,
     StatePull,
     StatePush,
@@ -65,6 +66,7 @@ impl Subcommand {
             Self::Validate => &["validate", "-no-color"],
             Self::Plan => &["plan", "-no-color", "-input=false"],
             Self::Refresh => &["refresh", "-no-color", "-input=false"],
+            Self::Import => &["import", "-no-color", "-input=false"],
             Self::Show => &["show", "-no-color"],
             Self::StatePull => &["state", "pull"],
             Self::StatePush => &["state", "push"],
@@ -107,6 +109,11 @@ impl Invocation {
         Self::new(Subcommand::Refresh, dir)
             .option("-state", copy_of_state)
             .quiet()
+    }
+
+    /// It writes a state, so it is only for a rehearsal's copy. Add the address and the id last.
+    pub fn import(dir: impl Into<PathBuf>, copy_of_state: &Path) -> Self {
+        Self::new(Subcommand::Import, dir).option("-state", copy_of_state)
     }
 
     /// Add `-json` for 0.12 and later.

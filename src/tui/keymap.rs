@@ -67,6 +67,8 @@ pub enum Intent {
     Edit,
     Choose,
     Install,
+    UpgradeProviders,
+    ChooseProvider,
     Plan,
     /// Plans even what has a current plan.
     PlanAnew,
@@ -139,6 +141,8 @@ const STEP_KEYS: &[PageBinding] = bindings! { PageId:
     ["P" => Intent::Prefix] on Findings, "prefix", "Give the selected names a prefix";
     ["tab" => Intent::SwitchTab(Direction::Next)] on Changes, "next file", "Show the next file";
     ["enter" => Intent::Choose] on Terraform, "use", "Use this binary, or install a missing one";
+    ["u" => Intent::UpgradeProviders] on Terraform, "upgrade providers", "Take every provider to its latest release, or keep them all";
+    ["U" => Intent::ChooseProvider] on Terraform, "version", "Choose the version of one provider";
     ["i" => Intent::Install] on Terraform, "install", "Install a binary or provider";
     ["tab" => Intent::SwitchTab(Direction::Next)] on Plan, "next plan", "Show the next plan";
     ["shift-tab" => Intent::SwitchTab(Direction::Previous)] on Changes | Plan, "", "Show the previous file or plan";

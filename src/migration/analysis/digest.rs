@@ -71,6 +71,7 @@ impl Analysis {
         let options = &self.options;
         (self.target, options.refresh == Refresh::Live).hash(rest);
         (&options.terraform, &options.decisions.provider_sources).hash(rest);
+        format!("{:?}", options.upgrades).hash(rest);
         Digest {
             files: files.finish(),
             rest: rest.finish(),

@@ -96,6 +96,12 @@ impl Analysis {
                 self.target,
             );
         }
+        if !self.providers.locks.changes.is_empty() {
+            proposal
+                .files
+                .extend(self.providers.locks.changes.iter().cloned());
+            proposal.files.sort_by(|a, b| a.path.cmp(&b.path));
+        }
         let mut changes = self.changes_by_stack(&proposal);
         for stack in &mut decided.stacks {
             stack.changes = changes.remove(&*stack.dir).unwrap_or_default();

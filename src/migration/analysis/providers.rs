@@ -1,5 +1,6 @@
 //! The providers that each stack uses, their schemas, and the toolchains that they form with a binary.
 
+mod lock_file;
 mod refusals;
 mod schemas;
 
@@ -8,6 +9,7 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
+use self::lock_file::LockFiles;
 use self::schemas::VersionedSchemas;
 use super::access::Access;
 use super::stack::{Deployment, Stack};
@@ -15,15 +17,12 @@ use crate::config::{ModuleGraph, Root, Schemas};
 use crate::migration::threads::joined;
 use crate::migration::{Context, Error, Options, UsageError, installer};
 use crate::propose::providers::{
-    Availability, Course, Goal, Pick, ProviderChoice, ProviderChoices, ProviderOffer,
-    StackProviders, Wanted,
+    Availability, Course, FIRST_FOR_UPGRADES, Goal, Pick, ProviderChoice, ProviderChoices,
+    ProviderOffer, StackProviders, Wanted,
 };
 use crate::state::State;
 use crate::terraform::{self, Binary, InstallError, Provider, Request};
 use crate::version::{Release, Version};
-
-/// Older releases do not keep the upgraded state in a saved plan.
-pub const FIRST_FOR_UPGRADES: Release = Release::Terraform { major: 1, minor: 0 };
 
 /// A Terraform binary and a version of each provider that one stack needs.
 #[derive(Clone, Debug)]
@@ -42,6 +41,7 @@ pub struct ProviderSet {
     pub without_schema: Vec<String>,
     /// The providers whose newest release could not be had, so that the newest at hand stands in. Each with why.
     pub not_newest: BTreeMap<String, String>,
+    pub(super) locks: LockFiles,
     /// By the stack's folder.
     at_hand: HashMap<PathBuf, AtHand>,
     /// What this run has put in the cache, which all stacks may use.
@@ -61,10 +61,10 @@ struct AtHand {
 }
 
 impl ProviderSet {
-    /// Covers `stacks` only, whatever further roots the graph has.
+    /// Covers `all_stacks` only, whatever further roots the graph has.
     pub(super) fn gather(
         graph: &ModuleGraph,
-        stacks: &[Stack],
+        all_stacks: &[Stack],
         options: &Options,
         target: Release,
         access: Access,
@@ -82,7 +82,7 @@ impl ProviderSet {
         }
         let roots: HashMap<&Path, &Root> =
             graph.roots.iter().map(|root| (&*root.dir, root)).collect();
-        let stacks: Vec<(&Stack, &Root)> = stacks
+        let stacks: Vec<(&Stack, &Root)> = all_stacks
             .iter()
             .filter_map(|stack| Some((stack, *roots.get(&*stack.dir)?)))
             .collect();
@@ -130,7 +130,16 @@ impl ProviderSet {
         for ((_, root), stack) in stacks.iter().zip(chosen) {
             set.choices.add(graph, root, stack);
         }
+        if options.upgrades.any() {
+            let may_ask = availability == Availability::CanInstall && access.pulls_with().is_some();
+            set.locks = LockFiles::of(all_stacks, &set.choices, target, may_ask, options, context)?;
+        }
         Ok(set)
+    }
+
+    /// Whether the lock files get the checksums of every upgraded provider.
+    pub(in crate::migration) fn has_all_checksums(&self) -> bool {
+        self.locks.is_complete
     }
 
     fn usable_by(&self, stack: &Path) -> impl Iterator<Item = &Provider> + use<'_> {

@@ -109,5 +109,9 @@ fn plan_in_place(
         Some(bytes) => disk::replace(&lock_file, &bytes, 0o666)?,
         None => disk::remove(&lock_file)?,
     }
-    Ok(assess_migrated(scope, migrated, &Planned::in_place(plan?)))
+    Ok(assess_migrated(
+        scope,
+        migrated,
+        &Planned::in_place(plan?.0),
+    ))
 }

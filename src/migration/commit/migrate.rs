@@ -72,7 +72,9 @@ fn writes(rehearsal: &Rehearsal) -> Result<Writes, Error> {
     let untouched = analysis
         .deployments()
         .filter(|one| one.is_in_use() && !pushed.contains(&one.id));
-    let untouched = untouched.map(|one| one.state().fingerprint()).collect();
+    let untouched = untouched
+        .map(|one| one.state().content_fingerprint())
+        .collect();
     Ok(Writes {
         operation: Operation::Migrate,
         home: analysis.home.clone(),

@@ -194,7 +194,7 @@ fn new_state(done: &Writes, connection: &Connection) -> Result<Option<Deployment
         // 0.11 cannot read the new files.
         let is_new = !state.holds_nothing()
             && state.release() > Release::V0_11
-            && !done.untouched.contains(&state.fingerprint())
+            && !done.untouched.contains(&state.content_fingerprint())
             && !done.states.iter().any(is_pushed);
         if is_new {
             return Ok(Some(id));

@@ -9,6 +9,7 @@ use crate::migration::results::{Acceptance, AcceptedChange, ObstacleName, Partic
 use crate::migration::store::Store;
 use crate::migration::{DeploymentId, Error, Options, disk};
 use crate::plan::{Action, AttributeChange, Verdict};
+use crate::propose::providers::{FIRST_FOR_UPGRADES, Upgrades};
 use crate::version::Release;
 
 const FILE: &str = "decisions.json";
@@ -19,6 +20,8 @@ struct Saved {
     decisions: SavedDecisions,
     target: Option<Release>,
     terraform: Vec<PathBuf>,
+    upgrades_all: bool,
+    upgrades: BTreeMap<String, String>,
     accepted: Vec<SavedAcceptance>,
 }
 
@@ -75,6 +78,19 @@ pub fn restore_decisions(options: &mut Options) -> Result<BTreeSet<Acceptance>, 
         .extend(saved.decisions.accepted_fixes);
     decisions.vendor |= saved.decisions.vendor;
     options.target = options.target.or(saved.target);
+    if options.upgrades == Upgrades::default()
+        && options
+            .target
+            .is_none_or(|target| target >= FIRST_FOR_UPGRADES)
+    {
+        let named = saved.upgrades.into_iter();
+        options.upgrades = Upgrades {
+            all: saved.upgrades_all,
+            named: named
+                .filter_map(|(name, upgrade)| Some((name, upgrade.parse().ok()?)))
+                .collect(),
+        };
+    }
     if options.terraform.is_empty() {
         options.terraform = saved.terraform;
         options.terraform.retain(|path| path.is_file());
@@ -102,6 +118,13 @@ pub fn save_decisions(options: &Options, accepted: &BTreeSet<Acceptance>) -> Res
             accepted_fixes: decisions.accepted_fixes,
         },
         target: options.target,
+        upgrades_all: options.upgrades.all,
+        upgrades: options
+            .upgrades
+            .named
+            .iter()
+            .map(|(name, upgrade)| (name.clone(), upgrade.to_string()))
+            .collect(),
         terraform: options
             .terraform
             .iter()

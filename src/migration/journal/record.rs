@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::migration::results::{
     Accepted, Caution, DataResource, DeploymentReport, Hop, HopChanges, NextStep, Obstacle,
     Outcome, PairingHint, PlanFailure, ProviderUse, RehearsalReport, Renamed, RepeatCommand,
-    Status,
+    StateEdit, Status,
 };
 use crate::migration::{DeploymentId, Refresh};
 use crate::plan::{
@@ -79,6 +79,8 @@ struct StoredDeployment {
     #[serde(default)]
     is_irreversible: bool,
     moves: Vec<StoredMove>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    edits: Vec<StateEdit>,
     state_mv: Vec<(String, String)>,
     data: Vec<StoredData>,
     today: Option<StoredOutcome>,
@@ -258,6 +260,7 @@ impl From<DeploymentReport> for StoredDeployment {
             name: report.id.workspace,
             backend: report.backend.to_string(),
             is_pushed: report.is_pushed,
+            edits: report.edits,
             is_irreversible: report.is_irreversible,
             moves: each(report.moves, |listed| StoredMove {
                 from: listed.moved.old_text(),
@@ -296,6 +299,7 @@ impl From<StoredDeployment> for DeploymentReport {
             id: DeploymentId::new(&stored.stack, &stored.entry, &stored.name),
             backend: stored.backend.as_str().into(),
             is_pushed: stored.is_pushed,
+            edits: stored.edits,
             is_irreversible: stored.is_irreversible,
             moves: each(stored.moves, |listed| Move {
                 moved: moved(listed.from, listed.to),

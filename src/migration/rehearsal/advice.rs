@@ -33,6 +33,9 @@ pub fn cautions(
     if analysis.options.refresh == Refresh::Skipped {
         cautions.push(Caution::NoRefresh);
     }
+    for (provider, why) in &analysis.providers.not_newest {
+        cautions.push(Caution::NotNewest(provider.clone(), why.clone()));
+    }
     cautions.extend(of_baselines(analysis, deployments));
     for stack in analysis
         .stacks
@@ -157,7 +160,11 @@ pub fn next_steps(
         .flat_map(|deployment| &deployment.moves)
         .collect();
     let mut steps = remote_modules::tag_steps(analysis);
-    let old_files_differ = !moves.is_empty() || analysis.files_release() == Release::V0_11;
+    let has_edits = deployments
+        .iter()
+        .any(|deployment| deployment.needed_edit().is_some());
+    let old_files_differ =
+        !moves.is_empty() || has_edits || analysis.files_release() == Release::V0_11;
     if old_files_differ && !moves.iter().any(|listed| listed.fails_in_old_files()) {
         steps.push(NextStep::StopOldCheckouts(target.clone()));
     }
@@ -194,10 +201,10 @@ pub fn next_steps(
     if !outside_uses.is_empty() {
         steps.push(NextStep::UpdateOutsideUses(outside_uses));
     }
-    if target.release > Release::V0_12 {
+    if target.release > Release::V0_12 && !analysis.options.upgrades.any() {
         steps.push(NextStep::UpgradeProvidersLater);
     }
-    if target.release > Release::V0_13 {
+    if target.release > Release::V0_13 && !analysis.providers.has_all_checksums() {
         steps.push(NextStep::WriteLockFile(target.release));
     }
     // Format 4 is stored by a later target's push, or else by the first apply.

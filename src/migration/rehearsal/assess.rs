@@ -63,7 +63,12 @@ pub fn assess_migrated(
         |input| {
             let input = AssessmentInput {
                 today: migrated.today.as_deref(),
-                migrated_address: &|address| renamed(&moves.moves.destination(address)),
+                migrated_address: &|address| {
+                    migrated
+                        .moved
+                        .log
+                        .destination(renamed(&moves.moves.destination(address)))
+                },
                 is_doubtful: &|address| is_moved_by_resemblance(moves, address),
                 regenerated_as: &regenerated_as(scope),
                 ..input

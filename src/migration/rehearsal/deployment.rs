@@ -29,7 +29,6 @@ pub struct DeploymentResult {
     pub stamps: Vec<Stamp>,
     /// What today's plan was made with.
     pub today: Option<Toolchain>,
-    pub target: Toolchain,
 }
 
 pub fn rehearse_deployment(
@@ -82,9 +81,13 @@ pub fn rehearse_deployment(
         report.today = Some(Outcome::of(assessment, secrets)?);
     }
     if let Some(Migrated { moved, .. }) = &migrated {
+        report.edits = moved.log.edits();
+        let (before, after) = (deployment.state(), &moved.state);
+        let differs = before.content_fingerprint() != after.content_fingerprint()
+            || !report.edits.is_empty() && before.fingerprint() != after.fingerprint();
         report.is_pushed = scope.analysis.options.extent == Extent::FilesAndStates
             && deployment.is_in_use()
-            && moved.state.fingerprint() != deployment.state().fingerprint();
+            && differs;
         report.is_irreversible =
             report.is_pushed && !deployment.can_be_undone(target.terraform.release);
         report.moves = moved.moves.listed.clone();
@@ -97,7 +100,6 @@ pub fn rehearse_deployment(
         migrated,
         stamps,
         today,
-        target: target.clone(),
     })
 }
 
@@ -197,7 +199,7 @@ fn data_resources(scope: &DeploymentScope, moved: &MovedState) -> Vec<DataResour
     let mut resources = Vec::new();
     for object in scope.deployment.state().objects() {
         let Some(noun) = holds(&object) else { continue };
-        let new_address = moved.moves.moves.destination(object.address);
+        let new_address = moved.destination(object.address);
         resources.push(DataResource {
             holds: noun.to_owned(),
             address: object.address.clone(),

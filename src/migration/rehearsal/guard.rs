@@ -26,8 +26,8 @@ pub fn writes(
     for stack in &analysis.stacks {
         let mut own = reports.iter().filter(|report| report.id.stack == stack.dir);
         // A state that the operator has vouched for needs the renames too, though no plan has seen it.
-        let needs_moves =
-            renaming.contains(&*stack.dir) || own.any(|report| !report.moves.is_empty());
+        let needs_moves = renaming.contains(&*stack.dir)
+            || own.any(|report| !report.moves.is_empty() || report.needed_edit().is_some());
         let waits_for_moves =
             analysis.options.extent == Extent::FilesOnly && (stack.has_guard || needs_moves);
         let is_wanted = waits_for_moves || holds_off_others(analysis, stack);

@@ -98,6 +98,7 @@ impl PlanInputs {
             vars: given.vars.clone(),
             var_files: given.var_files.clone(),
             refresh: given.refresh,
+            upgrades: given.upgrades.clone(),
             protected: given.protected.clone(),
             ..Options::default()
         };

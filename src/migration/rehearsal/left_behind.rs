@@ -84,6 +84,11 @@ impl<'a> LeftBehind<'a> {
             format!("its plan with the new files failed ({reason})")
         } else if let Some(listed) = report.moves.first() {
             has_old_name(listed)
+        } else if let Some(edit) = report.needed_edit() {
+            format!(
+                "its state has to follow the new providers, or they would change {}",
+                edit.subject
+            )
         } else if let Some(row) = caused.first() {
             format!("the new files would {} {}", row.action, row.subject)
         } else {

@@ -20,6 +20,7 @@ mod route;
 mod run;
 mod sandbox;
 mod scope;
+mod settle;
 mod summary;
 mod unit;
 mod upstream;

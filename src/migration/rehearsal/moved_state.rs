@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::scope::DeploymentScope;
+use super::settle::EditLog;
 use crate::estate::EstateEntry;
 use crate::migration::Error;
 use crate::migration::backend::{self, Connection, Settings};
@@ -20,6 +21,8 @@ pub struct MovedState {
     /// Moved and still in format 3, where the target needs format 4.
     pub via: Option<Arc<State>>,
     pub state: Arc<State>,
+    /// What has been done to it after the moves.
+    pub log: EditLog,
 }
 
 impl MovedState {
@@ -52,7 +55,13 @@ impl MovedState {
             moves,
             via,
             state: state.into(),
+            log: EditLog::default(),
         })
+    }
+
+    /// The address that it has for one of the stored state.
+    pub fn destination(&self, stored: &Address) -> Address {
+        self.log.destination(self.moves.moves.destination(stored))
     }
 }
 

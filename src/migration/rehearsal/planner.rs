@@ -19,6 +19,9 @@ use crate::version::Release;
 /// The plan of a state up to this size can trade memory for time.
 const SMALL_STATE_BYTES: usize = 2 << 20;
 
+/// The name of the plan file in the scratch folder.
+pub const SAVED_PLAN: &str = "saved.plan";
+
 /// Which text of the files is planned.
 #[derive(Clone, Copy)]
 pub enum Files<'a> {
@@ -60,13 +63,14 @@ impl Planner<'_> {
     }
 
     /// Plans the initialised stack that is mirrored below `base`. `adapt` sees each command before it runs.
+    /// From 0.12 on it also gives the plan as JSON, with all its secrets.
     pub fn plan(
         &self,
         base: &Path,
         scratch: &Path,
         state: &State,
         adapt: impl Fn(Invocation) -> Invocation,
-    ) -> Result<Plan, Error> {
+    ) -> Result<(Plan, String), Error> {
         let DeploymentScope {
             analysis,
             root,
@@ -94,16 +98,19 @@ impl Planner<'_> {
         };
         if self.toolchain.terraform.release == Release::V0_11 {
             let text = self.run(adapt(invocation))?;
-            return Ok(Plan::from_text(&as_if_real(&text, base), &reading)?);
+            return Ok((
+                Plan::from_text(&as_if_real(&text, base), &reading)?,
+                String::new(),
+            ));
         }
-        let saved = scratch.join("saved.plan");
+        let saved = scratch.join(SAVED_PLAN);
         let text = self.run(adapt(invocation.option("-out", &saved)))?;
         let json = self.run(adapt(Invocation::show(&folder, &saved).arg("-json")))?;
-        Ok(Plan::from_json(
-            as_if_real(&json, base).as_bytes(),
-            &as_if_real(&text, base),
-            &reading,
-        )?)
+        let json = as_if_real(&json, base).into_owned();
+        Ok((
+            Plan::from_json(json.as_bytes(), &as_if_real(&text, base), &reading)?,
+            json,
+        ))
     }
 
     pub fn with_variables(

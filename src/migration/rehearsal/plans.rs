@@ -9,12 +9,14 @@ use super::planner::{Files, Planner};
 use super::revision::OldFiles;
 use super::sandbox::Sandbox;
 use super::scope::DeploymentScope;
+use super::settle::{prepare, settle};
 use crate::config::ModuleOrigin;
 use crate::migration::analysis::Toolchain;
 use crate::migration::results::PairingHint;
 use crate::migration::{Error, PlanKind, Step};
 use crate::plan::{self, Pair, Pairing, Plan};
 use crate::propose::moves::{Cause, MovePlan, Moved};
+use crate::propose::providers::{FIRST_FOR_UPGRADES, StackProviders};
 use crate::state::{Address, Format, Key, State};
 use crate::terraform::LOCK_FILE;
 
@@ -91,10 +93,11 @@ pub fn migrated(scope: &DeploymentScope, toolchain: &Toolchain) -> Result<Migrat
         toolchain,
     })?;
     let mut moves = MovePlan::clone(&scope.deployment.moves);
-    let mut round = 1;
+    let (settles, mut round) = (is_to_be_settled(scope, toolchain), 1);
     loop {
-        let moved = MovedState::new(scope, moves.clone(), &toolchain.terraform)?;
-        let plan = sandbox.plan(&moved.state)?;
+        let mut moved = MovedState::new(scope, moves.clone(), &toolchain.terraform)?;
+        let prepared = settles.then(|| prepare(scope, &moved.state, &mut moved.log));
+        let mut plan = sandbox.plan(prepared.as_ref().unwrap_or(&moved.state))?;
         let pairing = plan::pair(&plan);
         let stored = StoredAddresses::new(scope.deployment.state(), &moves.moves);
         for pair in &pairing.matches {
@@ -107,6 +110,17 @@ pub fn migrated(scope: &DeploymentScope, toolchain: &Toolchain) -> Result<Migrat
             }
         }
         if moves.moves == moved.moves.moves || round == MOST_ROUNDS {
+            if let Some(prepared) = prepared {
+                let settled;
+                (settled, plan) = settle(
+                    scope,
+                    &mut sandbox,
+                    &moved.state,
+                    (prepared, plan),
+                    &mut moved.log,
+                )?;
+                moved.state = settled.into();
+            }
             let planned = find_folder_only(scope, sandbox, plan, &moved.state)?;
             return Ok(MigratedPlan {
                 moved,
@@ -117,6 +131,15 @@ pub fn migrated(scope: &DeploymentScope, toolchain: &Toolchain) -> Result<Migrat
         round += 1;
         announce(scope, PlanKind::Migrated);
     }
+}
+
+/// A state that is at the target already, and keeps its providers, is left as its own applies have made it.
+fn is_to_be_settled(scope: &DeploymentScope, toolchain: &Toolchain) -> bool {
+    let (state, target) = (scope.deployment.state(), toolchain.terraform.release);
+    let is_upgraded = scope.providers().is_some_and(StackProviders::is_upgraded);
+    target >= FIRST_FOR_UPGRADES
+        && !state.holds_nothing()
+        && (state.release() < target || state.has_flat() || is_upgraded)
 }
 
 /// Plans the proposal against a state in which nothing has moved.

@@ -1,12 +1,13 @@
 //! The commands that repeat the operator's decisions. They are stored and checked in, so they hold no secret.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::Path;
 
 use super::revision::Revision;
 use crate::migration::analysis::Analysis;
 use crate::migration::results::{LaterCommand, RepeatCommand};
 use crate::migration::{Context, DeploymentId, Extent, Refresh, disk};
+use crate::propose::providers::{Course, Goal, Pick, Upgrade};
 use crate::secrets::Secrets;
 use crate::terraform::Git;
 
@@ -30,6 +31,12 @@ pub fn repeat_command(analysis: &Analysis, secrets: &Secrets) -> RepeatCommand {
         format!("{name}={value}")
     };
 
+    if options.upgrades.all {
+        option("--providers", "latest".to_owned());
+    }
+    for (name, upgrade) in &options.upgrades.named {
+        option("--provider", format!("{name}={upgrade}"));
+    }
     for glob in &options.only {
         option("--only", glob.clone());
     }
@@ -120,6 +127,7 @@ pub fn later_command(
         );
     }
     words.extend(for_states(analysis));
+    words.extend(rehearsed_upgrades(analysis));
 
     let git = Git {
         runner: &context.runner,
@@ -152,6 +160,26 @@ pub fn later_command(
         words,
         lacks_revision,
     }
+}
+
+/// The new files no longer tell which providers a remaining state has, so the command names both versions.
+fn rehearsed_upgrades(analysis: &Analysis) -> Vec<String> {
+    let mut oldest: BTreeMap<&str, Upgrade> = BTreeMap::new();
+    for (name, choice) in analysis.providers.choices.all() {
+        let to = match (&choice.course, choice.target.version()) {
+            (Course::Kept, _) => continue,
+            (Course::Replaced, _) | (_, None) => Goal::Latest,
+            (_, Some(version)) => Goal::Exactly(version.clone()),
+        };
+        let from = choice.before().and_then(Pick::version).cloned();
+        if oldest.get(name).is_none_or(|known| from < known.from) {
+            oldest.insert(name, Upgrade { from, to });
+        }
+    }
+    let options = oldest
+        .into_iter()
+        .map(|(name, upgrade)| ["--provider".to_owned(), format!("{name}={upgrade}")]);
+    options.flatten().collect()
 }
 
 /// The options that say what becomes of a state, and how its plan is judged.

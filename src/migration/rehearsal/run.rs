@@ -17,15 +17,18 @@ use super::revision::Revision;
 use super::scope::DeploymentScope;
 use super::summary::Summary;
 use super::{earlier, guard};
-use crate::migration::analysis::{Analysis, Part, Stack};
+use crate::migration::analysis::{Analysis, Deployment, Part, Stack};
 use crate::migration::journal::{FileWrite, standing_report};
 use crate::migration::obstacles::StateChecks;
 use crate::migration::results::{
     DeploymentReport, LaterCommand, Outcome, Protection, RehearsalReport,
 };
 use crate::migration::threads::{joined, side_by_side};
-use crate::migration::{Binaries, Context, DeploymentId, Error, Extent, obstacles};
-use crate::state::Address;
+use crate::migration::{
+    Binaries, Context, DeploymentId, Error, Extent, Refresh, UsageError, obstacles,
+};
+use crate::propose::providers::Course;
+use crate::state::{Address, Mode, ProviderRef};
 use crate::terraform::Binary;
 use crate::version::Release;
 
@@ -65,6 +68,7 @@ pub fn rehearse_watched(
     context: &Context,
 ) -> Result<Rehearsal, Error> {
     let target = usable_target(&analysis, binaries, context)?;
+    refuse_upgrade_without_refresh(&analysis)?;
     let revision = Revision::of(&analysis, context)?;
     let mut left = LeftBehind::of(&analysis);
     let scopes = scopes(&analysis, &left, revision.as_ref(), binaries, context);
@@ -169,6 +173,26 @@ fn usable_target<'a>(
         return Err(Error::Encrypts);
     }
     binaries.need(analysis.target)
+}
+
+fn refuse_upgrade_without_refresh(analysis: &Analysis) -> Result<(), UsageError> {
+    let is_upgraded = |deployment: &Deployment| {
+        let providers = analysis.providers.choices.of_stack(&deployment.id.stack);
+        deployment.state().addresses().any(|(address, provider)| {
+            let name = ProviderRef::parse(provider, &address.type_name);
+            let choice = providers.and_then(|providers| providers.by_name.get(name.short_name()));
+            address.mode == Mode::Managed
+                && choice.is_some_and(|choice| matches!(choice.course, Course::Upgraded { .. }))
+        })
+    };
+    let options = &analysis.options;
+    if options.refresh == Refresh::Skipped
+        && options.upgrades.any()
+        && analysis.deployments().any(is_upgraded)
+    {
+        return Err(UsageError::UpgradeNeedsRefresh);
+    }
+    Ok(())
 }
 
 /// Each chosen deployment's place in the order.

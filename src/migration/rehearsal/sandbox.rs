@@ -1,13 +1,14 @@
 //! A copy of one stack, cut off from its backend, in which one toolchain plans one deployment.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value, json};
 
 use super::downloads;
 use super::mirror::{self, Stamp};
-use super::planner::{Files, Planner};
+use super::planner::{Files, Planner, SAVED_PLAN};
 use super::scope::DeploymentScope;
 use super::upstream;
 use crate::config::remote_state::REMOTE_STATE;
@@ -17,10 +18,12 @@ use crate::migration::backend::{self, BackendKind, Settings};
 use crate::migration::id::DEFAULT_WORKSPACE;
 use crate::migration::store::{Scratch, Store};
 use crate::migration::{Error, Refresh, disk};
-use crate::plan::Plan;
-use crate::state::{Format, Mode, State};
-use crate::terraform::Invocation;
+use crate::plan::{Pending, Plan};
+use crate::state::{Address, Format, Mode, State};
+use crate::terraform::{Invocation, LOCK_FILE};
 use crate::version::Release;
+
+const FIRST_WITH_IMPORT_BLOCKS: Release = Release::Terraform { major: 1, minor: 5 };
 
 pub struct Sandbox<'a> {
     planner: Planner<'a>,
@@ -30,6 +33,23 @@ pub struct Sandbox<'a> {
     backend: Settings,
     pub stamps: Vec<Stamp>,
     is_initialised: bool,
+    /// The last plan, as JSON.
+    last_plan: String,
+}
+
+/// An existing object to take into the state.
+pub struct Import {
+    pub address: Address,
+    pub id: String,
+}
+
+/// What Terraform has worked out on the way to a plan.
+pub struct SavedPlan {
+    /// The state that it was given, after its providers have upgraded each object.
+    pub upgraded: State,
+    /// The same after the refresh and the imports.
+    pub refreshed: State,
+    pub pending: Pending,
 }
 
 impl<'a> Sandbox<'a> {
@@ -57,6 +77,7 @@ impl<'a> Sandbox<'a> {
             backend,
             stamps,
             is_initialised: false,
+            last_plan: String::new(),
         };
         match planner.files {
             Files::Proposed => sandbox.write_proposal()?,
@@ -116,7 +137,11 @@ impl<'a> Sandbox<'a> {
             root,
             ..
         } = *self.planner.scope;
-        for file in analysis.changes_of(stack) {
+        // The hashes of a lock file would reject the launchers of our providers.
+        for file in analysis
+            .changes_of(stack)
+            .filter(|file| !file.path.ends_with(LOCK_FILE))
+        {
             self.write(&file.path, file.after.as_deref().map(str::as_bytes))?;
         }
         let copies = analysis.proposal.copies.iter();
@@ -140,11 +165,7 @@ impl<'a> Sandbox<'a> {
                 &file,
                 upstream.state().moved(&upstream.moves.moves)?.to_json(),
             )?;
-            // A string in JSON syntax is a template.
-            let path = file
-                .to_string_lossy()
-                .replace("${", "$${")
-                .replace("%{", "%%{");
+            let path = as_template(&file.to_string_lossy());
             let arguments = json!({"backend": "local", "workspace": DEFAULT_WORKSPACE, "config": {"path": path}});
             by_module
                 .entry(&read.module)
@@ -195,7 +216,64 @@ impl<'a> Sandbox<'a> {
             self.is_initialised = true;
         }
         self.read_old_remote_states_again(state)?;
-        planner.plan(&self.base, self.scratch.path(), state, |call| call)
+        let (plan, json) = planner.plan(&self.base, self.scratch.path(), state, |call| call)?;
+        self.last_plan = json;
+        Ok(plan)
+    }
+
+    /// Plans once more, with `imports` taken into the copy of the state.
+    pub fn plan_importing(&mut self, state: &State, imports: &[Import]) -> Result<Plan, Error> {
+        if imports.is_empty() {
+            return self.plan(state);
+        }
+        let DeploymentScope {
+            analysis,
+            root,
+            deployment,
+            ..
+        } = *self.planner.scope;
+        if self.planner.toolchain.terraform.release < FIRST_WITH_IMPORT_BLOCKS {
+            let workspace = &deployment.id.workspace;
+            backend::write_local(&self.backend, workspace, state)?;
+            for Import { address, id } in imports {
+                let import = Invocation::import(self.folder(), &self.backend.state_file(workspace));
+                self.planner.run(
+                    self.planner
+                        .with_variables(import, &self.base)?
+                        .arg(address.to_string())
+                        .arg(id),
+                )?;
+            }
+            return self.plan(&backend::read_local(&self.backend, workspace)?.state);
+        }
+        let block = |import: &Import| json!({"to": import.address.to_string(), "id": as_template(&import.id)});
+        let text = json!({"import": imports.iter().map(block).collect::<Vec<_>>()}).to_string();
+        let path = analysis.graph[root.module]
+            .dir
+            .join("tfuplift_imports.tf.json");
+        self.write(&path, Some(text.as_bytes()))?;
+        let plan = self.plan(state);
+        self.write(&path, None)?;
+        plan
+    }
+
+    /// What lies behind the last plan, which 1.0 or later has to have made.
+    pub fn saved_plan(&self) -> Result<SavedPlan, Error> {
+        let file = fs_err::File::open(self.scratch.path().join(SAVED_PLAN))?;
+        let mut archive = zip::ZipArchive::new(file).map_err(io::Error::other)?;
+        let mut state = |name: &str| {
+            let text = io::read_to_string(archive.by_name(name).map_err(io::Error::other)?)?;
+            let state = State::parse(text.as_bytes()).map_err(|source| Error::State {
+                place: "in the saved plan".to_owned(),
+                source,
+            })?;
+            Ok::<_, Error>(state.relocated(&self.base.to_string_lossy(), ""))
+        };
+        Ok(SavedPlan {
+            upgraded: state("tfstate-prev")?,
+            refreshed: state("tfstate")?,
+            pending: Pending::from_json(self.last_plan.as_bytes())?,
+        })
     }
 
     /// Without a refresh, 0.12 fails on what 0.11 has stored of a `terraform_remote_state`. Refreshing those
@@ -230,6 +308,11 @@ impl<'a> Sandbox<'a> {
         }
         Ok(())
     }
+}
+
+/// A string in JSON syntax is a template.
+fn as_template(text: &str) -> String {
+    text.replace("${", "$${").replace("%{", "%%{")
 }
 
 /// The path of an override file that wins over those of the module, which apply in the order of their names.

@@ -15,6 +15,7 @@ use crate::migration::results::{
 };
 use crate::migration::{Context, disk};
 use crate::plan::Verdict;
+use crate::propose::providers::Pick;
 use crate::terraform::Binary;
 use crate::version::Release;
 
@@ -69,7 +70,7 @@ impl Summary<'_> {
                 .estate
                 .as_ref()
                 .map(|estate| estate.root.clone()),
-            providers: provider_uses(self.results),
+            providers: provider_uses(analysis, self.results),
             today: today
                 .map(|toolchain| &toolchain.terraform)
                 .min_by_key(|binary| binary.release)
@@ -90,20 +91,28 @@ impl Summary<'_> {
 }
 
 /// Each pair of versions that a deployment has for a provider.
-fn provider_uses(results: &[DeploymentResult]) -> Vec<ProviderUse> {
+fn provider_uses(analysis: &Analysis, results: &[DeploymentResult]) -> Vec<ProviderUse> {
     let mut uses = BTreeSet::new();
     for result in results {
-        // A later release plans today's files with the target's providers, which says nothing about today's.
-        let today = result
+        let on_0_11 = result
             .today
             .as_ref()
-            .filter(|toolchain| toolchain.terraform.release == Release::V0_11);
-        for (name, pick) in &result.target.providers {
+            .is_some_and(|today| today.terraform.release == Release::V0_11);
+        let providers = analysis
+            .providers
+            .choices
+            .of_stack(&result.report.id.stack)
+            .into_iter();
+        for (name, choice) in providers.flat_map(|providers| &providers.by_name) {
+            // Without an upgrade a later release plans today's files with the target's providers, which says nothing.
+            let today = match choice.before() {
+                Some(_) if on_0_11 => Some(&choice.today),
+                before => before.filter(|_| choice.changes_version()),
+            };
             uses.insert(ProviderUse {
                 name: name.clone(),
-                today: today
-                    .and_then(|toolchain| toolchain.providers.get(name)?.version().cloned()),
-                target: pick.version().cloned(),
+                today: today.and_then(Pick::version).cloned(),
+                target: choice.after().and_then(Pick::version).cloned(),
             });
         }
     }

@@ -24,6 +24,8 @@ pub enum Caution {
     /// The cause of a change is unknown for lack of the old files.
     NoBaseline,
     NoState(PathBuf),
+    /// The newest release of this provider could not be had, for this reason.
+    NotNewest(String, String),
     /// The stacks in the named folders that lie beside Terragrunt's units and have no entry.
     BesideUnits(Vec<String>),
     /// A finding on the call of a remote module, and how many others have the same remedy.
@@ -207,6 +209,7 @@ impl fmt::Display for Caution {
                 "No Terragrunt unit deploys these stacks, so they are not migrated: {}. `tfuplift discover` prints a tfuplift.toml that adds them.",
                 stacks.join(", ")
             ),
+            Self::NotNewest(provider, why) => write!(f, "The newest release of {provider} could not be had, so the newest one at hand was used: {why}"),
             Self::NoState(stack) => write!(f, "{} has no state, so only its files change.", stack.display()),
             Self::RemoteModule { place, message, others: 0, remedy } => write!(f, "{place}: {message}. {remedy}"),
             Self::RemoteModule { place, message, others, remedy } => write!(f, "{place}: {message}, as with {others} more. {remedy}"),
@@ -299,11 +302,11 @@ impl fmt::Display for NextStep {
                 write!(f, "Update TF_VAR_ variables, -var flags, scripts and other stacks: {}.", names.join(", "))
             }
             Self::UpgradeProvidersLater => f.write_str(
-                "Providers stay at the rehearsed versions. Move each to its next major version as a change of its own.",
+                "Providers stay at the rehearsed versions. `tfuplift migrate --providers latest` upgrades them, on Terraform 1.0 or later.",
             ),
             Self::WriteLockFile(release) => write!(
                 f,
-                "No lock file was written. Create one for all your platforms: \
+                "No checksums were written to the lock file. Add those of all your platforms: \
                  `{} providers lock -platform=linux_amd64 -platform=darwin_amd64`.",
                 program(*release)
             ),

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::state_edit::StateEdit;
 use crate::migration::backend::BackendKind;
 use crate::migration::{DeploymentId, Error, PlanKind};
 use crate::plan::{Assessment, AttributeChange, Failure, Row};
@@ -19,6 +20,7 @@ pub struct DeploymentReport {
     /// Undo cannot push the old state back, because 0.11 cannot open this backend.
     pub is_irreversible: bool,
     pub moves: Vec<Move>,
+    pub edits: Vec<StateEdit>,
     /// Those of the moves that `terraform state mv` would also get right.
     pub state_mv: Vec<(Address, Address)>,
     pub data: Vec<DataResource>,
@@ -80,6 +82,7 @@ impl DeploymentReport {
             is_pushed: false,
             is_irreversible: false,
             moves: Vec::new(),
+            edits: Vec::new(),
             state_mv: Vec::new(),
             data: Vec::new(),
             today: None,
@@ -96,6 +99,13 @@ impl DeploymentReport {
             PlanKind::WithoutMoves => self.without_moves.as_ref(),
             PlanKind::Migrated => Some(self.deciding()),
         }
+    }
+
+    /// An edit without which the new files would plan a change.
+    pub fn needed_edit(&self) -> Option<&StateEdit> {
+        self.edits
+            .iter()
+            .find(|edit| edit.kind.is_needed_by_files())
     }
 
     /// The plan that the verdict rests on.

@@ -5,6 +5,7 @@ mod advice;
 mod deployment;
 mod obstacle;
 mod report;
+mod state_edit;
 
 pub use acceptance::{Acceptance, Accepted, AcceptedChange, Particulars};
 pub use advice::{
@@ -14,3 +15,4 @@ pub use advice::{
 pub use deployment::{DataResource, DeploymentReport, Outcome, PairingHint, PlanFailure};
 pub use obstacle::{Obstacle, ObstacleName};
 pub use report::{ProviderUse, RehearsalReport, Renamed, Status};
+pub use state_edit::{EditKind, StateEdit};

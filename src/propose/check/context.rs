@@ -51,6 +51,17 @@ impl<'a> ModuleContext<'a> {
         self.files.parsed(&self.module.files, |_| true)
     }
 
+    /// Those of them that kOps does not generate.
+    pub fn own_documents(&self) -> Vec<Document> {
+        self.files
+            .parsed(&self.module.files, |document| !self.is_generated(document))
+    }
+
+    /// Whether the next `kops update` replaces the file.
+    pub fn is_generated(&self, document: &Document) -> bool {
+        kops::FILE_NAMES.contains(&document.name()) && self.is_kops_cluster()
+    }
+
     /// Those of them that hold any of `words`, which spares parsing the others.
     pub fn documents_with(&self, words: &[&str]) -> Vec<Document> {
         self.files.parsed(&self.module.files, |document| {

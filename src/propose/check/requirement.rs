@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::{BodyEntry, Document, quoted};
 use crate::config::modern::required_version_of;
 use crate::syntax::hcl2::{Block, Expr};
+use crate::version::Version;
 
 /// What is to be added to a module.
 #[derive(Default)]
@@ -18,6 +19,8 @@ pub struct Requirements {
 pub struct Requirement {
     pub source: Option<String>,
     pub version: Option<String>,
+    /// The module's text has been rewritten for this version, so its pin must exclude older ones.
+    pub at_least: Option<Version>,
 }
 
 impl Requirements {
@@ -32,6 +35,7 @@ impl Requirements {
             let known = self.providers.entry(name).or_default();
             known.source = later.source.or(known.source.take());
             known.version = later.version.or(known.version.take());
+            known.at_least = later.at_least.max(known.at_least.take());
         }
     }
 }

@@ -3,6 +3,7 @@
 use super::Fix;
 use crate::propose::{Finding, Resolution, Rule, Subject};
 use crate::syntax::Location;
+use crate::version::Version;
 
 /// A finding with its fix. The finding's resolution says when the driver applies the fix.
 pub struct Violation {
@@ -65,6 +66,14 @@ impl Violation {
     pub fn subject(mut self, subject: Subject) -> Self {
         self.finding.subject = Some(subject);
         self
+    }
+
+    /// Counts it towards the cost of a provider's upgrade to this release.
+    pub fn of_upgrade(self, provider: &str, release: &Version) -> Self {
+        self.subject(Subject::Upgrade {
+            provider: provider.to_owned(),
+            major: release.major,
+        })
     }
 
     /// Puts `name` in the id in place of the location, for findings that share a location.

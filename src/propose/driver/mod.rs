@@ -107,7 +107,14 @@ impl Driver<'_> {
             };
             applied.resolve(violations, decisions, files);
         }
-        let wanted = std::mem::take(&mut applied.requirements);
+        let mut wanted = std::mem::take(&mut applied.requirements);
+        if wanted
+            .providers
+            .values()
+            .any(|wanted| wanted.at_least.is_some())
+        {
+            terraform_block::raise_floors(&self.context(module, files, &applied), &mut wanted);
+        }
         for step in terraform_block::STEPS {
             let fix = step(&self.context(module, files, &applied), &wanted);
             applied.apply(fix, files);

@@ -5,8 +5,9 @@ use std::collections::HashSet;
 use crate::config::modern::required_version_of;
 use crate::propose::check::{
     BodyEntry, Document, Fix, ModuleContext, Requirement, Requirements, json_members, native_lines,
-    quoted, required_providers_in,
+    pins_in, quoted, required_providers_in,
 };
+use crate::propose::providers::lowest;
 use crate::syntax::hcl2::{Attribute, Kind};
 use crate::syntax::{Edit, Span};
 
@@ -15,6 +16,42 @@ const USUAL_FILE: &str = "versions.tf";
 /// Each step adds what it has a place for, and leaves the rest to the next.
 pub(super) const STEPS: [fn(&ModuleContext, &Requirements) -> Fix; 3] =
     [complete_entries, add_entries, add_settings];
+
+/// Turns each `at_least` into a version, unless the module's pins start there already.
+pub(super) fn raise_floors(context: &ModuleContext, wanted: &mut Requirements) {
+    let documents = context.documents_with(&["provider"]);
+    wanted.providers.retain(|name, requirement| {
+        let Some(floor) = requirement.at_least.take() else {
+            return true;
+        };
+        let mut pins: Vec<&str> = requirement.version.as_deref().into_iter().collect();
+        for document in documents.iter().filter(|_| requirement.version.is_none()) {
+            let own = pins_in(document)
+                .into_iter()
+                .filter(|(pinned, _)| pinned == name);
+            pins.extend(own.map(|(_, pin)| document.string(pin)));
+        }
+        let clauses = pins.iter().flat_map(|pin| pin.split(',')).map(str::trim);
+        let starts_later = |clause: &str| {
+            clause
+                .parse()
+                .ok()
+                .and_then(|range| lowest(&range))
+                .is_some_and(|first| first >= floor)
+        };
+        if !clauses.clone().any(starts_later) {
+            let own = format!(">= {}.{}", floor.major, floor.minor);
+            let upper = clauses.filter(|clause| !clause.is_empty() && !clause.starts_with('>'));
+            requirement.version = Some(
+                std::iter::once(&*own)
+                    .chain(upper)
+                    .collect::<Vec<_>>()
+                    .join(", "),
+            );
+        }
+        requirement.version.is_some() || requirement.source.is_some()
+    });
+}
 
 /// Gives the entries that `required_providers` has already what they lack.
 fn complete_entries(context: &ModuleContext, wanted: &Requirements) -> Fix {
@@ -141,7 +178,7 @@ fn with_source(context: &ModuleContext, provider: &str, wanted: &Requirement) ->
     let known = || context.provider_source(provider).map(str::to_owned);
     Requirement {
         source: wanted.source.clone().or_else(known),
-        version: wanted.version.clone(),
+        ..wanted.clone()
     }
 }
 

@@ -46,6 +46,17 @@ pub fn known(provider: &str) -> Option<&'static Known> {
     CATALOGUE.providers.get(provider)
 }
 
+/// The same, unless `source` shows it to be a provider of the same name from another publisher.
+pub fn known_as(provider: &str, source: Option<&str>) -> Option<&'static Known> {
+    known(provider).filter(|known| {
+        source.is_none_or(|source| {
+            source
+                .to_lowercase()
+                .ends_with(&known.source.to_lowercase())
+        })
+    })
+}
+
 /// Whether the type exists only in the other mode, in every provider that works with 0.12.
 pub fn is_removed(mode: Mode, type_name: &str) -> bool {
     kind_change(mode, type_name).is_some_and(|form| !form.still_works)

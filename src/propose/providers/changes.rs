@@ -21,9 +21,14 @@ macro_rules! files {
     };
 }
 
-static FILES: [ProviderFiles; 4] = files! {
-    "aws": "aws-2",
+static FILES: [ProviderFiles; 9] = files! {
+    "archive": "archive",
+    "aws": "aws-2" "aws-3" "aws-4" "aws-s3" "aws-5" "aws-6",
     "helm": "helm",
+    "http": "http",
+    "kubernetes": "kubernetes",
+    "local": "local",
+    "null": "null",
     "random": "random",
     "tls": "tls",
 };

@@ -21,14 +21,7 @@ pub(super) fn choose_one(
 ) -> ProviderChoice {
     let mut offers: Vec<_> = offers.iter().filter(|offer| offer.name == name).collect();
     offers.sort_by_key(|offer| (offer.in_use, &offer.version));
-    // A provider of the same name from another publisher has versions of its own.
-    let known = catalogue::known(name).filter(|known| {
-        need.source.as_ref().is_none_or(|source| {
-            source
-                .to_lowercase()
-                .ends_with(&known.source.to_lowercase())
-        })
-    });
+    let known = catalogue::known_as(name, need.source.as_deref());
     let floor = need
         .pins
         .iter()

@@ -16,4 +16,4 @@ pub use self::declared::{BUILT_IN, pins, used_by, without_source};
 pub use self::pick::{Availability, Course, Pick, ProviderChoice, ProviderOffer, Wanted};
 pub use self::stack::{CLOUDINIT, StackProviders, TEMPLATE};
 pub use self::template::TemplateLanguage;
-pub use self::upgrades::{Goal, Upgrade, UpgradeError, Upgrades};
+pub use self::upgrades::{FIRST_FOR_UPGRADES, Goal, Upgrade, UpgradeError, Upgrades};

@@ -4,7 +4,10 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
 
-use crate::version::{Constraint, Version};
+use crate::version::{Constraint, Release, Version};
+
+/// Older releases do not keep the upgraded state in a saved plan.
+pub const FIRST_FOR_UPGRADES: Release = Release::Terraform { major: 1, minor: 0 };
 
 /// `--providers` and `--provider`. The default upgrades nothing.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -36,9 +36,16 @@ const REMOTE_STATE_ARGUMENTS: [&str; 5] = ["backend", "config", "defaults", "out
 
 fn check(context: &ModuleContext) -> Vec<Violation> {
     let resources = &context.module.outline.resources;
+    let is_replaced = |resource: &Resource| {
+        context
+            .inputs
+            .providers
+            .is_replaced(&context.module.dir, resource.provider_name())
+    };
     let has_moved = |resource: &&Resource| {
         catalogue::is_removed(resource.mode, &resource.type_name)
-            || context.is_legacy() && catalogue::is_deprecated(resource.mode, &resource.type_name)
+            || (context.is_legacy() || is_replaced(resource))
+                && catalogue::is_deprecated(resource.mode, &resource.type_name)
     };
     let candidates: Vec<&Resource> = resources.iter().filter(has_moved).collect();
     if candidates.is_empty() {
@@ -91,7 +98,8 @@ fn check(context: &ModuleContext) -> Vec<Violation> {
             from,
             to,
         });
-        if let Some(violation) = violation(resource, obstacle, fix) {
+        let is_needed = catalogue::is_removed(from, &resource.type_name) || is_replaced(resource);
+        if let Some(violation) = violation(resource, is_needed, obstacle, fix) {
             violations.push(violation);
         }
     }
@@ -106,10 +114,14 @@ fn renamed<'a>(context: &ModuleContext<'a>, symbol: Symbol<'a>) -> Symbol<'a> {
 }
 
 /// `None` if the old form still works and cannot be converted.
-fn violation(resource: &Resource, obstacle: Option<String>, fix: Fix) -> Option<Violation> {
+fn violation(
+    resource: &Resource,
+    is_needed: bool,
+    obstacle: Option<String>,
+    fix: Fix,
+) -> Option<Violation> {
     let (old, new) = (noun(resource.mode), noun(other(resource.mode)));
-    let is_needed = catalogue::is_removed(resource.mode, &resource.type_name);
-    let state = if is_needed {
+    let state = if catalogue::is_removed(resource.mode, &resource.type_name) {
         "no longer exists"
     } else {
         "is deprecated"

@@ -19,6 +19,7 @@ pub use self::removed_backend_setting::{
     RULE as REMOVED_BACKEND_SETTING, removed_backend_settings,
 };
 pub use self::required_version::allows as allows_release;
+pub use self::template_provider::RULE as TEMPLATE_PROVIDER;
 use super::Rule;
 use super::check::Check;
 pub use checkout_ref::RULE as CHECKOUT_REF;
@@ -51,7 +52,10 @@ rules! {
     concluded_experiment,
     quoted_type,
     ignore_wildcard,
+    template_provider,
     removed_function,
+    provider_upgrade,
+    provider_schema,
     removed_provisioner,
     destroy_provisioner,
     removed_backend,

@@ -5,20 +5,22 @@ use std::collections::{HashMap, HashSet};
 use crate::config::modern::{declared, each_reference, referent};
 use crate::config::reference::Symbol;
 use crate::propose::check::{Check, Document, ModuleContext, Violation};
-use crate::propose::providers::changes::{self, Change, Entry, type_key};
+use crate::propose::providers::changes::{self, Change, Entry, PROVIDER_BLOCK, type_key};
 use crate::propose::providers::{Pick, ProviderChoice};
+use crate::propose::upgrade::{Upgraded, is_left_out, written};
 use crate::propose::{Example, Given, Rule};
 use crate::state::Mode;
 use crate::syntax::Span;
-use crate::syntax::hcl2::{Block, Expr, Kind, Name, TraversalStep};
-use crate::version::Release;
+use crate::syntax::hcl2::{Block, Expr, Kind, TraversalStep};
+use crate::version::{Release, Version};
 
 pub static RULE: Rule = Rule {
     name: "provider-breaking-change",
     since: Release::V0_12,
     is_routine: false,
     reason: "The first provider version that works with 0.12 may lie beyond a major release of \
-             the provider's own.",
+             the provider's own. An upgrade may also cross a change of behaviour, which no schema \
+             shows; that is a note.",
     example: Example {
         before: r#"resource "aws_route53_zone" "internal" {
   vpc_id = "vpc-1a2b"
@@ -49,6 +51,7 @@ struct Use {
     name: String,
 }
 
+/// A `provider` block stands under the provider's name.
 type ByType<'a> = HashMap<(Mode, &'a str), Vec<Relevant>>;
 
 fn check(context: &ModuleContext) -> Vec<Violation> {
@@ -66,7 +69,10 @@ fn check(context: &ModuleContext) -> Vec<Violation> {
         for found in uses {
             let breaking = found.relevant.breaking;
             // A changed default concerns every resource of its type, and is said once.
-            let is_default = matches!(breaking.change, Change::ChangedDefaults { .. });
+            let is_default = matches!(
+                breaking.change,
+                Change::ChangedDefaults { .. } | Change::ChangedType
+            );
             if !is_default || noted_defaults.insert(&breaking.remedy) {
                 violations.push(violation(&document, found));
             }
@@ -99,7 +105,47 @@ fn relevant_changes<'a>(context: &ModuleContext<'a>) -> ByType<'a> {
                 .collect()
             });
     }
+    let Some(upgraded) = Upgraded::of(context) else {
+        return by_type;
+    };
+    for ((mode, type_name), relevant) in &mut by_type {
+        if let Some(subject) = upgraded.of_type(*mode, type_name) {
+            relevant.extend(changed_behaviour(subject.entries(), |release| {
+                subject.upgrade.crosses(release)
+            }));
+        }
+    }
+    for upgrade in upgraded.all() {
+        let entries = changes::of_type(upgrade.name, PROVIDER_BLOCK);
+        by_type.insert(
+            (Mode::Managed, upgrade.name),
+            changed_behaviour(entries, |release| upgrade.crosses(release)),
+        );
+    }
     by_type
+}
+
+fn changed_behaviour(
+    entries: Vec<&'static Entry>,
+    is_crossed: impl Fn(&Version) -> bool,
+) -> Vec<Relevant> {
+    let mut relevant = Vec::new();
+    for breaking in entries
+        .into_iter()
+        .filter(|entry| is_crossed(&entry.release))
+    {
+        if let Change::ChangedArguments { .. }
+        | Change::ChangedAttributes { .. }
+        | Change::ChangedDefaults { .. }
+        | Change::ChangedType = breaking.change
+        {
+            relevant.push(Relevant {
+                breaking,
+                blocks_migration: false,
+            });
+        }
+    }
+    relevant
 }
 
 /// How a change weighs on a module, if at all.
@@ -142,11 +188,17 @@ fn telling_words<'a>(by_type: &ByType<'a>) -> Vec<&'a str> {
         for relevant in changes {
             match &relevant.breaking.change {
                 Change::RemovedType
+                | Change::ChangedType
                 | Change::RequiredArguments { .. }
                 | Change::ChangedDefaults { .. } => {
                     words.push(*type_name);
                 }
-                other => words.extend(other.paths().iter().map(String::as_str)),
+                other => words.extend(
+                    other
+                        .paths()
+                        .iter()
+                        .filter_map(|path| path.rsplit('.').next()),
+                ),
             }
         }
     }
@@ -164,31 +216,38 @@ fn changes_of<'a>(by_type: &'a ByType<'a>, symbol: Symbol<'a>) -> &'a [Relevant]
 }
 
 fn find_in_declaration(block: &Block, is_override: bool, by_type: &ByType, uses: &mut Vec<Use>) {
-    let Some(symbol) = declared(block) else {
-        return;
+    let relevant = match declared(block) {
+        Some(symbol) => changes_of(by_type, symbol),
+        None if block.kind.text == PROVIDER_BLOCK => by_type
+            .get(&(Mode::Managed, block.label(0)))
+            .map_or(&[][..], Vec::as_slice),
+        None => return,
     };
     let header = block.labels.first().unwrap_or(&block.kind).span;
-    for &relevant in changes_of(by_type, symbol) {
+    for &relevant in relevant {
         let mut add = |span, name: &str| {
             uses.push(Use {
                 relevant,
-                symbol: symbol.to_string(),
+                symbol: super::provider_upgrade::name_of(block),
                 span,
                 name: name.to_owned(),
             });
         };
-        let written = written_names(block);
         match &relevant.breaking.change {
-            Change::RemovedType => add(header, ""),
+            Change::RemovedType | Change::ChangedType => add(header, ""),
             Change::RemovedArguments { names } | Change::ChangedArguments { names } => {
-                for name in written.iter().filter(|name| names.contains(&name.text)) {
-                    add(name.span, &name.text);
+                for name in names {
+                    for span in written(&block.body, name) {
+                        add(span, name);
+                    }
                 }
             }
             // An override file need not repeat an argument.
-            Change::RequiredArguments { names } | Change::ChangedDefaults { names } => {
+            Change::RequiredArguments { names } | Change::ChangedDefaults { names }
+                if !is_override =>
+            {
                 for name in names {
-                    if !is_override && written.iter().all(|written| written.text != *name) {
+                    if is_left_out(&block.body, name) {
                         add(header, name);
                     }
                 }
@@ -196,23 +255,6 @@ fn find_in_declaration(block: &Block, is_override: bool, by_type: &ByType, uses:
             _ => {}
         }
     }
-}
-
-/// The names of a block's arguments and nested blocks.
-fn written_names(block: &Block) -> Vec<&Name> {
-    let mut names: Vec<&Name> = block
-        .body
-        .attributes
-        .iter()
-        .map(|argument| &argument.name)
-        .collect();
-    for inner in &block.body.blocks {
-        match inner.labels.first() {
-            Some(label) if inner.kind.text == "dynamic" => names.push(label),
-            _ => names.push(&inner.kind),
-        }
-    }
-    names
 }
 
 fn find_in_reference(reference: &Expr, by_type: &ByType, uses: &mut Vec<Use>) {
@@ -258,6 +300,7 @@ fn violation(document: &Document, found: Use) -> Violation {
     } = relevant.breaking;
     let what = match change {
         Change::RemovedType => "removed this type".to_owned(),
+        Change::ChangedType => "changed its behaviour".to_owned(),
         Change::RemovedArguments { .. } | Change::RemovedAttributes { .. } => {
             format!("removed {name}")
         }

@@ -1,6 +1,7 @@
 //! Calls of `list` and `map`.
 
 use crate::propose::check::{Check, Document, Fix, ModuleContext, Violation};
+use crate::propose::providers::TEMPLATE;
 use crate::propose::rule::V0_15;
 use crate::propose::{Example, Given, Rule};
 use crate::syntax::hcl2::parse_template;
@@ -46,7 +47,28 @@ fn check_configuration(context: &ModuleContext) -> Vec<Violation> {
 /// `templatefile` evaluates a file with the target's own functions.
 fn check_templates(context: &ModuleContext) -> Vec<Violation> {
     let mut violations = Vec::new();
-    for file in context.data_files().iter().filter(|file| file.is_template) {
+    // The files that the template provider rendered until now are known only by their names in the new calls.
+    let mut paths = String::new();
+    if context
+        .inputs
+        .providers
+        .is_replaced(&context.module.dir, TEMPLATE)
+    {
+        for document in context.documents_with(&["templatefile"]) {
+            document.body.walk(&mut |expr| {
+                if let Kind::Call(call) = &expr.kind
+                    && call.name.text == "templatefile"
+                {
+                    paths.extend(call.arguments.first().map(|path| document.text(path.span)));
+                }
+            });
+        }
+    }
+    for file in context
+        .data_files()
+        .iter()
+        .filter(|file| file.is_template || paths.contains(file.source.name()))
+    {
         let document = context.files.unparsed(&file.source, &file.source.path);
         if let Ok(template) = parse_template(&document.source) {
             template.walk(&mut |expr| check_call(&document, expr, &mut violations));

@@ -66,6 +66,9 @@ fn deployment(report: &DeploymentReport, cleaner: &Cleaner) -> Value {
         "is_pushed": report.is_pushed,
         "is_irreversible": report.is_irreversible,
         "moves": moves(&report.moves, cleaner),
+        "edits": list(&report.edits, |edit| {
+            json!({"kind": edit.kind, "subject": name(&edit.subject, cleaner), "attributes": edit.attributes})
+        }),
         "state_mv": list(&report.state_mv, |(from, to)| json!([name(from, cleaner), name(to, cleaner)])),
         "data": list(&report.data, |data| json!({
             "holds": data.holds,

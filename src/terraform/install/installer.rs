@@ -162,6 +162,16 @@ impl Installer {
         Ok(installed)
     }
 
+    /// The checksums that HashiCorp has signed for one of its providers, for every platform.
+    pub fn published_checksums(
+        &self,
+        provider: &str,
+        version: &Version,
+    ) -> Result<Vec<String>, InstallError> {
+        let site = Releases::new(&self.runner, &self.site, &*self.progress);
+        site.archive_checksums(&Package::Provider(provider.to_owned()), version)
+    }
+
     fn supplier(&self, package: &Package) -> Result<Box<dyn Supplier + '_>, InstallError> {
         match (self.source, self.runner.environment().which("micromamba")) {
             (Source::Auto | Source::Conda, Some(micromamba)) => {

@@ -159,6 +159,25 @@ impl<'a> Releases<'a> {
         Ok(Some(String::from_utf8_lossy(&checksums).into_owned()))
     }
 
+    /// The signed checksums of a release's archives for all platforms. None if the site lacks that release.
+    pub fn archive_checksums(
+        &self,
+        package: &Package,
+        version: &Version,
+    ) -> Result<Vec<String>, InstallError> {
+        let name = package.published_name();
+        let listed =
+            self.checksums(&self.url(&format!("{name}/{version}/{name}_{version}_SHA256SUMS")))?;
+        let lines = listed
+            .iter()
+            .flat_map(|text| text.lines())
+            .filter_map(|line| line.split_once(' '));
+        let archives = lines.filter(|(sum, file)| {
+            file.trim_end().ends_with(".zip") && sum.bytes().all(|byte| byte.is_ascii_hexdigit())
+        });
+        Ok(archives.map(|(sum, _)| sum.to_ascii_lowercase()).collect())
+    }
+
     fn save(
         &self,
         url: &str,

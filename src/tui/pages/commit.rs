@@ -7,7 +7,8 @@ use ratatui::text::Span;
 use super::page::Page;
 use super::route::add_route;
 use crate::migration::{
-    Acceptance, Caution, DeploymentId, DeploymentReport, PlanKind, RehearsalReport, Status,
+    Acceptance, Caution, DeploymentId, DeploymentReport, EditKind, PlanKind, RehearsalReport,
+    StateEdit, Status,
 };
 use crate::plan::{Row, counted};
 use crate::report::{Cleaner, words};
@@ -171,6 +172,12 @@ fn before_commit(report: &RehearsalReport, stack: &OpenStack) -> Text {
         "Will be changed, after a backup to .tfuplift/",
         states.chain(files),
     );
+    let edits = pushed(report).flat_map(|deployment| StateEdit::lines(&deployment.edits));
+    add_list(
+        &mut text,
+        "Edits of the state alone, which touch no infrastructure",
+        edits.map(|(label, what)| format!("{label} {}", cleaner.name(&what))),
+    );
     let cautions = cautions.into_iter();
     add_list(
         &mut text,
@@ -224,8 +231,17 @@ fn after_commit(report: &RehearsalReport, cleaner: &Cleaner) -> Text {
         .deployments
         .iter()
         .map(|deployment| deployment.moves.len());
+    let mut edits = report
+        .deployments
+        .iter()
+        .flat_map(|deployment| &deployment.edits);
+    let kept = if edits.any(|edit| edit.kind == EditKind::NewId) {
+        "is kept"
+    } else {
+        "has its id"
+    };
     let summary = format!(
-        " {} written, {} made; every object has its id.",
+        " {} written, {} made; every object {kept}.",
         counted(report.files.len(), "file"),
         counted(moves.sum(), "move")
     );

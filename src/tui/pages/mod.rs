@@ -9,6 +9,7 @@ mod move_text;
 mod page;
 mod page_set;
 mod plan;
+mod providers;
 mod route;
 mod terraform;
 

@@ -5,17 +5,14 @@ use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::{Line, Span};
 
 use super::page::Page;
-use super::route::add_route;
-use crate::migration::{self, Analysis};
-use crate::propose::providers::{Pick, ProviderChoice, catalogue};
-use crate::report::Cleaner;
+use super::providers::{self, WhichVersion, providers_and_route};
 use crate::terraform::{Binary, Request};
 use crate::tui::command::{Command, Form, Offer, Question, offer_command, offered};
 use crate::tui::keymap::{Intent, Motion};
 use crate::tui::stack::{News, OpenStack, Refusal, StackRequest};
 use crate::tui::widgets::rows::{ListEntry, Rows};
-use crate::tui::widgets::text::{Text, draw_message};
-use crate::tui::widgets::theme::{ACCENT, ALARM, BOLD, CAUTION, DIM, PLAIN};
+use crate::tui::widgets::text::draw_message;
+use crate::tui::widgets::theme::{ACCENT, ALARM, BOLD, DIM, PLAIN};
 use crate::tui::widgets::{fit, pane};
 use crate::version::Release;
 
@@ -55,6 +52,14 @@ impl Page for TerraformPage {
                 stack.check_idle()?;
                 stack.check_can_decide()?;
                 offer_command(Command::ask(WhatToInstall))
+            }
+            Intent::UpgradeProviders => {
+                providers::check_can_upgrade(stack)?;
+                offer_command(providers::toggle_all(stack))
+            }
+            Intent::ChooseProvider => {
+                providers::check_can_upgrade(stack)?;
+                offer_command(Command::ask(WhichVersion))
             }
             _ => Err(Refusal::Silent),
         }
@@ -205,55 +210,4 @@ impl BinaryRow {
             }
         }
     }
-}
-
-fn providers_and_route(analysis: &Analysis, cleaner: &Cleaner) -> Text {
-    let mut text = Text::default();
-    let providers = analysis.providers.choices.all();
-    let width = fit::widest(providers.iter().map(|(name, _)| name));
-    for &(name, choice) in &providers {
-        let label = Span::styled(
-            format!("{}  ", fit::padded(&cleaner.name(name), width)),
-            BOLD,
-        );
-        text.hanging(
-            vec![label, provider_versions(analysis, name, choice)],
-            width + 2,
-        );
-    }
-    if providers.is_empty() {
-        text.styled("The stack uses no provider.", DIM);
-    }
-    for failure in &analysis.providers.without_schema {
-        text.styled(cleaner.line(failure), CAUTION);
-    }
-    add_route(text.gap(), &migration::route(analysis));
-    text
-}
-
-fn provider_versions(analysis: &Analysis, name: &str, choice: &ProviderChoice) -> Span<'static> {
-    let Pick::Installed(target) = &choice.target else {
-        let version = choice
-            .target
-            .version()
-            .map_or("a version".to_owned(), ToString::to_string);
-        return Span::styled(
-            format!(
-                "{version} for {} is missing; i installs it",
-                analysis.target
-            ),
-            ALARM,
-        );
-    };
-    if analysis.files_release() == Release::V0_11
-        && let Some(today) = choice.today.installed()
-    {
-        if catalogue::known(name).is_some_and(|known| *today < known.first) {
-            return Span::styled(format!("{today} is too old for 0.12 → {target}"), CAUTION);
-        }
-        if today != target {
-            return Span::styled(format!("{today} → {target}"), CAUTION);
-        }
-    }
-    Span::raw(format!("{target}, before and after"))
 }

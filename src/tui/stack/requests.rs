@@ -9,6 +9,7 @@ use super::refusal::Refusal;
 use super::scope::Scope;
 use crate::migration::{Acceptance, DeploymentId, PlanKind, Refresh, TypedValues};
 use crate::plan::{Row, counted};
+use crate::propose::providers::{FIRST_FOR_UPGRADES, Upgrades};
 use crate::propose::{Finding, RenameFrom, RenameTo};
 use crate::terraform::{self, Binary};
 use crate::tui::jobs::Reading;
@@ -26,6 +27,7 @@ pub enum StackRequest {
     },
     ToggleFix(Box<Finding>),
     UseBinary(Binary),
+    SetUpgrades(Upgrades),
     SetVariable {
         name: String,
         value: String,
@@ -87,6 +89,11 @@ impl StackRequest {
                 decided(stack);
             }
             Self::UseBinary(binary) => use_binary(stack, &binary)?,
+            Self::SetUpgrades(upgrades) => {
+                options.upgrades = upgrades;
+                decided(stack);
+                stack.reload();
+            }
             Self::SetVariable { name, value } if matches!(stack.scope, Scope::Part(_)) => {
                 set_for_part(stack, |typed| {
                     typed.vars.insert(name.clone(), value.clone());
@@ -242,6 +249,9 @@ fn use_binary(stack: &mut OpenStack, binary: &Binary) -> Result<(), Refusal> {
         stack.options.terraform.retain(|path| !is_rival(path));
         stack.options.terraform.insert(0, binary.path.clone());
         stack.options.target = Some(target);
+        if target < FIRST_FOR_UPGRADES {
+            stack.options.upgrades = Upgrades::default();
+        }
         decided(stack);
         stack.reload();
     }

@@ -192,7 +192,16 @@ impl PlanPane<'_> {
         if names.is_empty() {
             return;
         }
-        text.gap().plain("Whatever holds data keeps its id:");
+        let mut all = report
+            .deployments
+            .iter()
+            .flat_map(|deployment| &deployment.data);
+        text.gap()
+            .plain(if all.all(|resource| resource.id == resource.new_id) {
+                "Whatever holds data keeps its id:"
+            } else {
+                "Whatever holds data is kept, though a new provider may know it by another id:"
+            });
         let name_width = fit::widest(&names).min(width - KEEP.len() - fit::widest(&ids) - 2);
         for (name, id) in names.iter().zip(ids) {
             let name = fit::padded(&fit::distinct(name, name_width, &names), name_width + 2);

@@ -1,0 +1,16 @@
+//! Brings a moved state into the form that the target and its providers give it, so that the next plan is empty.
+//!
+//! Nothing is applied. The values come from the states that Terraform keeps in a saved plan, and the result is planned
+//! again.
+
+mod equivalence;
+mod flat;
+mod imports;
+mod log;
+mod marks;
+mod prepare;
+mod rounds;
+
+pub use log::EditLog;
+pub use prepare::prepare;
+pub use rounds::settle;
