@@ -38,8 +38,8 @@ pub mod internals {
     pub use crate::terraform::{
         Binary, BinarySource, Cancel, Environment, Event, InstallError, Installed, Installer,
         Invocation, Provider, ReleaseSite, Request, RunError, RunOutcome, Runner, Source,
-        cached_schemas, discover, identify, installed_providers, lay_out_providers,
-        providers_in_use, schemas,
+        cached_schemas, discover, identify, installed_providers, lay_out_launchers,
+        lay_out_providers, providers_in_use, schemas,
     };
     pub use crate::version::{Release, Version};
 }

@@ -30,6 +30,10 @@ impl Span {
         Self::new(self.start, last.end)
     }
 
+    pub fn contains(self, inner: Self) -> bool {
+        self.start <= inner.start && inner.end <= self.end
+    }
+
     /// The part of `text` that the span covers; empty if it lies outside.
     pub fn of(self, text: &str) -> &str {
         text.get(self.start..self.end).unwrap_or_default()

@@ -18,3 +18,4 @@ mod support;
 mod terraform;
 mod terragrunt;
 mod ui;
+mod upgrades;

@@ -168,6 +168,8 @@ pub struct RenameArgument {
     pub read: Option<String>,
     /// It applies only where the same block has this argument too.
     pub beside: Option<String>,
+    /// And only where that argument is written just so.
+    pub equals: Option<String>,
 }
 
 #[derive(Debug, Deserialize)]

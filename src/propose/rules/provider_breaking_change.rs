@@ -110,6 +110,8 @@ fn relevant_changes<'a>(context: &ModuleContext<'a>) -> ByType<'a> {
     };
     for ((mode, type_name), relevant) in &mut by_type {
         if let Some(subject) = upgraded.of_type(*mode, type_name) {
+            // The new schema knows best what is gone or required by now.
+            relevant.retain(|found| !found.blocks_migration || !subject.upgrade.has_new_schema());
             relevant.extend(changed_behaviour(subject.entries(), |release| {
                 subject.upgrade.crosses(release)
             }));

@@ -54,7 +54,7 @@ fn check_reads(context: &ModuleContext) -> Vec<Violation> {
                 continue;
             };
             // A read that has become a constant takes those inside it along.
-            if replaced.start <= read.whole.start && read.whole.end <= replaced.end {
+            if replaced.contains(read.whole) {
                 continue;
             }
             let kept = keep_read(&document, &read, &subject);

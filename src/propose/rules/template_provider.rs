@@ -42,6 +42,7 @@ pub static RULE: Rule = Rule {
 
 // The references change first, so that a template which reads another moves with the new reference in it.
 pub const CHECKS: &[Check] = &[
+    Check::Module(check_dependencies),
     Check::Module(check_references),
     Check::Module(check_blocks),
     Check::Module(check_cloudinit),
@@ -111,12 +112,52 @@ fn templates(documents: &[Document]) -> BTreeMap<&str, Template<'_>> {
     templates
 }
 
+/// A local value cannot have `depends_on`, and needs none for what it refers to anyway.
+fn check_dependencies(context: &ModuleContext) -> Vec<Violation> {
+    let (documents, mut violations) = (documents(context), Vec::new());
+    for template in templates(&documents).values() {
+        let Template {
+            document, block, ..
+        } = *template;
+        let Some(listed) = block.body.attribute("depends_on") else {
+            continue;
+        };
+        let symbol = |expr: &Expr| referent(&expr.words()).map(|(symbol, _)| symbol.to_string());
+        let mut read = HashSet::new();
+        each_reference(block, &mut |reference| {
+            if !listed.value.span.contains(reference.span) {
+                read.insert(symbol(reference));
+            }
+        });
+        if listed
+            .value
+            .elements()
+            .iter()
+            .all(|dependency| read.contains(&symbol(dependency)))
+        {
+            violations.push(replaced(
+                template,
+                Fix::edit(document, document.remove(listed.span())),
+            ));
+        }
+    }
+    violations
+}
+
 /// Where a reference reads `rendered`: the span to drop, and whether a splat has to make a list of a single text.
 fn rendered_step(document: &Document, reference: &Expr, is_repeated: bool) -> Option<(Span, bool)> {
     let Kind::Reference(_, steps) = &reference.kind else {
         return None;
     };
     let (name, rest) = (steps.get(1)?.name()?, &steps[2..]);
+    let mut dependencies = document
+        .body
+        .blocks
+        .iter()
+        .filter_map(|block| block.body.get("depends_on"));
+    if rest.is_empty() && dependencies.any(|listed| listed.span.contains(reference.span)) {
+        return Some((Span::at(name.span.end), false));
+    }
     let (position, last) = rest
         .iter()
         .enumerate()
@@ -259,9 +300,7 @@ fn check_blocks(context: &ModuleContext) -> Vec<Violation> {
             Uses::Text
         };
         let is_inside = |(_, other, edit): &&(&str, &Document, Edit)| {
-            other.real_path == document.real_path
-                && block.braces.start <= edit.span.start
-                && edit.span.end <= block.braces.end
+            other.real_path == document.real_path && block.braces.contains(edit.span)
         };
         let rendering = Rendering {
             context,
@@ -303,10 +342,8 @@ fn check_blocks(context: &ModuleContext) -> Vec<Violation> {
     }
     for (name, document, edit) in whole_uses {
         let is_inside = |template: &Template| {
-            let braces = template.block.braces;
             template.document.real_path == document.real_path
-                && braces.start <= edit.span.start
-                && edit.span.end <= braces.end
+                && template.block.braces.contains(edit.span)
         };
         if !templates.values().any(is_inside) {
             violations.push(replaced(&templates[name], Fix::edit(document, edit)));

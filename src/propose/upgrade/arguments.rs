@@ -112,11 +112,11 @@ impl Editor<'_> {
             .min(to.len() - 1);
         let mut edits = Vec::new();
         for block in blocks_at(self.snippet.block(), &from[..shared]) {
-            if rename
-                .beside
-                .as_ref()
-                .is_some_and(|other| !has(&block.body, other))
-            {
+            let is_wanted = |other: &String| match (block.body.get(other), &rename.equals) {
+                (Some(value), Some(wanted)) => self.text(value) == wanted,
+                (value, _) => value.is_some(),
+            };
+            if !rename.beside.as_ref().is_none_or(is_wanted) {
                 continue;
             }
             edits.extend(match (&from[shared..], &to[shared..]) {

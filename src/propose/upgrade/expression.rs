@@ -224,7 +224,7 @@ fn without_suffix(parsed: &Parsed, string: &Expr, suffix: &str) -> Option<String
 
 /// The text at `span` after those `edits` that lie inside it.
 pub fn edited_part(source: &str, span: Span, mut edits: Vec<Edit>) -> Option<String> {
-    edits.retain(|edit| span.start <= edit.span.start && edit.span.end <= span.end);
+    edits.retain(|edit| span.contains(edit.span));
     for edit in &mut edits {
         edit.span = Span::new(edit.span.start - span.start, edit.span.end - span.start);
     }

@@ -1,8 +1,8 @@
 //! The local value that renders the same text as a `template_file`.
 
-use super::expression::{edited_part, fill, substitute};
+use super::expression::{edited_part, substitute};
 use super::snippet::with_comments;
-use crate::propose::check::{Document, ModuleContext};
+use crate::propose::check::{Document, ModuleContext, quoted};
 use crate::syntax::hcl2::{self, Block, Expr, Kind};
 use crate::syntax::{Edit, SourceFile, Span, apply_edits, layout};
 use crate::version::Release;
@@ -201,18 +201,25 @@ impl Rendering<'_> {
 
     /// A template that only inserts variables, as a string with their values in it.
     fn inlined(&self, literal: &str) -> Option<String> {
-        let template = hcl2::parse_template(&SourceFile::new("", literal))
-            .ok()
-            .filter(only_inserts)?;
-        let vars = self.block.body.get("vars");
-        let source = &self.document.source.text;
-        if vars
-            .iter()
-            .flat_map(|vars| vars.entries())
-            .any(|(key, value)| {
-                with_comments(source, key.span.to(value.span)) != key.span.to(value.span)
-            })
+        let template = hcl2::parse_template(&SourceFile::new("", literal)).ok()?;
+        let (vars, source) = (self.block.body.get("vars"), &self.document.source.text);
+        let has_comment = |(key, value): &(Expr, Expr)| {
+            with_comments(source, key.span.to(value.span)) != key.span.to(value.span)
+        };
+        if vars.iter().flat_map(|vars| vars.entries()).any(has_comment) {
+            return None;
+        }
+        if let [only] = template.children()[..]
+            && is_variable(only)
         {
+            let value = vars?.entry(&only.dotted())?;
+            return Some(if is_string(value) {
+                self.text(value)
+            } else {
+                format!("tostring({})", self.text(value))
+            });
+        }
+        if !only_inserts(&template) {
             return None;
         }
         let is_heredoc =
@@ -220,10 +227,9 @@ impl Rendering<'_> {
         let mut edits = Vec::new();
         for part in template.children() {
             if part.as_text().is_none() {
-                let value = self.text(vars?.entry(&part.dotted())?);
-                edits.push(Edit::replace(part.span, fill("value", "value", &value)));
+                edits.push(self.inserted(literal, part.span, vars?.entry(&part.dotted())?));
             } else if !is_heredoc {
-                let escaped = serde_json::Value::from(part.span.of(literal)).to_string();
+                let escaped = quoted(part.span.of(literal));
                 edits.push(Edit::replace(part.span, &escaped[1..escaped.len() - 1]));
             }
         }
@@ -233,6 +239,26 @@ impl Rendering<'_> {
         } else {
             format!("\"{text}\"")
         })
+    }
+
+    /// The edit that gives the variable at `name` its value. Plain words need no interpolation.
+    fn inserted(&self, literal: &str, name: Span, value: &Expr) -> Edit {
+        let is_plain = |text: &&str| {
+            !text.is_empty()
+                && text
+                    .chars()
+                    .all(|c| c.is_alphanumeric() || " -_./:".contains(c))
+        };
+        if let Some(text) = value.as_text().filter(is_plain)
+            && literal[..name.start].ends_with("${")
+            && literal[name.end..].starts_with('}')
+        {
+            return Edit::replace(name.start - 2..name.end + 1, text);
+        }
+        let text = self.text(value);
+        // Nothing may follow the end of a heredoc on its line.
+        let end = if text.starts_with("<<") { "\n" } else { "" };
+        Edit::replace(name, text + end)
     }
 }
 
@@ -249,12 +275,15 @@ fn file_argument(template: &Expr) -> Option<&Expr> {
 /// Whether it is text with plain variables in it. A variable alone would keep its own type.
 fn only_inserts(template: &Expr) -> bool {
     let parts = template.children();
-    let is_variable =
-        |part: &&Expr| matches!(&part.kind, Kind::Reference(_, steps) if steps.is_empty());
+
     parts
         .iter()
         .all(|part| part.as_text().is_some() || is_variable(part))
         && !matches!(&parts[..], [only] if is_variable(only))
+}
+
+fn is_variable(part: &Expr) -> bool {
+    matches!(&part.kind, Kind::Reference(_, steps) if steps.is_empty())
 }
 
 fn is_string(value: &Expr) -> bool {

@@ -1,10 +1,11 @@
 //! Binaries and providers, fetched by the product's own installer.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use tfuplift::internals::{
-    Binary, Environment, Installed, Installer, Provider, Release, Runner, lay_out_providers,
+    Binary, Environment, Installed, Installer, Provider, Release, Runner, lay_out_launchers,
+    lay_out_providers,
 };
 
 const USUAL_VERSIONS: [&str; 6] = [
@@ -22,6 +23,7 @@ pub enum Tf {
     V0_11,
     V0_12,
     V0_13,
+    V1_3,
     V1_15,
     Tofu,
 }
@@ -32,6 +34,7 @@ impl Tf {
             Self::V0_11 => "0.11.14",
             Self::V0_12 => "0.12.31",
             Self::V0_13 => "0.13.7",
+            Self::V1_3 => "1.3.9",
             Self::V1_15 => "1.15.5",
             Self::Tofu => "tofu@1.11.5",
         };
@@ -79,6 +82,12 @@ pub fn registry_plugins(release: Release, names: &[impl AsRef<str>]) -> PathBuf 
         .join(format!("{release}{label}"));
     lay_out_providers(&dir, release, &providers, &BTreeMap::new()).unwrap();
     dir
+}
+
+/// The same in `dir`, with scripts in place of links. That spares Terraform the checksum of a large provider.
+pub fn launchers(dir: &Path, release: Release, names: &[&str]) {
+    let providers: Vec<_> = names.iter().map(|name| provider(name)).collect();
+    lay_out_launchers(dir, release, &providers, &BTreeMap::new()).unwrap();
 }
 
 /// The tests' folder in the installer's cache, so that our links are deleted together with their targets.

@@ -1,0 +1,157 @@
+//! Upgrades of the providers that need no cloud.
+
+use super::*;
+
+const OLD: [&str; 5] = [
+    "local@1.4.0",
+    "null@2.1.2",
+    "random@2.3.0",
+    "template@2.2.0",
+    "tls@2.2.0",
+];
+const CURRENT: [&str; 5] = [
+    "cloudinit@2.4.0",
+    "local@2.9.0",
+    "null@3.3.0",
+    "random@3.9.0",
+    "tls@4.3.0",
+];
+
+fn applied(name: &str, tf: Tf) -> Stack {
+    let stack = Stack::new(&[OLD, CURRENT].concat());
+    init(stack.copy_from(fixture(name)), tf, &OLD);
+    stack.apply(tf);
+    stack
+}
+
+#[test]
+fn certificates_are_kept_and_undo_brings_the_old_state_back() {
+    let stack = applied("certificates", Tf::V0_11);
+    let (files, ids, outputs) = (stack.files(), stack.object_ids(), stack.outputs());
+    let report = upgrade(&stack, Tf::V1_15);
+    assert!(edits(&report, "settled").contains(&"tls_locally_signed_cert.node".to_owned()));
+    assert!(!report.to_string().contains("PRIVATE KEY"));
+    assert_eq!(
+        (stack.object_ids(), stack.outputs()),
+        (ids.clone(), outputs)
+    );
+    assert_eq!(upgrade(&stack, Tf::V1_15)["status"], "nothing-to-do");
+    assert_at_rest(&stack, Tf::V1_15, &CURRENT);
+
+    tfuplift(&stack, "undo", Tf::V1_15, &["--yes"]).exits(0);
+    assert_eq!(
+        stack.files()[Path::new("main.tf")],
+        files[Path::new("main.tf")]
+    );
+    assert_eq!(stack.object_ids(), ids);
+}
+
+#[test]
+fn an_edit_that_is_not_applied_yet_is_never_settled() {
+    let stack = applied("certificates", Tf::V0_11);
+    stack.write(
+        "main.tf",
+        stack
+            .read("main.tf")
+            .replace("node.example.com", "other.example.com"),
+    );
+    let report = tfuplift(
+        &stack,
+        "rehearse",
+        Tf::V1_15,
+        &["--providers", "latest", "--json"],
+    )
+    .exits(2)
+    .json();
+    assert_eq!(
+        report["blockers"],
+        serde_json::json!(["tls_cert_request.node", "tls_locally_signed_cert.node"])
+    );
+}
+
+#[test]
+fn templates_render_the_same_text_without_their_provider() {
+    let stack = applied("templates", Tf::V1_15);
+    let (ids, outputs) = (stack.object_ids().len(), stack.outputs());
+    upgrade(&stack, Tf::V1_15);
+    assert!(
+        !stack
+            .read("terraform.tfstate")
+            .contains("hashicorp/template")
+    );
+    assert!(!stack.read(".terraform.lock.hcl").contains("template"));
+    assert_at_rest(&stack, Tf::V1_15, &CURRENT);
+    stack.apply(Tf::V1_15);
+    assert_eq!((stack.object_ids().len(), stack.outputs()), (ids, outputs));
+}
+
+#[test]
+fn opentofu_gets_the_same() {
+    let stack = applied("certificates", Tf::V0_11);
+    upgrade(&stack, Tf::Tofu);
+    assert_at_rest(&stack, Tf::Tofu, &CURRENT);
+}
+
+#[test]
+fn reviewed_files_are_guarded_until_the_state_follows() {
+    let stack = applied("certificates", Tf::V0_11);
+    tfuplift(&stack, "migrate", Tf::V1_15, &["--yes"]).exits(0);
+    let (state, args) = (
+        stack.read("terraform.tfstate"),
+        ["--providers", "latest", "--files-only", "--yes"],
+    );
+    tfuplift(&stack, "migrate", Tf::V1_15, &args)
+        .exits(0)
+        .says("tls=2.2.0..4.3.0");
+    assert_eq!(stack.read("terraform.tfstate"), state);
+    stack
+        .plan(Tf::V1_15, &[])
+        .exits(1)
+        .says("run_tfuplift_migrate_first");
+    tfuplift(
+        &stack,
+        "migrate",
+        Tf::V1_15,
+        &["--provider", "tls=2.2.0..4.3.0", "--yes"],
+    )
+    .exits(0);
+    assert_at_rest(&stack, Tf::V1_15, &CURRENT);
+}
+
+#[test]
+fn options_that_cannot_be_honoured_are_refused() {
+    let stack = applied("certificates", Tf::V0_11);
+    let files = stack.files();
+    for (target, args, reason) in [
+        (
+            Tf::V1_15,
+            &["--providers", "latest", "--no-refresh"][..],
+            "--no-refresh would mislead",
+        ),
+        (
+            Tf::V0_12,
+            &["--providers", "latest"],
+            "Terraform 1.0 or later",
+        ),
+        (
+            Tf::V1_15,
+            &["--provider", "tsl=4"],
+            "no stack uses a provider named \"tsl\"",
+        ),
+        (
+            Tf::V1_15,
+            &["--provider", "tls=2.0.0"],
+            "cannot read the state of a later release",
+        ),
+        (
+            Tf::V1_15,
+            &["--provider", "tls=new"],
+            "is not a provider version",
+        ),
+    ] {
+        tfuplift(&stack, "migrate", target, &[args, &["--yes"]].concat())
+            .exits(1)
+            .says(reason);
+    }
+    assert_eq!(stack.files(), files);
+}

@@ -1,0 +1,3 @@
+host=${host}
+%{ if port == "80" }plain%{ else }other%{ endif }
+${join(",", list("a", "b"))}
