@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::files::{self, read_source};
-use super::{Backend, legacy};
-use crate::syntax::{SyntaxError, hcl1};
+use super::{Backend, legacy, load, s3_settings};
+use crate::syntax::{SourceFile, SyntaxError, hcl1};
 
 /// What a file that may choose a backend holds.
 pub enum BackendFile {
@@ -31,6 +31,24 @@ pub fn backend_in(source: &std::sync::Arc<crate::syntax::SourceFile>) -> Option<
         .or_else(|_| super::modern::read(source))
         .ok()?
         .backend
+}
+
+/// The backend block of the module in `dir`, if it has this setting.
+pub fn backend_naming(dir: &Path, setting: &str) -> Option<Backend> {
+    let backend = load::files_with(dir, &["backend", setting]).outline.backend;
+    backend.filter(|backend| backend.settings.contains_key(setting))
+}
+
+/// The value of `-backend-config NAME=TEXT`, which is an expression for a setting that takes an object or a list.
+pub fn read_setting(name: &str, text: &str) -> serde_json::Value {
+    if s3_settings::is_structured(name)
+        && text.trim_start().starts_with(['{', '['])
+        && let Ok(body) = hcl1::parse(&SourceFile::new(name, format!("{name} = {text}\n")))
+        && let Some(value) = legacy::settings(&body).remove(name)
+    {
+        return value;
+    }
+    text.into()
 }
 
 /// The settings in a file such as `-backend-config` takes.

@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value};
 
+use super::s3_settings::{ENDPOINTS, LOCK_FILE, LOCK_TABLE, RESPELLINGS};
 use crate::secrets::is_secret_name;
 
 /// Settings that name a file, which must still be found from another folder.
@@ -21,13 +22,11 @@ pub const FILE_SETTINGS: [&str; 12] = [
 ];
 
 /// Settings that say how a state is reached or locked, and not which one it is. Secrets and files do not either.
-const ACCESS_SETTINGS: [&str; 16] = [
+const ACCESS_SETTINGS: [&str; 12] = [
     "acl",
-    "assume_role_policy",
-    "dynamodb_table",
+    LOCK_TABLE,
+    LOCK_FILE,
     "encrypt",
-    "external_id",
-    "force_path_style",
     "gzip",
     "kms_key_id",
     "lock",
@@ -35,8 +34,6 @@ const ACCESS_SETTINGS: [&str; 16] = [
     "max_retries",
     "profile",
     "region",
-    "role_arn",
-    "session_name",
     "username",
 ];
 /// Settings that name a state, in the backends that have them.
@@ -87,13 +84,17 @@ fn is_backend_setting(name: &str) -> bool {
     ];
     lists.iter().any(|list| list.contains(&name))
         || !may_choose_the_state(name)
+        || name == ENDPOINTS
         || name.ends_with("_endpoint")
         || name.ends_with("_id")
 }
 
 pub fn may_choose_the_state(name: &str) -> bool {
-    let is_for_access =
-        is_secret_name(name) || FILE_SETTINGS.contains(&name) || ACCESS_SETTINGS.contains(&name);
+    let mut respelled = RESPELLINGS.iter().filter(|row| row.new != ENDPOINTS);
+    let is_for_access = respelled.any(|row| row.old == name || row.new == name)
+        || is_secret_name(name)
+        || FILE_SETTINGS.contains(&name)
+        || ACCESS_SETTINGS.contains(&name);
     PLACE_SETTINGS.contains(&name) || !is_for_access && !name.starts_with("skip_")
 }
 

@@ -23,6 +23,7 @@ mod package;
 pub mod reference;
 pub mod remote_state;
 mod repository;
+pub mod s3_settings;
 pub mod schema;
 mod source;
 mod stacks;
@@ -35,7 +36,9 @@ mod unit_variables;
 mod variables;
 
 pub use backend_file::backend_in;
-pub use backend_file::{BackendFile, read_backend_file, read_settings};
+pub use backend_file::{
+    BackendFile, backend_naming, read_backend_file, read_setting, read_settings,
+};
 pub use checkout::{Checkout, CheckoutError, Checkouts, History, is_plain_tag};
 pub use config_file::{ConfigFile, Dialect};
 pub use data_files::DataFile;

@@ -180,7 +180,10 @@ impl Connection {
         if !initialised().contains(&folder) {
             let no_plugins = folder.join("plugins");
             fs_err::create_dir_all(&no_plugins)?;
-            fs_err::write(folder.join("backend.tf.json"), settings.configuration())?;
+            fs_err::write(
+                folder.join("backend.tf.json"),
+                settings.configuration(binary.release),
+            )?;
             // It exits 1 over the providers that the state names, after it has configured the backend.
             let output = self
                 .context

@@ -1,6 +1,6 @@
 //! The type of a backend, as its block names it.
 
-use crate::config::Backend;
+use crate::config::{Backend, s3_settings};
 
 #[derive(Clone, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
 #[strum(serialize_all = "lowercase")]
@@ -22,6 +22,10 @@ impl BackendKind {
 
     pub fn is_local(&self) -> bool {
         *self == Self::Local
+    }
+
+    pub fn is_s3(&self) -> bool {
+        matches!(self, Self::Other(kind) if kind == s3_settings::KIND)
     }
 
     pub fn plans_on_its_servers(&self) -> bool {

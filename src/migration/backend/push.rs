@@ -85,6 +85,13 @@ impl Connection {
         } else {
             goal.release()
         };
+        if let Some(refusal) = self.settings.refusal_to_push(writer) {
+            let doing = format!("Pushing the state of {}", self.id(workspace));
+            return Err(self.context.failure(doing, &refusal));
+        }
+        if self.settings.has_lock_beyond(writer) {
+            self.prove_unlocked(workspace, current, attempt)?;
+        }
         let seen = self
             .binaries
             .pusher(writer)
@@ -125,6 +132,23 @@ impl Connection {
             goal,
             attempt,
         )
+    }
+
+    /// Before a push that cannot take the lock file: has the release that wrote the state push it once more, which
+    /// fails while someone holds that lock. The state of an older release has no user who could.
+    fn prove_unlocked(
+        &self,
+        workspace: &str,
+        current: &Snapshot,
+        attempt: Attempt,
+    ) -> Result<(), Error> {
+        let release = current.state.release();
+        if self.settings.has_lock_beyond(release) {
+            return Ok(());
+        }
+        let binary = self.binaries.pusher(release)?;
+        let seen = self.pull_with(binary, workspace)?;
+        self.swap(binary, workspace, seen, current, &current.state, attempt)
     }
 
     /// `seen` is the stored state as `binary` reads it, which gives the serial to compare.

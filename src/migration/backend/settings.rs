@@ -1,5 +1,6 @@
 //! Where a stack's state is: the backend block, what `init` cached, and `--backend-config`.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
@@ -10,10 +11,13 @@ use super::kind::BackendKind;
 use crate::config::backend_settings::{
     self, FILE_SETTINGS, LOCAL_SETTINGS, PLACE_SETTINGS, may_choose_the_state,
 };
+use crate::config::s3_settings::{self, LOCK_FILE, LOCK_TABLE, Spelling};
 use crate::config::{self, Backend};
 use crate::estate::EstateEntry;
 use crate::migration::{Context, Error, UsageError, disk, locate};
 use crate::secrets::is_secret_name;
+use crate::syntax::Location;
+use crate::version::Release;
 
 #[derive(Clone)]
 pub struct Settings {
@@ -23,6 +27,11 @@ pub struct Settings {
     pub open: Vec<String>,
     /// There is a backend block, but nothing gives it any setting.
     pub is_blank: bool,
+    /// The S3 settings that come from outside the module's block, by their old names, and how they are written there.
+    pub given: BTreeMap<String, Spelling>,
+    /// Of the backend block, or of what Terragrunt has in its place.
+    pub location: Option<Location>,
+    /// Those of S3 are in the old spelling.
     values: Map<String, Value>,
 }
 
@@ -78,6 +87,7 @@ impl Settings {
             .as_ref()
             .map(|unit| unit.backend(block))
             .transpose()?;
+        let of_module = block;
         let block = of_unit.as_ref().map_or(block, Option::as_ref);
         let cache_path = cache_path(root, context);
         // What `init` cached is for whichever deployment it was last run for.
@@ -96,13 +106,25 @@ impl Settings {
                 declared: kind.to_string(),
             });
         }
-        let declared = block
-            .map(|block| block.settings.clone())
-            .unwrap_or_default();
+        let flat =
+            |values: &Map<String, Value>| s3_settings::flat(&kind.to_string(), values.clone());
+        let settings_of = |block: Option<&Backend>| {
+            block
+                .map(|block| block.settings.clone())
+                .unwrap_or_default()
+        };
         Self::refuse_unusable(root, block, given)?;
-        let given = read_given(root, given)?;
+        let (declared, given) = (settings_of(block), read_given(root, given)?);
+        // As they are written, in the order in which later ones win.
+        let mut sources = vec![declared.clone(), given.clone()];
+        let (declared, given) = (flat(&declared), flat(&given));
         let mut values = declared.clone();
-        if let Some(Value::Object(cached)) = cached.map(|cached| without_nulls(cached.config)) {
+        if let Some(Value::Object(written)) = cached.map(|cached| without_nulls(cached.config)) {
+            let mut cached = flat(&written);
+            if kind.is_s3() {
+                drop_outdated(&mut cached, &declared);
+            }
+            sources.insert(0, written);
             for (name, value) in cached {
                 let disputed = declared
                     .get(&name)
@@ -118,8 +140,16 @@ impl Settings {
                 .secrets
                 .learn_setting(name, value.as_str().unwrap_or_default());
         }
-        values.extend(given);
-        let listed = read_given(root, &entry.backend_config)?;
+        values.extend(given.clone());
+        let mut from_outside = BTreeMap::new();
+        if kind.is_s3() {
+            let own = flat(&settings_of(of_module));
+            from_outside = spellings_in(&sources);
+            from_outside.retain(|name, _| {
+                given.contains_key(name) || values.contains_key(name) && !own.contains_key(name)
+            });
+        }
+        let listed = flat(&read_given(root, &entry.backend_config)?);
         let mut open = Vec::new();
         for (name, value) in values.iter().filter(|(name, _)| may_choose_the_state(name)) {
             let own = listed.get(name).or(declared.get(name));
@@ -165,6 +195,8 @@ impl Settings {
             kind,
             open,
             is_blank,
+            given: from_outside,
+            location: block.map(|block| block.location.clone()),
             values,
         })
     }
@@ -180,6 +212,8 @@ impl Settings {
             kind: BackendKind::Local,
             open: Vec::new(),
             is_blank: false,
+            given: BTreeMap::new(),
+            location: None,
             values: values.into_iter().collect(),
         }
     }
@@ -204,6 +238,35 @@ impl Settings {
         self.kind == other.kind && self.values == other.values
     }
 
+    /// The names of those in [`Self::given`] that are written in this spelling.
+    pub fn given_in(&self, spelling: Spelling) -> impl Iterator<Item = &str> {
+        let given = self.given.iter().filter(move |(_, own)| **own == spelling);
+        given.map(|(name, _)| name.as_str())
+    }
+
+    /// Makes it hold the locks that another block for the same state names, besides its own.
+    pub fn add_locks_of(&mut self, block: &Backend) {
+        for name in [LOCK_TABLE, LOCK_FILE] {
+            if let Some(value) = block.settings.get(name) {
+                self.values.entry(name).or_insert(value.clone());
+            }
+        }
+    }
+
+    /// Whether it has a lock that this release cannot take.
+    pub(super) fn has_lock_beyond(&self, release: Release) -> bool {
+        s3_settings::has_lock_file(&self.values) && !s3_settings::LOCKING.has_new(release)
+    }
+
+    /// Why this release may only read: it would push without any of the backend's locks.
+    pub(super) fn refusal_to_push(&self, release: Release) -> Option<String> {
+        let is_unlocked =
+            self.has_lock_beyond(release) && !s3_settings::has_lock_table(&self.values);
+        is_unlocked.then(|| {
+            format!("{release} lacks {LOCK_FILE}, and no {LOCK_TABLE} gives it another lock.")
+        })
+    }
+
     pub(super) fn text(&self, name: &str) -> Option<&str> {
         self.values.get(name)?.as_str()
     }
@@ -217,6 +280,7 @@ impl Settings {
 
     /// Whether `init` in `root` would open another state if it were given `values` too.
     pub fn is_led_elsewhere_by(&self, root: &Path, values: &Map<String, Value>) -> bool {
+        let values = s3_settings::flat(&self.kind.to_string(), values.clone());
         backend_settings::locating().any(|name| {
             let Some(given) = values.get(name).and_then(Value::as_str) else {
                 return false;
@@ -241,13 +305,22 @@ impl Settings {
             .into()
     }
 
-    pub fn configuration(&self) -> String {
-        configuration(&self.kind.to_string(), &self.values)
+    /// In the spelling that this release takes.
+    fn values_for(&self, release: Release) -> Map<String, Value> {
+        if self.kind.is_s3() {
+            s3_settings::spelled_for(release, self.values.clone())
+        } else {
+            self.values.clone()
+        }
+    }
+
+    pub fn configuration(&self, release: Release) -> String {
+        configuration(&self.kind.to_string(), &self.values_for(release))
     }
 
     /// The same settings as a file for `init -backend-config`.
-    pub fn values_json(&self) -> String {
-        Value::from(self.values.clone()).to_string()
+    pub fn values_json(&self, release: Release) -> String {
+        Value::from(self.values_for(release)).to_string()
     }
 }
 
@@ -301,12 +374,45 @@ fn read_given(root: &Path, given: &[String]) -> Result<Map<String, Value>, Error
     for item in given {
         match item.split_once('=') {
             Some((name, value)) => {
-                values.insert(name.trim().to_owned(), value.into());
+                let name = name.trim();
+                values.insert(name.to_owned(), config::read_setting(name, value));
             }
             None => values.extend(config::read_settings(&locate(root, item.as_ref()))?),
         }
     }
     Ok(values)
+}
+
+/// How each S3 setting is spelled in the last of `sources` that has it, by its old name.
+fn spellings_in(sources: &[Map<String, Value>]) -> BTreeMap<String, Spelling> {
+    let mut spellings = BTreeMap::new();
+    for source in sources {
+        for (name, _) in s3_settings::flat(s3_settings::KIND, source.clone()) {
+            let spelling = if source.contains_key(&name) {
+                Spelling::Old
+            } else {
+                Spelling::New
+            };
+            spellings.insert(name, spelling);
+        }
+    }
+    spellings
+}
+
+/// Takes out of the cached S3 settings what a commit or an undo has taken out of the block since the last `init`.
+fn drop_outdated(cached: &mut Map<String, Value>, declared: &Map<String, Value>) {
+    s3_settings::drop_idle(cached);
+    let locks = |values: &Map<String, Value>| {
+        (
+            s3_settings::has_lock_table(values),
+            s3_settings::has_lock_file(values),
+        )
+    };
+    match (locks(cached), locks(declared)) {
+        ((true, false), (false, true)) => cached.remove(LOCK_TABLE),
+        ((false, true), (true, false)) => cached.remove(LOCK_FILE),
+        _ => None,
+    };
 }
 
 /// Compares as Terraform's loose typing does: `true` is `"true"`. Nested blocks are not compared.

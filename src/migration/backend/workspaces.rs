@@ -12,7 +12,7 @@ use crate::version::Release;
 pub struct Listing {
     /// The workspaces that exist, the default one first. Pulling any other would create it.
     pub workspaces: Vec<String>,
-    /// For each release that cannot open the backend, what it said.
+    /// For each release that cannot open the backend or lock it, why not.
     pub refusals: BTreeMap<Release, String>,
 }
 
@@ -54,6 +54,11 @@ impl Connection {
             && let Some(error) = first_error
         {
             return Err(error);
+        }
+        for binary in &binaries {
+            if let Some(refusal) = self.settings.refusal_to_push(binary.release) {
+                refusals.entry(binary.release).or_insert(refusal);
+            }
         }
         if let Some(selected) = self
             .selected()?

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use crate::config;
 use crate::migration::analysis::Toolchain;
 use crate::migration::rehearsal::{
     DeploymentScope, Files, Migrated, Planned, Planner, Rehearsal, add_checkouts, assess_migrated,
@@ -74,12 +75,21 @@ fn plan_in_place(
         |folder: &Path| Invocation::init_from(folder, &plugins).map(|init| init.data_dir(&data));
     // A first `init` of a backend moves a local state that it finds, and can empty it. So the backend is
     // configured in a folder that has none.
-    if let Some(block) = &analysis.graph[root.module].outline.backend {
+    if let Some(old) = &analysis.graph[root.module].outline.backend {
+        // The commit may have respelled its settings.
+        let written = config::backend_in(&config::read_source(old.location.path())?);
+        let block = written.as_ref().unwrap_or(old);
         fs_err::write(
             scratch.path().join("backend.tf.json"),
             backend::configuration(&block.kind, &block.settings),
         )?;
-        fs_err::write(&values, deployment.backend.settings.values_json())?;
+        fs_err::write(
+            &values,
+            deployment
+                .backend
+                .settings
+                .values_json(toolchain.terraform.release),
+        )?;
         let configure = init(scratch.path())?
             .option("-backend-config", &values)
             .workspace(&deployment.id.workspace);

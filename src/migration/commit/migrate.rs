@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::in_place::check_in_place;
 use super::rewrite::file_writes;
+use super::state_locks::with_both_locks;
 use super::transaction::{Locks, Transaction};
 use crate::migration::analysis::{OpenedBackend, Stack};
 use crate::migration::backend::{Connection, Connections};
@@ -27,7 +28,7 @@ pub fn commit(rehearsal: &Rehearsal, context: &Context) -> Result<RehearsalRepor
     let locks = Locks::take(&writes.home, &writes.stacks)?;
     refuse_unfinished(&writes.stacks)?;
     let uninterruptible = context.uninterruptible();
-    let connections = connect_unchanged(rehearsal, &uninterruptible)?;
+    let connections = connect_unchanged(rehearsal, &writes, &uninterruptible)?;
     if context.runner.cancel_token().is_cancelled() {
         return Err(Error::Interrupted);
     }
@@ -84,7 +85,11 @@ fn writes(rehearsal: &Rehearsal) -> Result<Writes, Error> {
 }
 
 /// Opens each stack's backend, and checks that the files, the workspaces and the states are as they were rehearsed.
-fn connect_unchanged(rehearsal: &Rehearsal, context: &Context) -> Result<Connections, Error> {
+fn connect_unchanged(
+    rehearsal: &Rehearsal,
+    writes: &Writes,
+    context: &Context,
+) -> Result<Connections, Error> {
     if let Some(path) = rehearsal.changed_file()? {
         return Err(Error::FileChanged(path));
     }
@@ -97,9 +102,10 @@ fn connect_unchanged(rehearsal: &Rehearsal, context: &Context) -> Result<Connect
         .flat_map(|stack| stack.backends.iter().map(move |backend| (stack, backend)))
         .collect();
     let connect = |(stack, backend): &(&Stack, &Arc<OpenedBackend>)| {
+        let block = rehearsal.analysis.graph.backend_of(&stack.dir);
         let connection = Connection::open(
             &backend.entry,
-            &backend.settings,
+            &with_both_locks(&backend.settings, block, writes),
             &rehearsal.binaries,
             context,
         )?;

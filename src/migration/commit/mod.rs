@@ -7,6 +7,7 @@ mod migrate;
 mod recover;
 mod rewrite;
 mod standing;
+mod state_locks;
 mod transaction;
 mod undo;
 

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 
+use super::state_locks::with_both_locks;
 use super::transaction::{Locks, Transaction};
 use crate::config::{LoadOptions, ModuleGraph, is_checkout};
 use crate::estate::terragrunt::{Source, World};
@@ -106,7 +107,7 @@ pub(super) fn connect(
             match Settings::resolve(&entry, block, &options.backend_config, context) {
                 Ok(settings) => connections.add(Connection::open(
                     &entry.into(),
-                    &settings,
+                    &with_both_locks(&settings, block, writes),
                     binaries,
                     context,
                 )?),

@@ -83,7 +83,7 @@ impl<'a> Sandbox<'a> {
         if let Files::Proposed = planner.files {
             sandbox.read_moved_states()?;
         }
-        let backend = sandbox.backend.configuration();
+        let backend = sandbox.backend.configuration(analysis.target);
         let path = last_override(&analysis.graph[root.module], "backend");
         sandbox.write(&path, Some(backend.as_bytes()))?;
         Ok(sandbox)

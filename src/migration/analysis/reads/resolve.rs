@@ -11,6 +11,7 @@ use super::functions::text_of;
 use super::graph::{StateRead, Upstream};
 use super::proposed::ProposedModules;
 use crate::config::remote_state::REMOTE_STATE;
+use crate::config::s3_settings::{self, ENDPOINTS};
 use crate::config::{Loading, Module, ModuleGraph, ModuleId, Root};
 use crate::estate::EstateEntry;
 use crate::migration::analysis::selection::Selection;
@@ -236,18 +237,20 @@ fn place(scope: &Scope, name: &str) -> Option<StatePlace> {
                 let key = key.as_text()?;
                 if StatePlace::depends_on(key) {
                     settings.push((key.to_owned(), scope.value(written.part(value))?));
+                } else if let Some(server) = value.entry("s3").filter(|_| key == ENDPOINTS) {
+                    let server = scope.value(written.part(server))?;
+                    settings.push((key.to_owned(), serde_json::json!({"s3": server})));
                 }
             }
         }
         Some(written) => settings.extend(scope.value(written)?.as_object()?.clone()),
     }
-    let texts = settings
+    let kind = text_of(&scope.value(argument("backend")?)?)?;
+    let texts = s3_settings::flat(&kind, settings.into_iter().collect())
         .into_iter()
         .filter_map(|(key, value)| Some((key, text_of(&value)?)));
     Some(StatePlace {
-        kind: text_of(&scope.value(argument("backend")?)?)?
-            .as_str()
-            .into(),
+        kind: kind.as_str().into(),
         config: texts.collect(),
         workspace,
     })
