@@ -20,6 +20,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         &Inputs {
             target: Release::Tofu,
             states: &[],
+            backends: &Default::default(),
             schemas,
             providers,
             decisions,

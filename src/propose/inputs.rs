@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Decisions;
 use super::providers::ProviderChoices;
+use super::{BackendUses, Decisions};
 use crate::config::{Module, ModuleOrigin, Schemas};
 use crate::state::State;
 use crate::version::Release;
@@ -16,6 +16,7 @@ pub struct Inputs<'a> {
     /// Of the newest version of each provider. See [`Self::schemas_for`].
     pub schemas: &'a Schemas,
     pub providers: &'a ProviderChoices,
+    pub backends: &'a BackendUses,
     pub decisions: &'a Decisions,
 }
 

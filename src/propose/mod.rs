@@ -4,6 +4,7 @@
 //! text that is in 0.12's syntax. Nothing here touches the file system.
 
 mod acceptance;
+mod backend_use;
 mod change;
 mod check;
 mod decisions;
@@ -28,6 +29,7 @@ mod testing;
 mod translate;
 mod vendoring;
 
+pub use backend_use::{BackendUse, BackendUses, TableNeed};
 pub use change::{CopiedPackage, FileChange, FileCopy, KindChange};
 pub use decisions::{Decisions, RenameFrom, RenameTo};
 pub use draft::Draft;

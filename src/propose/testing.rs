@@ -6,7 +6,7 @@ use crate::config::{LoadOptions, ModuleGraph, Root, Schemas};
 use crate::propose::providers::{
     Availability, ProviderChoices, ProviderOffer, StackProviders, Upgrades,
 };
-use crate::propose::{Decisions, Inputs, Proposal, Resolution, propose};
+use crate::propose::{BackendUses, Decisions, Inputs, Proposal, Resolution, propose};
 use crate::state::State;
 use crate::version::Release;
 
@@ -24,6 +24,7 @@ pub struct Case {
     pub upgrades: Upgrades,
     /// Those of the versions after the upgrade.
     pub upgraded_schemas: Schemas,
+    pub backends: BackendUses,
     pub decisions: Decisions,
     pub options: LoadOptions,
 }
@@ -43,6 +44,7 @@ impl Case {
             schemas,
             upgrades: Upgrades::default(),
             upgraded_schemas: Schemas::default(),
+            backends: BackendUses::new(),
             decisions,
             options,
         };
@@ -111,6 +113,7 @@ impl Case {
                 states,
                 schemas: &self.schemas,
                 providers,
+                backends: &self.backends,
                 decisions: &self.decisions,
             },
         )

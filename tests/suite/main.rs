@@ -1,6 +1,7 @@
 //! Whole journeys with the real binaries, in one test program so that it links once.
 #![allow(clippy::unwrap_used)]
 
+mod backend_settings;
 mod cases;
 mod commands;
 mod discover;

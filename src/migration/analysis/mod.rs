@@ -1,6 +1,7 @@
 //! What is known of the stacks before anything is planned: files, states, providers and the proposal.
 
 mod access;
+mod backend_uses;
 mod callers;
 mod checkouts;
 mod digest;

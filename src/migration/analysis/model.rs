@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use super::backend_uses::BackendSurvey;
 use super::file_users::FileUsers;
 use super::providers::ProviderSet;
 use super::readers::Readers;
@@ -63,11 +64,21 @@ impl Analysis {
         if decisions.may_vendor() {
             self.graph.read_packages();
         }
+        let backends = BackendSurvey {
+            options: &self.options,
+            target: self.target,
+            graph: &self.graph,
+            stacks: &self.stacks,
+            providers: &self.providers.choices,
+            repository: &self.repository,
+            readers: &|| self.readers(),
+        };
         let inputs = Inputs {
             target: self.target,
             states: &states,
             schemas: &self.providers.schemas,
             providers: &self.providers.choices,
+            backends: &backends.uses(),
             decisions: &decisions,
         };
         let mut proposal = propose::propose(&self.graph, &inputs);
@@ -96,6 +107,7 @@ impl Analysis {
                 self.target,
             );
         }
+        backends.report_given(&mut proposal);
         let mut changes = self.changes_by_stack(&proposal);
         for stack in &mut decided.stacks {
             stack.changes = changes.remove(&*stack.dir).unwrap_or_default();
@@ -312,7 +324,7 @@ impl Analysis {
         format!("{}:{}", self.shown(location.path()), location.line())
     }
 
-    /// Searched for only once an output changes.
+    /// Searched for only once an output or a lock changes.
     pub(in crate::migration) fn readers(&self) -> &Readers {
         if let Some(readers) = self.readers.get() {
             return readers;

@@ -25,6 +25,11 @@ impl Readers {
         Self(reads.collect())
     }
 
+    /// Each read with the folder of its module.
+    pub(super) fn all(&self) -> impl Iterator<Item = &(PathBuf, StateRead)> {
+        self.0.iter()
+    }
+
     /// The places that may read this output of the stack's state, each as `file:line` from the stack's folder.
     pub fn of(&self, stack: &Stack, output: &str) -> Vec<String> {
         let reads = self
@@ -50,7 +55,7 @@ impl Readers {
 }
 
 /// A read counts unless what is written out shows that it is of another state.
-fn may_read(reader: &Path, read: &StateRead, stack: &Stack) -> bool {
+pub(super) fn may_read(reader: &Path, read: &StateRead, stack: &Stack) -> bool {
     if !read.backend.may_be(&stack.backend_kind.to_string()) {
         return false;
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::remote_modules;
+use super::{backend_steps, remote_modules};
 use crate::migration::analysis::{Analysis, Stack, Upstream};
 use crate::migration::results::{
     Caution, DeploymentReport, LaterCommand, NextStep, Outcome, Protection,
@@ -145,8 +145,9 @@ pub fn next_steps(
         steps.extend([
             NextStep::Review,
             NextStep::MoveStates(remaining.command.clone()),
-            NextStep::UndoIsPossible,
         ]);
+        steps.extend(backend_steps::of(analysis));
+        steps.push(NextStep::UndoIsPossible);
         return steps;
     }
     if !changes_files && !deployments.iter().any(|deployment| deployment.is_pushed) {
@@ -171,6 +172,7 @@ pub fn next_steps(
     if changes_files || analysis.options.from.is_none() && !analysis.stacks.iter().all(is_ours) {
         steps.push(NextStep::Merge);
     }
+    steps.extend(backend_steps::of(analysis));
     let entries = || analysis.deployments().map(|one| one.entry());
     if entries().any(|entry| entry.unit.is_some()) {
         steps.push(NextStep::PlanWithTerragrunt(target.clone()));

@@ -2,6 +2,7 @@
 
 mod advice;
 mod assess;
+mod backend_steps;
 mod baseline;
 mod deployment;
 mod downloads;

@@ -75,6 +75,11 @@ pub enum NextStep {
     Review,
     MoveStates(LaterCommand),
     MigrateTheRest(LaterCommand),
+    /// The S3 settings from outside the backend block that the target rejects: each one's old and new name.
+    RespellGivenSettings(Vec<(&'static str, String)>),
+    Reconfigure(Release),
+    /// A lock file has taken the place of the DynamoDB table of this name.
+    LeaveLockTable(String),
     InitAndPlan(Binary),
     PlanWithTerragrunt(Binary),
     SetKopsVariable,
@@ -276,6 +281,23 @@ impl fmt::Display for NextStep {
                 f,
                 "For those left behind, run {command} later, in any clone that has the new files. Do not edit their states by hand, \
                  whatever Terraform's errors suggest."
+            ),
+            Self::RespellGivenSettings(names) => {
+                let names: Vec<_> = names.iter().map(|(old, new)| format!("{old} is now {new}")).collect();
+                write!(f, "Update the backend settings that -backend-config or Terragrunt gives, or `init` fails: {}.", names.join(", "))
+            }
+            Self::Reconfigure(release) => write!(
+                f,
+                "The backend's settings change, so the first `init` in each checkout has to be `{} init -reconfigure`. \
+                 The state stays where it is: do not use -migrate-state.",
+                program(*release)
+            ),
+            Self::LeaveLockTable(table) => write!(
+                f,
+                "The new files lock with the object KEY.tflock, which everyone must be allowed to put, get and delete. \
+                 Old files lock in the table {table}, and neither lock keeps out the other. Before the first apply, delete \
+                 the item BUCKET/KEY-md5 of each migrated state from that table: whatever still names the table could not \
+                 read the state afterwards."
             ),
             Self::InitAndPlan(target) => {
                 let program = program(target.release);

@@ -58,6 +58,7 @@ fn moves(
     let inputs = Inputs {
         target,
         states: &[],
+        backends: &Default::default(),
         schemas: &schemas,
         providers: &providers,
         decisions: &decisions,

@@ -7,6 +7,7 @@ mod diagnostics;
 #[cfg(test)]
 mod tests;
 
+pub use self::backend_setting::note_on_given_setting;
 pub use self::diagnostics::names::*;
 pub use self::diagnostics::reading::*;
 pub use self::diagnostics::structure::*;
@@ -56,6 +57,7 @@ rules! {
     destroy_provisioner,
     removed_backend,
     removed_backend_setting,
+    backend_setting,
     required_version,
     provider_pin,
     pin_in_provider_block,

@@ -394,6 +394,7 @@ fn the_source_map_leads_from_the_final_text_to_the_authors() {
     let inputs = Inputs {
         target: case.target,
         states: &[],
+        backends: &Default::default(),
         schemas: &case.schemas,
         providers: &providers,
         decisions: &case.decisions,

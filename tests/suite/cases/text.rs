@@ -61,6 +61,7 @@ fn propose(dir: &Path, target: Release) -> Proposal {
         &Inputs {
             target,
             states: &[],
+            backends: &Default::default(),
             schemas,
             providers,
             decisions,

@@ -90,6 +90,14 @@ impl Moto {
             .unwrap();
     }
 
+    pub fn delete(&self, key: &str) {
+        agent()
+            .delete(format!("{}/tfstate/{key}", self.url()))
+            .header("Authorization", authorization("s3"))
+            .call()
+            .unwrap();
+    }
+
     /// A `terraform` block that keeps the state under `key`. The credentials are in the tests' environment.
     pub fn backend(&self, key: &str) -> String {
         let url = self.url();
@@ -119,15 +127,21 @@ impl Moto {
 
     /// Calls DynamoDB's API, as to hold a lock with `PutItem` or to list locks with `Scan`.
     pub fn dynamodb(&self, action: &str, request: &Value) -> Value {
-        let scope = "AWS4-HMAC-SHA256 Credential=test/20200101/us-east-1/dynamodb/aws4_request, Signature=0";
         let response = agent()
             .post(self.url())
-            .header("Authorization", scope)
+            .header("Authorization", authorization("dynamodb"))
             .header("X-Amz-Target", format!("DynamoDB_20120810.{action}"))
             .content_type("application/x-amz-json-1.0")
             .send(request.to_string());
         serde_json::from_reader(response.unwrap().into_body().into_reader()).unwrap()
     }
+}
+
+/// Moto checks no signature.
+fn authorization(service: &str) -> String {
+    format!(
+        "AWS4-HMAC-SHA256 Credential=test/20200101/us-east-1/{service}/aws4_request, Signature=0"
+    )
 }
 
 fn backend_block(kind: &str, settings: &[(&str, &str)]) -> String {

@@ -62,6 +62,14 @@ impl Stack {
         stack
     }
 
+    /// The same stack, with other providers in its plugin folder.
+    pub fn with_providers(&self, providers: &[&str]) -> Self {
+        Self {
+            providers: providers.iter().map(ToString::to_string).collect(),
+            ..self.clone()
+        }
+    }
+
     pub fn in_workspace(&self, name: &str) -> Self {
         self.with_env("TF_WORKSPACE", name)
     }

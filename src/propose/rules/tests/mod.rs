@@ -1,5 +1,6 @@
 //! Whole proposals for small stacks, with their right text.
 
+mod backend_settings;
 pub(super) mod examples;
 mod later_targets;
 mod names;

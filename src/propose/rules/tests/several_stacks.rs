@@ -141,6 +141,7 @@ fn each_stack_is_read_by_its_own_schemas_and_a_shared_module_must_suit_both() {
     let inputs = Inputs {
         target: case.target,
         states: &[],
+        backends: &Default::default(),
         schemas: &new,
         providers: &providers,
         decisions: &case.decisions,
