@@ -10,6 +10,7 @@ mod git_modules;
 mod imports;
 mod later_syntax;
 mod providers;
+mod proxy_providers;
 mod real_files;
 mod rewrite;
 mod safety;

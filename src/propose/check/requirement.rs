@@ -1,6 +1,6 @@
 //! What a module's `terraform` block requires: a version of Terraform, and providers.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{BodyEntry, Document, quoted};
 use crate::config::modern::required_version_of;
@@ -18,6 +18,8 @@ pub struct Requirements {
 pub struct Requirement {
     pub source: Option<String>,
     pub version: Option<String>,
+    /// Its `configuration_aliases`, such as `aws.west`.
+    pub aliases: BTreeSet<String>,
 }
 
 impl Requirements {
@@ -32,11 +34,14 @@ impl Requirements {
             let known = self.providers.entry(name).or_default();
             known.source = later.source.or(known.source.take());
             known.version = later.version.or(known.version.take());
+            known.aliases.extend(later.aliases);
         }
     }
 }
 
 impl Requirement {
+    pub const ALIASES: &str = "configuration_aliases";
+
     pub fn fields(&self) -> Vec<BodyEntry> {
         let mut fields = Vec::new();
         for (name, value) in [("source", &self.source), ("version", &self.version)] {
@@ -44,13 +49,24 @@ impl Requirement {
                 fields.push(BodyEntry::Value(name.to_owned(), quoted(value)));
             }
         }
+        if !self.aliases.is_empty() {
+            let list = format!("[{}]", self.listed_aliases());
+            fields.push(BodyEntry::Value(Self::ALIASES.to_owned(), list));
+        }
         fields
+    }
+
+    /// In native syntax, without the brackets.
+    pub fn listed_aliases(&self) -> String {
+        Vec::from_iter(self.aliases.iter().map(String::as_str)).join(", ")
     }
 
     /// Its entry in `required_providers`. A version alone takes the short form, which 0.12 reads too.
     pub fn entry(&self, name: &str) -> BodyEntry {
         match (&self.source, &self.version) {
-            (None, Some(version)) => BodyEntry::Value(name.to_owned(), quoted(version)),
+            (None, Some(version)) if self.aliases.is_empty() => {
+                BodyEntry::Value(name.to_owned(), quoted(version))
+            }
             _ => BodyEntry::Object(name.to_owned(), self.fields()),
         }
     }

@@ -141,7 +141,7 @@ fn with_source(context: &ModuleContext, provider: &str, wanted: &Requirement) ->
     let known = || context.provider_source(provider).map(str::to_owned);
     Requirement {
         source: wanted.source.clone().or_else(known),
-        version: wanted.version.clone(),
+        ..wanted.clone()
     }
 }
 
@@ -149,7 +149,7 @@ fn with_source(context: &ModuleContext, provider: &str, wanted: &Requirement) ->
 fn complete(document: &Document, entry: &Attribute, mut wanted: Requirement) -> Vec<Edit> {
     let value = &entry.value;
     let is_object = matches!(value.kind, Kind::Object(_));
-    if !is_object && wanted.source.is_some() {
+    if !is_object && (wanted.source.is_some() || !wanted.aliases.is_empty()) {
         wanted
             .version
             .get_or_insert_with(|| document.string(value).to_owned());
@@ -163,6 +163,19 @@ fn complete(document: &Document, entry: &Attribute, mut wanted: Requirement) -> 
     }
     if value.entry("source").is_some() {
         wanted.source = None;
+    }
+    if let Some(list) = value.entry(Requirement::ALIASES) {
+        for known in list.elements() {
+            wanted.aliases.remove(document.string(known));
+        }
+        if !wanted.aliases.is_empty() {
+            let comma = if list.elements().is_empty() { "" } else { ", " };
+            edits.push(Edit::insert(
+                list.span.start + 1,
+                wanted.listed_aliases() + comma,
+            ));
+            wanted.aliases.clear();
+        }
     }
     let fields = wanted.fields();
     if !fields.is_empty() {

@@ -61,6 +61,7 @@ rules! {
     required_version,
     provider_pin,
     pin_in_provider_block,
+    proxy_provider,
     provider_unpinned,
     provider_source,
     provider_version,

@@ -95,6 +95,7 @@ fn check(context: &ModuleContext) -> Vec<Violation> {
                 Requirement {
                     source,
                     version: Some(pin),
+                    ..Requirement::default()
                 }
                 .entry(name),
             );

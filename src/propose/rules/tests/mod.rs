@@ -4,6 +4,7 @@ mod backend_settings;
 pub(super) mod examples;
 mod later_targets;
 mod names;
+mod proxy_providers;
 mod several_stacks;
 mod vendor;
 mod versions;
