@@ -13,6 +13,7 @@ use crate::migration::journal::{
 };
 use crate::migration::results::{Accepted, Obstacle};
 use crate::migration::{Binaries, Context, DeploymentId, Error, Options, Step, disk, obstacles};
+use crate::terraform::LOCK_FILE;
 use crate::version::Release;
 
 /// What an undo restores.
@@ -113,7 +114,8 @@ fn refuse_unless_accepted(obstacle: Obstacle, accepted: &Accepted) -> Result<(),
 fn reverse_file(write: &FileWrite) -> Result<FileWrite, Error> {
     let current = disk::read_if_present(&write.path)?;
     // A file that `git checkout` has already restored loses nothing.
-    if current != write.after && current != write.before {
+    // The `init` after the commit adds checksums to the lock file, which are those of the versions that undo gives up.
+    if current != write.after && current != write.before && !write.path.ends_with(LOCK_FILE) {
         return Err(Error::UndoDiscardsEdit(write.path.clone()));
     }
     Ok(FileWrite {

@@ -241,7 +241,12 @@ fn top_folder<'a>(scope: &DeploymentScope<'a>) -> &'a Path {
 /// Whether the commit can check, by a plan in the real folder, that only the copy's path causes a change.
 fn can_plan_in_place(scope: &DeploymentScope) -> bool {
     // A lock file's hashes reject our providers.
-    !scope.stack.backend_kind.plans_on_its_servers() && !scope.root.dir.join(LOCK_FILE).exists()
+    let lock_file = scope.root.dir.join(LOCK_FILE);
+    let gets_one = scope
+        .analysis
+        .changes_of(scope.stack)
+        .any(|file| file.path == lock_file);
+    !scope.stack.backend_kind.plans_on_its_servers() && !lock_file.exists() && !gets_one
 }
 
 fn evidence(pair: &Pair) -> Vec<String> {

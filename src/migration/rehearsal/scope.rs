@@ -10,6 +10,7 @@ use crate::config::{ModuleOrigin, Package, Root};
 use crate::migration::analysis::{Analysis, Deployment, Stack};
 use crate::migration::{Binaries, Context};
 use crate::propose::providers::StackProviders;
+use crate::terraform::LOCK_FILE;
 
 #[derive(Clone)]
 pub struct DeploymentScope<'a> {
@@ -73,7 +74,7 @@ fn layout(analysis: &Analysis, stack: &Stack, root: &Root) -> Layout {
     let local = modules.filter(|module| module.origin == ModuleOrigin::Local);
     let changed = analysis
         .changes_of(stack)
-        .filter(|file| file.before.is_some());
+        .filter(|file| file.before.is_some() && !file.path.ends_with(LOCK_FILE));
     let changed = changed.map(|file| (&*file.path, ""));
     let vendored = earlier_copies(analysis, root).map(|path| (path, ""));
     let mut values: Vec<&str> = analysis

@@ -99,16 +99,6 @@ fn from_aws_5_and_back() {
     let moto = Moto::start();
     let stack = stack(&moto, "aws-5", "aws@5.100.0", "s3_use_path_style = true");
     reaches_current(&stack, Tf::V1_15, Tf::V1_15, "aws@5.100.0");
-    // `init` has added this machine's checksum since the commit.
-    let lock = stack.read(".terraform.lock.hcl");
-    let (committed, _) = lock
-        .split_once("  constraints")
-        .or(lock.split_once("  hashes"))
-        .unwrap();
-    stack.write(
-        ".terraform.lock.hcl",
-        committed.replace("version     =", "version =") + "}\n",
-    );
     tfuplift(&stack, "undo", Tf::V1_15, &["--yes"]).exits(0);
     init(&stack, Tf::V1_15, &["aws@5.100.0"]);
     stack.plan(Tf::V1_15, &[]).exits(0);

@@ -1,9 +1,12 @@
 //! Whole proposals for small stacks, with their right text.
 
+mod backend_settings;
 pub(super) mod examples;
 mod later_targets;
 mod names;
+mod proxy_providers;
 mod several_stacks;
+mod upgrades;
 mod vendor;
 mod versions;
 
