@@ -16,16 +16,16 @@ pub static RULE: Rule = Rule {
              new one has removed, retyped, made required or made read-only blocks the migration. \
              What it has deprecated is a note.",
     example: Example {
-        before: r#"resource "acme_disk" "data" {
-  zone = "a"
+        before: r#"resource "dns_a_record_set" "www" {
+  colour = "red"
 }"#,
         after: None,
         given: &[
             Given::Modern,
-            Given::Upgrade("acme", "1.0.0..2.0.0"),
+            Given::Upgrade("dns", "1.0.0..2.0.0"),
             Given::UpgradedSchema(
-                "acme",
-                r#"{"resource_schemas": {"acme_disk": {"block": {}}}}"#,
+                "dns",
+                r#"{"resource_schemas": {"dns_a_record_set": {"block": {}}}}"#,
             ),
         ],
     },

@@ -76,14 +76,14 @@ impl Editor<'_> {
                 document.add_lines(block.braces, &[String::new(), format!("{name} {{}}")])
             }
             (Change::ArgumentToBlock(to), Some(argument)) => {
-                vec![self.replace(argument, &self.to_block(argument, to))]
+                vec![self.replace(argument.span(), &self.to_block(argument, to))]
             }
             (Change::ListToBlocks(to), Some(argument)) => {
                 let lines = self.to_blocks(argument, to);
                 vec![if lines.is_empty() {
                     document.remove_from(block, argument)
                 } else {
-                    self.replace(argument, &lines)
+                    self.replace(argument.span(), &lines)
                 }]
             }
             (Change::BlockToMap { .. }, None) => match &nested(body, name)[..] {
@@ -202,15 +202,23 @@ impl Editor<'_> {
         if value == "null" {
             return Some(vec![self.document().remove_from(block, argument)]);
         }
-        let mut lines = vec![format!("{name} = {value}")];
+        let source = self.snippet.text();
+        let span = Span::new(
+            argument.name.span.start,
+            with_comments(source, argument.span()).end,
+        );
+        let mut lines = vec![format!(
+            "{name} = {value}{}",
+            &source[argument.value.span.end..span.end]
+        )];
         for name in missing.iter().rev() {
             lines = block_lines(name, lines);
         }
         if std::ptr::eq(home, block) {
-            return Some(vec![self.replace(argument, &lines)]);
+            return Some(vec![self.replace(span, &lines)]);
         }
         let mut edits = self.document().add_lines(home.braces, &lines);
-        edits.push(self.document().remove(argument.span()));
+        edits.push(self.document().remove(span));
         Some(edits)
     }
 
@@ -466,8 +474,8 @@ impl Editor<'_> {
     }
 
     /// Puts blocks in the place of an argument, with a blank line between them and other arguments.
-    fn replace(&self, argument: &Attribute, lines: &[String]) -> Edit {
-        let (source, span) = (self.snippet.text(), argument.span());
+    fn replace(&self, span: Span, lines: &[String]) -> Edit {
+        let source = self.snippet.text();
         let margin = self.document().indent(span.start);
         let line = |line: &String| {
             if line.is_empty() {

@@ -174,10 +174,14 @@ impl Rendering<'_> {
             Kind::Template(parts) => parts.iter().map(Expr::as_text).collect(),
             _ => template.as_text().map(str::to_owned),
         };
-        // The margin of an indented heredoc is not taken off in the tree.
-        let is_indented = self.document.text(template.span).starts_with("<<-");
+        // The tree keeps the margin of an indented heredoc, and reads runs of escapes otherwise than Terraform does.
+        let written = self.document.text(template.span);
+        let is_exact = !written.starts_with("<<-")
+            && !["$$$", "%%%", "$%", "%$"]
+                .iter()
+                .any(|run| written.contains(run));
         if let Some(text) = literal
-            .filter(|_| !is_indented)
+            .filter(|_| is_exact)
             .and_then(|literal| self.inlined(&literal))
         {
             return Ok(text);
