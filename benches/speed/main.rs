@@ -14,12 +14,14 @@ mod support;
 #[path = "../../tests/suite/ui/terminal.rs"]
 mod terminal;
 mod ui;
+mod upgrade;
 
 fn main() {
-    let benchmarks: [(&str, fn()); 12] = [
+    let benchmarks: [(&str, fn()); 13] = [
         ("rehearse", commands::rehearse),
         ("rewrite", commands::rewrite),
         ("migrate", commands::migrate),
+        ("upgrade", upgrade::upgrade),
         ("scan", commands::scan),
         ("growth", commands::growth),
         ("memory", commands::memory),

@@ -3,7 +3,7 @@
 mod journey;
 mod text;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use crate::support::Tf;
 
@@ -77,9 +77,7 @@ cases![
 ];
 
 fn folder(case: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR"))
-        .join("tests/cases")
-        .join(case.replace('_', "-"))
+    crate::support::fixture("cases").join(case.replace('_', "-"))
 }
 
 #[test]

@@ -8,4 +8,4 @@ mod stack;
 pub use process::{Ran, command, environment, run, script, tfuplift};
 pub use programs::{Tf, launchers, plugins, provider, registry_plugins, terragrunt};
 pub use servers::{Consul, Moto};
-pub use stack::{Stack, files_in};
+pub use stack::{Stack, files_in, fixture};

@@ -14,10 +14,28 @@ use super::programs::{install, tests_cache};
 
 const MOTO: [&str; 3] = ["moto[s3,dynamodb]==5.2.1", "flask", "flask-cors"];
 
+const SERVICES: [&str; 15] = [
+    "acm",
+    "autoscaling",
+    "cloudwatchlogs",
+    "dynamodb",
+    "ec2",
+    "elb",
+    "iam",
+    "kms",
+    "rds",
+    "route53",
+    "s3",
+    "s3control",
+    "sns",
+    "ssm",
+    "sts",
+];
+
 /// The real Consul, in its development mode.
 pub struct Consul(Server);
 
-/// An emulator of S3 and DynamoDB, with the bucket `tfstate` and the lock table `locks`.
+/// An emulator of AWS, with the bucket `tfstate` and the lock table `locks`.
 pub struct Moto(Server);
 
 impl Consul {
@@ -79,6 +97,17 @@ impl Moto {
 
     pub fn url(&self) -> String {
         format!("http://{}", self.0.address)
+    }
+
+    /// A block for the aws provider that leads it here. `settings` are further lines.
+    pub fn provider(&self, settings: &str) -> String {
+        let endpoints: String = SERVICES
+            .map(|name| format!("    {name} = \"{}\"\n", self.url()))
+            .concat();
+        format!(
+            "provider \"aws\" {{\n  region = \"us-east-1\"\n  max_retries = 1\n  skip_credentials_validation = true\n  \
+             skip_metadata_api_check = true\n  skip_requesting_account_id = true\n  {settings}\n\n  endpoints {{\n{endpoints}  }}\n}}\n"
+        )
     }
 
     /// Stores an empty JSON object in the bucket.

@@ -276,6 +276,13 @@ impl Stack {
     }
 }
 
+/// A folder in `tests`.
+pub fn fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("tests")
+        .join(name)
+}
+
 /// Every file below `dir` by relative path, except in `.terraform`, `.tfuplift` and `.git`.
 pub fn files_in(dir: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
     ignore::WalkBuilder::new(dir)

@@ -254,3 +254,28 @@ fn the_default_source_fills_an_empty_cache_with_just_the_executable() {
         "only the lock should be beside it"
     );
 }
+
+#[test]
+fn a_provider_has_the_signed_checksums_of_all_platforms_or_none() {
+    let machine = Machine::new();
+    machine
+        .site
+        .publish("terraform-provider-null", &["3.3.0"], |_| "provider".into());
+    let path = "/terraform-provider-null/3.3.0/terraform-provider-null_3.3.0_SHA256SUMS";
+    let listed = String::from_utf8(machine.site.file(path)).unwrap();
+    let checksums = |version: &str| {
+        machine
+            .installer
+            .published_checksums("null", &version.parse().unwrap())
+    };
+    assert_eq!(
+        checksums("3.3.0").unwrap(),
+        Vec::from_iter(listed.lines().map(|line| &line[..64]))
+    );
+    assert!(checksums("9.9.9").unwrap().is_empty());
+    machine.site.serve(path, listed.replace("linux", "other"));
+    assert!(matches!(
+        checksums("3.3.0"),
+        Err(InstallError::Untrusted { .. })
+    ));
+}

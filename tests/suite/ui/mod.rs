@@ -6,6 +6,7 @@ mod discovery;
 mod estate;
 mod journey;
 mod live_use;
+mod providers;
 mod recording;
 mod terminal;
 

@@ -4,37 +4,13 @@ use super::*;
 use crate::support::Moto;
 
 const CURRENT: &str = "aws@6.46.0";
-const SERVICES: [&str; 15] = [
-    "acm",
-    "autoscaling",
-    "cloudwatchlogs",
-    "dynamodb",
-    "ec2",
-    "elb",
-    "iam",
-    "kms",
-    "rds",
-    "route53",
-    "s3",
-    "s3control",
-    "sns",
-    "ssm",
-    "sts",
-];
 
 /// A stack of the fixture's files, whose provider talks to `moto`.
 fn stack(moto: &Moto, name: &str, old: &str, settings: &str) -> Stack {
     let stack = Stack::new(&[old, CURRENT]);
-    let endpoints: String = SERVICES
-        .map(|name| format!("    {name} = \"{}\"\n", moto.url()))
-        .concat();
-    let provider = format!(
-        "provider \"aws\" {{\n  region = \"us-east-1\"\n  max_retries = 1\n  skip_credentials_validation = true\n  \
-         skip_metadata_api_check = true\n  skip_requesting_account_id = true\n  {settings}\n\n  endpoints {{\n{endpoints}  }}\n}}\n"
-    );
     stack
-        .copy_from(fixture(name))
-        .write("provider.tf", provider);
+        .copy_from(fixture(&format!("upgrades/{name}")))
+        .write("provider.tf", moto.provider(settings));
     stack
 }
 

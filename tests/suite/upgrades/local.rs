@@ -19,7 +19,11 @@ const CURRENT: [&str; 5] = [
 
 fn applied(name: &str, tf: Tf) -> Stack {
     let stack = Stack::new(&[OLD, CURRENT].concat());
-    init(stack.copy_from(fixture(name)), tf, &OLD);
+    init(
+        stack.copy_from(fixture(&format!("upgrades/{name}"))),
+        tf,
+        &OLD,
+    );
     stack.apply(tf);
     stack
 }
@@ -153,5 +157,21 @@ fn options_that_cannot_be_honoured_are_refused() {
             .exits(1)
             .says(reason);
     }
+    assert_eq!(stack.files(), files);
+}
+
+#[test]
+fn a_workspace_that_the_new_provider_would_harm_is_not_left_behind() {
+    let stack = applied("certificates", Tf::V0_11);
+    tfuplift(&stack, "migrate", Tf::V1_15, &["--yes"]).exits(0);
+    init(&stack, Tf::V1_15, &OLD);
+    stack
+        .terraform(Tf::V1_15, &["workspace", "new", "dev"])
+        .exits(0);
+    let files = stack.apply(Tf::V1_15).files();
+    let args = ["--providers", "latest", "--only", "*dev", "--yes"];
+    tfuplift(&stack, "migrate", Tf::V1_15, &args)
+        .exits(2)
+        .says("has to follow the new providers");
     assert_eq!(stack.files(), files);
 }

@@ -9,14 +9,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::support::{Ran, Stack, Tf, launchers, run};
-
-/// A folder in `tests/upgrades`.
-fn fixture(name: &str) -> std::path::PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR"))
-        .join("tests/upgrades")
-        .join(name)
-}
+use crate::support::{Ran, Stack, Tf, fixture, launchers, run};
 
 /// Initialises afresh, with only these providers at hand.
 #[track_caller]
