@@ -185,6 +185,8 @@ pub enum UsageError {
     Checkout(#[from] CheckoutError),
     #[error("--provider: {0}")]
     Upgrade(#[from] UpgradeError),
+    #[error("--provider: the plugin folder has no {wanted}, only {found}")]
+    NotInPluginFolder { wanted: String, found: String },
     #[error("--provider: no stack uses a provider named {0:?}")]
     UnknownProvider(String),
     #[error(

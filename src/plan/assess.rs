@@ -6,7 +6,7 @@ use super::shown::{AttributeChange, Shown};
 use super::values::{Objects, canonical};
 use super::{
     Action, Assessment, AssessmentInput, Change, ChangeCause, FilesAuthor, Plan, Row, RowSubject,
-    Verdict, catalogue, diff, outputs, pair, wording,
+    Verdict, catalogue, diff, dropped, outputs, pair, wording,
 };
 use crate::state::{Address, Mode, Object};
 
@@ -29,6 +29,7 @@ pub fn assess(plan: &Plan, input: &AssessmentInput) -> Assessment {
     let rows = rows.into_iter().map(|(_, row)| row);
     Assessment::of(
         rows.chain(undone_names(input))
+            .chain(dropped::rows(plan, input))
             .chain(outputs::rows(plan, input))
             .collect(),
     )

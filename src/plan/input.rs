@@ -44,6 +44,12 @@ pub struct AssessmentInput<'a> {
     pub is_generated: &'a dyn Fn(Option<&Address>) -> bool,
     /// Resources to which the operator gave a name that kOps will replace, each with the address that it will write.
     pub regenerated_as: &'a [(Address, Address)],
+    /// Whether today's plan was made with older providers.
+    pub changes_providers: bool,
+    /// Whether, for a type, a new provider leaves alone an argument that is not written, where today's enforced that.
+    pub is_given_up: &'a dyn Fn(&str, &str) -> bool,
+    /// The instances that the rehearsal has imported.
+    pub imported: &'a [Address],
     /// The types given with `--protect`.
     pub protected: &'a [String],
 }
@@ -66,6 +72,9 @@ impl<'a> AssessmentInput<'a> {
             readers: &|_| Vec::new(),
             is_generated: &|_| false,
             regenerated_as: &[],
+            changes_providers: false,
+            is_given_up: &|_, _| false,
+            imported: &[],
             protected: &[],
         }
     }

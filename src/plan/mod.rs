@@ -8,6 +8,7 @@ mod assess;
 mod assessment;
 mod catalogue;
 mod diff;
+mod dropped;
 mod explain;
 mod forcing;
 mod globs;

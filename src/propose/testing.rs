@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::config::{LoadOptions, ModuleGraph, Root, Schemas};
 use crate::propose::providers::{
-    Availability, ProviderChoices, ProviderOffer, StackProviders, Upgrades,
+    Availability, ProviderChoices, ProviderOffer, StackProviders, UpgradeInputs, Upgrades,
 };
 use crate::propose::{BackendUses, Decisions, Inputs, Proposal, Resolution, propose};
 use crate::state::State;
@@ -98,7 +98,7 @@ impl Case {
                 &offers,
                 availability,
                 self.target,
-                &self.upgrades,
+                UpgradeInputs::of(&self.upgrades),
             );
             stack.upgraded_schemas = stack.is_upgraded().then(|| self.upgraded_schemas.clone());
             providers.add(graph, root, stack);

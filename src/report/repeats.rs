@@ -3,12 +3,15 @@
 use std::collections::HashMap;
 use std::hash::Hash;
 
-use crate::propose::{Finding, Resolution};
+use crate::propose::{Finding, Resolution, Subject};
 
-/// Findings that can share one explanation. Notes ask for no work, so those of one rule always can.
+/// Findings that can share one explanation. Notes ask for no work, so those of one rule can, unless each is about
+/// another change of a provider.
 pub fn alike<'a>(findings: &[&'a Finding]) -> Vec<Vec<&'a Finding>> {
     grouped(findings, |finding| {
-        let words = (finding.fix != Resolution::Note).then(|| (gist(finding), &finding.remedy));
+        let is_of_upgrade = matches!(finding.subject, Some(Subject::Upgrade { .. }));
+        let words = (finding.fix != Resolution::Note || is_of_upgrade)
+            .then(|| (gist(finding), &finding.remedy));
         (finding.fix, finding.rule.name, words)
     })
 }

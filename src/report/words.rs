@@ -3,6 +3,7 @@
 use crate::migration::{Obstacle, Outcome, PairingHint, ProviderUse, Refresh, RehearsalReport};
 use crate::plan::{Action, AttributeChange, Row, Verdict};
 use crate::propose::Resolution;
+use crate::propose::providers::TEMPLATE;
 
 /// A phrase with a capital, unless it starts with a name, and a full stop.
 pub fn sentence(phrase: &str) -> String {
@@ -99,6 +100,7 @@ pub fn versions(report: &RehearsalReport) -> String {
     let today = report
         .today
         .as_ref()
+        .filter(|today| today.version != report.target.version)
         .map(|today| format!("{today} → "))
         .unwrap_or_default();
     format!("{today}{}", report.target)
@@ -108,7 +110,8 @@ pub fn versions(report: &RehearsalReport) -> String {
 pub fn provider_versions(provider: &ProviderUse) -> String {
     match (&provider.today, &provider.target) {
         (Some(today), Some(target)) if today != target => format!("{today} → {target}"),
-        (Some(today), None) => format!("{today} → not needed"),
+        (Some(today), None) if provider.name == TEMPLATE => format!("{today} → not needed"),
+        (Some(today), None) => format!("{today} → not available"),
         (_, Some(target)) => target.to_string(),
         (None, None) => String::new(),
     }

@@ -4,6 +4,7 @@
 mod backend_settings;
 mod cases;
 mod commands;
+mod current_providers;
 mod discover;
 mod estate;
 mod git_modules;
@@ -20,4 +21,3 @@ mod support;
 mod terraform;
 mod terragrunt;
 mod ui;
-mod upgrades;

@@ -4,7 +4,7 @@ mod lock_file;
 mod refusals;
 mod schemas;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
@@ -18,7 +18,7 @@ use crate::migration::threads::joined;
 use crate::migration::{Context, Error, Options, UsageError, installer};
 use crate::propose::providers::{
     Availability, Course, FIRST_FOR_UPGRADES, Goal, Pick, ProviderChoice, ProviderChoices,
-    ProviderOffer, StackProviders, Wanted,
+    ProviderOffer, StackProviders, UpgradeInputs, Wanted,
 };
 use crate::state::State;
 use crate::terraform::{self, Binary, InstallError, Provider, Request};
@@ -102,15 +102,11 @@ impl ProviderSet {
             let choose = |(stack, root): &(&Stack, &Root)| {
                 let states: Vec<&State> = stack.deployments.iter().map(Deployment::state).collect();
                 let offers = set.offers(&stack.dir);
-                StackProviders::choose(
-                    graph,
-                    root,
-                    &states,
-                    &offers,
-                    availability,
-                    target,
-                    &options.upgrades,
-                )
+                let inputs = UpgradeInputs {
+                    upgrades: &options.upgrades,
+                    selected: &set.at_hand[&stack.dir].in_use,
+                };
+                StackProviders::choose(graph, root, &states, &offers, availability, target, inputs)
             };
             stacks.par_iter().map(choose).collect()
         };
@@ -126,6 +122,9 @@ impl ProviderSet {
             }
         }
         refusals::refuse_unusable(&chosen, options)?;
+        for (name, upgrade) in &options.upgrades.named {
+            set.check_goal(name, &upgrade.to)?;
+        }
         set.load_schemas(&mut chosen, target, access, context)?;
         for ((_, root), stack) in stacks.iter().zip(chosen) {
             set.choices.add(graph, root, stack);
@@ -140,6 +139,29 @@ impl ProviderSet {
     /// Whether the lock files get the checksums of every upgraded provider.
     pub(in crate::migration) fn has_all_checksums(&self) -> bool {
         self.locks.is_complete
+    }
+
+    /// Refuses a goal that no release in the plugin folder suits.
+    pub fn check_goal(&self, name: &str, goal: &Goal) -> Result<(), UsageError> {
+        let all = self.at_hand.values().flat_map(|at_hand| &at_hand.installed);
+        let versions: BTreeSet<&Version> = all
+            .filter(|provider| provider.name == name)
+            .map(|provider| &provider.version)
+            .collect();
+        if self.plugin_dir.is_none()
+            || versions.is_empty()
+            || versions.iter().any(|version| goal.range().allows(version))
+        {
+            return Ok(());
+        }
+        Err(UsageError::NotInPluginFolder {
+            wanted: format!("{name} {goal}"),
+            found: versions
+                .iter()
+                .map(ToString::to_string)
+                .collect::<Vec<_>>()
+                .join(", "),
+        })
     }
 
     fn usable_by(&self, stack: &Path) -> impl Iterator<Item = &Provider> + use<'_> {

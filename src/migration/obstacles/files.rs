@@ -133,7 +133,7 @@ fn shared_files(analysis: &Analysis, users: &[Neighbour], command: &str) -> Vec<
     let stacks = shell_words(stacks.iter().map(|stack| &**stack));
     let together = match analysis.options.estate {
         Some(_) => "Give that stack an entry in tfuplift.toml.".to_owned(),
-        None => format!("Do them together: tfuplift {command} {stacks}"),
+        None => format!("Do them together, with the same options: tfuplift {command} {stacks}"),
     };
     let mut obstacles = Vec::new();
     for other in users {

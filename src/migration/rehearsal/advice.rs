@@ -10,7 +10,7 @@ use crate::migration::results::{
 use crate::migration::{DeploymentId, Extent, Refresh};
 use crate::plan::{ChangeCause, Verdict};
 use crate::propose::moves::{Move, Moved};
-use crate::propose::{RenameKind, conventional_name};
+use crate::propose::{Finding, RenameKind, Resolution, Subject, conventional_name, rules};
 use crate::terraform::Binary;
 use crate::version::Release;
 
@@ -47,6 +47,9 @@ pub fn cautions(
     if deployments.iter().any(|deployment| deployment.is_pushed) {
         cautions.push(Caution::StateIsPushed {
             target: analysis.target,
+            fences: analysis
+                .deployments()
+                .any(|one| one.is_in_use() && one.state().release() <= Release::V0_13),
             can_be_undone: can_be_undone(deployments),
         });
     }
@@ -60,10 +63,35 @@ pub fn cautions(
     for (protection, ids) in by_protection {
         cautions.push(Caution::LeftBehind(ids, protection));
     }
-    cautions.extend(remote_modules::cautions(analysis, deployments));
+    cautions.extend(of_findings(analysis, deployments));
     cautions.extend(of_reads(analysis, deployments));
     cautions.extend(beside_units(analysis));
     cautions
+}
+
+/// The findings that block nothing and that a plan does not show, one for each remedy. An offer to vendor a remote
+/// module is among them if a plan has failed.
+fn of_findings(analysis: &Analysis, deployments: &[DeploymentReport]) -> Vec<Caution> {
+    let has_failure = deployments
+        .iter()
+        .any(|deployment| deployment.migrated.failure().is_some());
+    let mut by_remedy: BTreeMap<&str, Vec<&Finding>> = BTreeMap::new();
+    for finding in &analysis.proposal.findings {
+        let is_open =
+            finding.fix == Resolution::Note || has_failure && finding.fix == Resolution::Offered;
+        let is_of_upgrade = analysis.options.upgrades.any()
+            && matches!(finding.subject, Some(Subject::Upgrade { .. }));
+        if is_open && (finding.rule == &rules::REMOTE_MODULE || is_of_upgrade) {
+            by_remedy.entry(&finding.remedy).or_default().push(finding);
+        }
+    }
+    let caution = |findings: Vec<&Finding>| Caution::Finding {
+        place: analysis.shown_line(&findings[0].location),
+        message: findings[0].message.clone(),
+        others: findings.len() - 1,
+        remedy: findings[0].remedy.clone(),
+    };
+    by_remedy.into_values().map(caution).collect()
 }
 
 fn of_baselines(analysis: &Analysis, deployments: &[DeploymentReport]) -> Option<Caution> {
@@ -207,7 +235,10 @@ pub fn next_steps(
         steps.push(NextStep::UpgradeProvidersLater);
     }
     if target.release > Release::V0_13 && !analysis.providers.has_all_checksums() {
-        steps.push(NextStep::WriteLockFile(target.release));
+        steps.push(NextStep::WriteLockFile {
+            release: target.release,
+            has_current_providers: analysis.options.upgrades.all,
+        });
     }
     // Format 4 is stored by a later target's push, or else by the first apply.
     let pushes_shared_state = deployments

@@ -71,6 +71,9 @@ pub fn assess_migrated(
                 },
                 is_doubtful: &|address| is_moved_by_resemblance(moves, address),
                 regenerated_as: &regenerated_as(scope),
+                changes_providers: scope.changes_providers(),
+                is_given_up: &|type_name, name| is_given_up(scope, type_name, name),
+                imported: &migrated.moved.log.imported(),
                 ..input
             };
             plan::assess(&planned.plan, &input)
@@ -129,6 +132,27 @@ fn assess(
         protected: &analysis.options.protected,
         ..input
     })
+}
+
+/// Whether an upgrade has deprecated the argument, or has made it one that the provider fills in.
+fn is_given_up(scope: &DeploymentScope, type_name: &str, name: &str) -> bool {
+    let (providers, dir) = (&scope.analysis.providers, &scope.root.dir);
+    let Some(new) = providers.schemas_of(dir).resource(Mode::Managed, type_name) else {
+        return false;
+    };
+    let old = providers
+        .schemas_before(dir)
+        .resource(Mode::Managed, type_name);
+    let was_enforced = old
+        .and_then(|old| old.attributes.get(name))
+        .is_some_and(|old| !old.computed);
+    new.attributes
+        .get(name)
+        .is_some_and(|new| new.deprecated || new.computed && was_enforced)
+        || new
+            .block_types
+            .get(name)
+            .is_some_and(|new| new.block.deprecated)
 }
 
 /// Whether an object came to this address only because the names are alike.

@@ -1,6 +1,7 @@
 //! The file that makes Terraform refuse a stack whose files are ahead of its states.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 
 use crate::config::{Module, STATE_GUARD, is_checkout};
 use crate::migration::analysis::{Analysis, Part, Stack};
@@ -31,15 +32,7 @@ pub fn writes(
         let waits_for_moves =
             analysis.options.extent == Extent::FilesOnly && (stack.has_guard || needs_moves);
         let is_wanted = waits_for_moves || holds_off_others(analysis, stack);
-        let own = analysis
-            .options
-            .listed()
-            .filter(|entry| entry.stack == stack.dir);
-        let mut folders: BTreeSet<_> = own.map(|entry| entry.guard_folder()).collect();
-        if folders.is_empty() {
-            folders.insert(&stack.dir);
-        }
-        for path in folders.into_iter().map(|folder| folder.join(STATE_GUARD)) {
+        for path in paths(analysis, stack) {
             let before = disk::read_if_present(&path)?;
             let after = is_wanted.then(|| text(analysis, command).into());
             // Files that change again are for another target than the one in the guard's command.
@@ -49,6 +42,44 @@ pub fn writes(
         }
     }
     Ok(writes)
+}
+
+/// Without its `--provider` options, the command in a guard would take the new files for those that were last applied.
+pub fn missing_upgrades(analysis: &Analysis) -> Result<Vec<Obstacle>, Error> {
+    let mut obstacles = Vec::new();
+    for stack in analysis
+        .stacks
+        .iter()
+        .filter(|stack| stack.has_guard && stack.is_chosen())
+    {
+        for path in paths(analysis, stack) {
+            let text = disk::read_if_present(&path)?.unwrap_or_default();
+            if String::from_utf8_lossy(&text).contains(" --provider ")
+                && !analysis.options.upgrades.any()
+            {
+                obstacles.push(Obstacle::unacceptable(
+                    format!("The files of {} are for new providers, and its state has not followed them yet.", analysis.shown(&stack.dir)),
+                    format!("Run the command that stands in {}, with its --provider options.", analysis.shown(&path)),
+                ));
+            }
+        }
+    }
+    Ok(obstacles)
+}
+
+fn paths(analysis: &Analysis, stack: &Stack) -> Vec<PathBuf> {
+    let own = analysis
+        .options
+        .listed()
+        .filter(|entry| entry.stack == stack.dir);
+    let mut folders: BTreeSet<_> = own.map(|entry| entry.guard_folder()).collect();
+    if folders.is_empty() {
+        folders.insert(&stack.dir);
+    }
+    folders
+        .into_iter()
+        .map(|folder| folder.join(STATE_GUARD))
+        .collect()
 }
 
 /// A stack cannot be planned while one of its modules is another stack that has a guard.

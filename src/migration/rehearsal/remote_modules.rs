@@ -1,33 +1,11 @@
-//! What the operator has to do about remote modules: before the commit, and after it for a checkout.
+//! What the operator has to do after the commit for the remote modules in a checkout.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 
 use crate::estate::terragrunt::real;
 use crate::migration::analysis::Analysis;
-use crate::migration::results::{Caution, DeploymentReport, NextStep};
-use crate::propose::{Finding, Resolution, Subject, Tag, rules};
-
-/// The modules that were not read, and those that a failed plan may have stumbled on. Each remedy is given once.
-pub fn cautions(analysis: &Analysis, deployments: &[DeploymentReport]) -> Vec<Caution> {
-    let has_failure = deployments
-        .iter()
-        .any(|report| report.migrated.assessment().is_none());
-    let mut by_remedy: BTreeMap<&str, Vec<&Finding>> = BTreeMap::new();
-    for finding in &analysis.proposal.findings {
-        let is_open =
-            finding.fix == Resolution::Note || has_failure && finding.fix == Resolution::Offered;
-        if finding.rule == &rules::REMOTE_MODULE && is_open {
-            by_remedy.entry(&finding.remedy).or_default().push(finding);
-        }
-    }
-    let caution = |findings: Vec<&Finding>| Caution::RemoteModule {
-        place: analysis.shown_line(&findings[0].location),
-        message: findings[0].message.clone(),
-        others: findings.len() - 1,
-        remedy: findings[0].remedy.clone(),
-    };
-    by_remedy.into_values().map(caution).collect()
-}
+use crate::migration::results::NextStep;
+use crate::propose::{Finding, Subject, Tag};
 
 pub fn tag_steps(analysis: &Analysis) -> Vec<NextStep> {
     let mut steps = Vec::new();

@@ -110,6 +110,7 @@ pub fn rehearse_watched(
             state_checks.obstacles(&deployments)?,
             left.obstacles,
             guard::blocked_callers(&analysis, &guards),
+            guard::missing_upgrades(&analysis)?,
             of_files,
         ]
         .concat(),

@@ -120,6 +120,10 @@ impl<'a> Sandbox<'a> {
 
     /// Writes the copy of the file at `real`, or removes it.
     fn write(&self, real: &Path, bytes: Option<&[u8]>) -> Result<(), Error> {
+        // Its hashes would reject the launchers of our providers.
+        if real.ends_with(LOCK_FILE) {
+            return Ok(());
+        }
         let path = mirror::below(&self.base, real);
         mirror::own_parents(&self.base, &path)?;
         // It may be a link to the operator's file, which must not be written through.
@@ -137,11 +141,7 @@ impl<'a> Sandbox<'a> {
             root,
             ..
         } = *self.planner.scope;
-        // The hashes of a lock file would reject the launchers of our providers.
-        for file in analysis
-            .changes_of(stack)
-            .filter(|file| !file.path.ends_with(LOCK_FILE))
-        {
+        for file in analysis.changes_of(stack) {
             self.write(&file.path, file.after.as_deref().map(str::as_bytes))?;
         }
         let copies = analysis.proposal.copies.iter();

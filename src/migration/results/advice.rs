@@ -28,8 +28,8 @@ pub enum Caution {
     NotNewest(String, String),
     /// The stacks in the named folders that lie beside Terragrunt's units and have no entry.
     BesideUnits(Vec<String>),
-    /// A finding on the call of a remote module, and how many others have the same remedy.
-    RemoteModule {
+    /// A finding on the call of a remote module or on a provider upgrade, and how many others have the same remedy.
+    Finding {
         place: String,
         message: String,
         others: usize,
@@ -38,6 +38,8 @@ pub enum Caution {
     /// Which releases the pushed state keeps out, and whether the push can be undone.
     StateIsPushed {
         target: Release,
+        /// Whether a release that could plan it before refuses it afterwards.
+        fences: bool,
         can_be_undone: bool,
     },
     LeftBehind(Vec<DeploymentId>, Protection),
@@ -89,7 +91,11 @@ pub enum NextStep {
     /// The variables and outputs of a root that were renamed: each one's key and new name.
     UpdateOutsideUses(Vec<(String, String)>),
     UpgradeProvidersLater,
-    WriteLockFile(Release),
+    WriteLockFile {
+        release: Release,
+        /// Older providers have no build for Apple silicon.
+        has_current_providers: bool,
+    },
     Retire0_11,
     UndoIsPossible,
     Recorded(String),
@@ -216,17 +222,19 @@ impl fmt::Display for Caution {
             ),
             Self::NotNewest(provider, why) => write!(f, "The newest release of {provider} could not be had, so the newest one at hand was used: {why}"),
             Self::NoState(stack) => write!(f, "{} has no state, so only its files change.", stack.display()),
-            Self::RemoteModule { place, message, others: 0, remedy } => write!(f, "{place}: {message}. {remedy}"),
-            Self::RemoteModule { place, message, others, remedy } => write!(f, "{place}: {message}, as with {others} more. {remedy}"),
-            Self::StateIsPushed { target, can_be_undone } => {
+            Self::Finding { place, message, others: 0, remedy } => write!(f, "{place}: {message}. {remedy}"),
+            Self::Finding { place, message, others, remedy } => write!(f, "{place}: {message}, as with {others} more. {remedy}"),
+            Self::StateIsPushed { target, fences, can_be_undone } => {
                 let refusing = match *target {
                     Release::V0_12 => "Terraform 0.11 refuses",
                     Release::V0_13 => "Terraform 0.11 and 0.12 refuse",
                     _ => "Terraform 0.11 to 0.13 refuse",
                 };
-                write!(f, "After the commit, {refusing} to plan or apply against the state. ")?;
+                if *fences {
+                    write!(f, "After the commit, {refusing} to plan or apply against the state. ")?;
+                }
                 // From 0.14 on, no release looks at the version that wrote a state.
-                if *target > Release::V0_13 {
+                if *fences && *target > Release::V0_13 {
                     f.write_str("Later releases do not. ")?;
                 }
                 f.write_str(if *can_be_undone {
@@ -326,11 +334,12 @@ impl fmt::Display for NextStep {
             Self::UpgradeProvidersLater => f.write_str(
                 "Providers stay at the rehearsed versions. `tfuplift migrate --providers latest` upgrades them, on Terraform 1.0 or later.",
             ),
-            Self::WriteLockFile(release) => write!(
+            Self::WriteLockFile { release, has_current_providers } => write!(
                 f,
                 "No checksums were written to the lock file. Add those of all your platforms: \
-                 `{} providers lock -platform=linux_amd64 -platform=darwin_amd64`.",
-                program(*release)
+                 `{} providers lock -platform=linux_amd64 -platform=darwin_{}`.",
+                program(*release),
+                if *has_current_providers { "arm64" } else { "amd64" }
             ),
             Self::Retire0_11 => f.write_str(
                 "Retire Terraform 0.11 everywhere. Its `state` commands are not refused, and `state rm` empties the new state.",

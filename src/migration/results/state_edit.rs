@@ -16,7 +16,10 @@ pub struct StateEdit {
     pub attributes: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+/// In the order in which they are shown.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::EnumIter,
+)]
 #[serde(rename_all = "kebab-case")]
 pub enum EditKind {
     /// The provider has read an existing object into a new entry.
@@ -46,7 +49,10 @@ pub enum EditKind {
 impl EditKind {
     /// Whether the new files would plan a change without it.
     pub fn is_needed_by_files(self) -> bool {
-        self <= Self::Settled
+        matches!(
+            self,
+            Self::Imported | Self::Retyped | Self::Renamed | Self::Settled
+        )
     }
 
     fn label(self) -> &'static str {
@@ -73,7 +79,10 @@ impl EditKind {
             Self::Decoded => format!("{objects}, from 0.11's flat attributes"),
             Self::Indexed => format!("{objects}, as the only instance of a count"),
             Self::Marked => format!("{objects}, where a value is sensitive"),
-            Self::Redeclared => format!("{}, with the same value", counted(count, "output")),
+            Self::Redeclared => format!(
+                "{}, with its declared type and the same value",
+                counted(count, "output")
+            ),
             Self::Reread => counted(count, "data source"),
             _ => return None,
         })
@@ -93,6 +102,13 @@ impl StateEdit {
                 lines.push((kind.label(), summary));
                 continue;
             }
+            let mut label = kind.label();
+            if kind == EditKind::Settled {
+                lines.push((
+                    std::mem::take(&mut label),
+                    "values that differ only in form, such as null and false:".to_owned(),
+                ));
+            }
             for Self {
                 subject,
                 attributes,
@@ -100,10 +116,7 @@ impl StateEdit {
             } in edits
             {
                 let colon = if attributes.is_empty() { "" } else { ": " };
-                lines.push((
-                    kind.label(),
-                    format!("{subject}{colon}{}", attributes.join(", ")),
-                ));
+                lines.push((label, format!("{subject}{colon}{}", attributes.join(", "))));
             }
         }
         lines

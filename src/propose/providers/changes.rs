@@ -58,6 +58,8 @@ struct File {
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Entry {
+    #[serde(skip)]
+    pub provider: &'static str,
     pub release: Version,
     /// As [`type_key`] writes them.
     pub types: Vec<String>,
@@ -106,6 +108,8 @@ pub enum Change {
     KeepDefault {
         name: String,
         value: String,
+        /// It applies only where the same block has this argument.
+        beside: Option<String>,
     },
     /// The argument needs another spelling of the same value.
     ConvertArgument {
@@ -134,6 +138,9 @@ pub enum Change {
     /// The arguments mean something else.
     ChangedArguments {
         names: Vec<String>,
+        /// Values that are not concerned, also as the elements of a list.
+        #[serde(default)]
+        fine: Vec<String>,
     },
     /// The attributes hold something else.
     ChangedAttributes {
@@ -142,6 +149,9 @@ pub enum Change {
     /// Leaving the arguments out means something else.
     ChangedDefaults {
         names: Vec<String>,
+        /// A block that has any of these is not concerned.
+        #[serde(default)]
+        unless: Vec<String>,
     },
     /// The type behaves otherwise.
     ChangedType,
@@ -181,6 +191,8 @@ pub struct ToBlock {
     /// An empty value means that there is no block.
     #[serde(default)]
     pub optional: bool,
+    /// For a value that is computed, the condition under which there is a block.
+    pub when: Option<String>,
 }
 
 /// An argument or block that has become a resource of its own.
@@ -235,9 +247,9 @@ impl Change {
             | Self::RemovedArguments { names }
             | Self::RemovedAttributes { names }
             | Self::RequiredArguments { names }
-            | Self::ChangedArguments { names }
+            | Self::ChangedArguments { names, .. }
             | Self::ChangedAttributes { names }
-            | Self::ChangedDefaults { names }
+            | Self::ChangedDefaults { names, .. }
             | Self::StateOnly { names }
             | Self::Hashed { names } => names,
             Self::RenameType { .. } | Self::RemovedType | Self::ChangedType => &[],
@@ -260,7 +272,10 @@ fn entries(provider: &str) -> Option<&'static Entries> {
         for text in files.texts {
             let file: File = toml::from_str(text).expect("the embedded catalogue is valid");
             assert_eq!(file.provider, provider);
-            all.extend(file.changes);
+            all.extend(file.changes.into_iter().map(|entry| Entry {
+                provider: files.provider,
+                ..entry
+            }));
         }
         all.sort_by(|a, b| a.release.cmp(&b.release));
         let mut by_type: HashMap<String, Vec<usize>> = HashMap::new();

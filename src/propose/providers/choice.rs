@@ -1,9 +1,7 @@
 //! The choice of one provider's versions.
 
 use super::catalogue::{self, Known};
-use super::{
-    Availability, Course, Goal, Pick, ProviderChoice, ProviderOffer, Upgrade, Wanted, changes,
-};
+use super::{Availability, Course, Goal, Pick, ProviderChoice, ProviderOffer, Wanted, changes};
 use crate::version::{Constraint, Version};
 
 /// What a stack asks of a provider.
@@ -11,6 +9,8 @@ use crate::version::{Constraint, Version};
 pub(super) struct Need {
     pub pins: Vec<Constraint>,
     pub source: Option<String>,
+    /// Nothing speaks for a release that 0.11 can run too.
+    pub is_past_0_11: bool,
 }
 
 pub(super) fn choose_one(
@@ -38,6 +38,7 @@ pub(super) fn choose_one(
         pins,
         floor,
         availability,
+        is_past_0_11: need.is_past_0_11,
     };
     ProviderChoice {
         today: chooser.today(),
@@ -50,23 +51,12 @@ pub(super) fn choose_one(
 /// The choice for a provider that the operator wants upgraded. A version is never lowered.
 pub(super) fn choose_upgraded(
     name: &str,
-    mut need: Need,
-    upgrade: &Upgrade,
+    need: Need,
+    goal: &Goal,
     offers: &[ProviderOffer],
     availability: Availability,
 ) -> ProviderChoice {
-    let target = newest(name, &upgrade.to, offers, availability);
-    if let Some(from) = &upgrade.from {
-        need.pins = vec![clause("=", from)];
-    }
-    // Where the pins allow both, the release that is here for the upgrade must not be taken for today's.
-    let is_older = |offer: &&ProviderOffer| {
-        offer.name == name
-            && (offer.in_use || target.version().is_none_or(|goal| offer.version < *goal))
-            && need.pins.iter().all(|pin| pin.allows(&offer.version))
-    };
-    let older: Vec<ProviderOffer> = offers.iter().filter(is_older).cloned().collect();
-    let offers = if older.is_empty() { offers } else { &older };
+    let target = newest(name, goal, offers, availability);
     let kept = choose_one(name, need, offers, availability);
     let from = kept.target.clone();
     let is_lower = target
@@ -74,7 +64,7 @@ pub(super) fn choose_upgraded(
         .zip(from.version())
         .is_some_and(|(to, from)| to < from);
     ProviderChoice {
-        target: if is_lower && upgrade.to == Goal::Latest {
+        target: if is_lower && *goal == Goal::Latest {
             from.clone()
         } else {
             target
@@ -125,6 +115,7 @@ struct Chooser<'a> {
     /// No choice goes below what any pin asks for.
     floor: Version,
     availability: Availability,
+    is_past_0_11: bool,
 }
 
 impl Chooser<'_> {
@@ -171,7 +162,8 @@ impl Chooser<'_> {
     /// The oldest version from `floor` on that works with 0.12, and with 0.11 too if `floor` does.
     fn nearest_above(&self, floor: &Version) -> Pick {
         let floor = self.known.map_or(floor, |known| floor.max(&known.first));
-        let ceiling = Some(self.runs_on_0_11()).filter(|ceiling| ceiling.allows(floor));
+        let ceiling =
+            Some(self.runs_on_0_11()).filter(|ceiling| !self.is_past_0_11 && ceiling.allows(floor));
         let range = clause(">=", floor)
             .and(ceiling.unwrap_or_else(|| clause("<", &Version::new(floor.major + 1, 0, 0))));
         let usable = self
@@ -212,6 +204,7 @@ impl Chooser<'_> {
 
     fn runs_on_0_11(&self) -> Constraint {
         self.known
+            .filter(|_| !self.is_past_0_11)
             .and_then(|known| known.before.as_ref())
             .map(|before| clause("<", before))
             .unwrap_or_default()
@@ -224,7 +217,7 @@ impl Chooser<'_> {
     }
 }
 
-fn clause(operator: &str, version: &Version) -> Constraint {
+pub(super) fn clause(operator: &str, version: &Version) -> Constraint {
     format!("{operator} {version}").parse().unwrap_or_default()
 }
 
@@ -260,7 +253,15 @@ mod tests {
         };
         let offers: Vec<_> = offers.split_whitespace().map(offer).collect();
         let pins = pins.split(';').map(|pin| pin.parse().unwrap()).collect();
-        let choice = choose_one(name, Need { pins, source: None }, &offers, availability);
+        let choice = choose_one(
+            name,
+            Need {
+                pins,
+                ..Need::default()
+            },
+            &offers,
+            availability,
+        );
         [choice.today, choice.target].map(|pick| match pick {
             Pick::Installed(version) => version.to_string(),
             Pick::Wanted(Wanted {

@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::{Availability, Course, ProviderChoice, ProviderOffer, StackProviders, Upgrades};
+use super::{
+    Availability, Course, ProviderChoice, ProviderOffer, StackProviders, UpgradeInputs, Upgrades,
+};
 use crate::config::{ModuleGraph, Root};
 use crate::version::Release;
 
@@ -41,7 +43,7 @@ pub fn choose(
             offers,
             availability,
             target,
-            &Upgrades::default(),
+            UpgradeInputs::of(&Upgrades::default()),
         );
         choices.add(graph, root, stack);
     }
@@ -67,7 +69,10 @@ impl ProviderChoices {
                     continue;
                 }
                 readers.all.push(position);
-                let is_alike = |other: &usize| self.stacks[*other].by_name == stack.by_name;
+                let is_alike = |other: &usize| {
+                    let other = &self.stacks[*other];
+                    (&other.by_name, &other.floors) == (&stack.by_name, &stack.floors)
+                };
                 if !readers.distinct.iter().any(is_alike) {
                     readers.distinct.push(position);
                 }

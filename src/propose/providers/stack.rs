@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use super::choice::{self, Need};
 use super::declared::{BUILT_IN, pins, used_by};
 use super::{Availability, Course, Goal, ProviderChoice, ProviderOffer, Upgrades, catalogue};
-use crate::config::{ModuleGraph, Root, Schemas};
-use crate::state::{ProviderRef, State};
-use crate::version::{Release, Version};
+use crate::config::{Dialect, ModuleGraph, ModuleOrigin, Root, Schemas};
+use crate::state::{Format, ProviderRef, State};
+use crate::version::{Constraint, Release, Version};
 
 /// It is archived, so an upgrade replaces it by Terraform's functions and by [`CLOUDINIT`].
 pub const TEMPLATE: &str = "template";
@@ -20,10 +20,31 @@ pub struct StackProviders {
     /// As [`Root::dir`] has it.
     pub dir: PathBuf,
     pub by_name: BTreeMap<String, ProviderChoice>,
+    /// For each upgraded provider, the oldest version that the pins of the operator's own modules allow.
+    pub floors: BTreeMap<String, Version>,
     /// Those of its own versions before any upgrade, if other stacks have newer ones.
     pub schemas: Option<Schemas>,
     /// Those of its versions after the upgrade, if there is one.
     pub upgraded_schemas: Option<Schemas>,
+}
+
+/// What decides a stack's upgrades.
+#[derive(Clone, Copy)]
+pub struct UpgradeInputs<'a> {
+    pub upgrades: &'a Upgrades,
+    /// The versions that its lock file or its last `init` names.
+    pub selected: &'a BTreeMap<String, Version>,
+}
+
+impl<'a> UpgradeInputs<'a> {
+    /// For a stack that has never been initialised.
+    pub fn of(upgrades: &'a Upgrades) -> Self {
+        static NONE: BTreeMap<String, Version> = BTreeMap::new();
+        Self {
+            upgrades,
+            selected: &NONE,
+        }
+    }
 }
 
 impl StackProviders {
@@ -35,7 +56,7 @@ impl StackProviders {
         offers: &[ProviderOffer],
         availability: Availability,
         target: Release,
-        upgrades: &Upgrades,
+        inputs: UpgradeInputs,
     ) -> Self {
         let stored = stored_providers(states);
         let mut needs: BTreeMap<&str, Need> = BTreeMap::new();
@@ -64,25 +85,44 @@ impl StackProviders {
             }
         }
         let mut by_name = BTreeMap::new();
-        for (name, need) in needs {
-            let choice = match upgrades.of(name) {
-                Some(upgrade) if name == TEMPLATE && upgrade.to == Goal::Latest => {
-                    let from = upgrade
-                        .from
-                        .iter()
-                        .filter_map(|from| from.to_string().parse().ok());
-                    let pins = if upgrade.from.is_some() {
-                        from.collect()
-                    } else {
-                        need.pins
-                    };
-                    ProviderChoice {
-                        course: Course::Replaced,
-                        ..choice::choose_one(name, Need { pins, ..need }, offers, availability)
-                    }
+        let is_past_0_11 = graph[root.module].dialect == Dialect::Modern
+            && states
+                .iter()
+                .all(|state| state.format() == Format::V4 || state.holds_nothing());
+        let mut floors = BTreeMap::new();
+        for (name, mut need) in needs {
+            let Some(upgrade) = inputs.upgrades.of(name) else {
+                by_name.insert(
+                    name.to_owned(),
+                    choice::choose_one(name, need, offers, availability),
+                );
+                continue;
+            };
+            // A download may have been raised just now, for the sake of this upgrade.
+            let own_pins = local_pins(graph, root, name);
+            floors.extend(
+                own_pins
+                    .iter()
+                    .filter_map(choice::lowest)
+                    .max()
+                    .map(|floor| (name.to_owned(), floor)),
+            );
+            // The version that `init` has selected is today's, even if it is not installed here.
+            let selected = inputs
+                .selected
+                .get(name)
+                .filter(|version| own_pins.iter().all(|pin| pin.allows(version)));
+            if let Some(today) = upgrade.from.as_ref().or(selected) {
+                need.pins = vec![choice::clause("=", today)];
+            }
+            need.is_past_0_11 = is_past_0_11;
+            let choice = if name == TEMPLATE && upgrade.to == Goal::Latest {
+                ProviderChoice {
+                    course: Course::Replaced,
+                    ..choice::choose_one(name, need, offers, availability)
                 }
-                Some(upgrade) => choice::choose_upgraded(name, need, upgrade, offers, availability),
-                None => choice::choose_one(name, need, offers, availability),
+            } else {
+                choice::choose_upgraded(name, need, &upgrade.to, offers, availability)
             };
             by_name.insert(name.to_owned(), choice);
         }
@@ -94,7 +134,8 @@ impl StackProviders {
             .is_some_and(|choice| choice.course == Course::Replaced)
             && resources.any(|resource| resource.type_name == "template_cloudinit_config")
         {
-            let goal = upgrades
+            let goal = inputs
+                .upgrades
                 .of(CLOUDINIT)
                 .map_or(&Goal::Latest, |upgrade| &upgrade.to);
             let target = choice::newest(CLOUDINIT, goal, offers, availability);
@@ -120,6 +161,7 @@ impl StackProviders {
         Self {
             dir: root.dir.clone(),
             by_name,
+            floors,
             schemas: None,
             upgraded_schemas: None,
         }
@@ -166,6 +208,14 @@ impl StackProviders {
             .or(catalogue::known(name).map(|known| &known.source))
             .map(String::as_str)
     }
+}
+
+fn local_pins(graph: &ModuleGraph, root: &Root, provider: &str) -> Vec<Constraint> {
+    let local = graph
+        .modules_of(root)
+        .filter(|module| module.origin == ModuleOrigin::Local);
+    let own = local.flat_map(pins).filter(|(name, _)| *name == provider);
+    own.filter_map(|(_, pin)| pin.value.parse().ok()).collect()
 }
 
 fn stored_providers(states: &[&State]) -> Vec<ProviderRef> {

@@ -7,7 +7,7 @@ use crate::config::reference::Symbol;
 use crate::propose::check::{Check, Document, ModuleContext, Violation};
 use crate::propose::providers::changes::{self, Change, Entry, PROVIDER_BLOCK, type_key};
 use crate::propose::providers::{Pick, ProviderChoice};
-use crate::propose::upgrade::{Upgraded, is_left_out, written};
+use crate::propose::upgrade::{Upgraded, arguments_at, is_left_out, written};
 use crate::propose::{Example, Given, Rule};
 use crate::state::Mode;
 use crate::syntax::Span;
@@ -61,7 +61,7 @@ fn check(context: &ModuleContext) -> Vec<Violation> {
     for document in context.documents_with(&telling_words(&by_type)) {
         let mut uses = Vec::new();
         for block in &document.body.blocks {
-            find_in_declaration(block, document.is_override(), &by_type, &mut uses);
+            find_in_declaration(&document, block, &by_type, &mut uses);
             each_reference(block, &mut |reference| {
                 find_in_reference(reference, &by_type, &mut uses)
             });
@@ -217,7 +217,7 @@ fn changes_of<'a>(by_type: &'a ByType<'a>, symbol: Symbol<'a>) -> &'a [Relevant]
     by_type.get(&(mode, type_name)).map_or(&[], Vec::as_slice)
 }
 
-fn find_in_declaration(block: &Block, is_override: bool, by_type: &ByType, uses: &mut Vec<Use>) {
+fn find_in_declaration(document: &Document, block: &Block, by_type: &ByType, uses: &mut Vec<Use>) {
     let relevant = match declared(block) {
         Some(symbol) => changes_of(by_type, symbol),
         None if block.kind.text == PROVIDER_BLOCK => by_type
@@ -237,7 +237,25 @@ fn find_in_declaration(block: &Block, is_override: bool, by_type: &ByType, uses:
         };
         match &relevant.breaking.change {
             Change::RemovedType | Change::ChangedType => add(header, ""),
-            Change::RemovedArguments { names } | Change::ChangedArguments { names } => {
+            Change::ChangedArguments { names, fine } if !fine.is_empty() => {
+                for name in names {
+                    for argument in arguments_at(block, name) {
+                        if !argument
+                            .value
+                            .elements()
+                            .iter()
+                            .all(|value| fine.iter().any(|text| text == document.string(value)))
+                        {
+                            add(argument.name.span, name);
+                        }
+                    }
+                }
+            }
+            Change::ChangedDefaults { unless, .. }
+                if unless
+                    .iter()
+                    .any(|name| !written(&block.body, name).is_empty()) => {}
+            Change::RemovedArguments { names } | Change::ChangedArguments { names, .. } => {
                 for name in names {
                     for span in written(&block.body, name) {
                         add(span, name);
@@ -245,8 +263,8 @@ fn find_in_declaration(block: &Block, is_override: bool, by_type: &ByType, uses:
                 }
             }
             // An override file need not repeat an argument.
-            Change::RequiredArguments { names } | Change::ChangedDefaults { names }
-                if !is_override =>
+            Change::RequiredArguments { names } | Change::ChangedDefaults { names, .. }
+                if !document.is_override() =>
             {
                 for name in names {
                     if is_left_out(&block.body, name) {
@@ -295,6 +313,7 @@ fn violation(document: &Document, found: Use) -> Violation {
         name,
     } = found;
     let Entry {
+        provider,
         release,
         change,
         remedy,
@@ -314,6 +333,8 @@ fn violation(document: &Document, found: Use) -> Violation {
     if relevant.blocks_migration {
         Violation::manual(&RULE, document.locate(span), message).remedy(remedy)
     } else {
-        Violation::note(&RULE, document.locate(span), message).remedy(remedy)
+        Violation::note(&RULE, document.locate(span), message)
+            .of_upgrade(provider, release)
+            .remedy(remedy)
     }
 }

@@ -49,7 +49,7 @@ fn check(context: &ModuleContext) -> Vec<Violation> {
                 }
             }
         }
-        for read in objects.reads_in(document) {
+        for read in objects.uses_in(document).reads {
             if let Some(subject) = upgraded.of_type(read.mode, &read.type_name)
                 && let Some(difference) = in_read(&read, &subject)
             {

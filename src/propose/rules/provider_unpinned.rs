@@ -8,7 +8,7 @@ use crate::config::{ConfigFile, Module};
 use crate::propose::check::{
     BodyEntry, Check, Fix, ModuleContext, Requirement, Violation, native_lines, quoted,
 };
-use crate::propose::providers;
+use crate::propose::providers::{self, CLOUDINIT, TEMPLATE};
 use crate::propose::{Example, Given, Rule};
 use crate::syntax::Location;
 use crate::version::{Constraint, Release, Version};
@@ -56,11 +56,15 @@ fn check(context: &ModuleContext) -> Vec<Violation> {
         return violations;
     };
     let modules = modules_to_pin(context);
-    let first_uses: BTreeMap<&str, &Location> = modules
+    let mut first_uses: BTreeMap<&str, &Location> = modules
         .iter()
         .rev()
         .flat_map(|module| providers::used_by(module))
         .collect();
+    // It is used where the template provider was.
+    if let Some(location) = first_uses.get(TEMPLATE).copied() {
+        first_uses.entry(CLOUDINIT).or_insert(location);
+    }
     let is_kops_cluster = !modules.is_empty() && context.is_kops_cluster();
     let (mut pins_apart, mut first_apart) = (Vec::new(), None);
     for (name, location) in first_uses {

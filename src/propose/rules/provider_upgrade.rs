@@ -8,7 +8,8 @@ use crate::propose::check::{Check, Document, Fix, ModuleContext, Violation};
 use crate::propose::providers::FIRST_FOR_UPGRADES;
 use crate::propose::providers::changes::{Change, Entry};
 use crate::propose::upgrade::{
-    Objects, Subject, Upgraded, by_hand, done, keep_read, upgrade_block, what_changed, written,
+    Escape, Objects, Subject, Upgraded, by_hand, done, keep_read, upgrade_block, what_changed,
+    written,
 };
 use crate::propose::{Example, Given, Rule};
 use crate::state::Mode;
@@ -48,8 +49,11 @@ fn check_reads(context: &ModuleContext) -> Vec<Violation> {
     };
     let mut objects = Objects::new(context);
     for document in context.own_documents() {
-        let mut replaced = Span::at(0);
-        for read in objects.reads_in(&document) {
+        let (uses, mut replaced) = (objects.uses_in(&document), Span::at(0));
+        for escape in uses.escapes {
+            violations.extend(unfollowed(&document, &escape, &upgraded));
+        }
+        for read in uses.reads {
             let Some(subject) = upgraded.of_type(read.mode, &read.type_name) else {
                 continue;
             };
@@ -93,13 +97,44 @@ fn check_reads(context: &ModuleContext) -> Vec<Violation> {
     violations
 }
 
+/// The finding for instances that are lost from sight, if an attribute of theirs changes its value unnoticed.
+fn unfollowed(document: &Document, escape: &Escape, upgraded: &Upgraded) -> Option<Violation> {
+    let subject = upgraded.of_type(escape.mode, &escape.type_name)?;
+    let entry = subject
+        .due()
+        .into_iter()
+        .find(|entry| match &entry.change {
+            Change::KeepValue { name, .. } => {
+                escape.attribute.as_ref().is_none_or(|read| read == name)
+            }
+            _ => false,
+        })?;
+    let message = format!(
+        "{}, and its reads cannot be followed from here",
+        message(&subject.key(), &subject, entry)
+    );
+    let remedy = format!(
+        "Read the attributes from the resource itself, or check each later read. {}",
+        by_hand(entry)?
+    );
+    Some(
+        Violation::manual(&RULE, document.locate(escape.span), message)
+            .of_upgrade(subject.upgrade.name, &entry.release)
+            .remedy(remedy),
+    )
+}
+
 fn check_blocks(context: &ModuleContext) -> Vec<Violation> {
     let mut violations = Vec::new();
     let Some(upgraded) = Upgraded::of(context) else {
         return violations;
     };
     let all = context.documents();
-    let (taken, nullable, namesakes) = (declared_in(&all), nullable(&all), Namesakes::of(&all));
+    let (taken, nullable, namesakes) = (
+        declared_in(&all),
+        nullable(context, &all),
+        Namesakes::of(&all),
+    );
     for document in context.own_documents() {
         for block in &document.body.blocks {
             let Some(subject) = upgraded.declared_by(block) else {
@@ -224,7 +259,7 @@ fn check_moved_attributes(context: &ModuleContext) -> Vec<Violation> {
     let all = context.documents();
     let mut objects = Objects::new(context);
     for document in context.own_documents() {
-        for read in objects.reads_in(&document) {
+        for read in objects.uses_in(&document).reads {
             let Some(subject) = upgraded.of_type(read.mode, &read.type_name) else {
                 continue;
             };
@@ -337,18 +372,20 @@ fn declared_in(documents: &[Document]) -> HashSet<String> {
         .collect()
 }
 
-/// The variables and local values whose declarations have a null in them.
-fn nullable(documents: &[Document]) -> HashSet<String> {
+/// The variables and local values that may be null. 0.11 had no null, so its modules are given none.
+fn nullable(context: &ModuleContext, documents: &[Document]) -> HashSet<String> {
+    let mut nullable = HashSet::new();
     let mut values = Vec::new();
     for block in documents.iter().flat_map(|document| &document.body.blocks) {
         match &*block.kind.text {
-            "variable" => values.extend(
-                block
+            "variable" if !context.is_legacy() => {
+                let refuses_null = block
                     .body
-                    .attributes
-                    .iter()
-                    .map(|own| (Symbol::Variable(block.label(0)), &own.value)),
-            ),
+                    .get("nullable")
+                    .is_some_and(|flag| matches!(&flag.kind, Kind::Scalar(flag) if *flag == false));
+                nullable
+                    .extend((!refuses_null).then(|| Symbol::Variable(block.label(0)).to_string()));
+            }
             "locals" => values.extend(
                 block
                     .body
@@ -359,7 +396,6 @@ fn nullable(documents: &[Document]) -> HashSet<String> {
             _ => {}
         }
     }
-    let mut nullable = HashSet::new();
     // One may be made from another that is declared after it.
     for _ in 0..2 {
         for (symbol, value) in &values {
@@ -367,7 +403,6 @@ fn nullable(documents: &[Document]) -> HashSet<String> {
             value.walk(&mut |expr| {
                 has_null |= match &expr.kind {
                     Kind::Scalar(scalar) => scalar.is_null(),
-                    Kind::Call(call) => call.name.text == "optional",
                     Kind::Reference(..) => referent(&expr.words())
                         .is_some_and(|(other, _)| nullable.contains(&other.to_string())),
                     _ => false,

@@ -9,7 +9,7 @@ use crate::propose::check::{
 };
 use crate::propose::providers::FIRST_FOR_UPGRADES;
 use crate::propose::providers::{CLOUDINIT, TEMPLATE};
-use crate::propose::upgrade::{Rendering, Uses, comments_above};
+use crate::propose::upgrade::{Form, Rendering, comments_above};
 use crate::propose::{Example, Given, Rule};
 use crate::state::Mode;
 use crate::syntax::hcl2::{Block, Expr, Kind, TraversalStep};
@@ -294,10 +294,10 @@ fn check_blocks(context: &ModuleContext) -> Vec<Violation> {
             block,
             local,
         } = template;
-        let uses = if whole_uses.iter().any(|(used, ..)| used == name) {
-            Uses::Object
+        let form = if whole_uses.iter().any(|(used, ..)| used == name) {
+            Form::Object
         } else {
-            Uses::Text
+            Form::Text
         };
         let is_inside = |(_, other, edit): &&(&str, &Document, Edit)| {
             other.real_path == document.real_path && block.braces.contains(edit.span)
@@ -307,7 +307,7 @@ fn check_blocks(context: &ModuleContext) -> Vec<Violation> {
             document,
             block,
             local,
-            uses,
+            form,
             edits: whole_uses
                 .iter()
                 .filter(is_inside)

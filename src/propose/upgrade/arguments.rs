@@ -69,11 +69,34 @@ impl Editor<'_> {
                         .then(|| Edit::replace(argument.value.span, new)),
                 )
             }
-            (Change::KeepDefault { value, .. }, None) if !has(body, name) => {
+            (Change::KeepDefault { value, beside, .. }, None)
+                if !has(body, name) && beside.iter().all(|other| has(body, other)) =>
+            {
                 self.add_argument(block, &format!("{name} = {value}"))
             }
             (Change::RequireBlock { .. }, None) if !has(body, name) => {
                 document.add_lines(block.braces, &[String::new(), format!("{name} {{}}")])
+            }
+            (Change::ArgumentToBlock(to), Some(argument))
+                if to.optional && ["\"\"", "null"].contains(&self.text(&argument.value)) =>
+            {
+                vec![document.remove_from(block, argument)]
+            }
+            // The order of blocks may count, so a further one goes after the others.
+            (Change::ArgumentToBlock(to), Some(argument))
+                if let Some(last) = nested(body, &to.block).pop()
+                    && last.whole.span().start > argument.span().start =>
+            {
+                let margin = document.indent(last.whole.span().start);
+                let lines: String = self
+                    .to_block(argument, to)
+                    .iter()
+                    .map(|line| format!("\n{margin}{line}"))
+                    .collect();
+                vec![
+                    document.remove(argument.span()),
+                    Edit::insert(last.whole.span().end, format!("\n{lines}")),
+                ]
             }
             (Change::ArgumentToBlock(to), Some(argument)) => {
                 vec![self.replace(argument.span(), &self.to_block(argument, to))]
@@ -282,7 +305,12 @@ impl Editor<'_> {
 
     fn to_block(&self, argument: &Attribute, to: &ToBlock) -> Vec<String> {
         let lines = self.body_lines(to, self.text(&argument.value));
-        match self.is_given(&argument.value).filter(|_| to.optional) {
+        let condition = match (&to.when, &argument.value.kind) {
+            (_, Kind::Scalar(_) | Kind::Text(_)) => None,
+            (Some(when), _) => Some(converted(when, self.text(&argument.value), true)),
+            (None, _) => self.is_given(&argument.value).filter(|_| to.optional),
+        };
+        match condition {
             Some(condition) => dynamic_lines(&to.block, &format!("{condition} ? [1] : []"), lines),
             None => block_lines(&to.block, lines),
         }
@@ -368,7 +396,7 @@ impl Editor<'_> {
         }
     }
 
-    fn may_be_null(&self, value: &Expr) -> bool {
+    pub fn may_be_null(&self, value: &Expr) -> bool {
         let mut found = false;
         value.walk(&mut |expr| {
             found |= match &expr.kind {
@@ -491,6 +519,15 @@ impl Editor<'_> {
             .join("\n")
             .trim_start()
             .to_owned();
+        // A block on one line can hold no other.
+        if source[..span.start].trim_end_matches(' ').ends_with('{') {
+            let inner = text.replace('\n', "\n  ");
+            let blanks = Span::new(
+                source[..span.start].trim_end().len(),
+                source.len() - source[span.end..].trim_start().len(),
+            );
+            return Edit::replace(blanks, format!("\n{margin}  {inner}\n{margin}"));
+        }
         let above = source[..span.start]
             .trim_end_matches([' ', '\t'])
             .lines()

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use super::arguments::Editor;
 use super::course::Subject;
-use super::differences::in_block;
-use super::paths::{is_left_out, written};
+use super::differences::is_valid;
+use super::paths::{has, is_left_out, written};
 use super::snippet::{Snippet, line_edits};
 use super::split::split;
 use crate::propose::check::Document;
@@ -78,7 +78,7 @@ pub fn upgrade_block(
                     parted
                         .resource
                         .as_ref()
-                        .is_none_or(|new| is_valid(new, &subject.retyped(&how.to)))
+                        .is_none_or(|new| is_valid(&new.0, new.block(), &subject.retyped(&how.to)))
                 });
                 parted.map(|parted| {
                     resource = parted.resource.map(|new| (&*how.to, new));
@@ -115,17 +115,12 @@ pub fn upgrade_block(
 /// Whether a block that cannot be edited is in need of the change.
 fn is_missed(change: &Change, block: &Block) -> bool {
     match change {
-        Change::KeepDefault { name, .. } => is_left_out(&block.body, name),
+        Change::KeepDefault { name, beside, .. } => {
+            is_left_out(&block.body, name) && beside.iter().all(|other| has(&block.body, other))
+        }
         _ => change
             .paths()
             .iter()
             .any(|path| !written(&block.body, path).is_empty()),
     }
-}
-
-fn is_valid(resource: &Snippet, subject: &Subject) -> bool {
-    let differences = in_block(&resource.0, resource.block(), subject, &[]);
-    differences
-        .iter()
-        .all(|difference| !difference.problem.is_error())
 }

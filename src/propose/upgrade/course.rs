@@ -51,14 +51,13 @@ impl<'a> Upgraded<'a> {
                 else {
                     continue;
                 };
-                // A module whose own pins start later was written, or has been rewritten, for that version.
+                // Files whose pins start later were written, or have been rewritten, for that version.
                 let pins = providers::pins(module).filter(|(pinned, _)| pinned == name);
-                let floors =
-                    pins.filter_map(|(_, pin)| providers::lowest(&pin.value.parse().ok()?));
-                let from = floors
-                    .chain(from.version().cloned())
-                    .max()
-                    .unwrap_or(Version::new(0, 0, 0));
+                let own = pins
+                    .filter_map(|(_, pin)| providers::lowest(&pin.value.parse().ok()?))
+                    .max();
+                let oldest = from.version().max(stack.floors.get(name)).max(own.as_ref());
+                let from = oldest.cloned().unwrap_or(Version::new(0, 0, 0));
                 let upgrade = upgrades.entry(name).or_insert_with(|| ProviderUpgrade {
                     name,
                     from: from.clone(),

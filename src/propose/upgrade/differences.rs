@@ -109,6 +109,29 @@ pub fn in_block<'a>(
     comparison.found
 }
 
+/// Whether a resource that has just been written suits the new schema, whatever the old one had.
+pub fn is_valid(document: &Document, block: &Block, subject: &Subject) -> bool {
+    let Some(schema) = subject.new_schema() else {
+        return !subject.upgrade.has_new_schema();
+    };
+    let (mut comparison, both) = (
+        Comparison {
+            document,
+            found: Vec::new(),
+        },
+        Both {
+            old: None,
+            new: Inside::Block(schema),
+        },
+    );
+    comparison.compare(block, both, "", &OF_RESOURCES);
+    comparison.require(block.kind.span, &[block], both, "");
+    comparison
+        .found
+        .iter()
+        .all(|difference| !difference.problem.is_error())
+}
+
 impl<'a> Comparison<'a, '_> {
     fn add(&mut self, span: Span, path: &str, problem: Problem<'a>) {
         self.found.push(Difference {

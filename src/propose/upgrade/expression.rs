@@ -8,7 +8,7 @@ use crate::syntax::{Edit, SourceFile, Span, apply_edits};
 /// What stands before an expression that is parsed by itself.
 const OPENING: &str = "x = (";
 /// How the catalogue starts an expression that has to cope with null.
-const NULL_GUARD: &str = "value == null ? null : ";
+const NULL_GUARD: &str = "value == null ? ";
 
 /// An expression with the text that its spans refer to.
 struct Parsed {
@@ -106,8 +106,11 @@ pub fn mentions(source: &str, expr: &Expr, word: &str) -> bool {
 
 /// The catalogue's expression for the author's `value`.
 pub fn converted(template: &str, value: &str, may_be_null: bool) -> String {
-    let template = match template.strip_prefix(NULL_GUARD) {
-        Some(rest) if !may_be_null => rest,
+    let template = match template
+        .strip_prefix(NULL_GUARD)
+        .and_then(|rest| rest.split_once(" : "))
+    {
+        Some((_, rest)) if !may_be_null => rest,
         _ => template,
     };
     if template == "value" {

@@ -26,6 +26,21 @@ pub struct Read {
     pub splat: Option<Splat>,
 }
 
+/// A place where whole instances go into something through which their reads cannot be followed.
+pub struct Escape {
+    pub mode: Mode,
+    pub type_name: String,
+    pub span: Span,
+    /// The only attribute that is read there, if that is known.
+    pub attribute: Option<String>,
+}
+
+#[derive(Default)]
+pub struct Uses {
+    pub reads: Vec<Read>,
+    pub escapes: Vec<Escape>,
+}
+
 /// The instances are many, and the attribute is read from each.
 #[derive(Clone, Copy)]
 pub struct Splat {
@@ -75,18 +90,57 @@ impl<'a> Objects<'a> {
         }
     }
 
-    /// The reads in a document of the context's module.
-    pub fn reads_in(&mut self, document: &Document) -> Vec<Read> {
-        let mut reads = Vec::new();
+    /// The uses in a document of the context's module.
+    pub fn uses_in(&mut self, document: &Document) -> Uses {
+        let mut uses = Uses::default();
         for block in &document.body.blocks {
             // These hold addresses and types, not values.
             if !["moved", "import", "removed", "variable", "terraform"].contains(&&*block.kind.text)
             {
                 let scope = self.scope_of(self.context.module.id, block);
-                self.visit_block(block, &scope, &document.source.text, &mut reads);
+                self.visit_block(block, &scope, &document.source.text, &mut uses);
+                self.find_in_call(block, &scope, &mut uses);
             }
         }
-        reads
+        uses
+    }
+
+    /// Finds the instances that a module call passes to a variable which does not keep them whole.
+    fn find_in_call(&mut self, block: &Block, scope: &Scope, uses: &mut Uses) {
+        let Some(Symbol::Module(name)) = declared(block) else {
+            return;
+        };
+        let callee = self.callee(scope.module, name);
+        for argument in &block.body.attributes {
+            let name = &*argument.name.text;
+            if !["count", "depends_on", "for_each", "providers"].contains(&name)
+                && let Some(holds) = self.holds(&argument.value, scope)
+                && callee
+                    .and_then(|callee| self.of_symbol(callee, Symbol::Variable(name)))
+                    .is_none()
+            {
+                holds.escape(argument.value.span, None, uses);
+            }
+        }
+    }
+
+    /// Finds the instances among an expression's parts, if it is not known to hold them still.
+    fn find_escapes(&mut self, expr: &Expr, scope: &Scope, uses: &mut Uses) {
+        let attribute = match &expr.kind {
+            Kind::Call(call) if ["can", "keys", "length"].contains(&&*call.name.text) => return,
+            Kind::Call(call) if call.name.text == "lookup" => {
+                call.arguments.get(1).and_then(Expr::as_text)
+            }
+            Kind::Call(_) | Kind::Conditional(_) | Kind::List(_) => None,
+            _ => return,
+        };
+        for part in expr.children() {
+            if let Some(holds) = self.holds(part, scope)
+                && self.holds(expr, scope).is_none()
+            {
+                holds.escape(part.span, attribute, uses);
+            }
+        }
     }
 
     fn scope_of(&mut self, module: ModuleId, block: &Block) -> Scope {
@@ -117,45 +171,47 @@ impl<'a> Objects<'a> {
         )
     }
 
-    fn visit_block(&mut self, block: &Block, scope: &Scope, source: &str, reads: &mut Vec<Read>) {
+    fn visit_block(&mut self, block: &Block, scope: &Scope, source: &str, uses: &mut Uses) {
         for argument in &block.body.attributes {
-            if !["ignore_changes", "provider", "providers"].contains(&&*argument.name.text)
+            if !["depends_on", "ignore_changes", "provider", "providers"]
+                .contains(&&*argument.name.text)
                 || block.kind.text == "locals"
             {
-                self.visit(&argument.value, scope, source, reads);
+                self.visit(&argument.value, scope, source, uses);
             }
         }
         for inner in block.body.blocks.iter().map(Nested::of) {
             match inner.for_each {
                 Some(for_each) => {
-                    self.visit(for_each, scope, source, reads);
+                    self.visit(for_each, scope, source, uses);
                     let scope = self.iterating(scope, &inner.iterator(), for_each);
-                    self.visit_block(inner.content, &scope, source, reads);
+                    self.visit_block(inner.content, &scope, source, uses);
                 }
-                None => self.visit_block(inner.whole, scope, source, reads),
+                None => self.visit_block(inner.whole, scope, source, uses),
             }
         }
     }
 
-    fn visit(&mut self, expr: &Expr, scope: &Scope, source: &str, reads: &mut Vec<Read>) {
+    fn visit(&mut self, expr: &Expr, scope: &Scope, source: &str, uses: &mut Uses) {
         if let Kind::For(each) = &expr.kind {
-            self.visit(&each.collection, scope, source, reads);
+            self.visit(&each.collection, scope, source, uses);
             let element = self.holds(&each.collection, scope).and_then(element_of);
             let scope = scope.with(&each.value_name, element);
             for inner in each.others.iter().chain([&each.value]) {
-                self.visit(inner, &scope, source, reads);
+                self.visit(inner, &scope, source, uses);
             }
             return;
         }
         if let Some((base, steps)) = self.base_of(expr, scope, Steps::Required)
             && let Followed::Read(mode, type_name, position) = self.follow(base, steps)
         {
-            reads.extend(Read::new(
+            uses.reads.extend(Read::new(
                 mode, type_name, expr.span, steps, position, source,
             ));
         }
+        self.find_escapes(expr, scope, uses);
         for child in expr.children() {
-            self.visit(child, scope, source, reads);
+            self.visit(child, scope, source, uses);
         }
     }
 
@@ -433,6 +489,26 @@ impl Read {
             path: std::iter::once(first).chain(names.cloned()).collect(),
             splat: has_splat.then_some(Splat { end }),
         })
+    }
+}
+
+impl Holds {
+    fn escape(&self, span: Span, attribute: Option<&str>, uses: &mut Uses) {
+        match self {
+            Self::Instance(mode, type_name) => uses.escapes.push(Escape {
+                mode: *mode,
+                type_name: type_name.clone(),
+                span,
+                attribute: attribute.map(str::to_owned),
+            }),
+            Self::Many(element) => element.escape(span, None, uses),
+            Self::Fields(fields) => {
+                for field in fields.values() {
+                    field.escape(span, None, uses);
+                }
+            }
+            Self::Outputs(_) => {}
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Finds what a block has written at a path such as `rule.filter.prefix`, through `dynamic` blocks too.
 
 use crate::syntax::Span;
-use crate::syntax::hcl2::{Block, Body, Expr, Name};
+use crate::syntax::hcl2::{Attribute, Block, Body, Expr, Name};
 
 /// A nested block, whether it is written plainly or as a `dynamic` one.
 #[derive(Clone, Copy)]
@@ -55,6 +55,15 @@ pub fn blocks_at<'a>(block: &'a Block, path: &[&str]) -> Vec<&'a Block> {
     let inner = nested(&block.body, first).into_iter();
     inner
         .flat_map(|nested| blocks_at(nested.content, rest))
+        .collect()
+}
+
+/// The arguments at a dotted path.
+pub fn arguments_at<'a>(block: &'a Block, path: &str) -> Vec<&'a Attribute> {
+    let (parents, name) = parent_and_name(path);
+    blocks_at(block, &parents)
+        .into_iter()
+        .filter_map(|block| block.body.attribute(name))
         .collect()
 }
 

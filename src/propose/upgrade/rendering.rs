@@ -10,7 +10,7 @@ use crate::version::Release;
 const FIRST_WITH_TEMPLATESTRING: Release = Release::Terraform { major: 1, minor: 9 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Uses {
+pub enum Form {
     /// Only `rendered` is read, so the local value is the text.
     Text,
     /// It is used as a whole, so the local value is an object with `rendered`.
@@ -23,7 +23,7 @@ pub struct Rendering<'a> {
     pub block: &'a Block,
     /// The name of the local value.
     pub local: &'a str,
-    pub uses: Uses,
+    pub form: Form,
     /// Further edits inside the block.
     pub edits: Vec<Edit>,
 }
@@ -42,15 +42,15 @@ impl Rendering<'_> {
         lines.extend(self.comments());
         let value = match (body.get("template"), body.get("filename")) {
             (Some(template), None) => match file_argument(template) {
-                Some(path) => self.of_file(path),
+                Some(path) => self.of_file(path)?,
                 None => self.of_string(template, &mut lines)?,
             },
-            (None, Some(path)) => self.of_file(path),
+            (None, Some(path)) => self.of_file(path)?,
             _ => return Err("it has no single template"),
         };
-        let value = match self.uses {
-            Uses::Text => value,
-            Uses::Object => format!("{{\nrendered = {value}\n}}"),
+        let value = match self.form {
+            Form::Text => value,
+            Form::Object => format!("{{\nrendered = {value}\n}}"),
         };
         lines.extend([
             format!("{} = {}", self.local, self.repeated(&value)),
@@ -116,7 +116,7 @@ impl Rendering<'_> {
         }
     }
 
-    fn of_file(&self, path: &Expr) -> String {
+    fn of_file(&self, path: &Expr) -> Result<String, &'static str> {
         let end = path
             .children()
             .last()
@@ -125,24 +125,33 @@ impl Rendering<'_> {
             .as_text()
             .unwrap_or_default();
         let name = end.rsplit('/').next().unwrap_or_default();
-        let mut files = self
+        let mut templates = Vec::new();
+        // A path that is partly computed may lead to files that are not known.
+        for file in self
             .context
             .data_files()
             .iter()
-            .filter(|file| file.source.name() == name)
-            .peekable();
-        // A path that is partly computed may lead to files that are not known.
-        let is_known = files.peek().is_some() && (end.contains('/') || path.as_text().is_some());
-        let only_inserts = is_known
-            && files.all(|file| {
+            .filter(|_| end.contains('/') || path.as_text().is_some())
+        {
+            if file.source.name() == name {
                 let document = self.context.files.unparsed(&file.source, &file.source.path);
-                hcl2::parse_template(&document.source).is_ok_and(|template| only_inserts(&template))
-            });
-        format!(
+                refuse_unlike_escapes(&document.source.text)?;
+                templates.push(hcl2::parse_template(&document.source).ok());
+            }
+        }
+        let holds = |test: &dyn Fn(&Expr) -> bool| {
+            !templates.is_empty() && templates.iter().all(|one| one.as_ref().is_some_and(test))
+        };
+        let call = format!(
             "templatefile({}, {})",
             self.text(path),
-            self.variables(only_inserts)
-        )
+            self.variables(holds(&only_inserts))
+        );
+        Ok(if holds(&|template| !is_lone_value(template)) {
+            call
+        } else {
+            format!("tostring({call})")
+        })
     }
 
     /// The provider makes a string of each variable. That matters unless the template only inserts them.
@@ -174,12 +183,10 @@ impl Rendering<'_> {
             Kind::Template(parts) => parts.iter().map(Expr::as_text).collect(),
             _ => template.as_text().map(str::to_owned),
         };
-        // The tree keeps the margin of an indented heredoc, and reads runs of escapes otherwise than Terraform does.
         let written = self.document.text(template.span);
-        let is_exact = !written.starts_with("<<-")
-            && !["$$$", "%%%", "$%", "%$"]
-                .iter()
-                .any(|run| written.contains(run));
+        refuse_unlike_escapes(written)?;
+        // The tree keeps the margin of an indented heredoc.
+        let is_exact = !written.starts_with("<<-");
         if let Some(text) = literal
             .filter(|_| is_exact)
             .and_then(|literal| self.inlined(&literal))
@@ -266,6 +273,18 @@ impl Rendering<'_> {
     }
 }
 
+fn refuse_unlike_escapes(text: &str) -> Result<(), &'static str> {
+    if ["$$${", "%%%{", "$%{", "$%%{"]
+        .iter()
+        .any(|run| text.contains(run))
+    {
+        return Err(
+            "Terraform reads a run of signs such as `$$${` otherwise than the provider does",
+        );
+    }
+    Ok(())
+}
+
 /// The `path` of `file(path)`.
 fn file_argument(template: &Expr) -> Option<&Expr> {
     match &template.kind {
@@ -283,7 +302,12 @@ fn only_inserts(template: &Expr) -> bool {
     parts
         .iter()
         .all(|part| part.as_text().is_some() || is_variable(part))
-        && !matches!(&parts[..], [only] if is_variable(only))
+        && !is_lone_value(template)
+}
+
+/// A template of one interpolation and nothing else has the type of that value.
+fn is_lone_value(template: &Expr) -> bool {
+    matches!(template.children()[..], [only] if only.as_text().is_none())
 }
 
 fn is_variable(part: &Expr) -> bool {
@@ -292,7 +316,8 @@ fn is_variable(part: &Expr) -> bool {
 
 fn is_string(value: &Expr) -> bool {
     match &value.kind {
-        Kind::Text(_) | Kind::Template(_) => true,
+        Kind::Text(_) => true,
+        Kind::Template(_) => !is_lone_value(value),
         Kind::Call(call) => [
             "base64encode",
             "file",

@@ -62,14 +62,20 @@ pub fn split(editor: &Editor, split: &Split, made: &[&str]) -> Option<Parted> {
     if let Some(first) = split.after.as_deref().filter(|first| made.contains(first)) {
         parts.push(format!("depends_on = [{first}.{name}]"));
     }
-    let is_ignored = |element: &Expr| {
-        element
+    for element in editor.ignored() {
+        let text = element.span.of(source);
+        if [&*split.from, "all"].contains(&text) {
+            parts.push("lifecycle {\nignore_changes = all\n}".to_owned());
+            break;
+        }
+        // A path inside the setting has no certain counterpart.
+        if element
             .words()
             .first()
-            .is_some_and(|word| [&*split.from, "all"].contains(&&*word.text))
-    };
-    if editor.ignored().any(is_ignored) {
-        parts.push("lifecycle {\nignore_changes = all\n}".to_owned());
+            .is_some_and(|word| word.text == split.from)
+        {
+            return None;
+        }
     }
     let text = format!(
         "resource \"{}\" \"{name}\" {{\n{}\n}}\n",
@@ -128,7 +134,7 @@ fn setting(editor: &Editor, split: &Split) -> Option<Setting> {
     Some(Setting {
         spans,
         text,
-        exists: exists(source, &blocks, split),
+        exists: exists(editor, &blocks, split),
     })
 }
 
@@ -169,22 +175,21 @@ fn list(expr: &Expr) -> Option<&[Expr]> {
     matches!(expr.kind, Kind::List(_)).then(|| expr.elements())
 }
 
-fn exists(source: &str, blocks: &[Nested], split: &Split) -> Exists {
-    let mut conditions = Vec::new();
+fn exists(editor: &Editor, blocks: &[Nested], split: &Split) -> Exists {
+    let (source, mut conditions) = (editor.snippet.text(), Vec::new());
     for inner in blocks {
         let Some(for_each) = inner.for_each else {
             let Some(switch) = &split.when else {
                 return Exists::Always;
             };
-            return match inner
-                .content
-                .body
-                .get(switch)
-                .map(|value| value.span.of(source))
-            {
+            let value = inner.content.body.get(switch);
+            return match value.map(|value| value.span.of(source)) {
                 None | Some("false" | "\"false\"" | "null") => Exists::Never,
                 Some("true" | "\"true\"") => Exists::Always,
-                Some(value) => Exists::If(operand(value)),
+                Some(text) if value.is_some_and(|value| editor.may_be_null(value)) => {
+                    Exists::If(format!("coalesce({text}, false)"))
+                }
+                Some(text) => Exists::If(operand(text)),
             };
         };
         conditions.push(match &for_each.kind {

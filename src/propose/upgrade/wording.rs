@@ -15,6 +15,7 @@ pub fn what_changed(change: &Change) -> String {
         Change::BlockToMap { .. } => "takes a map in place of this block".to_owned(),
         Change::RenameType { to } => format!("replaces this type by {to}"),
         Change::Split(split) => format!("replaces {names} by the resource {}", split.to),
+        Change::RenameAttribute { .. } => format!("no longer gives {names} as it did"),
         Change::KeepValue { .. } => format!("gives {names} another value"),
         Change::KeepDefault { .. } => format!("changes the default of {names}"),
         Change::ConvertArgument { .. } => format!("wants {names} in another form"),
@@ -30,7 +31,10 @@ pub fn done(change: &Change) -> String {
         } => format!("Removed. Where it is read, `{read}` takes its place."),
         Change::RemoveArgument { .. } => "Removed.".to_owned(),
         Change::RenameAttribute { read, .. } | Change::KeepValue { read, .. } => {
-            format!("Changed to `{read}`, which gives the value that it had.")
+            format!(
+                "Changed to `{}`, which gives the value that it had.",
+                shown(read)
+            )
         }
         Change::KeepDefault { value, .. } => format!("Set to the old default, {value}."),
         Change::RenameType { .. } => {
@@ -42,6 +46,10 @@ pub fn done(change: &Change) -> String {
         }
         _ => "Rewritten, with the same value.".to_owned(),
     }
+}
+
+fn shown(read: &str) -> String {
+    read.replace("self.", "RESOURCE.")
 }
 
 /// The catalogue's advice on a path, or on the block around it, with its release. An empty path is the whole type.
@@ -91,14 +99,14 @@ pub fn by_hand(entry: &Entry) -> Option<String> {
         }
         Change::BlockToMap { .. } => "Write it as a map, with `=`.".to_owned(),
         Change::RenameAttribute { read, .. } | Change::KeepValue { read, .. } => {
-            format!("Read `{read}` instead.")
+            format!("Read `{}` instead.", shown(read))
         }
         Change::RenameType { to } => format!("Use `{to}` instead, under a name that is free."),
         Change::Split(split) => format!(
             "Move it into an `{}` resource. The next run takes that into the state.",
             split.to
         ),
-        Change::KeepDefault { name, value } => {
+        Change::KeepDefault { name, value, .. } => {
             format!("Set `{name} = {value}` to keep the old default.")
         }
         Change::ConvertArgument {

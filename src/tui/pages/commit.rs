@@ -172,12 +172,18 @@ fn before_commit(report: &RehearsalReport, stack: &OpenStack) -> Text {
         "Will be changed, after a backup to .tfuplift/",
         states.chain(files),
     );
-    let edits = pushed(report).flat_map(|deployment| StateEdit::lines(&deployment.edits));
-    add_list(
-        &mut text,
-        "Edits of the state alone, which touch no infrastructure",
-        edits.map(|(label, what)| format!("{label} {}", cleaner.name(&what))),
-    );
+    for deployment in pushed(report) {
+        let edits = StateEdit::lines(&deployment.edits).into_iter();
+        let title = format!(
+            "Edits of the state of {} alone",
+            cleaner.name(&deployment.id.to_string())
+        );
+        add_list(
+            &mut text,
+            &title,
+            edits.map(|(label, what)| format!("{label} {}", cleaner.name(&what)).trim().to_owned()),
+        );
+    }
     let cautions = cautions.into_iter();
     add_list(
         &mut text,

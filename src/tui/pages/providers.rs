@@ -68,7 +68,14 @@ impl Question for WhichVersion {
         require(
             upgrade.from.is_some() || !own.iter().any(lowers),
             "That is older than the version in use.",
-        )
+        )?;
+        let checked = stack
+            .analysis
+            .iter()
+            .map(|analysis| analysis.providers.check_goal(&name, &upgrade.to));
+        checked
+            .collect::<Result<(), _>>()
+            .map_err(|error| error.to_string())
     }
 
     fn answer(&self, answer: &str, stack: &OpenStack) -> Vec<Command> {

@@ -80,6 +80,6 @@ fn new_sensitivity_marks_need_no_review() {
     );
     run(&mut rehearse)
         .exits(0)
-        .says("update  null_resource.user")
+        .says("1 object, where a value is sensitive")
         .says("Verdict: Safe");
 }

@@ -21,6 +21,8 @@ pub fn environment() -> Environment {
             environment.with(name, value)
         })
         .with("CHECKPOINT_DISABLE", "1")
+        // Terraform and its providers then spend less time on collecting garbage.
+        .with("GOGC", "400")
         .with("TF_CLI_CONFIG_FILE", "/dev/null")
         .with("AWS_EC2_METADATA_DISABLED", "true")
         .with("AWS_ACCESS_KEY_ID", "test")

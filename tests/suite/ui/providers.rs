@@ -25,7 +25,13 @@ fn providers_are_upgraded_by_keyboard() {
         .press("u")
         .shows("1.0 or later");
     ui.press("G").press(ENTER).shows("0.13 → 1.15");
-    assert_snapshot!("3-upgrade", ui.press("u").shows("automatic").screen());
+    assert_snapshot!(
+        "3-upgrade",
+        ui.press("u")
+            .shows("automatic")
+            .shows("Press 4 to plan")
+            .screen()
+    );
     ui.press("U")
         .press("tls=1")
         .press(ENTER)

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use strum::IntoEnumIterator;
+
 use crate::migration::Error;
 use crate::migration::results::{EditKind, StateEdit};
 use crate::state::{Address, Instance, Mode, State};
@@ -38,10 +40,10 @@ impl EditLog {
     /// Gives an instance another address. Its earlier edits follow.
     pub(super) fn readdress(&mut self, instance: &mut Instance, to: Address, kind: EditKind) {
         let from = std::mem::replace(&mut instance.address, to.clone());
-        let own = (from.clone(), EditKind::Imported)..=(from.clone(), EditKind::Reread);
-        let earlier: Vec<_> = self.objects.extract_if(own, |_, _| true).collect();
-        for ((_, kind), attributes) in earlier {
-            self.add(&to, kind).extend(attributes);
+        for earlier in EditKind::iter() {
+            if let Some(attributes) = self.objects.remove(&(from.clone(), earlier)) {
+                self.add(&to, earlier).extend(attributes);
+            }
         }
         self.add(&to, kind);
         let first = self.old_addresses.remove(&from).unwrap_or(from);
@@ -52,6 +54,14 @@ impl EditLog {
     /// Where an address of the moved state is now.
     pub fn destination(&self, address: Address) -> Address {
         self.new_addresses.get(&address).cloned().unwrap_or(address)
+    }
+
+    pub fn imported(&self) -> Vec<Address> {
+        let imports = self
+            .objects
+            .keys()
+            .filter(|(_, kind)| *kind == EditKind::Imported);
+        imports.map(|(address, _)| address.clone()).collect()
     }
 
     fn has(&self, address: &Address, kind: EditKind) -> bool {

@@ -161,7 +161,10 @@ impl Settler<'_> {
         };
         let mut missing: Vec<Instance> = refreshed.0.values().filter(is_missing).cloned().collect();
         missing.sort_by(|a, b| a.address.cmp(&b.address));
-        instances.extend(missing);
+        for instance in missing {
+            self.note(&instance.address, EditKind::Reread);
+            instances.push(instance);
+        }
     }
 
     /// An object that the refresh has not found stays in the state, so that the plan goes on showing its loss.

@@ -134,7 +134,7 @@ fn each_stack_is_read_by_its_own_schemas_and_a_shared_module_must_suit_both() {
             &[],
             Availability::OnlyThese,
             case.target,
-            &case.upgrades,
+            crate::propose::providers::UpgradeInputs::of(&case.upgrades),
         );
         providers.add(&graph, root, StackProviders { schemas, ..stack });
     }

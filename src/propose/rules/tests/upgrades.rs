@@ -145,6 +145,20 @@ resource "aws_autoscaling_group" "a" {
   }
 }
 
+data "aws_subnet_ids" "one_line" { vpc_id = var.vpc }
+
+resource "aws_instance" "b" {
+  user_data = file("boot.sh")
+}
+
+resource "aws_dynamodb_table" "a" {
+  global_secondary_index {
+    range_key = "b"
+    hash_key  = "a"
+    name      = "by-a"
+  }
+}
+
 resource "aws_lb_listener_rule" "a" {
   condition {
     field  = "host-header"
@@ -321,4 +335,100 @@ fn what_kops_generates_is_left_to_kops() {
         "{}",
         blocking.remedy
     );
+}
+
+#[test]
+fn a_resource_that_is_lost_from_sight_is_a_finding() {
+    let main_tf = r#"resource "aws_db_instance" "a" {}
+
+locals {
+  by_name  = lookup(aws_db_instance.a, "id", "")
+  harmless = [lookup(aws_db_instance.a, "arn"), length([aws_db_instance.a])]
+  merged   = merge(aws_db_instance.a, { x = 1 }).id
+}
+
+module "child" {
+  source     = "./child"
+  database   = aws_db_instance.a
+  depends_on = [aws_db_instance.a]
+}
+"#;
+    let child = "variable \"database\" {\n  type = object({ id = string })\n}\n";
+    let proposal = upgraded(
+        "aws",
+        "4.67.0..6.46.0",
+        &[("main.tf", main_tf), ("child/main.tf", child)],
+    )
+    .propose();
+    let lines: Vec<_> = said(&proposal, "provider-upgrade", Resolution::Manual)
+        .into_iter()
+        .map(|said| said[..2].to_owned())
+        .collect();
+    assert_eq!(lines, ["4:", "6:", "11"]);
+}
+
+#[test]
+fn a_setting_of_which_a_part_is_ignored_is_not_split() {
+    let main_tf = "resource \"aws_s3_bucket\" \"a\" {\n  lifecycle_rule {\n    enabled = true\n  }\n\n  lifecycle {\n    ignore_changes = [lifecycle_rule[0].enabled]\n  }\n}\n";
+    assert_eq!(rewritten("aws", "3.74.1..6.46.0", main_tf), main_tf);
+}
+
+#[test]
+fn files_whose_pins_demand_the_new_release_keep_their_reads() {
+    let root = "terraform {\n  required_providers {\n    aws = \"~> 6.46\"\n  }\n}\n\nmodule \"child\" {\n  source = \"./child\"\n}\n";
+    let child = "resource \"aws_route53_zone\" \"a\" {}\n\noutput \"name\" {\n  value = aws_route53_zone.a.name\n}\n";
+    let proposal = upgraded(
+        "aws",
+        "2.70.0..6.46.0",
+        &[("main.tf", root), ("child/main.tf", child)],
+    )
+    .propose();
+    assert_eq!(
+        said(&proposal, "provider-upgrade", Resolution::Automatic),
+        [""; 0]
+    );
+}
+
+#[test]
+fn a_setting_stays_if_its_new_resource_would_lack_something() {
+    let main_tf =
+        "resource \"aws_s3_bucket\" \"a\" {\n  lifecycle_rule {\n    enabled = true\n  }\n}\n";
+    let mut case = upgraded("aws", "4.67.0..6.46.0", &[("main.tf", main_tf)]);
+    let schema = r#"{"resource_schemas": {
+        "aws_s3_bucket": {"block": {"block_types": {"lifecycle_rule": {"nesting_mode": "list", "block": {
+          "deprecated": true, "attributes": {"enabled": {"type": "bool", "required": true}}}}}}},
+        "aws_s3_bucket_lifecycle_configuration": {"block": {"attributes": {"bucket": {"type": "string", "required": true}},
+          "block_types": {"rule": {"nesting_mode": "list", "block": {"block_types": {"filter": {"nesting_mode": "list"}},
+            "attributes": {"id": {"type": "string", "required": true}, "status": {"type": "string", "required": true}}}}}}}}}"#;
+    case.schemas.add("aws", schema).unwrap();
+    case.upgraded_schemas.add("aws", schema).unwrap();
+    let proposal = case.rewrite();
+    assert_eq!(case.read("main.tf"), main_tf);
+    assert!(
+        proposal
+            .findings
+            .iter()
+            .any(|finding| finding.remedy.contains("once each rule has an `id`"))
+    );
+    case.write(
+        "main.tf",
+        main_tf.replace("    enabled", "    id      = \"a\"\n    enabled"),
+    );
+    case.rewrite();
+    assert!(
+        case.read("main.tf")
+            .contains("aws_s3_bucket_lifecycle_configuration")
+    );
+}
+
+#[test]
+fn a_template_that_terraform_would_render_otherwise_is_a_finding() {
+    let main_tf = "data \"template_file\" \"a\" {\n  template = file(\"${path.module}/price.tpl\")\n  vars     = { price = 5 }\n}\n";
+    let proposal = upgraded(
+        "template",
+        "latest",
+        &[("main.tf", main_tf), ("price.tpl", "$$${price}\n")],
+    )
+    .propose();
+    assert!(said(&proposal, "template-provider", Resolution::Manual)[0].contains("a run of signs"));
 }

@@ -79,3 +79,28 @@ fn from_aws_5_and_back() {
     init(&stack, Tf::V1_15, &["aws@5.100.0"]);
     stack.plan(Tf::V1_15, &[]).exits(0);
 }
+
+#[test]
+fn a_pending_change_that_the_new_provider_would_drop_needs_review() {
+    let moto = Moto::start();
+    let stack = Stack::new(&["aws@3.74.1", CURRENT]);
+    let bucket = |inside: &str| {
+        format!("resource \"aws_s3_bucket\" \"a\" {{\n  bucket = \"example-a\"\n{inside}}}\n")
+    };
+    let rule =
+        "  lifecycle_rule {\n    enabled = true\n    expiration {\n      days = 1\n    }\n  }\n";
+    stack
+        .write("provider.tf", moto.provider("s3_force_path_style = true"))
+        .write("main.tf", bucket(rule));
+    init(&stack, Tf::V1_15, &["aws@3.74.1"]);
+    stack.apply(Tf::V1_15).write("main.tf", bucket(""));
+    tfuplift(
+        &stack,
+        "migrate",
+        Tf::V1_15,
+        &["--providers", "latest", "--yes"],
+    )
+    .exits(2)
+    .says("changes lifecycle_rule")
+    .says("may never make it");
+}

@@ -1,4 +1,4 @@
-//! Provider upgrades, with the real providers.
+//! Upgrades to current providers, with the real ones.
 
 mod aws;
 mod catalogue;

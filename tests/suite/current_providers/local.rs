@@ -67,10 +67,13 @@ fn an_edit_that_is_not_applied_yet_is_never_settled() {
     )
     .exits(2)
     .json();
+    let (request, certificate) = ("tls_cert_request.node", "tls_locally_signed_cert.node");
     assert_eq!(
         report["blockers"],
-        serde_json::json!(["tls_cert_request.node", "tls_locally_signed_cert.node"])
+        serde_json::json!([request, certificate, certificate])
     );
+    // The new provider would only store the new request, where the old one issues a certificate for it.
+    assert!(report.to_string().contains("may never make it"));
 }
 
 #[test]
@@ -100,6 +103,7 @@ fn opentofu_gets_the_same() {
 fn reviewed_files_are_guarded_until_the_state_follows() {
     let stack = applied("certificates", Tf::V0_11);
     tfuplift(&stack, "migrate", Tf::V1_15, &["--yes"]).exits(0);
+    init(&stack, Tf::V1_15, &OLD);
     let (state, args) = (
         stack.read("terraform.tfstate"),
         ["--providers", "latest", "--files-only", "--yes"],
@@ -112,13 +116,17 @@ fn reviewed_files_are_guarded_until_the_state_follows() {
         .plan(Tf::V1_15, &[])
         .exits(1)
         .says("run_tfuplift_migrate_first");
+    tfuplift(&stack, "migrate", Tf::V1_15, &["--yes", "--allow", "*"])
+        .exits(2)
+        .says("with its --provider options");
     tfuplift(
         &stack,
         "migrate",
         Tf::V1_15,
         &["--provider", "tls=2.2.0..4.3.0", "--yes"],
     )
-    .exits(0);
+    .exits(0)
+    .says("Plan today: No changes");
     assert_at_rest(&stack, Tf::V1_15, &CURRENT);
 }
 
@@ -149,6 +157,11 @@ fn options_that_cannot_be_honoured_are_refused() {
         ),
         (
             Tf::V1_15,
+            &["--provider", "tls=9"],
+            "has no tls 9, only 2.2.0, 4.3.0",
+        ),
+        (
+            Tf::V1_15,
             &["--provider", "tls=new"],
             "is not a provider version",
         ),
@@ -174,4 +187,23 @@ fn a_workspace_that_the_new_provider_would_harm_is_not_left_behind() {
         .exits(2)
         .says("has to follow the new providers");
     assert_eq!(stack.files(), files);
+}
+
+#[test]
+fn the_locked_version_is_todays_even_if_it_is_not_at_hand() {
+    let stack = Stack::new(&["tls@2.2.0", "tls@4.3.0"]);
+    stack.write(
+        "main.tf",
+        "resource \"tls_private_key\" \"a\" {\n  algorithm = \"ECDSA\"\n}\n",
+    );
+    init(&stack, Tf::V1_15, &["tls@3.1.0"]);
+    std::fs::remove_dir_all(stack.apply(Tf::V1_15).dir().join(".terraform")).unwrap();
+    let report = tfuplift(
+        &stack,
+        "rehearse",
+        Tf::V1_15,
+        &["--providers", "latest", "--json"],
+    )
+    .json();
+    assert_eq!(report["providers"][0]["today"], "3.1.0");
 }
