@@ -91,6 +91,27 @@ impl From<serde_json::Error> for PlanError {
 }
 
 impl Plan {
+    /// The plan that changes nothing, not even an output.
+    pub fn unchanged(context: &PlanContext) -> Self {
+        let mut plan = Self::default();
+        for (name, stored) in context.state.outputs() {
+            let (value, types) = (
+                Tree::new(&stored.value, &Json::Null),
+                Tree::of_types(&stored.value, &Json::Null),
+            );
+            sensitive::learn_output(name, stored.sensitive, &value, context.secrets);
+            plan.outputs.insert(
+                name.clone(),
+                PlannedOutput {
+                    sensitive: stored.sensitive,
+                    value,
+                    types,
+                },
+            );
+        }
+        plan
+    }
+
     /// Reads `show -json PLANFILE`. `stdout` is what `plan -no-color` printed when it wrote that file:
     /// before 0.15, only that text says which attribute forces a replacement.
     pub fn from_json(json: &[u8], stdout: &str, context: &PlanContext) -> Result<Self, PlanError> {

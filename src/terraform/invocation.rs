@@ -5,6 +5,8 @@ use std::fmt;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
+const DETAILED_EXIT_CODE: &str = "-detailed-exitcode";
+
 /// A subcommand with its arguments, folder and variables. Those that take `-no-color` and
 /// `-input=false` get them.
 pub struct Invocation {
@@ -102,6 +104,11 @@ impl Invocation {
 
     pub fn plan(dir: impl Into<PathBuf>) -> Self {
         Self::new(Subcommand::Plan, dir)
+    }
+
+    /// Makes a plan exit with 0 only if it changes nothing at all, and with 2 if it does.
+    pub fn detailed_exit_code(self) -> Self {
+        self.arg(DETAILED_EXIT_CODE)
     }
 
     /// It writes a state, so it is only for a rehearsal's copy. That is named, as 0.12 ignores the backend's `path`.
@@ -202,6 +209,15 @@ impl Invocation {
     pub fn quiet(mut self) -> Self {
         self.quiet = true;
         self
+    }
+
+    /// With `-detailed-exitcode`, a plan that has changes exits with 2.
+    pub(super) fn is_success(&self) -> fn(i32) -> bool {
+        if self.args.iter().any(|arg| arg.shown == DETAILED_EXIT_CODE) {
+            |code| code == 0 || code == 2
+        } else {
+            |code| code == 0
+        }
     }
 
     pub(super) fn writes_state(&self) -> bool {

@@ -174,12 +174,12 @@ impl Runner {
         self.execute(Job::terraform(&binary.path, invocation))
     }
 
-    /// As [`Self::run`], but an exit code other than 0 is [`RunError::Failed`].
+    /// As [`Self::run`], but an exit code that means a failure is [`RunError::Failed`].
     pub fn run_ok(&self, binary: &Binary, invocation: Invocation) -> Result<Output, RunError> {
         let command = format!("{binary} {}", invocation.name());
-        let quiet = invocation.quiet;
+        let (quiet, is_success) = (invocation.quiet, invocation.is_success());
         let output = self.run(binary, invocation)?;
-        if output.succeeded() {
+        if is_success(output.code) {
             return Ok(output);
         }
         // The stdout of a quiet run may be a state.

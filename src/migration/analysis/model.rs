@@ -13,6 +13,7 @@ use super::stack::{Deployment, Part, Stack};
 use crate::config::{LoadOptions, ModuleGraph, ModuleOrigin, Repository, Root};
 use crate::migration::{DeploymentId, Error, Options, disk};
 use crate::propose::moves::MoveInput;
+use crate::propose::providers::StackProviders;
 use crate::propose::{
     self, Decisions, FileChange, Finding, Inputs, NeededMove, Proposal, Rename, RenameKind,
     RenameTo, Resolution, conventional_name, kops, moves,
@@ -310,6 +311,14 @@ impl Analysis {
         self.stacks
             .iter()
             .filter_map(|stack| Some((stack, self.graph.root(&stack.dir)?)))
+    }
+
+    /// Whether an upgrade gives the stack other providers than it has today.
+    pub(in crate::migration) fn changes_providers(&self, stack: &Stack) -> bool {
+        self.providers
+            .choices
+            .of_stack(&stack.dir)
+            .is_some_and(StackProviders::changes_versions)
     }
 
     pub fn stack_dirs(&self) -> Vec<PathBuf> {

@@ -64,6 +64,20 @@ fn unproven_changes(analysis: &Analysis, secrets: &Secrets) -> Vec<Obstacle> {
     if analysis.proposal.files.is_empty() || !analysis.stacks_with_roots().any(is_deployed) {
         return obstacles;
     }
+    let mut deployed = analysis
+        .stacks_with_roots()
+        .filter(|both| is_deployed(*both));
+    if let Some((stack, _)) = deployed.find(|(stack, _)| analysis.changes_providers(stack)) {
+        let name = ObstacleName::Rule(rules::PROVIDER_UPGRADE.name.into());
+        let message = format!(
+            "The stack {} is deployed, and its state has to follow the new providers, or its next plan may replace something.",
+            analysis.shown(&stack.dir)
+        );
+        let remedy = format!(
+            "Run `tfuplift migrate`, which can also leave the state for later with --files-only, or add --allow {name}."
+        );
+        obstacles.push(Obstacle::acceptable(name, message, remedy));
+    }
     for finding in analysis
         .proposal
         .findings

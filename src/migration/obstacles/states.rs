@@ -8,7 +8,7 @@ use crate::config::{Loading, Root, VariableFile};
 use crate::migration::analysis::{Analysis, Deployment, OpenedBackend, Part, Stack};
 use crate::migration::id::DEFAULT_WORKSPACE;
 use crate::migration::journal::JournalEntry;
-use crate::migration::results::{DeploymentReport, Obstacle, ObstacleName, shell_words};
+use crate::migration::results::{DeploymentReport, EditKind, Obstacle, ObstacleName, shell_words};
 use crate::migration::{Context, DeploymentId, Error, disk};
 use crate::propose::moves::{Cause, Move};
 use crate::state::State;
@@ -81,12 +81,16 @@ impl<'a> StateChecks<'a> {
                 if renames || had_other_names {
                     let why = "names change. A state elsewhere would keep the old names, and its next plan would destroy what they name";
                     obstacles.push(absent_state(stack, backend, why));
+                } else if changes_files && analysis.changes_providers(stack) {
+                    let why = "its providers change. A state elsewhere would not follow them, and its next plan could replace something";
+                    obstacles.push(absent_state(stack, backend, why));
                 } else if changes_files && !backend.entry.label.is_empty() {
                     let why = "it is listed as a deployment. If its state is elsewhere, no plan has tried the new files on it";
                     obstacles.push(absent_state(stack, backend, why));
                 }
             }
-            let may_miss_a_move = renames || has_moves || stack.holds_nothing();
+            let may_miss_a_move =
+                renames || has_moves || analysis.changes_providers(stack) || stack.holds_nothing();
             for sign in &self.signs[&*stack.dir] {
                 // Many stacks have an empty `backend "local"` block only to say that their state is local.
                 let is_weak = matches!(sign, Sign::BlankBackend) && stack.backend_kind.is_local();
@@ -300,16 +304,21 @@ fn other_checkouts(analysis: &Analysis, deployments: &[DeploymentReport]) -> Opt
         // No later release reads what kOps wrote for 0.11.
         let root = analysis.graph.root(&deployment.id.stack);
         let is_from_kops = root.is_some_and(|root| analysis.is_from_kops(root));
-        deployment.is_pushed
-            && is_shared(analysis, deployment)
-            && moves_objects(deployment)
-            && !old_files_fail
-            && !is_from_kops
+        // The old files lack what is imported or has a new type. Releases up to 0.13 refuse the new state anyway.
+        let adds_entries = deployment
+            .edits
+            .iter()
+            .any(|edit| matches!(edit.kind, EditKind::Imported | EditKind::Retyped))
+            && analysis
+                .deployment(&deployment.id)
+                .is_some_and(|one| one.state().release() > Release::V0_13);
+        let is_moved = moves_objects(deployment) && !old_files_fail && !is_from_kops;
+        deployment.is_pushed && is_shared(analysis, deployment) && (is_moved || adds_entries)
     };
     let name = ObstacleName::OtherCheckouts;
     let message = format!(
-        "Addresses move in the shared state of {}, and {} may still accept the files with the old names. A checkout \
-         that has those would plan to destroy what was moved.",
+        "Addresses move or are added in the shared state of {}, and {} may still accept the files with the old names. A checkout \
+         that has those would plan to destroy what it does not declare.",
         deployments.iter().find(is_exposed)?.id,
         analysis.target
     );

@@ -10,7 +10,8 @@ use super::unit::UnitRun;
 use crate::estate::terragrunt::Variables;
 use crate::migration::analysis::Toolchain;
 use crate::migration::{Error, Refresh};
-use crate::plan::{Plan, PlanContext};
+use crate::plan::{Pending, Plan, PlanContext};
+use crate::propose::providers::FIRST_FOR_UPGRADES;
 use crate::propose::{Rename, RenameKind};
 use crate::state::State;
 use crate::terraform::{Invocation, Output};
@@ -63,14 +64,14 @@ impl Planner<'_> {
     }
 
     /// Plans the initialised stack that is mirrored below `base`. `adapt` sees each command before it runs.
-    /// From 0.12 on it also gives the plan as JSON, with all its secrets.
+    /// From 1.0 on it also gives the real values of the changes.
     pub fn plan(
         &self,
         base: &Path,
         scratch: &Path,
         state: &State,
         adapt: impl Fn(Invocation) -> Invocation,
-    ) -> Result<(Plan, String), Error> {
+    ) -> Result<(Plan, Pending), Error> {
         let DeploymentScope {
             analysis,
             root,
@@ -100,17 +101,28 @@ impl Planner<'_> {
             let text = self.run(adapt(invocation))?;
             return Ok((
                 Plan::from_text(&as_if_real(&text, base), &reading)?,
-                String::new(),
+                Pending::default(),
             ));
         }
         let saved = scratch.join(SAVED_PLAN);
+        let tells_changes = self.toolchain.terraform.release >= FIRST_FOR_UPGRADES;
+        if tells_changes {
+            invocation = invocation.detailed_exit_code();
+        }
         let text = self.run(adapt(invocation.option("-out", &saved)))?;
+        // `show` starts every provider again, and would say nothing new.
+        if tells_changes && text.succeeded() {
+            return Ok((Plan::unchanged(&reading), Pending::default()));
+        }
         let json = self.run(adapt(Invocation::show(&folder, &saved).arg("-json")))?;
-        let json = as_if_real(&json, base).into_owned();
-        Ok((
-            Plan::from_json(json.as_bytes(), &as_if_real(&text, base), &reading)?,
-            json,
-        ))
+        let json = as_if_real(&json, base);
+        let plan = Plan::from_json(json.as_bytes(), &as_if_real(&text, base), &reading)?;
+        let pending = if tells_changes {
+            Pending::from_json(json.as_bytes())?
+        } else {
+            Pending::default()
+        };
+        Ok((plan, pending))
     }
 
     pub fn with_variables(

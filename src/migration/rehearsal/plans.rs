@@ -9,7 +9,7 @@ use super::planner::{Files, Planner};
 use super::revision::OldFiles;
 use super::sandbox::Sandbox;
 use super::scope::DeploymentScope;
-use super::settle::{prepare, settle};
+use super::settle::{FirstPlan, settle};
 use crate::config::ModuleOrigin;
 use crate::migration::analysis::Toolchain;
 use crate::migration::results::PairingHint;
@@ -96,8 +96,13 @@ pub fn migrated(scope: &DeploymentScope, toolchain: &Toolchain) -> Result<Migrat
     let (settles, mut round) = (is_to_be_settled(scope, toolchain), 1);
     loop {
         let mut moved = MovedState::new(scope, moves.clone(), &toolchain.terraform)?;
-        let prepared = settles.then(|| prepare(scope, &moved.state, &mut moved.log));
-        let mut plan = sandbox.plan(prepared.as_ref().unwrap_or(&moved.state))?;
+        let first = settles
+            .then(|| FirstPlan::make(scope, &mut sandbox, &moved.state, &mut moved.log))
+            .transpose()?;
+        let mut plan = match &first {
+            Some(first) => first.plan.clone(),
+            None => sandbox.plan(&moved.state)?,
+        };
         let pairing = plan::pair(&plan);
         let stored = StoredAddresses::new(scope.deployment.state(), &moves.moves);
         for pair in &pairing.matches {
@@ -110,15 +115,9 @@ pub fn migrated(scope: &DeploymentScope, toolchain: &Toolchain) -> Result<Migrat
             }
         }
         if moves.moves == moved.moves.moves || round == MOST_ROUNDS {
-            if let Some(prepared) = prepared {
+            if let Some(first) = first {
                 let settled;
-                (settled, plan) = settle(
-                    scope,
-                    &mut sandbox,
-                    &moved.state,
-                    (prepared, plan),
-                    &mut moved.log,
-                )?;
+                (settled, plan) = settle(scope, &mut sandbox, &moved.state, first, &mut moved.log)?;
                 moved.state = settled.into();
             }
             let planned = find_folder_only(scope, sandbox, plan, &moved.state)?;

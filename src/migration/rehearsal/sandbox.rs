@@ -33,8 +33,8 @@ pub struct Sandbox<'a> {
     backend: Settings,
     pub stamps: Vec<Stamp>,
     is_initialised: bool,
-    /// The last plan, as JSON.
-    last_plan: String,
+    /// Of the last plan.
+    pending: Pending,
 }
 
 /// An existing object to take into the state.
@@ -77,7 +77,7 @@ impl<'a> Sandbox<'a> {
             backend,
             stamps,
             is_initialised: false,
-            last_plan: String::new(),
+            pending: Pending::default(),
         };
         match planner.files {
             Files::Proposed => sandbox.write_proposal()?,
@@ -216,8 +216,8 @@ impl<'a> Sandbox<'a> {
             self.is_initialised = true;
         }
         self.read_old_remote_states_again(state)?;
-        let (plan, json) = planner.plan(&self.base, self.scratch.path(), state, |call| call)?;
-        self.last_plan = json;
+        let (plan, pending) = planner.plan(&self.base, self.scratch.path(), state, |call| call)?;
+        self.pending = pending;
         Ok(plan)
     }
 
@@ -258,7 +258,7 @@ impl<'a> Sandbox<'a> {
     }
 
     /// What lies behind the last plan, which 1.0 or later has to have made.
-    pub fn saved_plan(&self) -> Result<SavedPlan, Error> {
+    pub fn saved_plan(&mut self) -> Result<SavedPlan, Error> {
         let file = fs_err::File::open(self.scratch.path().join(SAVED_PLAN))?;
         let mut archive = zip::ZipArchive::new(file).map_err(io::Error::other)?;
         let mut state = |name: &str| {
@@ -272,7 +272,7 @@ impl<'a> Sandbox<'a> {
         Ok(SavedPlan {
             upgraded: state("tfstate-prev")?,
             refreshed: state("tfstate")?,
-            pending: Pending::from_json(self.last_plan.as_bytes())?,
+            pending: std::mem::take(&mut self.pending),
         })
     }
 

@@ -61,10 +61,8 @@ impl<'a> DeploymentScope<'a> {
         self.analysis.providers.choices.of_stack(&self.root.dir)
     }
 
-    /// Whether an upgrade gives the stack other providers than it has today.
     pub fn changes_providers(&self) -> bool {
-        self.providers()
-            .is_some_and(StackProviders::changes_versions)
+        self.analysis.changes_providers(self.stack)
     }
 }
 

@@ -15,6 +15,7 @@ pub use self::diagnostics::syntax::*;
 pub use self::diagnostics::values::*;
 pub use self::module_source::RULE as MODULE_SOURCE;
 pub use self::provider_conflict::RULE as PROVIDER_CONFLICT;
+pub use self::provider_upgrade::RULE as PROVIDER_UPGRADE;
 pub use self::remote_module::RULE as REMOTE_MODULE;
 pub use self::removed_backend_setting::{
     RULE as REMOVED_BACKEND_SETTING, removed_backend_settings,

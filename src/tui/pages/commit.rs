@@ -172,6 +172,12 @@ fn before_commit(report: &RehearsalReport, stack: &OpenStack) -> Text {
         "Will be changed, after a backup to .tfuplift/",
         states.chain(files),
     );
+    let cautions = cautions.into_iter();
+    add_list(
+        &mut text,
+        "Before you commit",
+        cautions.map(|caution| cleaner.name(&caution.to_string())),
+    );
     for deployment in pushed(report) {
         let edits = StateEdit::lines(&deployment.edits).into_iter();
         let title = format!(
@@ -184,12 +190,6 @@ fn before_commit(report: &RehearsalReport, stack: &OpenStack) -> Text {
             edits.map(|(label, what)| format!("{label} {}", cleaner.name(&what)).trim().to_owned()),
         );
     }
-    let cautions = cautions.into_iter();
-    add_list(
-        &mut text,
-        "Before you commit",
-        cautions.map(|caution| cleaner.name(&caution.to_string())),
-    );
     if report.route.len() > 1 {
         add_route(text.section("Route"), &report.route);
     }

@@ -207,3 +207,17 @@ fn the_locked_version_is_todays_even_if_it_is_not_at_hand() {
     .json();
     assert_eq!(report["providers"][0]["today"], "3.1.0");
 }
+
+#[test]
+fn the_files_of_a_state_that_is_not_settled_with_them_are_not_written() {
+    let stack = applied("certificates", Tf::V0_11);
+    let (files, args) = (stack.files(), ["--providers", "latest", "--yes"]);
+    tfuplift(&stack, "rewrite", Tf::V1_15, &args)
+        .exits(2)
+        .says("has to follow the new providers");
+    assert_eq!(stack.files(), files);
+    std::fs::remove_file(stack.dir().join("terraform.tfstate")).unwrap();
+    tfuplift(&stack, "migrate", Tf::V1_15, &args)
+        .exits(2)
+        .says("--allow no-state");
+}

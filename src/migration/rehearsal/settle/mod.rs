@@ -3,6 +3,7 @@
 //! Nothing is applied. The values come from the states that Terraform keeps in a saved plan, and the result is planned
 //! again.
 
+mod declared;
 mod equivalence;
 mod flat;
 mod imports;
@@ -12,5 +13,4 @@ mod prepare;
 mod rounds;
 
 pub use log::EditLog;
-pub use prepare::prepare;
-pub use rounds::settle;
+pub use rounds::{FirstPlan, settle};

@@ -1,10 +1,11 @@
 //! The edits without which an upgraded provider cannot read a state, or would not find its objects.
 
 use std::cell::LazyCell;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use serde_json::Value;
 
+use super::declared::Declared;
 use super::flat;
 use super::log::EditLog;
 use crate::config::Schemas;
@@ -28,7 +29,7 @@ pub fn prepare(scope: &DeploymentScope, state: &State, log: &mut EditLog) -> Sta
         set.schemas_before(&scope.root.dir),
         set.schemas_of(&scope.root.dir),
     );
-    let declared = LazyCell::new(|| declared(scope));
+    let declared = LazyCell::new(|| Declared::of(scope));
     let (mut kept, mut types) = (Vec::new(), HashMap::new());
     for mut instance in state.instances() {
         let provider = instance.provider_name();
@@ -103,12 +104,9 @@ fn follow(
         // The files decide, so that it also follows files that were rewritten earlier.
         Change::RenameType { to } => {
             let is_declared = |type_name: &str| {
-                let key = (
-                    address.module.names().map(str::to_owned).collect(),
-                    type_name.to_owned(),
-                    address.name.clone(),
-                );
-                declared.contains(&key)
+                declared
+                    .get(&address.module, type_name, &address.name)
+                    .is_some()
             };
             if is_declared(to) && !is_declared(&address.type_name) {
                 log.readdress(
@@ -140,31 +138,4 @@ fn follow(
         }
         _ => {}
     }
-}
-
-/// The module calls, type and name of each resource in the proposed files.
-type Declared = HashSet<(Vec<String>, String, String)>;
-
-fn declared(scope: &DeploymentScope) -> Declared {
-    let (graph, modules) = (&scope.analysis.graph, scope.analysis.proposed_modules());
-    let mut declared = Declared::new();
-    for (path, id) in &scope.root.instances {
-        let (mut caller, mut calls) = (Some(&graph[scope.root.module]), Vec::new());
-        for name in path.names() {
-            calls.extend(caller.map(|caller| modules.call_name(caller, name).to_owned()));
-            caller = caller.and_then(|caller| graph.child(caller, name));
-        }
-        for block in modules
-            .files(*id)
-            .iter()
-            .flat_map(|file| file.body.blocks("resource"))
-        {
-            declared.insert((
-                calls.clone(),
-                block.label(0).to_owned(),
-                block.label(1).to_owned(),
-            ));
-        }
-    }
-    declared
 }

@@ -3,8 +3,10 @@
 use std::collections::{HashMap, HashSet};
 
 use super::equivalence::{has_unknown, settled};
+use super::imports::{self, StoredSetting};
 use super::log::EditLog;
-use super::{imports, marks};
+use super::marks;
+use super::prepare::prepare;
 use crate::config::schema::Type;
 use crate::migration::rehearsal::sandbox::{Import, Sandbox, SavedPlan};
 use crate::migration::rehearsal::scope::DeploymentScope;
@@ -17,15 +19,58 @@ use crate::state::{Address, Instance, Key, Mode, State};
 /// A value that waits for another object is known only once that is settled, so each round gets a level further.
 const MOST_ROUNDS: usize = 12;
 
-/// `plan` is the sandbox's last, and is that of `state`, which `prepare` has made of `moved`. Gives the state to
-/// push, and its plan.
+/// The first plan of a state that is to be settled.
+pub struct FirstPlan {
+    pub plan: Plan,
+    state: State,
+    settings: Vec<StoredSetting>,
+    imported: Vec<Import>,
+}
+
+impl FirstPlan {
+    /// Prepares the moved state for the providers, and plans it.
+    pub fn make(
+        scope: &DeploymentScope,
+        sandbox: &mut Sandbox,
+        moved: &State,
+        log: &mut EditLog,
+    ) -> Result<Self, Error> {
+        let (state, settings) = (
+            prepare(scope, moved, log),
+            imports::stored_settings(scope, moved),
+        );
+        let mut imported = imports::foreseen(scope, &settings, moved);
+        let plan = match sandbox.plan_importing(&state, &imported) {
+            // The files may have lost an instance that the state still has.
+            Err(Error::Terraform { .. }) if !imported.is_empty() => {
+                imported.clear();
+                sandbox.plan(&state)?
+            }
+            planned => planned?,
+        };
+        Ok(Self {
+            plan,
+            state,
+            settings,
+            imported,
+        })
+    }
+}
+
+/// `first` has to be the sandbox's last plan. Gives the state to push, and its plan.
 pub fn settle(
     scope: &DeploymentScope,
     sandbox: &mut Sandbox,
     moved: &State,
-    (mut state, mut plan): (State, Plan),
+    first: FirstPlan,
     log: &mut EditLog,
 ) -> Result<(State, Plan), Error> {
+    let FirstPlan {
+        mut plan,
+        mut state,
+        settings,
+        mut imported,
+    } = first;
     let mut settler = Settler {
         scope,
         log,
@@ -34,10 +79,7 @@ pub fn settle(
         has_changed: false,
     };
     let mut saved = sandbox.saved_plan()?;
-    let mut imports = scope.providers().map_or(Vec::new(), |providers| {
-        imports::wanted(&saved.pending, providers, moved)
-    });
-    let mut imported = Vec::new();
+    let mut imports = imports::planned(&settings, &saved.pending);
     for _ in 0..MOST_ROUNDS {
         let next = settler.next(&state, &saved, &imported);
         if next.is_none() && imports.is_empty() && imported.is_empty() {
