@@ -110,8 +110,9 @@ impl Planner<'_> {
             invocation = invocation.detailed_exit_code();
         }
         let text = self.run(adapt(invocation.option("-out", &saved)))?;
-        // `show` starts every provider again, and would say nothing new.
-        if tells_changes && text.succeeded() {
+        // `show` starts every provider again, and would say nothing new. The exit code alone is not enough:
+        // wrappers for CI turn 2 into 0.
+        if tells_changes && text.succeeded() && text.stdout_text().contains("\nNo changes. ") {
             return Ok((Plan::unchanged(&reading), Pending::default()));
         }
         let json = self.run(adapt(Invocation::show(&folder, &saved).arg("-json")))?;

@@ -1,6 +1,7 @@
 //! Upgrades of the providers that need no cloud.
 
 use super::*;
+use crate::support::script;
 
 const OLD: [&str; 5] = [
     "local@1.4.0",
@@ -220,4 +221,20 @@ fn the_files_of_a_state_that_is_not_settled_with_them_are_not_written() {
     tfuplift(&stack, "migrate", Tf::V1_15, &args)
         .exits(2)
         .says("--allow no-state");
+}
+
+#[test]
+fn a_wrapper_that_hides_the_exit_code_of_a_plan_hides_no_change() {
+    let stack = applied("certificates", Tf::V0_11);
+    let (wrapper, real) = (stack.root().join("wrapped/terraform"), Tf::V1_15.path());
+    script(
+        &wrapper,
+        &format!(
+            "'{}' \"$@\"; code=$?; [ $code = 2 ] || exit $code",
+            real.display()
+        ),
+    );
+    let args = ["--to", "1.15", "--providers", "latest", "--yes"];
+    run(&mut stack.tfuplift_command("migrate", &args, &[Tf::V0_11.path(), wrapper])).exits(0);
+    assert_at_rest(&stack, Tf::V1_15, &CURRENT);
 }
