@@ -121,7 +121,10 @@ impl ProviderSet {
                 chosen = choose_all(&set);
             }
         }
-        refusals::refuse_unusable(&chosen, options)?;
+        // A file that cannot be read may be the one that uses the provider.
+        if graph.problems.is_empty() {
+            refusals::refuse_unusable(&chosen, options)?;
+        }
         for (name, upgrade) in &options.upgrades.named {
             set.check_goal(name, &upgrade.to)?;
         }
