@@ -6,6 +6,7 @@ use ratatui::text::Span;
 
 use super::route::add_route;
 use crate::migration::{self, Analysis};
+use crate::plan::counted;
 use crate::propose::providers::{
     Course, FIRST_FOR_UPGRADES, Goal, Pick, ProviderChoice, Upgrade, Upgrades, catalogue,
 };
@@ -197,7 +198,10 @@ fn cost(analysis: &Analysis, name: &str, choice: &ProviderChoice) -> Vec<Span<'s
         };
         let counts: Vec<String> = counts
             .into_iter()
-            .map(|(fix, count)| format!("{count} {}", words::fix(fix)))
+            .map(|(fix, count)| match fix {
+                Resolution::Note => counted(count, words::fix(fix)),
+                _ => format!("{count} {}", words::fix(fix)),
+            })
             .collect();
         spans.push(Span::styled(
             format!(" · {release}{}", counts.join(", ")),
