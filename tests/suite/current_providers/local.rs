@@ -238,3 +238,11 @@ fn a_wrapper_that_hides_the_exit_code_of_a_plan_hides_no_change() {
     run(&mut stack.tfuplift_command("migrate", &args, &[Tf::V0_11.path(), wrapper])).exits(0);
     assert_at_rest(&stack, Tf::V1_15, &CURRENT);
 }
+
+#[test]
+fn an_unreadable_file_is_named_and_not_the_provider_that_it_uses() {
+    let stack = Stack::new(&["tls@2.2.0", "tls@4.3.0"]);
+    stack.write("main.tf", "resource \"tls_private_key\" \"a\" {{\n");
+    let said = tfuplift(&stack, "scan", Tf::V1_15, &["--provider", "tls=4"]);
+    said.exits(2).says("[unreadable]").says("main.tf:1");
+}
