@@ -1,7 +1,7 @@
 //! Finds what a block has written at a path such as `rule.filter.prefix`, through `dynamic` blocks too.
 
 use crate::syntax::Span;
-use crate::syntax::hcl2::{Attribute, Block, Body, Expr, Name};
+use crate::syntax::hcl2::{Attribute, Block, Body, Expr, Name, TraversalStep};
 
 /// A nested block, whether it is written plainly or as a `dynamic` one.
 #[derive(Clone, Copy)]
@@ -120,4 +120,12 @@ fn written_in_value(value: &Expr, path: &str, found: &mut Vec<Span>) {
 fn split_first(path: &str) -> (&str, Option<&str>) {
     path.split_once('.')
         .map_or((path, None), |(first, rest)| (first, Some(rest)))
+}
+
+/// The names among a traversal's steps, without the indexes that are written as `.0`.
+pub fn names_in(steps: &[TraversalStep]) -> impl Iterator<Item = &Name> {
+    steps
+        .iter()
+        .filter_map(TraversalStep::name)
+        .filter(|name| name.text.parse::<u64>().is_err())
 }
