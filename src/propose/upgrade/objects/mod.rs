@@ -247,7 +247,14 @@ impl Scope {
 fn element_of(holds: Holds) -> Option<Holds> {
     match holds {
         Holds::Many(element) => Some(Holds::clone(&element)),
-        Holds::Fields(fields) => values::agreed(fields.into_values().map(Some)),
+        Holds::Fields(fields) => agreed(fields.into_values().map(Some)),
         Holds::Instance(..) | Holds::Outputs(_) => None,
     }
+}
+
+/// What all of them hold, if it is the same.
+fn agreed(mut all: impl Iterator<Item = Option<Holds>>) -> Option<Holds> {
+    let first = all.next()??;
+    all.all(|other| other.as_ref() == Some(&first))
+        .then_some(first)
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Followed, Holds, Objects, Scope, Steps, element_of};
+use super::{Followed, Holds, Objects, Scope, Steps, agreed, element_of};
 use crate::config::ModuleId;
 use crate::config::modern::referent;
 use crate::config::reference::Symbol;
@@ -208,10 +208,4 @@ fn key_of(step: &TraversalStep) -> Option<&str> {
         TraversalStep::Index(key) => key.as_text(),
         TraversalStep::Splat => None,
     }
-}
-
-pub(super) fn agreed(mut all: impl Iterator<Item = Option<Holds>>) -> Option<Holds> {
-    let first = all.next()??;
-    all.all(|other| other.as_ref() == Some(&first))
-        .then_some(first)
 }
