@@ -18,7 +18,7 @@ pub fn upgrade() {
     );
     let tls = Stack::new(&["tls@2.2.0"]);
     compare(
-        "tls 2 to 4, in three rounds",
+        "tls 2 to 4, a chain of certificates",
         tls.copy_from(fixture("upgrades/certificates")),
         "tls@2.2.0",
         "tls@4.3.0",

@@ -54,26 +54,24 @@ fn certificates_are_kept_and_undo_brings_the_old_state_back() {
 #[test]
 fn an_edit_that_is_not_applied_yet_is_never_settled() {
     let stack = applied("certificates", Tf::V0_11);
-    stack.write(
-        "main.tf",
-        stack
-            .read("main.tf")
-            .replace("node.example.com", "other.example.com"),
-    );
-    let report = tfuplift(
-        &stack,
-        "rehearse",
-        Tf::V1_15,
-        &["--providers", "latest", "--json"],
-    )
-    .exits(2)
-    .json();
+    let original = stack.read("main.tf");
+    let rehearse_with = |old: &str, new: &str| {
+        stack.write("main.tf", original.replace(old, new));
+        let args = ["--providers", "latest", "--json"];
+        tfuplift(&stack, "rehearse", Tf::V1_15, &args)
+            .exits(2)
+            .json()
+    };
+    let report = rehearse_with("node.example.com", "other.example.com");
     let (request, certificate) = ("tls_cert_request.node", "tls_locally_signed_cert.node");
     assert_eq!(
         report["blockers"],
-        serde_json::json!([request, certificate, certificate])
+        serde_json::json!([request, certificate])
     );
-    // The new provider would only store the new request, where the old one issues a certificate for it.
+    assert!(!report.to_string().contains("may never make it"));
+
+    // The new provider would only store the other key, where the old one makes a request with it.
+    let report = rehearse_with("tls_private_key.node.private", "tls_private_key.ca.private");
     assert!(report.to_string().contains("may never make it"));
 }
 

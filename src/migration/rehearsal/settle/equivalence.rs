@@ -1,8 +1,8 @@
 //! Tells a difference that exists only in the state from one that an apply would send to the infrastructure.
 
 use serde_json::{Map, Value};
-use sha1::{Digest, Sha1};
 
+use super::hashes::is_hash_of;
 use crate::config::schema::Type;
 use crate::plan::PendingChange;
 use crate::propose::providers::changes::{Change, Entry};
@@ -27,7 +27,9 @@ pub fn settled(change: &PendingChange, ty: &Type, entries: &[&Entry]) -> Vec<(St
             .filter(is_listed)
             .any(|entry| match entry.change {
                 Change::StateOnly { .. } => before.is_null() && !has_unknown(unknown),
-                Change::Hashed { .. } => is_hash_of(before, after),
+                Change::Hashed { .. } => {
+                    is_hash_of(before, after) || differ_in_outer_space(before, after)
+                }
                 _ => false,
             });
         let value =
@@ -103,15 +105,9 @@ pub fn has_unknown(unknown: &Value) -> bool {
     }
 }
 
-fn is_hash_of(stored: &Value, text: &Value) -> bool {
-    let hash = |text: &str| -> String {
-        Sha1::digest(text)
-            .iter()
-            .map(|byte| format!("{byte:02x}"))
-            .collect()
-    };
-    text.as_str()
-        .is_some_and(|text| *stored == hash(text) || *stored == hash(text.trim()))
+/// The old provider hashed the trimmed text, so a text that was found by its hash may have other space around it.
+fn differ_in_outer_space(stored: &Value, text: &Value) -> bool {
+    stored.is_string() && stored.as_str().map(str::trim) == text.as_str().map(str::trim)
 }
 
 #[cfg(test)]
@@ -195,5 +191,13 @@ mod tests {
             json!("abd")
         ));
         assert!(!settles("value", json!("string"), hash, json!("abc")));
+        let (text, trimmed) = (json!("abc\n"), json!("abc"));
+        assert!(settles(
+            "private_key_pem",
+            json!("string"),
+            text.clone(),
+            trimmed.clone()
+        ));
+        assert!(!settles("value", json!("string"), text, trimmed));
     }
 }

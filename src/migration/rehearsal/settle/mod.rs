@@ -6,6 +6,7 @@
 mod declared;
 mod equivalence;
 mod flat;
+mod hashes;
 mod imports;
 mod log;
 mod marks;

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::equivalence::{has_unknown, settled};
+use super::hashes::StoredTexts;
 use super::imports::{self, StoredSetting};
 use super::log::EditLog;
 use super::marks;
@@ -134,6 +135,7 @@ impl Settler<'_> {
                 )
             })
             .collect();
+        let texts = StoredTexts::of(&saved.pending.changes);
         let mut instances = state.instances();
         for import in imported {
             if let Some(instance) = refreshed.0.get(&(import.address.clone(), None)) {
@@ -160,7 +162,7 @@ impl Settler<'_> {
             if let Some(change) =
                 change.filter(|_| instance.deposed().is_none() && !instance.is_flat())
             {
-                self.settle_values(instance, change, refreshed);
+                self.settle_values(instance, change, refreshed, &texts);
             }
         }
         let mut next = state.with_instances(instances);
@@ -250,6 +252,7 @@ impl Settler<'_> {
         instance: &mut Instance,
         change: &PendingChange,
         refreshed: Option<&Instance>,
+        texts: &StoredTexts,
     ) {
         let (provider, address) = (instance.provider_name(), instance.address.clone());
         let schemas = self
@@ -267,17 +270,20 @@ impl Settler<'_> {
             .is_some_and(|choice| matches!(choice.course, Course::Upgraded { .. }))
             && let Some(refreshed) = refreshed
         {
-            let mut values = settled(
-                change,
-                &ty,
-                &changes::of_type(&provider, &address.type_name),
-            );
+            let entries = changes::of_type(&provider, &address.type_name);
+            let mut values = settled(change, &ty, &entries);
+            let awaited = texts.awaited(change, &entries);
             values.retain(|(name, _)| {
                 self.tried.get(&(address.clone(), name.clone())) != Some(&Attempt::Refused)
             });
-            if !values.is_empty() {
+            if !values.is_empty() || !awaited.is_empty() {
                 self.take_content(instance, refreshed);
                 self.has_changed = true;
+            }
+            // No attempt yet: the next plan has the real value, which may have other space around it.
+            for (name, text) in awaited {
+                instance.set_attribute(&name, &text);
+                self.log.add(&address, EditKind::Settled).insert(name);
             }
             for (name, value) in values {
                 if self.attempt(&address, &name) == Attempt::Made {
