@@ -2,6 +2,8 @@
 
 mod backend_settings;
 pub(super) mod examples;
+mod functions;
+mod idioms;
 mod later_targets;
 mod names;
 mod proxy_providers;
@@ -9,6 +11,7 @@ mod several_stacks;
 mod upgrades;
 mod vendor;
 mod versions;
+mod wiring;
 
 use crate::propose::testing::{Case, said};
 use crate::propose::{Proposal, Resolution, Subject};

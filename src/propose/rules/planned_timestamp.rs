@@ -1,0 +1,19 @@
+//! To be written.
+
+use crate::propose::check::Check;
+use crate::propose::{Example, Rule};
+use crate::version::Release;
+
+pub static RULE: Rule = Rule {
+    name: "planned-timestamp",
+    since: Release::V0_12,
+    is_routine: false,
+    reason: "",
+    example: Example {
+        before: "",
+        after: None,
+        given: &[],
+    },
+};
+
+pub const CHECKS: &[Check] = &[];
