@@ -19,6 +19,21 @@ pub fn label_count(block_type: &str) -> Option<usize> {
     }
 }
 
+/// The provider that a block's label names, and any alias after it. 0.11 took `aws.west` for an alias of `aws`.
+pub fn provider_label(label: &str) -> (&str, Option<&str>) {
+    label
+        .split_once('.')
+        .map_or((label, None), |(provider, alias)| (provider, Some(alias)))
+}
+
+/// The alias that a `provider` block has by its label and by its `alias`, either of which may give none.
+pub fn whole_alias(label: &str, argument: &str) -> String {
+    match (provider_label(label).1, argument) {
+        (None, alias) | (Some(alias), "") => alias.to_owned(),
+        (Some(first), second) => format!("{first}.{second}"),
+    }
+}
+
 /// Reads a file as 0.11 does, interpolations included.
 pub(super) fn read(file: &Arc<SourceFile>) -> Result<(Body, Outline), SyntaxError> {
     let body = hcl1::parse(file)?;
@@ -127,10 +142,14 @@ fn declare(file: &Arc<SourceFile>, block: &Block, outline: &mut Outline) {
         }
         "output" => outline.outputs.push(Named { name, location }),
         "provider" => {
-            let alias = setting("alias").filter(|alias| !alias.value.is_empty());
+            let argument = setting("alias");
+            let alias = Setting {
+                value: whole_alias(&name, argument.as_ref().map_or("", |alias| &alias.value)),
+                location: argument.map_or(location.clone(), |alias| alias.location),
+            };
             outline.providers.push(ProviderConfig {
-                name,
-                alias,
+                name: provider_label(&name).0.to_owned(),
+                alias: (!alias.value.is_empty()).then_some(alias),
                 version: setting("version"),
                 location,
             });

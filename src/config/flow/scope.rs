@@ -1,5 +1,6 @@
 //! The values that a module's files declare, by name.
 
+use crate::config::legacy::provider_label;
 use std::collections::HashMap;
 
 use super::value::{HANDED_ON, Name, Value};
@@ -103,7 +104,9 @@ impl Declarations {
                 self.blocks
                     .push((Owner::Resource(mode, type_name.to_owned()), body));
             }
-            ("provider", &[name]) => self.blocks.push((Owner::Provider(name.to_owned()), body)),
+            ("provider", &[name]) => self
+                .blocks
+                .push((Owner::Provider(provider_label(name).0.to_owned()), body)),
             _ => self.blocks.push((Owner::Terraform, body)),
         }
     }

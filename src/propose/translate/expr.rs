@@ -17,7 +17,19 @@ pub struct TypedExpr {
     pub constant: Option<Rc<str>>,
     /// Where the author wrote it. `None` for what lowering has added.
     pub source: Option<Span>,
+    /// What a reader has to be told, if it is there only to keep an oddity of 0.11.
+    pub explanation: Option<Rc<String>>,
+    /// Of a binary operation or a conditional, the author's line breaks at its first and its second sign.
+    pub line_breaks: [LineBreak; 2],
     size: usize,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum LineBreak {
+    #[default]
+    None,
+    BeforeSign,
+    AfterSign,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -113,6 +125,8 @@ impl TypedExpr {
             shape,
             constant: None,
             source: None,
+            explanation: None,
+            line_breaks: Default::default(),
             size,
         }
     }
@@ -270,6 +284,13 @@ impl TypedExpr {
 
     pub fn with_shape(self, shape: Shape) -> Self {
         Self { shape, ..self }
+    }
+
+    pub fn explained(self, explanation: &str) -> Self {
+        Self {
+            explanation: Some(explanation.to_owned().into()),
+            ..self
+        }
     }
 
     pub fn written_at(self, span: Span) -> Self {
@@ -455,6 +476,15 @@ impl Node {
             Self::Conditional(..) => 6,
             Self::For(_) => 20,
         }
+    }
+}
+
+/// Adds a part, joining literals.
+pub fn push_part(parts: &mut Vec<TemplatePart>, part: TemplatePart) {
+    match (parts.last_mut(), part) {
+        (Some(TemplatePart::Literal(last)), TemplatePart::Literal(next)) => last.push_str(&next),
+        (_, TemplatePart::Literal(next)) if next.is_empty() => {}
+        (_, part) => parts.push(part),
     }
 }
 

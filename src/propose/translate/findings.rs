@@ -74,7 +74,7 @@ impl Findings {
 
     /// Reports a value that may change, which only a plan can tell.
     pub fn doubt(&self, rule: &'static Rule, message: &str) {
-        let remedy = "The rehearsal shows if a resource or output changes. No plan shows a provisioner: check that yourself.";
+        let remedy = "The rehearsal shows if a resource, an output or a provisioner changes.";
         self.report(rule, Resolution::Note, message, remedy);
     }
 

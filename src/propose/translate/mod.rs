@@ -4,6 +4,7 @@
 //! `docs/translation.md` follows an expression through all four.
 
 mod document;
+mod explain;
 mod expr;
 mod findings;
 mod groups;

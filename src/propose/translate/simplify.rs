@@ -4,12 +4,14 @@
 //! at the types of its parts, and gives a replacement if there is one. To add a rule, list it in `RULES`.
 
 use super::document::{Document, Json, JsonEdit, Statement};
+use super::explain;
 use super::expr::{Node, Step, TypedExpr};
 use super::sequence::Sequence;
 use super::types::ValueFacts;
 use crate::syntax::hil::Operator;
 
-const RULES: [fn(&TypedExpr) -> Option<TypedExpr>; 4] = [
+const RULES: [fn(&TypedExpr) -> Option<TypedExpr>; 5] = [
+    guard_inside_element,
     flatten_of_flat_list,
     comparison_with_digit,
     truncation_of_positive_number,
@@ -35,7 +37,10 @@ fn body(statements: &mut Sequence<Statement>) {
 
 pub fn statement(outer: &mut Statement) {
     match outer {
-        Statement::Argument { value, .. } => expression(value),
+        Statement::Argument { value, .. } => {
+            expression(value);
+            explain::argument(outer);
+        }
         Statement::Block {
             body: statements, ..
         } => body(statements),
@@ -103,6 +108,16 @@ fn flatten_of_flat_list(expr: &TypedExpr) -> Option<TypedExpr> {
     let list = elements.sole()?;
     let is_flat_list = list.shape.is_list() && !list.shape.element().is_list();
     (is_flat_list && expr.source.is_none()).then(|| list.clone())
+}
+
+/// `element(try(coalescelist(…), []), i)` loses our `try`, since `element` failed on an empty list in 0.11 too.
+fn guard_inside_element(expr: &TypedExpr) -> Option<TypedExpr> {
+    let guarded = expr.arguments_of("element")?.nodes().next()?;
+    let list = guarded.arguments_of("try")?.nodes().next()?;
+    list.arguments_of("coalescelist")?;
+    let mut plainer = expr.clone();
+    **plainer.node_mut().children_mut().first_mut()? = list.clone();
+    Some(plainer)
 }
 
 /// `(x ? "1" : "0") == "1"` becomes `x`, and its opposite `!x`, unless the author wrote the conditional.

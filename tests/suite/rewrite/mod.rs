@@ -2,3 +2,4 @@
 
 mod generated;
 mod values;
+mod verbs;

@@ -1,8 +1,12 @@
 //! Every operator, function and implicit conversion gives in 0.12 what it gave in 0.11.
 
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
 use crate::support::{Stack, Tf};
 
-/// Applies `expressions` with 0.11, and their rewrite with 0.12, and compares the text of each.
+/// Applies `expressions` with 0.11, and their rewrite with 0.12 and with 1.15, and compares the text of each.
 pub fn assert_same_values(expressions: &[String]) {
     // In a heredoc, braces within quotes need not pair up.
     let output = |(number, expr)| {
@@ -25,14 +29,27 @@ pub fn assert_same_values(expressions: &[String]) {
         .write("main.txt", "text\n")
         .write("binary.dat", [0xff, 0, 0x80]);
     let before = stack.apply(Tf::V0_11).outputs();
-    std::fs::remove_file(stack.dir().join("terraform.tfstate")).unwrap();
-    let rewrite = stack.tfuplift("rewrite", &[]);
+    for target in [Tf::V0_12, Tf::V1_15] {
+        let copy = Stack::new(&[]);
+        copy.copy_from(stack.dir());
+        let _ = std::fs::remove_file(copy.dir().join("terraform.tfstate"));
+        assert_rewrite_gives(&copy, target, expressions, &before);
+    }
+}
+
+fn assert_rewrite_gives(
+    stack: &Stack,
+    target: Tf,
+    expressions: &[String],
+    before: &BTreeMap<String, Value>,
+) {
+    let rewrite = stack.tfuplift("rewrite", &["--to", &target.binary().release.to_string()]);
     assert!(
         stack.read("versions.tf").contains("required_version"),
         "{}",
         rewrite.text()
     );
-    let after = stack.apply(Tf::V0_12).outputs();
+    let after = stack.apply(target).outputs();
     let rewritten = stack.read("main.tf");
     let differences: Vec<String> = (expressions.iter().enumerate())
         .map(|(number, expr)| (expr, format!("o{number}")))
@@ -41,9 +58,9 @@ pub fn assert_same_values(expressions: &[String]) {
             let new = rewritten
                 .lines()
                 .skip_while(|line| !line.contains(&format!("\"{name}\"")))
-                .nth(2);
+                .find(|line| line.starts_with("${"));
             format!(
-                "{expr} gave {}, but {} gives {}",
+                "{expr} gave {}, but {} gives {} in {target:?}",
                 before[&name],
                 new.unwrap(),
                 after[&name]
@@ -52,7 +69,7 @@ pub fn assert_same_values(expressions: &[String]) {
         .collect();
     assert!(differences.is_empty(), "{}", differences.join("\n"));
     stack
-        .terraform(Tf::V0_12, &["fmt", "-check", "-diff"])
+        .terraform(target, &["fmt", "-check", "-diff"])
         .exits(0);
 }
 

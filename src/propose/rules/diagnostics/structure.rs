@@ -11,6 +11,8 @@ pub(super) static TABLE: &[&Rule] = &[
     &OUTPUT_TYPE,
     &IGNORE_CHANGES,
     &CONNECTION_HOST,
+    &ALIAS_IN_LABEL,
+    &ASSERTION,
     &OVERRIDE,
     &TEMPLATE,
 ];
@@ -112,6 +114,39 @@ pub static CONNECTION_HOST: Rule = Rule {
             Given::Within(r#"provisioner "remote-exec""#),
             AWS_SCHEMA,
         ],
+    },
+};
+
+pub static ALIAS_IN_LABEL: Rule = Rule {
+    name: "alias-in-label",
+    since: Release::V0_12,
+    is_routine: false,
+    reason: "0.11 took what follows a dot in a provider's label for an alias. The state names it in \
+             the same way, so it needs no change.",
+    example: Example {
+        before: r#"provider "aws.member" {}"#,
+        after: Some("provider \"aws\" {\n  alias = \"member\"\n}"),
+        given: &[],
+    },
+};
+
+pub static ASSERTION: Rule = Rule {
+    name: "assertion",
+    since: Release::V0_12,
+    is_routine: false,
+    reason: "0.11 checked the arguments of a resource only if it had an instance, so an invalid \
+             argument served as an assertion. 0.12 always checks them.",
+    example: Example {
+        before: r#"count = "${terraform.workspace == "live" ? 0 : 1}"
+
+"Use the workspace live." = true"#,
+        after: Some(
+            r#"count = terraform.workspace == "live" ? 0 : 1
+
+# This fails with its message unless the count is 0.
+triggers = { assertion = tobool("Use the workspace live. (${count.index})") }"#,
+        ),
+        given: &[Given::Within(r#"resource "null_resource" "check""#)],
     },
 };
 

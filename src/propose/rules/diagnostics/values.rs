@@ -21,6 +21,8 @@ pub(super) static TABLE: &[&Rule] = &[
     &SUBSTR_ZERO,
     &BYTES_AND_CHARACTERS,
     &FILE_HASH,
+    &BINARY_DATA,
+    &LOOKUP_DEFAULT,
     &FORMAT_VERB,
 ];
 
@@ -98,7 +100,8 @@ pub static INTEGER_DIVISION: Rule = Rule {
     example: Example {
         before: "count = 2\nname  = \"${count.index / 2} ${var.gb / 2}\"",
         after: Some(
-            "count = 2\nname  = \"${floor(count.index / 2)} ${(var.gb - var.gb % 2) / 2}\"",
+            "count = 2\n# Terraform 0.11 dropped the fraction. Unlike floor(), this does so below zero too.\n\
+             name = \"${floor(count.index / 2)} ${(var.gb - var.gb % 2) / 2}\"",
         ),
         given: &[
             Given::Within(r#"resource "aws_instance" "web""#),
@@ -116,7 +119,9 @@ pub static FLOAT_ARITHMETIC: Rule = Rule {
              `pow(x, 1)` rounds.",
     example: Example {
         before: r#"third = "${10 / 3.0}""#,
-        after: Some("third = pow(10 / 3.0, 1)"),
+        after: Some(
+            "# pow(x, 1) rounds to 64 bits, as Terraform 0.11 did.\nthird = pow(10 / 3.0, 1)",
+        ),
         given: &[Given::Within("locals")],
     },
 };
@@ -252,7 +257,10 @@ pub static SUBSTR_ZERO: Rule = Rule {
     reason: "With a length of 0, 0.12's `substr` gives the whole rest of the string.",
     example: Example {
         before: r#"start = "${substr(var.s, 0, var.n)}""#,
-        after: Some(r#"start = tonumber(var.n) == 0 ? "" : substr(var.s, 0, var.n)"#),
+        after: Some(
+            r#"# Terraform 0.12 takes a length of 0 for the whole rest.
+start = tonumber(var.n) == 0 ? "" : substr(var.s, 0, var.n)"#,
+        ),
         given: &[
             Given::Within("locals"),
             Given::File(
@@ -273,7 +281,10 @@ pub static BYTES_AND_CHARACTERS: Rule = Rule {
              `length` is kept, where some known value is not ASCII.",
     example: Example {
         before: r#"size = "${length("héllo")}""#,
-        after: Some(r#"size = length(replace(urlencode("héllo"), "/%../", "."))"#),
+        after: Some(
+            r#"# Terraform 0.11 counted bytes, not characters.
+size = length(replace(urlencode("héllo"), "/%../", "."))"#,
+        ),
         given: &[Given::Within("locals")],
     },
 };
@@ -291,15 +302,51 @@ pub static FILE_HASH: Rule = Rule {
     },
 };
 
+pub static BINARY_DATA: Rule = Rule {
+    name: "binary-data",
+    since: Release::V0_12,
+    is_routine: false,
+    reason: "0.12's `base64decode` fails unless the result is UTF-8 text. Data that is encoded again \
+             is not decoded at all, and the digest of a literal is computed in advance. Any other \
+             use of a value that is known to be binary is reported.",
+    example: Example {
+        before: r#"salt = "${base64encode(base64decode("3q2+7w=="))}""#,
+        after: Some(r#"salt = "3q2+7w==""#),
+        given: &[Given::Within("locals")],
+    },
+};
+
+pub static LOOKUP_DEFAULT: Rule = Rule {
+    name: "lookup-default",
+    since: Release::V0_12,
+    is_routine: false,
+    reason: "0.11's `lookup` took text as the default for any map. In 0.12 the default must have \
+             the type of the map's values.",
+    example: Example {
+        before: r#"size = "${lookup(local.disks, "live", "")}""#,
+        after: Some(r#"size = try(local.disks["live"], "")"#),
+        given: &[
+            Given::Within("locals"),
+            Given::File("other.tf", "locals { disks = { test = { gb = 1 } } }"),
+        ],
+    },
+};
+
 pub static FORMAT_VERB: Rule = Rule {
     name: "format-verb",
     since: Release::V0_12,
     is_routine: false,
     reason: "Given an argument of another type, 0.11's verbs printed a complaint or a character \
-             where 0.12's convert it. The old text is kept, and the correction is offered.",
+             where 0.12's convert it, and 0.12's `%q` escapes `<`, `>` and `&`. The old text is \
+             kept, and the plain call is offered. Flags, widths, precisions, `*` and unused \
+             arguments are rewritten where 0.12 or a later release reads them in another way. A \
+             verb that has no counterpart, such as `%x` of text, is left to you.",
     example: Example {
         before: r#"port = "${format("%d", var.port)}""#,
-        after: Some(r#"port = format("%%!d(string=%s)", var.port)"#),
+        after: Some(
+            r#"# Terraform 0.11 garbled this value, and its text is kept.
+port = format("%%!d(string=%s)", var.port)"#,
+        ),
         given: &[
             Given::Within("locals"),
             Given::File("other.tf", "variable \"port\" {}\n"),

@@ -5,6 +5,7 @@ use std::ffi::OsStr;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::modern_outputs::{self, OutputTypes};
 use super::variables::{Assignment, ParsedFile, Variable, VariableKind, by_name};
 use crate::config::outline::Resource;
 use crate::config::reference::Symbol;
@@ -16,6 +17,7 @@ use crate::propose::{Inputs, Names};
 use crate::state::Mode;
 use crate::syntax::SourceFile;
 use crate::syntax::hcl1::{self, Block, Body, Item, Kind, Value};
+use crate::syntax::hil::{Expr, ExprKind};
 
 pub struct Declarations<'a> {
     pub graph: &'a ModuleGraph,
@@ -30,6 +32,10 @@ pub struct Declarations<'a> {
     pub slot_ids: HashMap<(ModuleId, Symbol<'a>), usize>,
     file_ids: HashMap<&'a OsStr, FileId>,
     resources: HashMap<(ModuleId, Symbol<'a>), &'a Resource>,
+    /// Of the modules that a file in 0.11's dialect calls.
+    modern_outputs: HashMap<ModuleId, OutputTypes>,
+    /// What some resource has for its whole `count`.
+    counts: HashSet<(ModuleId, &'a str)>,
 }
 
 /// A variable, a local value or an output.
@@ -63,6 +69,8 @@ impl<'a> Declarations<'a> {
                 .zip((0..).map(FileId))
                 .collect(),
             resources: HashMap::new(),
+            modern_outputs: HashMap::new(),
+            counts: HashSet::new(),
         };
         for &module in &group.modules {
             for resource in &module.outline.resources {
@@ -87,6 +95,7 @@ impl<'a> Declarations<'a> {
         }
         for &file in &files {
             all.add_assignments(file);
+            all.add_counts(file);
         }
         for root in &group.roots {
             all.add_root_values(root);
@@ -194,6 +203,9 @@ impl<'a> Declarations<'a> {
             let Some(&callee) = file.module.children.get(&block.labels[0].name) else {
                 continue;
             };
+            self.modern_outputs.entry(callee).or_insert_with(|| {
+                modern_outputs::of(self.graph, self.inputs, &self.graph[callee])
+            });
             for (name, items) in by_name(block.body) {
                 if !matches!(name, "source" | "version" | "providers") {
                     self.set_variable(
@@ -208,6 +220,31 @@ impl<'a> Declarations<'a> {
                 }
             }
         }
+    }
+
+    fn add_counts(&mut self, file: ParsedFile<'a>) {
+        if file.module.files.iter().any(ConfigFile::is_override) {
+            return;
+        }
+        for block in file
+            .body
+            .blocks("resource", 2)
+            .chain(file.body.blocks("data", 2))
+        {
+            if let Some(ExprKind::Name(name)) = count_of(block.body).map(|count| &count.kind) {
+                self.counts.insert((file.module.id, name));
+            }
+        }
+    }
+
+    /// Whether the reference `name` is the `count` of a resource. 0.11 rejects a negative one.
+    pub fn is_a_count(&self, module: ModuleId, name: &str) -> bool {
+        self.counts.contains(&(module, name))
+    }
+
+    /// The type of an output of a module in 0.12's dialect.
+    pub fn modern_output(&self, module: ModuleId, name: &str) -> Option<&schema::Type> {
+        self.modern_outputs.get(&module)?.get(name)
     }
 
     /// Declares a local value or an output.
@@ -361,4 +398,16 @@ impl<'a> Declarations<'a> {
     pub fn provider_schema(&self, module: &Module, name: &str) -> Option<&'a schema::Block> {
         self.inputs.schemas_for(module).provider(name)
     }
+}
+
+/// The expression of a resource's `count`, if that is one interpolation.
+pub fn count_of(resource: &Body) -> Option<&Expr> {
+    resource
+        .get("count")?
+        .as_text()?
+        .template
+        .as_ref()?
+        .as_ref()
+        .ok()?
+        .sole()
 }

@@ -2,6 +2,7 @@
 
 pub mod declarations;
 pub mod inference;
+mod modern_outputs;
 mod order;
 pub mod outside_values;
 pub mod solve;

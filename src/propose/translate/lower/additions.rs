@@ -7,7 +7,7 @@ use super::roles::BlockKind;
 use super::scope::Scope;
 use super::{meta_arguments, overrides};
 use crate::config::reference::Symbol;
-use crate::config::schema;
+use crate::config::{legacy, schema};
 use crate::propose::translate::expr::{Node, TypedExpr};
 use crate::propose::translate::infer::variables::VariableKind;
 use crate::propose::translate::types::{Schema, Shape};
@@ -56,6 +56,22 @@ pub fn of(scope: Scope, kind: BlockKind, body: &Body) -> Option<Addition> {
         }
         _ => None,
     }
+}
+
+/// The alias of a `provider` block that has it in its label alone.
+pub fn alias(scope: Scope, kind: BlockKind, body: &Body) -> Option<String> {
+    let BlockKind::Provider(provider) = kind else {
+        return None;
+    };
+    legacy::provider_label(scope.top_block?.first_label()).1?;
+    scope.findings.changed(
+        &rules::ALIAS_IN_LABEL,
+        "0.12 does not read an alias from a provider's label",
+    );
+    let has_own = body
+        .get("alias")
+        .is_some_and(|alias| alias.as_str() != Some(""));
+    (!has_own).then(|| meta_arguments::new_alias(scope, provider, ""))
 }
 
 fn host(scope: Scope) -> Option<TypedExpr> {

@@ -26,6 +26,16 @@ impl Arguments {
         sequence
     }
 
+    /// Gives the call other values. Any further ones are laid out as the last is.
+    pub fn replace(&mut self, values: Vec<TypedExpr>) {
+        for position in self.values.len()..values.len() {
+            self.offsets.push(self.offsets[position - 1]);
+            self.line_breaks
+                .insert(position, self.line_breaks[position - 1]);
+        }
+        self.values = values;
+    }
+
     pub fn into_sequence(mut self) -> Sequence<TypedExpr> {
         let values = std::mem::take(&mut self.values);
         self.laid_out(values, 1)

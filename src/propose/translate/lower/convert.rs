@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::scope::Scope;
 use crate::config::schema::Type;
 use crate::propose::rules;
-use crate::propose::translate::expr::{ForExpr, Node, Step, TypedExpr};
+use crate::propose::translate::expr::{ForExpr, Node, Step, TemplatePart, TypedExpr, push_part};
 use crate::propose::translate::types::{
     LegacyType, Scalar, Shape, UseRequirement, ValueFacts, ValueSite, ValueSites, parse_bool,
 };
@@ -13,6 +13,9 @@ use crate::syntax::hcl1::parse_int;
 
 /// The facts of a value that 0.12 turns into other text than 0.11 did.
 const OTHER_SPELLING: ValueFacts = ValueFacts::BARE_BOOL.union(ValueFacts::EXPONENT);
+
+pub const BOOLEANS_AS_DIGITS: &str =
+    r#"Terraform 0.11 read true and false without quotes as "1" and "0"."#;
 
 /// A scalar that 0.12 converts to the text that 0.11 had.
 pub fn as_text(scope: Scope, mut value: TypedExpr) -> TypedExpr {
@@ -35,7 +38,8 @@ pub fn as_text(scope: Scope, mut value: TypedExpr) -> TypedExpr {
             &rules::FLOAT_ARITHMETIC,
             "0.11 wrote a large or tiny float with an exponent",
         );
-        return TypedExpr::call("format", [TypedExpr::string("%g"), value], Shape::text());
+        return TypedExpr::call("format", [TypedExpr::string("%g"), value], Shape::text())
+            .explained("Terraform 0.11 wrote a large or tiny number with an exponent.");
     }
     scope
         .requirements
@@ -51,6 +55,7 @@ pub fn digit_of(boolean: TypedExpr) -> TypedExpr {
         TypedExpr::string("0"),
         Shape::scalar(LegacyType::Text, ValueFacts::STRING),
     )
+    .explained(BOOLEANS_AS_DIGITS)
 }
 
 /// The very string that 0.11 had.
@@ -112,10 +117,37 @@ pub fn as_number(scope: Scope, value: TypedExpr, legacy: LegacyType) -> TypedExp
                 Shape::scalar(legacy, ValueFacts::NUMBER),
             )
         }
-        _ if has_prefix => parsed_by_prefix(value),
+        _ if has_prefix => match digits_after_0x(&value) {
+            Some(digits) => TypedExpr::call(
+                "parseint",
+                [digits, TypedExpr::int(16)],
+                Shape::scalar(legacy, ValueFacts::NUMBER | ValueFacts::ANY_SIZE),
+            ),
+            None => parsed_by_prefix(value),
+        },
         _ => value,
     };
     number.taken_for(legacy)
+}
+
+/// The rest of a template that starts with `0x`.
+fn digits_after_0x(text: &TypedExpr) -> Option<TypedExpr> {
+    let [TemplatePart::Literal(start), rest @ ..] = text.template_parts()? else {
+        return None;
+    };
+    let digits = start.strip_prefix("0x").or(start.strip_prefix("0X"))?;
+    if let ("", [TemplatePart::Interpolation(only)]) = (digits, rest) {
+        let is_string = only.facts().is_surely(ValueFacts::STRING);
+        return Some(if is_string {
+            only.clone()
+        } else {
+            tostring(only.clone())
+        });
+    }
+    let mut parts = Vec::new();
+    push_part(&mut parts, TemplatePart::Literal(digits.to_owned()));
+    parts.extend_from_slice(rest);
+    Some(TypedExpr::template(parts, ValueFacts::ANY_TEXT))
 }
 
 /// Reads text as hexadecimal after `0x`, as octal after `0`, and else as decimal.
@@ -143,6 +175,7 @@ fn parsed_by_prefix(text: TypedExpr) -> TypedExpr {
         other,
         shape.clone(),
     )
+    .explained("Terraform 0.11 read a leading 0 as octal and 0x as hexadecimal.")
     .grouped()
 }
 
@@ -160,6 +193,9 @@ pub fn as_exact_number(scope: Scope, value: TypedExpr, legacy: LegacyType) -> Ty
         ),
     }
 }
+
+pub const CUT_TOWARDS_ZERO: &str =
+    "Terraform 0.11 dropped the fraction. Unlike floor(), this does so below zero too.";
 
 /// Cuts a number towards zero.
 pub fn truncated(value: TypedExpr) -> TypedExpr {
@@ -179,6 +215,7 @@ pub fn truncated(value: TypedExpr) -> TypedExpr {
         [whole_part, TypedExpr::int(10)],
         Shape::scalar(LegacyType::Int, facts),
     )
+    .explained(CUT_TOWARDS_ZERO)
 }
 
 /// A scalar that 0.12 converts to the boolean that 0.11 had.
@@ -206,6 +243,7 @@ pub fn as_bool(scope: Scope, value: TypedExpr) -> TypedExpr {
                 [spellings, TypedExpr::call("lower", [value], Shape::text())],
                 Shape::bool(),
             )
+            .explained("Terraform 0.11 took all of these for true.")
         }
         None if facts.is_surely(ValueFacts::NUMBER) => TypedExpr::equals(value, TypedExpr::int(1)),
         None => tostring(value),
@@ -262,18 +300,18 @@ pub fn as_strings(scope: Scope, value: TypedExpr) -> TypedExpr {
     let shape = value
         .shape
         .with_facts(&|facts| facts.converted_to(ValueFacts::STRING));
-    each_scalar(value, tostring).with_shape(shape)
+    each_scalar(value, &tostring).with_shape(shape)
 }
 
 /// Converts the scalars in `value`, with a `for` expression for each level of lists and maps.
-pub fn each_scalar(value: TypedExpr, convert: fn(TypedExpr) -> TypedExpr) -> TypedExpr {
+pub fn each_scalar(value: TypedExpr, convert: &dyn Fn(TypedExpr) -> TypedExpr) -> TypedExpr {
     each_scalar_at(1, value, convert)
 }
 
 fn each_scalar_at(
     depth: usize,
     collection: TypedExpr,
-    convert: fn(TypedExpr) -> TypedExpr,
+    convert: &dyn Fn(TypedExpr) -> TypedExpr,
 ) -> TypedExpr {
     let numbered = |name: &str| {
         if depth > 1 {

@@ -3,8 +3,8 @@
 use super::arguments::Arguments;
 use super::scope::Scope;
 use super::signatures::{self, ParameterType};
-use super::{convert, functions, operators, references};
-use crate::propose::translate::expr::{Node, TemplatePart, TypedExpr};
+use super::{base64, convert, functions, operators, references};
+use crate::propose::translate::expr::{LineBreak, Node, TemplatePart, TypedExpr, push_part};
 use crate::propose::translate::types::{Shape, ValueFacts};
 use crate::propose::{Resolution, rules};
 use crate::syntax::Span;
@@ -37,7 +37,10 @@ pub fn template(scope: Scope, text: &Text, template: &Template) -> TypedExpr {
             Part::Interpolation(expr) => {
                 let value = convert::as_text(scope, lower(scope, text, expr));
                 facts |= value.facts() & ValueFacts::NON_ASCII;
-                match value.template_parts() {
+                match value
+                    .template_parts()
+                    .filter(|_| value.explanation.is_none())
+                {
                     Some(inner) => {
                         for part in inner {
                             push_part(&mut parts, part.clone());
@@ -48,6 +51,12 @@ pub fn template(scope: Scope, text: &Text, template: &Template) -> TypedExpr {
             }
         }
     }
+    let has_number_prefix = match parts.first() {
+        Some(TemplatePart::Literal(start)) => start.starts_with('0') && !start.contains('.'),
+        Some(TemplatePart::Interpolation(start)) => start.facts().contains(ValueFacts::ODD_NUMBER),
+        None => false,
+    };
+    facts.set(ValueFacts::ODD_NUMBER, has_number_prefix);
     match parts.as_slice() {
         [TemplatePart::Literal(literal)] => TypedExpr::string(literal),
         // 0.12 would hand on the value of a lone interpolation without making it text.
@@ -55,15 +64,6 @@ pub fn template(scope: Scope, text: &Text, template: &Template) -> TypedExpr {
             TypedExpr::call("tostring", [value.clone()], Shape::text())
         }
         _ => TypedExpr::template(parts, facts),
-    }
-}
-
-/// Adds a part, joining literals.
-pub fn push_part(parts: &mut Vec<TemplatePart>, part: TemplatePart) {
-    match (parts.last_mut(), part) {
-        (Some(TemplatePart::Literal(last)), TemplatePart::Literal(next)) => last.push_str(&next),
-        (_, TemplatePart::Literal(next)) if next.is_empty() => {}
-        (_, part) => parts.push(part),
     }
 }
 
@@ -84,12 +84,7 @@ fn lower(scope: Scope, text: &Text, expr: &Expr) -> TypedExpr {
         ExprKind::Call(name, given) => call(scope, text, expr.span, name, given),
         ExprKind::Negate(inner) => negation(scope, text, inner),
         ExprKind::Not(inner) => convert::as_bool(scope, lower(scope, text, inner)).negated(),
-        ExprKind::Binary(operator, left, right) => operators::binary(
-            scope,
-            *operator,
-            operand(scope, text, left),
-            operand(scope, text, right),
-        ),
+        ExprKind::Binary(operator, left, right) => binary(scope, text, *operator, left, right),
         ExprKind::Conditional(parts) => conditional(scope, text, parts),
         ExprKind::Parenthesized(inner) => lower(scope, text, inner),
     };
@@ -108,9 +103,33 @@ fn operand(scope: Scope, text: &Text, expr: &Expr) -> TypedExpr {
     }
 }
 
+fn binary(scope: Scope, text: &Text, operator: Operator, left: &Expr, right: &Expr) -> TypedExpr {
+    let (first, second) = (operand(scope, text, left), operand(scope, text, right));
+    let mut value = operators::binary(scope, operator, first, second);
+    if matches!(value.node(), Node::Binary(kept, ..) if *kept == operator) {
+        value.line_breaks[0] = match line_break(scope, text, left, right) {
+            // `terraform fmt` takes a minus at the start of a line for a sign.
+            LineBreak::BeforeSign if operator == Operator::Subtract => LineBreak::AfterSign,
+            other => other,
+        };
+    }
+    value
+}
+
+/// Where the author ends a line between two operands.
+fn line_break(scope: Scope, text: &Text, left: &Expr, right: &Expr) -> LineBreak {
+    let between = Span::new(left.span.end, right.span.start).of(&text.value);
+    match between.split_once('\n') {
+        Some(_) if scope.in_template || scope.file.is_json => LineBreak::None,
+        Some((before, _)) if before.trim().is_empty() => LineBreak::BeforeSign,
+        Some(_) => LineBreak::AfterSign,
+        None => LineBreak::None,
+    }
+}
+
 fn conditional(scope: Scope, text: &Text, [condition, yes, no]: &[Expr; 3]) -> TypedExpr {
     let offsets = [text.in_file(yes.span).start, text.in_file(no.span).start];
-    operators::conditional(
+    let mut value = operators::conditional(
         scope,
         [
             operand(scope, text, condition),
@@ -118,7 +137,12 @@ fn conditional(scope: Scope, text: &Text, [condition, yes, no]: &[Expr; 3]) -> T
             operand(scope, text, no),
         ],
         offsets,
-    )
+    );
+    value.line_breaks = [
+        line_break(scope, text, condition, yes),
+        line_break(scope, text, yes, no),
+    ];
+    value
 }
 
 fn negation(scope: Scope, text: &Text, inner: &Expr) -> TypedExpr {
@@ -178,6 +202,25 @@ fn call(scope: Scope, text: &Text, span: Span, name: &str, given: &[Expr]) -> Ty
             .findings
             .changed(&rules::FILE_HASH, "0.12's file() cannot read a binary file");
         return arguments(scope, text, only.span, "file", path).into_call(combined, Shape::text());
+    }
+    if let [only] = given
+        && let ExprKind::Call(inner, encoded) = &only.kind
+        && inner == "base64decode"
+    {
+        let decoding = arguments(scope, text, only.span, inner, encoded);
+        if let [encoded] = decoding.values.as_slice()
+            && let Some(value) = base64::without_decoding(scope, name, encoded)
+        {
+            return value;
+        }
+        let decoded =
+            functions::lower(scope, inner, decoding, encoded).written_at(text.in_file(only.span));
+        let arguments = Arguments {
+            values: vec![decoded],
+            offsets: vec![text.in_file(only.span).start],
+            line_breaks: vec![false; 2],
+        };
+        return functions::lower(scope, name, arguments, given);
     }
     if signatures::parameters(name).is_none() {
         scope

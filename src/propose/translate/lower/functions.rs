@@ -3,9 +3,9 @@
 use super::arguments::Arguments;
 use super::scope::Scope;
 use super::signatures::{self, ParameterType};
-use super::{convert, format_verbs};
+use super::{base64, convert, format};
 use crate::propose::rules;
-use crate::propose::translate::expr::{Node, ObjectEntry, ObjectKey, TypedExpr};
+use crate::propose::translate::expr::{Node, ObjectEntry, ObjectKey, Step, TypedExpr};
 use crate::propose::translate::types::{LegacyType, Shape, UseRequirement, ValueFacts};
 use crate::syntax::hil::{Expr, ExprKind, Part};
 
@@ -43,7 +43,7 @@ pub fn lower(scope: Scope, name: &str, arguments: Arguments, written: &[Expr]) -
     match name {
         "list" => list(scope, arguments),
         "map" => map(scope, arguments),
-        "format" | "formatlist" => format_verbs::lower(scope, name, arguments),
+        "format" | "formatlist" => format::lower(scope, name, arguments),
         "coalesce" => or_empty(
             scope,
             coalesce(scope, arguments),
@@ -59,6 +59,7 @@ pub fn lower(scope: Scope, name: &str, arguments: Arguments, written: &[Expr]) -
                 written,
             )
         }
+        "base64decode" => base64::decoded(scope, plain_call(name, arguments)),
         "substr" => substr(scope, arguments),
         "length" => length(scope, arguments),
         "lookup" => lookup(scope, arguments),
@@ -142,12 +143,39 @@ fn lookup(scope: Scope, mut arguments: Arguments) -> TypedExpr {
             arguments.offsets[2],
         );
     }
+    if let [map, key, default] = arguments.values.as_slice()
+        && rejects_default(&map.shape, default)
+    {
+        scope.findings.changed(
+            &rules::LOOKUP_DEFAULT,
+            "0.12's lookup wants a default of the type of the map's values",
+        );
+        let shape = Shape::Scalar(
+            Shape::join([Shape::Scalar(found.to_scalar()), default.shape.clone()]).to_scalar(),
+        );
+        let element = map.clone().then(Step::Index(key.clone()), found);
+        return TypedExpr::call("try", [element, default.clone()], shape);
+    }
     let mut results = Vec::new();
     if !matches!(found, Shape::Nothing) {
         results.push(Shape::Scalar(found.to_scalar()));
     }
     results.extend(arguments.shapes().skip(2));
     arguments.into_call("lookup", Shape::Scalar(Shape::join(results).to_scalar()))
+}
+
+/// Whether 0.12 cannot convert the default, a scalar, to the type of the map's values.
+fn rejects_default(map: &Shape, default: &TypedExpr) -> bool {
+    match (map, map.element()) {
+        (_, Shape::List(_) | Shape::Set(_) | Shape::Map(_)) => true,
+        // With known keys it is an object, which takes any default.
+        (Shape::Map(fields), Shape::Scalar(value)) if fields.named.is_empty() => {
+            [ValueFacts::NUMBER, ValueFacts::BOOL]
+                .into_iter()
+                .any(|ty| value.facts.is_surely(ty) && !default.facts().is_surely(ty))
+        }
+        _ => false,
+    }
 }
 
 fn coalesce(scope: Scope, mut arguments: Arguments) -> TypedExpr {
@@ -210,6 +238,7 @@ fn substr(scope: Scope, arguments: Arguments) -> TypedExpr {
     );
     let shape = call.shape.clone();
     TypedExpr::conditional(is_zero, TypedExpr::string(""), call, shape)
+        .explained("Terraform 0.12 takes a length of 0 for the whole rest.")
 }
 
 fn length(scope: Scope, mut arguments: Arguments) -> TypedExpr {
@@ -231,7 +260,8 @@ fn length(scope: Scope, mut arguments: Arguments) -> TypedExpr {
                 "replace",
                 [encoded, TypedExpr::string("/%../"), TypedExpr::string(".")],
                 Shape::text(),
-            );
+            )
+            .explained("Terraform 0.11 counted bytes, not characters.");
         }
         arguments.values.push(subject);
     }

@@ -1,9 +1,8 @@
 //! Heredocs, whose value 0.12 reads in another way where they have CRLF line ends or an unfinished last line.
 
-use super::expression;
 use super::scope::Scope;
 use crate::propose::rules;
-use crate::propose::translate::expr::{Heredoc, Node, TemplatePart, TypedExpr};
+use crate::propose::translate::expr::{Heredoc, Node, TemplatePart, TypedExpr, push_part};
 use crate::propose::translate::sequence::Sequence;
 use crate::propose::translate::types::{Shape, StringMode, ValueFacts};
 
@@ -87,7 +86,7 @@ fn split_lines(parts: &[TemplatePart]) -> Vec<Vec<TemplatePart>> {
             if position > 0 {
                 lines.push(std::mem::take(&mut line));
             }
-            expression::push_part(&mut line, TemplatePart::Literal(piece.to_owned()));
+            push_part(&mut line, TemplatePart::Literal(piece.to_owned()));
         }
     }
     lines.push(line);
@@ -98,9 +97,9 @@ fn with_line_ends(lines: &[Vec<TemplatePart>]) -> Vec<TemplatePart> {
     let mut parts = Vec::new();
     for line in lines {
         for part in line {
-            expression::push_part(&mut parts, part.clone());
+            push_part(&mut parts, part.clone());
         }
-        expression::push_part(&mut parts, TemplatePart::Literal("\n".to_owned()));
+        push_part(&mut parts, TemplatePart::Literal("\n".to_owned()));
     }
     parts
 }

@@ -127,8 +127,8 @@ fn top_block(scope: Scope, top: &TopBlock, all: &mut TopBlocks) -> bool {
         return false;
     }
     let scope = scope.in_block(top);
-    if let (Some(label), Some(symbol)) = (top.block.labels.last(), top.symbol) {
-        rename(label, scope.new_name(symbol), &mut all.edits);
+    if let (Some(label), Some(name)) = (top.block.labels.last(), scope.new_label()) {
+        rename(label, name, &mut all.edits);
     }
     body(
         scope,
@@ -162,6 +162,9 @@ pub fn body<'a>(scope: Scope<'a>, kind: BlockKind<'a>, body: &Body, edits: &mut 
         }
         None => Vec::new(),
     };
+    if let Some(alias) = additions::alias(scope, kind, body) {
+        added.push(("alias".to_owned(), Json::String(alias)));
+    }
     // In JSON an argument of objects is never read as blocks, so each object needs every attribute.
     if let BlockKind::Nested(Some(schema @ Schema::Object(_))) = kind {
         for name in schema.settable() {
@@ -219,6 +222,7 @@ fn meta_value(value: MetaValue) -> Json {
     match value {
         MetaValue::String(text) => Json::String(text),
         MetaValue::EmptyMap => Json::Object(Vec::new()),
+        MetaValue::Expression(value) => Json::Interpolation(value),
         MetaValue::Word(word) => Json::Word(word),
         MetaValue::Words(words) => {
             Json::Array(words.into_iter().flatten().map(Json::Word).collect())

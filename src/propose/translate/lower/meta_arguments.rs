@@ -2,13 +2,14 @@
 
 use super::roles::MetaArgument;
 use super::scope::Scope;
-use super::{ignore_changes, references};
-use crate::config::ModuleId;
+use super::{assertions, ignore_changes, references};
 use crate::config::reference::Symbol;
+use crate::config::{ModuleId, legacy};
 use crate::propose::rules;
 use crate::propose::translate::expr::{Node, TypedExpr};
 use crate::propose::translate::types::Shape;
 use crate::syntax::hcl1::{Item, Value};
+use crate::syntax::hil::ExprKind;
 use crate::syntax::is_identifier;
 
 pub enum MetaValue {
@@ -21,6 +22,7 @@ pub enum MetaValue {
     /// Pairs of provider configurations: the callee's and ours.
     Providers(Vec<(String, TypedExpr)>),
     EmptyMap,
+    Expression(TypedExpr),
 }
 
 pub fn lower(scope: Scope, argument: MetaArgument, item: &Item, group: &[&Item]) -> MetaValue {
@@ -32,7 +34,7 @@ pub fn lower(scope: Scope, argument: MetaArgument, item: &Item, group: &[&Item])
             item.value
                 .elements()
                 .iter()
-                .map(|element| vec![dependency(scope, element)])
+                .map(|element| dependencies(scope, element))
                 .collect(),
         ),
         MetaArgument::IgnoreChanges => match ignore_changes::lower(scope, item.value.elements()) {
@@ -45,11 +47,7 @@ pub fn lower(scope: Scope, argument: MetaArgument, item: &Item, group: &[&Item])
                 .value
                 .as_str()
                 .unwrap_or(scope.written(item.value.span));
-            MetaValue::String(
-                scope
-                    .new_name(Symbol::ProviderAlias { provider, alias })
-                    .to_owned(),
-            )
+            MetaValue::String(new_alias(scope, provider, alias))
         }
         MetaArgument::Provider => {
             MetaValue::Word(TypedExpr::word(provider(scope, Some(scope.module()), text)))
@@ -71,6 +69,7 @@ pub fn lower(scope: Scope, argument: MetaArgument, item: &Item, group: &[&Item])
             }
             MetaValue::Providers(pairs)
         }
+        MetaArgument::Assertion => MetaValue::Expression(assertions::failing_map(&item.key.name)),
         MetaArgument::Keyword => MetaValue::Word(TypedExpr::word(text)),
     }
 }
@@ -113,6 +112,53 @@ fn type_of_strings(shape: &Shape) -> TypedExpr {
         [type_of_strings(&shape.element())],
         Shape::unknown(),
     )
+}
+
+/// The alias that the present `provider` block has in 0.12. `written` is its own `alias`, which may be empty.
+pub fn new_alias(scope: Scope, provider: &str, written: &str) -> String {
+    let label = scope.top_block.map_or("", |top| top.first_label());
+    let alias = &legacy::whole_alias(label, written);
+    scope
+        .new_name(Symbol::ProviderAlias { provider, alias })
+        .to_owned()
+}
+
+/// In an output, 0.11 took any text and ignored what names nothing. Of an interpolation, we keep what it refers to.
+fn dependencies(scope: Scope, element: &Value) -> Vec<TypedExpr> {
+    let Some(text) = element.as_text().filter(|_| scope.resource().is_none()) else {
+        return vec![dependency(scope, element)];
+    };
+    let mut names = vec![text.value.as_str()];
+    if let Some(Ok(template)) = &text.template {
+        names.clear();
+        template.walk(&mut |expr| {
+            if let ExprKind::Name(name) = &expr.kind {
+                names.push(name);
+            }
+        });
+    }
+    let (module, mut found) = (scope.file.module, Vec::new());
+    for (symbol, _) in names.into_iter().filter_map(Symbol::starting) {
+        let is_declared = match symbol {
+            Symbol::Module(name) => module
+                .outline
+                .module_calls
+                .iter()
+                .any(|call| call.name == name),
+            _ => scope.declarations().declares(module, symbol),
+        };
+        let reference = references::to_symbol(scope, symbol).written_at(element.span);
+        if is_declared && !found.contains(&reference) {
+            found.push(reference);
+        }
+    }
+    if found.is_empty() {
+        scope.findings.changed(
+            &rules::REFERENCE_FORM,
+            "0.11 ignored an output's dependency that names nothing",
+        );
+    }
+    found
 }
 
 fn dependency(scope: Scope, element: &Value) -> TypedExpr {

@@ -2,12 +2,14 @@
 
 mod additions;
 mod arguments;
+mod assertions;
+mod base64;
 pub mod comments;
 mod convert;
 pub mod dynamic;
 mod expression;
 pub mod file;
-mod format_verbs;
+mod format;
 mod functions;
 mod heredocs;
 mod ignore_changes;

@@ -57,8 +57,8 @@ pub fn file<'a>(
 pub fn top_block(scope: Scope, top: &TopBlock) -> Statement {
     let scope = scope.in_block(top);
     let mut labels = labels(&top.block);
-    if let (Some(label), Some(symbol)) = (labels.last_mut(), top.symbol) {
-        label.name = scope.new_name(symbol).to_owned();
+    if let (Some(label), Some(name)) = (labels.last_mut(), scope.new_label()) {
+        label.name = name.to_owned();
     }
     let lower_block = || {
         block(
@@ -114,6 +114,9 @@ fn block<'a>(
         item(scope, kind, inner, group)
     });
     scope.findings.point_at(written.key.span);
+    if let Some(alias) = additions::alias(scope, kind, body) {
+        statements.push_first(Statement::argument("alias", TypedExpr::string(&alias)));
+    }
     match additions::of(scope, kind, body) {
         Some(Addition::Type(constraint)) => {
             statements.push_first(Statement::argument("type", constraint))
@@ -189,6 +192,7 @@ fn meta_value(scope: Scope, value: MetaValue, item: &Item, group: &[&Item]) -> T
     let unquoted = match value {
         MetaValue::String(text) => return TypedExpr::string(&text),
         MetaValue::EmptyMap => return TypedExpr::object(Sequence::default()),
+        MetaValue::Expression(value) => return value,
         MetaValue::Word(word) => word,
         MetaValue::Words(words) => word_list(scope, &item.value, words),
         MetaValue::Providers(pairs) => {

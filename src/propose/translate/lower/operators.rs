@@ -46,7 +46,7 @@ fn numbers(scope: Scope, left: TypedExpr, right: TypedExpr) -> (LegacyType, Type
 }
 
 /// 0.11's floats have 64 bits, and 0.12's numbers 512. `pow` still works with 64, so `pow(x, 1)` rounds `x`.
-fn rounded(scope: Scope, value: TypedExpr) -> TypedExpr {
+pub fn rounded(scope: Scope, value: TypedExpr) -> TypedExpr {
     let facts = value.facts();
     if !facts.contains(ValueFacts::INEXACT) || value.arguments_of("pow").is_some() {
         return value;
@@ -60,6 +60,7 @@ fn rounded(scope: Scope, value: TypedExpr) -> TypedExpr {
         [value, TypedExpr::int(1)],
         Shape::scalar(LegacyType::Float, facts.converted_to(ValueFacts::NUMBER)),
     )
+    .explained("pow(x, 1) rounds to 64 bits, as Terraform 0.11 did.")
 }
 
 fn arithmetic(scope: Scope, operator: Operator, left: TypedExpr, right: TypedExpr) -> TypedExpr {
@@ -84,7 +85,8 @@ fn arithmetic(scope: Scope, operator: Operator, left: TypedExpr, right: TypedExp
             right.clone(),
             shape.clone(),
         );
-        left = TypedExpr::binary(Operator::Subtract, left, remainder, shape.clone());
+        left = TypedExpr::binary(Operator::Subtract, left, remainder, shape.clone())
+            .explained(convert::CUT_TOWARDS_ZERO);
     }
     let may_be_negative_zero = match operator {
         Operator::Multiply => facts.contains(ValueFacts::NEGATIVE),
@@ -100,6 +102,7 @@ fn arithmetic(scope: Scope, operator: Operator, left: TypedExpr, right: TypedExp
             "0.12 would write a zero result as \"-0\"",
         );
         TypedExpr::binary(Operator::Add, result, TypedExpr::int(0), shape)
+            .explained("Adding 0 turns -0 into 0, as Terraform 0.11 had it.")
     } else {
         result
     }
@@ -113,6 +116,10 @@ fn result_facts(
 ) -> ValueFacts {
     let inherited = ValueFacts::UNBOUNDED | ValueFacts::NEGATIVE | ValueFacts::INEXACT;
     let mut facts = (left.facts() | right.facts()) & inherited | ValueFacts::NUMBER;
+    // A remainder has the sign of what is divided.
+    if operator == Operator::Remainder {
+        facts -= (ValueFacts::ANY_SIGN | ValueFacts::NEGATIVE) - left.facts();
+    }
     if operator == Operator::Subtract {
         facts |= ValueFacts::ANY_SIGN | ValueFacts::NEGATIVE;
     }

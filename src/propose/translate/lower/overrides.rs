@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::scope::{Placement, Scope, TopBlock};
+use crate::config::legacy;
 use crate::config::reference::Symbol;
 use crate::config::{ConfigFile, Module};
 use crate::propose::rules;
@@ -31,14 +32,15 @@ impl<'a> Placements<'a> {
             return top;
         };
         let Block { item, labels, body } = &top.block;
+        let alias = legacy::whole_alias(top.first_label(), alias(body).unwrap_or_default());
         let symbol = match top.kind() {
             "locals" => body
                 .items
                 .first()
                 .map(|first| Symbol::Local(&first.key.name)),
-            "provider" => alias(body).map(|alias| Symbol::ProviderAlias {
-                provider: top.first_label(),
-                alias,
+            "provider" => (!alias.is_empty()).then(|| Symbol::ProviderAlias {
+                provider: legacy::provider_label(top.first_label()).0,
+                alias: &alias,
             }),
             _ => top.symbol,
         };

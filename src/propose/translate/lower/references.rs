@@ -6,8 +6,10 @@ use crate::config::reference::Symbol;
 use crate::config::remote_state::REMOTE_STATE;
 use crate::propose::rules;
 use crate::propose::translate::expr::{Step, TypedExpr};
+use crate::propose::translate::infer::declarations::count_of;
 use crate::propose::translate::types::{LegacyType, Shape, StringMode, ValueFacts};
 use crate::state::Mode;
+use crate::syntax::hil::{Expr, ExprKind, Operator};
 use crate::syntax::is_identifier;
 
 /// A dotted name, and the lowered key in brackets after it.
@@ -29,7 +31,30 @@ pub fn lower(scope: Scope, name: &str, key: Option<TypedExpr>) -> TypedExpr {
         Symbol::Module(call) => module_output(scope, call, rest),
         _ => follow_path(scope, named_value(scope, symbol), rest),
     };
+    if value.shape.is_scalar() && cannot_be_negative(scope, name) {
+        let shape = value
+            .shape
+            .with_facts(&|facts| facts - ValueFacts::ANY_SIGN - ValueFacts::NEGATIVE);
+        return indexed(scope, value.with_shape(shape), key);
+    }
     indexed(scope, value, key)
+}
+
+/// Whether it is a count, or multiplies a length to give the count of the present resource, which has an instance.
+fn cannot_be_negative(scope: Scope, name: &str) -> bool {
+    let is_factor = |one: &Expr, other: &Expr| matches!((&one.kind, &other.kind), (ExprKind::Name(factor), ExprKind::Call(function, _)) if factor == name && function == "length");
+    let count = scope
+        .top_block
+        .filter(|_| scope.resource().is_some())
+        .and_then(|top| count_of(top.block.body));
+    match count.map(|count| &count.kind) {
+        Some(ExprKind::Binary(Operator::Multiply, left, right))
+            if is_factor(left, right) || is_factor(right, left) =>
+        {
+            true
+        }
+        _ => scope.declarations().is_a_count(scope.module(), name),
+    }
 }
 
 /// The reference to a symbol of this module, under its new name.
@@ -94,10 +119,16 @@ fn module_output(scope: Scope, call: &str, output: &str) -> TypedExpr {
     let Some(&callee) = scope.file.module.children.get(call) else {
         return module.attribute(output, Shape::unknown());
     };
-    let output = Symbol::Output(output);
+    let shape = match scope.declarations().modern_output(callee, output) {
+        Some(ty) => Shape::of_type(ty),
+        None => scope.inference.shape_of(callee, Symbol::Output(output)),
+    };
     module.attribute(
-        scope.declarations().names.of(callee, output),
-        scope.inference.shape_of(callee, output),
+        scope
+            .declarations()
+            .names
+            .of(callee, Symbol::Output(output)),
+        shape,
     )
 }
 

@@ -1,12 +1,13 @@
 //! What each item of a block is, whether the file is native or JSON. HCL 1 draws no line between arguments and blocks.
 
+use super::assertions::{self, Assertion};
 use super::overrides;
 use super::scope::{Scope, TopBlock};
 use crate::config::outline::Takes;
 use crate::config::reference::Symbol;
 use crate::config::remote_state::REMOTE_STATE;
 use crate::config::schema::Type;
-use crate::config::{ModuleId, ModuleSource};
+use crate::config::{ModuleId, ModuleSource, legacy};
 use crate::propose::translate::infer::variables::{VariableKind, maps};
 use crate::propose::translate::types::{ExpectedType, Member, Schema, StringMode};
 use crate::propose::{Rule, rules};
@@ -50,7 +51,7 @@ impl<'a> BlockKind<'a> {
             (Some(Symbol::Module(call)), _) => {
                 Self::Module(scope.file.module.children.get(call).copied())
             }
-            (_, "provider") => Self::Provider(top.first_label()),
+            (_, "provider") => Self::Provider(legacy::provider_label(top.first_label()).0),
             (_, "locals") => Self::Locals,
             _ => Self::Terraform,
         }
@@ -97,6 +98,8 @@ pub enum MetaArgument<'a> {
     /// The `providers` that are passed to this module.
     Providers(Option<ModuleId>),
     Keyword,
+    /// An argument that no provider has.
+    Assertion,
 }
 
 fn interpolated(expected: ExpectedType) -> Role {
@@ -248,6 +251,13 @@ fn in_resource<'a>(
     item: &Item,
     group: &[&Item],
 ) -> Role<'a> {
+    if let Some(assertion) = assertions::of(scope, item) {
+        assertion.report(scope);
+        return match assertion {
+            Assertion::MovedTo(_) => Role::Meta(MetaArgument::Assertion),
+            _ => Role::Inert,
+        };
+    }
     let is_template_file = matches!(
         scope.resource(),
         Some(Symbol::Resource {
@@ -375,6 +385,11 @@ pub fn argument_name(scope: Scope, kind: BlockKind, item: &Item) -> String {
                 .changed(&rules::REFERENCE_FORM, "environment is now workspace");
             "workspace"
         }
+        (BlockKind::Resource(_), _)
+            if let Some(Assertion::MovedTo(map)) = assertions::of(scope, item) =>
+        {
+            map
+        }
         (_, old) => old,
     };
     let is_reserved = matches!(kind, BlockKind::Module(_))
@@ -383,8 +398,12 @@ pub fn argument_name(scope: Scope, kind: BlockKind, item: &Item) -> String {
             "count" | "depends_on" | "for_each" | "lifecycle" | "locals" | "provider"
         );
     if is_reserved || !is_identifier(name) {
-        let remedy =
-            "If a remote module declares it, download that with `terraform get` and use --vendor.";
+        let remedy = match kind {
+            BlockKind::Module(_) => {
+                "If a remote module declares it, download that with `terraform get` and use --vendor."
+            }
+            _ => "Remove it. No provider has an argument of this name.",
+        };
         scope
             .findings
             .unsupported(&format!("0.12 allows no argument called {name}"), remedy);

@@ -1,8 +1,8 @@
 //! Where a piece of syntax stands, and where lowering reports what it learns on the way.
 
 use super::comments::Comments;
-use crate::config::ModuleId;
 use crate::config::reference::Symbol;
+use crate::config::{ModuleId, legacy};
 use crate::propose::providers::TemplateLanguage;
 use crate::propose::translate::findings::Findings;
 use crate::propose::translate::infer::declarations::Declarations;
@@ -89,6 +89,15 @@ impl<'a> Scope<'a> {
     /// The name that a symbol of this module has in 0.12.
     pub fn new_name(self, symbol: Symbol<'a>) -> &'a str {
         self.declarations().names.of(self.module(), symbol)
+    }
+
+    /// The last label of the present top-level block in 0.12, if that may be another.
+    pub fn new_label(self) -> Option<&'a str> {
+        let top = self.top_block?;
+        match top.symbol {
+            Some(symbol) => Some(self.new_name(symbol)),
+            None => (top.kind() == "provider").then(|| legacy::provider_label(top.first_label()).0),
+        }
     }
 
     pub fn variable(self, name: &str) -> Option<&'a Variable<'a>> {

@@ -80,10 +80,8 @@ pub fn lower(scope: Scope, top: &TopBlock) -> Option<VariableLocal> {
             .report(&rules::MAP_MERGE, Resolution::Automatic, &message, &remedy);
     }
     if scope.inference.spells_booleans(variable) {
-        value = convert::each_scalar(value, digit_if_boolean);
-        comments.push(
-            "# Terraform 0.11 read true and false without quotes as \"1\" and \"0\".".to_owned(),
-        );
+        value = convert::each_scalar(value, &digit_if_boolean);
+        comments.push(format!("# {}", convert::BOOLEANS_AS_DIGITS));
         let message = format!("0.11 turned a bare true or false in {name} into \"1\" or \"0\"");
         scope.findings.point_at(source);
         scope.findings.report(

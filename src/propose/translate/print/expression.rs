@@ -4,7 +4,7 @@ use super::printer::Printer;
 use super::sequences;
 use super::strings::{self, Escapes};
 use crate::propose::translate::expr::{
-    ForExpr, Heredoc, Node, ObjectEntry, ObjectKey, Step, TemplatePart, TypedExpr,
+    ForExpr, Heredoc, LineBreak, Node, ObjectEntry, ObjectKey, Step, TemplatePart, TypedExpr,
 };
 use crate::propose::translate::sequence::Sequence;
 use crate::syntax::is_identifier;
@@ -48,11 +48,41 @@ pub fn interpolation(out: &mut Printer, expr: &TypedExpr) {
 }
 
 pub fn expression(out: &mut Printer, expr: &TypedExpr) {
-    out.mapped(expr.source, |out| node(out, expr.node()));
+    out.mapped(expr.source, |out| node(out, expr));
 }
 
-fn node(out: &mut Printer, node: &Node) {
-    match node {
+/// The value of an argument or of an object's entry. A line end closes those, unless it stands in brackets.
+pub fn value(out: &mut Printer, expr: &TypedExpr) {
+    if breaks_at_sign(expr) {
+        out.push("(\n");
+        expression(out, expr);
+        out.push("\n)");
+    } else {
+        expression(out, expr);
+    }
+}
+
+fn breaks_at_sign(expr: &TypedExpr) -> bool {
+    expr.line_breaks != [LineBreak::None; 2]
+        || expr.is_operation() && expr.node().children().into_iter().any(breaks_at_sign)
+}
+
+fn sign(out: &mut Printer, sign: &str, line_break: LineBreak) {
+    out.push(if line_break == LineBreak::BeforeSign {
+        "\n"
+    } else {
+        " "
+    });
+    out.push(sign);
+    out.push(if line_break == LineBreak::AfterSign {
+        "\n"
+    } else {
+        " "
+    });
+}
+
+fn node(out: &mut Printer, expr: &TypedExpr) {
+    match expr.node() {
         Node::Bool(truth) => out.push(if *truth { "true" } else { "false" }),
         Node::Number(digits) => number(out, digits),
         Node::Name(text) | Node::Verbatim(text) => out.push(text),
@@ -86,16 +116,14 @@ fn node(out: &mut Printer, node: &Node) {
         }
         Node::Binary(operator, left, right) => {
             operand(out, left, operator.precedence());
-            out.push(" ");
-            out.push(operator.sign());
-            out.push(" ");
+            sign(out, operator.sign(), expr.line_breaks[0]);
             operand(out, right, operator.precedence() + 1);
         }
         Node::Conditional(condition, yes, no) => {
             operand(out, condition, CONDITIONAL + 1);
-            out.push(" ? ");
+            sign(out, "?", expr.line_breaks[0]);
             operand(out, yes, CONDITIONAL + 1);
-            out.push(" : ");
+            sign(out, ":", expr.line_breaks[1]);
             expression(out, no);
         }
         Node::For(each) => for_expression(out, each),
@@ -210,7 +238,7 @@ fn object_entry(out: &mut Printer, entry: &ObjectEntry) {
             ObjectKey::Provider(name) => out.push(name),
         }
         out.push(" = ");
-        expression(out, &entry.value);
+        value(out, &entry.value);
     });
 }
 
@@ -240,7 +268,7 @@ pub fn takes_several_lines(expr: &TypedExpr) -> bool {
         Node::Name(text) | Node::Verbatim(text) => text.contains('\n'),
         Node::List(elements) | Node::Call(_, elements) => elements.has_line_breaks(),
         Node::Object(entries) => !sequences::is_compact(entries),
-        _ => false,
+        _ => expr.line_breaks != [LineBreak::None; 2],
     };
     breaks_itself || expr.node().children().into_iter().any(takes_several_lines)
 }

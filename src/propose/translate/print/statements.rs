@@ -1,6 +1,6 @@
 //! Blocks and arguments. `syntax::layout` indents and aligns them afterwards.
 
-use super::expression::{expression, takes_several_lines};
+use super::expression::{self, takes_several_lines};
 use super::printer::Printer;
 use super::{sequences, strings};
 use crate::propose::translate::document::{Label, Statement};
@@ -35,7 +35,7 @@ pub fn statement(out: &mut Printer, outer: &Statement) {
             out.mapped(*source, |out| {
                 out.push(name);
                 out.push(" = ");
-                expression(out, value);
+                expression::value(out, value);
             });
             if let Some(note) = note {
                 out.push(&format!(" # {note}\n"));

@@ -1,5 +1,8 @@
 //! What is known of a scalar: its type in 0.11, and what it can be in 0.12.
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+
 use crate::syntax::hcl1::parse_int;
 
 /// The scalar types of 0.11. Whatever is stored or referred to is text.
@@ -44,6 +47,8 @@ bitflags::bitflags! {
         const MAYBE_TEXT = 1 << 15;
         /// Such a variable whose known values are all "true" or "false" in quotes.
         const USUALLY_TEXT = 1 << 16;
+        /// Some source is text that decodes from Base64 to bytes which are not UTF-8.
+        const BINARY_BASE64 = 1 << 17;
 
         const TYPES = Self::STRING.bits() | Self::NUMBER.bits() | Self::BOOL.bits() | Self::BARE_BOOL.bits();
         const UNBOUNDED = Self::ANY_SIGN.bits() | Self::ANY_SIZE.bits();
@@ -62,12 +67,13 @@ impl ValueFacts {
         }
         facts.set(
             Self::ODD_NUMBER,
-            parse_int(text).is_some_and(|number| text.parse() != Ok(number)),
+            text == "0x" || parse_int(text).is_some_and(|number| text.parse() != Ok(number)),
         );
         facts.set(
             Self::ODD_BOOL,
             parse_bool(text).is_some() && !matches!(text, "true" | "false" | "1" | "0"),
         );
+        facts.set(Self::BINARY_BASE64, binary_base64(text).is_some());
         facts.set(Self::EMPTY, text.is_empty());
         facts.set(Self::NON_ASCII, !text.is_ascii() || text.contains("\r\n"));
         facts
@@ -99,6 +105,18 @@ impl ValueFacts {
     pub fn converted_to(self, types: Self) -> Self {
         (self - Self::TYPES - Self::UNSEEN) | types
     }
+}
+
+/// The bytes that `text` decodes to, if it is Base64 and they are not UTF-8. Go skips line ends.
+pub fn binary_base64(text: &str) -> Option<Vec<u8>> {
+    if !text
+        .bytes()
+        .all(|byte| byte.is_ascii_alphanumeric() || b"+/=\r\n".contains(&byte))
+    {
+        return None;
+    }
+    let bytes = STANDARD.decode(text.replace(['\r', '\n'], "")).ok()?;
+    str::from_utf8(&bytes).is_err().then_some(bytes)
 }
 
 /// Reads a boolean as Go does.

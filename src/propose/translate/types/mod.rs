@@ -10,7 +10,7 @@ mod sites;
 
 pub use evidence::Evidence;
 pub use expected::{ExpectedType, StringMode};
-pub use facts::{LegacyType, ValueFacts, parse_bool};
+pub use facts::{LegacyType, ValueFacts, binary_base64, parse_bool};
 pub use requirements::{RequirementLog, Requirements};
 pub use schema::{Member, Schema};
 pub use shape::{Extent, Scalar, Shape};

@@ -1,5 +1,8 @@
 //! What needs no real binary to judge. `tests/suite/rewrite` has the rest.
 
+mod reported;
+mod tidiness;
+
 use crate::config::VarFile;
 use crate::propose::providers::{self, Availability};
 use crate::propose::testing::{Case, said};
@@ -374,7 +377,12 @@ fn only_what_lowering_has_added_is_simplified() {
         "floor(length(local.l) / 2)",
         r#"ceil(1.5 - length(local.l)) == parseint(split(".", 0.5 - length(local.l))[0], 10)"#,
     ]);
-    assert_becomes(&before, &after);
+    let comment =
+        "# Terraform 0.11 dropped the fraction. Unlike floor(), this does so below zero too.";
+    assert_becomes(
+        &before,
+        &after.replace("  f = ", &format!("  {comment}\n  f = ")),
+    );
 }
 
 #[test]
