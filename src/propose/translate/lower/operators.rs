@@ -4,7 +4,7 @@ use super::convert;
 use super::convert::{as_bool, as_exact_bool, as_exact_number, as_number, as_string};
 use super::scope::Scope;
 use crate::propose::rules;
-use crate::propose::translate::expr::TypedExpr;
+use crate::propose::translate::expr::{Node, TypedExpr};
 use crate::propose::translate::types::{LegacyType, Shape, UseRequirement, ValueFacts};
 use crate::propose::translate::{print, simplify};
 use crate::syntax::hil::Operator;
@@ -105,6 +105,20 @@ fn arithmetic(scope: Scope, operator: Operator, left: TypedExpr, right: TypedExp
             .explained("Adding 0 turns -0 into 0, as Terraform 0.11 had it.")
     } else {
         result
+    }
+}
+
+/// The value without the `+ 0` that [`arithmetic`] has added, for a place where it never becomes text.
+pub fn as_computed(value: TypedExpr) -> TypedExpr {
+    match value.node() {
+        Node::Binary(Operator::Add, result, zero)
+            if zero.source.is_none() && *zero == TypedExpr::int(0) =>
+        {
+            let mut plain = result.clone();
+            plain.source = value.source;
+            plain
+        }
+        _ => value,
     }
 }
 

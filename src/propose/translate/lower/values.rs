@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 
 use super::scope::Scope;
-use super::{convert, outputs, strings};
+use super::{convert, operators, outputs, strings};
 use crate::propose::rules;
 use crate::propose::translate::expr::{Node, ObjectEntry, ObjectKey, TypedExpr};
 use crate::propose::translate::sequence::{Gap, Sequence};
@@ -190,7 +190,9 @@ fn converted(scope: Scope, value: TypedExpr, written: &Value, expected: Expected
                 .require_all(&value.shape, UseRequirement::Text);
             value
         }
-        ExpectedType::Count => convert::as_number(scope, value, LegacyType::Int),
+        ExpectedType::Count => {
+            convert::as_number(scope, operators::as_computed(value), LegacyType::Int)
+        }
         ExpectedType::Typed(ty) => convert::as_type(scope, value, ty),
         ExpectedType::Unchecked => value,
     }

@@ -69,3 +69,13 @@ fn an_oddity_is_explained_above_the_entry_that_has_it() {
          b = pow(pow(1 / 3.0, 1) + pow(1 / 3.0, 1), 1)\n  }\n}\n",
     );
 }
+
+#[test]
+fn a_count_may_be_a_negative_zero() {
+    let file = |count| {
+        format!(
+            "variable \"n\" {{}}\n\nresource \"aws_instance\" \"a\" {{\n  count = {count}\n}}\n"
+        )
+    };
+    assert_becomes(&file("\"${(1 - var.n) * 0}\""), &file("(1 - var.n) * 0"));
+}
