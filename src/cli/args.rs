@@ -224,6 +224,9 @@ pub struct Flags {
     /// Copy remote modules that are still in 0.11 syntax into the repository, and rewrite them
     #[arg(long, global = true, help_heading = "Decisions")]
     vendor: bool,
+    /// Also replace the idioms of 0.11 with plainer ones, where their values provably stay
+    #[arg(long, global = true, help_heading = "Decisions")]
+    tidy: bool,
     /// Rewrite the modules of a git repository in your clone of it; repeatable
     #[arg(
         long,
@@ -322,6 +325,7 @@ impl Flags {
             decisions: Decisions {
                 renames: renames.collect(),
                 vendor: self.vendor,
+                tidy: self.tidy,
                 provider_sources: pairs("--provider-source", &self.provider_source)?,
                 accepted_fixes: self.fix.iter().cloned().collect(),
             },

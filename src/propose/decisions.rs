@@ -10,6 +10,8 @@ pub struct Decisions {
     pub renames: BTreeMap<RenameFrom, RenameTo>,
     /// Copy remote modules that are still in 0.11's syntax into the stack, and rewrite them.
     pub vendor: bool,
+    /// Also replace the author's idioms of 0.11, where their values provably stay.
+    pub tidy: bool,
     pub provider_sources: BTreeMap<String, String>,
     /// The ids of offered fixes.
     pub accepted_fixes: BTreeSet<String>,

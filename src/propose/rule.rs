@@ -40,6 +40,8 @@ pub enum Given {
     Modern,
     /// The operator accepts the rule's offered fixes.
     Accepted,
+    /// The operator gives `--tidy`.
+    Tidy,
     /// A further file's name and text.
     File(&'static str, &'static str),
     /// The folder of a further stack.

@@ -60,6 +60,7 @@ pub enum Intent {
     Details,
     Rename,
     ToggleFix,
+    ToggleTidy,
     Select,
     SelectAll,
     SelectReady,
@@ -140,6 +141,7 @@ const STEP_KEYS: &[PageBinding] = bindings! { PageId:
     ["ctrl-a" => Intent::SelectAll] on Findings, "", "Select all names that are shown, or none";
     ["P" => Intent::Prefix] on Findings, "prefix", "Give the selected names a prefix";
     ["tab" => Intent::SwitchTab(Direction::Next)] on Changes, "next file", "Show the next file";
+    ["t" => Intent::ToggleTidy] on Findings | Changes, "tidy", "Replace the idioms of 0.11 too, or leave them";
     ["enter" => Intent::Choose] on Terraform, "use", "Use this binary, or install a missing one";
     ["u" => Intent::UpgradeProviders] on Terraform, "upgrade providers", "Take every provider to its latest release, or keep them all";
     ["U" => Intent::ChooseProvider] on Terraform, "version", "Choose the version of one provider";

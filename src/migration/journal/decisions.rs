@@ -30,6 +30,7 @@ struct Saved {
 struct SavedDecisions {
     renames: BTreeMap<String, String>,
     vendor: bool,
+    tidy: bool,
     provider_sources: BTreeMap<String, String>,
     accepted_fixes: BTreeSet<String>,
 }
@@ -77,6 +78,7 @@ pub fn restore_decisions(options: &mut Options) -> Result<BTreeSet<Acceptance>, 
         .accepted_fixes
         .extend(saved.decisions.accepted_fixes);
     decisions.vendor |= saved.decisions.vendor;
+    decisions.tidy |= saved.decisions.tidy;
     options.target = options.target.or(saved.target);
     if options.upgrades == Upgrades::default()
         && options
@@ -114,6 +116,7 @@ pub fn save_decisions(options: &Options, accepted: &BTreeSet<Acceptance>) -> Res
         decisions: SavedDecisions {
             renames: renames.collect(),
             vendor: decisions.vendor,
+            tidy: decisions.tidy,
             provider_sources: decisions.provider_sources,
             accepted_fixes: decisions.accepted_fixes,
         },
@@ -217,7 +220,7 @@ mod tests {
             (options, accepted)
         };
 
-        let (options, accepted) = open();
+        let (mut options, accepted) = open();
         let decisions = &options.decisions;
         assert_eq!(
             (options.target, decisions.vendor, accepted.len()),
@@ -227,6 +230,8 @@ mod tests {
         assert_eq!(decisions.new_name("var.1x").as_deref(), Some("x"));
         assert_eq!(decisions.provider_sources["x"], "acme/x");
         assert!(decisions.accepted_fixes.contains("id"));
+        assert!(!decisions.tidy);
+        options.decisions.tidy = true;
         save_decisions(&options, &accepted).unwrap();
         assert!(open() == (options, accepted));
     }

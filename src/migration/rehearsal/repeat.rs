@@ -88,6 +88,9 @@ pub fn repeat_command(analysis: &Analysis, secrets: &Secrets) -> RepeatCommand {
     if decisions.vendor {
         words.push("--vendor".to_owned());
     }
+    if decisions.tidy {
+        words.push("--tidy".to_owned());
+    }
     if options.extent == Extent::FilesOnly {
         words.push("--files-only".to_owned());
     }

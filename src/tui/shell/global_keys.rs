@@ -53,6 +53,10 @@ pub fn offer<'a>(intent: Intent, pages: &'a mut PageSet, stack: &'a OpenStack) -
             stack.check_can_decide()?;
             offer_command(StackRequest::ToggleRefresh)
         }
+        Intent::ToggleTidy => {
+            stack.check_can_decide()?;
+            offer_command(StackRequest::ToggleTidy)
+        }
         Intent::Undo => offer_undo(stack),
         Intent::Cancel => offer_cancel(stack),
         Intent::Interrupt if is_terraform_busy => offer_cancel(stack),

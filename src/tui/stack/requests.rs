@@ -26,6 +26,7 @@ pub enum StackRequest {
         source: String,
     },
     ToggleFix(Box<Finding>),
+    ToggleTidy,
     UseBinary(Binary),
     SetUpgrades(Upgrades),
     SetVariable {
@@ -88,6 +89,7 @@ impl StackRequest {
                 options.decisions.toggle(&finding);
                 decided(stack);
             }
+            Self::ToggleTidy => toggle_tidy(stack),
             Self::UseBinary(binary) => use_binary(stack, &binary)?,
             Self::SetUpgrades(upgrades) => {
                 options.upgrades = upgrades;
@@ -217,6 +219,16 @@ fn commit(stack: &mut OpenStack) -> Result<(), Refusal> {
     let mut rehearsal = (*plans.rehearsal).clone();
     rehearsal.report = plans.report.clone();
     start(stack, Job::Commit(rehearsal.into()))
+}
+
+fn toggle_tidy(stack: &mut OpenStack) {
+    stack.options.decisions.tidy = !stack.options.decisions.tidy;
+    decided(stack);
+    stack.tell(if stack.options.decisions.tidy {
+        "The idioms of 0.11 are replaced too, where their values stay."
+    } else {
+        "The idioms of 0.11 stay as they are."
+    });
 }
 
 fn toggle_refresh(stack: &mut OpenStack) {

@@ -177,7 +177,18 @@ const GRAMMAR: [(char, &[&str], &[&str]); 7] = [
     ),
 ];
 
+pub type Grammar = [(char, &'static [&'static str], &'static [&'static str])];
+
+pub fn seeded() -> TestRng {
+    let seed = std::env::var("TFUPLIFT_SEED").map_or(1, |seed| seed.parse().unwrap());
+    TestRng::from_seed(RngAlgorithm::ChaCha, &[seed; 32])
+}
+
 fn generate(kind: char, depth: u32, random: &mut TestRng) -> String {
+    generate_from(&GRAMMAR, kind, depth, random)
+}
+
+pub fn generate_from(grammar: &Grammar, kind: char, depth: u32, random: &mut TestRng) -> String {
     if kind == 'T' {
         return format!(
             "${{{}}}-${{{}}}",
@@ -185,7 +196,7 @@ fn generate(kind: char, depth: u32, random: &mut TestRng) -> String {
             generate('I', depth, random)
         );
     }
-    let (_, leaves, branches) = GRAMMAR.iter().find(|(name, ..)| *name == kind).unwrap();
+    let (_, leaves, branches) = grammar.iter().find(|(name, ..)| *name == kind).unwrap();
     let forms = if depth == 0 || random.next_u32().is_multiple_of(5) {
         leaves
     } else {
@@ -199,7 +210,8 @@ fn generate(kind: char, depth: u32, random: &mut TestRng) -> String {
         .position(|w| w[0] == b'<' && w[1].is_ascii_uppercase() && w[2] == b'>')
     {
         expression += &rest[..at];
-        expression += &generate(
+        expression += &generate_from(
+            grammar,
             char::from(rest.as_bytes()[at + 1]),
             depth.saturating_sub(1),
             random,
@@ -211,8 +223,7 @@ fn generate(kind: char, depth: u32, random: &mut TestRng) -> String {
 
 #[test]
 fn generated_expressions_keep_their_values() {
-    let seed = std::env::var("TFUPLIFT_SEED").map_or(1, |seed| seed.parse().unwrap());
-    let mut random = TestRng::from_seed(RngAlgorithm::ChaCha, &[seed; 32]);
+    let mut random = seeded();
     let kinds = ['I', 'C', 'S', 'F', 'S'].into_iter().cycle().take(300);
     assert_same_values(
         &kinds

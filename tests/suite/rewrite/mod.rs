@@ -1,4 +1,4 @@
 //! The rewrite from 0.11 to 0.12, as the two real binaries judge it.
 
-mod generated;
+pub mod generated;
 mod values;

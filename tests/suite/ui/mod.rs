@@ -9,6 +9,7 @@ mod live_use;
 mod providers;
 mod recording;
 mod terminal;
+mod tidy;
 
 use std::path::PathBuf;
 

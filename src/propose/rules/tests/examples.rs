@@ -67,6 +67,7 @@ fn set_up(rule: &Rule) -> (Case, &'static str) {
     for given in rule.example.given {
         match *given {
             Given::Within(_) | Given::Accepted => {}
+            Given::Tidy => case.decisions.tidy = true,
             Given::InFile(name) => file = name,
             Given::AfterInFile(name) => result_file = Some(name),
             Given::Modern => {
@@ -170,6 +171,7 @@ fn section(rule: &Rule) -> String {
             Given::Upgrade(name, version) => {
                 writeln!(before, "# --provider {name}={version}").unwrap()
             }
+            Given::Tidy => writeln!(before, "# --tidy").unwrap(),
             Given::AfterInFile(name) => writeln!(after, "# {name}").unwrap(),
             _ => {}
         }

@@ -145,7 +145,7 @@ impl Page for FindingsPage {
 
     /// The guidance leads to the next page first.
     fn omits_from_footer(&self, intent: Intent) -> bool {
-        intent == Intent::Plan
+        matches!(intent, Intent::Plan | Intent::ToggleTidy)
     }
 
     fn details(&self, stack: &OpenStack) -> Details {
