@@ -359,3 +359,25 @@ fn no_try_is_written_for_a_release_without_it_or_an_overridden_count() {
         assert_eq!(case.read("main.tf"), main);
     }
 }
+
+#[test]
+fn a_vendored_copy_is_tidied_in_the_run_that_makes_it() {
+    let manifest =
+        r#"{"Modules": [{"Key": "m", "Source": "a/b/c", "Dir": ".terraform/modules/m"}]}"#;
+    let download = "output \"o\" { value = \"${format(\"%s\", \"a\")}\" }\n";
+    let mut case = Case::new(
+        "0.12",
+        &[
+            ("main.tf", "module \"m\" { source = \"a/b/c\" }\n"),
+            (".terraform/modules/modules.json", manifest),
+            (".terraform/modules/m/main.tf", download),
+        ],
+    );
+    (case.decisions.tidy, case.decisions.vendor) = (true, true);
+    case.rewrite();
+    assert_eq!(case.read(".terraform/modules/m/main.tf"), download);
+    assert_eq!(
+        case.read("vendored/c/main.tf"),
+        "output \"o\" { value = \"a\" }\n"
+    );
+}
