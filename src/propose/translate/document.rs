@@ -77,6 +77,16 @@ impl Statement {
         }
     }
 
+    /// The statements directly inside this one.
+    pub fn children_mut(&mut self) -> Vec<&mut Self> {
+        match self {
+            Self::Block { body, .. } => body.nodes_mut().collect(),
+            Self::Commented(_, inner) | Self::SetApart(inner) => vec![inner],
+            Self::Several(statements) => statements.iter_mut().collect(),
+            Self::Argument { .. } | Self::CommentedOut(_) | Self::Printed { .. } => Vec::new(),
+        }
+    }
+
     pub fn below(self, comments: Vec<String>) -> Self {
         Self::Commented(comments, Box::new(self))
     }

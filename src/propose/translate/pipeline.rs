@@ -6,6 +6,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::document::{Document, Statement};
+use super::explain::Explainer;
 use super::infer::declarations::Declarations;
 use super::infer::inference::Inference;
 use super::infer::variables::ParsedFile;
@@ -140,8 +141,10 @@ fn is_modern(file: &ParsedFile) -> bool {
 /// Lowers, simplifies and prints a file, and keeps the result only if 0.12's parser reads it.
 fn translate_file(inference: &Inference, job: Job, file: &ParsedFile) -> Translation {
     let target = inference.declarations.inputs.target;
+    let explainer = Explainer::default();
     let finish = |mut block: Statement| {
         simplify::statement(&mut block);
+        explainer.statement(&mut block);
         print::top_block(&block, target)
     };
     let LoweredFile {
@@ -206,6 +209,8 @@ fn simplify_and_print(
 ) -> Result<Vec<TranslatedFile>, String> {
     let (source, mut files) = (file.source, Vec::new());
     simplify::document(&mut document);
+    let explainer = Explainer::default();
+    explainer.document(&mut document);
     let printed =
         print::document(document, source, target).map_err(|overlap| overlap.to_string())?;
     if printed.text != source.text {
@@ -219,6 +224,7 @@ fn simplify_and_print(
     if !moved.is_empty() {
         for block in &mut moved {
             simplify::statement(block);
+            explainer.statement(block);
         }
         let path = overrides::ordinary_path(file.module, &source.path);
         files.push(TranslatedFile {

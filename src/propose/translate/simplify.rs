@@ -4,7 +4,6 @@
 //! at the types of its parts, and gives a replacement if there is one. To add a rule, list it in `RULES`.
 
 use super::document::{Document, Json, JsonEdit, Statement};
-use super::explain;
 use super::expr::{Node, Step, TypedExpr};
 use super::sequence::Sequence;
 use super::types::ValueFacts;
@@ -36,21 +35,11 @@ fn body(statements: &mut Sequence<Statement>) {
 }
 
 pub fn statement(outer: &mut Statement) {
-    match outer {
-        Statement::Argument { value, .. } => {
-            expression(value);
-            explain::argument(outer);
-        }
-        Statement::Block {
-            body: statements, ..
-        } => body(statements),
-        Statement::Commented(_, inner) | Statement::SetApart(inner) => statement(inner),
-        Statement::Several(statements) => {
-            for inner in statements {
-                statement(inner);
-            }
-        }
-        Statement::CommentedOut(_) | Statement::Printed { .. } => {}
+    if let Statement::Argument { value, .. } = outer {
+        expression(value);
+    }
+    for inner in outer.children_mut() {
+        statement(inner);
     }
 }
 

@@ -237,7 +237,10 @@ pub static EMPTY_COALESCE: Rule = Rule {
              and now fail.",
     example: Example {
         before: r#"name = "${coalesce(var.a, var.b)}""#,
-        after: Some(r#"name = try(coalesce(var.a, var.b), "")"#),
+        after: Some(
+            r#"# Here and below, try() keeps the empty result that Terraform 0.11 gave if every value was empty.
+name = try(coalesce(var.a, var.b), "")"#,
+        ),
         given: &[
             Given::Within("locals"),
             Given::File(

@@ -5,6 +5,7 @@ use super::scope::Scope;
 use super::signatures::{self, ParameterType};
 use super::{base64, convert, format};
 use crate::propose::rules;
+use crate::propose::translate::explain::EMPTY_GUARD;
 use crate::propose::translate::expr::{Node, ObjectEntry, ObjectKey, Step, TypedExpr};
 use crate::propose::translate::types::{LegacyType, Shape, UseRequirement, ValueFacts};
 use crate::syntax::hil::{Expr, ExprKind, Part};
@@ -203,7 +204,7 @@ fn or_empty(scope: Scope, call: TypedExpr, empty: TypedExpr, written: &[Expr]) -
         "0.12 fails where all arguments are empty",
     );
     let shape = call.shape.clone();
-    TypedExpr::call("try", [call, empty], shape)
+    TypedExpr::call("try", [call, empty], shape).explained(EMPTY_GUARD)
 }
 
 fn substr(scope: Scope, arguments: Arguments) -> TypedExpr {

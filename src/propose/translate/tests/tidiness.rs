@@ -79,3 +79,20 @@ fn a_count_may_be_a_negative_zero() {
     };
     assert_becomes(&file("\"${(1 - var.n) * 0}\""), &file("(1 - var.n) * 0"));
 }
+
+#[test]
+fn only_the_first_guard_of_a_file_is_explained() {
+    let output =
+        |name| format!("output \"{name}\" {{\n  value = \"${{coalesce(var.a, var.a)}}\"\n}}\n");
+    let mut case = cloud(&[(
+        "main.tf",
+        &format!("variable \"a\" {{}}\n{}{}", output("a"), output("b")),
+    )]);
+    case.rewrite();
+    let after = case.read("main.tf");
+    assert_eq!(
+        (after.matches("try(c").count(), after.matches('#').count()),
+        (2, 1),
+        "{after}"
+    );
+}
