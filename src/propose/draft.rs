@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::source_map::SourceMap;
-use super::{CopiedPackage, FileChange, FileCopy, Finding, KindChange};
+use super::{CopiedPackage, DestroyTriggers, FileChange, FileCopy, Finding, KindChange};
 use crate::syntax::hcl2::Body;
 
 #[derive(Debug, Default)]
@@ -14,6 +14,7 @@ pub struct Draft {
     pub packages: Vec<CopiedPackage>,
     pub findings: Vec<Finding>,
     pub kind_changes: Vec<KindChange>,
+    pub triggers: Vec<DestroyTriggers>,
     /// By real path, so that a file reached through several links is changed once.
     pub files: BTreeMap<PathBuf, FileChange>,
     /// The trees of those new texts that have been parsed already.

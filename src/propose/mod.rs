@@ -31,7 +31,7 @@ mod upgrade;
 mod vendoring;
 
 pub use backend_use::{BackendUse, BackendUses, TableNeed};
-pub use change::{CopiedPackage, FileChange, FileCopy, KindChange};
+pub use change::{CopiedPackage, DestroyTriggers, FileChange, FileCopy, KindChange};
 pub use decisions::{Decisions, RenameFrom, RenameTo};
 pub use draft::Draft;
 pub use finding::{Finding, Resolution, Subject};

@@ -5,8 +5,8 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use super::{
-    CopiedPackage, Draft, FileChange, FileCopy, Finding, KindChange, Rename, RenameKind, Subject,
-    Tag, rules,
+    CopiedPackage, DestroyTriggers, Draft, FileChange, FileCopy, Finding, KindChange, Rename,
+    RenameKind, Subject, Tag, rules,
 };
 use crate::config::{Module, ModuleGraph, ModuleId, ModuleOrigin};
 use crate::state::Mode;
@@ -17,6 +17,8 @@ pub struct Proposal {
     pub findings: Vec<Finding>,
     pub renames: Vec<Rename>,
     pub kind_changes: Vec<KindChange>,
+    /// Of all the files, whether they change or not.
+    pub triggers: Vec<DestroyTriggers>,
     /// By path.
     pub files: Vec<FileChange>,
     /// The files of vendored modules that need no change.
@@ -80,6 +82,7 @@ impl Proposal {
             findings,
             renames,
             kind_changes: draft.kind_changes,
+            triggers: draft.triggers,
             files,
             copies: draft.copies,
             packages: draft.packages,
@@ -107,6 +110,12 @@ impl Proposal {
             moves.push(NeededMove::ToResource(change));
         }
         moves
+    }
+
+    /// Those that it adds to the stack whose own module is `root`.
+    pub fn new_triggers(&self, root: ModuleId) -> impl Iterator<Item = &DestroyTriggers> {
+        let all = self.triggers.iter();
+        all.filter(move |one| one.root == root && !one.new_keys.is_empty())
     }
 
     /// The tag of each checkout whose callers get one or wait for one.
@@ -151,6 +160,8 @@ impl Proposal {
         self.copies.retain(|copy| is_own(&copy.path));
         self.kind_changes
             .retain(|change| is_own(&change.module_dir));
+        self.triggers
+            .retain(|triggers| kept.contains(&triggers.root));
         self.renames.retain(|rename| kept.contains(&rename.module));
     }
 }

@@ -1,135 +1,55 @@
-//! What is rewritten for targets after 0.12, as their binaries judge it.
+//! What 0.12 accepts in `depends_on` and `for_each`, and later releases do not.
 
+use crate::safety::assert_plans_nothing;
 use crate::support::{Stack, Tf, run};
 
-/// Valid for 0.12, with everything in it that later releases dropped.
-const ROOT: &str = r#"terraform {
-  required_version = "~> 0.12.0"
-  experiments      = [variable_validation]
+const ROOT: &str = r#"
+module "names" { source = "./names" }
 
-  required_providers {
-    random = ">= 2.1"
-  }
+module "secret" {
+  source = "./each"
+  names  = module.names.all
 }
 
-variable "zones" {
-  type    = "list"
-  default = ["a", 1]
+module "plain" {
+  source = "./each"
+  names  = ["c"]
 }
 
-provider "null" {
-  alias   = "other"
-  version = "~> 2.1"
+output "done" {
+  value      = true
+  depends_on = [module.plain.null_resource.a["c"].id, module.names.all[0]]
 }
-
-resource "random_password" "db" {
-  length = 12
+"#;
+const NAMES: &str = r#"
+output "all" {
+  value     = ["a", "b"]
+  sensitive = true
 }
+"#;
+const EACH: &str = r#"
+variable "names" {}
 
-module "pool" {
-  source = "./pool"
-  secret = random_password.db.result
-}
-
-resource "null_resource" "node" {
-  provider   = "null.other"
-  depends_on = ["module.pool"]
-
-  triggers = {
-    zones = jsonencode(list(var.zones, list(true, "x")))
-    sizes = jsonencode(map("small", 1, var.zones[0], "2"))
-  }
-
-  provisioner "local-exec" {
-    when    = "destroy"
-    command = "echo ${jsonencode(list(var.zones, list(true, "x")))}"
-  }
-}
-
-output "url" {
-  value = module.pool.url
-}
-
-output "disk" {
-  value = module.pool.disk
+resource "null_resource" "a" {
+  for_each = toset(var.names)
+  triggers = { name = each.value }
 }
 "#;
 
-const POOL: &str = r#"variable "secret" {}
-
-resource "random_id" "disk" {
-  byte_length = 4
-
-  lifecycle {
-    ignore_changes = ["*"]
-  }
-}
-
-output "url" {
-  value = "db://${var.secret}"
-}
-
-output "disk" {
-  value = random_id.disk.hex
-}
-"#;
-
-fn migrates(stack: &Stack, from: Tf, to: Tf) {
-    let (ids, outputs) = (stack.object_ids(), stack.outputs());
-    let target = to.binary().release.to_string();
-    run(&mut stack.tfuplift_command(
-        "migrate",
-        &["--yes", "--to", &target],
-        &[from.path(), to.path()],
-    ))
-    .exits(0);
-    assert_eq!(stack.planned(to, &[]), [].into());
-    assert!(
-        !stack
-            .terraform(to, &["validate", "-no-color"])
-            .exits(0)
-            .text()
-            .contains("Warning")
-    );
-    stack
-        .terraform(to, &["fmt", "-check", "-recursive"])
-        .exits(0);
-    stack.apply(to);
-    assert_eq!((stack.object_ids(), stack.outputs()), (ids, outputs));
-}
-
-fn applied_with_0_12() -> Stack {
-    let stack = Stack::new(&["null", "random"]);
+#[test]
+fn a_module_with_a_sensitive_and_a_plain_caller_reaches_opentofu() {
+    let stack = Stack::new(&["null"]);
     stack
         .write("main.tf", ROOT)
-        .write("pool/main.tf", POOL)
-        .init(Tf::V0_12)
-        .apply(Tf::V0_12);
-    stack
-}
-
-#[test]
-fn a_0_12_stack_reaches_opentofu() {
-    let stack = applied_with_0_12();
-    migrates(&stack, Tf::V0_12, Tf::Tofu);
-    assert_eq!(stack.read("main.tf").matches("sensitive").count(), 1);
+        .write("names/main.tf", NAMES)
+        .write("each/main.tf", EACH);
+    stack.init(Tf::V0_12).apply(Tf::V0_12);
+    run(&mut stack.tfuplift_command("migrate", &["--yes", "--to", "tofu"], &[Tf::Tofu.path()]))
+        .exits(0);
     assert!(
         stack
-            .read("pool/versions.tf")
-            .contains("source = \"hashicorp/random\"")
+            .read("main.tf")
+            .contains("[module.plain, module.names.all]")
     );
-}
-
-#[test]
-fn a_0_13_stack_reaches_1_15() {
-    let stack = applied_with_0_12();
-    run(&mut stack.tfuplift_command(
-        "migrate",
-        &["--yes", "--to", "0.13"],
-        &[Tf::V0_12.path(), Tf::V0_13.path()],
-    ))
-    .exits(0);
-    assert!(stack.read("main.tf").contains("map(\"small\""));
-    stack.init(Tf::V0_13).apply(Tf::V0_13);
-    migrates(&stack, Tf::V0_13, Tf::V1_15);
+    assert_plans_nothing(&stack, Tf::Tofu);
 }

@@ -64,6 +64,10 @@ fn unproven_changes(analysis: &Analysis, secrets: &Secrets) -> Vec<Obstacle> {
     if analysis.proposal.files.is_empty() || !analysis.stacks_with_roots().any(is_deployed) {
         return obstacles;
     }
+    let deployed = analysis
+        .stacks_with_roots()
+        .filter(|both| is_deployed(*both));
+    obstacles.extend(deployed.filter_map(|(_, root)| super::triggers::of_rewrite(analysis, root)));
     let mut deployed = analysis
         .stacks_with_roots()
         .filter(|both| is_deployed(*both));

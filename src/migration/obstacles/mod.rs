@@ -5,6 +5,7 @@ mod files;
 mod neighbours;
 mod other_states;
 mod states;
+mod triggers;
 mod undo;
 mod units;
 

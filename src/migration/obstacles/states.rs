@@ -50,6 +50,10 @@ impl<'a> StateChecks<'a> {
             let changes_files = stack.gets_new_files();
             let renames = renaming.contains(&*stack.dir);
             let own_reports = reports.iter().filter(|report| report.id.stack == stack.dir);
+            for report in own_reports.clone() {
+                obstacles.extend(super::triggers::not_stored(analysis, stack, root, report));
+            }
+            let gets_triggers = analysis.proposal.new_triggers(root.module).next().is_some();
             let causes: Vec<Cause> = own_reports
                 .flat_map(|report| &report.moves)
                 .map(|listed| listed.cause)
@@ -81,6 +85,9 @@ impl<'a> StateChecks<'a> {
                 if renames || had_other_names {
                     let why = "names change. A state elsewhere would keep the old names, and its next plan would destroy what they name";
                     obstacles.push(absent_state(stack, backend, why));
+                } else if gets_triggers {
+                    let why = "a resource gets triggers. A state elsewhere would lack them, and its next plan would replace that resource";
+                    obstacles.push(absent_state(stack, backend, why));
                 } else if changes_files && analysis.changes_providers(stack) {
                     let why = "its providers change. A state elsewhere would not follow them, and its next plan could replace something";
                     obstacles.push(absent_state(stack, backend, why));
@@ -89,8 +96,11 @@ impl<'a> StateChecks<'a> {
                     obstacles.push(absent_state(stack, backend, why));
                 }
             }
-            let may_miss_a_move =
-                renames || has_moves || analysis.changes_providers(stack) || stack.holds_nothing();
+            let may_miss_a_move = renames
+                || has_moves
+                || gets_triggers
+                || analysis.changes_providers(stack)
+                || stack.holds_nothing();
             for sign in &self.signs[&*stack.dir] {
                 // Many stacks have an empty `backend "local"` block only to say that their state is local.
                 let is_weak = matches!(sign, Sign::BlankBackend) && stack.backend_kind.is_local();

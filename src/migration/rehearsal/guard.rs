@@ -25,9 +25,13 @@ pub fn writes(
 ) -> Result<Vec<FileWrite>, Error> {
     let (mut writes, renaming) = (Vec::new(), analysis.stacks_with_renames());
     for stack in &analysis.stacks {
+        let root = analysis.graph.root(&stack.dir);
+        let gets_triggers =
+            root.is_some_and(|root| analysis.proposal.new_triggers(root.module).next().is_some());
         let mut own = reports.iter().filter(|report| report.id.stack == stack.dir);
         // A state that the operator has vouched for needs the renames too, though no plan has seen it.
         let needs_moves = renaming.contains(&*stack.dir)
+            || gets_triggers
             || own.any(|report| !report.moves.is_empty() || report.needed_edit().is_some());
         let waits_for_moves =
             analysis.options.extent == Extent::FilesOnly && (stack.has_guard || needs_moves);

@@ -86,7 +86,7 @@ impl<'a> LeftBehind<'a> {
             has_old_name(listed)
         } else if let Some(edit) = report.needed_edit() {
             format!(
-                "its state has to follow the new providers, or they would change {}",
+                "its state has to follow the new files and providers, or they would change {}",
                 edit.subject
             )
         } else if let Some(row) = caused.first() {

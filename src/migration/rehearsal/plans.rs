@@ -11,7 +11,7 @@ use super::sandbox::Sandbox;
 use super::scope::DeploymentScope;
 use super::settle::{FirstPlan, settle};
 use crate::config::ModuleOrigin;
-use crate::migration::analysis::Toolchain;
+use crate::migration::analysis::{AwaitedTriggers, Toolchain};
 use crate::migration::results::PairingHint;
 use crate::migration::{Error, PlanKind, Step};
 use crate::plan::{self, Pair, Pairing, Plan};
@@ -136,9 +136,10 @@ pub fn migrated(scope: &DeploymentScope, toolchain: &Toolchain) -> Result<Migrat
 fn is_to_be_settled(scope: &DeploymentScope, toolchain: &Toolchain) -> bool {
     let (state, target) = (scope.deployment.state(), toolchain.terraform.release);
     let is_upgraded = scope.providers().is_some_and(StackProviders::is_upgraded);
+    let awaited = AwaitedTriggers::of(scope.analysis, scope.stack, scope.root, scope.deployment);
     target >= FIRST_FOR_UPGRADES
         && !state.holds_nothing()
-        && (state.release() < target || state.has_flat() || is_upgraded)
+        && (state.release() < target || state.has_flat() || is_upgraded || !awaited.is_empty())
 }
 
 /// Plans the proposal against a state in which nothing has moved.

@@ -28,6 +28,8 @@ pub enum EditKind {
     Retyped,
     /// A value stands under the new name of its argument.
     Renamed,
+    /// It has the values that its destroy-time provisioner reads, as new keys of its `triggers`.
+    Triggers,
     /// A value has the form that the new provider gives it, such as `false` for null.
     Settled,
     /// The new provider identifies it by something else.
@@ -51,7 +53,7 @@ impl EditKind {
     pub fn is_needed_by_files(self) -> bool {
         matches!(
             self,
-            Self::Imported | Self::Retyped | Self::Renamed | Self::Settled
+            Self::Imported | Self::Retyped | Self::Renamed | Self::Triggers | Self::Settled
         )
     }
 
@@ -60,6 +62,7 @@ impl EditKind {
             Self::Imported => "imported",
             Self::Retyped => "new type",
             Self::Renamed => "renamed",
+            Self::Triggers => "triggers",
             Self::Settled => "settled",
             Self::NewId => "new id",
             Self::Upgraded => "upgraded",

@@ -1,8 +1,9 @@
 //! What a check can see.
 
 use std::collections::HashSet;
+use std::path::PathBuf;
 
-use super::{Document, WorkingFiles};
+use super::{Document, Wiring, WorkingFiles};
 use crate::config::{DataFile, Dialect, Module, ModuleGraph, ModuleId, ModuleOrigin, Root};
 use crate::propose::{Inputs, KindChange, Names, kops};
 use crate::state::State;
@@ -17,6 +18,7 @@ pub struct ModuleContext<'a> {
     /// As its author wrote it. Its outline has the names from before any rename.
     pub module: &'a Module,
     pub files: &'a WorkingFiles<'a>,
+    pub wiring: &'a Wiring,
     /// Those that earlier checks have made in this module.
     pub kind_changes: &'a [KindChange],
 }
@@ -28,6 +30,7 @@ pub struct GraphContext<'a> {
     pub inputs: &'a Inputs<'a>,
     pub names: &'a Names<'a>,
     pub files: &'a WorkingFiles<'a>,
+    pub wiring: &'a Wiring,
     /// The downloaded modules that the target cannot use as they are.
     pub needs_changes: &'a HashSet<ModuleId>,
 }
@@ -40,6 +43,7 @@ impl<'a> GraphContext<'a> {
             names: self.names,
             module,
             files: self.files,
+            wiring: self.wiring,
             kind_changes: &[],
         }
     }
@@ -67,6 +71,16 @@ impl<'a> ModuleContext<'a> {
         self.files.parsed(&self.module.files, |document| {
             words.iter().any(|word| document.source.text.contains(word))
         })
+    }
+
+    /// The path for a new file of the module: `STEM.tf`, or that with a number.
+    pub fn unused_path(&self, stem: &str) -> PathBuf {
+        let (mut name, mut number) = (format!("{stem}.tf"), 1);
+        while self.module.entries.contains(&name) {
+            number += 1;
+            name = format!("{stem}_{number}.tf");
+        }
+        self.module.dir.join(name)
     }
 
     /// The text files that the module reads, such as templates.

@@ -145,6 +145,14 @@ impl Document {
         edits
     }
 
+    /// The edit that adds top-level blocks of native syntax at the end, after a blank line.
+    pub fn append(&self, blocks: &str) -> Edit {
+        let text = &self.source.text;
+        let kept = text.trim_end().len();
+        let gap = self.source.line_end().repeat(if kept == 0 { 0 } else { 2 });
+        Edit::replace(Span::new(kept, text.len()), gap + blocks)
+    }
+
     /// The edit that removes an argument from its block. A block with nothing else in it becomes `{}`.
     pub fn remove_from(&self, block: &Block, argument: &Attribute) -> Edit {
         let inside = self.text(block.braces).trim_matches(['{', '}']).trim();

@@ -136,6 +136,24 @@ impl Document {
         Edit::replace(first.span_with_comments(self), text)
     }
 
+    /// Like [`Self::remove_all`] for top-level blocks in their order. It also takes the blank lines that would be
+    /// left at the start of the file.
+    pub fn remove_blocks(&self, mut blocks: Vec<Span>) -> Vec<Edit> {
+        let (text, mut start) = (&self.source.text, 0);
+        let next_word = |from: usize| text.len() - text[from..].trim_start().len();
+        while blocks
+            .first()
+            .is_some_and(|block| block.start == next_word(start))
+        {
+            start = blocks.remove(0).end;
+        }
+        let mut edits = self.remove_all(blocks);
+        if start > 0 {
+            edits.push(Edit::replace(0..next_word(start), ""));
+        }
+        edits
+    }
+
     /// Like [`Self::remove`] for each span. Neighbours go in one edit, since theirs would overlap.
     pub fn remove_all(&self, mut spans: Vec<Span>) -> Vec<Edit> {
         spans.sort_by_key(|span| span.start);

@@ -9,6 +9,7 @@ mod members;
 mod requirement;
 mod revision;
 mod violation;
+mod wiring;
 mod working_files;
 
 pub use context::{GraphContext, ModuleContext};
@@ -19,6 +20,9 @@ pub use members::{Member, Rewritten};
 pub use requirement::{Requirement, Requirements, pins_in, required_providers_in};
 pub use revision::Revision;
 pub use violation::Violation;
+pub use wiring::{
+    ModuleCall, Wiring, deciding_block, has_settings, provider_address, provider_references,
+};
 pub use working_files::WorkingFiles;
 
 use crate::version::Release;

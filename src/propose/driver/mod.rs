@@ -7,6 +7,7 @@ mod apply;
 mod groups;
 mod renames;
 mod terraform_block;
+mod triggers;
 mod vendor_offers;
 
 use std::collections::HashSet;
@@ -15,7 +16,7 @@ use rayon::prelude::*;
 
 use self::apply::Applied;
 pub(super) use self::vendor_offers::with_accepted_vendoring;
-use super::check::{Check, GraphContext, ModuleContext, WorkingFiles};
+use super::check::{Check, GraphContext, ModuleContext, Wiring, WorkingFiles};
 use super::{Draft, Finding, Inputs, Names, Resolution, rules};
 use crate::config::{Dialect, Module, ModuleGraph, ModuleId, ModuleOrigin};
 
@@ -27,13 +28,15 @@ pub(super) fn run(graph: &ModuleGraph, inputs: &Inputs, names: &mut Names, draft
         graph,
         inputs,
         names,
+        wiring: Wiring::of(graph, inputs, names, &files),
     };
     let needs_changes = driver.check_modules(&mut files, &mut applied);
-    driver.check_graph(&needs_changes, &mut files, &mut applied);
+    driver.check_graph(needs_changes, &mut files, &mut applied);
     vendor_offers::keep_accepted_ids(inputs.decisions, &mut applied.findings);
     draft.findings.extend(applied.findings);
     draft.findings.extend(driver.syntax_errors(&files));
     draft.kind_changes.extend(applied.kind_changes);
+    draft.triggers = triggers::listed(graph, names, &files);
     draft.copies.extend(applied.copies);
     draft.packages.extend(applied.packages);
     files.write_to(draft);
@@ -43,6 +46,7 @@ struct Driver<'a> {
     graph: &'a ModuleGraph,
     inputs: &'a Inputs<'a>,
     names: &'a Names<'a>,
+    wiring: Wiring,
 }
 
 impl Driver<'_> {
@@ -134,13 +138,14 @@ impl Driver<'_> {
             names: self.names,
             module,
             files,
+            wiring: &self.wiring,
             kind_changes: &applied.kind_changes,
         }
     }
 
     fn check_graph(
         &self,
-        needs_changes: &HashSet<ModuleId>,
+        mut needs_changes: HashSet<ModuleId>,
         files: &mut WorkingFiles,
         applied: &mut Applied,
     ) {
@@ -153,9 +158,15 @@ impl Driver<'_> {
                     inputs: self.inputs,
                     names: self.names,
                     files,
-                    needs_changes,
+                    wiring: &self.wiring,
+                    needs_changes: &needs_changes,
                 });
                 applied.resolve(violations, self.inputs.decisions, files);
+                for module in &self.graph.modules {
+                    if module.origin == ModuleOrigin::Downloaded && was_changed(module, files) {
+                        needs_changes.insert(module.id);
+                    }
+                }
             }
         }
     }

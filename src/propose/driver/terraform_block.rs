@@ -8,10 +8,10 @@ use crate::propose::check::{
     pins_in, quoted, required_providers_in,
 };
 use crate::propose::providers::lowest;
+use crate::syntax::Edit;
 use crate::syntax::hcl2::{Attribute, Kind};
-use crate::syntax::{Edit, Span};
 
-const USUAL_FILE: &str = "versions.tf";
+const USUAL_STEM: &str = "versions";
 
 /// Each step adds what it has a place for, and leaves the rest to the next.
 pub(super) const STEPS: [fn(&ModuleContext, &Requirements) -> Fix; 3] =
@@ -120,7 +120,7 @@ fn add_settings(context: &ModuleContext, wanted: &Requirements) -> Fix {
 /// Appends a `terraform` block to `versions.tf`, or writes it to a new file.
 fn add_block(context: &ModuleContext, settings: Vec<BodyEntry>) -> Fix {
     let module = context.module;
-    let usual = module.dir.join(USUAL_FILE);
+    let usual = module.dir.join(format!("{USUAL_STEM}.tf"));
     let existing = module
         .files
         .iter()
@@ -136,21 +136,10 @@ fn add_block(context: &ModuleContext, settings: Vec<BodyEntry>) -> Fix {
             .unparsed(&file.source, &file.real_path)
             .parsed()
     {
-        let text = &document.source.text;
-        let kept = text.trim_end().len();
-        let gap = line_end.repeat(if kept == 0 { 0 } else { 2 });
-        return Fix::edit(
-            &document,
-            Edit::replace(Span::new(kept, text.len()), gap + &block),
-        );
-    }
-    let (mut name, mut number) = (USUAL_FILE.to_owned(), 1);
-    while module.entries.contains(&name) {
-        number += 1;
-        name = format!("versions_{number}.tf");
+        return Fix::edit(&document, document.append(&block));
     }
     Fix {
-        new_files: vec![(module.dir.join(name), block)],
+        new_files: vec![(context.unused_path(USUAL_STEM), block)],
         ..Fix::default()
     }
 }

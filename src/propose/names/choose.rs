@@ -3,8 +3,8 @@
 use std::collections::{HashMap, HashSet};
 
 use super::check::{NameError, check_spelling};
-use super::rename::Rename;
-use super::{convention, earlier, references};
+use super::rename::{Rename, RenameKind};
+use super::{convention, earlier, inherited, references};
 use crate::config::reference::Symbol;
 use crate::config::{Module, ModuleGraph, ModuleId};
 use crate::propose::{Decisions, Draft, Finding, Inputs, Resolution, kops, rules};
@@ -57,6 +57,7 @@ impl<'a> Names<'a> {
             names.choose_in(module, paths, inputs.decisions, draft);
         }
         if !names.renames.is_empty() {
+            names.hand_down_aliases(graph, inputs);
             references::each(graph, |module, symbol, location| {
                 if let Some(position) = names.position(module, symbol) {
                     names.renames[position].references.push(location());
@@ -64,6 +65,41 @@ impl<'a> Names<'a> {
             });
         }
         names
+    }
+
+    /// The address that a provider configuration such as `aws.west` has in `module` after the migration.
+    pub fn of_provider(&self, module: ModuleId, address: &str) -> String {
+        match Symbol::provider(address) {
+            Some(symbol @ Symbol::ProviderAlias { provider, .. }) => {
+                format!("{provider}.{}", self.of(module, symbol))
+            }
+            _ => address.to_owned(),
+        }
+    }
+
+    /// The new address in `caller` of the configuration that had the same name as the new `address` in `module`.
+    pub fn provider_namesake(&self, module: ModuleId, address: &str, caller: ModuleId) -> String {
+        for rename in &self.renames {
+            if let RenameKind::ProviderAlias { provider } = &rename.kind {
+                let old = format!("{provider}.{}", rename.old);
+                if self.of_provider(module, &old) == address {
+                    return self.of_provider(caller, &old);
+                }
+            }
+        }
+        self.of_provider(caller, address)
+    }
+
+    /// An alias that a module inherits follows the rename of its declaration, unless the new name is taken there.
+    fn hand_down_aliases(&mut self, graph: &'a ModuleGraph, inputs: &Inputs) {
+        inherited::each(graph, |alias, heir, owner| {
+            if let Some(position) = self.position(owner, alias)
+                && inputs.edits(heir)
+                && !inherited::declares(heir, alias.named(&self.renames[position].new))
+            {
+                self.positions.entry((heir.id, alias)).or_insert(position);
+            }
+        });
     }
 
     fn choose_in(

@@ -4,6 +4,7 @@ mod check;
 mod choose;
 mod convention;
 mod earlier;
+mod inherited;
 mod references;
 mod rename;
 #[cfg(test)]

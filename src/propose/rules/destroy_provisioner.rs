@@ -1,20 +1,27 @@
 //! Destroy-time provisioners that refer to other objects.
 
-use std::collections::HashMap;
+mod at_hand;
+mod hindrance;
+mod references;
+mod search;
+mod triggers;
 
+use self::at_hand::{AtHand, constants};
+use self::hindrance::hindrance;
+use self::references::{is_allowed, others, refers_to_others};
+use self::search::{Repair, Search, ToStore};
 use crate::propose::check::{Check, Document, Fix, ModuleContext, Violation, indented};
-use crate::propose::{Example, Given, Rule};
-use crate::syntax::hcl2::{Block, Body, Expr, Kind};
-use crate::syntax::{Edit, Span, is_identifier};
+use crate::propose::{DestroyTriggers, Example, Given, Rule};
+use crate::syntax::hcl2::{Attribute, Block, Body, Expr};
 use crate::version::Release;
 
 pub static RULE: Rule = Rule {
-    name: "destroy-provisioner",
+    name: DestroyTriggers::RULE,
     since: Release::V0_13,
     is_routine: false,
     reason: "From 0.13 a destroy-time provisioner and its connection may refer only to `self`, \
-             `count.index`, `each.key`, `path` and `terraform`. Adding a trigger would replace \
-             the resource, so none is added.",
+             `count.index`, `each.key`, `path` and `terraform`. For 1.x, a `null_resource` gets any \
+             other value as a trigger, in the files and in the state together.",
     example: Example {
         before: r#"triggers = { host = var.host }
 
@@ -36,59 +43,49 @@ provisioner "local-exec" {
 
 pub const CHECKS: &[Check] = &[Check::Module(check)];
 
-/// Arguments that a provider stores exactly as they are given, so that `self` gives them back.
-const STORED_MAPS: [&str; 2] = ["triggers", "keepers"];
-
 fn check(context: &ModuleContext) -> Vec<Violation> {
     let mut violations = Vec::new();
-    let documents = context.documents_with(&["provisioner"]);
-    if !documents
+    let with_provisioners = context.documents_with(&["provisioner"]);
+    if !with_provisioners
         .iter()
         .any(|document| document.source.text.contains("destroy"))
     {
         return violations;
     }
-    let constants = constants(context);
-    for document in &documents {
+    let documents = context.documents();
+    let constants = constants(&documents);
+    for document in &with_provisioners {
         for resource in document.body.blocks("resource") {
-            let mut repair = Repair {
+            let search = Search {
+                at_hand: AtHand {
+                    document,
+                    resource,
+                    constants: &constants,
+                },
+                documents: &documents,
+                is_legacy: context.is_legacy(),
+            };
+            let mut check = ResourceCheck {
                 document,
                 resource,
-                constants: &constants,
                 violations: &mut violations,
             };
-            repair.run();
+            let arguments = check.arguments_to_repair().into_iter();
+            let repairs = arguments
+                .flat_map(|argument| search.argument(argument))
+                .collect();
+            check.report(repairs, || {
+                hindrance(&documents, resource, context.inputs.target)
+            });
         }
     }
     violations
 }
 
-/// The local values that are plain strings, as written, unless an override file might change them.
-fn constants(context: &ModuleContext) -> HashMap<String, String> {
-    let mut constants = HashMap::new();
-    for document in context.documents_with(&["locals"]) {
-        for local in document
-            .body
-            .blocks("locals")
-            .flat_map(|block| &block.body.attributes)
-        {
-            let reference = format!("local.{}", local.name.text);
-            if local.value.as_text().is_some() && !document.is_json() && !document.is_override() {
-                constants.insert(reference, document.text(local.value.span).to_owned());
-            } else {
-                constants.remove(&reference);
-            }
-        }
-    }
-    constants
-}
-
-/// The check of one resource.
-struct Repair<'a> {
+struct ResourceCheck<'a, 'v> {
     document: &'a Document,
     resource: &'a Block,
-    constants: &'a HashMap<String, String>,
-    violations: &'a mut Vec<Violation>,
+    violations: &'v mut Vec<Violation>,
 }
 
 fn is_destroy_time(provisioner: &Block) -> bool {
@@ -98,47 +95,29 @@ fn is_destroy_time(provisioner: &Block) -> bool {
         .is_some_and(|when| when.dotted() == "destroy")
 }
 
-fn is_allowed(reference: &Expr) -> bool {
-    let Kind::Reference(root, _) = &reference.kind else {
-        return true;
-    };
-    matches!(root.text.as_str(), "self" | "path" | "terraform")
-        || matches!(reference.dotted().as_str(), "count.index" | "each.key")
-}
-
-fn refers_to_others(expr: &Expr) -> bool {
-    !is_allowed(expr) || expr.children().into_iter().any(refers_to_others)
-}
-
-/// The values in a provisioner or connection.
-fn values(body: &Body) -> Vec<&Expr> {
-    let own = body
-        .attributes
-        .iter()
-        .filter(|argument| !matches!(argument.name.text.as_str(), "when" | "on_failure"));
-    own.map(|argument| &argument.value)
-        .chain(body.blocks.iter().flat_map(|block| values(&block.body)))
+/// The arguments in a provisioner or connection that have values.
+fn arguments(body: &Body) -> Vec<&Attribute> {
+    let own = body.attributes.iter();
+    own.filter(|argument| !matches!(argument.name.text.as_str(), "when" | "on_failure"))
+        .chain(body.blocks.iter().flat_map(|block| arguments(&block.body)))
         .collect()
 }
 
-impl Repair<'_> {
-    fn run(&mut self) {
-        let (late, early): (Vec<&Block>, Vec<&Block>) = self
-            .resource
-            .body
-            .blocks("provisioner")
-            .partition(|p| is_destroy_time(p));
+impl<'a> ResourceCheck<'a, '_> {
+    /// Those that are evaluated at destruction. A connection that need not be is moved out of the way.
+    fn arguments_to_repair(&mut self) -> Vec<&'a Attribute> {
+        let body = &self.resource.body;
+        let (late, early): (Vec<&Block>, Vec<&Block>) =
+            body.blocks("provisioner").partition(|p| is_destroy_time(p));
         if late.is_empty() {
-            return;
+            return Vec::new();
         }
-        for value in late
-            .iter()
-            .flat_map(|provisioner| values(&provisioner.body))
-        {
-            self.repair(value, true);
-        }
+        let mut found = Vec::from_iter(
+            late.iter()
+                .flat_map(|provisioner| arguments(&provisioner.body)),
+        );
         let connects = |provisioner: &&Block| provisioner.label(0) != "local-exec";
-        for connection in self.resource.body.blocks("connection") {
+        for connection in body.blocks("connection") {
             let users: Vec<&Block> = early.iter().copied().filter(connects).collect();
             let has_own = users
                 .iter()
@@ -147,14 +126,14 @@ impl Repair<'_> {
                 && !has_own
                 && !self.document.is_json()
                 && !self.document.text(connection.braces).contains("<<");
-            if can_move && values(&connection.body).into_iter().any(refers_to_others) {
+            let own = arguments(&connection.body);
+            if can_move && own.iter().any(|argument| refers_to_others(&argument.value)) {
                 self.move_connection(connection, &users);
             } else {
-                for value in values(&connection.body) {
-                    self.repair(value, true);
-                }
+                found.extend(own);
             }
         }
+        found
     }
 
     /// Gives the connection to the provisioners that use it, none of which runs at destruction.
@@ -180,105 +159,100 @@ impl Repair<'_> {
         );
     }
 
-    /// `as_text`: the value is only ever used as a string, which is how triggers are stored.
-    fn repair(&mut self, expr: &Expr, as_text: bool) {
-        if !refers_to_others(expr) {
+    /// `hindrance` says why the resource can have no new triggers.
+    fn report(&mut self, repairs: Vec<Repair>, hindrance: impl FnOnce() -> Option<&'static str>) {
+        let mut to_store = Vec::new();
+        for repair in repairs {
+            match repair {
+                Repair::AtHand(expr, edit) => {
+                    let what = if is_allowed(expr) {
+                        "this expression"
+                    } else {
+                        self.document.text(expr.span)
+                    };
+                    let (at, fix) = (
+                        self.document.locate(expr.span),
+                        Fix::edit(self.document, edit),
+                    );
+                    self.violations.push(
+                        Violation::automatic(&RULE, at, self.message(what), fix)
+                            .remedy("Changed to the same value, as the resource itself has it."),
+                    );
+                }
+                Repair::Store(value) => to_store.push(value),
+                Repair::Left(expr, why) => self.leave(expr, why),
+            }
+        }
+        if to_store.is_empty() {
             return;
         }
-        let at = self.document.locate(expr.span);
-        let stored = || if as_text { self.stored(expr) } else { None };
-        if let Some(edit) = self
-            .own_address(expr)
-            .or_else(stored)
-            .or_else(|| self.constant(expr))
-        {
-            let what = if is_allowed(expr) {
-                "this expression"
-            } else {
-                self.document.text(expr.span)
-            };
-            let fix = Fix::edit(self.document, edit);
-            self.violations.push(
-                Violation::automatic(&RULE, at, self.message(what), fix)
-                    .remedy("Changed to the same value, as the resource itself has it."),
-            );
-        } else if is_allowed(expr) {
-            let as_text = matches!(expr.kind, Kind::Template(_))
-                || as_text && matches!(expr.kind, Kind::List(_) | Kind::Object(_));
-            for child in expr.children() {
-                self.repair(child, as_text);
-            }
-        } else {
-            let remedy = "Read it from self if the resource has it, or from the environment, or run the step outside \
-                          Terraform. Adding it to triggers would replace the resource, and run this provisioner.";
-            let message = self.message(&expr.dotted());
-            self.violations
-                .push(Violation::manual(&RULE, at, message).remedy(remedy));
-        }
-    }
-
-    /// `type.name.id` in the resource `type.name` itself.
-    fn own_address(&self, expr: &Expr) -> Option<Edit> {
-        let is_single = ["count", "for_each"]
-            .iter()
-            .all(|name| self.resource.body.get(name).is_none());
-        match &expr.words()[..] {
-            [kind, name, ..]
-                if is_single
-                    && kind.text == self.resource.label(0)
-                    && name.text == self.resource.label(1) =>
-            {
-                Some(Edit::replace(kind.span.to(name.span), "self"))
-            }
-            _ => None,
-        }
-    }
-
-    /// The trigger that is given the same expression.
-    fn stored(&self, expr: &Expr) -> Option<Edit> {
-        let body = &self.resource.body;
-        // An ignored trigger may hold an older value, or none.
-        if body
-            .blocks("lifecycle")
-            .any(|lifecycle| lifecycle.body.get("ignore_changes").is_some())
-        {
-            return None;
-        }
-        let bare = |expr: &Expr| match &expr.kind {
-            Kind::Template(parts) if parts.len() == 1 => parts[0].span,
-            _ => expr.span,
+        let stored = match hindrance() {
+            Some(why) => Err(why),
+            None => self
+                .store(&to_store)
+                .ok_or("Its triggers are written in a form that cannot be added to."),
         };
-        let (span, is_json) = (bare(expr), self.document.is_json());
-        STORED_MAPS.into_iter().find_map(|map| {
-            let is_same = |(_, value): &&(Expr, Expr)| {
-                self.document.text(bare(value)) == self.document.text(span)
-            };
-            let key = body.get(map)?.entries().iter().find(is_same)?.0.as_text()?;
-            let is_string = is_json && self.document.text(span).starts_with('"');
-            match (is_identifier(key), is_json) {
-                (true, _) if !is_string => Some(Edit::replace(span, format!("self.{map}.{key}"))),
-                (false, false) => Some(Edit::replace(span, format!("self.{map}[{key:?}]"))),
-                _ => None,
+        match stored {
+            Ok(violation) => self.violations.push(violation),
+            Err(why) => {
+                for reference in to_store.iter().flat_map(|value| others(value.expr)) {
+                    self.leave(reference, why);
+                }
             }
+        }
+    }
+
+    fn store(&self, values: &[ToStore]) -> Option<Violation> {
+        let fix = Fix::edits(
+            self.document,
+            triggers::edits(self.document, self.resource, values)?,
+        );
+        let mut names = Vec::new();
+        for name in values
+            .iter()
+            .flat_map(|value| others(value.expr))
+            .map(Expr::dotted)
+        {
+            if !names.contains(&name) {
+                names.push(name);
+            }
+        }
+        let (at, message) = (
+            self.document.locate(values.first()?.expr.span),
+            self.message(&names.join(", ")),
+        );
+        // The attributes of other resources are in the state already.
+        let is_given = |reference: &&Expr| {
+            ["each.", "local.", "var."]
+                .iter()
+                .any(|root| reference.dotted().starts_with(root))
+        };
+        let adds_a_secret = values
+            .iter()
+            .any(|value| value.is_secret && others(value.expr).iter().any(is_given));
+        let consequence = "`migrate` writes the values into the state too, so nothing is replaced. From then on a change \
+                           of one replaces the resource, and this provisioner runs with the old value.";
+        Some(if adds_a_secret {
+            let remedy = format!(
+                "The fix adds triggers, which puts what seems a secret into the state. {consequence}"
+            );
+            Violation::offered(&RULE, at, message, fix).remedy(remedy)
+        } else {
+            Violation::automatic(&RULE, at, message, fix)
+                .remedy(format!("Added to its triggers. {consequence}"))
         })
     }
 
-    /// The value itself, in place of a local value that is a plain string.
-    fn constant(&self, expr: &Expr) -> Option<Edit> {
-        if self.document.is_json() {
-            return None;
-        }
-        let value = self.constants.get(self.document.text(expr.span))?;
-        let around = Span::new(expr.span.start.saturating_sub(2), expr.span.end + 1);
-        let (written, words) = (self.document.text(around), value.trim_matches('"'));
-        let is_plain = written.starts_with("${")
-            && written.ends_with('}')
-            && !words.contains(['$', '%', '\\', '{']);
-        Some(if is_plain {
-            Edit::replace(around, words)
-        } else {
-            Edit::replace(expr.span, value)
-        })
+    fn leave(&mut self, reference: &Expr, why: &str) {
+        let remedy = format!(
+            "{why} Read it from self if the resource has it, or from the environment, or run the step outside Terraform."
+        );
+        let (at, message) = (
+            self.document.locate(reference.span),
+            self.message(&reference.dotted()),
+        );
+        self.violations
+            .push(Violation::manual(&RULE, at, message).remedy(remedy));
     }
 
     fn message(&self, what: &str) -> String {

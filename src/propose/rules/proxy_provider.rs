@@ -1,10 +1,9 @@
 //! Empty `provider` blocks in child modules, which only stand for what a caller passes.
 
-use std::collections::BTreeSet;
-
-use crate::config::reference::Symbol;
 use crate::config::{Module, ModuleId, Root};
-use crate::propose::check::{Check, Document, Fix, ModuleContext, Violation};
+use crate::propose::check::{
+    Check, Document, Fix, ModuleCall, ModuleContext, Violation, has_settings, provider_address,
+};
 use crate::propose::rule::V0_15;
 use crate::propose::{Example, Given, Rule};
 use crate::state::{Address, ProviderRef};
@@ -49,13 +48,6 @@ pub static RULE: Rule = Rule {
 
 pub const CHECKS: &[Check] = &[Check::Module(check)];
 
-/// One `module` block, with its overrides.
-struct Call<'a> {
-    caller: &'a Module,
-    /// The keys of its `providers`, such as `aws.west`.
-    passed: BTreeSet<String>,
-}
-
 fn check(context: &ModuleContext) -> Vec<Violation> {
     let mut violations = Vec::new();
     let module = context.module;
@@ -73,7 +65,7 @@ fn check(context: &ModuleContext) -> Vec<Violation> {
             .blocks("provider")
             .filter(|block| is_empty(block))
         {
-            let (address, at) = (address_of(block), document.locate(block.kind.span));
+            let (address, at) = (provider_address(block), document.locate(block.kind.span));
             let message = format!("the empty block for provider {address} draws a warning");
             if let Some(why) = reason_to_stay(context, &documents, document, block) {
                 violations.push(Violation::note(&RULE, at, message).remedy(why));
@@ -96,27 +88,10 @@ fn check(context: &ModuleContext) -> Vec<Violation> {
         }
         let mut automatic = violations[first..].iter_mut();
         if let Some(one) = automatic.find(|one| !one.fix.requirements.providers.is_empty()) {
-            one.fix.add_edits(document, removal(document, removed));
+            one.fix.add_edits(document, document.remove_blocks(removed));
         }
     }
     violations
-}
-
-/// Also takes the blank lines that would be left at the start of the file.
-fn removal(document: &Document, mut blocks: Vec<Span>) -> Vec<Edit> {
-    let (text, mut start) = (&document.source.text, 0);
-    let next_word = |from: usize| text.len() - text[from..].trim_start().len();
-    while blocks
-        .first()
-        .is_some_and(|block| block.start == next_word(start))
-    {
-        start = blocks.remove(0).end;
-    }
-    let mut edits = document.remove_all(blocks);
-    if start > 0 {
-        edits.push(Edit::replace(0..next_word(start), ""));
-    }
-    edits
 }
 
 fn comments_in(document: &Document, block: &Block) -> Option<String> {
@@ -142,7 +117,7 @@ fn reason_to_stay(
     document: &Document,
     block: &Block,
 ) -> Option<&'static str> {
-    let (module, address) = (context.module, address_of(block));
+    let (module, address) = (context.module, provider_address(block));
     let has_json_settings =
         |one: &Document| one.is_json() && one.body.blocks("terraform").count() > 0;
     if document.is_json()
@@ -160,13 +135,13 @@ fn reason_to_stay(
         );
     }
     let is_inheritable = block.body.get("alias").is_none() && !passes_on(documents, &address);
-    let keeps_configuration = |call: &Call| {
-        call.passed.contains(&address)
+    let keeps_configuration = |call: &ModuleCall| {
+        call.passed.contains_key(&address)
             || is_inheritable
                 && !has_other_names(module)
-                && hands_down_nothing(context, call.caller, &address)
+                && hands_down_nothing(context, &context.graph[call.caller], &address)
     };
-    if calls_of(context, module.id).is_some_and(|calls| calls.iter().all(keeps_configuration)) {
+    if all_calls(context, module.id, keeps_configuration) {
         return None;
     }
     Some(
@@ -180,19 +155,11 @@ fn is_empty(block: &Block) -> bool {
     block.body.blocks.is_empty() && arguments.all(|argument| argument.name.text == "alias")
 }
 
-/// `aws` or `aws.west`.
-fn address_of(block: &Block) -> String {
-    match block.body.get("alias") {
-        Some(alias) => format!("{}.{}", block.label(0), alias.dotted()),
-        None => block.label(0).to_owned(),
-    }
-}
-
 fn blocks_for<'a>(documents: &'a [Document], address: &str) -> impl Iterator<Item = &'a Block> {
     let blocks = documents
         .iter()
         .flat_map(|document| document.body.blocks("provider"));
-    blocks.filter(move |block| address_of(block) == address)
+    blocks.filter(move |block| provider_address(block) == address)
 }
 
 /// Terraform cannot pass on by name a configuration that a module only inherits.
@@ -205,61 +172,29 @@ fn passes_on(documents: &[Document], address: &str) -> bool {
     })
 }
 
-/// Every call of a module. `None` if one cannot be read.
-fn calls_of<'a>(context: &ModuleContext<'a>, module: ModuleId) -> Option<Vec<Call<'a>>> {
-    let mut calls = Vec::new();
-    for caller in &context.graph.modules {
-        for (name, _) in caller
-            .children
-            .iter()
-            .filter(|(_, child)| **child == module)
-        {
-            let name = context.names.of(caller.id, Symbol::Module(name));
-            let documents = context.files.parsed(&caller.files, |_| true);
-            let passed = passed_to(&documents, name)?;
-            calls.push(Call { caller, passed });
-        }
-    }
-    Some(calls)
-}
-
-/// `None` if no document has the call. An override file's `providers` replaces the one before.
-fn passed_to(documents: &[Document], call: &str) -> Option<BTreeSet<String>> {
-    let mut passed = None;
-    for document in documents {
-        for block in document
-            .body
-            .blocks("module")
-            .filter(|block| block.label(0) == call)
-        {
-            let keys = passed.get_or_insert_default();
-            if let Some(providers) = block.body.get("providers") {
-                let entries = providers.entries().iter();
-                *keys = entries
-                    .map(|(key, _)| document.string(key).to_owned())
-                    .collect();
-            }
-        }
-    }
-    passed
+/// Whether every call of a module can be read, and passes the test.
+fn all_calls(
+    context: &ModuleContext,
+    module: ModuleId,
+    test: impl Fn(&ModuleCall) -> bool,
+) -> bool {
+    let mut calls = context.wiring[module].calls.iter();
+    calls.all(|call| context.wiring[call.caller].is_known && test(call))
 }
 
 /// Whether the default configuration that a child of `module` inherits is an empty one.
 fn hands_down_nothing(context: &ModuleContext, module: &Module, provider: &str) -> bool {
     let documents = context.files.parsed(&module.files, |_| true);
     let own: Vec<&Block> = blocks_for(&documents, provider).collect();
-    let has_settings = |block: &&Block| {
-        let mut arguments = block.body.attributes.iter();
-        !block.body.blocks.is_empty() || arguments.any(|argument| argument.name.text != "version")
-    };
-    if !module.complete || has_other_names(module) || own.iter().any(has_settings) {
+    if !module.complete || has_other_names(module) || own.iter().any(|block| has_settings(block)) {
         return false;
     }
-    let adds_nothing = |call: &Call| {
-        !call.passed.contains(provider)
-            && (!own.is_empty() || hands_down_nothing(context, call.caller, provider))
+    let adds_nothing = |call: &ModuleCall| {
+        !call.passed.contains_key(provider)
+            && (!own.is_empty()
+                || hands_down_nothing(context, &context.graph[call.caller], provider))
     };
-    calls_of(context, module.id).is_some_and(|calls| calls.iter().all(adds_nothing))
+    all_calls(context, module.id, adds_nothing)
 }
 
 /// A provider is inherited by its source, whatever a module calls it.

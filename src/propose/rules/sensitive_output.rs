@@ -1,7 +1,10 @@
-//! Sensitive values in a root's outputs, which have to declare them.
+//! Sensitive values where Terraform refuses them: in a root's output that does not declare them, and in a `for_each`.
+
+mod for_each;
 
 use rayon::prelude::*;
 
+use self::for_each::{Exposure, ForEach, ForEaches};
 use crate::config::reference::Symbol;
 use crate::propose::check::{BodyEntry, Check, Document, Fix, GraphContext, Violation};
 use crate::propose::rule::V0_15;
@@ -9,13 +12,14 @@ use crate::propose::sensitivity::{Sensitivity, TraceScope, Tracer, is_declared_s
 use crate::propose::{Example, Given, Rule};
 use crate::syntax::Edit;
 use crate::syntax::hcl2::Block;
+use crate::version::Release;
 
 pub static RULE: Rule = Rule {
     name: "sensitive-output",
     since: V0_15,
     is_routine: false,
     reason: "From 0.15 a root output that is derived from a sensitive attribute or output has to \
-             say so.",
+             say so, and a `for_each` over one has to be wrapped in `nonsensitive()`.",
     example: Example {
         before: "value = random_password.db.result",
         after: Some("value     = random_password.db.result\nsensitive = true"),
@@ -58,15 +62,17 @@ fn check(context: &GraphContext) -> Vec<Violation> {
         scopes.push(scope);
     }
 
-    let mut violations = Vec::new();
+    let (mut violations, mut for_eaches) = (Vec::new(), ForEaches::default());
     for root in &context.graph.roots {
         let schemas = context
             .inputs
             .final_schemas_for(&context.graph[root.module]);
         let mut tracer = Tracer::new(&scopes, schemas, root.module);
-        for (module, block) in tracer.sensitive_for_each() {
-            if let Some(note) = note_for_each(&documents[module.0], block) {
-                violations.push(note);
+        let states = Vec::from_iter(context.inputs.states_of(&context.graph[root.module]));
+        // A release that would refuse a `for_each` has accepted those of its own states.
+        if states.is_empty() || states.iter().any(|state| state.release() < V0_15) {
+            for found in tracer.sensitive_for_each() {
+                for_eaches.add(&found, &documents[found.module.0], &states);
             }
         }
         for document in &documents[root.module.0] {
@@ -85,25 +91,34 @@ fn check(context: &GraphContext) -> Vec<Violation> {
             }
         }
     }
+    violations.extend(
+        for_eaches
+            .0
+            .values()
+            .map(|one| unmark(one, context.inputs.target)),
+    );
     violations
 }
 
-/// `block` is in one of `documents`.
-fn note_for_each(documents: &[Document], block: &Block) -> Option<Violation> {
-    let holds_block = |document: &&Document| {
-        document
-            .body
-            .blocks
-            .as_ptr_range()
-            .contains(&std::ptr::from_ref(block))
-    };
-    let document = documents.iter().find(holds_block)?;
-    let at = document.locate(block.body.get("for_each")?.span);
+fn unmark(for_each: &ForEach, target: Release) -> Violation {
+    let at = for_each.document.locate(for_each.value.span);
     let message = "0.15 refuses a for_each over a sensitive value, and this one seems to be";
-    Some(
-        Violation::note(&RULE, at, message)
-            .remedy("Wrap it in nonsensitive() if its keys may be shown in addresses."),
-    )
+    let Some(edits) = for_each.unmarked(target) else {
+        return Violation::note(&RULE, at, message)
+            .remedy("Wrap it in nonsensitive() if its keys may be shown in addresses.");
+    };
+    let fix = Fix::edits(for_each.document, edits);
+    match for_each.exposure {
+        Exposure::Nothing => Violation::automatic(&RULE, at, message, fix)
+            .remedy("Wrapped in nonsensitive(). The state's addresses show its keys already."),
+        Exposure::Keys => Violation::offered(&RULE, at, message, fix).remedy(
+            "The fix wraps it in nonsensitive(), which shows its keys in addresses. No state that was read has them there yet.",
+        ),
+        Exposure::Values => Violation::offered(&RULE, at, message, fix).remedy(
+            "The fix wraps it in nonsensitive(), so plans may show each.value. If that is secret, \
+             iterate over nonsensitive(toset(keys(…))) and look each value up.",
+        ),
+    }
 }
 
 fn declare_sensitive(document: &Document, output: &Block) -> Violation {

@@ -4,4 +4,4 @@ mod marks;
 mod tracer;
 
 pub use marks::Sensitivity;
-pub use tracer::{TraceScope, Tracer, is_declared_sensitive};
+pub use tracer::{SensitiveForEach, TraceScope, Tracer, is_declared_sensitive};

@@ -27,6 +27,14 @@ struct Instance<'a> {
     caller: Option<(usize, &'a str)>,
 }
 
+pub struct SensitiveForEach<'a> {
+    pub module: ModuleId,
+    /// The names of the calls that lead to the module.
+    pub calls: Vec<&'a str>,
+    /// The last of its blocks that has a `for_each`.
+    pub block: &'a Block,
+}
+
 pub struct Tracer<'a> {
     scopes: &'a [TraceScope<'a>],
     schemas: &'a Schemas,
@@ -126,22 +134,39 @@ impl<'a> Tracer<'a> {
             .unwrap_or_default()
     }
 
-    /// The resources, in every instance of every module, whose `for_each` is sensitive as a whole.
-    pub fn sensitive_for_each(&mut self) -> Vec<(ModuleId, &'a Block)> {
+    /// The resources and calls, in every instance of every module, whose `for_each` is sensitive as a whole.
+    pub fn sensitive_for_each(&mut self) -> Vec<SensitiveForEach<'a>> {
         let (mut found, mut instance) = (Vec::new(), 0);
         while instance < self.instances.len() {
             let scope = self.scope(instance);
             for call in scope.children.keys() {
                 self.callee(instance, call);
             }
-            for block in scope.blocks.values().flatten() {
-                if self.any(instance, block.body.get("for_each")) == Sensitivity::Whole {
-                    found.push((self.instances[instance].module, *block));
+            for blocks in scope.blocks.values() {
+                if let Some(block) = blocks
+                    .iter()
+                    .rfind(|block| block.body.get("for_each").is_some())
+                    && self.any(instance, block.body.get("for_each")) == Sensitivity::Whole
+                {
+                    found.push(SensitiveForEach {
+                        module: self.instances[instance].module,
+                        calls: self.calls_to(instance),
+                        block,
+                    });
                 }
             }
             instance += 1;
         }
         found
+    }
+
+    fn calls_to(&self, mut instance: usize) -> Vec<&'a str> {
+        let mut calls = Vec::new();
+        while let Some((caller, call)) = self.instances[instance].caller {
+            calls.insert(0, call);
+            instance = caller;
+        }
+        calls
     }
 
     fn callee(&mut self, instance: usize, call: &'a str) -> Option<usize> {

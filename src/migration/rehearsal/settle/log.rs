@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use strum::IntoEnumIterator;
 
+use super::triggers;
 use crate::migration::Error;
 use crate::migration::results::{EditKind, StateEdit};
-use crate::state::{Address, Instance, Mode, State};
+use crate::state::{Address, Instance, Mode, Object, State};
 
 #[derive(Clone, Debug, Default)]
 pub struct EditLog {
@@ -113,7 +114,31 @@ impl EditLog {
             Some(at) => Err(Error::ObjectLost(
                 before.get(at).unwrap_or_else(|| &after[at]).0.to_string(),
             )),
-            None => Ok(()),
+            None => self.check_triggers(moved, settled),
         }
+    }
+
+    /// Checks that each object which was given triggers has just those more, and its own as they were.
+    fn check_triggers(&self, moved: &State, settled: &State) -> Result<(), Error> {
+        let keys_of = |address: &Address| self.objects.get(&(address.clone(), EditKind::Triggers));
+        let mut edited: HashMap<&Address, Object> = HashMap::new();
+        for object in settled
+            .objects()
+            .filter(|one| !one.deposed && keys_of(one.address).is_some())
+        {
+            edited.insert(object.address, object);
+        }
+        if edited.is_empty() {
+            return Ok(());
+        }
+        for before in moved.objects().filter(|one| !one.deposed) {
+            let address = self.destination(before.address.clone());
+            if let (Some(after), Some(keys)) = (edited.get(&address), keys_of(&address))
+                && !triggers::only_added(&before, after, keys)
+            {
+                return Err(Error::ObjectLost(address.to_string()));
+            }
+        }
+        Ok(())
     }
 }

@@ -12,6 +12,7 @@ mod log;
 mod marks;
 mod prepare;
 mod rounds;
+mod triggers;
 
 pub use log::EditLog;
 pub use rounds::{FirstPlan, settle};

@@ -8,7 +8,9 @@ use super::imports::{self, StoredSetting};
 use super::log::EditLog;
 use super::marks;
 use super::prepare::prepare;
+use super::triggers;
 use crate::config::schema::Type;
+use crate::migration::analysis::AwaitedTriggers;
 use crate::migration::rehearsal::sandbox::{Import, Sandbox, SavedPlan};
 use crate::migration::rehearsal::scope::DeploymentScope;
 use crate::migration::results::EditKind;
@@ -75,6 +77,7 @@ pub fn settle(
     let mut settler = Settler {
         scope,
         log,
+        awaited: AwaitedTriggers::of(scope.analysis, scope.stack, scope.root, scope.deployment),
         tried: HashMap::new(),
         is_first_round: true,
         has_changed: false,
@@ -101,6 +104,7 @@ pub fn settle(
 struct Settler<'a> {
     scope: &'a DeploymentScope<'a>,
     log: &'a mut EditLog,
+    awaited: AwaitedTriggers<'a>,
     /// By address and attribute. The marks of sensitivity go by the empty name.
     tried: HashMap<(Address, String), Attempt>,
     is_first_round: bool,
@@ -163,6 +167,7 @@ impl Settler<'_> {
                 change.filter(|_| instance.deposed().is_none() && !instance.is_flat())
             {
                 self.settle_values(instance, change, refreshed, &texts);
+                self.add_triggers(instance, change);
             }
         }
         let mut next = state.with_instances(instances);
@@ -295,6 +300,19 @@ impl Settler<'_> {
             }
         }
         self.mark(instance, change, &ty);
+    }
+
+    fn add_triggers(&mut self, instance: &mut Instance, change: &PendingChange) {
+        let Some((_, keys)) = self.awaited.at(&change.address) else {
+            return;
+        };
+        let folder = self.scope.root.dir.to_string_lossy();
+        for key in triggers::add(instance, change, keys, &folder) {
+            self.log
+                .add(&instance.address, EditKind::Triggers)
+                .insert(key);
+            self.has_changed = true;
+        }
     }
 
     fn mark(&mut self, instance: &mut Instance, change: &PendingChange, ty: &Type) {

@@ -1,3 +1,5 @@
+mod destroy_triggers;
+
 use super::*;
 
 #[test]
@@ -199,9 +201,9 @@ locals {
     );
     let schema = r#"{"resource_schemas": {"random_password": {"block": {"attributes": {"result": {"type": "string", "sensitive": true}}}}}}"#;
     case.schemas.add("random", schema).unwrap();
-    let notes = said(&case.rewrite(), "sensitive-output", Resolution::Note);
+    let offers = said(&case.rewrite(), "sensitive-output", Resolution::Offered);
     assert_eq!(
-        notes,
+        offers,
         ["8: 0.15 refuses a for_each over a sensitive value, and this one seems to be"]
     );
     assert_eq!(
@@ -233,4 +235,88 @@ fn what_has_no_successor_is_left_to_the_operator() {
             "removed-provisioner 0.15"
         ]
     );
+}
+
+#[test]
+fn depends_on_is_cut_to_whole_objects() {
+    let text = |list: &str| {
+        format!(
+            "module \"m\" {{\n  source = \"./m\"\n}}\n\noutput \"a\" {{\n  value      = 1\n  depends_on = [{list}]\n}}\n"
+        )
+    };
+    for (before, after) in [
+        ("module.m.a_b.c[0], module.m.a_b.d", "module.m"),
+        (
+            "module.m.out.x, module.m.out, module.m",
+            "module.m.out, module.m.out, module.m",
+        ),
+        (
+            "a_b.c[0].id, \"a_b.d.id\", a_b.e[\"x.y\"].id, a_b.f[*].id",
+            "a_b.c[0], a_b.d, a_b.e[\"x.y\"], a_b.f",
+        ),
+        (
+            "data.a_b.c.id, var.v.x, local.l[0], a_b.c.0",
+            "data.a_b.c, var.v, local.l, a_b.c.0",
+        ),
+    ] {
+        let child = "output \"out\" {\n  value = 1\n}\n";
+        let mut case = Case::new(
+            "0.12",
+            &[MODERN, ("main.tf", &text(before)), ("m/main.tf", child)],
+        );
+        case.rewrite();
+        assert_eq!(case.read("main.tf"), text(before));
+        case.target = "0.13".parse().unwrap();
+        case.rewrite();
+        assert_eq!(case.read("main.tf"), text(after));
+    }
+}
+
+#[test]
+fn a_for_each_loses_its_mark_only_where_that_shows_nothing_new() {
+    let text = |for_each: &str, name: &str| {
+        format!(
+            "module \"m\" {{\n  source = \"./m\"\n}}\n\nresource \"a_b\" \"c\" {{\n  for_each = {for_each}\n  name     = {name}\n}}\n"
+        )
+    };
+    let (set, map) = ("toset(module.m.out)", "module.m.out");
+    for (target, written_by, key, for_each, name, after) in [
+        (
+            "1.15",
+            "0.12.31",
+            "\"k\"",
+            set,
+            "each.value",
+            Some("nonsensitive(toset(module.m.out))"),
+        ),
+        (
+            "1.5",
+            "0.12.31",
+            "\"k\"",
+            map,
+            "each.key",
+            Some("nonsensitive(sensitive(module.m.out))"),
+        ),
+        ("1.15", "1.5.7", "\"k\"", set, "each.key", Some(set)),
+        ("1.15", "0.12.31", "\"k\"", map, "each.value", None),
+        ("1.15", "0.12.31", "0", set, "each.key", None),
+    ] {
+        let child = "output \"out\" {\n  value     = []\n  sensitive = true\n}\n";
+        let mut case = Case::new(
+            target,
+            &[
+                MODERN,
+                ("main.tf", &text(for_each, name)),
+                ("m/main.tf", child),
+            ],
+        );
+        let state = format!(
+            r#"{{"version": 4, "terraform_version": "{written_by}", "resources": [{{"mode": "managed", "type": "a_b",
+                "name": "c", "instances": [{{"index_key": {key}, "attributes": {{"id": "1"}}}}]}}]}}"#
+        );
+        case.state = Some(State::parse(state.as_bytes()).unwrap());
+        let offers = said(&case.rewrite(), "sensitive-output", Resolution::Offered);
+        assert_eq!(case.read("main.tf"), text(after.unwrap_or(for_each), name));
+        assert_eq!(offers.len(), usize::from(after.is_none()));
+    }
 }
