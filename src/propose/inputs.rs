@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::providers::ProviderChoices;
 use super::{BackendUses, Decisions};
-use crate::config::{Module, ModuleOrigin, Schemas};
-use crate::state::State;
+use crate::config::{Dialect, Module, ModuleOrigin, Schemas};
+use crate::state::{Format, State};
 use crate::version::Release;
 
 #[derive(Clone, Copy)]
@@ -39,6 +39,14 @@ impl<'a> Inputs<'a> {
             let oldest = self.states_in(&stack.dir).map(State::release).min();
             oldest.is_none_or(|release| release < self.target)
         })
+    }
+
+    /// Whether the module is written for 0.11, or a stack that uses it has a state that only 0.11 has applied.
+    pub fn was_applied_by_0_11(&self, module: &Module) -> bool {
+        let stacks = self.providers.readers_of(&module.dir);
+        let mut states = stacks.flat_map(|stack| self.states_in(&stack.dir));
+        module.dialect == Dialect::Legacy
+            || states.any(|state| state.format() == Format::V3 && !state.holds_nothing())
     }
 
     /// The schemas by which a module is read: those of the first stack that uses it. The rule `provider-conflict`

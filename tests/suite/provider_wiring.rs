@@ -32,8 +32,12 @@ fn keeps_each_configuration(target: Tf) {
         .write("middle/main.tf", MIDDLE)
         .write("leaf/main.tf", LEAF);
     stack.init(Tf::V0_11).apply(Tf::V0_11);
-    let old = &stack.local_state()["modules"][2]["resources"];
-    assert_eq!(old["null_resource.far"]["provider"], "provider.null.far");
+    // 0.11 ignores the entry of `providers`, since the module does not declare that alias.
+    assert!(
+        !stack
+            .read("terraform.tfstate")
+            .contains("provider.null.other")
+    );
 
     let release = target.binary().release.to_string();
     let args = [

@@ -19,7 +19,7 @@ pub struct Wiring(Vec<ModuleWiring>);
 
 #[derive(Default)]
 pub struct ModuleWiring {
-    /// Whether all its files could be read. If not, nothing below but `calls` is filled in.
+    /// Whether all its files were read. If not, nothing below but `calls` is filled in.
     pub is_known: bool,
     pub declared: BTreeMap<String, Declaration>,
     /// The aliases that it names and does not declare.
@@ -68,7 +68,15 @@ impl Wiring {
                     .get(&*document.real_path)
                     .is_some_and(|count| *count > 1)
         };
+        let has_calls = graph
+            .modules
+            .iter()
+            .any(|module| !module.children.is_empty());
         let read = |module: &Module| {
+            // There is nothing to find, which spares parsing a huge generated file.
+            if !has_calls && module.dialect == Dialect::Modern {
+                return Default::default();
+            }
             let documents = documents_of(module, inputs, files);
             let mut calls = Vec::new();
             for (old, callee) in &module.children {

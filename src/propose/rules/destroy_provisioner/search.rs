@@ -135,12 +135,8 @@ impl<'a> Search<'a> {
             }
             Kind::Call(call) => place.is_guarded |= matches!(&*call.name.text, "can" | "try"),
             Kind::For(_) if position == 0 => {
-                if self
-                    .at_hand
-                    .document
-                    .text(Span::new(parent.span.start, child.span.start))
-                    .contains(',')
-                {
+                let variables = Span::new(parent.span.start, child.span.start);
+                if self.at_hand.document.text(variables).contains(',') {
                     place.used_as = Use::Keys;
                 }
             }

@@ -1,6 +1,6 @@
 //! The declarations and the entries of `providers` that lead an alias down to a module that uses it.
 
-use crate::config::{Dialect, ModuleId};
+use crate::config::ModuleId;
 use crate::propose::check::{ModuleCall, ModuleContext};
 use crate::syntax::is_identifier;
 
@@ -63,7 +63,7 @@ fn steps_to(
     for call in &wiring.calls {
         if !call.passed.contains_key(address) {
             steps.extend(from_namesake(call)?);
-        } else if context.graph[module].dialect == Dialect::Legacy {
+        } else if context.inputs.was_applied_by_0_11(&context.graph[module]) {
             // 0.11 ignores an entry for an alias that the module does not declare, and takes a caller's of that name.
             steps.extend(from_namesake(call).unwrap_or_default());
         }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::config::reference::Symbol;
-use crate::config::{Dialect, Module, Root, Usage};
+use crate::config::{Module, Root, Usage};
 use crate::propose::check::{ModuleCall, ModuleContext};
 use crate::state::{Address, ModulePath, ProviderRef};
 
@@ -151,7 +151,8 @@ fn way_up(
         way.push((depth, address.clone()));
         let Some(call) = call else { break };
         let is_declared = context.wiring[module.id].declared.contains_key(&address);
-        let is_ignored = address.contains('.') && !is_declared && module.dialect == Dialect::Legacy;
+        let is_ignored =
+            address.contains('.') && !is_declared && context.inputs.was_applied_by_0_11(module);
         address = match call.passed.get(&address) {
             Some(outer) if !is_ignored => outer.clone(),
             _ if is_declared => break,

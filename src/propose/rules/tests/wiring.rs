@@ -275,3 +275,31 @@ fn an_alias_that_no_caller_declares_gets_no_empty_configuration() {
     assert!(found.len() == 1 && found[0].starts_with("2: "), "{found:?}");
     assert!(!case.read("leaf/main.tf").contains("alias"));
 }
+
+#[test]
+fn a_download_gets_its_part_of_a_fix_once_it_is_vendored() {
+    let manifest = r#"{"Modules": [{"Key": "a", "Source": "x/net/aws", "Version": "1.0.0", "Dir": ".terraform/modules/a"}]}"#;
+    let mut case = modern(
+        "0.12",
+        &call("a", "x/net/aws", PASSED),
+        "",
+        &[("module.a", "provider.aws.west")],
+    );
+    case.write(".terraform/modules/modules.json", manifest);
+    case.write(".terraform/modules/a/terraform.tf", MODERN.1);
+    case.write(".terraform/modules/a/main.tf", format!("{OWN}{VPC}"));
+    case.write(
+        ".terraform/modules/a/west.tf",
+        user("west").replace("\"a\"", "\"b\""),
+    );
+    assert_eq!(
+        said(&case.propose(), "passed-provider", Resolution::Manual).len(),
+        1
+    );
+
+    case.decisions.vendor = true;
+    case.rewrite();
+    assert!(case.read("main.tf").contains("aws.west = aws.west"));
+    assert_eq!(case.read("vendored/aws/main.tf"), VPC);
+    assert!(case.read("vendored/aws/west.tf").ends_with(&proxy("west")));
+}
