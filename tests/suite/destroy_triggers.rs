@@ -136,3 +136,28 @@ fn values_of_every_kind_are_kept_and_pending_changes_stay_in_the_plan() {
     assert_plans_nothing(&stack, Tf::V1_15);
     assert_eq!(destroyed(&stack), ["old", "v a 12"]);
 }
+
+#[test]
+fn a_module_without_a_state_gets_no_trigger_unasked() {
+    let module = Stack::new(&["null"]);
+    module.copy_from(crate::support::fixture(
+        "reported/destroy-provisioner-variable",
+    ));
+    let files = module.files();
+    module
+        .tfuplift("rewrite", &["--to", "1.15"])
+        .exits(2)
+        .says("the next plan replaces it");
+    assert_eq!(module.files(), files);
+    module
+        .tfuplift(
+            "rewrite",
+            &["--to", "1.15", "--allow", "destroy-provisioner"],
+        )
+        .exits(0);
+    assert!(
+        module
+            .read("main.tf")
+            .contains("self.triggers.at_destroy_zone")
+    );
+}

@@ -60,14 +60,13 @@ fn unproven_changes(analysis: &Analysis, secrets: &Secrets) -> Vec<Obstacle> {
             || !stack.holds_nothing()
             || has_backend && analysis.repository.is_in_checkout(&stack.dir)
     };
-    let mut obstacles = Vec::new();
+    // These also hold for a module, whose users may have states that are out of sight.
+    let roots = analysis.stacks_with_roots();
+    let mut obstacles =
+        Vec::from_iter(roots.filter_map(|(_, root)| super::triggers::of_rewrite(analysis, root)));
     if analysis.proposal.files.is_empty() || !analysis.stacks_with_roots().any(is_deployed) {
         return obstacles;
     }
-    let deployed = analysis
-        .stacks_with_roots()
-        .filter(|both| is_deployed(*both));
-    obstacles.extend(deployed.filter_map(|(_, root)| super::triggers::of_rewrite(analysis, root)));
     let mut deployed = analysis
         .stacks_with_roots()
         .filter(|both| is_deployed(*both));

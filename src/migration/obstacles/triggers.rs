@@ -11,7 +11,7 @@ fn name() -> ObstacleName {
     ObstacleName::Rule(DestroyTriggers::RULE.into())
 }
 
-/// The files alone would replace the resources of a deployed stack.
+/// The files alone would replace the resources of every state that they serve.
 pub fn of_rewrite(analysis: &Analysis, root: &Root) -> Option<Obstacle> {
     let triggers = analysis.proposal.new_triggers(root.module).next()?;
     let (file, line) = (
@@ -23,7 +23,7 @@ pub fn of_rewrite(analysis: &Analysis, root: &Root) -> Option<Obstacle> {
         triggers.resource
     );
     let remedy = format!(
-        "Run `tfuplift migrate`, which can also leave the state for later with --files-only, or add --allow {}.",
+        "Run `tfuplift migrate` on each stack that has it, which can also leave the state for later with --files-only, or add --allow {}.",
         name()
     );
     Some(Obstacle::acceptable(name(), message, remedy))
