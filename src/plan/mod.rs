@@ -30,6 +30,7 @@ mod wording;
 pub use assess::assess;
 pub use assessment::Assessment;
 pub use catalogue::holds;
+pub use diff::mask as mask_attributes;
 pub use explain::{Failure, FailureKind, explain};
 pub use globs::Globs;
 pub use input::{AssessmentInput, FilesAuthor};
@@ -38,6 +39,7 @@ pub use pairing::{Pair, Pairing, pair};
 pub use pending::{Pending, PendingChange};
 pub use sensitive::learn_secrets;
 pub use shown::{AttributeChange, Shown};
+pub use values::canonical;
 pub use verdict::{ChangeCause, Row, RowSubject, Verdict};
 pub use wording::{counted, headline, some_of};
 

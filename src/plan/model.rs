@@ -1,6 +1,6 @@
 //! What a plan says, whichever version of Terraform made it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::sync::LazyLock;
 
@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::catalogue;
 use super::shown::{AttributeChange, Shown};
-use super::values::{Flat, Objects, Raw, Tree, Value, stored};
+use super::values::{Flat, Objects, Raw, Tree, Value, stored, top};
 use crate::config::Schemas;
 use crate::secrets::{MASK, Secrets, pattern};
 use crate::state::{Address, State};
@@ -44,7 +44,7 @@ pub(super) struct PlannedOutput {
     pub types: Tree,
 }
 
-/// What happens to one object. Everything public is masked.
+/// What happens to one object. Every public field is masked.
 #[derive(Clone, Debug)]
 pub struct Change {
     pub address: Address,
@@ -166,6 +166,12 @@ impl Summary {
 }
 
 impl Plan {
+    /// The root outputs of which any part is unknown until apply.
+    pub fn unknown_outputs(&self) -> impl Iterator<Item = &String> {
+        let is_unknown = |output: &PlannedOutput| output.value.flatten("").values().any(|value| *value == Value::Unknown);
+        self.outputs.iter().filter(move |(_, output)| is_unknown(output)).map(|(name, _)| name)
+    }
+
     /// Whether applying would leave the infrastructure alone: moves and reads do not count.
     pub fn is_empty(&self) -> bool {
         self.changes
@@ -225,6 +231,17 @@ impl Change {
     /// Whether a current object is destroyed with nothing taking its address.
     pub(super) fn is_plain_destroy(&self) -> bool {
         self.action == Action::Destroy && !self.deposed
+    }
+
+    /// Each planned scalar by its dotted path, or `None` if it is unknown. They are not masked.
+    pub fn planned_values(&self) -> impl Iterator<Item = (&str, Option<&str>)> {
+        self.raw.after.iter().map(|(path, value)| (path.as_str(), value.text()))
+    }
+
+    /// The attributes and blocks of which the plan leaves any part open. For such a part, 0.11 may print the expression.
+    pub fn unknown_attributes(&self) -> BTreeSet<String> {
+        let open = self.planned_values().filter(|(_, text)| text.is_none_or(|text| text.contains("${")));
+        open.map(|(path, _)| top(path).to_owned()).collect()
     }
 
     /// The paths of the attributes that force the replacement.

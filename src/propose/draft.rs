@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::source_map::SourceMap;
+use super::source_map::{SourceMap, Trace};
 use super::{CopiedPackage, FileChange, FileCopy, Finding, KindChange};
 use crate::syntax::hcl2::Body;
 
@@ -20,6 +20,8 @@ pub struct Draft {
     pub trees: HashMap<PathBuf, Arc<Body>>,
     /// By real path, for the texts that the translation from 0.11 gave.
     pub source_maps: HashMap<PathBuf, Arc<SourceMap>>,
+    /// By real path, for the texts that the rules have finished with.
+    pub traces: HashMap<PathBuf, Trace>,
 }
 
 impl Draft {

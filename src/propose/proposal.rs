@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use super::source_map::Trace;
 use super::{
     CopiedPackage, Draft, FileChange, FileCopy, Finding, KindChange, Rename, RenameKind, Subject,
     Tag, rules,
@@ -25,6 +26,7 @@ pub struct Proposal {
     pub packages: Vec<CopiedPackage>,
     /// For a new file, the one whose text moves into it. It has to be as private as that one.
     pub origins: BTreeMap<PathBuf, PathBuf>,
+    traces: HashMap<PathBuf, Trace>,
 }
 
 pub enum NeededMove<'a> {
@@ -84,7 +86,14 @@ impl Proposal {
             copies: draft.copies,
             packages: draft.packages,
             origins: BTreeMap::new(),
+            traces: draft.traces,
         }
+    }
+
+    /// Leads from the new text of the file at a real path back to the operator's.
+    pub fn trace(&self, path: &Path) -> Option<&Trace> {
+        let after = self.files.iter().find(|file| file.path == path)?.after.as_deref()?;
+        self.traces.get(path).filter(|trace| trace.text() == after)
     }
 
     /// The changes that a state has to follow, or its next plan destroys something.

@@ -27,6 +27,40 @@ pub struct Mapping {
     pub original: Span,
 }
 
+/// Leads from a file's new text back to what its author wrote.
+#[derive(Clone, Debug)]
+pub struct Trace {
+    pub(super) source: Arc<SourceFile>,
+    pub(super) start: TraceStart,
+    /// The edits and layouts since the start, in order.
+    pub(super) rounds: Vec<Arc<Replacements>>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum TraceStart {
+    Authored(Arc<SourceFile>),
+    /// What the translation from 0.11 wrote, and its map.
+    Translated(Arc<SourceFile>, Arc<SourceMap>),
+}
+
+impl Trace {
+    /// The new text.
+    pub fn text(&self) -> &str {
+        &self.source.text
+    }
+
+    /// The place that a span of the new text came from.
+    pub fn locate(&self, mut span: Span) -> Location {
+        for round in self.rounds.iter().rev() {
+            span = round.trace(span);
+        }
+        match &self.start {
+            TraceStart::Authored(on_disk) => on_disk.locate(span),
+            TraceStart::Translated(translated, map) => map.locate(span, span.of(&translated.text)),
+        }
+    }
+}
+
 impl SourceMap {
     /// Mappings may nest. Of two with the same translated span, the later one counts.
     pub fn new(source: Arc<SourceFile>, mut mappings: Vec<Mapping>) -> Self {

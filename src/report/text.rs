@@ -252,6 +252,11 @@ fn conclusion(report: &RehearsalReport, cleaner: &Cleaner) -> String {
     let mut seen = HashSet::new();
     names.retain(|name| seen.insert(name.clone()));
     let accepted = report.accepted_rows().len();
+    let failed = report.failures().count();
+    // Nothing can be accepted in place of a plan.
+    if failed > 0 {
+        names.clear();
+    }
     if !names.is_empty() {
         out += "To go on regardless, accept each of these. Whatever holds data needs its exact address.\n";
         let option = |name: &String| vec![cleaner.name(&shell_words(["--allow", name]))];
@@ -259,7 +264,6 @@ fn conclusion(report: &RehearsalReport, cleaner: &Cleaner) -> String {
     } else if accepted > 0 {
         let _ = writeln!(out, "You accepted {}.", counted(accepted, "planned change"));
     }
-    let failed = report.failures().count();
     if report.estate.is_some() && failed > 0 && failed < report.deployments.len() {
         out += "Nothing is committed while a plan fails. --only chooses the deployments to go on with.\n";
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::moved_state::MovedState;
 use super::plans::Planned;
 use super::scope::DeploymentScope;
-use crate::plan::{self, Assessment, AssessmentInput, FilesAuthor, Plan};
+use crate::plan::{self, Assessment, AssessmentInput, FilesAuthor, Plan, Row};
 use crate::propose::moves::{self, Cause, MovePlan};
 use crate::propose::{RenameKind, kops};
 use crate::state::{Address, Mode, ModulePath, Moves, State};
@@ -18,6 +18,8 @@ pub struct Migrated {
     pub today: Option<Arc<Plan>>,
     /// Who answers for what a plan has beyond today's.
     pub author: FilesAuthor,
+    /// The differences from today that no plan shows.
+    pub unplanned: Vec<Row>,
 }
 
 pub fn assess_today(scope: &DeploymentScope, planned: &Planned) -> Assessment {
@@ -49,13 +51,7 @@ pub fn assess_migrated(
     planned: &Planned,
 ) -> Assessment {
     let moves = &migrated.moved.moves;
-    // No move covers what has yet to be created.
-    let renamed = moves::renamer(
-        &scope.analysis.graph,
-        &scope.root.dir,
-        &scope.analysis.proposal,
-    );
-    assess(
+    let planned = assess(
         scope,
         planned,
         &migrated.moved.state,
@@ -63,12 +59,7 @@ pub fn assess_migrated(
         |input| {
             let input = AssessmentInput {
                 today: migrated.today.as_deref(),
-                migrated_address: &|address| {
-                    migrated
-                        .moved
-                        .log
-                        .destination(renamed(&moves.moves.destination(address)))
-                },
+                migrated_address: &migrated_address(scope, &migrated.moved),
                 is_doubtful: &|address| is_moved_by_resemblance(moves, address),
                 regenerated_as: &regenerated_as(scope),
                 changes_providers: scope.changes_providers(),
@@ -78,7 +69,26 @@ pub fn assess_migrated(
             };
             plan::assess(&planned.plan, &input)
         },
-    )
+    );
+    Assessment::of([planned.rows, migrated.unplanned.clone()].concat())
+}
+
+/// Turns an address of today's files or state into the one that it has after the migration.
+pub(super) fn migrated_address<'a>(scope: &DeploymentScope<'a>, moved: &'a MovedState) -> impl Fn(&Address) -> Address + use<'a> {
+    // No move covers what has yet to be created.
+    let renamed = moves::renamer(&scope.analysis.graph, &scope.root.dir, &scope.analysis.proposal);
+    move |address| moved.log.destination(renamed(&moved.moves.moves.destination(address)))
+}
+
+/// The new names of the root's outputs, by their old ones.
+pub(super) fn renamed_outputs(scope: &DeploymentScope) -> BTreeMap<String, String> {
+    let mut renamed = BTreeMap::new();
+    for rename in &scope.analysis.proposal.renames {
+        if rename.kind == RenameKind::Output && rename.module == scope.root.module {
+            renamed.insert(rename.old.clone(), rename.new.clone());
+        }
+    }
+    renamed
 }
 
 /// `moves` are those that the migration would have made.
@@ -113,12 +123,6 @@ fn assess(
     judge: impl FnOnce(AssessmentInput) -> Assessment,
 ) -> Assessment {
     let analysis = scope.analysis;
-    let mut renamed_outputs = BTreeMap::new();
-    for rename in &analysis.proposal.renames {
-        if rename.kind == RenameKind::Output && rename.module == scope.root.module {
-            renamed_outputs.insert(rename.old.clone(), rename.new.clone());
-        }
-    }
     let mut input = AssessmentInput::new(state, author, &scope.context.secrets);
     match &scope.deployment.entry().unit {
         // Terragrunt runs a unit in a copy too, so a change that comes from the copy's path is real.
@@ -126,7 +130,7 @@ fn assess(
         None => input.folder_only = &planned.folder_only,
     }
     judge(AssessmentInput {
-        renamed_outputs: &renamed_outputs,
+        renamed_outputs: &renamed_outputs(scope),
         readers: &|output| analysis.readers().of(scope.stack, output),
         is_generated: &is_generated(scope),
         protected: &analysis.options.protected,
@@ -165,7 +169,7 @@ fn is_moved_by_resemblance(moves: &MovePlan, address: &Address) -> bool {
 }
 
 /// Whether kOps provably wrote what declares a resource of the root, or an output, and we leave that as it is.
-fn is_generated<'a>(scope: &DeploymentScope<'a>) -> impl Fn(Option<&Address>) -> bool + 'a {
+pub(super) fn is_generated<'a>(scope: &DeploymentScope<'a>) -> impl Fn(Option<&Address>) -> bool + 'a {
     let module = &scope.analysis.graph[scope.root.module];
     let changed = &scope.analysis.proposal.files;
     let generated = kops::generated_file(module)

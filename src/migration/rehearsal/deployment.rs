@@ -5,21 +5,27 @@ use std::sync::Arc;
 
 use super::assess::{self, Migrated};
 use super::baseline::Baseline;
+use super::causes::Causes;
 use super::mirror::Stamp;
-use super::moved_state::MovedState;
+use super::moved_state::{MovedState, StoredAddresses};
 use super::plans::{self, MigratedPlan};
 use super::route::route;
 use super::scope::DeploymentScope;
-use super::upstream;
+use super::{cited, unplanned, upstream};
 use crate::migration::analysis::{Access, Part, Toolchain, analyse};
 use crate::migration::results::{DataResource, DeploymentReport, Outcome};
 use crate::migration::threads::joined;
 use crate::migration::{Error, Extent, Options, exactly};
-use crate::plan::{self, FilesAuthor};
+use crate::plan::{self, FilesAuthor, Row};
 use crate::propose::moves::safe_for_state_mv;
 use crate::state::{Mode, Object};
 use crate::terraform::Binary;
 use crate::version::Release;
+
+/// Stands before a finding that is shown with a failure or a row.
+const POSSIBLE_CAUSE: &str = "A possible cause is at";
+/// Findings are looked up for this many rows. A plan with more has a cause that they share.
+const MOST_EXPLAINED: usize = 200;
 
 #[derive(Clone)]
 pub struct DeploymentResult {
@@ -45,34 +51,28 @@ pub fn rehearse_deployment(
         (today.and_then(joined), attempt)
     });
 
-    let (assessment, migrated, hints, stamps) = match attempt {
+    let (outcome, migrated, hints, stamps) = match attempt {
         Ok(MigratedPlan {
             moved,
             planned,
             hints,
         }) => {
-            let today = match &today {
-                Some(Ok(planned)) => Some(Arc::new(planned.real().clone())),
-                _ => None,
-            };
-            let author = files_author(baseline, &moved);
-            let migrated = Migrated {
+            let mut migrated = Migrated {
+                author: files_author(baseline, &moved),
                 moved,
-                today,
-                author,
+                today: None,
+                unplanned: Vec::new(),
             };
-            let assessment = assess::assess_migrated(scope, &migrated, &planned);
-            (Ok(assessment), Some(migrated), hints, planned.stamps)
+            if let (Some(Ok(today)), Some((toolchain, _))) = (&today, baseline.to_plan()) {
+                migrated.today = Some(Arc::new(today.real().clone()));
+                migrated.unplanned = unplanned::differences(scope, &migrated, [(today, toolchain), (&planned, target)])?;
+            }
+            let mut assessment = assess::assess_migrated(scope, &migrated, &planned);
+            add_causes(scope, &migrated.moved, &mut assessment.rows);
+            (Outcome::Planned(assessment), Some(migrated), hints, planned.stamps)
         }
-        Err(error) => (Err(error), None, Vec::new(), Vec::new()),
+        Err(error) => (failed(scope, error)?, None, Vec::new(), Vec::new()),
     };
-    let mut outcome = Outcome::of(assessment, secrets)?;
-    if let Outcome::Failed(failure) = &mut outcome {
-        failure.hop = failing_hop(scope)?;
-        if let Some(hint) = upstream::hint(scope) {
-            failure.message = format!("{}\n{hint}", failure.message);
-        }
-    }
     let mut report = DeploymentReport::new(&deployment.id, &scope.stack.backend_kind, outcome);
     report.moves = deployment.moves.listed.clone();
     report.hints = hints;
@@ -103,6 +103,44 @@ pub fn rehearse_deployment(
     })
 }
 
+/// The failure of the migrated plan, at the operator's line and with all that may explain it.
+fn failed(scope: &DeploymentScope, mut error: Error) -> Result<Outcome, Error> {
+    let secrets = &scope.context.secrets;
+    let mut lines = Vec::new();
+    if let Error::Terraform { failure, .. } = &mut error
+        && let Some(place) = cited::in_failure(scope.analysis, &scope.root.dir, failure)
+    {
+        let excerpt = secrets.mask(place.excerpt().trim_start());
+        lines.push(format!("{}: {excerpt}", scope.analysis.shown_line(&place)));
+        let causes = Causes::of(scope).map(|causes| causes.at(&place));
+        lines.extend(causes.into_iter().flatten().map(|cause| format!("{POSSIBLE_CAUSE} {cause}")));
+    }
+    lines.extend(upstream::hint(scope));
+    let mut outcome = Outcome::of(Err(error), secrets)?;
+    if let Outcome::Failed(failure) = &mut outcome {
+        failure.hop = failing_hop(scope)?;
+        for line in lines {
+            failure.message = format!("{}\n{line}", failure.message);
+        }
+    }
+    Ok(outcome)
+}
+
+/// Adds to each row that the migration may cause the findings on what declares it.
+fn add_causes(scope: &DeploymentScope, moved: &MovedState, rows: &mut [Row]) {
+    if rows.iter().any(Causes::may_explain)
+        && let Some(causes) = Causes::of(scope)
+    {
+        let stored = StoredAddresses::new(scope.deployment.state(), &moved.moves.moves);
+        let explained = rows.iter_mut().filter(|row| Causes::may_explain(row));
+        for row in explained.take(MOST_EXPLAINED) {
+            for cause in causes.of_row(row, |address| stored.of(address)) {
+                row.why += &format!(" {POSSIBLE_CAUSE} {cause}");
+            }
+        }
+    }
+}
+
 /// What the target would plan if only the files changed.
 pub fn rehearse_without_moves(
     scope: &DeploymentScope,
@@ -113,9 +151,12 @@ pub fn rehearse_without_moves(
         Some(migrated) => (&migrated.moved.moves.moves, migrated.author),
         None => (&scope.deployment.moves.moves, FilesAuthor::Unknown),
     };
-    let assessment = plans::without_moves(scope, target).map(|(unmoved, planned)| {
+    let mut assessment = plans::without_moves(scope, target).map(|(unmoved, planned)| {
         assess::assess_without_moves(scope, &unmoved.state, &planned, moves, author)
     });
+    if let Err(Error::Terraform { failure, .. }) = &mut assessment {
+        cited::in_failure(scope.analysis, &scope.root.dir, failure);
+    }
     Outcome::of(assessment, &scope.context.secrets)
 }
 

@@ -40,7 +40,11 @@ pub struct Planner<'a> {
 
 impl Planner<'_> {
     pub fn run(&self, invocation: Invocation) -> Result<Output, Error> {
-        let invocation = invocation.workspace(&self.scope.deployment.id.workspace);
+        self.run_in(&self.scope.deployment.id.workspace, invocation)
+    }
+
+    pub(super) fn run_in(&self, workspace: &str, invocation: Invocation) -> Result<Output, Error> {
+        let invocation = invocation.workspace(workspace);
         let mut context = self.scope.context.for_entry(self.scope.deployment.entry());
         if let Some(unit) = self.unit()? {
             context.runner = context.runner.with_variables(&unit.env());

@@ -7,7 +7,7 @@ use super::mirror::{self, Stamp};
 use super::moved_state::{MovedState, StoredAddresses};
 use super::planner::{Files, Planner};
 use super::revision::OldFiles;
-use super::sandbox::Sandbox;
+use super::sandbox::{Sandbox, UsedCopy};
 use super::scope::DeploymentScope;
 use super::settle::{FirstPlan, settle};
 use crate::config::ModuleOrigin;
@@ -33,6 +33,8 @@ pub struct Planned {
     real: Option<Plan>,
     /// The data files that were copied for it.
     pub stamps: Vec<Stamp>,
+    /// The copy that it was made in.
+    pub(super) copy: Option<UsedCopy>,
 }
 
 pub struct MigratedPlan {
@@ -49,6 +51,7 @@ impl Planned {
             folder_only: BTreeSet::new(),
             real: None,
             stamps: Vec::new(),
+            copy: None,
         }
     }
 
@@ -212,7 +215,8 @@ fn find_folder_only(
         plan,
         folder_only,
         real,
-        stamps: sandbox.stamps,
+        stamps: std::mem::take(&mut sandbox.stamps),
+        copy: Some(sandbox.into_used()),
     })
 }
 

@@ -9,6 +9,7 @@ use serde_json::{Map, Value, json};
 use super::downloads;
 use super::mirror::{self, Stamp};
 use super::planner::{Files, Planner, SAVED_PLAN};
+use super::revision::OldFiles;
 use super::scope::DeploymentScope;
 use super::upstream;
 use crate::config::remote_state::REMOTE_STATE;
@@ -23,6 +24,7 @@ use crate::state::{Address, Format, Mode, State};
 use crate::terraform::{Invocation, LOCK_FILE};
 use crate::version::Release;
 
+const COPY: &str = "copy";
 const FIRST_WITH_IMPORT_BLOCKS: Release = Release::Terraform { major: 1, minor: 5 };
 
 pub struct Sandbox<'a> {
@@ -35,6 +37,24 @@ pub struct Sandbox<'a> {
     is_initialised: bool,
     /// Of the last plan.
     pending: Pending,
+}
+
+/// A copy in which no more plans are made. It is removed when this is dropped.
+pub struct UsedCopy {
+    scratch: Scratch,
+    /// The older texts that it has, if it is a copy of the baseline.
+    pub old_files: OldFiles,
+}
+
+impl UsedCopy {
+    pub fn scratch(&self) -> &Path {
+        self.scratch.path()
+    }
+
+    /// Everything is mirrored below this folder.
+    pub fn base(&self) -> PathBuf {
+        self.scratch().join(COPY)
+    }
 }
 
 /// An existing object to take into the state.
@@ -67,7 +87,7 @@ impl<'a> Sandbox<'a> {
             &analysis.options,
             context,
         )?;
-        let base = scratch.path().join("copy");
+        let base = scratch.path().join(COPY);
         let stamps = planner.scope.layout.copy(&root.dir, &base)?;
         let backend = Settings::local_in(&scratch.path().join("state"));
         let mut sandbox = Self {
@@ -112,6 +132,14 @@ impl<'a> Sandbox<'a> {
 
     pub fn base(&self) -> &Path {
         &self.base
+    }
+
+    pub fn into_used(self) -> UsedCopy {
+        let old_files = match self.planner.files {
+            Files::Baseline(old) => old.clone(),
+            Files::Proposed => OldFiles::new(),
+        };
+        UsedCopy { scratch: self.scratch, old_files }
     }
 
     fn folder(&self) -> PathBuf {

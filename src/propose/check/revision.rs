@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use crate::propose::replacements::Replacements;
-use crate::propose::source_map::SourceMap;
+use crate::propose::source_map::{SourceMap, Trace, TraceStart};
 use crate::syntax::hcl2::{self, Body};
 use crate::syntax::{
     Edit, Location, OverlapError, SourceFile, Span, SyntaxError, apply_edits, hcl1, layout,
@@ -110,13 +110,18 @@ impl Revision {
     }
 
     /// The place that a span of this text came from. `on_disk` is the file as its author wrote it.
-    pub fn locate(&self, mut span: Span, on_disk: &Arc<SourceFile>) -> Location {
-        for round in self.rounds.iter().rev() {
-            span = round.trace(span);
-        }
-        match &self.translation {
-            Some((translated, map)) => map.locate(span, span.of(&translated.text)),
-            None => on_disk.locate(span),
+    pub fn locate(&self, span: Span, on_disk: &Arc<SourceFile>) -> Location {
+        self.trace(on_disk).locate(span)
+    }
+
+    pub fn trace(&self, on_disk: &Arc<SourceFile>) -> Trace {
+        Trace {
+            source: Arc::clone(&self.source),
+            start: match self.translation.clone() {
+                Some((translated, map)) => TraceStart::Translated(translated, map),
+                None => TraceStart::Authored(Arc::clone(on_disk)),
+            },
+            rounds: self.rounds.clone(),
         }
     }
 }

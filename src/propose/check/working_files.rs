@@ -71,6 +71,11 @@ impl<'a> WorkingFiles<'a> {
 
     pub fn write_to(self, draft: &mut Draft) {
         for (path, WorkingFile { revision, status }) in self.files {
+            if let Status::Edited { on_disk } = &status {
+                draft.traces.insert(path.clone(), revision.trace(on_disk));
+            } else if revision.is_translated() {
+                draft.traces.insert(path.clone(), revision.trace(&revision.source));
+            }
             let on_disk = match &status {
                 Status::Untouched => continue,
                 Status::Edited { on_disk } => Some(on_disk.text.as_str()),
