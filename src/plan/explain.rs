@@ -15,6 +15,11 @@ const MAX_SUMMARY: usize = 600;
 const MAX_TELLING: usize = 80;
 /// How much of an output without any `Error` line makes the summary.
 const LAST_LINES: usize = 6;
+/// These start like an error, but are part of one or only announce one.
+const NOT_HEADINGS: [&str; 2] = [
+    "Error message:",
+    "Error: Terraform encountered problems during initiali",
+];
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Failure {
@@ -197,7 +202,7 @@ fn without_warnings(output: &str) -> Vec<&str> {
 
 fn first_error(lines: &[&str]) -> (String, Option<(String, usize)>) {
     let is_heading = |line: &&str| {
-        (line.starts_with("Error") && !line.starts_with("Error message:"))
+        (line.starts_with("Error") && !NOT_HEADINGS.iter().any(|start| line.starts_with(start)))
             || *line == "Missing required providers."
     };
     let block: Vec<&str> = match lines.iter().position(is_heading) {

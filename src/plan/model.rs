@@ -168,8 +168,17 @@ impl Summary {
 impl Plan {
     /// The root outputs of which any part is unknown until apply.
     pub fn unknown_outputs(&self) -> impl Iterator<Item = &String> {
-        let is_unknown = |output: &PlannedOutput| output.value.flatten("").values().any(|value| *value == Value::Unknown);
-        self.outputs.iter().filter(move |(_, output)| is_unknown(output)).map(|(name, _)| name)
+        let is_unknown = |output: &PlannedOutput| {
+            output
+                .value
+                .flatten("")
+                .values()
+                .any(|value| *value == Value::Unknown)
+        };
+        self.outputs
+            .iter()
+            .filter(move |(_, output)| is_unknown(output))
+            .map(|(name, _)| name)
     }
 
     /// Whether applying would leave the infrastructure alone: moves and reads do not count.
@@ -235,12 +244,17 @@ impl Change {
 
     /// Each planned scalar by its dotted path, or `None` if it is unknown. They are not masked.
     pub fn planned_values(&self) -> impl Iterator<Item = (&str, Option<&str>)> {
-        self.raw.after.iter().map(|(path, value)| (path.as_str(), value.text()))
+        self.raw
+            .after
+            .iter()
+            .map(|(path, value)| (path.as_str(), value.text()))
     }
 
     /// The attributes and blocks of which the plan leaves any part open. For such a part, 0.11 may print the expression.
     pub fn unknown_attributes(&self) -> BTreeSet<String> {
-        let open = self.planned_values().filter(|(_, text)| text.is_none_or(|text| text.contains("${")));
+        let open = self
+            .planned_values()
+            .filter(|(_, text)| text.is_none_or(|text| text.contains("${")));
         open.map(|(path, _)| top(path).to_owned()).collect()
     }
 

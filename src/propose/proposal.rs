@@ -92,7 +92,12 @@ impl Proposal {
 
     /// Leads from the new text of the file at a real path back to the operator's.
     pub fn trace(&self, path: &Path) -> Option<&Trace> {
-        let after = self.files.iter().find(|file| file.path == path)?.after.as_deref()?;
+        let after = self
+            .files
+            .iter()
+            .find(|file| file.path == path)?
+            .after
+            .as_deref()?;
         self.traces.get(path).filter(|trace| trace.text() == after)
     }
 

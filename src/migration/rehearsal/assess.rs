@@ -74,10 +74,21 @@ pub fn assess_migrated(
 }
 
 /// Turns an address of today's files or state into the one that it has after the migration.
-pub(super) fn migrated_address<'a>(scope: &DeploymentScope<'a>, moved: &'a MovedState) -> impl Fn(&Address) -> Address + use<'a> {
+pub(super) fn migrated_address<'a>(
+    scope: &DeploymentScope<'a>,
+    moved: &'a MovedState,
+) -> impl Fn(&Address) -> Address + use<'a> {
     // No move covers what has yet to be created.
-    let renamed = moves::renamer(&scope.analysis.graph, &scope.root.dir, &scope.analysis.proposal);
-    move |address| moved.log.destination(renamed(&moved.moves.moves.destination(address)))
+    let renamed = moves::renamer(
+        &scope.analysis.graph,
+        &scope.root.dir,
+        &scope.analysis.proposal,
+    );
+    move |address| {
+        moved
+            .log
+            .destination(renamed(&moved.moves.moves.destination(address)))
+    }
 }
 
 /// The new names of the root's outputs, by their old ones.
@@ -169,7 +180,9 @@ fn is_moved_by_resemblance(moves: &MovePlan, address: &Address) -> bool {
 }
 
 /// Whether kOps provably wrote what declares a resource of the root, or an output, and we leave that as it is.
-pub(super) fn is_generated<'a>(scope: &DeploymentScope<'a>) -> impl Fn(Option<&Address>) -> bool + 'a {
+pub(super) fn is_generated<'a>(
+    scope: &DeploymentScope<'a>,
+) -> impl Fn(Option<&Address>) -> bool + 'a {
     let module = &scope.analysis.graph[scope.root.module];
     let changed = &scope.analysis.proposal.files;
     let generated = kops::generated_file(module)

@@ -65,11 +65,20 @@ pub fn rehearse_deployment(
             };
             if let (Some(Ok(today)), Some((toolchain, _))) = (&today, baseline.to_plan()) {
                 migrated.today = Some(Arc::new(today.real().clone()));
-                migrated.unplanned = unplanned::differences(scope, &migrated, [(today, toolchain), (&planned, target)])?;
+                migrated.unplanned = unplanned::differences(
+                    scope,
+                    &migrated,
+                    [(today, toolchain), (&planned, target)],
+                )?;
             }
             let mut assessment = assess::assess_migrated(scope, &migrated, &planned);
             add_causes(scope, &migrated.moved, &mut assessment.rows);
-            (Outcome::Planned(assessment), Some(migrated), hints, planned.stamps)
+            (
+                Outcome::Planned(assessment),
+                Some(migrated),
+                hints,
+                planned.stamps,
+            )
         }
         Err(error) => (failed(scope, error)?, None, Vec::new(), Vec::new()),
     };
@@ -113,7 +122,12 @@ fn failed(scope: &DeploymentScope, mut error: Error) -> Result<Outcome, Error> {
         let excerpt = secrets.mask(place.excerpt().trim_start());
         lines.push(format!("{}: {excerpt}", scope.analysis.shown_line(&place)));
         let causes = Causes::of(scope).map(|causes| causes.at(&place));
-        lines.extend(causes.into_iter().flatten().map(|cause| format!("{POSSIBLE_CAUSE} {cause}")));
+        lines.extend(
+            causes
+                .into_iter()
+                .flatten()
+                .map(|cause| format!("{POSSIBLE_CAUSE} {cause}")),
+        );
     }
     lines.extend(upstream::hint(scope));
     let mut outcome = Outcome::of(Err(error), secrets)?;

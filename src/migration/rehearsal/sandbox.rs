@@ -139,7 +139,10 @@ impl<'a> Sandbox<'a> {
             Files::Baseline(old) => old.clone(),
             Files::Proposed => OldFiles::new(),
         };
-        UsedCopy { scratch: self.scratch, old_files }
+        UsedCopy {
+            scratch: self.scratch,
+            old_files,
+        }
     }
 
     fn folder(&self) -> PathBuf {

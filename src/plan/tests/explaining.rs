@@ -123,3 +123,17 @@ fn a_signature_that_cannot_be_verified_is_explained() {
     let output = "Error installing provider \"aws\": openpgp: signature made by unknown entity.\n";
     assert_eq!(explain(output).kind, FailureKind::BadSignature);
 }
+
+#[test]
+fn the_preface_of_a_failed_init_is_not_taken_for_the_error() {
+    let failure = explain(
+        "Error: Terraform encountered problems during initialisation, including problems\n\
+         with the configuration, described below.\n\n\
+         Error: Invalid argument name\n\n  on main.tf line 8, in resource \"a\" \"b\":\n   8:   \"c d\" = true\n\n\
+         Argument names must not be quoted.\n",
+    );
+    assert_eq!(
+        failure.summary,
+        "main.tf:8: Invalid argument name. Argument names must not be quoted."
+    );
+}

@@ -74,7 +74,9 @@ impl<'a> WorkingFiles<'a> {
             if let Status::Edited { on_disk } = &status {
                 draft.traces.insert(path.clone(), revision.trace(on_disk));
             } else if revision.is_translated() {
-                draft.traces.insert(path.clone(), revision.trace(&revision.source));
+                draft
+                    .traces
+                    .insert(path.clone(), revision.trace(&revision.source));
             }
             let on_disk = match &status {
                 Status::Untouched => continue,

@@ -15,8 +15,15 @@ use crate::syntax::{Location, SourceFile};
 pub type Arguments = BTreeMap<String, Expression>;
 
 /// What Terraform itself reads in a resource, and gives to no provider.
-const META_ARGUMENTS: [&str; 7] =
-    ["count", "for_each", "depends_on", "provider", "lifecycle", "provisioner", "connection"];
+const META_ARGUMENTS: [&str; 7] = [
+    "count",
+    "for_each",
+    "depends_on",
+    "provider",
+    "lifecycle",
+    "provisioner",
+    "connection",
+];
 
 #[derive(Default)]
 pub struct Declarations {
@@ -56,7 +63,10 @@ impl Declarations {
     /// `None` if a file does not parse.
     pub fn read(dir: PathBuf, mut files: Vec<(Arc<SourceFile>, Dialect)>) -> Option<Self> {
         files.sort_by_cached_key(|(file, _)| (is_override(file.name()), file.name().to_owned()));
-        let mut found = Self { dir, ..Self::default() };
+        let mut found = Self {
+            dir,
+            ..Self::default()
+        };
         for (file, dialect) in files {
             let entries = match dialect {
                 Dialect::Legacy => legacy::read(&file)?,
@@ -77,18 +87,30 @@ impl Declarations {
             "variable" => self.variables.entry(name).or_default().extend(whole(body)),
             "output" => self.outputs.entry(name).or_default().extend(whole(body)),
             "module" => self.calls.entry(name).or_default().extend(whole(body)),
-            "resource" => self.resources.entry(name).or_default().add(block, body, dialect),
-            "data" => self.resources.entry(format!("data.{name}")).or_default().add(block, body, dialect),
+            "resource" => self
+                .resources
+                .entry(name)
+                .or_default()
+                .add(block, body, dialect),
+            "data" => self
+                .resources
+                .entry(format!("data.{name}"))
+                .or_default()
+                .add(block, body, dialect),
             "locals" => {
                 self.locals.extend(whole(body));
                 for local in body {
-                    self.blocks.push((local.location.clone(), Vec::from_iter(local.value.clone())));
+                    self.blocks
+                        .push((local.location.clone(), Vec::from_iter(local.value.clone())));
                 }
                 return;
             }
             _ => {}
         }
-        self.blocks.push((block.location.clone(), by_path(body).into_values().collect()));
+        self.blocks.push((
+            block.location.clone(),
+            by_path(body).into_values().collect(),
+        ));
     }
 }
 
@@ -101,8 +123,10 @@ impl Resource {
         }
         let is_argument = |entry: &&Entry| !META_ARGUMENTS.contains(&entry.name.as_str());
         let given: HashSet<&str> = body.iter().map(|entry| entry.name.as_str()).collect();
-        self.arguments.retain(|path, _| !given.contains(Self::argument_of(path)));
-        self.arguments.extend(by_path(body.iter().filter(is_argument)));
+        self.arguments
+            .retain(|path, _| !given.contains(Self::argument_of(path)));
+        self.arguments
+            .extend(by_path(body.iter().filter(is_argument)));
 
         let has_provisioners = given.contains("provisioner");
         if has_provisioners {
@@ -128,8 +152,12 @@ impl Resource {
 impl Provisioner {
     fn new(block: &Entry) -> Self {
         let body = block.bodies.first().map_or(&[][..], Vec::as_slice);
-        let is_argument = |entry: &&Entry| !["when", "on_failure", "connection"].contains(&entry.name.as_str());
-        let when = body.iter().find(|entry| entry.name == "when").and_then(|entry| entry.value.as_ref());
+        let is_argument =
+            |entry: &&Entry| !["when", "on_failure", "connection"].contains(&entry.name.as_str());
+        let when = body
+            .iter()
+            .find(|entry| entry.name == "when")
+            .and_then(|entry| entry.value.as_ref());
         Self {
             kind: block.labels.join("."),
             is_for_destroy: when.is_some_and(|when| when.location.text().contains("destroy")),
@@ -146,7 +174,12 @@ pub fn text_of<'a>(arguments: &'a Arguments, name: &str) -> Option<&'a str> {
 
 fn connection(body: &[Entry]) -> Arguments {
     let block = body.iter().find(|entry| entry.name == "connection");
-    by_path(block.and_then(|block| block.bodies.first()).into_iter().flatten())
+    by_path(
+        block
+            .and_then(|block| block.bodies.first())
+            .into_iter()
+            .flatten(),
+    )
 }
 
 fn whole(body: &[Entry]) -> Arguments {

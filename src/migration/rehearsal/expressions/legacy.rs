@@ -5,9 +5,9 @@ use std::sync::Arc;
 use serde_json::Value as Json;
 
 use super::model::{Call, Entry, Expression, Reference};
+use crate::syntax::SourceFile;
 use crate::syntax::hcl1::{self, Body, Item, Kind, Text, Value};
 use crate::syntax::hil::{ExprKind, Part};
-use crate::syntax::SourceFile;
 
 pub fn read(file: &Arc<SourceFile>) -> Option<Vec<Entry>> {
     Some(entries(file, &hcl1::parse(file).ok()?, ""))
@@ -32,10 +32,17 @@ fn entries(file: &Arc<SourceFile>, body: &Body, parent: &str) -> Vec<Entry> {
             continue;
         };
         for block in item.blocks(labels) {
-            let first = block.labels.last().map_or(item.key.span, |label| label.span);
+            let first = block
+                .labels
+                .last()
+                .map_or(item.key.span, |label| label.span);
             found.push(Entry {
                 name: name.clone(),
-                labels: block.labels.iter().map(|label| label.name.clone()).collect(),
+                labels: block
+                    .labels
+                    .iter()
+                    .map(|label| label.name.clone())
+                    .collect(),
                 location: file.locate(first.to(block.body.span)),
                 value: None,
                 bodies: vec![entries(file, block.body, name)],
@@ -55,7 +62,11 @@ fn argument(file: &Arc<SourceFile>, item: &Item) -> Entry {
         labels: Vec::new(),
         location: file.locate(item.span()),
         value: Some(expression),
-        bodies: objects.into_iter().flatten().map(|body| entries(file, body, "argument")).collect(),
+        bodies: objects
+            .into_iter()
+            .flatten()
+            .map(|body| entries(file, body, "argument"))
+            .collect(),
     }
 }
 
@@ -67,7 +78,10 @@ fn expression(file: &Arc<SourceFile>, value: &Value) -> Expression {
         Some(Ok(template)) => template.walk(&mut |expr| {
             let span = text.in_file(expr.span);
             match &expr.kind {
-                ExprKind::Call(name, _) => found.calls.push(Call { name: name.clone(), span }),
+                ExprKind::Call(name, _) => found.calls.push(Call {
+                    name: name.clone(),
+                    span,
+                }),
                 ExprKind::Name(name) => {
                     let (mut words, mut start) = (Vec::new(), span.start);
                     for word in name.split('.') {

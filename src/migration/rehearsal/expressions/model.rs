@@ -45,7 +45,10 @@ pub struct Reference {
 pub enum Target<'a> {
     Variable(&'a str),
     Local(&'a str),
-    Output { call: &'a str, name: &'a str },
+    Output {
+        call: &'a str,
+        name: &'a str,
+    },
     Resource(Address),
     /// `self`.
     Instance,
@@ -60,7 +63,13 @@ pub enum Target<'a> {
 
 impl Expression {
     pub fn new(location: Location, literal: Option<Json>) -> Self {
-        Self { location, references: Vec::new(), calls: Vec::new(), literal, is_unclear: false }
+        Self {
+            location,
+            references: Vec::new(),
+            calls: Vec::new(),
+            literal,
+            is_unclear: false,
+        }
     }
 
     pub fn is_json(&self) -> bool {
@@ -99,18 +108,29 @@ impl Reference {
     }
 
     pub fn words_after(&self, count: usize) -> Vec<&str> {
-        self.words.iter().skip(count).map(|(word, _)| word.as_str()).collect()
+        self.words
+            .iter()
+            .skip(count)
+            .map(|(word, _)| word.as_str())
+            .collect()
     }
 
     /// The span of its first words.
     pub fn start(&self, count: usize) -> Span {
         let last = self.words.iter().take(count).next_back();
-        Span::new(self.span.start, last.map_or(self.span.start, |(_, end)| *end))
+        Span::new(
+            self.span.start,
+            last.map_or(self.span.start, |(_, end)| *end),
+        )
     }
 }
 
 /// `TYPE.NAME` or `data.TYPE.NAME`, as its module calls a resource.
 pub fn resource_name(address: &Address) -> String {
-    let start = if address.mode == Mode::Data { "data." } else { "" };
+    let start = if address.mode == Mode::Data {
+        "data."
+    } else {
+        ""
+    };
     format!("{start}{}.{}", address.type_name, address.name)
 }

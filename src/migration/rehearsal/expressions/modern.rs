@@ -15,13 +15,22 @@ pub fn read(file: &Arc<SourceFile>) -> Option<Vec<Entry>> {
 fn entries(file: &Arc<SourceFile>, body: &Body) -> Vec<Entry> {
     let mut found = Vec::new();
     for attribute in &body.attributes {
-        found.push(argument(file, &attribute.name.text, attribute.name.span, &attribute.value));
+        found.push(argument(
+            file,
+            &attribute.name.text,
+            attribute.name.span,
+            &attribute.value,
+        ));
     }
     for block in &body.blocks {
         let first = block.labels.last().unwrap_or(&block.kind);
         found.push(Entry {
             name: block.kind.text.clone(),
-            labels: block.labels.iter().map(|label| label.text.clone()).collect(),
+            labels: block
+                .labels
+                .iter()
+                .map(|label| label.text.clone())
+                .collect(),
             location: file.locate(first.span.to(block.braces)),
             value: None,
             bodies: vec![entries(file, &block.body)],
@@ -36,7 +45,9 @@ fn argument(file: &Arc<SourceFile>, name: &str, key: Span, value: &Expr) -> Entr
             return None;
         };
         let pairs = pairs.iter();
-        pairs.map(|(key, value)| Some(argument(file, key.as_text()?, key.span, value))).collect()
+        pairs
+            .map(|(key, value)| Some(argument(file, key.as_text()?, key.span, value)))
+            .collect()
     };
     let bodies: Option<Vec<_>> = value.elements().iter().map(body).collect();
     Entry {
@@ -53,7 +64,10 @@ fn expression(file: &Arc<SourceFile>, value: &Expr) -> Expression {
     value.walk(&mut |expr| match &expr.kind {
         Kind::Call(call) => {
             let span = call.name.span.to(expr.span);
-            found.calls.push(Call { name: call.name.text.clone(), span });
+            found.calls.push(Call {
+                name: call.name.text.clone(),
+                span,
+            });
         }
         Kind::Reference(root, steps) => {
             let mut words = vec![(root.text.clone(), root.span.end)];
@@ -63,7 +77,10 @@ fn expression(file: &Arc<SourceFile>, value: &Expr) -> Expression {
                     None => ("*".to_owned(), expr.span.end),
                 });
             }
-            found.references.push(Reference { span: root.span.to(expr.span), words });
+            found.references.push(Reference {
+                span: root.span.to(expr.span),
+                words,
+            });
         }
         _ => {}
     });

@@ -20,12 +20,22 @@ impl Modules {
     /// The operator's own files.
     pub fn of_graph(graph: &ModuleGraph, root: &Root) -> Self {
         let read = |module: &Module| {
-            let files = module.files.iter().map(|file| (file.source.clone(), file.dialect()));
+            let files = module
+                .files
+                .iter()
+                .map(|file| (file.source.clone(), file.dialect()));
             Declarations::read(module.dir.clone(), files.collect()).map(Arc::new)
         };
-        let by_id: HashMap<_, _> = graph.modules_of(root).map(|module| (module.id, read(module))).collect();
+        let by_id: HashMap<_, _> = graph
+            .modules_of(root)
+            .map(|module| (module.id, read(module)))
+            .collect();
         let instances = root.instances.iter();
-        Self(instances.filter_map(|(path, id)| Some((path.clone(), by_id.get(id)?.clone()?))).collect())
+        Self(
+            instances
+                .filter_map(|(path, id)| Some((path.clone(), by_id.get(id)?.clone()?)))
+                .collect(),
+        )
     }
 
     /// The files of an initialised folder, without the modules that are called with `count` or `for_each`.
@@ -34,7 +44,9 @@ impl Modules {
         let (mut modules, mut by_dir) = (BTreeMap::new(), HashMap::new());
         let mut pending = vec![(ModulePath::default(), root.to_owned())];
         while let Some((path, dir)) = pending.pop() {
-            let read = by_dir.entry(dir).or_insert_with_key(|dir| read_folder(dir, dialect).map(Arc::new));
+            let read = by_dir
+                .entry(dir)
+                .or_insert_with_key(|dir| read_folder(dir, dialect).map(Arc::new));
             let Some(module) = read.clone().filter(|_| path.0.len() < MOST_DEPTH) else {
                 continue;
             };
@@ -42,7 +54,9 @@ impl Modules {
                 let is_repeated = dialect == Dialect::Modern
                     && (arguments.contains_key("count") || arguments.contains_key("for_each"));
                 let child = path.child(name);
-                if !is_repeated && let Some(dir) = called_folder(&module.dir, &child, arguments, &manifest) {
+                if !is_repeated
+                    && let Some(dir) = called_folder(&module.dir, &child, arguments, &manifest)
+                {
                     pending.push((child, dir));
                 }
             }
@@ -60,7 +74,9 @@ impl Modules {
     }
 
     pub fn resource(&self, address: &Address) -> Option<&Resource> {
-        self.get(&address.module)?.resources.get(&resource_name(address))
+        self.get(&address.module)?
+            .resources
+            .get(&resource_name(address))
     }
 
     /// What its caller gives a module's variable, and the caller's path.
@@ -82,9 +98,17 @@ fn read_folder(dir: &Path, dialect: Dialect) -> Option<Declarations> {
     Declarations::read(dir.to_owned(), files)
 }
 
-fn called_folder(caller: &Path, path: &ModulePath, arguments: &Arguments, manifest: &Manifest) -> Option<PathBuf> {
+fn called_folder(
+    caller: &Path,
+    path: &ModulePath,
+    arguments: &Arguments,
+    manifest: &Manifest,
+) -> Option<PathBuf> {
     let setting = |name| {
-        Some(Setting { value: text_of(arguments, name)?.to_owned(), location: arguments.get(name)?.location.clone() })
+        Some(Setting {
+            value: text_of(arguments, name)?.to_owned(),
+            location: arguments.get(name)?.location.clone(),
+        })
     };
     let source = setting("source")?;
     if let Ok(dir) = caller.join(&source.value).canonicalize() {

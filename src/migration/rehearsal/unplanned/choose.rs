@@ -44,8 +44,14 @@ struct Provided<'a> {
 /// The resources that a side declares.
 pub fn resources(modules: &Modules) -> impl Iterator<Item = Address> {
     modules.iter().flat_map(|(path, module)| {
-        let addresses = module.resources.keys().filter_map(|name| name.parse::<Address>().ok());
-        addresses.map(|address| Address { module: path.clone(), ..address })
+        let addresses = module
+            .resources
+            .keys()
+            .filter_map(|name| name.parse::<Address>().ok());
+        addresses.map(|address| Address {
+            module: path.clone(),
+            ..address
+        })
     })
 }
 
@@ -57,13 +63,18 @@ pub fn pairs<'a>(
 ) -> Vec<Pair<'a>> {
     let mut pairs = Vec::new();
     for resource in resources(old.modules) {
-        let Some(before) = old.modules.resource(&resource) else { continue };
+        let Some(before) = old.modules.resource(&resource) else {
+            continue;
+        };
         if before.provisioners.is_empty() && unknown.arguments.is_empty() {
             continue;
         }
         for (key, instance) in old.objects.of_resource(&resource) {
             let has_key = before.has_count || *key != Key::Index(0);
-            let address = Address { key: has_key.then(|| key.clone()), ..resource.clone() };
+            let address = Address {
+                key: has_key.then(|| key.clone()),
+                ..resource.clone()
+            };
             let migrated = migrated_address(&address);
             if let Some(after) = new.modules.resource(&migrated) {
                 let both = [(&address, before), (&migrated, after)];
@@ -71,12 +82,19 @@ pub fn pairs<'a>(
             }
         }
     }
-    pairs.extend(unknown.outputs.iter().filter_map(|(before, after)| of_output([(old, before), (new, after)])));
+    pairs.extend(
+        unknown
+            .outputs
+            .iter()
+            .filter_map(|(before, after)| of_output([(old, before), (new, after)])),
+    );
     // Most arguments are written out, and need no binary.
-    pairs.retain(|pair| match (&pair.old.expression.literal, &pair.new.expression.literal) {
-        (Some(before), Some(after)) => !pair.comparison.agrees(old.dialect, before, after),
-        _ => true,
-    });
+    pairs.retain(
+        |pair| match (&pair.old.expression.literal, &pair.new.expression.literal) {
+            (Some(before), Some(after)) => !pair.comparison.agrees(old.dialect, before, after),
+            _ => true,
+        },
+    );
     pairs
 }
 
@@ -101,14 +119,22 @@ fn of_instance<'a>(
     let (mut pairs, now) = (Vec::new(), provided(after));
     for (place, old) in provided(before) {
         // Such a provisioner may read a trigger in place of a value, and the trigger may be unknown.
-        if let Some(new) = now.get(&place) && !(old.is_for_destroy && is_stand_in) {
-            let comparison = if old.is_text { Comparison::Text } else { Comparison::Converted };
+        if let Some(new) = now.get(&place)
+            && !(old.is_for_destroy && is_stand_in)
+        {
+            let comparison = if old.is_text {
+                Comparison::Text
+            } else {
+                Comparison::Converted
+            };
             pairs.push(pair(&old.path, comparison, old.expression, new.expression));
         }
     }
     if let Some(names) = unknown.arguments.get(&canonical(address)) {
         for (path, old) in &before.arguments {
-            if names.contains(Resource::argument_of(path)) && let Some(new) = after.arguments.get(path) {
+            if names.contains(Resource::argument_of(path))
+                && let Some(new) = after.arguments.get(path)
+            {
                 pairs.push(pair(path, Comparison::Converted, old, new));
             }
         }
@@ -125,10 +151,22 @@ fn provided(resource: &Resource) -> BTreeMap<(String, String), Provided<'_>> {
         *count += 1;
         let mut add = |path: String, expression, is_text| {
             let is_for_destroy = provisioner.is_for_destroy;
-            found.insert((name.clone(), path.clone()), Provided { path, expression, is_text, is_for_destroy });
+            found.insert(
+                (name.clone(), path.clone()),
+                Provided {
+                    path,
+                    expression,
+                    is_text,
+                    is_for_destroy,
+                },
+            );
         };
         for (path, expression) in &provisioner.arguments {
-            add(format!("provisioner.{name}.{path}"), expression, TEXTS.contains(&Resource::argument_of(path)));
+            add(
+                format!("provisioner.{name}.{path}"),
+                expression,
+                TEXTS.contains(&Resource::argument_of(path)),
+            );
         }
         if provisioner.kind != "local-exec" {
             for (path, expression) in resource.connection.iter().chain(&provisioner.connection) {
@@ -143,7 +181,11 @@ fn of_output<'a>([(old, old_name), (new, name)]: [(&Side<'a>, &String); 2]) -> O
     let root = ModulePath::default();
     let before = old.modules.get(&root)?.outputs.get(old_name)?;
     let after = new.modules.get(&root)?.outputs.get(name)?;
-    let probe = |expression| Probe { module: root.clone(), instance: None, expression };
+    let probe = |expression| Probe {
+        module: root.clone(),
+        instance: None,
+        expression,
+    };
     Some(Pair {
         subject: RowSubject::Output(name.clone()),
         path: name.clone(),

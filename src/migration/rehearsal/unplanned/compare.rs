@@ -28,7 +28,13 @@ impl Comparison {
         self.agrees_despite(&Folders::default(), dialect, old, new)
     }
 
-    pub fn agrees_despite(self, folders: &Folders, dialect: Dialect, old: &Json, new: &Json) -> bool {
+    pub fn agrees_despite(
+        self,
+        folders: &Folders,
+        dialect: Dialect,
+        old: &Json,
+        new: &Json,
+    ) -> bool {
         let [mut old, mut new] = [scalars(old, dialect), scalars(new, Dialect::Modern)];
         if self == Self::Converted {
             for scalars in [&mut old, &mut new] {
@@ -49,7 +55,8 @@ impl Folders {
     /// Whether the new text is the old one with each folder spelled otherwise.
     fn explain(&self, old: &str, new: &str) -> bool {
         let any_of = |folders: &[String]| {
-            let mut escaped: Vec<String> = folders.iter().map(|folder| regex::escape(folder)).collect();
+            let mut escaped: Vec<String> =
+                folders.iter().map(|folder| regex::escape(folder)).collect();
             escaped.sort_by_key(|folder| Reverse(folder.len()));
             format!("(?:{})", escaped.join("|"))
         };
@@ -60,7 +67,8 @@ impl Folders {
             return false;
         };
         let between: Vec<String> = folder.split(old).map(regex::escape).collect();
-        Regex::new(&format!("^{}$", between.join(&any_of(&self.new)))).is_ok_and(|pattern| pattern.is_match(new))
+        Regex::new(&format!("^{}$", between.join(&any_of(&self.new))))
+            .is_ok_and(|pattern| pattern.is_match(new))
     }
 }
 
@@ -68,11 +76,20 @@ impl Folders {
 /// nesting of lists nor an empty value counts.
 pub fn scalars(value: &Json, dialect: Dialect) -> Vec<(String, String)> {
     let text = match value {
-        Json::Array(values) => return values.iter().flat_map(|value| scalars(value, dialect)).collect(),
+        Json::Array(values) => {
+            return values
+                .iter()
+                .flat_map(|value| scalars(value, dialect))
+                .collect();
+        }
         Json::Object(entries) => {
             let mut found = Vec::new();
             for (key, value) in entries {
-                found.extend(scalars(value, dialect).into_iter().map(|(inner, text)| (format!(".{key}{inner}"), text)));
+                found.extend(
+                    scalars(value, dialect)
+                        .into_iter()
+                        .map(|(inner, text)| (format!(".{key}{inner}"), text)),
+                );
             }
             return found;
         }
@@ -101,14 +118,27 @@ mod tests {
 
     #[test]
     fn a_conversion_counts_only_where_the_argument_takes_text() {
-        let agrees = |comparison: Comparison, old, new| comparison.agrees(Dialect::Legacy, &old, &new);
+        let agrees =
+            |comparison: Comparison, old, new| comparison.agrees(Dialect::Legacy, &old, &new);
         assert!(agrees(Comparison::Converted, json!("1"), json!(true)));
-        assert!(agrees(Comparison::Converted, json!(["b", "22"]), json!([[22], "b", null])));
+        assert!(agrees(
+            Comparison::Converted,
+            json!(["b", "22"]),
+            json!([[22], "b", null])
+        ));
         assert!(!agrees(Comparison::Converted, json!("3"), json!(3.5)));
-        assert!(!agrees(Comparison::Converted, json!({"a": "x"}), json!({"b": "x"})));
+        assert!(!agrees(
+            Comparison::Converted,
+            json!({"a": "x"}),
+            json!({"b": "x"})
+        ));
         assert!(agrees(Comparison::Text, json!(true), json!("1")));
         assert!(!agrees(Comparison::Text, json!(true), json!(true)));
-        assert!(!agrees(Comparison::Text, json!(["a", "b"]), json!(["b", "a"])));
+        assert!(!agrees(
+            Comparison::Text,
+            json!(["a", "b"]),
+            json!(["b", "a"])
+        ));
     }
 
     #[test]

@@ -41,12 +41,18 @@ pub fn evaluate(side: &Side, probes: &[&Probe]) -> Result<HashMap<usize, Evaluat
         }
     }
     let (mut pending, mut runs) = (vec![&numbered[..]], 0);
-    while let Some(batch) = pending.pop() && !batch.is_empty() && runs < MOST_RUNS {
+    while let Some(batch) = pending.pop()
+        && !batch.is_empty()
+        && runs < MOST_RUNS
+    {
         runs += 1;
         match (run(side, batch, runs), batch) {
             (Ok(found), _) => results.extend(found),
             (Err(Error::Terraform { failure, .. }), [(number, _)]) => {
-                if failure.location.is_some_and(|(file, _)| file.contains(PROBE)) {
+                if failure
+                    .location
+                    .is_some_and(|(file, _)| file.contains(PROBE))
+                {
                     results.insert(*number, Evaluated::Fails);
                 }
             }
@@ -60,7 +66,11 @@ pub fn evaluate(side: &Side, probes: &[&Probe]) -> Result<HashMap<usize, Evaluat
     Ok(results)
 }
 
-fn run(side: &Side, probes: &[(usize, &Probe)], number: usize) -> Result<Vec<(usize, Evaluated)>, Error> {
+fn run(
+    side: &Side,
+    probes: &[(usize, &Probe)],
+    number: usize,
+) -> Result<Vec<(usize, Evaluated)>, Error> {
     let blocks = blocks(side, probes);
     let base = side.copy.base();
     remove_configuration(&side.folder)?;
@@ -70,19 +80,29 @@ fn run(side: &Side, probes: &[(usize, &Probe)], number: usize) -> Result<Vec<(us
         mirror::own_parents(&base, &path)?;
         fs_err::write(path, text)?;
     }
-    let [data, state] = ["data", "tfstate"].map(|end| side.copy.scratch().join(format!("excerpt-{number}.{end}")));
+    let [data, state] =
+        ["data", "tfstate"].map(|end| side.copy.scratch().join(format!("excerpt-{number}.{end}")));
     // In any other workspace 0.11 ignores -state.
-    let run = |call: Invocation| side.planner.run_in(DEFAULT_WORKSPACE, call.data_dir(&data).quiet());
+    let run = |call: Invocation| {
+        side.planner
+            .run_in(DEFAULT_WORKSPACE, call.data_dir(&data).quiet())
+    };
     let refresh = Invocation::refresh(&side.folder, &state).env("TF_WARN_OUTPUT_ERRORS", "1");
     let refresh = side.planner.with_variables(refresh, &base)?;
-    let got = blocks.has_calls().then(|| run(Invocation::get(&side.folder))).transpose();
+    let got = blocks
+        .has_calls()
+        .then(|| run(Invocation::get(&side.folder)))
+        .transpose();
     let refreshed = got.and_then(|_| run(refresh));
     for (name, _) in &files {
         fs_err::remove_file(side.folder.join(name))?;
     }
     refreshed?;
     let state = disk::read_if_present(&state)?.unwrap_or_default();
-    Ok(results(&serde_json::from_slice(&state).unwrap_or_default(), side.dialect))
+    Ok(results(
+        &serde_json::from_slice(&state).unwrap_or_default(),
+        side.dialect,
+    ))
 }
 
 fn blocks(side: &Side, probes: &[(usize, &Probe)]) -> Blocks {
@@ -92,13 +112,21 @@ fn blocks(side: &Side, probes: &[(usize, &Probe)]) -> Blocks {
         let Some(value) = excerpt.write(probe, &mut Reads::default()) else {
             continue;
         };
-        let (name, module, blocks) = (format!("{PROBE}{number}"), &probe.module, &mut excerpt.blocks);
+        let (name, module, blocks) = (
+            format!("{PROBE}{number}"),
+            &probe.module,
+            &mut excerpt.blocks,
+        );
         match value {
             _ if side.dialect == Dialect::Legacy => {
-                blocks.block(module, BlockKind::Output, &name).insert("value".to_owned(), value);
+                blocks
+                    .block(module, BlockKind::Output, &name)
+                    .insert("value".to_owned(), value);
             }
             // A heredoc has to end its line.
-            Written::Native(text) if has_try => blocks.add_result(module, &name, &format!("try([\n{text}\n], [])")),
+            Written::Native(text) if has_try => {
+                blocks.add_result(module, &name, &format!("try([\n{text}\n], [])"))
+            }
             _ => {
                 blocks.add_local(module, &name, value);
                 blocks.add_result(module, &name, &format!("[local.{name}]"));
@@ -113,7 +141,10 @@ fn remove_configuration(folder: &Path) -> Result<(), Error> {
     for entry in fs_err::read_dir(folder)? {
         let entry = entry?;
         let name = entry.file_name().to_string_lossy().into_owned();
-        let is_read = is_config(&name) || name.ends_with(".tofu") || name.ends_with(".tofu.json") || name == LOCK_FILE;
+        let is_read = is_config(&name)
+            || name.ends_with(".tofu")
+            || name.ends_with(".tofu.json")
+            || name == LOCK_FILE;
         if is_read && !entry.file_type()?.is_dir() {
             fs_err::remove_file(entry.path())?;
         }
@@ -126,17 +157,31 @@ fn results(state: &Json, dialect: Dialect) -> Vec<(usize, Evaluated)> {
     let mut found = Vec::new();
     if dialect == Dialect::Legacy {
         let modules = state["modules"].as_array().into_iter().flatten();
-        for (name, output) in modules.filter_map(|module| module["outputs"].as_object()).flatten() {
+        for (name, output) in modules
+            .filter_map(|module| module["outputs"].as_object())
+            .flatten()
+        {
             let value = &output["value"];
-            if let Some(number) = number(name) && !value.to_string().to_uppercase().contains(UNKNOWN_IN_0_11) {
+            if let Some(number) = number(name)
+                && !value.to_string().to_uppercase().contains(UNKNOWN_IN_0_11)
+            {
                 found.push((number, Evaluated::Value(value.clone())));
             }
         }
         return found;
     }
-    for (name, list) in state["outputs"][RESULTS]["value"].as_object().into_iter().flatten() {
+    for (name, list) in state["outputs"][RESULTS]["value"]
+        .as_object()
+        .into_iter()
+        .flatten()
+    {
         if let Some(number) = number(name) {
-            found.push((number, list.get(0).cloned().map_or(Evaluated::Fails, Evaluated::Value)));
+            found.push((
+                number,
+                list.get(0)
+                    .cloned()
+                    .map_or(Evaluated::Fails, Evaluated::Value),
+            ));
         }
     }
     found

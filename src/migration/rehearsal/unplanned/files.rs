@@ -43,24 +43,37 @@ struct ModuleBlocks {
 
 impl Blocks {
     /// The arguments of a block. It is added if it is new, and so are the calls that lead to its module.
-    pub fn block(&mut self, module: &ModulePath, kind: BlockKind, name: &str) -> &mut BTreeMap<String, Written> {
-        self.module(module).blocks.entry((kind, name.to_owned())).or_default()
+    pub fn block(
+        &mut self,
+        module: &ModulePath,
+        kind: BlockKind,
+        name: &str,
+    ) -> &mut BTreeMap<String, Written> {
+        self.module(module)
+            .blocks
+            .entry((kind, name.to_owned()))
+            .or_default()
     }
 
     fn module(&mut self, path: &ModulePath) -> &mut ModuleBlocks {
-        if !self.0.contains_key(path) && let Some((call, above)) = path.0.split_last() {
+        if !self.0.contains_key(path)
+            && let Some((call, above)) = path.0.split_last()
+        {
             self.block(&ModulePath(above.to_vec()), BlockKind::Module, &call.name);
         }
         self.0.entry(path.clone()).or_default()
     }
 
     pub fn add_local(&mut self, module: &ModulePath, name: &str, value: Written) {
-        self.block(module, BlockKind::Locals, name).insert(name.to_owned(), value);
+        self.block(module, BlockKind::Locals, name)
+            .insert(name.to_owned(), value);
     }
 
     /// After 0.11. `list` gives the probe's value as its only element, or is empty if the probe fails.
     pub fn add_result(&mut self, module: &ModulePath, probe: &str, list: &str) {
-        self.module(module).results.push(format!("{probe} = {list}\n"));
+        self.module(module)
+            .results
+            .push(format!("{probe} = {list}\n"));
     }
 
     pub fn has_calls(&self) -> bool {
@@ -74,7 +87,13 @@ impl Blocks {
         files
     }
 
-    fn add_files(&self, path: &ModulePath, dir: &Path, dialect: Dialect, files: &mut Vec<(PathBuf, String)>) {
+    fn add_files(
+        &self,
+        path: &ModulePath,
+        dir: &Path,
+        dialect: Dialect,
+        files: &mut Vec<(PathBuf, String)>,
+    ) {
         let none = ModuleBlocks::default();
         let module = self.0.get(path).unwrap_or(&none);
         let (mut main, mut results) = (String::new(), format!("{{\n{}}}", module.results.concat()));
@@ -83,17 +102,28 @@ impl Blocks {
             if *kind == BlockKind::Module {
                 let _ = writeln!(native, "source = \"./{CALLED}{number}\"");
                 let _ = write!(results, ", module.{name}.{RESULTS}");
-                self.add_files(&path.child(name), &dir.join(format!("{CALLED}{number}")), dialect, files);
+                self.add_files(
+                    &path.child(name),
+                    &dir.join(format!("{CALLED}{number}")),
+                    dialect,
+                    files,
+                );
             }
             for (argument, value) in arguments {
                 match value {
-                    Written::Native(text) if dialect == Dialect::Legacy => native += &format!("{argument:?} = {text}\n"),
+                    Written::Native(text) if dialect == Dialect::Legacy => {
+                        native += &format!("{argument:?} = {text}\n")
+                    }
                     Written::Native(text) => native += &format!("{argument} = {text}\n"),
                     Written::Json(text) => json.push(format!("{argument:?}: {text}")),
                 }
             }
             let is_native = json.is_empty() || !native.is_empty();
-            let label = if *kind == BlockKind::Locals { String::new() } else { format!("{name:?}") };
+            let label = if *kind == BlockKind::Locals {
+                String::new()
+            } else {
+                format!("{name:?}")
+            };
             if is_native {
                 let _ = writeln!(main, "{kind} {label} {{\n{native}}}");
             }
@@ -108,7 +138,10 @@ impl Blocks {
             }
         }
         if dialect == Dialect::Modern {
-            let _ = writeln!(main, "output \"{RESULTS}\" {{\nvalue = merge({results})\n}}");
+            let _ = writeln!(
+                main,
+                "output \"{RESULTS}\" {{\nvalue = merge({results})\n}}"
+            );
         }
         files.push((dir.join("main.tf"), main));
     }

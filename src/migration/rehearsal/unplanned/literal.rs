@@ -22,8 +22,15 @@ impl Stored {
         if let Some(text) = flat.get(path) {
             return Some(Self::Text(text.clone()));
         }
-        let prefix = if path.is_empty() { String::new() } else { format!("{path}.") };
-        let below: BTreeSet<&str> = flat.range(prefix.clone()..).map_while(|(key, _)| key.strip_prefix(&prefix)).collect();
+        let prefix = if path.is_empty() {
+            String::new()
+        } else {
+            format!("{path}.")
+        };
+        let below: BTreeSet<&str> = flat
+            .range(prefix.clone()..)
+            .map_while(|(key, _)| key.strip_prefix(&prefix))
+            .collect();
         if below.is_empty() {
             return None;
         }
@@ -32,7 +39,10 @@ impl Stored {
         for &rest in below.iter().filter(|rest| !["#", "%"].contains(rest)) {
             let first = rest.split('.').next().unwrap_or(rest);
             // The key of a map's entry may have dots in it.
-            let is_nested = is_list || ["#", "%"].iter().any(|count| below.contains(&*format!("{first}.{count}")));
+            let is_nested = is_list
+                || ["#", "%"]
+                    .iter()
+                    .any(|count| below.contains(&*format!("{first}.{count}")));
             names.insert(if is_nested { first } else { rest });
         }
         let value = |name: &str| Self::at(flat, &format!("{prefix}{name}"));
@@ -40,9 +50,15 @@ impl Stored {
             // These are positions, or the hashes by which 0.11 orders a set.
             let mut names = Vec::from_iter(names);
             names.sort_by_key(|name| name.parse::<i64>().ok());
-            return names.into_iter().map(value).collect::<Option<_>>().map(Self::List);
+            return names
+                .into_iter()
+                .map(value)
+                .collect::<Option<_>>()
+                .map(Self::List);
         }
-        let entries = names.into_iter().map(|name| Some((name.to_owned(), value(name)?)));
+        let entries = names
+            .into_iter()
+            .map(|name| Some((name.to_owned(), value(name)?)));
         entries.collect::<Option<_>>().map(Self::Map)
     }
 
@@ -64,21 +80,36 @@ impl Stored {
         };
         let (function, values, arguments): (_, Vec<_>, Option<Vec<_>>) = match self {
             Self::Text(value) => return Some(text(value)),
-            Self::List(values) => ("list", values.iter().collect(), values.iter().map(inner).collect()),
+            Self::List(values) => (
+                "list",
+                values.iter().collect(),
+                values.iter().map(inner).collect(),
+            ),
             Self::Map(entries) => {
-                let pairs = entries.iter().map(|(key, value)| Some(format!("{}, {}", text(key), inner(value)?)));
+                let pairs = entries
+                    .iter()
+                    .map(|(key, value)| Some(format!("{}, {}", text(key), inner(value)?)));
                 ("map", entries.values().collect(), pairs.collect())
             }
         };
-        let is_uniform = values.windows(2).all(|pair| discriminant(pair[0]) == discriminant(pair[1]));
-        Some(format!("{function}({})", arguments.filter(|_| is_uniform)?.join(", ")))
+        let is_uniform = values
+            .windows(2)
+            .all(|pair| discriminant(pair[0]) == discriminant(pair[1]));
+        Some(format!(
+            "{function}({})",
+            arguments.filter(|_| is_uniform)?.join(", ")
+        ))
     }
 
     /// As 0.12 and later read an attribute of the type `ty`.
     pub fn typed(&self, ty: &Type) -> String {
         let is_scalar = |ty: &Type| matches!(ty, Type::String | Type::Number | Type::Bool);
         let converted = |function: &str, element: &Type, written: String| {
-            if is_scalar(element) { format!("{function}({written})") } else { written }
+            if is_scalar(element) {
+                format!("{function}({written})")
+            } else {
+                written
+            }
         };
         match (self, ty) {
             (Self::Text(value), Type::Number | Type::Bool) if value.is_empty() => "null".to_owned(),
@@ -86,20 +117,47 @@ impl Stored {
             (Self::Text(value), Type::Bool) => (value == "true" || value == "1").to_string(),
             (Self::Text(value), _) => text(value),
             (Self::List(values), Type::List(element) | Type::Set(element)) => {
-                let function = if matches!(ty, Type::Set(_)) { "toset" } else { "tolist" };
-                converted(function, element, tuple(values.iter().map(|value| value.typed(element))))
+                let function = if matches!(ty, Type::Set(_)) {
+                    "toset"
+                } else {
+                    "tolist"
+                };
+                converted(
+                    function,
+                    element,
+                    tuple(values.iter().map(|value| value.typed(element))),
+                )
             }
-            (Self::List(values), _) => tuple(values.iter().map(|value| value.typed(&Type::Dynamic))),
-            (Self::Map(entries), Type::Map(element)) => {
-                converted("tomap", element, object(entries.iter().map(|(key, value)| (&**key, value.typed(element)))))
+            (Self::List(values), _) => {
+                tuple(values.iter().map(|value| value.typed(&Type::Dynamic)))
             }
-            (Self::Map(entries), Type::Object(fields)) => object(fields.iter().map(|(name, ty)| {
-                (&**name, entries.get(name).map_or("null".to_owned(), |value| value.typed(ty)))
-            })),
+            (Self::Map(entries), Type::Map(element)) => converted(
+                "tomap",
+                element,
+                object(
+                    entries
+                        .iter()
+                        .map(|(key, value)| (&**key, value.typed(element))),
+                ),
+            ),
+            (Self::Map(entries), Type::Object(fields)) => {
+                object(fields.iter().map(|(name, ty)| {
+                    (
+                        &**name,
+                        entries
+                            .get(name)
+                            .map_or("null".to_owned(), |value| value.typed(ty)),
+                    )
+                }))
+            }
             (Self::Map(entries), _) => match entries.get("value") {
                 // A state keeps a value of no fixed type together with its type.
                 Some(value) if entries.keys().eq(["type", "value"]) => value.typed(&Type::Dynamic),
-                _ => object(entries.iter().map(|(key, value)| (&**key, value.typed(&Type::Dynamic)))),
+                _ => object(
+                    entries
+                        .iter()
+                        .map(|(key, value)| (&**key, value.typed(&Type::Dynamic))),
+                ),
             },
         }
     }
@@ -115,7 +173,9 @@ pub fn tuple(values: impl IntoIterator<Item = String>) -> String {
 }
 
 pub fn object<'a>(entries: impl IntoIterator<Item = (&'a str, String)>) -> String {
-    let pairs = entries.into_iter().map(|(key, value)| format!("({}) = {value}", text(key)));
+    let pairs = entries
+        .into_iter()
+        .map(|(key, value)| format!("({}) = {value}", text(key)));
     format!("{{ {} }}", Vec::from_iter(pairs).join(", "))
 }
 
@@ -125,12 +185,30 @@ mod tests {
 
     #[test]
     fn sets_go_by_their_hashes_and_a_key_may_have_dots() {
-        let pairs = [("s.#", "2"), ("s.100", "a"), ("s.99", "b"), ("m.%", "1"), ("m.k8s.io/role", "true")];
-        let flat: Flat = pairs.into_iter().map(|(key, value)| (key.into(), value.into())).collect();
-        let (set, map) = (Stored::at(&flat, "s").unwrap(), Stored::at(&flat, "m").unwrap());
+        let pairs = [
+            ("s.#", "2"),
+            ("s.100", "a"),
+            ("s.99", "b"),
+            ("m.%", "1"),
+            ("m.k8s.io/role", "true"),
+        ];
+        let flat: Flat = pairs
+            .into_iter()
+            .map(|(key, value)| (key.into(), value.into()))
+            .collect();
+        let (set, map) = (
+            Stored::at(&flat, "s").unwrap(),
+            Stored::at(&flat, "m").unwrap(),
+        );
         assert_eq!(set.texts(), ["b", "a"]);
-        assert!(set.typed(&Type::Set(Type::String.into())).starts_with("toset(["));
-        assert_eq!(map.for_0_11().unwrap(), format!("map({}, {})", text("k8s.io/role"), text("1")));
+        assert!(
+            set.typed(&Type::Set(Type::String.into()))
+                .starts_with("toset([")
+        );
+        assert_eq!(
+            map.for_0_11().unwrap(),
+            format!("map({}, {})", text("k8s.io/role"), text("1"))
+        );
         assert_eq!(Stored::at(&flat, "absent"), None);
     }
 }

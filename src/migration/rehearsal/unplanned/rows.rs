@@ -26,29 +26,56 @@ fn row([old, new]: [&Side; 2], differences: &[Difference]) -> Option<Row> {
     let scope = new.planner.scope;
     let (mut attributes, mut changed, mut failing) = (Vec::new(), Vec::new(), Vec::new());
     for difference in differences {
-        let Difference { pair, before, after, is_secret } = difference;
-        let shown = |side, value| if *is_secret { Shown::Sensitive } else { Shown::Text(text(side, value)) };
+        let Difference {
+            pair,
+            before,
+            after,
+            is_secret,
+        } = difference;
+        let shown = |side, value| {
+            if *is_secret {
+                Shown::Sensitive
+            } else {
+                Shown::Text(text(side, value))
+            }
+        };
         let (after, places) = match after {
             Evaluated::Value(after) => (shown(new, after), &mut changed),
             Evaluated::Fails => (Shown::Absent, &mut failing),
         };
-        let location = cited::in_copy(scope.analysis, &new.copy.base(), &pair.new.expression.location);
+        let location = cited::in_copy(
+            scope.analysis,
+            &new.copy.base(),
+            &pair.new.expression.location,
+        );
         let place = format!("{} at {}", pair.path, scope.analysis.shown_line(&location));
         // Several provisioners may share a connection.
         if !places.contains(&place) {
             places.push(place);
             let (path, before) = (pair.path.clone(), shown(old, before));
-            attributes.push(AttributeChange { path, before, after, forces_replacement: false });
+            attributes.push(AttributeChange {
+                path,
+                before,
+                after,
+                forces_replacement: false,
+            });
         }
     }
     mask_attributes(&mut attributes, &scope.context.secrets);
     attributes.iter_mut().for_each(drop_common_lines);
     let mut why = "No plan shows this.".to_owned();
     if !changed.is_empty() {
-        why += &format!(" The migration gives another value to {}.", changed.join(", "));
+        why += &format!(
+            " The migration gives another value to {}.",
+            changed.join(", ")
+        );
     }
     if !failing.is_empty() {
-        why += &format!(" {} cannot evaluate {}, so an apply that needs it fails.", new.planner.toolchain.terraform, failing.join(", "));
+        why += &format!(
+            " {} cannot evaluate {}, so an apply that needs it fails.",
+            new.planner.toolchain.terraform,
+            failing.join(", ")
+        );
     }
     let subject = differences.first()?.pair.subject.clone();
     Some(Row {
@@ -75,7 +102,9 @@ fn text(side: &Side, value: &Json) -> String {
         None => text,
     };
     let lines: Vec<String> = scalars(value, side.dialect).into_iter().map(line).collect();
-    lines.join("\n").replace(&*side.copy.base().to_string_lossy(), "")
+    lines
+        .join("\n")
+        .replace(&*side.copy.base().to_string_lossy(), "")
 }
 
 /// Leaves of a script only the lines from the first that differs to the last.

@@ -6,7 +6,7 @@ use super::choose::{self, Pair, Unknown};
 use super::compare::Folders;
 use super::evaluate::{Evaluated, evaluate};
 use super::excerpt::Excerpt;
-use super::objects::Objects;
+use super::objects::{Objects, States};
 use super::rows::{Difference, rows};
 use super::side::{Reads, Side};
 use crate::config::Dialect;
@@ -33,23 +33,47 @@ pub fn differences(
     let DeploymentScope { analysis, root, .. } = *scope;
     let migrated_address = &assess::migrated_address(scope, &migrated.moved);
     let unknown = unknown(scope, [today.real(), planned.real()], migrated_address);
-    let mut files = analysis.graph.modules_of(root).flat_map(|module| &module.files);
+    let mut files = analysis
+        .graph
+        .modules_of(root)
+        .flat_map(|module| &module.files);
     let (Some(old_copy), Some(new_copy)) = (&today.copy, &planned.copy) else {
         return Ok(Vec::new());
     };
-    if unknown.arguments.is_empty() && unknown.outputs.is_empty() && !files.any(|file| file.text().contains("provisioner")) {
+    if unknown.arguments.is_empty()
+        && unknown.outputs.is_empty()
+        && !files.any(|file| file.text().contains("provisioner"))
+    {
         return Ok(Vec::new());
     }
-    let old_dialect = if old_toolchain.terraform.release == Release::V0_11 { Dialect::Legacy } else { Dialect::Modern };
-    let [old_folder, new_folder] = [old_copy, new_copy].map(|copy| mirror::below(&copy.base(), &root.dir));
+    let old_dialect = if old_toolchain.terraform.release == Release::V0_11 {
+        Dialect::Legacy
+    } else {
+        Dialect::Modern
+    };
+    let [old_folder, new_folder] =
+        [old_copy, new_copy].map(|copy| mirror::below(&copy.base(), &root.dir));
     let old_modules = Modules::of_folder(&old_folder, old_dialect);
     let new_modules = Modules::of_folder(&new_folder, Dialect::Modern);
     let schemas = analysis.providers.schemas_of(&root.dir);
-    let states = [scope.deployment.state(), &*migrated.moved.state];
-    let [old_objects, new_objects] =
-        Objects::of_both_sides(states, planned.real(), schemas, choose::resources(&old_modules), migrated_address);
+    let states = States {
+        old: scope.deployment.state(),
+        new: &migrated.moved.state,
+        changes_providers: scope.changes_providers(),
+    };
+    let [old_objects, new_objects] = Objects::of_both_sides(
+        &states,
+        planned.real(),
+        schemas,
+        choose::resources(&old_modules),
+        migrated_address,
+    );
     let old = Side {
-        planner: Planner { scope, files: Files::Baseline(&old_copy.old_files), toolchain: old_toolchain },
+        planner: Planner {
+            scope,
+            files: Files::Baseline(&old_copy.old_files),
+            toolchain: old_toolchain,
+        },
         copy: old_copy,
         folder: old_folder,
         dialect: old_dialect,
@@ -58,7 +82,11 @@ pub fn differences(
         schemas: analysis.providers.schemas_before(&root.dir),
     };
     let new = Side {
-        planner: Planner { scope, files: Files::Proposed, toolchain },
+        planner: Planner {
+            scope,
+            files: Files::Proposed,
+            toolchain,
+        },
         copy: new_copy,
         folder: new_folder,
         dialect: Dialect::Modern,
@@ -71,15 +99,25 @@ pub fn differences(
     Ok(rows([&old, &new], &compare([&old, &new], &pairs)?))
 }
 
-fn unknown(scope: &DeploymentScope, [today, plan]: [&Plan; 2], migrated_address: &dyn Fn(&Address) -> Address) -> Unknown {
+fn unknown(
+    scope: &DeploymentScope,
+    [today, plan]: [&Plan; 2],
+    migrated_address: &dyn Fn(&Address) -> Address,
+) -> Unknown {
     let (mut unknown, is_generated) = (Unknown::default(), assess::is_generated(scope));
     // An upgrade of the providers gives arguments other shapes and values on purpose.
     if scope.changes_providers() {
         return unknown;
     }
-    let planned = plan.changes.iter().map(|change| (canonical(&change.address), change));
+    let planned = plan
+        .changes
+        .iter()
+        .map(|change| (canonical(&change.address), change));
     let changed: HashSet<Address> = planned.clone().map(|(address, _)| address).collect();
-    let todays = today.changes.iter().map(|change| (canonical(&migrated_address(&change.address)), change));
+    let todays = today
+        .changes
+        .iter()
+        .map(|change| (canonical(&migrated_address(&change.address)), change));
     for (address, change) in planned.chain(todays) {
         let names = change.unknown_attributes();
         if !names.is_empty() && changed.contains(&address) && !is_generated(Some(&address)) {
@@ -88,7 +126,10 @@ fn unknown(scope: &DeploymentScope, [today, plan]: [&Plan; 2], migrated_address:
     }
     let renamed = assess::renamed_outputs(scope);
     for name in plan.unknown_outputs().filter(|_| !is_generated(None)) {
-        let old = renamed.iter().find(|(_, new)| *new == name).map_or(name, |(old, _)| old);
+        let old = renamed
+            .iter()
+            .find(|(_, new)| *new == name)
+            .map_or(name, |(old, _)| old);
         unknown.outputs.push((old.clone(), name.clone()));
     }
     unknown
@@ -100,14 +141,18 @@ fn comparable<'a>(
     pairs: &'a [Pair<'a>],
     migrated_address: &dyn Fn(&Address) -> Address,
 ) -> Vec<(&'a Pair<'a>, Reads)> {
-    let (mut old_excerpt, mut new_excerpt, mut found) = (Excerpt::new(old), Excerpt::new(new), Vec::new());
+    let (mut old_excerpt, mut new_excerpt, mut found) =
+        (Excerpt::new(old), Excerpt::new(new), Vec::new());
     for pair in pairs {
         let (mut before, mut after) = (Reads::default(), Reads::default());
-        if old_excerpt.write(&pair.old, &mut before).is_none() || new_excerpt.write(&pair.new, &mut after).is_none() {
+        if old_excerpt.write(&pair.old, &mut before).is_none()
+            || new_excerpt.write(&pair.new, &mut after).is_none()
+        {
             continue;
         }
         // What the state has of a data source may be stale, so it cannot be compared with what replaces that.
-        let data_sources: BTreeSet<Address> = before.data_sources.iter().map(migrated_address).collect();
+        let data_sources: BTreeSet<Address> =
+            before.data_sources.iter().map(migrated_address).collect();
         if data_sources == after.data_sources {
             after.add(&before);
             found.push((pair, after));
@@ -116,29 +161,57 @@ fn comparable<'a>(
     found
 }
 
-fn compare<'a>([old, new]: [&Side; 2], pairs: &[(&'a Pair<'a>, Reads)]) -> Result<Vec<Difference<'a>>, Error> {
-    let (old_probes, new_probes): (Vec<_>, Vec<_>) = pairs.iter().map(|(pair, _)| (&pair.old, &pair.new)).unzip();
+fn compare<'a>(
+    [old, new]: [&Side; 2],
+    pairs: &[(&'a Pair<'a>, Reads)],
+) -> Result<Vec<Difference<'a>>, Error> {
+    let (old_probes, new_probes): (Vec<_>, Vec<_>) =
+        pairs.iter().map(|(pair, _)| (&pair.old, &pair.new)).unzip();
     let (before, after) = std::thread::scope(|threads| {
         let before = threads.spawn(|| evaluate(old, &old_probes));
         let after = evaluate(new, &new_probes);
         (joined(before), after)
     });
     let (mut before, mut after) = (before?, after?);
-    let (mut folders, none) = (Folders { old: folders(old), new: folders(new) }, Folders::default());
+    let (mut folders, none) = (
+        Folders {
+            old: folders(old),
+            new: folders(new),
+        },
+        Folders::default(),
+    );
     // Every full stop of the old text would count as this one.
     folders.old.retain(|folder| folder != ".");
     let mut differences = Vec::new();
     for (number, (pair, reads)) in pairs.iter().enumerate() {
-        let (Some(Evaluated::Value(before)), Some(after)) = (before.remove(&number), after.remove(&number)) else {
+        let (Some(Evaluated::Value(before)), Some(after)) =
+            (before.remove(&number), after.remove(&number))
+        else {
             continue;
         };
+        // Another argument may hold the same secret.
+        if pair.is_secret
+            && !reads.inexact_value
+            && let Some(secret) = before.as_str()
+        {
+            new.planner.scope.context.secrets.learn(secret);
+        }
         let folders = if reads.folder { &folders } else { &none };
         let differs = match &after {
-            Evaluated::Value(after) => !pair.comparison.agrees_despite(folders, old.dialect, &before, after),
+            Evaluated::Value(after) => {
+                !pair
+                    .comparison
+                    .agrees_despite(folders, old.dialect, &before, after)
+            }
             Evaluated::Fails => !reads.inexact_value,
         };
         if differs {
-            differences.push(Difference { pair, before, after, is_secret: pair.is_secret || reads.secret });
+            differences.push(Difference {
+                pair,
+                before,
+                after,
+                is_secret: pair.is_secret || reads.secret,
+            });
         }
     }
     Ok(differences)
@@ -149,7 +222,11 @@ fn folders(side: &Side) -> Vec<String> {
     let mut spellings = BTreeSet::new();
     for (_, module) in side.modules.iter() {
         spellings.insert(module.dir.to_string_lossy().into_owned());
-        spellings.insert(disk::relative(&side.folder, &module.dir).to_string_lossy().into_owned());
+        spellings.insert(
+            disk::relative(&side.folder, &module.dir)
+                .to_string_lossy()
+                .into_owned(),
+        );
     }
     spellings.into_iter().collect()
 }

@@ -57,7 +57,12 @@ impl Reads {
 impl Side<'_> {
     /// An expression for a reference to a resource, which goes on with the words `rest`. For 0.11 it stands for the
     /// whole reference, and later for the resource alone.
-    pub fn resource_value(&self, resource: &Address, rest: &[&str], reads: &mut Reads) -> Option<String> {
+    pub fn resource_value(
+        &self,
+        resource: &Address,
+        rest: &[&str],
+        reads: &mut Reads,
+    ) -> Option<String> {
         let declared = self.modules.resource(resource)?;
         if resource.mode == Mode::Data {
             reads.data_sources.insert(resource.clone());
@@ -65,13 +70,21 @@ impl Side<'_> {
         let instances: Vec<_> = self.objects.of_resource(resource).collect();
         // A data source is missing from the state until it has been read.
         reads.inexact_value |= resource.mode == Mode::Data && instances.is_empty();
-        let at = |index| Address { key: Some(Key::Index(index)), ..resource.clone() };
+        let at = |index| Address {
+            key: Some(Key::Index(index)),
+            ..resource.clone()
+        };
         if self.dialect == Dialect::Legacy {
             return match rest {
                 ["count"] => Some(instances.len().to_string()),
                 ["*", path @ ..] => {
-                    let values = instances.iter().map(|(_, one)| self.value(resource, one, path, reads));
-                    Some(format!("list({})", values.collect::<Option<Vec<_>>>()?.join(", ")))
+                    let values = instances
+                        .iter()
+                        .map(|(_, one)| self.value(resource, one, path, reads));
+                    Some(format!(
+                        "list({})",
+                        values.collect::<Option<Vec<_>>>()?.join(", ")
+                    ))
                 }
                 [first, path @ ..] => match first.parse() {
                     Ok(index) => self.instance_value(&at(index), path, reads),
@@ -84,7 +97,10 @@ impl Side<'_> {
             return self.instance_value(&at(0), rest, reads);
         }
         let is_index = |word: &str| word == "*" || word.parse::<u64>().is_ok();
-        let path = rest.split_first().filter(|(first, _)| is_index(first)).map_or(&[][..], |(_, path)| path);
+        let path = rest
+            .split_first()
+            .filter(|(first, _)| is_index(first))
+            .map_or(&[][..], |(_, path)| path);
         let (mut listed, mut named) = (Vec::new(), Vec::new());
         for (key, instance) in instances {
             let value = self.value(resource, instance, path, reads)?;
@@ -93,16 +109,31 @@ impl Side<'_> {
                 Key::Name(name) => named.push((name.as_str(), value)),
             }
         }
-        Some(if declared.has_count { literal::tuple(listed) } else { literal::object(named) })
+        Some(if declared.has_count {
+            literal::tuple(listed)
+        } else {
+            literal::object(named)
+        })
     }
 
     /// As [`Self::resource_value`], for one instance.
-    pub fn instance_value(&self, address: &Address, path: &[&str], reads: &mut Reads) -> Option<String> {
+    pub fn instance_value(
+        &self,
+        address: &Address,
+        path: &[&str],
+        reads: &mut Reads,
+    ) -> Option<String> {
         self.value(address, self.objects.get(address)?, path, reads)
     }
 
     /// For 0.11 the value at `path`, and later an object that has the attribute with which `path` starts.
-    fn value(&self, resource: &Address, instance: &Instance, path: &[&str], reads: &mut Reads) -> Option<String> {
+    fn value(
+        &self,
+        resource: &Address,
+        instance: &Instance,
+        path: &[&str],
+        reads: &mut Reads,
+    ) -> Option<String> {
         let flat = instance.attributes();
         let schema = self.schemas.resource(resource.mode, &resource.type_name);
         let name = path.first().copied().filter(|name| *name != "*");
@@ -110,7 +141,9 @@ impl Side<'_> {
         let stored = match (self.dialect, name) {
             (Dialect::Legacy, _) => Stored::at(&flat, &path.join(".")),
             // 0.11 stored the outputs beside the arguments.
-            (_, Some("outputs")) if is_remote_state => Stored::at(&flat, "outputs").or_else(|| Stored::at(&flat, "")),
+            (_, Some("outputs")) if is_remote_state => {
+                Stored::at(&flat, "outputs").or_else(|| Stored::at(&flat, ""))
+            }
             (_, name) => Stored::at(&flat, name.unwrap_or_default()),
         };
         let secrets = &self.planner.scope.context.secrets;
@@ -118,16 +151,26 @@ impl Side<'_> {
         reads.inexact_value |= instance.is_stand_in() || is_remote_state;
         reads.secret |= attribute.is_some_and(|attribute| attribute.sensitive)
             || is_secret_name(&path.join("."))
-            || secret_attributes(&resource.type_name).any(|secret| name.is_none_or(|name| name == secret))
-            || stored.iter().flat_map(Stored::texts).any(|text| secrets.mask(text) != text);
+            || secret_attributes(&resource.type_name)
+                .any(|secret| name.is_none_or(|name| name == secret))
+            || stored
+                .iter()
+                .flat_map(Stored::texts)
+                .any(|text| secrets.mask(text) != text);
         if self.dialect == Dialect::Legacy {
             return stored?.for_0_11();
         }
-        let whole = schema.map(|schema| schema.implied_type()).unwrap_or_default();
+        let whole = schema
+            .map(|schema| schema.implied_type())
+            .unwrap_or_default();
         let Some(name) = name else {
             return Some(stored?.typed(&whole));
         };
-        let ty = if let Type::Object(fields) = &whole { fields.get(name) } else { None };
+        let ty = if let Type::Object(fields) = &whole {
+            fields.get(name)
+        } else {
+            None
+        };
         let value = match stored {
             Some(stored) => stored.typed(ty.unwrap_or(&Type::Dynamic)),
             None if ty.is_some() && !instance.is_stand_in() => {
