@@ -163,23 +163,24 @@ impl<'a> Causes<'a> {
         let DeploymentScope {
             analysis, context, ..
         } = *self.scope;
-        let mut sentences = Vec::new();
+        let (mut sentences, mut shown) = (Vec::new(), Vec::<&Finding>::new());
         for block in &blocks {
-            for finding in self
+            for &finding in self
                 .findings
                 .iter()
                 .filter(|finding| is_about(finding, block))
             {
-                let (place, message) = (
-                    analysis.shown_line(&finding.location),
-                    finding.message.trim_end_matches('.'),
-                );
-                let sentence = format!("{place}: {message}. {}", finding.remedy);
-                let sentence = context.secrets.mask(sentence.trim_end()).into_owned();
-                if !sentences.contains(&sentence) {
-                    sentences.push(sentence);
+                if shown.contains(&finding) {
+                    continue;
                 }
-                if sentences.len() == MOST_FINDINGS {
+                let place = analysis.shown_line(&finding.location);
+                let mut sentence = format!("{place}: {}.", finding.message.trim_end_matches('.'));
+                if shown.iter().all(|earlier| earlier.remedy != finding.remedy) {
+                    sentence = format!("{sentence} {}", finding.remedy);
+                }
+                sentences.push(context.secrets.mask(sentence.trim_end()).into_owned());
+                shown.push(finding);
+                if shown.len() == MOST_FINDINGS {
                     return sentences;
                 }
             }
