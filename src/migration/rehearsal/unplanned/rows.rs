@@ -62,7 +62,9 @@ fn row([old, new]: [&Side; 2], differences: &[Difference]) -> Option<Row> {
         }
     }
     mask_attributes(&mut attributes, &scope.context.secrets);
-    attributes.iter_mut().for_each(drop_common_lines);
+    for change in &mut attributes {
+        drop_common_lines(change);
+    }
     let mut why = "No plan shows this.".to_owned();
     if !changed.is_empty() {
         why += &format!(
