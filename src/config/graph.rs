@@ -94,6 +94,8 @@ pub struct Module {
     pub package: Option<Arc<Package>>,
     /// The text files that it names, such as templates.
     pub data_files: Vec<DataFile>,
+    /// The files of any kind that it names and that exist, by the folder joined with the path as it is written.
+    pub present_files: BTreeSet<PathBuf>,
 }
 
 impl ModuleGraph {

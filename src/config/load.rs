@@ -148,6 +148,7 @@ fn read_data_files(graph: &mut ModuleGraph) {
                 .filter(|root| root.instances.iter().any(|(_, id)| *id == module.id));
             let callers: Vec<&Path> = callers.map(|root| root.dir.as_path()).collect();
             module.data_files = data_files::read(references, &module.dir, &callers);
+            module.present_files = data_files::present(references, &module.dir, &callers);
         }
     });
 }
@@ -300,6 +301,7 @@ impl Loader {
                 entries: files::entries_of(&visit.dir),
                 package: None,
                 data_files: Vec::new(),
+                present_files: BTreeSet::new(),
             });
             self.graph.problems.extend(problems);
         }

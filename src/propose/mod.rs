@@ -28,6 +28,7 @@ mod tag;
 mod testing;
 mod translate;
 mod upgrade;
+mod values;
 mod vendoring;
 
 pub use backend_use::{BackendUse, BackendUses, TableNeed};

@@ -17,6 +17,7 @@ mod wording;
 pub use blocks::upgrade_block;
 pub use course::{Subject, Upgraded};
 pub use differences::{Difference, Problem, in_block, in_read};
+pub use expression::edited_part;
 pub use objects::{Escape, Objects};
 pub use paths::{arguments_at, is_left_out, written};
 pub use reads::keep_read;
