@@ -198,7 +198,10 @@ fn generated_expressions_keep_their_values() {
     let seed = std::env::var("TFUPLIFT_SEED").map_or(1, |seed| seed.parse::<u64>().unwrap());
     let mut rng = TestRng::from_seed(RngAlgorithm::ChaCha, &seed.to_le_bytes().repeat(4));
     let kinds = "ITTC".chars().cycle().take(200);
-    let expressions: Vec<String> = kinds.map(|kind| generate(&mut rng, kind, 3)).collect();
+    // As text, since 1.15 stores an output of -0 as 0.
+    let expressions: Vec<String> = kinds
+        .map(|kind| format!("tostring({})", generate(&mut rng, kind, 3)))
+        .collect();
     assert_same_values(&expressions, Tf::V0_12, &[Tf::V0_13, Tf::V1_15, Tf::Tofu]);
 }
 

@@ -1,18 +1,20 @@
 //! `timestamp`, `uuid` and `bcrypt`, which 0.11 evaluated while it planned, and later releases only when they apply.
 
 mod trace;
+mod tracer;
 mod zipped_merge;
 
 use std::collections::HashSet;
 
-use self::trace::{Pace, Trace, Tracer};
+use self::trace::{Pace, Trace};
+use self::tracer::Tracer;
 use crate::config::{Dialect, Module};
-use crate::propose::check::{Check, Fix, GraphContext, Violation, quoted};
+use crate::propose::check::{Check, Fix, GraphContext, ModuleContext, Violation, quoted};
 use crate::propose::rules::required_version::allows;
 use crate::propose::values::{Definitions, Place};
 use crate::propose::{Example, Given, Rule};
-use crate::syntax::Edit;
-use crate::syntax::hcl2::{Block, Body, Expr};
+use crate::syntax::hcl2::{self, Block, Body, Expr};
+use crate::syntax::{Edit, SourceFile, apply_edits};
 use crate::version::Release;
 
 pub static RULE: Rule = Rule {
@@ -72,7 +74,7 @@ fn check(context: &GraphContext) -> Vec<Violation> {
                         // An argument that changed with every run in 0.11 loses nothing.
                         if name == "count" || trace.pace == Pace::Steady {
                             let user = format!("{name} of {}", address(block));
-                            let found = remedies(context, &definitions, &trace, &user);
+                            let found = remedies(context, &trace, &user);
                             violations.extend(
                                 found
                                     .into_iter()
@@ -160,19 +162,14 @@ fn named_values(body: &Body) -> Vec<(&str, &Expr)> {
 }
 
 /// What lets the plan know the value that `user` needs.
-fn remedies<'a>(
-    context: &GraphContext,
-    definitions: &'a Definitions<'a>,
-    trace: &Trace<'a>,
-    user: &str,
-) -> Vec<Violation> {
+fn remedies(context: &GraphContext, trace: &Trace, user: &str) -> Vec<Violation> {
     let (call, function) = (trace.call, trace.call.function().unwrap_or_default());
     let message = format!(
         "{function}() is not known until apply after 0.11, and the plan needs it for the {user}"
     );
     if function == "timestamp" && context.inputs.target >= WITH_PLANTIMESTAMP {
         let mut fix = Fix::edit(call.document, Edit::insert(call.expr.span.start, "plan"));
-        raise_required_version(definitions, call.module, &mut fix);
+        raise_required_version(&context.module(call.module), &mut fix);
         return vec![
             Violation::automatic(&RULE, call.location(), message, fix)
                 .remedy("Changed to plantimestamp()."),
@@ -206,25 +203,42 @@ fn remedies<'a>(
 }
 
 /// Keeps the releases without `plantimestamp` from a module that calls it.
-fn raise_required_version<'a>(definitions: &'a Definitions<'a>, module: &'a Module, fix: &mut Fix) {
-    let Some(place) = definitions.argument(module, "terraform", &[], "required_version") else {
-        return;
-    };
-    let old = place.document.string(place.expr);
-    if allows(old, BEFORE_PLANTIMESTAMP) && !place.document.is_shared() {
-        let floor = format!(">= {WITH_PLANTIMESTAMP}");
-        let others = old
-            .split(',')
-            .map(str::trim)
-            .filter(|clause| !clause.starts_with('>'));
-        let new = [floor.as_str()]
-            .into_iter()
-            .chain(others)
-            .collect::<Vec<_>>()
-            .join(", ");
-        fix.add_edits(
-            place.document,
-            vec![Edit::replace(place.expr.span, quoted(&new))],
-        );
+fn raise_required_version(context: &ModuleContext, fix: &mut Fix) {
+    for document in context.documents_with(&["required_version"]) {
+        if !document.is_shared() {
+            fix.add_edits(&document, floor_edits(&document.body));
+        }
     }
+    // A file that an earlier rule has created is no document, and is written anew.
+    let module = context.module;
+    for (path, text) in context.files.changed_below(&module.dir) {
+        let source = SourceFile::new(path, text);
+        if path.parent() == Some(&module.dir)
+            && !module.entries.contains(source.name())
+            && let Ok(body) = hcl2::parse(&source)
+            && let Ok(raised) = apply_edits(text, floor_edits(&body))
+        {
+            fix.new_files.push((path.to_owned(), raised));
+        }
+    }
+}
+
+fn floor_edits(file: &Body) -> Vec<Edit> {
+    let mut edits = Vec::new();
+    for block in file.blocks("terraform") {
+        if let Some(constraint) = block.body.get("required_version")
+            && let Some(old) = constraint.as_text()
+            && allows(old, BEFORE_PLANTIMESTAMP)
+        {
+            let floor = format!(">= {WITH_PLANTIMESTAMP}");
+            let mut clauses = vec![floor.as_str()];
+            clauses.extend(
+                old.split(',')
+                    .map(str::trim)
+                    .filter(|clause| !clause.starts_with('>')),
+            );
+            edits.push(Edit::replace(constraint.span, quoted(&clauses.join(", "))));
+        }
+    }
+    edits
 }

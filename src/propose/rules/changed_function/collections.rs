@@ -2,10 +2,13 @@
 
 use super::difference::{Difference, Remedy, Scope};
 use super::today::{Reach, release};
-use crate::propose::values::Place;
+use crate::propose::values::{Definitions, Place};
 use crate::syntax::Edit;
 use crate::syntax::hcl2::Kind;
 use crate::version::Release;
+
+/// How many merges inside each other are followed.
+const MAX_DEPTH: usize = 8;
 
 pub fn differences<'a>(scope: Scope<'a>, place: Place<'a>) -> Vec<Difference> {
     let mut found = Vec::new();
@@ -70,20 +73,40 @@ fn lookup_in_merge<'a>(scope: Scope<'a>, map: Place<'a>, default: Place<'a>) -> 
     let merge = definitions
         .fixed(map)
         .filter(|map| map.function() == Some("merge"))?;
-    let holds_texts =
-        |argument: &Place<'a>| definitions.declared_type(*argument) == Some("map(string)");
-    let is_no_text = |value: &Place| match &value.expr.kind {
-        Kind::Scalar(scalar) => !scalar.is_null(),
-        kind => matches!(kind, Kind::List(_) | Kind::Object(_)),
+    let declared = merged_type(definitions, merge, 0)?;
+    let is_converted = |value: &Place| match (&value.expr.kind, declared) {
+        (Kind::Scalar(scalar), "map(number)") => scalar.is_boolean(),
+        (Kind::Scalar(scalar), "map(bool)") => scalar.is_number(),
+        (Kind::Scalar(scalar), _) => !scalar.is_null(),
+        (Kind::Text(_), _) => !matches!(declared, "map(string)" | "map(any)" | "map"),
+        (Kind::List(_) | Kind::Object(_), _) => !declared.ends_with("))"),
+        _ => false,
     };
-    if !merge.children().iter().all(holds_texts)
-        || !definitions.origins(default).places.iter().any(is_no_text)
-    {
+    if !definitions.origins(default).places.iter().any(is_converted) {
         return None;
     }
-    let message =
-        "from 0.13 on, merge makes a map of maps, for which lookup converts its default to text";
+    let message = "from 0.13 on, merge makes a map of maps, and lookup converts its default to the type of a map's elements";
     Some(as_object(map, reach, message))
+}
+
+/// The type of all the variables that a value is merged from, if they are maps of one type.
+fn merged_type<'a>(
+    definitions: &'a Definitions<'a>,
+    place: Place<'a>,
+    depth: usize,
+) -> Option<&'a str> {
+    if let Some(declared) = definitions.declared_type(place) {
+        return declared.starts_with("map").then_some(declared);
+    }
+    let merge = definitions
+        .fixed(place)
+        .filter(|merge| merge.function() == Some("merge") && depth < MAX_DEPTH)?;
+    let mut types = merge
+        .children()
+        .into_iter()
+        .map(|map| merged_type(definitions, map, depth + 1));
+    let first = types.next()??;
+    types.all(|other| other == Some(first)).then_some(first)
 }
 
 fn as_object(map: Place, reach: Reach, message: &str) -> Difference {
