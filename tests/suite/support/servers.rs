@@ -194,7 +194,7 @@ fn install_moto() -> PathBuf {
             .arg(&venv))
         .exits(0);
         run(Command::new(venv.join("bin/pip"))
-            .args(["install", "--quiet", "--no-compile"])
+            .args(["install", "--quiet"])
             .args(MOTO))
         .exits(0);
         fs::write(receipt, packages).unwrap();
