@@ -10,6 +10,7 @@ mod commit;
 mod context;
 mod disk;
 mod error;
+pub mod history;
 mod id;
 mod journal;
 mod obstacles;
@@ -30,13 +31,14 @@ pub use error::{Error, ErrorKind, UsageError};
 pub use id::{DeploymentId, exactly};
 pub use journal::{
     Operation, forget_decisions, latest_report, refuse_unfinished, restore_decisions,
-    save_decisions, save_rehearsal,
+    save_decisions, save_rehearsal, standing_report,
 };
 pub use options::{Extent, Options, Refresh, TypedValues, locate};
 pub use rehearsal::{KeptPlans, Rehearsal, Watcher, rehearse, rehearse_watched, route, tag_steps};
 pub use results::{
-    Acceptance, Accepted, Caution, DeploymentReport, EditKind, Hop, Obstacle, Outcome, PairingHint,
-    PlanFailure, ProviderUse, RehearsalReport, StateEdit, Status, shell_words,
+    Acceptance, Accepted, Caution, DataResource, DeploymentReport, EditKind, Hop, NextStep,
+    Obstacle, Outcome, PairingHint, PlanFailure, ProviderUse, RehearsalReport, Site, StateEdit,
+    Status, Verification, VerifiedDeployment, shell_words,
 };
 pub use status::{NextAction, StatusRow, status};
 pub use step::{PlanKind, Step};

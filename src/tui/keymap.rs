@@ -57,6 +57,7 @@ pub enum Intent {
     BackToDashboard,
     WriteEstate,
     Filter,
+    NextMatch(Direction),
     Details,
     Rename,
     ToggleFix,
@@ -158,6 +159,8 @@ const STEP_KEYS: &[PageBinding] = bindings! { PageId:
     ["w" => Intent::Runbook] on Plan | Commit, "runbook", "Write the runbook";
     ["e" => Intent::Edit] on Findings | Changes | Plan, "edit", "Open the file at this line in $EDITOR, then read it again";
     ["/" => Intent::Filter] on Findings | Plan, "filter", "Show only the rows with this text";
+    ["/" => Intent::Filter] on Changes, "search", "Search the diffs of all files";
+    ["n" => Intent::NextMatch(Direction::Next), "N" => Intent::NextMatch(Direction::Previous)] on Changes, "next match", "Go to the next or the previous match";
     ["p" => Intent::Plan], "plan", "Read files and state again, and plan";
     ["r" => Intent::Reload], "", "Read files and state again";
     ["v" => Intent::SetVariable], "", "Set a variable";

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::migration::results::{
     Accepted, Caution, DataResource, DeploymentReport, Hop, HopChanges, NextStep, Obstacle,
-    Outcome, PairingHint, PlanFailure, ProviderUse, RehearsalReport, Renamed, RepeatCommand,
+    Outcome, PairingHint, PlanFailure, ProviderUse, RehearsalReport, Renamed, RepeatCommand, Site,
     StateEdit, Status,
 };
 use crate::migration::{DeploymentId, Refresh};
@@ -75,6 +75,8 @@ struct StoredDeployment {
     entry: String,
     name: String,
     backend: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    site: Option<Site>,
     is_pushed: bool,
     #[serde(default)]
     is_irreversible: bool,
@@ -259,6 +261,7 @@ impl From<DeploymentReport> for StoredDeployment {
             entry: report.id.entry,
             name: report.id.workspace,
             backend: report.backend.to_string(),
+            site: Some(report.site).filter(|site| *site != Site::default()),
             is_pushed: report.is_pushed,
             edits: report.edits,
             is_irreversible: report.is_irreversible,
@@ -298,6 +301,7 @@ impl From<StoredDeployment> for DeploymentReport {
         Self {
             id: DeploymentId::new(&stored.stack, &stored.entry, &stored.name),
             backend: stored.backend.as_str().into(),
+            site: stored.site.unwrap_or_default(),
             is_pushed: stored.is_pushed,
             edits: stored.edits,
             is_irreversible: stored.is_irreversible,

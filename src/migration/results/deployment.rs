@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::site::Site;
 use super::state_edit::StateEdit;
 use crate::migration::backend::BackendKind;
 use crate::migration::{DeploymentId, Error, PlanKind};
@@ -15,6 +16,8 @@ use crate::version::Release;
 pub struct DeploymentReport {
     pub id: DeploymentId,
     pub backend: BackendKind,
+    /// As it was rehearsed.
+    pub site: Site,
     /// Whether the commit pushes its state.
     pub is_pushed: bool,
     /// Undo cannot push the old state back, because 0.11 cannot open this backend.
@@ -79,6 +82,7 @@ impl DeploymentReport {
         Self {
             id: id.clone(),
             backend: backend.clone(),
+            site: Site::default(),
             is_pushed: false,
             is_irreversible: false,
             moves: Vec::new(),

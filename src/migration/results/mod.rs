@@ -5,7 +5,9 @@ mod advice;
 mod deployment;
 mod obstacle;
 mod report;
+mod site;
 mod state_edit;
+mod verification;
 
 pub use acceptance::{Acceptance, Accepted, AcceptedChange, Particulars};
 pub use advice::{
@@ -15,4 +17,6 @@ pub use advice::{
 pub use deployment::{DataResource, DeploymentReport, Outcome, PairingHint, PlanFailure};
 pub use obstacle::{Obstacle, ObstacleName};
 pub use report::{ProviderUse, RehearsalReport, Renamed, Status};
+pub use site::Site;
 pub use state_edit::{EditKind, StateEdit};
+pub use verification::{Verification, VerifiedDeployment};

@@ -1,11 +1,14 @@
 //! The terminal UI, driven by keys.
 
+mod afterwards;
 mod dashboard;
 mod demo_estate;
 mod discovery;
 mod estate;
+mod inputs;
 mod journey;
 mod live_use;
+mod plans;
 mod providers;
 mod recording;
 mod terminal;

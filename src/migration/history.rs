@@ -1,0 +1,1 @@
+//! The commits and undos of a stack or an estate, oldest first.

@@ -1,0 +1,1 @@
+//! What kOps does to a stack after its migration.

@@ -1,0 +1,1 @@
+//! The runbook and the next steps.

@@ -1,0 +1,1 @@
+//! Variables, variable files and credentials, given without quitting.

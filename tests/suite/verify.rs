@@ -1,0 +1,1 @@
+//! `tfuplift verify`, and the place of each state.
