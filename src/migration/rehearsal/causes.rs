@@ -5,8 +5,9 @@ use std::path::Path;
 
 use super::expressions::{Expression, Modules, Target};
 use super::scope::DeploymentScope;
+use crate::migration::results::shell_words;
 use crate::plan::{ChangeCause, Row, RowSubject, Verdict};
-use crate::propose::{Finding, Resolution};
+use crate::propose::{Finding, Resolution, rules};
 use crate::state::{Address, Mode, ModulePath};
 use crate::syntax::Location;
 
@@ -25,7 +26,7 @@ impl<'a> Causes<'a> {
     pub fn of(scope: &'a DeploymentScope<'a>) -> Option<Self> {
         let all = scope.analysis.proposal.findings.iter();
         let findings: Vec<_> = all
-            .filter(|finding| finding.fix != Resolution::Automatic)
+            .filter(|finding| finding.fix != Resolution::Automatic && !keeps_value(finding))
             .collect();
         let modules =
             (!findings.is_empty()).then(|| Modules::of_graph(&scope.analysis.graph, scope.root))?;
@@ -178,6 +179,10 @@ impl<'a> Causes<'a> {
                 if shown.iter().all(|earlier| earlier.remedy != finding.remedy) {
                     sentence = format!("{sentence} {}", finding.remedy);
                 }
+                if finding.fix == Resolution::Offered {
+                    let option = shell_words(["--fix", &finding.id]);
+                    sentence = format!("{} To take that fix, add {option}", sentence.trim_end());
+                }
                 sentences.push(context.secrets.mask(sentence.trim_end()).into_owned());
                 shown.push(finding);
                 if shown.len() == MOST_FINDINGS {
@@ -187,6 +192,11 @@ impl<'a> Causes<'a> {
         }
         sentences
     }
+}
+
+/// Whether the rewrite keeps the old value, and the finding only offers a plainer one.
+fn keeps_value(finding: &Finding) -> bool {
+    finding.fix == Resolution::Offered && finding.rule == &rules::FORMAT_VERB
 }
 
 /// Whether a finding stands in a block, or in a file that the block names, such as a template.

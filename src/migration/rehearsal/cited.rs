@@ -5,9 +5,11 @@ use std::sync::{Arc, LazyLock};
 
 use regex::{Captures, Regex};
 
+use super::sandbox::COPY;
 use crate::config::read_source;
 use crate::migration::analysis::Analysis;
 use crate::migration::disk;
+use crate::migration::store::Store;
 use crate::plan::Failure;
 use crate::secrets::pattern;
 use crate::syntax::{Location, SourceFile, Span};
@@ -63,8 +65,20 @@ pub fn in_failure(analysis: &Analysis, dir: &Path, failure: &mut Failure) -> Opt
             start = format!("{}:{}", spelled(location), location.line());
         }
     }
-    failure.summary = start + &rest;
+    failure.summary = outside_copy(dir, &(start + &rest));
     location
+}
+
+/// The text with each path in a copy of the stack `dir` as it is outside.
+fn outside_copy(dir: &Path, text: &str) -> String {
+    let scratch = Store::of(dir).path("scratch");
+    match Regex::new(&format!(
+        "{}/[^/]+/{COPY}",
+        regex::escape(&scratch.to_string_lossy())
+    )) {
+        Ok(base) => base.replace_all(text, "").into_owned(),
+        Err(_) => text.to_owned(),
+    }
 }
 
 /// `None` for a file that only the proposal has, or whose change cannot be traced.

@@ -24,7 +24,7 @@ use crate::state::{Address, Format, Mode, State};
 use crate::terraform::{Invocation, LOCK_FILE};
 use crate::version::Release;
 
-const COPY: &str = "copy";
+pub const COPY: &str = "copy";
 const FIRST_WITH_IMPORT_BLOCKS: Release = Release::Terraform { major: 1, minor: 5 };
 
 pub struct Sandbox<'a> {

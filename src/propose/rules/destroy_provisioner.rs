@@ -11,6 +11,7 @@ use self::hindrance::hindrance;
 use self::references::{is_allowed, others, refers_to_others};
 use self::search::{Repair, Search, ToStore};
 use crate::propose::check::{Check, Document, Fix, ModuleContext, Violation, indented};
+use crate::propose::values::Definitions;
 use crate::propose::{DestroyTriggers, Example, Given, Rule};
 use crate::syntax::hcl2::{Attribute, Block, Body, Expr};
 use crate::version::Release;
@@ -54,6 +55,7 @@ fn check(context: &ModuleContext) -> Vec<Violation> {
     }
     let documents = context.documents();
     let constants = constants(&documents);
+    let definitions = Definitions::new(*context);
     for document in &with_provisioners {
         for resource in document.body.blocks("resource") {
             let search = Search {
@@ -62,7 +64,8 @@ fn check(context: &ModuleContext) -> Vec<Violation> {
                     resource,
                     constants: &constants,
                 },
-                documents: &documents,
+                module: context.module,
+                definitions: &definitions,
                 is_legacy: context.is_legacy(),
             };
             let mut check = ResourceCheck {
@@ -223,7 +226,7 @@ impl<'a> ResourceCheck<'a, '_> {
         );
         // The attributes of other resources are in the state already.
         let is_given = |reference: &&Expr| {
-            ["each.", "local.", "var."]
+            ["each.", "local.", "module.", "var."]
                 .iter()
                 .any(|root| reference.dotted().starts_with(root))
         };
@@ -232,15 +235,16 @@ impl<'a> ResourceCheck<'a, '_> {
             .any(|value| value.is_secret && others(value.expr).iter().any(is_given));
         let consequence = "`migrate` writes the values into the state too, so nothing is replaced. From then on a change \
                            of one replaces the resource, and this provisioner runs with the old value.";
-        Some(if adds_a_secret {
-            let remedy = format!(
-                "The fix adds triggers, which puts what seems a secret into the state. {consequence}"
-            );
-            Violation::offered(&RULE, at, message, fix).remedy(remedy)
+        let drawback = if adds_a_secret {
+            "puts what seems a secret into the state"
+        } else if values.iter().any(|value| value.reads_data_source) {
+            "ties the resource to a data source, whose value may change in any run"
         } else {
-            Violation::automatic(&RULE, at, message, fix)
-                .remedy(format!("Added to its triggers. {consequence}"))
-        })
+            let remedy = format!("Added to its triggers. {consequence}");
+            return Some(Violation::automatic(&RULE, at, message, fix).remedy(remedy));
+        };
+        let remedy = format!("The fix adds triggers, which {drawback}. {consequence}");
+        Some(Violation::offered(&RULE, at, message, fix).remedy(remedy))
     }
 
     fn leave(&mut self, reference: &Expr, why: &str) {

@@ -18,8 +18,6 @@ use crate::version::Version;
 /// When a run fails as a whole, each half of its probes gets another, up to this many in all.
 const MOST_RUNS: usize = 24;
 const FIRST_WITH_TRY: Version = Version::new(0, 12, 20);
-/// What 0.11 puts in place of an output that has failed.
-const UNKNOWN_IN_0_11: &str = "74D93920-ED28-11EE-BEEA-3DEB4F7A2E1A";
 
 #[derive(Clone)]
 pub enum Evaluated {
@@ -99,10 +97,25 @@ fn run(
     }
     refreshed?;
     let state = disk::read_if_present(&state)?.unwrap_or_default();
-    Ok(results(
-        &serde_json::from_slice(&state).unwrap_or_default(),
-        side.dialect,
-    ))
+    let mut state = serde_json::from_slice(&state).unwrap_or_default();
+    remove_from_texts(&mut state, &base.to_string_lossy());
+    Ok(results(&state, side.dialect))
+}
+
+/// Without the folder of the copy, an absolute path is as it would be in the real stack.
+fn remove_from_texts(value: &mut Json, base: &str) {
+    let inside: Vec<&mut Json> = match value {
+        Json::String(text) => {
+            *text = text.replace(base, "");
+            return;
+        }
+        Json::Array(values) => values.iter_mut().collect(),
+        Json::Object(entries) => entries.values_mut().collect(),
+        _ => return,
+    };
+    for value in inside {
+        remove_from_texts(value, base);
+    }
 }
 
 fn blocks(side: &Side, probes: &[(usize, &Probe)]) -> Blocks {
@@ -161,11 +174,9 @@ fn results(state: &Json, dialect: Dialect) -> Vec<(usize, Evaluated)> {
             .filter_map(|module| module["outputs"].as_object())
             .flatten()
         {
-            let value = &output["value"];
-            if let Some(number) = number(name)
-                && !value.to_string().to_uppercase().contains(UNKNOWN_IN_0_11)
-            {
-                found.push((number, Evaluated::Value(value.clone())));
+            // An output that has failed is absent.
+            if let Some(number) = number(name) {
+                found.push((number, Evaluated::Value(output["value"].clone())));
             }
         }
         return found;

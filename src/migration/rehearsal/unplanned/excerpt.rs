@@ -85,6 +85,8 @@ impl<'a> Excerpt<'a> {
                     edits.push(Edit::replace(call.span, value));
                 }
                 "bcrypt" => return None,
+                // Passwords and keys are often kept in files.
+                "file" | "filebase64" => reads.secret = true,
                 // Terraform would refuse to give out a marked value. Without the name, parentheses are left.
                 "sensitive" | "nonsensitive" => {
                     reads.secret = true;

@@ -97,16 +97,14 @@ fn row([old, new]: [&Side; 2], differences: &[Difference]) -> Option<Row> {
     })
 }
 
-/// A line for each scalar, with paths as they are outside the copy.
+/// A line for each scalar.
 fn text(side: &Side, value: &Json) -> String {
     let line = |(keys, text): (String, String)| match keys.strip_prefix('.') {
         Some(keys) => format!("{keys} = {text}"),
         None => text,
     };
     let lines: Vec<String> = scalars(value, side.dialect).into_iter().map(line).collect();
-    lines
-        .join("\n")
-        .replace(&*side.copy.base().to_string_lossy(), "")
+    lines.join("\n")
 }
 
 /// Leaves of a script only the lines from the first that differs to the last.

@@ -217,11 +217,12 @@ fn compare<'a>(
     Ok(differences)
 }
 
-/// Each module's folder, as an absolute path and as one from the stack's folder.
+/// Each module's folder, as an absolute path outside the copy and as one from the stack's folder.
 fn folders(side: &Side) -> Vec<String> {
     let mut spellings = BTreeSet::new();
     for (_, module) in side.modules.iter() {
-        spellings.insert(module.dir.to_string_lossy().into_owned());
+        let absolute = module.dir.to_string_lossy();
+        spellings.insert(absolute.replace(&*side.copy.base().to_string_lossy(), ""));
         spellings.insert(
             disk::relative(&side.folder, &module.dir)
                 .to_string_lossy()

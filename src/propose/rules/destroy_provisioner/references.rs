@@ -1,8 +1,7 @@
 //! What a destroy-time provisioner may refer to, and what an expression of it depends on.
 
-use std::collections::HashSet;
-
-use crate::propose::check::Document;
+use crate::propose::values::Place;
+use crate::secrets::is_secret_name;
 use crate::syntax::hcl2::{Expr, Kind};
 
 /// The functions whose result depends on when or where Terraform runs, besides those of [`reads_a_file`].
@@ -43,29 +42,22 @@ pub fn reads_a_file(function: &str) -> bool {
     function.starts_with("file") || function == "templatefile"
 }
 
-/// Whether a value can differ between two runs with the same variables, as far as the module's `locals` show.
-pub fn is_unstable(expr: &Expr, documents: &[Document]) -> bool {
-    let (mut pending, mut seen, mut found) = (vec![expr], HashSet::new(), false);
-    while let Some(next) = pending.pop() {
-        next.walk(&mut |inner| match &inner.kind {
-            Kind::Call(call) => {
-                found |= reads_a_file(&call.name.text) || UNSTABLE.contains(&&*call.name.text)
-            }
-            Kind::Reference(root, _) if root.text == "path" => {
-                found |= inner.dotted() == "path.cwd"
-            }
-            Kind::Reference(root, _) if root.text == "local" => {
-                if let Some(name) = inner.words().get(1)
-                    && seen.insert(name.text.clone())
-                {
-                    let blocks = documents
-                        .iter()
-                        .flat_map(|document| document.body.blocks("locals"));
-                    pending.extend(blocks.filter_map(|block| block.body.get(&name.text)));
-                }
-            }
-            _ => {}
-        });
+/// Whether a part of a value can differ between two runs with the same variables.
+pub fn is_unstable(part: &Place) -> bool {
+    match part.function() {
+        Some(function) => reads_a_file(function) || UNSTABLE.contains(&function),
+        None => part.expr.dotted() == "path.cwd",
     }
-    found
+}
+
+/// Whether a part of a value is read anew from outside in every run.
+pub fn is_data_source(part: &Place) -> bool {
+    matches!(&part.expr.kind, Kind::Reference(root, _) if root.text == "data")
+}
+
+pub fn names_a_secret(part: &Place) -> bool {
+    match &part.expr.kind {
+        Kind::Reference(..) => is_secret_name(&part.expr.dotted()),
+        _ => part.function() == Some("sensitive"),
+    }
 }

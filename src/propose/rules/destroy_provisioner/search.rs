@@ -1,8 +1,11 @@
 //! Goes through the values of a destroy-time provisioner, and decides what becomes of each reference to another object.
 
 use super::at_hand::AtHand;
-use super::references::{is_allowed, is_unstable, others, reads_a_file, refers_to_others};
-use crate::propose::check::Document;
+use super::references::{
+    is_allowed, is_data_source, is_unstable, names_a_secret, reads_a_file, refers_to_others,
+};
+use crate::config::Module;
+use crate::propose::values::{self, Definitions};
 use crate::secrets::is_secret_name;
 use crate::syntax::hcl2::{Attribute, Expr, Kind};
 use crate::syntax::{Edit, Span};
@@ -20,6 +23,7 @@ pub struct ToStore<'a> {
     /// A trigger is a string, so any other value, null included, is stored as JSON.
     pub as_json: bool,
     pub is_secret: bool,
+    pub reads_data_source: bool,
 }
 
 /// What is done with a value where it stands.
@@ -44,8 +48,8 @@ struct Place {
 
 pub struct Search<'a> {
     pub at_hand: AtHand<'a>,
-    /// All files of the module.
-    pub documents: &'a [Document],
+    pub module: &'a Module,
+    pub definitions: &'a Definitions<'a>,
     /// 0.11 has no null.
     pub is_legacy: bool,
 }
@@ -166,22 +170,27 @@ impl<'a> Search<'a> {
         );
         let is_text =
             place.used_as == Use::Text || place.used_as == Use::TextOrNull && self.is_legacy;
+        let parts = self.definitions.ingredients(values::Place {
+            module: self.module,
+            document,
+            expr,
+        });
         if reads_itself {
             Err("It depends on the resource itself, so no trigger can hold it.")
         } else if place.is_guarded && !cannot_fail {
             Err("It is read only in some cases, and a trigger would always read it.")
         } else if place.used_as == Use::Keys || document.text(expr.span).contains("<<") {
             Err("A trigger cannot hold it in this form.")
-        } else if is_unstable(expr, self.documents) {
+        } else if parts.iter().any(is_unstable) {
             Err(
                 "It depends on a file, the time or the machine, so as a trigger it would replace the resource unasked.",
             )
         } else {
-            let names_a_secret = others(expr).iter().any(|one| is_secret_name(&one.dotted()));
             Ok(Repair::Store(ToStore {
                 expr,
                 as_json: !is_text || place.is_guarded,
-                is_secret: place.is_secret || names_a_secret,
+                is_secret: place.is_secret || parts.iter().any(names_a_secret),
+                reads_data_source: parts.iter().any(is_data_source),
             }))
         }
     }

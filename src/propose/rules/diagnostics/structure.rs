@@ -42,6 +42,10 @@ pub static MAP_MERGE: Rule = Rule {
     example: Example {
         before: r#"variable "disk" {
   default = { kind = "ssd" }
+}
+
+output "disk" {
+  value = "${var.disk}"
 }"#,
         after: Some(
             r#"variable "disk" {
@@ -52,6 +56,10 @@ pub static MAP_MERGE: Rule = Rule {
 locals {
   # A given map is merged into these defaults, as Terraform 0.11 did.
   disk = merge({ kind = "ssd" }, var.disk)
+}
+
+output "disk" {
+  value = local.disk
 }"#,
         ),
         given: &[],

@@ -2,7 +2,7 @@
 
 use super::count_inputs::CountInputs;
 use super::declarations::{Declarations, Written, address_of};
-use super::idioms::{Candidate, Idiom, Piece, Surroundings};
+use super::idioms::{Candidate, Idiom, Piece, Surroundings, has_splat};
 use crate::config::schema::Type;
 use crate::propose::check::Document;
 use crate::syntax::hcl2::{Block, Expr, Kind};
@@ -170,9 +170,12 @@ impl<'a> File<'a> {
     /// An expression that has lost the brackets around it, with parentheses if it needs them.
     fn standing_alone(&self, expr: &'a Expr, around: Surroundings<'a>, room: Room) -> String {
         let has_line_break = self.document.text(expr.span).contains('\n');
-        let needs_parentheses = match expr.kind {
+        let needs_parentheses = match &expr.kind {
             Kind::Operation(_) | Kind::Conditional(_) => has_line_break || room == Room::Operand,
-            Kind::Reference(..) | Kind::Traversal(..) => has_line_break,
+            // A following step would apply to each element of a splat.
+            Kind::Reference(_, steps) | Kind::Traversal(_, steps) => {
+                has_line_break || room == Room::Operand && has_splat(steps)
+            }
             _ => false,
         };
         if needs_parentheses {

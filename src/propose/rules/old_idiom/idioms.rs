@@ -131,6 +131,11 @@ impl<'a> Candidate<'a> {
         // With more lists, `coalescelist` makes the result sensitive if any of them is.
         let coalesced = list.arguments_of("coalescelist").filter(|it| it.len() == 2);
         let (last, splats) = list.arguments_of("concat").or(coalesced)?.split_last()?;
+        let splats = Vec::from_iter(
+            splats
+                .iter()
+                .flat_map(|list| self.first_with_elements(list)),
+        );
         if splats.is_empty() || self.value.with(index).whole_number() != Some(0) {
             return None;
         }
@@ -157,6 +162,19 @@ impl<'a> Candidate<'a> {
         }
         let pieces = [Piece::New(text), Piece::Kept(default), Piece::New(end)];
         Some(pieces.into())
+    }
+
+    /// The lists in `try(coalescelist(a, b), [])`, as the translation writes it. Any other list stands for itself.
+    fn first_with_elements(&self, list: &'a Expr) -> &'a [Expr] {
+        // 0.11 had no sensitive values, whose marks `coalescelist` would spread.
+        if self.module.context.is_legacy()
+            && let Some([call, fallback]) = self.value.with(list).arguments_of("try")
+            && matches!(&fallback.kind, Kind::List(elements) if elements.is_empty())
+            && let Some(lists) = self.value.with(call).arguments_of("coalescelist")
+        {
+            return lists;
+        }
+        std::slice::from_ref(list)
     }
 
     /// The constant in `[""]`, `list("")` or `tolist([""])`.
@@ -308,8 +326,6 @@ impl<'a> Candidate<'a> {
 
 /// `collection[key]`, unless the index would bind to a splat or become part of an address.
 fn indexed<'a>(collection: &'a Expr, key: &'a Expr) -> Option<Vec<Piece<'a>>> {
-    let has_splat =
-        |steps: &[TraversalStep]| (steps.iter()).any(|step| matches!(step, TraversalStep::Splat));
     let takes_index = match &collection.kind {
         Kind::Call(_) | Kind::Bound(_) => true,
         Kind::Traversal(_, steps) => !has_splat(steps),
@@ -323,4 +339,8 @@ fn indexed<'a>(collection: &'a Expr, key: &'a Expr) -> Option<Vec<Piece<'a>>> {
     let bracket = |text: &str| Piece::New(text.to_owned());
     let (collection, key) = (Piece::Kept(collection), Piece::Kept(key));
     takes_index.then(|| vec![collection, bracket("["), key, bracket("]")])
+}
+
+pub fn has_splat(steps: &[TraversalStep]) -> bool {
+    (steps.iter()).any(|step| matches!(step, TraversalStep::Splat))
 }

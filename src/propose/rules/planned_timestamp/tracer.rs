@@ -2,6 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
+use regex::Regex;
+
 use super::trace::{Pace, Trace};
 use crate::config::Dialect;
 use crate::propose::values::{Definitions, Place};
@@ -102,7 +104,7 @@ impl<'a> Tracer<'a> {
                     .collect();
                 self.after_steps(place, traces, steps)
             }
-            Kind::Conditional(_) => self.of_all(&parts),
+            Kind::Conditional(_) => self.of_conditional(&parts),
             _ if matches!(
                 place.operator(),
                 Some("==" | "!=" | "<" | "<=" | ">" | ">=")
@@ -112,6 +114,24 @@ impl<'a> Tracer<'a> {
             }
             _ => self.mixed(&parts, Pace::Changing),
         }
+    }
+
+    /// `x != "" ? x : y` is as new in every run as `x` is, although its condition is steady.
+    fn of_conditional(&mut self, parts: &[Place<'a>]) -> Vec<Trace<'a>> {
+        let Some((condition, outcomes)) = parts.split_first() else {
+            return Vec::new();
+        };
+        let (mut traces, in_outcomes) = (self.traces(*condition), self.of_all(outcomes));
+        let operands = condition.inner().children();
+        if operands.iter().any(|one| one.expr.as_text() == Some("")) {
+            traces.retain(|trace| {
+                let is_new =
+                    |own: &Trace| own.call.id() == trace.call.id() && own.pace != Pace::Steady;
+                !in_outcomes.iter().any(is_new)
+            });
+        }
+        traces.extend(in_outcomes);
+        traces
     }
 
     fn remembered(&mut self, source: Place<'a>) -> Vec<Trace<'a>> {
@@ -253,12 +273,8 @@ fn pace_after(function: &str, arguments: &[Place], pace: Pace) -> Pace {
                 _ => Pace::Steady,
             }
         }
-        ("replace", Pace::Clock(_), [_, search, _]) => {
-            // A pattern that matches digits drops a part of the time. Any other drops only separators.
-            let search = search.expr.as_text().unwrap_or_default();
-            let drops_digits = search.starts_with('/')
-                && [".", r"\d", "0-9"].iter().any(|any| search.contains(any));
-            if drops_digits {
+        ("replace", Pace::Clock(seconds), [_, search, _]) => {
+            if drops_seconds(search.expr.as_text().unwrap_or_default(), seconds) {
                 Pace::Steady
             } else {
                 Pace::Clock(SECONDS_IN_DIGITS)
@@ -269,4 +285,20 @@ fn pace_after(function: &str, arguments: &[Place], pace: Pace) -> Pace {
         ("slice", Pace::Fields, _) | ("contains" | "index", ..) => Pace::Steady,
         _ => Pace::Changing,
     }
+}
+
+/// Whether `replace` with this search leaves the same of two times that are a second apart.
+fn drops_seconds(search: &str, seconds: u8) -> bool {
+    let times = if seconds == SECONDS {
+        ["2006-01-02T15:04:37Z", "2006-01-02T15:04:38Z"]
+    } else {
+        ["20060102150437", "20060102150438"]
+    };
+    let pattern = search
+        .strip_prefix('/')
+        .and_then(|rest| rest.strip_suffix('/'));
+    let Some(Ok(pattern)) = pattern.map(Regex::new) else {
+        return false;
+    };
+    pattern.replace_all(times[0], "") == pattern.replace_all(times[1], "")
 }

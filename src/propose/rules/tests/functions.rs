@@ -281,6 +281,8 @@ fn a_time_that_no_plan_needs_is_left_alone() {
         r#"name = "${timestamp()}""#,
         r#"name = "a-${replace(timestamp(), "/[-:]/", "")}""#,
         r#"name = "${join("", split(":", timestamp()))}""#,
+        r#"name = "${replace(timestamp(), "/[^0-9]/", "")}""#,
+        "name = \"${local.now != \"\" ? local.now : \"a\"}\"\n}\nlocals {\n  now = \"a-${timestamp()}\"",
         r#"name = "${substr(md5(timestamp()), 0, 8)}${substr(uuid(), 0, 8)}""#,
         r#"tags = "${merge(map("a", "b"), map("made", timestamp()))}""#,
         r#"count = "${length(list(timestamp()))}""#,
@@ -325,6 +327,9 @@ fn only_a_call_that_fails_without_instances_waits_for_one() {
             r#"filemd5("~/absent/for/sure")"#,
             true,
         ),
+        ("0", "file(local.absent)", true),
+        ("0", "file(local.present)", false),
+        ("0", r#"file("keys/${terraform.workspace}.pub")"#, true),
         ("0", r#"cidrsubnet("10.0.0.0/24", 2, 4)"#, true),
         ("0", r#"cidrsubnet("010.0.0.0/24", 2, 3)"#, false),
         ("1", r#"file("absent")"#, false),
@@ -334,7 +339,7 @@ fn only_a_call_that_fails_without_instances_waits_for_one() {
         ("0", r#"filemd5("files/binary")"#, false),
     ] {
         let text = resource(&format!("count = \"{count}\"\n  name = \"${{{expr}}}\""));
-        let others = "variable \"none\" {\n  default = 0\n}\nvariable \"two\" {\n  default = 2\n}\nlocals {\n  name = \"a\"\n}\n";
+        let others = "variable \"none\" {\n  default = 0\n}\nvariable \"two\" {\n  default = 2\n}\nlocals {\n  name = \"a\"\n  absent = \"${path.module}/absent\"\n  present = \"${path.module}/a.txt\"\n}\n";
         let mut case = Case::new(
             "0.12",
             &[("main.tf", &text), ("other.tf", others), ("a.txt", "")],

@@ -90,6 +90,7 @@ fn an_instance_that_may_be_absent_is_read_with_try() {
 fn plain_formats_and_lone_interpolations_go() {
     assert_values(
         r#"
+        "${a_b.many[*].id}"[0] => (a_b.many[*].id)[0]
         format("%s", var.text) => var.text
         format("%s", var.any) => tostring(var.any)
         "a${format("%s", var.any)}" => "a${var.any}"
@@ -379,5 +380,16 @@ fn a_vendored_copy_is_tidied_in_the_run_that_makes_it() {
     assert_eq!(
         case.read("vendored/c/main.tf"),
         "output \"o\" { value = \"a\" }\n"
+    );
+}
+
+#[test]
+fn the_first_of_two_resources_that_exists_is_read_with_one_try() {
+    let main = "variable \"n\" {}\nresource \"a_b\" \"a\" {\n  count = \"${var.n}\"\n}\nresource \"a_b\" \"b\" {\n  count = \"${var.n}\"\n}\n\
+        output \"o\" {\n  value = \"${element(concat(coalescelist(a_b.a.*.id, a_b.b.*.id), list(\"\")), 0)}\"\n}\n";
+    let after = tidied("0.12", &[("main.tf", main)]).read("main.tf");
+    assert!(
+        after.contains("value = try(a_b.a[0].id, a_b.b[0].id, \"\")\n"),
+        "{after}"
     );
 }

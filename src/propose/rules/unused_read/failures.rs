@@ -107,7 +107,7 @@ impl<'a> Constants<'a> {
         matches!(list.expr.kind, Kind::List(_)).then(|| list.children())
     }
 
-    /// The value as text, if it is constant in the stack in `root`.
+    /// The value as text, if it is constant in the stack in `root`. That is empty unless the value is a path.
     fn text(&self, place: Place<'a>, root: &Path, depth: usize) -> Option<String> {
         let place = self
             .definitions
@@ -125,7 +125,7 @@ impl<'a> Constants<'a> {
             Kind::Scalar(value) => Some(value.to_string()),
             Kind::Template(_) => Some(parts()?.concat()),
             Kind::Call(call) => match (call.name.text.as_str(), &parts()?[..]) {
-                ("pathexpand" | "tostring", [text]) => Some(text.clone()),
+                ("abspath" | "pathexpand" | "tostring", [text]) => Some(text.clone()),
                 ("format", [format, values @ ..])
                     if format.matches('%').count() == values.len() =>
                 {
@@ -139,6 +139,8 @@ impl<'a> Constants<'a> {
             _ => match place.expr.dotted().as_str() {
                 "path.module" => place.module.dir.to_str().map(str::to_owned),
                 "path.root" | "path.cwd" => root.to_str().map(str::to_owned),
+                // Validation knows it, and any workspace may lack its file.
+                "terraform.workspace" if root.is_absolute() => Some("*".to_owned()),
                 _ => None,
             },
         }

@@ -160,6 +160,7 @@ impl<'a> Declarations<'a> {
             default: None,
             given: Vec::new(),
             usage,
+            is_read: false,
             local_name: String::new(),
         });
         if variable.usage != usage {
@@ -180,6 +181,11 @@ impl<'a> Declarations<'a> {
             (Some("map"), _) | (None, Some(Kind::Object(_))) => VariableKind::Map,
             _ => variable.kind,
         };
+        if variable.kind == VariableKind::Map {
+            let reference = format!("var.{}", label.name);
+            variable.is_read |=
+                (file.module.files.iter()).any(|file| file.text().contains(&reference));
+        }
         if let Some(default) = default {
             slot.assignments.push(default.clone());
             variable.default = Some(default);

@@ -79,6 +79,8 @@ pub struct Variable<'a> {
     pub given: Vec<&'a str>,
     /// How the modules that declare it are used.
     pub usage: Usage,
+    /// For a map, whether any file may refer to it.
+    pub is_read: bool,
     /// The name of its local value, should it need one.
     pub local_name: String,
 }
@@ -103,13 +105,14 @@ impl VariableKind {
 }
 
 impl Variable<'_> {
-    /// Whether 0.11 merged a given map into entries of the default. It did so only in a stack's root.
+    /// Whether 0.11 merged a given map into entries of the default, and that matters. It did so only in a stack's root.
     pub fn merges_default(&self) -> bool {
         let Some(default) = &self.default else {
             return false;
         };
         self.kind == VariableKind::Map
             && self.usage != Usage::Module
+            && self.is_read
             && maps(&default.items).iter().any(|map| !map.items.is_empty())
     }
 

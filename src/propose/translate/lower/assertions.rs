@@ -31,6 +31,8 @@ pub enum Assertion {
     MovedTo(&'static str),
     /// Another one of the resource fails in its place.
     Further,
+    /// The map whose place the assertion takes. No instance ever had its value.
+    Displaced,
     Unmovable,
 }
 
@@ -49,7 +51,8 @@ pub fn of(scope: Scope, item: &Item) -> Option<Assertion> {
             None => !is_identifier(name),
         }
     };
-    if !is_unknown(item) || !scope.declarations().is_counted(scope.module(), resource) {
+    let is_map = inert.is_some_and(|(_, map, _)| item.key.name == *map);
+    if !is_unknown(item) && !is_map || !scope.declarations().is_counted(scope.module(), resource) {
         return None;
     }
     let body = scope.top_block?.block.body;
@@ -58,8 +61,9 @@ pub fn of(scope: Scope, item: &Item) -> Option<Assertion> {
         .map(|count| scope.written(count.span).trim_matches('"'));
     let first = body.items.iter().find(|other| is_unknown(other))?;
     Some(match inert {
+        _ if count == Some("0") && is_map => return None,
         _ if count == Some("0") => Assertion::Unused,
-        Some((_, map, _)) if body.get(map).is_some() => Assertion::Unmovable,
+        _ if is_map => Assertion::Displaced,
         Some((_, map, _)) if first.key.name == item.key.name => Assertion::MovedTo(map),
         Some(_) => Assertion::Further,
         None => Assertion::Unmovable,
@@ -69,6 +73,7 @@ pub fn of(scope: Scope, item: &Item) -> Option<Assertion> {
 impl Assertion {
     pub fn report(&self, scope: Scope) {
         let (resolution, remedy) = match self {
+            Self::Displaced => return,
             Self::Unused | Self::Further => (
                 Resolution::Automatic,
                 "Turned into a comment, since it had no effect.",
@@ -79,7 +84,7 @@ impl Assertion {
             ),
             Self::Unmovable => (
                 Resolution::Manual,
-                "If it is an assertion, give it a null_resource of its own with no other arguments.",
+                "If it is an assertion, give it a null_resource of its own. Otherwise it becomes a comment and checks nothing.",
             ),
         };
         let message = "0.11 did not check this argument while the count was 0, and 0.12 rejects it";

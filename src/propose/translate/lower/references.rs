@@ -273,6 +273,9 @@ fn attributes(scope: Scope, instance: TypedExpr, symbol: Option<Symbol>, path: &
     }
     let schema = scope.declarations().schema(scope.module(), symbol);
     let shape = match schema.and_then(|schema| schema.shape_of(first)) {
+        _ if type_name == "random_id" && first.starts_with("b64") => {
+            Shape::text().with_facts(&|facts| facts | ValueFacts::BINARY_BASE64)
+        }
         Some(shape) => shape,
         None if first == "id" || mode == Mode::Data && first == "rendered" => Shape::text(),
         None => Shape::unknown(),

@@ -43,13 +43,14 @@ fn an_outputs_dependencies_are_what_it_names_or_refers_to() {
 #[test]
 fn an_invalid_argument_is_moved_dropped_or_reported() {
     let main = "variable \"n\" {}\n\
-                resource \"null_resource\" \"a\" {\n  count = \"${var.n}\"\n  ERROR_bad = true\n  \"Also bad\" = 1\n}\n\
+                resource \"null_resource\" \"a\" {\n  count = \"${var.n}\"\n  triggers { n = 1 }\n  ERROR_bad = true\n  \"Also bad\" = 1\n}\n\
                 resource \"aws_instance\" \"b\" {\n  count = 0\n  \"Never made\" = true\n}\n";
     let mut case = cloud(&[("main.tf", main)]);
     case.rewrite();
     let after = case.read("main.tf");
     for line in [
         r#"{ assertion = tobool("ERROR_bad (${count.index})") }"#,
+        "# triggers { n = 1 }",
         r#"# "Also bad" = 1"#,
         r#"# "Never made" = true"#,
     ] {
@@ -63,7 +64,8 @@ fn an_invalid_argument_is_moved_dropped_or_reported() {
 #[test]
 fn a_verb_without_a_counterpart_and_binary_data_are_reported_at_their_lines() {
     let main = "variable \"a\" { default = \"3q2+7w==\" }\nlocals {\n  a = \"${format(\"%x\", var.a)}\"\n  \
-                b = \"${format(var.a, 1)}\"\n  c = \"${base64decode(\"3q2+7w==\")}\"\n  d = \"${sha1(base64decode(var.a))}\"\n}\n";
+                b = \"${format(var.a, 1)}\"\n  c = \"${base64decode(\"3q2+7w==\")}\"\n  d = \"${sha1(base64decode(var.a))}\"\n  \
+                e = \"${sha1(base64decode(random_id.a.b64_std))}\"\n}\nresource \"random_id\" \"a\" {}\n";
     let proposal = cloud(&[("main.tf", main)]).propose();
     let lines = |rule, resolution| -> Vec<String> {
         said(&proposal, rule, resolution)
@@ -74,5 +76,19 @@ fn a_verb_without_a_counterpart_and_binary_data_are_reported_at_their_lines() {
     assert_eq!(lines("format-verb", Resolution::Manual), ["3"]);
     assert_eq!(lines("format-verb", Resolution::Note), ["4"]);
     assert_eq!(lines("binary-data", Resolution::Manual), ["5"]);
-    assert_eq!(lines("binary-data", Resolution::Note), ["6"]);
+    assert_eq!(lines("binary-data", Resolution::Note), ["6", "7"]);
+}
+
+#[test]
+fn nothing_is_added_that_no_value_needs() {
+    let main = "variable \"unread\" {\n  default = { a = \"b\" }\n}\nvariable \"a\" {}\nlocals {\n  \
+                a = \"${format(\"%0*d\", 4, length(var.a))}\"\n  b = \"${format(\"%q\", var.a)}\"\n}\n";
+    let mut case = cloud(&[("main.tf", main)]);
+    case.rewrite();
+    let after = case.read("main.tf");
+    assert!(after.contains(r#"format("%04d", length("#), "{after}");
+    assert!(
+        !after.contains("merge(") && !after.contains(r#"format("%s""#),
+        "{after}"
+    );
 }

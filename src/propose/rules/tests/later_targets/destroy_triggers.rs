@@ -163,3 +163,27 @@ fn json_gets_its_triggers_too() {
         "a ${self.triggers.at_destroy_x}"
     );
 }
+
+#[test]
+fn what_a_caller_passes_decides_whether_a_trigger_is_added() {
+    let child =
+        resource("", "\"leave ${local.a}\"") + "variable \"a\" {}\nlocals {\n  a = var.a\n}\n";
+    for (given, expected) in [
+        ("var.zone", Resolution::Automatic),
+        (r#""https://u:${var.db_password}@h""#, Resolution::Offered),
+        ("data.a_b.newest.id", Resolution::Offered),
+        (r#"pathexpand("~/.kube/config")"#, Resolution::Manual),
+        (r#"file("a.sh")"#, Resolution::Manual),
+        ("substr(timestamp(), 0, 10)", Resolution::Manual),
+    ] {
+        let main = format!("module \"m\" {{\n  source = \"./m\"\n  a = {given}\n}}\n");
+        let case = Case::new("1.15", &[MODERN, ("main.tf", &main), ("m/main.tf", &child)]);
+        let findings = case.propose().findings.into_iter();
+        let own = findings.filter(|one| one.rule.name == "destroy-provisioner");
+        assert_eq!(
+            Vec::from_iter(own.map(|one| one.fix)),
+            [expected],
+            "{given}"
+        );
+    }
+}

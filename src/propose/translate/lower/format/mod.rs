@@ -54,7 +54,15 @@ pub fn lower(scope: Scope, name: &str, mut arguments: Arguments) -> TypedExpr {
         None => {}
     }
     let text = Shape::scalar(LegacyType::Text, facts);
-    let call = arguments.into_call(name, if is_list { Shape::list(text) } else { text });
+    let call = match &arguments.values[..] {
+        // The quoting has left nothing for `format` to do.
+        [pattern, quoted]
+            if !is_list && comment.is_some() && pattern.constant.as_deref() == Some("%s") =>
+        {
+            quoted.clone()
+        }
+        _ => arguments.into_call(name, if is_list { Shape::list(text) } else { text }),
+    };
     match comment {
         Some(comment) => call.explained(comment),
         None => call,

@@ -166,7 +166,8 @@ fn character(mut directive: Directive, value: &TypedExpr) -> Printing {
             Shape::text(),
         )
     };
-    let character = TypedExpr::call("jsondecode", [format(r#""\u%04x""#)], Shape::text());
+    let character = TypedExpr::call("jsondecode", [format(r#""\u%04x""#)], Shape::text())
+        .explained("The character with this code, which format can no longer print.");
     directive.precision = None;
     match directive.verb {
         'c' => Printing::Converted(directive.with_verb('s'), character),

@@ -2,13 +2,16 @@
 
 use super::pattern::{Directive, Size};
 use crate::propose::translate::expr::{TemplatePart, TypedExpr, push_part};
+use crate::propose::translate::types::LegacyType;
 
 pub struct CallWriter {
     pattern: Vec<TemplatePart>,
-    /// The author's arguments keep their places, and others follow them.
+    /// The author's arguments keep their order, and others follow them.
     arguments: Vec<TypedExpr>,
     /// How many verbs of the author's pattern print each of their arguments.
     uses: Vec<usize>,
+    /// The positions of the author's constants that only gave a width or a precision, which the pattern now has.
+    dropped: Vec<usize>,
     next_argument: usize,
     /// The position after the last argument that is printed.
     used_up_to: usize,
@@ -23,9 +26,16 @@ impl CallWriter {
         for directive in directives {
             uses[directive.argument] += 1;
         }
+        let is_dropped = |position: &usize| {
+            let argument = &arguments[*position];
+            uses[*position] == 0
+                && argument.constant.is_some()
+                && argument.legacy_type() == LegacyType::Int
+        };
         Self {
             pattern: Vec::new(),
             arguments: arguments.to_vec(),
+            dropped: (0..arguments.len()).filter(is_dropped).collect(),
             uses,
             next_argument: 0,
             used_up_to: 0,
@@ -53,11 +63,15 @@ impl CallWriter {
             self.raw(".".to_owned());
             self.size(precision);
         }
-        if directive.is_numbered || directive.argument != self.next_argument {
-            self.raw(format!("[{}]", directive.argument + 1));
+        let position = directive.argument
+            - self
+                .dropped
+                .partition_point(|one| *one < directive.argument);
+        if directive.is_numbered || position != self.next_argument {
+            self.raw(format!("[{}]", position + 1));
         }
         self.raw(directive.verb.to_string());
-        self.next_argument = directive.argument + 1;
+        self.next_argument = position + 1;
         self.used_up_to = self.used_up_to.max(self.next_argument);
     }
 
@@ -81,7 +95,7 @@ impl CallWriter {
 
     /// Whether the last argument is not printed, which 0.12 rejects.
     pub fn has_unused_argument(&self) -> bool {
-        self.used_up_to < self.arguments.len()
+        self.used_up_to < self.arguments.len() - self.dropped.len()
     }
 
     /// An unused argument stays, since a list decides the length of the result and a reference the order of an apply.
@@ -94,6 +108,9 @@ impl CallWriter {
                 argument,
                 ..Directive::default()
             });
+        }
+        for position in self.dropped.into_iter().rev() {
+            self.arguments.remove(position);
         }
         (self.pattern, self.arguments)
     }
