@@ -213,7 +213,7 @@ fn the_files_of_a_state_that_is_not_settled_with_them_are_not_written() {
     let (files, args) = (stack.files(), ["--providers", "latest", "--yes"]);
     tfuplift(&stack, "rewrite", Tf::V1_15, &args)
         .exits(2)
-        .says("has to follow the new files and providers");
+        .says("has to follow the new providers");
     assert_eq!(stack.files(), files);
     std::fs::remove_file(stack.dir().join("terraform.tfstate")).unwrap();
     tfuplift(&stack, "migrate", Tf::V1_15, &args)
