@@ -4,6 +4,7 @@
 //! attributes and unknown fields are written back as they were read.
 
 mod address;
+mod cloud;
 mod compare;
 mod contents;
 mod entry;
@@ -20,6 +21,7 @@ mod provider;
 mod tests;
 
 pub use address::{Address, Key, Mode, ModulePath, ModuleStep};
+pub use cloud::Cloud;
 pub use compare::Fingerprint;
 pub use contents::Output;
 pub use error::{MAX_BYTES, StateError};

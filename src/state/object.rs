@@ -56,6 +56,19 @@ impl Object<'_> {
         flat
     }
 
+    /// The top-level attributes that are texts and not empty. Cheaper than `attributes`.
+    pub(super) fn texts(&self) -> BTreeMap<String, String> {
+        let fields = self.stored.attributes.map(RawValue::get);
+        let fields: BTreeMap<String, &RawValue> = fields
+            .and_then(|raw| serde_json::from_str(raw).ok())
+            .unwrap_or_default();
+        let text = |(name, raw): (String, &RawValue)| {
+            let text: String = serde_json::from_str(raw.get()).ok()?;
+            (!text.is_empty()).then_some((name, text))
+        };
+        fields.into_iter().filter_map(text).collect()
+    }
+
     /// Whether the stored attributes contain this text. Cheaper than searching `attributes`.
     pub fn mentions(&self, text: &str) -> bool {
         self.stored

@@ -13,7 +13,7 @@ use super::reads::Backends;
 use super::selection::Selection;
 use super::stack::Stack;
 use super::states::{self, StateReader};
-use super::{checkouts, fetch, sensitive, units, unused_options};
+use super::{checkouts, fetch, sensitive, sites, units, unused_options};
 use crate::config::{
     Dialect, LoadError, LoadOptions, ModuleGraph, Repository, configuration_folders,
 };
@@ -61,6 +61,9 @@ pub fn analyse(options: &Options, access: Access, context: &Context) -> Result<A
     unused_options::refuse(&analysis)?;
     analysis.unit_outputs =
         units::outputs(&sources.reader(&analysis.graph), &analysis.stacks)?.into();
+    if access.pulls_with().is_some() {
+        sites::fill(&analysis, &context.secrets);
+    }
     Ok(analysis)
 }
 

@@ -17,6 +17,7 @@ mod readers;
 mod reads;
 mod selection;
 mod sensitive;
+mod sites;
 mod stack;
 mod states;
 mod triggers;

@@ -281,13 +281,7 @@ impl Analysis {
             let modules = self.proposed_modules();
             let mut reads = Reads::default();
             for (stack, root) in self.stacks_with_roots() {
-                let of_stack = StackReads {
-                    modules: &modules,
-                    backends: &self.backends,
-                    options: &self.options,
-                    root,
-                    inherited: &self.loading.environment_vars,
-                };
+                let of_stack = self.stack_reads(&modules, root);
                 for deployment in &stack.deployments {
                     reads.add(&deployment.id, of_stack.of(&deployment.id));
                 }
@@ -300,6 +294,20 @@ impl Analysis {
             }
             reads
         })
+    }
+
+    pub(super) fn stack_reads<'a>(
+        &'a self,
+        modules: &'a ProposedModules<'a>,
+        root: &'a Root,
+    ) -> StackReads<'a> {
+        StackReads {
+            modules,
+            backends: &self.backends,
+            options: &self.options,
+            root,
+            inherited: &self.loading.environment_vars,
+        }
     }
 
     pub(in crate::migration) fn proposed_modules(&self) -> ProposedModules<'_> {

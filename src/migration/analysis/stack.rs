@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crate::estate::EstateEntry;
 use crate::migration::backend::{BackendKind, Settings, Snapshot};
 use crate::migration::journal::EarlierCommits;
+use crate::migration::results::Site;
 use crate::migration::{DeploymentId, Error};
 use crate::propose::moves::MovePlan;
 use crate::state::State;
@@ -41,6 +42,7 @@ pub struct Deployment {
     pub(in crate::migration) backend: Arc<OpenedBackend>,
     pub(in crate::migration) snapshot: Snapshot,
     pub moves: Arc<MovePlan>,
+    pub(super) site: Arc<OnceLock<Site>>,
 }
 
 /// The part that a deployment has in an operation.
@@ -159,6 +161,24 @@ impl Stack {
 impl Deployment {
     pub fn state(&self) -> &State {
         &self.snapshot.state
+    }
+
+    /// Where its state and its objects are. It is worked out once.
+    pub fn site(&self) -> &Site {
+        self.site.get_or_init(|| self.stored_site())
+    }
+
+    /// As far as the backend's settings and the state tell it.
+    pub(super) fn stored_site(&self) -> Site {
+        let (state, settings) = (self.state(), &self.backend.settings);
+        let exists = !state.lineage().is_empty() || !state.holds_nothing();
+        let cloud = state.cloud();
+        Site {
+            place: settings.address(&self.id.stack, &self.id.workspace),
+            serial: u64::try_from(state.serial()).ok().filter(|_| exists),
+            regions: cloud.regions.into_iter().collect(),
+            accounts: cloud.accounts.into_iter().collect(),
+        }
     }
 
     pub(in crate::migration) fn entry(&self) -> &Arc<EstateEntry> {

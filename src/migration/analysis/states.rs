@@ -142,6 +142,7 @@ impl StateReader<'_> {
                 backend: backend.clone(),
                 snapshot,
                 moves: Arc::default(),
+                site: Arc::default(),
             });
         }
         stack.backends.push(backend);

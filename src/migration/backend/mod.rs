@@ -1,6 +1,7 @@
 //! Pulls and pushes states with the real binaries, from a scratch folder that holds only the backend.
 //! So it works whatever syntax the stack's files are in, and leaves the stack's `.terraform` alone.
 
+mod address;
 mod connection;
 mod kind;
 mod local;

@@ -208,13 +208,17 @@ impl Settings {
             ("path".to_owned(), path("default.json")),
             ("workspace_dir".to_owned(), path("workspaces")),
         ];
+        Self::of(BackendKind::Local, values.into_iter().collect())
+    }
+
+    pub(super) fn of(kind: BackendKind, values: Map<String, Value>) -> Self {
         Self {
-            kind: BackendKind::Local,
+            kind,
             open: Vec::new(),
             is_blank: false,
             given: BTreeMap::new(),
             location: None,
-            values: values.into_iter().collect(),
+            values,
         }
     }
 
@@ -267,8 +271,12 @@ impl Settings {
         })
     }
 
+    pub(super) fn value(&self, name: &str) -> Option<&Value> {
+        self.values.get(name)
+    }
+
     pub(super) fn text(&self, name: &str) -> Option<&str> {
-        self.values.get(name)?.as_str()
+        self.value(name)?.as_str()
     }
 
     /// The settings that name the state.

@@ -83,6 +83,7 @@ pub fn rehearse_deployment(
         Err(error) => (failed(scope, error)?, None, Vec::new(), Vec::new()),
     };
     let mut report = DeploymentReport::new(&deployment.id, &scope.stack.backend_kind, outcome);
+    report.site = deployment.site().clone();
     report.moves = deployment.moves.listed.clone();
     report.hints = hints;
     if let Some(today) = today {

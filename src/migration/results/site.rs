@@ -1,6 +1,10 @@
 //! Which state a deployment has, and where its objects are.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
+
+use crate::secrets::Secrets;
 
 /// Tells one production from another. A record of format 1 has none of these facts.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -25,5 +29,24 @@ impl Site {
             facts.push(format!("account {}", self.accounts.join(", ")));
         }
         facts
+    }
+
+    pub(in crate::migration) fn masked(mut self, secrets: &Secrets) -> Self {
+        let names = self.regions.iter_mut().chain(&mut self.accounts);
+        for text in names.chain([&mut self.place]) {
+            *text = secrets.mask(text).into_owned();
+        }
+        self
+    }
+}
+
+/// `s3://bucket/key (serial 7, us-east-1, account 123456789012)`.
+impl fmt::Display for Site {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.place)?;
+        match self.facts().join(", ") {
+            facts if facts.is_empty() => Ok(()),
+            facts => write!(f, " ({facts})"),
+        }
     }
 }

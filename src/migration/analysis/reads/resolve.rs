@@ -1,4 +1,4 @@
-//! Finds the state that each `terraform_remote_state` of a deployment reads.
+//! Finds the state that each `terraform_remote_state` of a deployment reads, and the cloud that its providers are set to.
 
 use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::evaluate::{RootValue, Run, Scope};
+use super::evaluate::{RootValue, Run, Scope, Written};
 use super::functions::text_of;
 use super::graph::{StateRead, Upstream};
 use super::proposed::ProposedModules;
@@ -18,7 +18,15 @@ use crate::migration::analysis::selection::Selection;
 use crate::migration::backend::{Settings, StatePlace};
 use crate::migration::id::DEFAULT_WORKSPACE;
 use crate::migration::{Context, DeploymentId, Options};
+use crate::state::Cloud;
 use crate::syntax::hcl2::Kind;
+
+/// Each cloud's provider, and its setting that names the account.
+const CLOUD_SETTINGS: [(&str, &str); 3] = [
+    ("aws", "allowed_account_ids"),
+    ("google", "project"),
+    ("azurerm", "subscription_id"),
+];
 
 /// The backend of every entry, chosen or not, as far as its settings can be read.
 #[derive(Default)]
@@ -115,24 +123,9 @@ impl StackReads<'_> {
             return Vec::new();
         }
         let unlisted = EstateEntry::unlisted(&id.stack);
-        let entry = self
-            .options
-            .listed()
-            .find(|entry| entry.label == id.entry)
-            .unwrap_or(&unlisted);
-        let run = Run {
-            stack: &self.root.dir,
-            workspace: &id.workspace,
-            values: self.values(id, entry),
-            steps: Cell::default(),
-            depth: Cell::default(),
-        };
-        let scope = Scope {
-            run: &run,
-            dir: &self.root.dir,
-            files: self.modules.files(self.root.module),
-            caller: None,
-        };
+        let entry = self.listed(id).unwrap_or(&unlisted);
+        let run = self.run(id, entry);
+        let scope = self.root_scope(&run);
         let mut places = Places::new();
         self.visit(&graph[self.root.module], &scope, &leading, &mut places);
         let mut reads = Vec::new();
@@ -149,6 +142,62 @@ impl StackReads<'_> {
             });
         }
         reads
+    }
+
+    /// The regions and accounts that the root's `provider` blocks name, as far as their values are known.
+    pub fn cloud(&self, id: &DeploymentId) -> Cloud {
+        let mut cloud = Cloud::default();
+        let providers = &self.modules.graph[self.root.module].outline.providers;
+        let is_cloud = |name: &str| CLOUD_SETTINGS.iter().any(|(own, _)| *own == name);
+        if !providers.iter().any(|provider| is_cloud(&provider.name)) {
+            return cloud;
+        }
+        let unlisted = EstateEntry::unlisted(&id.stack);
+        let run = self.run(id, self.listed(id).unwrap_or(&unlisted));
+        let scope = self.root_scope(&run);
+        for file in scope.files {
+            for block in file.body.blocks("provider") {
+                let text = |name: &str| {
+                    let expr = block.body.get(name)?;
+                    let value = scope.value(Written { file, expr })?;
+                    let text = match value.as_array().map(Vec::as_slice) {
+                        Some([only]) => text_of(only),
+                        _ => text_of(&value),
+                    };
+                    text.filter(|text| !text.is_empty())
+                };
+                for (provider, account) in CLOUD_SETTINGS {
+                    if provider == block.label(0) {
+                        cloud.regions.extend(text("region"));
+                        cloud.accounts.extend(text(account));
+                    }
+                }
+            }
+        }
+        cloud
+    }
+
+    fn listed(&self, id: &DeploymentId) -> Option<&EstateEntry> {
+        self.options.listed().find(|entry| entry.label == id.entry)
+    }
+
+    fn run<'r>(&'r self, id: &'r DeploymentId, entry: &'r EstateEntry) -> Run<'r> {
+        Run {
+            stack: &self.root.dir,
+            workspace: &id.workspace,
+            values: self.values(id, entry),
+            steps: Cell::default(),
+            depth: Cell::default(),
+        }
+    }
+
+    fn root_scope<'r>(&'r self, run: &'r Run) -> Scope<'r> {
+        Scope {
+            run,
+            dir: &self.root.dir,
+            files: self.modules.files(self.root.module),
+            caller: None,
+        }
     }
 
     /// The modules that read a state, and those that call them.
