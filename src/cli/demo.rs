@@ -1,5 +1,7 @@
 //! `demo`: the real journey on a throwaway copy of the embedded cluster or estate.
 
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::args::{DemoSubject, Flags};
@@ -9,7 +11,7 @@ use super::{interactive, migrate};
 use crate::migration::{
     self, Access, Binaries, Error, KeptPlans, Options, Refresh, Rehearsal, Watcher,
 };
-use crate::report::{findings, text};
+use crate::report::{findings, runbook, text};
 use crate::terraform::lay_out_providers;
 use crate::version::Release;
 
@@ -56,13 +58,60 @@ pub fn run(
     let console = &console.seen_from(demo);
     if interactive::has_terminal(flags) {
         signals.close();
-        interactive::run(options, flags, console)?;
-        return Ok(Exit::Done);
+        let ended = interactive::run(options, flags, console);
+        for kept in keep_runbooks(folder.path(), Path::new("."))? {
+            let kept = kept.strip_prefix(".").unwrap_or(&kept);
+            console.say(|cleaner| {
+                format!(
+                    "The demo is deleted. Its runbook is kept as {}.\n",
+                    cleaner.path(kept)
+                )
+            })?;
+        }
+        return ended.map(|_| Exit::Done);
     }
     let binaries = Binaries::new(&options.terraform, &console.context)?;
     match subject {
         DemoSubject::Cluster => migrate_cluster(&options, &binaries, flags, console),
         DemoSubject::Estate => migrate_estate(options, &binaries, flags, console),
+    }
+}
+
+/// Copies the runbooks out of the demo's folder, which is about to be deleted. They go to the temporary folder if
+/// `destination` cannot be written.
+fn keep_runbooks(demo: &Path, destination: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut kept = Vec::new();
+    let walk = ignore::WalkBuilder::new(demo)
+        .standard_filters(false)
+        .build();
+    for entry in walk
+        .flatten()
+        .filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()))
+    {
+        let mut start = [0; runbook::TITLE.len()];
+        let read =
+            fs_err::File::open(entry.path()).and_then(|mut file| file.read_exact(&mut start));
+        if read.is_ok() && start == runbook::TITLE.as_bytes() {
+            let (name, bytes) = (
+                entry.file_name().to_string_lossy(),
+                fs_err::read(entry.path())?,
+            );
+            let write_in = |folder: &Path| write_new(folder, &name, &bytes);
+            kept.push(write_in(destination).or_else(|_| write_in(&std::env::temp_dir()))?);
+        }
+    }
+    Ok(kept)
+}
+
+/// Writes `demo-NAME`, or `demo-2-NAME` if that exists, so that it replaces nothing and passes for no real runbook.
+fn write_new(folder: &Path, name: &str, bytes: &[u8]) -> io::Result<PathBuf> {
+    let (mut path, mut number) = (folder.join(format!("demo-{name}")), 1);
+    loop {
+        match fs_err::File::create_new(&path) {
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => number += 1,
+            file => return file?.write_all(bytes).map(|()| path),
+        }
+        path = folder.join(format!("demo-{number}-{name}"));
     }
 }
 
@@ -133,5 +182,26 @@ fn commit_unless_blocked(
         migrate::conclude(&rehearsal.report, console)
     } else {
         migrate::commit(rehearsal, console)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_runbook_outlives_the_demo_and_replaces_nothing() {
+        let [demo, here] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+        crate::demo::unpack(demo.path()).unwrap();
+        let text = format!("{} Terraform 0.12.31\n", runbook::TITLE);
+        fs_err::write(demo.path().join("RUNBOOK.md"), &text).unwrap();
+        fs_err::write(here.path().join("demo-RUNBOOK.md"), "Ours").unwrap();
+        let kept = keep_runbooks(demo.path(), here.path()).unwrap();
+        assert_eq!(kept, [here.path().join("demo-2-RUNBOOK.md")]);
+        let read = |name| fs_err::read_to_string(here.path().join(name)).unwrap();
+        assert_eq!(
+            [read("demo-RUNBOOK.md"), read("demo-2-RUNBOOK.md")],
+            ["Ours", &text]
+        );
     }
 }

@@ -5,6 +5,7 @@ use serde_json::json;
 use super::args::Flags;
 use super::console::Console;
 use super::exit::Exit;
+use crate::migration::history::History;
 use crate::migration::{
     self, Access, Binaries, Error, Extent, Operation, Options, PlanFailure, Recovery, Rehearsal,
     RehearsalReport, Status, UsageError,
@@ -22,7 +23,21 @@ pub fn rehearse(options: &Options, flags: &Flags, console: &Console) -> Result<E
 pub fn migrate(options: &Options, flags: &Flags, console: &Console) -> Result<Exit, Error> {
     let binaries = Binaries::new(&options.terraform, &console.context)?;
     let recoveries = recover(options, &binaries, flags, console)?;
-    let rehearsal = rehearsed(options, &binaries, flags, console)?;
+    let recovered: Vec<_> = recoveries
+        .into_iter()
+        .filter_map(|one| one.report)
+        .collect();
+    let rehearsal = rehearsed(options, &binaries, flags, console);
+    let is_finished = rehearsal
+        .as_ref()
+        .is_ok_and(|one| one.report.status == Status::NothingToDo);
+    if !is_finished {
+        // Whatever comes of the new rehearsal, these are committed.
+        for report in &recovered {
+            console.aside(|cleaner| text::committed(report, cleaner));
+        }
+    }
+    let rehearsal = rehearsal?;
     match options.extent {
         Extent::FilesOnly if rehearsal.report.status == Status::NothingToDo => {
             console.aside(|_| {
@@ -36,19 +51,53 @@ pub fn migrate(options: &Options, flags: &Flags, console: &Console) -> Result<Ex
         // Standard output is kept for the summary.
         Extent::FilesOnly => console.aside(|cleaner| text::rehearsal(&rehearsal.report, cleaner)),
     }
-    if rehearsal.report.is_blocked() || rehearsal.report.status == Status::NothingToDo {
-        for finished in recoveries
-            .iter()
-            .filter_map(|recovery| recovery.report.as_ref())
-        {
-            console.say(|cleaner| text::committed(finished, cleaner))?;
-        }
+    if is_finished {
+        return conclude_finished(&rehearsal, &recovered, console);
+    }
+    if rehearsal.report.is_blocked() {
         return conclude(&rehearsal.report, console);
     }
     if !flags.yes && !console.confirm("commit")? {
         return conclude(&rehearsal.report, console).map(|_| Exit::Attention);
     }
     commit(&rehearsal, console)
+}
+
+/// Nothing is left to write, so the commit that got the stack there gives the next steps.
+fn conclude_finished(
+    rehearsal: &Rehearsal,
+    recovered: &[RehearsalReport],
+    console: &Console,
+) -> Result<Exit, Error> {
+    let report = &rehearsal.report;
+    for finished in recovered {
+        announce(finished, rehearsal.analysis.options.extent, console)?;
+    }
+    if let Some(finished) = recovered.last() {
+        return conclude(
+            if report.is_blocked() {
+                report
+            } else {
+                finished
+            },
+            console,
+        );
+    }
+    // The rehearsal has the next steps of the standing migration, with the losses that are still to come.
+    if !report.next_steps.is_empty()
+        && rehearsal.analysis.options.extent == Extent::FilesAndStates
+        && let Some(mut standing) = migration::standing_report(&rehearsal.analysis.home)?
+    {
+        standing.next_steps = report.next_steps.clone();
+        console.say(|cleaner| {
+            let time = standing.at.strftime("%F %T UTC");
+            format!(
+                "\nFrom the migration that was rehearsed at {time}:{}",
+                text::committed(&standing, cleaner)
+            )
+        })?;
+    }
+    conclude(report, console)
 }
 
 /// Settles an interrupted commit. That writes, so it is confirmed like any commit.
@@ -91,14 +140,19 @@ pub fn rehearsed(
 
 pub fn commit(rehearsal: &Rehearsal, console: &Console) -> Result<Exit, Error> {
     let report = migration::commit(rehearsal, &console.context)?;
-    match rehearsal.analysis.options.extent {
-        Extent::FilesAndStates => console.say(|cleaner| text::committed(&report, cleaner))?,
+    announce(&report, rehearsal.analysis.options.extent, console)?;
+    conclude(&report, console)
+}
+
+fn announce(committed: &RehearsalReport, extent: Extent, console: &Console) -> Result<(), Error> {
+    match extent {
+        Extent::FilesAndStates => console.say(|cleaner| text::committed(committed, cleaner))?,
         Extent::FilesOnly => {
-            console.say(|cleaner| runbook::pull_request(&report, cleaner))?;
-            console.aside(|cleaner| text::committed(&report, cleaner));
+            console.say(|cleaner| runbook::pull_request(committed, cleaner))?;
+            console.aside(|cleaner| text::committed(committed, cleaner));
         }
     }
-    conclude(&report, console)
+    Ok(())
 }
 
 pub fn conclude(report: &RehearsalReport, console: &Console) -> Result<Exit, Error> {
@@ -165,11 +219,10 @@ pub fn undo(options: &Options, flags: &Flags, console: &Console) -> Result<Exit,
 }
 
 pub fn runbook(options: &Options, console: &Console) -> Result<Exit, Error> {
-    let root = options.home();
-    // A stack may have been migrated before its estate had a file.
-    let report = migration::latest_report(root)?.or(migration::latest_report(options.subject())?);
-    let report = report.ok_or(UsageError::NotRehearsed(root.to_owned()))?;
-    console.say(|cleaner| runbook::runbook(&report, cleaner))?;
-    console.document(|cleaner| json::rehearsal(&report, cleaner))?;
+    let history = History::of(options)?;
+    console.say(|cleaner| runbook::of_history(&history, cleaner))?;
+    if let Some(report) = history.last_report() {
+        console.document(|cleaner| json::rehearsal(report, cleaner))?;
+    }
     Ok(Exit::Done)
 }

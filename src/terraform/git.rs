@@ -36,6 +36,19 @@ impl Git<'_> {
         Ok(output.stdout_text().trim().to_owned())
     }
 
+    /// Whether a Terraform, variable or Terragrunt file of the checkout differs from `HEAD`, or is new.
+    pub fn has_edited_configuration(&self) -> Result<bool, RunError> {
+        let status = [
+            "--no-optional-locks",
+            "status",
+            "--porcelain",
+            "--untracked-files=normal",
+            "--",
+        ];
+        let files = [":/*.tf", ":/*.tf.json", ":/*.tfvars", ":/*.hcl"];
+        Ok(!self.run(&[&status[..], &files].concat())?.stdout.is_empty())
+    }
+
     /// The bytes of `REVISION:PATH` as a checkout would have them: decrypted, and with its line ends.
     pub fn blob(&self, name: impl AsRef<OsStr>) -> Result<Vec<u8>, RunError> {
         let args: [&OsStr; 3] = ["cat-file".as_ref(), "--filters".as_ref(), name.as_ref()];

@@ -7,7 +7,7 @@ use super::in_place::check_in_place;
 use super::rewrite::file_writes;
 use super::state_locks::with_both_locks;
 use super::transaction::{Locks, Transaction};
-use crate::migration::analysis::{OpenedBackend, Stack};
+use crate::migration::analysis::{Analysis, OpenedBackend, Stack};
 use crate::migration::backend::{Connection, Connections};
 use crate::migration::journal::{JournalEntry, Operation, StateWrite, Writes, refuse_unfinished};
 use crate::migration::rehearsal::Rehearsal;
@@ -33,7 +33,10 @@ pub fn commit(rehearsal: &Rehearsal, context: &Context) -> Result<RehearsalRepor
         return Err(Error::Interrupted);
     }
     context.step(Step::Backup);
-    let entry = JournalEntry::begin(&writes, Some(&report))?;
+    // A recovery has only the stored report.
+    let losses = report.losses_step();
+    report.next_steps.splice(0..0, losses);
+    let entry = JournalEntry::begin(&writes, Some(&report), &uninterruptible)?;
     let entry = Transaction {
         entry,
         writes: &writes,
@@ -45,6 +48,7 @@ pub fn commit(rehearsal: &Rehearsal, context: &Context) -> Result<RehearsalRepor
 
     report.status = Status::Committed;
     if check_in_place(rehearsal, &mut report, context) {
+        report.renew_losses_step(&rehearsal.report);
         entry.save_report(&report)?;
     }
     Ok(report)
@@ -83,7 +87,20 @@ fn writes(rehearsal: &Rehearsal) -> Result<Writes, Error> {
         files: [file_writes(&analysis.proposal), rehearsal.guards.clone()].concat(),
         states,
         untouched,
+        reads: reads(analysis),
     })
+}
+
+fn reads(analysis: &Analysis) -> Vec<(String, String)> {
+    let mut pairs = Vec::new();
+    for id in analysis.order() {
+        let upstream = analysis
+            .reads_of(id)
+            .iter()
+            .filter_map(|read| read.upstream_id());
+        pairs.extend(upstream.map(|upstream| (id.to_string(), upstream.to_string())));
+    }
+    pairs
 }
 
 /// Opens each stack's backend, and checks that the files, the workspaces and the states are as they were rehearsed.

@@ -49,13 +49,14 @@ impl<'a> Rewrite<'a> {
             files: file_writes(&self.analysis.proposal),
             states: Vec::new(),
             untouched: Vec::new(),
+            reads: Vec::new(),
         };
         if writes.files.is_empty() {
             return Ok(());
         }
         let locks = Locks::take(&writes.home, &writes.stacks)?;
         refuse_unfinished(&writes.stacks)?;
-        let entry = JournalEntry::begin(&writes, None)?;
+        let entry = JournalEntry::begin(&writes, None, context)?;
         Transaction {
             entry,
             writes: &writes,

@@ -57,6 +57,7 @@ pub fn undo(
             .map(|write| reverse_state(write, &connections, accepted))
             .collect::<Result<_, _>>()?,
         untouched: Vec::new(),
+        reads: Vec::new(),
         home: done.home.clone(),
         stacks: done.stacks.clone(),
     };
@@ -68,7 +69,7 @@ pub fn undo(
     }
     context.step(Step::Backup);
     Transaction {
-        entry: JournalEntry::begin(&writes, None)?,
+        entry: JournalEntry::begin(&writes, None, context)?,
         writes: &writes,
         connections: &connections,
         locks: &locks,

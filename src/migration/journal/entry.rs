@@ -1,5 +1,7 @@
 //! The journal in `.tfuplift/journal/`: one numbered folder for each commit, with everything before and after it.
 
+pub(super) mod report_file;
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -7,14 +9,13 @@ use jiff::Timestamp;
 use rayon::prelude::*;
 use strum::IntoEnumIterator;
 
-use super::manifest::{Manifest, Pointer, StoredFile, StoredState};
-use super::record::StoredReport;
+use super::manifest::{Checkout, Manifest, Pointer, StoredFile, StoredState};
 use super::writes::{FileWrite, Operation, StateWrite, Writes};
 use crate::config::STATE_GUARD;
 use crate::migration::backend::{PushMark, Snapshot};
 use crate::migration::results::{RehearsalReport, Status};
 use crate::migration::store::{self, Store};
-use crate::migration::{DeploymentId, Error, disk};
+use crate::migration::{Context, DeploymentId, Error, disk};
 
 const JOURNAL: &str = "journal";
 const MANIFEST: &str = "manifest.json";
@@ -45,9 +46,14 @@ pub struct JournalEntry {
 
 impl JournalEntry {
     /// Stores the writes, synced. The entry counts only once its phase marker, which comes last, exists.
-    pub fn begin(writes: &Writes, report: Option<&RehearsalReport>) -> Result<Self, Error> {
+    pub fn begin(
+        writes: &Writes,
+        report: Option<&RehearsalReport>,
+        context: &Context,
+    ) -> Result<Self, Error> {
+        let git = Checkout::around(&writes.home, &context.runner);
         let (number, folder) = next_folder(&Store::of(&writes.home))?;
-        let stored = Self::store(writes, report, number, folder.clone());
+        let stored = Self::store(writes, report, git, number, folder.clone());
         if stored.is_err() {
             let _ = std::fs::remove_dir_all(&folder);
         }
@@ -57,12 +63,13 @@ impl JournalEntry {
     fn store(
         writes: &Writes,
         report: Option<&RehearsalReport>,
+        git: Option<Checkout>,
         number: u32,
         folder: PathBuf,
     ) -> Result<Self, Error> {
         let home = writes.home.clone();
         if let Some(report) = report {
-            store::save(&folder.join(RECORD), &StoredReport::from(report))?;
+            report_file::save(&folder.join(RECORD), report)?;
         }
         let keep = |side: &str, name: &str, bytes: &[u8]| -> Result<PathBuf, Error> {
             let path = Path::new(side).join(name);
@@ -103,6 +110,8 @@ impl JournalEntry {
                 .collect::<Result<_, _>>()?,
             states: Vec::new(),
             untouched: writes.untouched.clone(),
+            git,
+            reads: writes.reads.clone(),
         };
         for (index, state) in writes.states.iter().enumerate() {
             let name = format!(
@@ -224,6 +233,14 @@ impl JournalEntry {
         self.manifest.at
     }
 
+    pub fn git(&self) -> Option<&Checkout> {
+        self.manifest.git.as_ref()
+    }
+
+    pub fn reads(&self) -> &[(String, String)] {
+        &self.manifest.reads
+    }
+
     pub fn folder(&self) -> &Path {
         &self.folder
     }
@@ -250,18 +267,15 @@ impl JournalEntry {
 
     /// The report of a migration. A rewrite or undo has none.
     pub fn report(&self) -> Result<Option<RehearsalReport>, Error> {
-        let stored: Option<StoredReport> = store::load(&self.folder.join(RECORD))?;
+        let stored = report_file::load(&self.folder.join(RECORD), &self.home)?;
         Ok(stored.map(|stored| RehearsalReport {
             status: Status::Committed,
-            ..stored.into()
+            ..stored
         }))
     }
 
     pub fn save_report(&self, report: &RehearsalReport) -> Result<(), Error> {
-        Ok(store::save(
-            &self.folder.join(RECORD),
-            &StoredReport::from(report),
-        )?)
+        report_file::save(&self.folder.join(RECORD), report)
     }
 
     /// Whether it writes any file but a guard.
@@ -357,6 +371,7 @@ impl JournalEntry {
                 .map(state_write)
                 .collect::<Result<_, _>>()?,
             untouched: self.manifest.untouched.clone(),
+            reads: self.manifest.reads.clone(),
         })
     }
 }

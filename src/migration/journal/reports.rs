@@ -4,8 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::entry::JournalEntry;
-use super::record::StoredReport;
+use super::entry::{JournalEntry, report_file};
 use crate::migration::Error;
 use crate::migration::results::{RehearsalReport, Status};
 use crate::migration::store::Store;
@@ -16,12 +15,11 @@ const LATEST: &str = "rehearsal.json";
 
 /// Keeps the report as the latest rehearsal of its estate, or else of each of its stacks.
 pub fn save_rehearsal(report: &RehearsalReport) -> Result<(), Error> {
-    let stored = StoredReport::from(report);
-    if let Some(root) = &report.estate {
-        return Store::of(root).save(LATEST, &stored);
-    }
-    for stack in report.stacks() {
-        Store::of(stack).save(LATEST, &stored)?;
+    let estate = report.estate.as_deref();
+    for home in estate.map_or_else(|| report.stacks(), |root| vec![root]) {
+        let store = Store::of(home);
+        store.create()?;
+        report_file::save(&store.path(LATEST), report)?;
     }
     Ok(())
 }
@@ -37,9 +35,7 @@ pub fn standing_report(stack: &Path) -> Result<Option<RehearsalReport>, Error> {
 /// The last migration of a stack if it stands, unless a later rehearsal found more to do.
 pub fn latest_report(stack: &Path) -> Result<Option<RehearsalReport>, Error> {
     let stack = fs_err::canonicalize(stack)?;
-    let rehearsal = Store::of(&stack)
-        .load::<StoredReport>(LATEST)?
-        .map(RehearsalReport::from);
+    let rehearsal = report_file::load(&Store::of(&stack).path(LATEST), &stack)?;
     Ok(match (standing_report(&stack)?, rehearsal) {
         (Some(done), Some(later)) if later.at > done.at && later.status == Status::Rehearsed => {
             Some(later)

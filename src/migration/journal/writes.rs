@@ -32,6 +32,8 @@ pub struct Writes {
     pub states: Vec<StateWrite>,
     /// The states that needed no push, by which undo knows whether they were written later.
     pub untouched: Vec<Fingerprint>,
+    /// The id of a deployment, and of one whose state it reads. The runbook orders several commits' deployments by them.
+    pub reads: Vec<(String, String)>,
 }
 
 /// `None` is a file that does not exist.

@@ -10,6 +10,7 @@ use crate::migration::id::DEFAULT_WORKSPACE;
 use crate::migration::journal::JournalEntry;
 use crate::migration::results::{DeploymentReport, EditKind, Obstacle, ObstacleName, shell_words};
 use crate::migration::{Context, DeploymentId, Error, disk};
+use crate::propose::kops;
 use crate::propose::moves::{Cause, Move};
 use crate::state::State;
 use crate::syntax::is_identifier;
@@ -222,6 +223,19 @@ fn stale_checkout(
         return None;
     }
     let name = ObstacleName::StaleCheckout;
+    if analysis.is_from_kops(root) {
+        let names = deployment.state().addresses().map(|(address, _)| address);
+        let oldest = kops::oldest_to_generate(&analysis.graph[root.module], names);
+        let message = format!(
+            "The files are for 0.11, but the state of {} has already been migrated. Either a kOps older than {oldest} \
+             has regenerated them, or this checkout is stale.",
+            deployment.id
+        );
+        let remedy = format!(
+            "Regenerate them with kOps {oldest} or later, or fetch the migrated files. To rewrite these again, add --allow {name}."
+        );
+        return Some(Obstacle::acceptable(name, message, remedy));
+    }
     let message = format!(
         "This checkout is stale: its files are for 0.11, but the state of {} has already been migrated to {}.",
         deployment.id,

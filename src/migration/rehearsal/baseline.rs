@@ -9,6 +9,7 @@ use crate::config::{ModuleOrigin, STATE_GUARD, is_config};
 use crate::migration::Error;
 use crate::migration::analysis::Toolchain;
 use crate::migration::journal::JournalEntry;
+use crate::propose::kops;
 use crate::state::Format;
 use crate::version::Release;
 
@@ -89,7 +90,10 @@ fn candidates(scope: &DeploymentScope, release: Release) -> Result<Vec<OldFiles>
         candidates.push(revision.old_files(|path| may_be_read(scope, path), scope.context)?);
         return Ok(candidates);
     }
-    if has_0_11_files == is_0_11 {
+    // An old kOps has written names that no release after 0.11 can have applied.
+    let is_regenerated =
+        !is_0_11 && kops::has_rejected_names(&scope.analysis.graph[scope.root.module]);
+    if has_0_11_files == is_0_11 && !is_regenerated {
         candidates.push(OldFiles::new());
     }
     // Only 0.11's files are older than every entry. A later release's are those before the newest one.

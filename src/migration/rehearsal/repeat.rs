@@ -6,7 +6,7 @@ use std::path::Path;
 use super::revision::Revision;
 use crate::migration::analysis::Analysis;
 use crate::migration::results::{LaterCommand, RepeatCommand};
-use crate::migration::{Context, DeploymentId, Extent, Refresh, disk};
+use crate::migration::{Context, DeploymentId, Extent, Refresh, disk, locate};
 use crate::propose::providers::{Course, Goal, Pick, Upgrade};
 use crate::secrets::Secrets;
 use crate::terraform::Git;
@@ -69,7 +69,10 @@ pub fn repeat_command(analysis: &Analysis, secrets: &Secrets) -> RepeatCommand {
     for given in &options.backend_config {
         match given.split_once('=') {
             Some((name, value)) => option("--backend-config", setting(name, value)),
-            None => option("--backend-config", given.clone()),
+            None => option(
+                "--backend-config",
+                text(&locate(Path::new(""), given.as_ref())),
+            ),
         }
     }
     for checkout in &options.checkouts.list {
@@ -101,6 +104,21 @@ pub fn repeat_command(analysis: &Analysis, secrets: &Secrets) -> RepeatCommand {
         words,
         hides_values,
     }
+}
+
+/// A name such as `HEAD~1` means another revision by the time that the command is repeated.
+pub fn pin_revision(command: &mut RepeatCommand, revision: &Revision) {
+    let mut from_option = command
+        .words
+        .iter_mut()
+        .skip_while(|word| *word != "--from");
+    if let Some(name) = from_option.nth(1) {
+        *name = short(&revision.commit);
+    }
+}
+
+fn short(commit: &str) -> String {
+    commit.chars().take(12).collect()
 }
 
 /// The command that moves the states of `remaining` later, from any clone. It holds no absolute path and no value.
@@ -147,7 +165,7 @@ pub fn later_command(
     if lacks_revision {
         words.extend(["--from", LaterCommand::PLACEHOLDER].map(String::from));
     } else if let Some(commit) = commit {
-        words.extend(["--from".to_owned(), commit.chars().take(12).collect()]);
+        words.extend(["--from".to_owned(), short(&commit)]);
     }
     // A unit's module is read from its checkout, while a stack downloads the tag.
     if entries.iter().any(|entry| entry.is_pinned()) {

@@ -12,7 +12,7 @@ use super::kept::{KeptPlans, PlanInputs};
 use super::left_behind::LeftBehind;
 use super::mirror::Stamp;
 use super::moved_state::StoredAddresses;
-use super::repeat::later_command;
+use super::repeat::{later_command, pin_revision};
 use super::revision::Revision;
 use super::scope::DeploymentScope;
 use super::summary::Summary;
@@ -21,7 +21,7 @@ use crate::migration::analysis::{Analysis, Deployment, Part, Stack};
 use crate::migration::journal::{FileWrite, standing_report};
 use crate::migration::obstacles::StateChecks;
 use crate::migration::results::{
-    DeploymentReport, LaterCommand, Outcome, Protection, RehearsalReport,
+    Caution, DeploymentReport, LaterCommand, Outcome, Protection, RehearsalReport, Status,
 };
 use crate::migration::threads::{joined, side_by_side};
 use crate::migration::{
@@ -119,10 +119,18 @@ pub fn rehearse_watched(
         remaining,
     };
     let mut report = summary.report(context);
+    mask_snapshots(&mut report, context);
+    if let Some(revision) = &revision {
+        pin_revision(&mut report.command, revision);
+    }
     if analysis.proposal.files.is_empty()
         && let Ok(Some(done)) = standing_report(&analysis.home)
     {
         earlier::inherit(&mut report, &done);
+        if report.status == Status::NothingToDo {
+            report.next_steps = done.next_steps.clone();
+            report.renew_losses_step(&done);
+        }
     }
     let migrated = results
         .into_iter()
@@ -135,6 +143,17 @@ pub fn rehearse_watched(
         guards,
         stamps,
     })
+}
+
+/// Their commands quote the state, where an object's name may have come from a secret.
+fn mask_snapshots(report: &mut RehearsalReport, context: &Context) {
+    for caution in &mut report.cautions {
+        if let Caution::Snapshots { commands, .. } = caution {
+            for command in commands {
+                *command = context.secrets.mask(command).into_owned();
+            }
+        }
+    }
 }
 
 fn remaining<'a>(

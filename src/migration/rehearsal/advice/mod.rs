@@ -1,0 +1,11 @@
+//! Chooses what the operator should know before the commit and do after it.
+
+mod cautions;
+mod kops;
+mod next_steps;
+mod remaining;
+mod snapshots;
+
+pub use cautions::cautions;
+pub use next_steps::next_steps;
+pub use remaining::Remaining;

@@ -1,0 +1,11 @@
+//! The states that a commit does not move.
+
+use crate::migration::DeploymentId;
+use crate::migration::results::{LaterCommand, Protection};
+
+pub struct Remaining<'a> {
+    /// Those that were not chosen, each with what keeps the new files from harming it.
+    pub protected: Vec<(&'a DeploymentId, Protection)>,
+    /// Moves them later.
+    pub command: LaterCommand,
+}

@@ -1,0 +1,37 @@
+//! The next step that lists what the operator has accepted to lose. Acceptances come after the rehearsal's advice.
+
+use super::next_step::NextStep;
+use crate::migration::results::report::RehearsalReport;
+use crate::plan::Action;
+
+impl RehearsalReport {
+    /// `None` if no accepted change destroys anything.
+    pub fn losses_step(&self) -> Option<NextStep> {
+        let mut rows = self.accepted_rows();
+        rows.retain(|(_, row)| row.action.destroys());
+        rows.sort_by_key(|(_, row)| row.holds.is_none());
+        let mut losses = Vec::new();
+        for (id, row) in rows {
+            let verb = match row.action {
+                Action::Unknown => "perhaps destroy".to_owned(),
+                action => action.to_string(),
+            };
+            let noun = row.holds.as_ref().map(|noun| format!("the {noun} "));
+            losses.push(format!(
+                "{verb} {}`{}`",
+                noun.unwrap_or_default(),
+                self.name_of(id, row)
+            ));
+        }
+        (!losses.is_empty()).then_some(NextStep::ExpectLosses(losses))
+    }
+
+    /// Puts the step for its own plans in the place of the one for those of `earlier`.
+    pub fn renew_losses_step(&mut self, earlier: &Self) {
+        if let Some(stale) = earlier.losses_step() {
+            self.next_steps.retain(|step| !step.says(&stale));
+        }
+        let losses = self.losses_step();
+        self.next_steps.splice(0..0, losses);
+    }
+}

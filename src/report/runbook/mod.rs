@@ -1,0 +1,16 @@
+//! A Markdown runbook that a colleague can follow on a second copy, and the description of a pull request.
+
+mod command;
+mod document;
+mod evidence;
+mod markdown;
+mod outline;
+mod page;
+mod places;
+mod prerequisites;
+mod pull_request;
+mod steps;
+
+pub use document::{of_history, runbook};
+pub use page::TITLE;
+pub use pull_request::pull_request;

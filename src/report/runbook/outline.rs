@@ -1,0 +1,148 @@
+//! Where the upgrade stands, and how it got there.
+
+use super::page::{Page, time};
+use crate::migration::history::{Commit, Fate, History};
+use crate::migration::{Operation, RehearsalReport, Status};
+use crate::plan::counted;
+use crate::report::words;
+
+pub fn summary(page: &mut Page, history: &History) {
+    let Some(last) = history.last_report() else {
+        return;
+    };
+    let mut facts = Vec::new();
+    if let Some(commit) = history.standing().rfind(|commit| commit.report.is_some()) {
+        facts.push(format!(
+            "Status: Committed at {}{}.",
+            time(commit.at),
+            revision(page, commit)
+        ));
+    }
+    if let Some(pending) = &history.pending {
+        let label = if facts.is_empty() { "Status" } else { "Next" };
+        let status = match pending.status {
+            Status::Rehearsed => "Rehearsed, not committed",
+            Status::Committed => "Committed",
+            Status::NothingToDo => "Nothing to write",
+        };
+        facts.push(format!(
+            "{label}: {status}. The rehearsal is of {}.",
+            time(pending.at)
+        ));
+    }
+    facts.push(format!(
+        "Verdict: **{}**, with {}.",
+        words::qualified_verdict(last),
+        words::versions(last)
+    ));
+    if let Some(verification) = &history.verification {
+        let result = if verification.holds() {
+            "as rehearsed"
+        } else {
+            "**not as rehearsed**"
+        };
+        facts.push(format!("Verified at {}: {result}.", time(verification.at)));
+    }
+    page.list(facts);
+    if history
+        .commits
+        .last()
+        .is_some_and(|commit| commit.fate == Fate::Interrupted)
+    {
+        page.say("The last commit was interrupted. Run `tfuplift migrate` to settle it before anything else.");
+    }
+    if last.is_blocked() {
+        blockers(page, last);
+    }
+}
+
+fn blockers(page: &mut Page, report: &RehearsalReport) {
+    if report.status == Status::Committed {
+        page.block("## Do not apply");
+        page.say("The plan in the real folder differs from the rehearsal.");
+    } else {
+        page.block("## Still blocking the commit");
+        page.say("Settle these and rehearse again before anyone follows the steps.");
+    }
+    let rows = report.blockers().into_iter();
+    let rows = rows.map(|(id, row)| {
+        format!(
+            "{}: {} {}",
+            row.risk,
+            row.action,
+            page.code(report.name_of(id, row))
+        )
+    });
+    let obstacles = report
+        .open_obstacles()
+        .map(|one| page.prose(format!("{} {}", one.message, one.remedy)));
+    page.list(rows.chain(obstacles).collect());
+    for failure in report.failures() {
+        page.output(&failure.to_string());
+    }
+}
+
+/// Every entry of the journal, also those that were undone.
+pub fn journal(page: &mut Page, history: &History) {
+    if history.commits.is_empty() {
+        return;
+    }
+    page.block("## History");
+    let entry = |commit: &Commit| {
+        let fate = match commit.fate {
+            Fate::Done => "",
+            Fate::Undone => " It was undone.",
+            Fate::RolledBack => " It was rolled back.",
+            Fate::Interrupted => " It was interrupted.",
+        };
+        format!(
+            "{}{}: {}.{fate}",
+            time(commit.at),
+            revision(page, commit),
+            deed(page, commit)
+        )
+    };
+    page.list(history.commits.iter().map(entry).collect());
+}
+
+fn deed(page: &Page, commit: &Commit) -> String {
+    let files = counted(commit.files.len(), "file");
+    match (commit.operation, &commit.report, commit.reverses) {
+        (Operation::Undo(_), _, Some(at)) => format!("undo of the commit of {}", time(at)),
+        (_, Some(report), _) => {
+            let start = report.route.first().map(|hop| hop.from);
+            let stops = start
+                .into_iter()
+                .chain(report.route.iter().map(|hop| hop.to));
+            let way = match Vec::from_iter(stops.map(|stop| stop.to_string())).join(" → ") {
+                way if way.is_empty() => format!("on {}", report.target.release),
+                way => way,
+            };
+            let pushed = report.deployments.iter().filter(|one| one.is_pushed);
+            match page.codes(pushed.map(|one| &one.id)) {
+                ids if ids.is_empty() => format!("migration {way} of {files} and no state"),
+                ids => format!("migration {way} of {files} and the state of {ids}"),
+            }
+        }
+        (operation, ..) => format!("{operation} of {files}"),
+    }
+}
+
+/// Such as ", from git revision `5f0c…`". Empty if it is not known.
+fn revision(page: &Page, commit: &Commit) -> String {
+    starting_point(page, commit).map_or_else(String::new, |start| format!(", from {start}"))
+}
+
+/// The git revision that a commit began with.
+pub fn starting_point(page: &Page, commit: &Commit) -> Option<String> {
+    let revision = commit.revision.as_ref()?;
+    let edits = if commit.has_edits {
+        " with uncommitted changes"
+    } else {
+        ""
+    };
+    Some(format!(
+        "git revision {}{edits}",
+        page.code(revision.get(..12).unwrap_or(revision))
+    ))
+}
