@@ -86,6 +86,8 @@ pub enum Error {
     ProviderNotInFolder { provider: String, folder: PathBuf },
     #[error("provider {provider} is needed: {why}")]
     ProviderNotInstalled { provider: String, why: String },
+    #[error("`init` fails: the lock file has {0}, which the version constraints exclude")]
+    OutdatedLock(String),
     #[error("the source of provider {0} is unknown")]
     NeedsSource(String),
 
@@ -149,6 +151,8 @@ pub enum Error {
         backups: PathBuf,
     },
 
+    #[error("there is nothing to verify: no state has been migrated to {0}")]
+    NothingToVerify(Release),
     #[error("there is no migration or rewrite to undo in {}", .0.display())]
     NothingToUndo(PathBuf),
     #[error("undo would discard later edits of {}", .0.display())]
@@ -255,6 +259,7 @@ impl Error {
             | Self::StateChanged(_)
             | Self::WorkspacesChanged(_) => ErrorKind::Conflict,
             Self::Blocked
+            | Self::NothingToVerify(_)
             | Self::UndoDiscardsEdit(_)
             | Self::UndoDiscardsState(_)
             | Self::UndoStrands(_)
@@ -289,6 +294,8 @@ impl Error {
             Self::PushesUnlocked(_) => "Use 0.11.12 or later (`tfuplift install 0.11`).".into(),
             Self::ProviderNotInFolder { .. } => "Put one there.".into(),
             Self::ProviderNotInstalled { .. } => "Put it in a folder, and give that with --plugin-dir.".into(),
+            Self::OutdatedLock(_) => "Put the constraint back, or run `terraform init -upgrade`.".into(),
+            Self::NothingToVerify(_) => "`tfuplift status` shows what is next for each deployment.".into(),
             Self::NeedsSource(name) => format!("Give it with --provider-source {name}=NAMESPACE/{name}."),
             Self::BackendKindsDiffer { .. } => "Run `terraform init` to settle where it is.".into(),
             Self::BackendSettingsDiffer(name) => format!("Say which is right with --backend-config {name}=VALUE."),

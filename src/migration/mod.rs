@@ -1,4 +1,4 @@
-//! Analyse, rehearse, commit and undo. The only code that writes to the operator's stack.
+//! Analyse, rehearse, commit, verify and undo. The only code that writes to the operator's stack.
 //!
 //! A front calls [`analyse`], then [`rehearse`], lets the operator accept what the [`RehearsalReport`] lists, and
 //! calls [`commit`]. `docs/architecture.md` gives the order in which the folders may use each other.
@@ -21,6 +21,7 @@ mod status;
 mod step;
 mod store;
 mod threads;
+mod verify;
 
 pub use analysis::{Access, Analysis, Digest, Part, Stack, Upstream, analyse};
 pub use binaries::{Binaries, installer};
@@ -30,8 +31,8 @@ pub use disk::relative;
 pub use error::{Error, ErrorKind, UsageError};
 pub use id::{DeploymentId, exactly};
 pub use journal::{
-    Operation, forget_decisions, latest_report, refuse_unfinished, restore_decisions,
-    save_decisions, save_rehearsal, standing_report,
+    Operation, forget_decisions, latest_report, latest_verification, refuse_unfinished,
+    restore_decisions, save_decisions, save_rehearsal, standing_report,
 };
 pub use options::{Extent, Options, Refresh, TypedValues, locate};
 pub use rehearsal::{KeptPlans, Rehearsal, Watcher, rehearse, rehearse_watched, route, tag_steps};
@@ -43,3 +44,4 @@ pub use results::{
 pub use status::{NextAction, StatusRow, status};
 pub use step::{PlanKind, Step};
 pub use store::Store;
+pub use verify::verify;

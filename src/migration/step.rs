@@ -21,6 +21,8 @@ pub enum Step {
     /// The migrated plan is made again, of a state that has been edited.
     Settle(DeploymentId),
     CheckInPlace(DeploymentId),
+    /// For a verification.
+    PlanOnDisk(DeploymentId),
     Backup,
     Guard,
     Push(DeploymentId),
@@ -63,6 +65,7 @@ impl fmt::Display for Step {
             Self::Plan { kind, id, .. } => write!(f, "Planning {id}: {kind}"),
             Self::Settle(id) => write!(f, "Planning {id}: settling its state"),
             Self::CheckInPlace(id) => write!(f, "Planning {id} in its real folder"),
+            Self::PlanOnDisk(id) => write!(f, "Planning {id} as it is now"),
             Self::Backup => write!(f, "Backing up files and state"),
             Self::Guard => write!(f, "Holding Terraform off"),
             Self::Push(id) => write!(f, "Pushing the state of {id}"),

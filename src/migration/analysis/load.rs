@@ -8,7 +8,7 @@ use super::access::Access;
 use super::callers::with_callers;
 use super::file_users::FileUsers;
 use super::model::Analysis;
-use super::providers::ProviderSet;
+use super::providers::{Choosing, ProviderSet};
 use super::reads::Backends;
 use super::selection::Selection;
 use super::stack::Stack;
@@ -19,7 +19,7 @@ use crate::config::{
 };
 use crate::migration::journal::refuse_unfinished;
 use crate::migration::threads::joined;
-use crate::migration::{Context, Error, Options, UsageError};
+use crate::migration::{Binaries, Context, Error, Options, UsageError};
 use crate::propose::providers::lowest;
 use crate::version::Release;
 
@@ -31,14 +31,38 @@ struct Sources<'a> {
     loading: LoadOptions,
     options: &'a Options,
     access: Access<'a>,
+    choosing: Choosing,
     context: &'a Context,
 }
 
 /// Analyses the chosen stacks, and those that share a changing file with them.
 pub fn analyse(options: &Options, access: Access, context: &Context) -> Result<Analysis, Error> {
+    analyse_with(options, access, Choosing::NearToday, context)
+}
+
+/// The same, with the providers that the operator's `init` would choose now.
+pub fn analyse_as_init(
+    options: &Options,
+    binaries: &Binaries,
+    context: &Context,
+) -> Result<Analysis, Error> {
+    analyse_with(
+        options,
+        Access::Everything(binaries),
+        Choosing::AsInit,
+        context,
+    )
+}
+
+fn analyse_with(
+    options: &Options,
+    access: Access,
+    choosing: Choosing,
+    context: &Context,
+) -> Result<Analysis, Error> {
     refuse_unfinished(&options.journal_folders())?;
     let options = &super::pins::with_current_units(options)?;
-    let sources = Sources::of(options, access, context)?;
+    let sources = Sources::of(options, access, choosing, context)?;
     let graph =
         ModuleGraph::load(&sources.roots, &sources.loading).map_err(|error| match error {
             LoadError::Empty(dir)
@@ -68,7 +92,12 @@ pub fn analyse(options: &Options, access: Access, context: &Context) -> Result<A
 }
 
 impl<'a> Sources<'a> {
-    fn of(options: &'a Options, access: Access<'a>, context: &'a Context) -> Result<Self, Error> {
+    fn of(
+        options: &'a Options,
+        access: Access<'a>,
+        choosing: Choosing,
+        context: &'a Context,
+    ) -> Result<Self, Error> {
         let selection = Selection::of(options)?;
         let roots = match options.estate {
             Some(_) => selection.stacks().cloned().collect(),
@@ -100,6 +129,7 @@ impl<'a> Sources<'a> {
             loading,
             options,
             access,
+            choosing,
             context,
         })
     }
@@ -162,7 +192,14 @@ impl<'a> Sources<'a> {
         let target = choose_target(options, &graph, &stacks)?;
         let (repository, providers) = std::thread::scope(|threads| {
             let search = threads.spawn(|| Repository::around(&graph));
-            let providers = ProviderSet::gather(&graph, &stacks, options, target, access, context);
+            let providers = ProviderSet::gather(
+                &graph,
+                &stacks,
+                options,
+                target,
+                (access, self.choosing),
+                context,
+            );
             (joined(search), providers)
         });
         let providers = providers?;

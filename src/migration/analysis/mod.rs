@@ -28,7 +28,7 @@ mod workspaces;
 pub use access::Access;
 pub use callers::with_callers;
 pub use digest::Digest;
-pub use load::analyse;
+pub use load::{analyse, analyse_as_init};
 pub use model::Analysis;
 pub use privacy::exposed_settings;
 pub use providers::Toolchain;

@@ -142,6 +142,20 @@ impl Analysis {
         Ok(decided)
     }
 
+    /// The same stacks as they are, with no file to change and no move to make. The findings stay.
+    pub(in crate::migration) fn without_proposal(mut self) -> Self {
+        let mut nothing = Proposal::default();
+        nothing.findings.clone_from(&self.proposal.findings);
+        (self.proposal, self.reads) = (nothing.into(), Arc::default());
+        for stack in &mut self.stacks {
+            stack.changes.clear();
+            for deployment in &mut stack.deployments {
+                deployment.moves = Arc::default();
+            }
+        }
+        self
+    }
+
     fn stacks_joining(&self, proposal: &Proposal) -> Vec<PathBuf> {
         let own = self.stacks_with_roots().map(|(_, root)| root.position());
         let listed: BTreeSet<&PathBuf> = self.options.listed().map(|entry| &entry.stack).collect();

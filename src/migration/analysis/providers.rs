@@ -1,5 +1,6 @@
 //! The providers that each stack uses, their schemas, and the toolchains that they form with a binary.
 
+mod as_init;
 mod lock_file;
 mod refusals;
 mod schemas;
@@ -9,6 +10,8 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
+pub(super) use self::as_init::Choosing;
+use self::as_init::Init;
 use self::lock_file::LockFiles;
 use self::schemas::VersionedSchemas;
 use super::access::Access;
@@ -21,8 +24,8 @@ use crate::propose::providers::{
     ProviderOffer, StackProviders, UpgradeInputs, Wanted,
 };
 use crate::state::State;
-use crate::terraform::{self, Binary, InstallError, Provider, Request};
-use crate::version::{Release, Version};
+use crate::terraform::{self, Binary, InstallError, Installed, Provider, Request};
+use crate::version::{Constraint, Release, Version};
 
 /// A Terraform binary and a version of each provider that one stack needs.
 #[derive(Clone, Debug)]
@@ -47,6 +50,8 @@ pub struct ProviderSet {
     /// What this run has put in the cache, which all stacks may use.
     downloaded: Vec<Provider>,
     plugin_dir: Option<PathBuf>,
+    /// By stack, a provider whose version in the lock file the pins exclude.
+    outdated_locks: HashMap<PathBuf, String>,
     /// Each download that was tried, with why it failed.
     attempts: Vec<(Request, Option<String>)>,
 }
@@ -67,7 +72,7 @@ impl ProviderSet {
         all_stacks: &[Stack],
         options: &Options,
         target: Release,
-        access: Access,
+        (access, choosing): (Access, Choosing),
         context: &Context,
     ) -> Result<Self, Error> {
         let availability = match (&options.plugin_dir, access) {
@@ -111,7 +116,15 @@ impl ProviderSet {
             stacks.par_iter().map(choose).collect()
         };
         let mut chosen = choose_all(&set);
-        if availability == Availability::CanInstall {
+        if choosing == Choosing::AsInit {
+            for ((_, root), stack) in stacks.iter().zip(&mut chosen) {
+                for (name, choice) in &mut stack.by_name {
+                    let pins = as_init::pins_of(graph, root, name);
+                    choice.target =
+                        set.pick_as_init(&root.dir, name, pins, target, options, context)?;
+                }
+            }
+        } else if availability == Availability::CanInstall {
             set.install_newest(&chosen, options, context)?;
             if !set.downloaded.is_empty() {
                 chosen = choose_all(&set);
@@ -137,6 +150,83 @@ impl ProviderSet {
             set.locks = LockFiles::of(all_stacks, &set.choices, target, may_ask, options, context)?;
         }
         Ok(set)
+    }
+
+    /// The version that the operator's `init` would choose now. It is installed if need be.
+    fn pick_as_init(
+        &mut self,
+        stack: &Path,
+        name: &str,
+        pins: Constraint,
+        release: Release,
+        options: &Options,
+        context: &Context,
+    ) -> Result<Pick, Error> {
+        let data_dir = context.runner.environment().data_dir(stack);
+        let in_use = self.at_hand.get(stack).and_then(|own| own.in_use.get(name));
+        let locked = in_use
+            .filter(|_| as_init::is_locked(stack, name, release))
+            .cloned();
+        if let Some(version) = locked.as_ref().filter(|version| !pins.allows(version)) {
+            self.outdated_locks
+                .insert(stack.to_owned(), format!("{name} {version}"));
+        }
+        let pick = |set: &Self, is_all_at_hand| {
+            let init = Init {
+                release,
+                stack,
+                data_dir: &data_dir,
+                pins: pins.clone(),
+                locked: locked.as_ref(),
+                at_hand: set
+                    .usable_by(stack)
+                    .filter(|one| one.name == name)
+                    .collect(),
+                is_all_at_hand,
+            };
+            init.pick()
+        };
+        let wanted = match pick(self, options.plugin_dir.is_some()) {
+            Pick::Wanted(wanted) if options.plugin_dir.is_none() => wanted,
+            settled => return Ok(settled),
+        };
+        let request = request_for(name, &wanted);
+        let download = || installer(options.source, context).download(&request);
+        if let Some(why) = self
+            .attempt(&request, download)?
+            .filter(|_| wanted.best.is_none())
+        {
+            self.not_newest.insert(name.to_owned(), why);
+        }
+        Ok(pick(self, true))
+    }
+
+    /// Installs a provider unless that has been tried. Returns why it failed, if it did.
+    fn attempt(
+        &mut self,
+        request: &Request,
+        install: impl FnOnce() -> Result<Installed, InstallError>,
+    ) -> Result<Option<String>, Error> {
+        if let Some((_, failure)) = self.attempts.iter().find(|(tried, _)| tried == request) {
+            return Ok(failure.clone());
+        }
+        let failure = match install() {
+            Ok(installed) => {
+                self.downloaded.extend(installed.provider());
+                None
+            }
+            Err(InstallError::Interrupted) => return Err(Error::Interrupted),
+            Err(error) => Some(error.to_string()),
+        };
+        self.attempts.push((request.clone(), failure.clone()));
+        Ok(failure)
+    }
+
+    pub(in crate::migration) fn refuse_outdated_lock(&self, stack: &Path) -> Result<(), Error> {
+        match self.outdated_locks.get(stack) {
+            Some(provider) => Err(Error::OutdatedLock(provider.clone())),
+            None => Ok(()),
+        }
     }
 
     /// Whether the lock files get the checksums of every upgraded provider.
@@ -240,18 +330,7 @@ impl ProviderSet {
                 continue;
             };
             let request = request_for(name, wanted);
-            if self.attempts.iter().any(|(tried, _)| *tried == request) {
-                continue;
-            }
-            let failure = match installer.install(&request) {
-                Ok(installed) => {
-                    self.downloaded.extend(installed.provider());
-                    None
-                }
-                Err(InstallError::Interrupted) => return Err(Error::Interrupted),
-                Err(error) => Some(error.to_string()),
-            };
-            self.attempts.push((request, failure));
+            self.attempt(&request, || installer.install(&request))?;
         }
         Ok(())
     }

@@ -49,6 +49,12 @@ impl Snapshot {
         Self::parse(document.to_string().into(), &PLACEHOLDER_TYPE)
     }
 
+    /// `None` where the state holds nothing, or is too old to have a lineage.
+    pub fn lineage(&self) -> Option<String> {
+        let is_stored = !self.state.holds_nothing() && self.ancient.is_none();
+        Some(self.state.lineage().to_owned()).filter(|lineage| is_stored && !lineage.is_empty())
+    }
+
     pub fn is_placeholder(&self) -> bool {
         self.state
             .addresses()

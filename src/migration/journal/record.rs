@@ -41,7 +41,7 @@ pub struct StoredReport {
 }
 
 #[derive(Serialize, Deserialize)]
-struct StoredProvider {
+pub(super) struct StoredProvider {
     name: String,
     today: Option<Version>,
     target: Option<Version>,
@@ -77,6 +77,8 @@ struct StoredDeployment {
     backend: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     site: Option<Site>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    lineage: Option<String>,
     is_pushed: bool,
     #[serde(default)]
     is_irreversible: bool,
@@ -90,6 +92,8 @@ struct StoredDeployment {
     migrated: StoredOutcome,
     in_place: Option<StoredOutcome>,
     hints: Vec<StoredHint>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pending_outputs: Vec<StoredRow>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -103,7 +107,7 @@ struct StoredMove {
 }
 
 #[derive(Serialize, Deserialize)]
-struct StoredData {
+pub(super) struct StoredData {
     holds: String,
     address: String,
     id: Option<String>,
@@ -113,7 +117,7 @@ struct StoredData {
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-enum StoredOutcome {
+pub(super) enum StoredOutcome {
     Planned {
         verdict: Verdict,
         headline: String,
@@ -127,7 +131,7 @@ enum StoredOutcome {
 }
 
 #[derive(Serialize, Deserialize)]
-struct StoredRow {
+pub(super) struct StoredRow {
     address: String,
     accept_as: String,
     new_address: Option<String>,
@@ -152,7 +156,7 @@ struct StoredHint {
     differ: Vec<AttributeChange>,
 }
 
-fn each<T, U>(items: impl IntoIterator<Item = T>, convert: impl Fn(T) -> U) -> Vec<U> {
+pub(super) fn each<T, U>(items: impl IntoIterator<Item = T>, convert: impl Fn(T) -> U) -> Vec<U> {
     items.into_iter().map(convert).collect()
 }
 
@@ -167,18 +171,7 @@ impl From<&RehearsalReport> for StoredReport {
             today: report.today,
             target: report.target,
             refresh: report.refresh,
-            providers: each(
-                report.providers,
-                |ProviderUse {
-                     name,
-                     today,
-                     target,
-                 }| StoredProvider {
-                    name,
-                    today,
-                    target,
-                },
-            ),
+            providers: each(report.providers, Into::into),
             route: each(report.route, |hop| StoredHop {
                 from: hop.from,
                 to: hop.to,
@@ -214,18 +207,7 @@ impl From<StoredReport> for RehearsalReport {
             today: stored.today,
             target: stored.target,
             refresh: stored.refresh,
-            providers: each(
-                stored.providers,
-                |StoredProvider {
-                     name,
-                     today,
-                     target,
-                 }| ProviderUse {
-                    name,
-                    today,
-                    target,
-                },
-            ),
+            providers: each(stored.providers, Into::into),
             route: each(stored.route, |hop| Hop {
                 from: hop.from,
                 to: hop.to,
@@ -262,6 +244,8 @@ impl From<DeploymentReport> for StoredDeployment {
             name: report.id.workspace,
             backend: report.backend.to_string(),
             site: Some(report.site).filter(|site| *site != Site::default()),
+            lineage: report.lineage,
+            pending_outputs: each(report.pending_outputs, Into::into),
             is_pushed: report.is_pushed,
             edits: report.edits,
             is_irreversible: report.is_irreversible,
@@ -274,13 +258,7 @@ impl From<DeploymentReport> for StoredDeployment {
             state_mv: each(report.state_mv, |(from, to)| {
                 (from.to_string(), to.to_string())
             }),
-            data: each(report.data, |data| StoredData {
-                holds: data.holds,
-                address: data.address.to_string(),
-                id: data.id,
-                new_address: data.new_address.to_string(),
-                new_id: data.new_id,
-            }),
+            data: each(report.data, Into::into),
             today: report.today.map(Into::into),
             without_moves: report.without_moves.map(Into::into),
             migrated: report.migrated.into(),
@@ -302,6 +280,8 @@ impl From<StoredDeployment> for DeploymentReport {
             id: DeploymentId::new(&stored.stack, &stored.entry, &stored.name),
             backend: stored.backend.as_str().into(),
             site: stored.site.unwrap_or_default(),
+            lineage: stored.lineage,
+            pending_outputs: each(stored.pending_outputs, Into::into),
             is_pushed: stored.is_pushed,
             edits: stored.edits,
             is_irreversible: stored.is_irreversible,
@@ -311,13 +291,7 @@ impl From<StoredDeployment> for DeploymentReport {
                 evidence: listed.evidence,
             }),
             state_mv: each(stored.state_mv, |(from, to)| (address(from), address(to))),
-            data: each(stored.data, |data| DataResource {
-                holds: data.holds,
-                address: address(data.address),
-                id: data.id,
-                new_address: address(data.new_address),
-                new_id: data.new_id,
-            }),
+            data: each(stored.data, Into::into),
             today: stored.today.map(Into::into),
             without_moves: stored.without_moves.map(Into::into),
             migrated: stored.migrated.into(),
@@ -329,6 +303,50 @@ impl From<StoredDeployment> for DeploymentReport {
                 agree: hint.agree,
                 differ: hint.differ,
             }),
+        }
+    }
+}
+
+impl From<ProviderUse> for StoredProvider {
+    fn from(used: ProviderUse) -> Self {
+        Self {
+            name: used.name,
+            today: used.today,
+            target: used.target,
+        }
+    }
+}
+
+impl From<StoredProvider> for ProviderUse {
+    fn from(stored: StoredProvider) -> Self {
+        Self {
+            name: stored.name,
+            today: stored.today,
+            target: stored.target,
+        }
+    }
+}
+
+impl From<DataResource> for StoredData {
+    fn from(data: DataResource) -> Self {
+        Self {
+            holds: data.holds,
+            address: data.address.to_string(),
+            id: data.id,
+            new_address: data.new_address.to_string(),
+            new_id: data.new_id,
+        }
+    }
+}
+
+impl From<StoredData> for DataResource {
+    fn from(data: StoredData) -> Self {
+        Self {
+            holds: data.holds,
+            address: address(data.address),
+            id: data.id,
+            new_address: address(data.new_address),
+            new_id: data.new_id,
         }
     }
 }

@@ -11,7 +11,7 @@ use super::moved_state::{MovedState, StoredAddresses};
 use super::plans::{self, MigratedPlan};
 use super::route::route;
 use super::scope::DeploymentScope;
-use super::{cited, unplanned, upstream};
+use super::{cited, on_disk, unplanned, upstream};
 use crate::migration::analysis::{Access, Part, Toolchain, analyse};
 use crate::migration::results::{DataResource, DeploymentReport, Outcome};
 use crate::migration::threads::joined;
@@ -51,6 +51,7 @@ pub fn rehearse_deployment(
         (today.and_then(joined), attempt)
     });
 
+    let mut pending_outputs = Vec::new();
     let (outcome, migrated, hints, stamps) = match attempt {
         Ok(MigratedPlan {
             moved,
@@ -73,6 +74,12 @@ pub fn rehearse_deployment(
             }
             let mut assessment = assess::assess_migrated(scope, &migrated, &planned);
             add_causes(scope, &migrated.moved, &mut assessment.rows);
+            pending_outputs = on_disk::unlisted_outputs(
+                scope,
+                planned.real(),
+                &migrated.moved.state,
+                &assessment.rows,
+            );
             (
                 Outcome::Planned(assessment),
                 Some(migrated),
@@ -84,6 +91,8 @@ pub fn rehearse_deployment(
     };
     let mut report = DeploymentReport::new(&deployment.id, &scope.stack.backend_kind, outcome);
     report.site = deployment.site().clone();
+    report.lineage = deployment.snapshot.lineage();
+    report.pending_outputs = pending_outputs;
     report.moves = deployment.moves.listed.clone();
     report.hints = hints;
     if let Some(today) = today {

@@ -30,7 +30,7 @@ pub struct Planned {
     /// The changes that only the path of the copy causes.
     pub folder_only: BTreeSet<Address>,
     /// The plan less those changes, as far as a second one has shown it.
-    real: Option<Plan>,
+    pub(super) real: Option<Plan>,
     /// The data files that were copied for it.
     pub stamps: Vec<Stamp>,
     /// The copy that it was made in.
@@ -123,7 +123,8 @@ pub fn migrated(scope: &DeploymentScope, toolchain: &Toolchain) -> Result<Migrat
                 (settled, plan) = settle(scope, &mut sandbox, &moved.state, first, &mut moved.log)?;
                 moved.state = settled.into();
             }
-            let planned = find_folder_only(scope, sandbox, plan, &moved.state)?;
+            let planned =
+                find_folder_only(scope, sandbox, plan, &moved.state, can_plan_in_place(scope))?;
             return Ok(MigratedPlan {
                 moved,
                 planned,
@@ -163,6 +164,19 @@ pub fn without_moves(
     Ok((unmoved, planned))
 }
 
+/// Plans an analysis that proposes nothing. A stored path never counts as a change, except in a Terragrunt unit.
+pub fn unproposed(scope: &DeploymentScope, toolchain: &Toolchain) -> Result<Planned, Error> {
+    let mut sandbox = Sandbox::new(Planner {
+        scope,
+        files: Files::Proposed,
+        toolchain,
+    })?;
+    let state = scope.deployment.state();
+    let plan = sandbox.plan(state)?;
+    let may_excuse = scope.deployment.entry().unit.is_none();
+    find_folder_only(scope, sandbox, plan, state, may_excuse)
+}
+
 fn announce(scope: &DeploymentScope, kind: PlanKind) {
     let objects = scope.deployment.state().addresses().count();
     scope.context.step(Step::Plan {
@@ -175,7 +189,13 @@ fn announce(scope: &DeploymentScope, kind: PlanKind) {
 fn plan_once(planner: Planner, state: &State) -> Result<Planned, Error> {
     let mut sandbox = Sandbox::new(planner)?;
     let plan = sandbox.plan(state)?;
-    find_folder_only(planner.scope, sandbox, plan, state)
+    find_folder_only(
+        planner.scope,
+        sandbox,
+        plan,
+        state,
+        can_plan_in_place(planner.scope),
+    )
 }
 
 /// Pairing does not know that a protected type needs more evidence, and format 3 has no string keys.
@@ -196,14 +216,12 @@ fn find_folder_only(
     mut sandbox: Sandbox,
     plan: Plan,
     state: &State,
+    may_excuse: bool,
 ) -> Result<Planned, Error> {
     let top = top_folder(scope);
     let top_text = top.to_string_lossy();
     let (mut folder_only, mut real) = (BTreeSet::new(), None);
-    if !plan.is_empty()
-        && can_plan_in_place(scope)
-        && state.objects().any(|object| object.mentions(&top_text))
-    {
+    if !plan.is_empty() && may_excuse && state.objects().any(|object| object.mentions(&top_text)) {
         let copy = mirror::below(sandbox.base(), top);
         let again = sandbox.plan(&state.relocated(&top_text, &copy.to_string_lossy()))?;
         folder_only.extend(plan.changes.iter().map(|change| change.address.clone()));

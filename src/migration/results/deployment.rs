@@ -18,6 +18,8 @@ pub struct DeploymentReport {
     pub backend: BackendKind,
     /// As it was rehearsed.
     pub site: Site,
+    /// Tells its state from every other. A record of format 1 lacks it.
+    pub lineage: Option<String>,
     /// Whether the commit pushes its state.
     pub is_pushed: bool,
     /// Undo cannot push the old state back, because 0.11 cannot open this backend.
@@ -33,6 +35,8 @@ pub struct DeploymentReport {
     /// The plan in the real folder after the commit, where the rehearsal's folder caused changes.
     pub in_place: Option<Outcome>,
     pub hints: Vec<PairingHint>,
+    /// Outputs that the migrated plan changes for other reasons than the migration. Only a verification needs them.
+    pub pending_outputs: Vec<Row>,
 }
 
 /// An object that holds data, before and after the moves.
@@ -83,6 +87,7 @@ impl DeploymentReport {
             id: id.clone(),
             backend: backend.clone(),
             site: Site::default(),
+            lineage: None,
             is_pushed: false,
             is_irreversible: false,
             moves: Vec::new(),
@@ -94,6 +99,7 @@ impl DeploymentReport {
             migrated,
             in_place: None,
             hints: Vec::new(),
+            pending_outputs: Vec::new(),
         }
     }
 

@@ -1,0 +1,241 @@
+//! Verifies the chosen deployments side by side, and records the result in the journal.
+
+use std::collections::{BTreeMap, HashSet};
+
+use super::commits::{Commit, Commits, Rehearsed, is_same};
+use super::{data, notes, rows, state};
+use crate::migration::analysis::{Analysis, Deployment, Part, Stack, analyse_as_init};
+use crate::migration::rehearsal::{DeploymentScope, plan_on_disk};
+use crate::migration::results::{Accepted, Outcome, Verification, VerifiedDeployment};
+use crate::migration::threads::side_by_side;
+use crate::migration::{Binaries, Context, DeploymentId, Error, Extent, Options, Step};
+use crate::propose::Decisions;
+use crate::terraform::Binary;
+use crate::version::Release;
+
+/// Plans the files on disk against the states in their backends. `accepted` excuses further changes, besides those
+/// that were accepted at the commit. Only `.tfuplift/` is written.
+pub fn verify(
+    options: &Options,
+    accepted: &Accepted,
+    binaries: &Binaries,
+    context: &Context,
+) -> Result<Verification, Error> {
+    let proposing = analyse_as_init(&without_decisions(options), binaries, context)?;
+    let commits = Commits::of(&proposing)?;
+    let waiting = waiting(&proposing, &commits);
+    let analysis = proposing.without_proposal();
+    let scopes = DeploymentScope::each(&analysis, binaries, context, |stack| {
+        let mut wanted = candidates(stack, &commits);
+        wanted.retain(|one| !waiting.contains(&one.id));
+        wanted
+    });
+    let mut results = unreachable(&analysis, &commits, context);
+    if scopes.is_empty() && results.is_empty() {
+        return Err(Error::NothingToVerify(analysis.target));
+    }
+    let target = binaries.need(analysis.target)?;
+    let verified = side_by_side(options.jobs, &scopes, |scope| {
+        let rehearsed = commits.last_of(scope.deployment);
+        Ok::<_, Error>((verify_one(scope, target, rehearsed, accepted)?, rehearsed))
+    });
+    for result in verified {
+        results.push(result?);
+    }
+    let order: BTreeMap<_, _> = analysis.order().into_iter().zip(0..).collect();
+    results.sort_by_key(|(one, _)| order.get(&one.id));
+
+    let mut by_commit: BTreeMap<_, (&Commit, Vec<_>)> = BTreeMap::new();
+    for (one, rehearsed) in &results {
+        if let Some(Rehearsed { commit, .. }) = rehearsed {
+            let of_commit = by_commit.entry(commit.entry.folder());
+            of_commit
+                .or_insert((commit, Vec::new()))
+                .1
+                .push(one.clone());
+        }
+    }
+    let summary = |deployments| Verification::of(target, options.refresh, deployments);
+    for (commit, deployments) in by_commit.into_values() {
+        record(commit, summary(deployments))?;
+    }
+    let mut verification = summary(results.into_iter().map(|(one, _)| one).collect());
+    verification.left_out = waiting;
+    Ok(verification)
+}
+
+/// What the migration decided is in the files and states by now. The estate's target may be one for a later day.
+fn without_decisions(options: &Options) -> Options {
+    let options = options.clone();
+    let of_estate = options.estate.as_ref().and_then(|estate| estate.target);
+    Options {
+        target: options.target.filter(|target| Some(*target) != of_estate),
+        upgrades: Default::default(),
+        from: None,
+        extent: Extent::FilesAndStates,
+        decisions: Decisions {
+            provider_sources: options.decisions.provider_sources,
+            ..Decisions::default()
+        },
+        ..options
+    }
+}
+
+/// Those that a rehearsal would plan, and those whose committed state has been emptied since.
+fn candidates<'a>(stack: &'a Stack, commits: &Commits) -> Vec<&'a Deployment> {
+    let mut candidates = stack.deployments_to_plan();
+    for deployment in stack
+        .deployments
+        .iter()
+        .filter(|one| one.part == Part::Chosen)
+    {
+        if candidates.iter().all(|one| one.id != deployment.id)
+            && commits.last_of(deployment).is_some()
+        {
+            candidates.push(deployment);
+        }
+    }
+    candidates
+}
+
+/// The deployments that have yet to be migrated, and whose old state no new file can reach meanwhile.
+fn waiting(analysis: &Analysis, commits: &Commits) -> Vec<DeploymentId> {
+    let mut waiting = Vec::new();
+    for stack in &analysis.stacks {
+        for deployment in candidates(stack, commits) {
+            let rehearsed = commits.last_of(deployment);
+            let rehearsed =
+                rehearsed.filter(|one| one.commit.report.target.release == analysis.target);
+            let release = deployment.state().release();
+            let has_old_files = match release {
+                Release::V0_11 => stack.files_release == Release::V0_11,
+                _ => {
+                    release < analysis.target
+                        && stack.changes_files()
+                        && deployment.moves.listed.is_empty()
+                }
+            };
+            let is_held_off = stack.has_guard && !deployment.has_moved(analysis.target);
+            if !rehearsed.is_some_and(|one| one.deployment.is_pushed)
+                && (is_held_off || has_old_files && rehearsed.is_none())
+            {
+                waiting.push(deployment.id.clone());
+            }
+        }
+    }
+    waiting
+}
+
+/// A failure for each chosen entry whose states cannot be read, and for each committed workspace that is gone.
+fn unreachable<'a>(
+    analysis: &Analysis,
+    commits: &'a Commits,
+    context: &Context,
+) -> Vec<(VerifiedDeployment, Option<Rehearsed<'a>>)> {
+    let mut failed = Vec::new();
+    let mut fail = |id: &DeploymentId, error: &Error| {
+        let outcome = Outcome::failed(error, &context.secrets);
+        failed.push((
+            VerifiedDeployment::new(id, outcome),
+            commits.all_of(id).next(),
+        ));
+    };
+    let mut seen = HashSet::new();
+    for stack in &analysis.stacks {
+        for unread in stack.unread.iter().filter(|one| one.part == Part::Chosen) {
+            fail(
+                &unread.id,
+                unread.error.as_deref().unwrap_or(&Error::NotRead),
+            );
+        }
+        for deployment in stack
+            .deployments
+            .iter()
+            .filter(|_| analysis.options.only.is_empty())
+        {
+            let rehearsed = commits.last_of(deployment).into_iter();
+            for old in rehearsed.flat_map(|one| &one.commit.report.deployments) {
+                if (&old.id.stack, &old.id.entry) == (&stack.dir, &deployment.id.entry)
+                    && !deployment.backend.workspaces.contains(&old.id.workspace)
+                    && seen.insert(&old.id)
+                {
+                    fail(&old.id, &Error::NoSuchWorkspace(old.id.workspace.clone()));
+                }
+            }
+        }
+    }
+    failed
+}
+
+fn verify_one(
+    scope: &DeploymentScope,
+    target: &Binary,
+    rehearsed: Option<Rehearsed>,
+    accepted: &Accepted,
+) -> Result<VerifiedDeployment, Error> {
+    let DeploymentScope {
+        analysis,
+        deployment,
+        context,
+        ..
+    } = *scope;
+    context.step(Step::PlanOnDisk(deployment.id.clone()));
+    let toolchain = analysis.providers.toolchain(&scope.root.dir, target);
+    let planned = refuse_failing_init(scope).and_then(|()| plan_on_disk(scope, &toolchain));
+    let mut outcome = Outcome::of(planned, &context.secrets)?;
+    let (data, lost) = data::follow(scope, outcome.rows(), rehearsed, accepted);
+    let mut differences = [state::differences(deployment, rehearsed), lost].concat();
+    if let Outcome::Planned(assessment) = &mut outcome {
+        differences.extend(rows::compare(
+            &deployment.id,
+            assessment,
+            rehearsed,
+            accepted,
+        ));
+    }
+    Ok(VerifiedDeployment {
+        site: deployment.site().clone(),
+        committed: rehearsed.map(|one| one.commit.entry.started()),
+        providers: notes::providers(&toolchain, rehearsed),
+        notes: notes::notes(scope, &toolchain, rehearsed),
+        differences,
+        data,
+        ..VerifiedDeployment::new(&deployment.id, outcome)
+    })
+}
+
+/// The copy has neither the backend nor the lock file, on which the real `init` may fail.
+fn refuse_failing_init(scope: &DeploymentScope) -> Result<(), Error> {
+    let (analysis, backend) = (scope.analysis, &scope.deployment.backend);
+    if let Some(said) = backend.refusals.get(&analysis.target) {
+        return Err(scope.context.failure("Opening the backend", said));
+    }
+    analysis.providers.refuse_outdated_lock(&scope.root.dir)
+}
+
+/// A run for some of the commit's deployments keeps what an earlier, like run found of the others.
+fn record(commit: &Commit, new: Verification) -> Result<(), Error> {
+    let mut deployments = new.deployments;
+    // A damaged record is replaced.
+    if let Ok(Some(old)) = commit.entry.verification()
+        && (&old.target.version, old.refresh) == (&new.target.version, new.refresh)
+    {
+        let done: HashSet<_> = deployments.iter().map(|one| one.id.clone()).collect();
+        deployments.extend(
+            old.deployments
+                .into_iter()
+                .filter(|one| !done.contains(&one.id)),
+        );
+    }
+    let (mut ordered, mut left_out) = (Vec::new(), Vec::new());
+    for rehearsed in &commit.report.deployments {
+        let own = deployments.extract_if(.., |one| is_same(&rehearsed.id, &one.id));
+        match Vec::from_iter(own) {
+            none if none.is_empty() => left_out.push(rehearsed.id.clone()),
+            own => ordered.extend(own),
+        }
+    }
+    let mut merged = Verification::of(&new.target, new.refresh, ordered);
+    merged.left_out = left_out;
+    commit.entry.save_verification(&merged)
+}
