@@ -22,11 +22,12 @@ Examples:
   tfuplift rehearse . --to 1.15       The whole migration on a copy
   tfuplift migrate . --to 1.15 --providers latest
   tfuplift migrate . --yes --rename module.3tier=app
+  tfuplift verify .                   After the commit: is the real plan as rehearsed?
   tfuplift runbook . > UPGRADE.md
   tfuplift discover > tfuplift.toml   List the stacks and environments of a repository
   tfuplift migrate --only '*:dev'     Some of them now, the rest later
 
-Exit codes: 0 done or nothing to do, 2 you must act (findings, a blocked verdict), 1 an error.";
+Exit codes: 0 done or nothing to do, 2 you must act (findings, a verdict, a difference), 1 an error.";
 
 /// Takes a Terraform 0.11 stack to 0.12 and beyond without destroying anything.
 ///
@@ -76,6 +77,8 @@ pub enum Command {
         #[arg(long)]
         files_only: bool,
     },
+    /// After a commit, plan the real files and state, and compare that with the rehearsal
+    Verify(Stacks),
     /// Show where each deployment stands, as its backend has it
     Status(Stacks),
     /// Restore the files and addresses from before the last migrate or rewrite

@@ -11,5 +11,6 @@ mod interactive;
 mod migrate;
 mod run;
 mod status;
+mod verify;
 
 pub use run::main;

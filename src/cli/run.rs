@@ -9,7 +9,7 @@ use rustix::process::{Resource, getrlimit, setrlimit};
 use super::args::{Cli, Command};
 use super::console::Console;
 use super::exit::Exit;
-use super::{binaries, demo, discover, files, interactive, migrate, status};
+use super::{binaries, demo, discover, files, interactive, migrate, status, verify};
 use crate::migration::{Error, ErrorKind, Extent, UsageError};
 use crate::report::{findings, json, text};
 
@@ -94,6 +94,9 @@ fn run(cli: Cli, console: &Console) -> Result<Exit, Error> {
                 options.extent = Extent::FilesOnly;
             }
             migrate::migrate(&options, flags, console)
+        }
+        Command::Verify(stacks) => {
+            verify::verify(&flags.options(stacks.dirs)?, &flags.accepted(), console)
         }
         Command::Status(stacks) => status::status(&flags.options(stacks.dirs)?, console),
         Command::Undo(stack) => migrate::undo(&flags.options(vec![stack.dir])?, flags, console),

@@ -9,9 +9,11 @@ mod moves;
 mod rehearsal;
 mod scan;
 mod status;
+mod verification;
 
 pub use discovery::discovery;
 pub use document::{error, undo, with_fields, write};
 pub use rehearsal::{obstacle, rehearsal};
 pub use scan::scan;
 pub use status::status;
+pub use verification::verification;

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use serde_json::{Value, json};
 
 use super::moves::moves;
-use crate::migration::{DeploymentReport, Obstacle, Outcome, RehearsalReport};
+use crate::migration::{DataResource, DeploymentReport, Obstacle, Outcome, RehearsalReport, Site};
 use crate::plan::{AttributeChange, Failure, Row, Shown};
 use crate::report::Cleaner;
 use crate::terraform::Binary;
@@ -47,7 +47,7 @@ pub fn obstacle(obstacle: &Obstacle, cleaner: &Cleaner) -> Value {
     })
 }
 
-fn binary(binary: &Binary, cleaner: &Cleaner) -> Value {
+pub(super) fn binary(binary: &Binary, cleaner: &Cleaner) -> Value {
     json!({
         "path": name(binary.path.display(), cleaner),
         "version": binary.version,
@@ -63,6 +63,7 @@ fn deployment(report: &DeploymentReport, cleaner: &Cleaner) -> Value {
         "stack": name(report.id.stack.display(), cleaner),
         "name": name(&report.id.workspace, cleaner),
         "backend": name(&report.backend, cleaner),
+        "site": site(&report.site, cleaner),
         "is_pushed": report.is_pushed,
         "is_irreversible": report.is_irreversible,
         "moves": moves(&report.moves, cleaner),
@@ -70,13 +71,7 @@ fn deployment(report: &DeploymentReport, cleaner: &Cleaner) -> Value {
             json!({"kind": edit.kind, "subject": name(&edit.subject, cleaner), "attributes": edit.attributes})
         }),
         "state_mv": list(&report.state_mv, |(from, to)| json!([name(from, cleaner), name(to, cleaner)])),
-        "data": list(&report.data, |data| json!({
-            "holds": data.holds,
-            "address": name(&data.address, cleaner),
-            "id": optional_text(&data.id, cleaner),
-            "new_address": name(&data.new_address, cleaner),
-            "new_id": optional_text(&data.new_id, cleaner),
-        })),
+        "data": list(&report.data, |one| data(one, cleaner)),
         "today": plan(&report.today),
         "without_moves": plan(&report.without_moves),
         "migrated": outcome(&report.migrated, cleaner),
@@ -91,7 +86,30 @@ fn deployment(report: &DeploymentReport, cleaner: &Cleaner) -> Value {
     })
 }
 
-fn outcome(outcome: &Outcome, cleaner: &Cleaner) -> Value {
+/// Null where the state was not read, and in a record of format 1.
+pub(super) fn site(site: &Site, cleaner: &Cleaner) -> Value {
+    if site.place.is_empty() {
+        return Value::Null;
+    }
+    json!({
+        "place": text(&site.place, cleaner),
+        "serial": site.serial,
+        "regions": list(&site.regions, |region| text(region, cleaner)),
+        "accounts": list(&site.accounts, |account| text(account, cleaner)),
+    })
+}
+
+pub(super) fn data(data: &DataResource, cleaner: &Cleaner) -> Value {
+    json!({
+        "holds": data.holds,
+        "address": name(&data.address, cleaner),
+        "id": optional_text(&data.id, cleaner),
+        "new_address": name(&data.new_address, cleaner),
+        "new_id": optional_text(&data.new_id, cleaner),
+    })
+}
+
+pub(super) fn outcome(outcome: &Outcome, cleaner: &Cleaner) -> Value {
     match outcome {
         Outcome::Planned(assessment) => json!({"planned": {
             "verdict": assessment.verdict,
@@ -160,15 +178,15 @@ fn attribute(change: &AttributeChange, cleaner: &Cleaner) -> Value {
     })
 }
 
-fn list<T>(items: &[T], convert: impl Fn(&T) -> Value) -> Value {
+pub(super) fn list<T>(items: &[T], convert: impl Fn(&T) -> Value) -> Value {
     items.iter().map(convert).collect()
 }
 
-fn name(name: impl Display, cleaner: &Cleaner) -> Value {
+pub(super) fn name(name: impl Display, cleaner: &Cleaner) -> Value {
     cleaner.redacted(&name.to_string()).into()
 }
 
-fn text(text: impl Display, cleaner: &Cleaner) -> Value {
+pub(super) fn text(text: impl Display, cleaner: &Cleaner) -> Value {
     cleaner.masked(&text.to_string()).into()
 }
 

@@ -119,6 +119,12 @@ impl Moto {
             .unwrap();
     }
 
+    pub fn get(&self, key: &str) -> String {
+        let request = agent().get(format!("{}/tfstate/{key}", self.url()));
+        let response = request.header("Authorization", authorization("s3")).call();
+        response.unwrap().body_mut().read_to_string().unwrap()
+    }
+
     pub fn delete(&self, key: &str) {
         agent()
             .delete(format!("{}/tfstate/{key}", self.url()))

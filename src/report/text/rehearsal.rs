@@ -5,14 +5,14 @@ use std::fmt::Write;
 
 use strum::IntoEnumIterator;
 
-use super::table::{BOLD, DIM, colour, short_table, table};
-use super::{Cleaner, estate, findings, words};
 use crate::migration::{
-    DeploymentReport, Hop, Obstacle, Outcome, PairingHint, PlanKind, RehearsalReport, StateEdit,
-    Status, Undo, shell_words,
+    DeploymentId, DeploymentReport, Hop, Obstacle, Outcome, PairingHint, PlanFailure, PlanKind,
+    RehearsalReport, Site, StateEdit, Status, Undo, shell_words,
 };
 use crate::plan::{Row, Verdict, counted};
 use crate::propose::moves::Move;
+use crate::report::table::{BOLD, DIM, colour, short_table, table};
+use crate::report::{Cleaner, estate, findings, words};
 
 const MOST_ATTRIBUTES: usize = 8;
 const MOST_EVIDENCE: usize = 3;
@@ -48,9 +48,8 @@ pub fn rehearsal(report: &RehearsalReport, cleaner: &Cleaner) -> String {
         {
             continue;
         }
-        let id = cleaner.name(&deployment.id.to_string());
-        let backend = cleaner.name(&deployment.backend.to_string());
-        let _ = writeln!(out, "\n{BOLD}{id}{BOLD:#} · {backend} backend");
+        let backend = format!("{} backend", deployment.backend);
+        out += &heading(&deployment.id, &backend, &deployment.site, cleaner);
         moves(&mut out, &deployment.moves, cleaner);
         edits(&mut out, &deployment.edits, cleaner);
         plans(&mut out, deployment, cleaner);
@@ -82,6 +81,7 @@ pub fn rehearsal(report: &RehearsalReport, cleaner: &Cleaner) -> String {
             short_table(files.collect())
         );
     }
+    out += &states_to_write(&report.deployments, cleaner);
     if has_table {
         let _ = write!(out, "\n{}", estate::verdicts(&report.deployments, cleaner));
     }
@@ -91,6 +91,36 @@ pub fn rehearsal(report: &RehearsalReport, cleaner: &Cleaner) -> String {
         let _ = writeln!(out, "{DIM}{}{DIM:#}", cleaner.name(&caution.to_string()));
     }
     out + &conclusion(report, cleaner)
+}
+
+/// A deployment's id with a few words, and below it where its state is.
+pub(super) fn heading(id: &DeploymentId, detail: &str, site: &Site, cleaner: &Cleaner) -> String {
+    let (id, detail) = (cleaner.name(&id.to_string()), cleaner.name(detail));
+    let mut out = format!("\n{BOLD}{id}{BOLD:#} · {detail}\n");
+    if !site.place.is_empty() {
+        let _ = writeln!(out, "State: {}", cleaner.line(&site.to_string()));
+    }
+    out
+}
+
+/// All of them, as the operator is about to confirm this.
+fn states_to_write(deployments: &[DeploymentReport], cleaner: &Cleaner) -> String {
+    let pushed = deployments.iter().filter(|one| one.is_pushed);
+    let row = |one: &DeploymentReport| {
+        vec![
+            cleaner.name(&one.id.to_string()),
+            cleaner.line(&one.site.to_string()),
+        ]
+    };
+    match Vec::from_iter(pushed.map(row)) {
+        rows if rows.is_empty() => String::new(),
+        rows => format!("\n{BOLD}States to write{BOLD:#}\n{}", table(rows)),
+    }
+}
+
+pub(super) fn indented(failure: &PlanFailure, cleaner: &Cleaner) -> String {
+    let text = cleaner.lines(&failure.to_string());
+    text.lines().map(|line| format!("  {line}\n")).collect()
 }
 
 fn route(hops: &[Hop]) -> String {
@@ -165,11 +195,7 @@ fn plans(out: &mut String, deployment: &DeploymentReport, cleaner: &Cleaner) {
             words::headline(outcome)
         );
         match outcome {
-            Outcome::Failed(failure) => {
-                for line in cleaner.lines(&failure.to_string()).lines() {
-                    let _ = writeln!(out, "  {line}");
-                }
-            }
+            Outcome::Failed(failure) => *out += &indented(failure, cleaner),
             Outcome::Planned(assessment) if kind == PlanKind::Migrated => {
                 rows(out, &assessment.rows, &deployment.hints, cleaner)
             }
@@ -194,7 +220,7 @@ fn summary(row: &Row, cleaner: &Cleaner) -> Vec<String> {
     ]
 }
 
-fn rows(out: &mut String, rows: &[Row], hints: &[PairingHint], cleaner: &Cleaner) {
+pub(super) fn rows(out: &mut String, rows: &[Row], hints: &[PairingHint], cleaner: &Cleaner) {
     let hints: HashMap<_, _> = hints.iter().map(|hint| (&hint.address, hint)).collect();
     let (safe, risky): (Vec<&Row>, Vec<&Row>) =
         rows.iter().partition(|row| row.risk == Verdict::Safe);
