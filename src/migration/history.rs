@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
-use super::journal::{JournalEntry, Operation, Phase, latest_report};
+use super::journal::{JournalEntry, Operation, Phase};
 use super::results::{DeploymentReport, RehearsalReport, Status, Verification};
-use super::{Error, Options, UsageError, disk};
+use super::{Error, Options, UsageError, disk, latest_report};
 
 pub struct History {
     /// The stack, or the root of the estate.
@@ -16,7 +16,7 @@ pub struct History {
     pub commits: Vec<Commit>,
     /// The rehearsal that no standing commit has carried out.
     pub pending: Option<RehearsalReport>,
-    pub verification: Option<Verification>,
+
     /// By a deployment's id, those of the deployments whose states it reads.
     reads: HashMap<String, Vec<String>>,
 }
@@ -34,6 +34,7 @@ pub struct Commit {
     pub files: Vec<PathBuf>,
     /// Only a migration has one.
     pub report: Option<RehearsalReport>,
+    pub verification: Option<Verification>,
     /// For an undo, the time of the commit that it reverses.
     pub reverses: Option<Timestamp>,
 }
@@ -71,7 +72,7 @@ impl History {
             home: home_of(report),
             commits: Vec::new(),
             pending: Some(report.clone()),
-            verification: None,
+
             reads: HashMap::new(),
         }
     }
@@ -90,7 +91,6 @@ impl History {
             }
         }
         let mut history = Self {
-            verification: None,
             home,
             commits,
             pending: None,
@@ -207,6 +207,7 @@ impl Commit {
             has_edits: entry.git().is_some_and(|git| git.has_edits),
             files: entry.file_paths().iter().map(from_home).collect(),
             report: entry.report()?,
+            verification: entry.verification()?,
             reverses: all
                 .iter()
                 .find(|done| reverses(entry, done))

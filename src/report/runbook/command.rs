@@ -9,7 +9,7 @@ pub const FILES_ONLY: &str = "--files-only";
 /// Each machine has its own binaries.
 pub const BINARY: &str = "--terraform";
 const FOR_UNDO: [&str; 2] = ["--backend-config", "--plugin-dir"];
-const FOR_VERIFY: [&str; 8] = [
+const FOR_VERIFY: [&str; 9] = [
     "--only",
     "--plugin-dir",
     "--var",
@@ -17,6 +17,7 @@ const FOR_VERIFY: [&str; 8] = [
     "--backend-config",
     "--checkout",
     "--protect",
+    "--provider-source",
     "--no-refresh",
 ];
 

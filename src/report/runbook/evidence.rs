@@ -65,7 +65,10 @@ pub fn write(page: &mut Page, history: &History) {
             table.add(None, Fact::noted("Accepted", page.prose(&obstacle.message)));
         }
     }
-    if let Some(verification) = &history.verification {
+    for verification in history
+        .standing()
+        .filter_map(|commit| commit.verification.as_ref())
+    {
         table.add_verification(verification);
     }
     let cells = |(fact, ids): (Fact, Vec<&DeploymentId>)| {
@@ -219,31 +222,32 @@ impl<'a> Table<'a> {
     fn add_verification(&mut self, verification: &'a Verification) {
         let page = self.page;
         for verified in &verification.deployments {
-            let is_as_rehearsed =
-                verified.outcome.failure().is_none() && verified.differences.is_empty();
-            let what = if is_as_rehearsed {
+            let what = if verified.holds() {
                 "Verified"
             } else {
                 "**Not as rehearsed**"
             };
             let mut note = format!(
                 "At {}, with {}: {}.",
-                time(verification.at),
+                time(verified.at),
                 verification.target,
                 words::headline(&verified.outcome)
             );
             let (kept, changed): (Vec<_>, Vec<_>) = verified
                 .data
                 .iter()
-                .partition(|holder| holder.new_id.is_some() && holder.id == holder.new_id);
-            if !verified.data.is_empty() {
+                .filter(|holder| holder.id.is_some())
+                .partition(|holder| holder.id == holder.new_id);
+            if !kept.is_empty() || !changed.is_empty() {
                 note += &format!(
                     " Objects that hold data and have their id: {} of {}.",
                     kept.len(),
-                    verified.data.len()
+                    kept.len() + changed.len()
                 );
             }
-            let sentences = [&[note], &verified.differences[..]].concat().join(" ");
+            let sentences = [&[note], &verified.differences[..], &verified.notes[..]]
+                .concat()
+                .join(" ");
             self.add(Some(&verified.id), Fact::noted(what, page.prose(sentences)));
             for holder in changed {
                 self.add(

@@ -1,5 +1,7 @@
 //! Where the upgrade stands, and how it got there.
 
+use std::collections::HashSet;
+
 use super::page::{Page, time};
 use crate::migration::history::{Commit, Fate, History};
 use crate::migration::{Operation, RehearsalReport, Status};
@@ -35,14 +37,7 @@ pub fn summary(page: &mut Page, history: &History) {
         words::qualified_verdict(last),
         words::versions(last)
     ));
-    if let Some(verification) = &history.verification {
-        let result = if verification.holds() {
-            "as rehearsed"
-        } else {
-            "**not as rehearsed**"
-        };
-        facts.push(format!("Verified at {}: {result}.", time(verification.at)));
-    }
+    facts.extend(verified(history));
     page.list(facts);
     if history
         .commits
@@ -54,6 +49,36 @@ pub fn summary(page: &mut Page, history: &History) {
     if last.is_blocked() {
         blockers(page, last);
     }
+}
+
+/// The result of the latest verification, unless an earlier one that is still the last word on a state has failed.
+fn verified(history: &History) -> Option<String> {
+    let mut seen = HashSet::new();
+    let (mut telling, mut unverified) = (None, 0);
+    for commit in history.standing().rev() {
+        let deployments = commit.report.iter().flat_map(|report| &report.deployments);
+        for deployment in deployments.filter(|one| seen.insert(&one.id)) {
+            let verification = commit.verification.as_ref();
+            let mut all = verification.iter().flat_map(|one| &one.deployments);
+            match all.find(|one| one.id == deployment.id) {
+                None => unverified += 1,
+                Some(one) if telling.is_none() || !one.holds() => telling = verification,
+                Some(_) => {}
+            }
+        }
+    }
+    let Some(verification) = telling else {
+        return (unverified > 0).then(|| "Not verified yet.".to_owned());
+    };
+    let rest = match unverified {
+        0 => String::new(),
+        count => format!(" Not verified yet: {}.", counted(count, "deployment")),
+    };
+    Some(format!(
+        "{}, at {}.{rest}",
+        verification.headline(),
+        time(verification.at)
+    ))
 }
 
 fn blockers(page: &mut Page, report: &RehearsalReport) {

@@ -214,7 +214,7 @@ fn old_files_that_the_target_accepts_are_the_first_next_step() {
     let first_step = |stack: Stack, args: &[&str]| {
         stack.tfuplift("rehearse", args).exits(0).json()["next_steps"][0].to_string()
     };
-    assert!(first_step(disks(), &["--json"]).contains("merge the new files"));
+    assert!(first_step(disks(), &["--json"]).contains("tfuplift verify"));
     let valid = Stack::applied(&["random"], &DISKS.replace("1-disk", "disk"));
     assert!(
         first_step(valid, &["--json", "--rename", "random_id.disk=volume"])
