@@ -151,7 +151,7 @@ pub enum Error {
         backups: PathBuf,
     },
 
-    #[error("there is nothing to verify: no state has been migrated to {0}")]
+    #[error("there is nothing to verify: no chosen state has been migrated to {0}")]
     NothingToVerify(Release),
     #[error("there is no migration or rewrite to undo in {}", .0.display())]
     NothingToUndo(PathBuf),

@@ -171,10 +171,13 @@ fn an_estate_is_verified_as_far_as_it_is_migrated() {
     estate.tfuplift("migrate", &["--yes"]).exits(0);
     first.write("more.tf", disk("new", 4));
     estate.tfuplift("verify", &["--only", "second"]).exits(0);
-    estate
-        .tfuplift("verify", &[])
-        .exits(2)
-        .says("create random_id.new, which was not rehearsed");
+    let differs = estate.tfuplift("verify", &[]).exits(2);
+    assert!(
+        !differs.text().contains("are missing"),
+        "{}",
+        differs.text()
+    );
+    differs.says("create random_id.new, which was not rehearsed");
 }
 
 #[test]
@@ -239,6 +242,8 @@ fn a_state_in_s3_is_named_and_only_read() {
     stack
         .terraform(Tf::V0_11, &["workspace", "select", "default"])
         .exits(0);
-    let gone = stack.tfuplift("verify", &["--json"]).json();
-    assert_ne!(gone["result"], "verified");
+    stack
+        .tfuplift("verify", &[])
+        .exits(1)
+        .says("the backend has no workspace \"prod\"");
 }

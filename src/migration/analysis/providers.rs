@@ -1,6 +1,7 @@
 //! The providers that each stack uses, their schemas, and the toolchains that they form with a binary.
 
 mod as_init;
+mod init_picks;
 mod lock_file;
 mod refusals;
 mod schemas;
@@ -11,7 +12,6 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 pub(super) use self::as_init::Choosing;
-use self::as_init::Init;
 use self::lock_file::LockFiles;
 use self::schemas::VersionedSchemas;
 use super::access::Access;
@@ -25,7 +25,7 @@ use crate::propose::providers::{
 };
 use crate::state::State;
 use crate::terraform::{self, Binary, InstallError, Installed, Provider, Request};
-use crate::version::{Constraint, Release, Version};
+use crate::version::{Release, Version};
 
 /// A Terraform binary and a version of each provider that one stack needs.
 #[derive(Clone, Debug)]
@@ -152,55 +152,6 @@ impl ProviderSet {
         Ok(set)
     }
 
-    /// The version that the operator's `init` would choose now. It is installed if need be.
-    fn pick_as_init(
-        &mut self,
-        stack: &Path,
-        name: &str,
-        pins: Constraint,
-        release: Release,
-        options: &Options,
-        context: &Context,
-    ) -> Result<Pick, Error> {
-        let data_dir = context.runner.environment().data_dir(stack);
-        let in_use = self.at_hand.get(stack).and_then(|own| own.in_use.get(name));
-        let locked = in_use
-            .filter(|_| as_init::is_locked(stack, name, release))
-            .cloned();
-        if let Some(version) = locked.as_ref().filter(|version| !pins.allows(version)) {
-            self.outdated_locks
-                .insert(stack.to_owned(), format!("{name} {version}"));
-        }
-        let pick = |set: &Self, is_all_at_hand| {
-            let init = Init {
-                release,
-                stack,
-                data_dir: &data_dir,
-                pins: pins.clone(),
-                locked: locked.as_ref(),
-                at_hand: set
-                    .usable_by(stack)
-                    .filter(|one| one.name == name)
-                    .collect(),
-                is_all_at_hand,
-            };
-            init.pick()
-        };
-        let wanted = match pick(self, options.plugin_dir.is_some()) {
-            Pick::Wanted(wanted) if options.plugin_dir.is_none() => wanted,
-            settled => return Ok(settled),
-        };
-        let request = request_for(name, &wanted);
-        let download = || installer(options.source, context).download(&request);
-        if let Some(why) = self
-            .attempt(&request, download)?
-            .filter(|_| wanted.best.is_none())
-        {
-            self.not_newest.insert(name.to_owned(), why);
-        }
-        Ok(pick(self, true))
-    }
-
     /// Installs a provider unless that has been tried. Returns why it failed, if it did.
     fn attempt(
         &mut self,
@@ -220,13 +171,6 @@ impl ProviderSet {
         };
         self.attempts.push((request.clone(), failure.clone()));
         Ok(failure)
-    }
-
-    pub(in crate::migration) fn refuse_outdated_lock(&self, stack: &Path) -> Result<(), Error> {
-        match self.outdated_locks.get(stack) {
-            Some(provider) => Err(Error::OutdatedLock(provider.clone())),
-            None => Ok(()),
-        }
     }
 
     /// Whether the lock files get the checksums of every upgraded provider.

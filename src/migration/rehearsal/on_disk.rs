@@ -9,6 +9,10 @@ use crate::migration::analysis::Toolchain;
 use crate::plan::{self, Assessment, AssessmentInput, FilesAuthor, Plan, Row};
 use crate::state::State;
 
+/// What a rehearsal says of a change whose cause is unknown. A verification does not look for the old files.
+const MISSING_FILES: &str =
+    " The files that the state was applied with are missing, so its cause is unknown.";
+
 /// The scope's analysis must propose nothing. The plan is made in a copy, since a plan in the real folder writes
 /// the lock file and the files of data sources such as `archive_file`.
 pub fn plan_on_disk(scope: &DeploymentScope, toolchain: &Toolchain) -> Result<Assessment, Error> {
@@ -23,7 +27,11 @@ pub fn plan_on_disk(scope: &DeploymentScope, toolchain: &Toolchain) -> Result<As
         }
         None => plan,
     };
-    Ok(assess(scope, &plan, scope.deployment.state()))
+    let mut assessment = assess(scope, &plan, scope.deployment.state());
+    for row in &mut assessment.rows {
+        row.why = row.why.replace(MISSING_FILES, "");
+    }
+    Ok(assessment)
 }
 
 /// The rows for outputs that a verification will find in the migrated plan, and that `listed` leaves out because

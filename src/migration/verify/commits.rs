@@ -1,10 +1,12 @@
 //! Finds the rehearsal that each deployment is compared with.
 
-use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::collections::{BTreeSet, HashMap};
+use std::path::PathBuf;
 use std::sync::Arc;
 
+use crate::estate::EstateEntry;
 use crate::migration::analysis::{Analysis, Deployment};
+use crate::migration::backend::Settings;
 use crate::migration::journal::JournalEntry;
 use crate::migration::results::{DeploymentReport, Outcome, RehearsalReport};
 use crate::migration::{DeploymentId, Error};
@@ -56,6 +58,30 @@ impl Commits {
         same.or(all.first()).copied()
     }
 
+    /// Whether a later commit, which left the deployment out, has changed the files of its stack.
+    pub fn is_superseded(&self, rehearsed: Rehearsed) -> bool {
+        let commits = self
+            .0
+            .get(&rehearsed.deployment.id.stack)
+            .into_iter()
+            .flatten();
+        let mut later =
+            commits.take_while(|one| one.entry.folder() != rehearsed.commit.entry.folder());
+        later.any(|one| one.entry.writes_files())
+    }
+
+    /// The workspaces that were committed in this backend. A record of format 1 may be of any.
+    pub fn workspaces_of(&self, entry: &EstateEntry, settings: &Settings) -> BTreeSet<&String> {
+        let is_here = |one: &&DeploymentReport| {
+            let (place, workspace) = (&one.site.place, &one.id.workspace);
+            (&one.id.stack, &one.id.entry) == (&entry.stack, &entry.label)
+                && (place.is_empty() || *place == settings.address(&entry.stack, workspace))
+        };
+        let commits = self.0.get(&entry.stack).into_iter().flatten();
+        let all = commits.flat_map(|commit| &commit.report.deployments);
+        all.filter(is_here).map(|one| &one.id.workspace).collect()
+    }
+
     /// Newest first.
     pub fn all_of<'a>(&'a self, id: &DeploymentId) -> impl Iterator<Item = Rehearsed<'a>> {
         let commits = self.0.get(&id.stack).into_iter().flatten();
@@ -93,15 +119,17 @@ pub fn is_same(stored: &DeploymentId, id: &DeploymentId) -> bool {
 }
 
 impl Commit {
+    pub fn has_left_the_states(&self) -> bool {
+        let options = self.report.command.options();
+        options.iter().any(|(name, _)| *name == "--files-only")
+    }
+
     /// `None` for a rewrite, which has no rehearsal.
     fn read(entry: JournalEntry) -> Result<Option<Self>, Error> {
         let Some(mut report) = entry.report()? else {
             return Ok(None);
         };
-        let stacks = entry.stacks();
-        for deployment in &mut report.deployments {
-            deployment.id.stack = folder_now(&deployment.id.stack, &stacks);
-        }
+        // A record of format 1 leaves the lineage to the saved states.
         let lacks_lineage = |one: &DeploymentReport| one.is_pushed && one.lineage.is_none();
         if report.deployments.iter().any(lacks_lineage) {
             for write in entry.writes()?.states {
@@ -112,23 +140,5 @@ impl Commit {
             }
         }
         Ok(Some(Self { entry, report }))
-    }
-}
-
-/// A record has absolute folders, and the checkout may have been moved or copied since.
-fn folder_now(stored: &Path, stacks: &[PathBuf]) -> PathBuf {
-    if stacks
-        .iter()
-        .any(|stack| stack.as_os_str() == stored.as_os_str())
-    {
-        return stored.to_owned();
-    }
-    let shared_end = |stack: &&PathBuf| {
-        let pairs = stack.iter().rev().zip(stored.iter().rev());
-        pairs.take_while(|(own, old)| own == old).count()
-    };
-    match stacks.iter().max_by_key(shared_end) {
-        Some(stack) if stacks.len() == 1 || shared_end(&stack) > 0 => stack.clone(),
-        _ => stored.to_owned(),
     }
 }

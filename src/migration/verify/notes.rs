@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::commits::Rehearsed;
+use crate::config::STATE_GUARD;
 use crate::migration::Refresh;
 use crate::migration::analysis::Toolchain;
 use crate::migration::rehearsal::DeploymentScope;
@@ -65,8 +66,8 @@ pub fn notes(
     }
     if scope.stack.has_guard {
         notes.push(format!(
-            "The guard file holds Terraform off in {} until `tfuplift migrate` has moved all its states.",
-            analysis.shown(&scope.stack.dir)
+            "{} holds Terraform off until `tfuplift migrate` has moved all the states of its stack.",
+            analysis.shown(&scope.deployment.entry().guard_folder().join(STATE_GUARD))
         ));
     }
     let masked = |note: String| scope.context.secrets.mask(&note).into_owned();

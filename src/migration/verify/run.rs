@@ -98,32 +98,31 @@ fn candidates<'a>(stack: &'a Stack, commits: &Commits) -> Vec<&'a Deployment> {
     candidates
 }
 
-/// The deployments that have yet to be migrated, and whose old state no new file can reach meanwhile.
 fn waiting(analysis: &Analysis, commits: &Commits) -> Vec<DeploymentId> {
     let mut waiting = Vec::new();
     for stack in &analysis.stacks {
-        for deployment in candidates(stack, commits) {
-            let rehearsed = commits.last_of(deployment);
-            let rehearsed =
-                rehearsed.filter(|one| one.commit.report.target.release == analysis.target);
-            let release = deployment.state().release();
-            let has_old_files = match release {
-                Release::V0_11 => stack.files_release == Release::V0_11,
-                _ => {
-                    release < analysis.target
-                        && stack.changes_files()
-                        && deployment.moves.listed.is_empty()
-                }
-            };
-            let is_held_off = stack.has_guard && !deployment.has_moved(analysis.target);
-            if !rehearsed.is_some_and(|one| one.deployment.is_pushed)
-                && (is_held_off || has_old_files && rehearsed.is_none())
-            {
-                waiting.push(deployment.id.clone());
-            }
-        }
+        let candidates = candidates(stack, commits).into_iter();
+        let own = candidates.filter(|one| is_waiting(analysis.target, stack, one, commits));
+        waiting.extend(own.map(|one| one.id.clone()));
     }
     waiting
+}
+
+/// Whether it has yet to be migrated, and no new file can reach its old state meanwhile. Any other old state is
+/// planned, since that plan shows what the next apply would destroy.
+fn is_waiting(target: Release, stack: &Stack, deployment: &Deployment, commits: &Commits) -> bool {
+    let rehearsed = commits.last_of(deployment);
+    let rehearsed = rehearsed.filter(|one| one.commit.report.target.release == target);
+    match (rehearsed, deployment.state().release()) {
+        (Some(one), _) => {
+            stack.has_guard && (one.commit.has_left_the_states() || commits.is_superseded(one))
+        }
+        (None, _) if stack.has_guard => !deployment.has_moved(target),
+        (None, Release::V0_11) => stack.files_release == Release::V0_11,
+        (None, release) => {
+            release < target && stack.changes_files() && deployment.moves.listed.is_empty()
+        }
+    }
 }
 
 /// A failure for each chosen entry whose states cannot be read, and for each committed workspace that is gone.
@@ -140,7 +139,6 @@ fn unreachable<'a>(
             commits.all_of(id).next(),
         ));
     };
-    let mut seen = HashSet::new();
     for stack in &analysis.stacks {
         for unread in stack.unread.iter().filter(|one| one.part == Part::Chosen) {
             fail(
@@ -148,18 +146,16 @@ fn unreachable<'a>(
                 unread.error.as_deref().unwrap_or(&Error::NotRead),
             );
         }
-        for deployment in stack
-            .deployments
+        // A glob is matched only against the workspaces that exist.
+        for backend in stack
+            .backends
             .iter()
             .filter(|_| analysis.options.only.is_empty())
         {
-            let rehearsed = commits.last_of(deployment).into_iter();
-            for old in rehearsed.flat_map(|one| &one.commit.report.deployments) {
-                if (&old.id.stack, &old.id.entry) == (&stack.dir, &deployment.id.entry)
-                    && !deployment.backend.workspaces.contains(&old.id.workspace)
-                    && seen.insert(&old.id)
-                {
-                    fail(&old.id, &Error::NoSuchWorkspace(old.id.workspace.clone()));
+            for workspace in commits.workspaces_of(&backend.entry, &backend.settings) {
+                if !backend.workspaces.contains(workspace) {
+                    let id = DeploymentId::of(&backend.entry, workspace);
+                    fail(&id, &Error::NoSuchWorkspace(workspace.clone()));
                 }
             }
         }
