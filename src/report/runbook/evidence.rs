@@ -51,10 +51,19 @@ pub fn write(page: &mut Page, history: &History) {
         table.add_moves(deployment);
     }
     table.add_renames(history);
-    let has_several = history.reports().nth(1).is_some();
+
     for (report, deployment) in &parts {
         table.add_edits(deployment);
-        table.add_plans(report, deployment, has_several);
+        let number = history
+            .reports()
+            .position(|one| one.at == report.at)
+            .unwrap_or(0)
+            + 1;
+        let commit = match history.reports().nth(1) {
+            Some(_) => format!("commit {number}"),
+            None => "the commit".to_owned(),
+        };
+        table.add_plans(report, deployment, &commit);
     }
     for report in history.reports() {
         for obstacle in report
@@ -184,22 +193,14 @@ impl<'a> Table<'a> {
         &mut self,
         report: &RehearsalReport,
         deployment: &'a DeploymentReport,
-        names_target: bool,
+        commit: &str,
     ) {
         let (page, id) = (self.page, &deployment.id);
-        let of_target = if names_target {
-            format!(" ({})", report.target.release)
-        } else {
-            String::new()
-        };
-        let mut plan = |what: &str, note: &str| {
-            self.add(
-                Some(id),
-                Fact::noted(format!("{what}{of_target}"), page.prose(note)),
-            )
-        };
+
+        let mut plan =
+            |what: &str, note: &str| self.add(Some(id), Fact::noted(what, page.prose(note)));
         if let Some(today) = &deployment.today {
-            plan("Plan before", words::headline(today));
+            plan(&format!("Plan before {commit}"), words::headline(today));
         }
         if let Some(comparison) = &deployment.without_moves {
             let note = format!(
@@ -208,7 +209,10 @@ impl<'a> Table<'a> {
             );
             plan("Comparison only", &note);
         }
-        plan("Plan after", words::headline(deployment.deciding()));
+        plan(
+            &format!("Plan after {commit}"),
+            words::headline(deployment.deciding()),
+        );
         for row in deployment.deciding().rows() {
             let standing = match row.risk {
                 Verdict::Safe => "Planned",

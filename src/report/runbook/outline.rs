@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::page::{Page, time};
 use crate::migration::history::{Commit, Fate, History};
 use crate::migration::{Operation, RehearsalReport, Status};
-use crate::plan::counted;
+use crate::plan::{Verdict, counted};
 use crate::report::words;
 
 pub fn summary(page: &mut Page, history: &History) {
@@ -32,10 +32,16 @@ pub fn summary(page: &mut Page, history: &History) {
             time(pending.at)
         ));
     }
+    let is_accepted = last.verdict() != Some(Verdict::Safe) && !last.is_blocked();
     facts.push(format!(
-        "Verdict: **{}**, with {}.",
+        "Verdict: **{}**, with {}.{}",
         words::qualified_verdict(last),
-        words::versions(last)
+        words::versions(last),
+        if is_accepted {
+            " What is not safe was accepted, and is in the evidence."
+        } else {
+            ""
+        }
     ));
     facts.extend(verified(history));
     page.list(facts);

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use super::command::{self, FILES_ONLY, Verb, has_option};
 use super::outline::starting_point;
 use super::page::Page;
+use crate::config::STATE_GUARD;
 use crate::migration::history::{Commit, History};
 use crate::migration::{Caution, NextStep, PlanKind, RehearsalReport, Status};
 use crate::report::{text, words};
@@ -32,7 +33,7 @@ pub fn write(page: &mut Page, history: &History) {
     let mut previous: Option<&Commit> = None;
     for commit in history.standing() {
         if let Some(previous) = previous {
-            steps.catch_up(previous, Some(commit));
+            steps.catch_up(previous, Some(commit), commit.report.as_ref());
         }
         match &commit.report {
             Some(report) => {
@@ -45,7 +46,7 @@ pub fn write(page: &mut Page, history: &History) {
     }
     if let Some(pending) = &history.pending {
         if let Some(previous) = previous {
-            steps.catch_up(previous, None);
+            steps.catch_up(previous, None, Some(pending));
         }
         steps.migration(pending, &[]);
     }
@@ -61,25 +62,37 @@ impl Steps<'_, '_> {
         self.page.block(format!("### {}. {title}", self.number));
     }
 
-    /// Asks for what was changed between two commits, unless git shows that nothing was committed to it.
-    fn catch_up(&mut self, previous: &Commit, next: Option<&Commit>) {
-        let start = next.and_then(|next| starting_point(self.page, next));
-        let is_same_revision = next.is_some_and(|next| next.revision == previous.revision);
-        let follows_files = next
-            .and_then(|next| next.report.as_ref())
-            .is_some_and(|report| {
-                report.files.is_empty()
-                    && report.deployments.iter().any(|one| !one.moves.is_empty())
-            });
-        if start.is_some() && is_same_revision && !follows_files {
-            return;
+    /// Asks for what happened between `previous` and the `next` commit, which a pending `report` does not have yet.
+    fn catch_up(
+        &mut self,
+        previous: &Commit,
+        next: Option<&Commit>,
+        report: Option<&RehearsalReport>,
+    ) {
+        let follows_files = report.is_some_and(|report| {
+            let has_moves = report.deployments.iter().any(|one| !one.moves.is_empty());
+            has_moves
+                && report.files.is_empty()
+                && !previous
+                    .files
+                    .iter()
+                    .any(|file| file.ends_with(STATE_GUARD))
+        });
+        let start = next.filter(|next| next.revision != previous.revision);
+        let start = start.and_then(|next| starting_point(self.page, next));
+        let mut sentences = Vec::new();
+        if follows_files {
+            sentences.push("The next commit moves states to follow files that were changed before it. If that was an edit or a `kops update`, get the same files now.".to_owned());
         }
-        self.heading("Catch up");
-        let start = start.map(|start| format!(" The next step began at {start}."));
-        self.page.block(format!(
-            "If the files were edited or regenerated at this point, or a plan was applied, do the same.{}",
-            start.unwrap_or_default()
-        ));
+        if let Some(start) = start {
+            sentences.push(format!(
+                "The next commit began at {start}. Take over what else has changed up to there."
+            ));
+        }
+        if !sentences.is_empty() {
+            self.heading("Catch up");
+            self.page.block(sentences.join(" "));
+        }
     }
 
     fn rewrite(&mut self, commit: &Commit) {
@@ -203,6 +216,7 @@ impl Steps<'_, '_> {
         if !states.is_empty() {
             changes.push(format!("States written: {states}"));
         }
+        self.page.say("It changes this:");
         self.page.list(changes);
     }
 

@@ -26,7 +26,7 @@ const WORDS_FOR_RULES: &[(&str, &[&str])] = &[
             "layout",
         ],
     ),
-    ("the Terraform version they require", &["required-version"]),
+    ("Terraform's version", &["required-version"]),
     (
         "provider versions",
         &["provider-pin", "provider-unpinned", "pin-in-provider-block"],

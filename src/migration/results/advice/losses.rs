@@ -9,19 +9,18 @@ impl RehearsalReport {
     pub fn losses_step(&self) -> Option<NextStep> {
         let mut rows = self.accepted_rows();
         rows.retain(|(_, row)| row.action.destroys());
-        rows.sort_by_key(|(_, row)| row.holds.is_none());
-        let mut losses = Vec::new();
+        rows.sort_by_key(|(_, row)| (row.holds.is_none(), row.action));
+        let (mut losses, mut last_action) = (Vec::new(), None);
         for (id, row) in rows {
             let verb = match row.action {
-                Action::Unknown => "perhaps destroy".to_owned(),
-                action => action.to_string(),
+                action if last_action == Some(action) => String::new(),
+                Action::Unknown => "perhaps destroy ".to_owned(),
+                action => format!("{action} "),
             };
+            last_action = Some(row.action);
             let noun = row.holds.as_ref().map(|noun| format!("the {noun} "));
-            losses.push(format!(
-                "{verb} {}`{}`",
-                noun.unwrap_or_default(),
-                self.name_of(id, row)
-            ));
+            let name = self.name_of(id, row);
+            losses.push(format!("{verb}{}`{name}`", noun.unwrap_or_default()));
         }
         (!losses.is_empty()).then_some(NextStep::ExpectLosses(losses))
     }
