@@ -165,24 +165,28 @@ fn the_runbooks_command_repeats_the_decisions() {
             .all(|id| runbook.matches(id.as_str()).count() == 2),
         "{runbook}"
     );
-    assert!(
-        runbook.contains("terraform state mv random_id.1-disk random_id.primary"),
-        "{runbook}"
+    assert_eq!(
+        stack.tfuplift("runbook", &["--json"]).json()["workspaces"][0]["state_mv"][0],
+        serde_json::json!(["random_id.1-disk", "random_id.primary"])
     );
 
-    let words = shlex::split(
-        runbook
-            .lines()
-            .find(|line| line.starts_with("tfuplift migrate"))
-            .unwrap(),
-    )
-    .unwrap();
-    run(tfuplift().args(&words[1..]).arg("--yes")).exits(0);
+    let line = runbook
+        .lines()
+        .find(|line| line.starts_with("tfuplift migrate"));
+    let line = line
+        .unwrap()
+        .replace("$PLUGIN_DIR", stack.plugins().to_str().unwrap());
+    let words = shlex::split(&line).unwrap();
+    run(tfuplift()
+        .args(&words[1..])
+        .arg("--yes")
+        .current_dir(stack.dir()))
+    .exits(0);
     assert!(stack.read("main.tf").contains("\"primary\""));
     stack
         .tfuplift("runbook", &[])
         .exits(0)
-        .says("| Status | Committed");
+        .says("Status: Committed");
 }
 
 #[test]
