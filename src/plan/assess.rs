@@ -6,7 +6,7 @@ use super::shown::{AttributeChange, Shown};
 use super::values::{Objects, canonical};
 use super::{
     Action, Assessment, AssessmentInput, Change, ChangeCause, FilesAuthor, Plan, Row, RowSubject,
-    Verdict, catalogue, diff, dropped, outputs, pair, wording,
+    Verdict, catalogue, diff, dropped, missing, outputs, pair, wording,
 };
 use crate::state::{Address, Mode, Object};
 
@@ -14,7 +14,7 @@ pub fn assess(plan: &Plan, input: &AssessmentInput) -> Assessment {
     let judge = Judge::new(plan, input);
     let recreated = judge.recreations();
     let merged: HashSet<&Address> = recreated.values().map(|create| &create.address).collect();
-    let mut rows: Vec<(&Address, Row)> = Vec::new();
+    let mut rows: Vec<(&Change, Row)> = Vec::new();
     for change in &plan.changes {
         let create = if change.is_plain_destroy() {
             recreated.get(&change.address)
@@ -22,10 +22,12 @@ pub fn assess(plan: &Plan, input: &AssessmentInput) -> Assessment {
             None
         };
         if change.action != Action::Create || !merged.contains(&change.address) {
-            rows.push((&change.address, judge.row(change, create.copied())));
+            rows.push((change, judge.row(change, create.copied())));
         }
     }
-    rows.sort_by_key(|(address, row)| (row.action, *address));
+    let gone = rows.iter_mut().filter(|(change, _)| judge.is_gone(change));
+    missing::judge(gone.map(|(_, row)| row).collect(), input);
+    rows.sort_by_key(|&(change, ref row)| (row.action, &change.address));
     let rows = rows.into_iter().map(|(_, row)| row);
     Assessment::of(
         rows.chain(undone_names(input))
@@ -174,7 +176,10 @@ impl<'a> Judge<'a> {
                 change.action
             },
             risk: Verdict::Safe,
-            cause: self.cause(change),
+            cause: match create {
+                Some(_) if self.input.is_without_moves => ChangeCause::Comparison,
+                _ => self.cause(change),
+            },
             holds: holds.map(str::to_owned),
             deposed: change.deposed,
             id: change
@@ -187,10 +192,11 @@ impl<'a> Judge<'a> {
                 .forcing()
                 .map(|path| secrets.mask(path).into_owned())
                 .collect(),
-            attributes: create.map_or_else(
-                || change.attributes.clone(),
-                |new| diff::between(change, new),
-            ),
+            attributes: match create {
+                Some(new) => diff::between(change, new),
+                None if change.action == Action::Destroy => diff::destroyed(change),
+                None => change.attributes.clone(),
+            },
             why: String::new(),
         };
         // More secrets may have been learnt since the plan was read.
@@ -218,6 +224,14 @@ impl<'a> Judge<'a> {
             row.why += wording::STORED_PATH;
         }
         row
+    }
+
+    /// Whether it creates again what the state has in some account.
+    fn is_gone(&self, change: &Change) -> bool {
+        change.action == Action::Create
+            && missing::is_in_an_account(&change.address)
+            && !self.input.folder_only.contains(&change.address)
+            && self.stored(change).is_some()
     }
 
     /// The object of the state that the refresh did not find, and that this create may stand for.
@@ -254,7 +268,7 @@ impl<'a> Judge<'a> {
             one.before == one.after
                 || matches!(&one.before, Shown::Text(text) if text.contains(folder))
         };
-        row.attributes.iter().any(may_be_the_path)
+        row.distinguishing_attributes().iter().any(may_be_the_path)
             && self
                 .stored(change)
                 .is_some_and(|object| object.mentions(folder))
@@ -269,6 +283,7 @@ impl<'a> Judge<'a> {
             _ if today.is_some_and(|today| change.repeats(today)) => ChangeCause::AlreadyPlanned,
             _ if (self.input.is_generated)(Some(&change.address)) => ChangeCause::Regenerated,
             FilesAuthor::Untouched => ChangeCause::AlreadyPlanned,
+            _ if self.input.is_without_moves => ChangeCause::Comparison,
             FilesAuthor::Unknown => ChangeCause::Unknown,
             FilesAuthor::Rewritten => ChangeCause::Migration,
         }
@@ -290,9 +305,13 @@ fn risk(row: &Row, vanished: bool) -> Verdict {
         }
         (Action::Move | Action::Read, _) | (_, ChangeCause::RehearsalFolder) => Verdict::Safe,
         (Action::Recreate | Action::Destroy | Action::Replace, _) => Verdict::NeedsReview,
-        (Action::Create | Action::Update, ChangeCause::Migration | ChangeCause::Unknown) => {
-            Verdict::NeedsReview
-        }
+        (
+            Action::Create | Action::Update,
+            ChangeCause::Migration
+            | ChangeCause::Unknown
+            | ChangeCause::NotFound
+            | ChangeCause::Comparison,
+        ) => Verdict::NeedsReview,
         (
             Action::Create | Action::Update,
             ChangeCause::AlreadyPlanned | ChangeCause::Regenerated,

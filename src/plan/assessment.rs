@@ -23,4 +23,17 @@ impl Assessment {
             rows,
         }
     }
+
+    /// Says in the headline that these changes are not what a commit leads to.
+    pub fn for_comparison(mut self) -> Self {
+        if !self.rows.is_empty() {
+            self.headline += " (for comparison only)";
+        }
+        self
+    }
+
+    /// Whether the refresh found most of the state's objects gone.
+    pub fn misses_most_objects(&self) -> bool {
+        self.rows.iter().any(Row::is_among_the_missing)
+    }
 }

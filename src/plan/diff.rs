@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::values::{Raw, Tree, Value, ancestors, is_setting, join, names};
-use super::{AttributeChange, Change, Shown};
+use super::{AttributeChange, Change, Shown, user_data};
 use crate::secrets::{MASK, Secrets};
 
 /// Compares two trees under `path`. List elements that only shifted do not count.
@@ -99,6 +99,19 @@ pub fn between(destroy: &Change, create: &Change) -> Vec<AttributeChange> {
     differing.map(show).collect()
 }
 
+/// What a destroyed object has, apart from its id and what is empty.
+pub fn destroyed(destroy: &Change) -> Vec<AttributeChange> {
+    let values = destroy.raw.before.iter();
+    let telling = values.filter(|(path, value)| is_setting(path) && value.text() != Some(""));
+    let show = |(path, value): (&String, &Value)| AttributeChange {
+        path: path.clone(),
+        before: destroy.raw.show(path, Some(value)),
+        after: Shown::Absent,
+        forces_replacement: false,
+    };
+    telling.map(show).collect()
+}
+
 /// Hides a value whose path is sensitive in either change.
 pub fn show_either([first, second]: [&Change; 2], path: &str, value: Option<&Value>) -> Shown {
     let stricter = if first.raw.sensitive.contains(&names(path)) {
@@ -143,18 +156,26 @@ pub fn mask(attributes: &mut [AttributeChange], secrets: &Secrets) {
         ..
     } in attributes
     {
-        *path = secrets.mask(path).into_owned();
         for shown in [&mut *before, &mut *after] {
             if let Shown::Text(text) = shown {
-                *text = secrets.mask(text).into_owned();
+                *text = user_data::masked(path, text, secrets);
             }
         }
         // What a secret replaces is most likely the secret before it, which nothing has told us of.
-        let is_secret = |shown: &Shown| {
-            *shown == Shown::Sensitive || matches!(shown, Shown::Text(text) if text.contains(MASK))
-        };
-        if is_secret(after) && matches!(before, Shown::Text(_)) && !is_secret(before) {
+        let (old, new) = (count_secrets(before), count_secrets(after));
+        // A script has many places for one, so that one masked in the old text says nothing of the others.
+        let may_have_another = old == 0 || user_data::is_user_data(path);
+        if old < new && may_have_another && matches!(before, Shown::Text(_)) {
             *before = Shown::Sensitive;
         }
+        *path = secrets.mask(path).into_owned();
+    }
+}
+
+fn count_secrets(shown: &Shown) -> usize {
+    match shown {
+        Shown::Sensitive => 1,
+        Shown::Text(text) => text.matches(MASK).count(),
+        Shown::Absent | Shown::Unknown => 0,
     }
 }

@@ -52,6 +52,10 @@ pub struct AssessmentInput<'a> {
     pub imported: &'a [Address],
     /// The types given with `--protect`.
     pub protected: &'a [String],
+    /// Whether the state's moves were left out, to show what they are good for.
+    pub is_without_moves: bool,
+    /// A sentence that names the deployment's regions and accounts.
+    pub named_place: Option<&'a str>,
 }
 
 impl<'a> AssessmentInput<'a> {
@@ -76,6 +80,8 @@ impl<'a> AssessmentInput<'a> {
             is_given_up: &|_, _| false,
             imported: &[],
             protected: &[],
+            is_without_moves: false,
+            named_place: None,
         }
     }
 }

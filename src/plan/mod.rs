@@ -14,6 +14,7 @@ mod forcing;
 mod globs;
 mod input;
 mod json;
+mod missing;
 mod model;
 mod outputs;
 mod pairing;
@@ -23,6 +24,7 @@ mod same;
 mod sensitive;
 mod shown;
 mod text;
+mod user_data;
 mod values;
 mod verdict;
 mod wording;
@@ -39,9 +41,10 @@ pub use pairing::{Pair, Pairing, pair};
 pub use pending::{Pending, PendingChange};
 pub use sensitive::learn_secrets;
 pub use shown::{AttributeChange, Shown};
+pub use user_data::decoded as decoded_user_data;
 pub use values::canonical;
 pub use verdict::{ChangeCause, Row, RowSubject, Verdict};
-pub use wording::{counted, headline, some_of};
+pub use wording::{CHECK_THE_ACCOUNT, counted, headline, named_place, some_of};
 
 #[cfg(test)]
 mod tests;

@@ -14,6 +14,7 @@ pub fn rows(plan: &Plan, input: &AssessmentInput) -> Vec<Row> {
     let cause = match input.author {
         FilesAuthor::Untouched => return Vec::new(),
         _ if (input.is_generated)(None) => ChangeCause::Regenerated,
+        _ if input.is_without_moves => ChangeCause::Comparison,
         FilesAuthor::Rewritten => ChangeCause::Migration,
         FilesAuthor::Unknown => ChangeCause::Unknown,
     };

@@ -3,10 +3,10 @@
 use serde_json::Value as Json;
 
 use super::PlanContext;
-use super::values::{Flat, Raw, Tree, ancestors, is_count, is_index, names};
+use super::values::{Flat, Raw, Tree, Value, ancestors, is_count, is_index, names};
 use crate::config::Schemas;
 use crate::config::schema::Block;
-use crate::secrets::{Secrets, is_commonplace, is_secret_name, secret_attributes};
+use crate::secrets::{Secrets, is_commonplace, is_public, is_secret_name, secret_attributes};
 use crate::state::{Address, State};
 
 /// Where the `random` provider keeps what it drew.
@@ -87,10 +87,32 @@ pub(super) fn raw(
             learn_copies(path, text, context.secrets);
         }
     }
+    for values in [&before, &after] {
+        learn_named_values(values, context.secrets);
+    }
     Raw {
         before,
         after,
         ..raw
+    }
+}
+
+/// Learns the `value` of each pair such as `{ name = "DB_PASSWORD", value = "…" }`, also inside a JSON text. The files
+/// cannot tell of one that they no longer have.
+fn learn_named_values(values: &Flat, secrets: &Secrets) {
+    for (path, value) in values {
+        let Some(text) = value.text() else { continue };
+        if let Some(pair) = path.strip_suffix(".value")
+            && let Some(name) = values.get(&format!("{pair}.name")).and_then(Value::text)
+            && is_secret_name(name)
+            && !is_public(text)
+        {
+            learn_copies(path, text, secrets);
+        } else if text.contains("\"value\"")
+            && let Ok(json @ (Json::Array(_) | Json::Object(_))) = serde_json::from_str(text)
+        {
+            learn_named_values(&Tree::new(&json, &Json::Null).flatten(path), secrets);
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde_json::Value as Json;
 
-use super::Shown;
+use super::{Shown, user_data};
 use crate::secrets::{MASK, Secrets};
 use crate::state::{Address, Key, Object, State};
 
@@ -144,9 +144,9 @@ impl Raw {
             Some(Value::Unknown) => Shown::Unknown,
             Some(Value::Withheld) => Shown::Sensitive,
             Some(Value::Known(_)) if self.sensitive.contains(&names(path)) => Shown::Sensitive,
-            Some(Value::Known(text)) => match self.secrets.mask(text) {
+            Some(Value::Known(text)) => match user_data::masked(path, text, &self.secrets) {
                 masked if masked == MASK => Shown::Sensitive,
-                masked => Shown::Text(masked.into_owned()),
+                masked => Shown::Text(masked),
             },
         }
     }

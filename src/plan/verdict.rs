@@ -38,6 +38,10 @@ pub enum ChangeCause {
     /// The files changed outside tfuplift, and the old ones are missing.
     Unknown,
     RehearsalFolder,
+    /// The refresh did not find it, nor most other objects of the state.
+    NotFound,
+    /// The change is in the plan without the moves, which is never committed.
+    Comparison,
 }
 
 /// What a row is about.
@@ -66,6 +70,7 @@ pub struct Row {
     pub size: Option<String>,
     /// The paths of the attributes that force a replacement.
     pub forcing: Vec<String>,
+    /// Those that change. A destroy has all of the object's.
     pub attributes: Vec<AttributeChange>,
     /// One or two sentences.
     pub why: String,
@@ -77,6 +82,18 @@ impl Row {
         match &self.subject {
             RowSubject::Instance(address) => Some(address),
             RowSubject::Output(_) => None,
+        }
+    }
+
+    pub fn is_among_the_missing(&self) -> bool {
+        self.cause == ChangeCause::NotFound
+    }
+
+    /// The values that tell this change from another of the same object. A destroy is the same whatever it finds.
+    pub fn distinguishing_attributes(&self) -> &[AttributeChange] {
+        match self.action {
+            Action::Destroy => &[],
+            _ => &self.attributes,
         }
     }
 
@@ -125,6 +142,8 @@ impl fmt::Display for ChangeCause {
             Self::Migration => "the migration",
             Self::Unknown => "cause unknown",
             Self::RehearsalFolder => "rehearsal folder",
+            Self::NotFound => "not found by the refresh",
+            Self::Comparison => "comparison only",
         })
     }
 }

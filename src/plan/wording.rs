@@ -8,8 +8,36 @@ use crate::state::Address;
 /// How many forcing attributes a sentence names.
 const NAMED: usize = 3;
 
-/// Describes the rows of the highest risk.
+pub const CHECK_THE_ACCOUNT: &str = "Check the account, region and credentials";
+
+/// Describes the rows of the highest risk, unless the plan seems to have looked in the wrong place.
 pub fn headline<'a>(rows: impl Iterator<Item = &'a Row> + Clone) -> String {
+    let missing = rows.clone().filter(|row| row.is_among_the_missing());
+    let doubt = match missing.count() {
+        0 => return worst_changes(rows),
+        count => format!(
+            "{CHECK_THE_ACCOUNT}: the refresh did not find {count} objects, which is most of the state"
+        ),
+    };
+    if rows.clone().any(|row| row.risk == Verdict::DataAtRisk) {
+        format!("{doubt}. {}", worst_changes(rows))
+    } else {
+        doubt
+    }
+}
+
+/// `None` if neither is known.
+pub fn named_place(regions: &[String], accounts: &[String]) -> Option<String> {
+    let mut parts = Vec::new();
+    for (noun, names) in [("account", accounts), ("region", regions)] {
+        if !names.is_empty() {
+            parts.push(format!("{noun} {}", names.join(", ")));
+        }
+    }
+    (!parts.is_empty()).then(|| format!("This deployment names {}.", parts.join(" and ")))
+}
+
+fn worst_changes<'a>(rows: impl Iterator<Item = &'a Row> + Clone) -> String {
     let Some(risk) = rows.clone().map(|row| row.risk).max() else {
         return "No changes".to_owned();
     };
@@ -92,7 +120,7 @@ pub fn counted(count: usize, noun: &str) -> String {
     {
         _ if count == 1 => format!("1 {noun}"),
         Some(stem) => format!("{count} {stem}ies"),
-        None if noun.ends_with(['s', 'x']) => format!("{count} {noun}es"),
+        None if noun.ends_with(['s', 'x']) || noun.ends_with("ch") => format!("{count} {noun}es"),
         None => format!("{count} {noun}s"),
     }
 }
@@ -126,8 +154,14 @@ pub fn why(row: &Row, change: &Change, vanished: Option<&Address>, today: Today)
                 .as_ref()
                 .map(Address::to_string)
                 .unwrap_or_default();
+            let remedy = match row.cause {
+                ChangeCause::Comparison => {
+                    "This plan leaves out the moves in the state. Moving the address"
+                }
+                _ => "Moving the address",
+            };
             return format!(
-                "The configuration calls it {new}; the state does not. Moving the address keeps the {noun}."
+                "The configuration calls it {new}; the state does not. {remedy} keeps the {noun}."
             );
         }
         Action::Destroy if change.deposed => {
@@ -150,7 +184,7 @@ pub fn why(row: &Row, change: &Change, vanished: Option<&Address>, today: Today)
         Action::Forget => format!("Terraform stops managing this {noun} and leaves it in place."),
         Action::Create => format!("The configuration has this {noun} and the state does not."),
         Action::Update if change.only_marks => {
-            return "Terraform only marks values as sensitive in its state. Nothing else changes."
+            return "Terraform only notes in its state which values are sensitive. Nothing else changes."
                 .to_owned();
         }
         Action::Update if row.may_erase_in_place() && row.risk != Verdict::Safe => {
@@ -183,6 +217,10 @@ pub fn why(row: &Row, change: &Change, vanished: Option<&Address>, today: Today)
         }
         ChangeCause::Migration => {
             "There is no plan of today to compare with, so the migration may cause it."
+        }
+        ChangeCause::NotFound => "The refresh did not find it.",
+        ChangeCause::Comparison => {
+            "This plan leaves out the moves in the state. Only the migrated plan says what a commit leads to."
         }
         ChangeCause::RehearsalFolder => {
             "Only the rehearsal's folder causes this; it is checked again after the commit."

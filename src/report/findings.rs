@@ -184,7 +184,11 @@ fn counted_by_rule(automatic: &[&Finding], cleaner: &Cleaner) -> String {
             format!("{DIM}{places}{DIM:#}"),
         ]
     };
-    let rows = table(groups.iter().map(row).collect());
+    let mut rows = String::new();
+    for (line, group) in table(groups.iter().map(row).collect()).lines().zip(&groups) {
+        let reason = words::reason(group[0].rule);
+        let _ = writeln!(rows, "{line}\n  {:width$}  {DIM}{reason}{DIM:#}", "");
+    }
     format!("{BOLD}Fixed automatically{BOLD:#}\n{rows}  {SHOW_ALL}\n\n")
 }
 

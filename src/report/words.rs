@@ -1,9 +1,13 @@
 //! Phrases that the reports and the screens share.
 
-use crate::migration::{Obstacle, Outcome, PairingHint, ProviderUse, Refresh, RehearsalReport};
-use crate::plan::{Action, AttributeChange, Row, Verdict};
-use crate::propose::Resolution;
+use crate::migration::{
+    DeploymentReport, Obstacle, Outcome, PairingHint, ProviderUse, Refresh, RehearsalReport,
+};
+use crate::plan::{Action, Assessment, AttributeChange, CHECK_THE_ACCOUNT, Row, Verdict};
 use crate::propose::providers::TEMPLATE;
+use crate::propose::{Resolution, Rule};
+
+pub const DEPOSED: &str = "deposed by an unfinished replacement";
 
 /// A phrase with a capital, unless it starts with a name, and a full stop.
 pub fn sentence(phrase: &str) -> String {
@@ -17,6 +21,12 @@ pub fn sentence(phrase: &str) -> String {
         "."
     };
     format!("{}{rest}{stop}", first.to_uppercase())
+}
+
+/// The first sentence of the reason for a rule.
+pub fn reason(rule: &Rule) -> &'static str {
+    let mut sentences = rule.reason.split_inclusive(". ");
+    sentences.next().unwrap_or_default().trim_end()
 }
 
 pub fn fix(fix: Resolution) -> &'static str {
@@ -40,7 +50,19 @@ pub fn qualified_verdict(report: &RehearsalReport) -> String {
     } else {
         ""
     };
-    format!("{}{limit}", verdict(report.verdict()))
+    let doubt = match misses_most_objects(report) {
+        Some(_) => format!(". {CHECK_THE_ACCOUNT} before you accept anything."),
+        None => String::new(),
+    };
+    format!("{}{limit}{doubt}", verdict(report.verdict()))
+}
+
+/// The first deployment of which the refresh found most objects gone.
+pub fn misses_most_objects(report: &RehearsalReport) -> Option<&DeploymentReport> {
+    report.deployments.iter().find(|deployment| {
+        let assessment = deployment.deciding().assessment();
+        assessment.is_some_and(Assessment::misses_most_objects)
+    })
 }
 
 pub fn headline(outcome: &Outcome) -> &str {
@@ -55,7 +77,7 @@ pub fn facts(row: &Row) -> Vec<String> {
     facts.extend(row.id.clone());
     facts.extend(row.size.clone());
     if row.deposed {
-        facts.push("deposed".to_owned());
+        facts.push(DEPOSED.to_owned());
     }
     if !row.forcing.is_empty() {
         facts.push(format!("forced by {}", row.forcing.join(", ")));
@@ -67,15 +89,17 @@ pub fn facts(row: &Row) -> Vec<String> {
 }
 
 pub fn change(change: &AttributeChange) -> String {
-    let mark = if change.forces_replacement {
+    let (path, before, after) = (&change.path, &change.before, &change.after);
+    format!("{path}: {before} → {after}{}", forcing(change))
+}
+
+/// What follows a change that forces a replacement.
+pub fn forcing(change: &AttributeChange) -> &'static str {
+    if change.forces_replacement {
         "  (forces replacement)"
     } else {
         ""
-    };
-    format!(
-        "{}: {} → {}{mark}",
-        change.path, change.before, change.after
-    )
+    }
 }
 
 pub fn hint(hint: &PairingHint) -> String {

@@ -43,6 +43,7 @@ pub fn assess_today(scope: &DeploymentScope, planned: &Planned) -> Assessment {
             )
         },
     )
+    .for_comparison()
 }
 
 pub fn assess_migrated(
@@ -119,10 +120,12 @@ pub fn assess_without_moves(
             &planned.plan,
             &AssessmentInput {
                 same_objects: &same_objects,
+                is_without_moves: true,
                 ..input
             },
         )
     })
+    .for_comparison()
 }
 
 /// Calls `judge` with the input that all plans of the deployment share.
@@ -140,7 +143,9 @@ fn assess(
         Some(unit) => input.unit_folder = unit.dir.to_str(),
         None => input.folder_only = &planned.folder_only,
     }
+    let site = scope.deployment.site();
     judge(AssessmentInput {
+        named_place: plan::named_place(&site.regions, &site.accounts).as_deref(),
         renamed_outputs: &renamed_outputs(scope),
         readers: &|output| analysis.readers().of(scope.stack, output),
         is_generated: &is_generated(scope),

@@ -42,7 +42,7 @@ impl Acceptance {
         let particulars = Particulars {
             deployment: deployment.clone(),
             object_id: row.id.clone(),
-            attributes: row.attributes.clone(),
+            attributes: row.distinguishing_attributes().to_vec(),
         };
         Self::change(row, Some(particulars))
     }

@@ -471,3 +471,93 @@ fn an_update_of_what_holds_data_needs_review_unless_it_is_of_tags_or_planned_tod
     let tagged = plan(json!({"tags": {"a": "1"}}), json!({"tags": {"a": "2"}}));
     assert_eq!(assess(&tagged, &case.generated()).verdict, Verdict::Safe);
 }
+
+/// A state with one object of each of these addresses.
+fn state_with(addresses: &[&str]) -> State {
+    let resource = |at: &&str| {
+        let Address {
+            type_name, name, ..
+        } = address(at);
+        json!({"mode": "managed", "type": type_name, "name": name, "provider": "provider.aws",
+               "instances": [{"attributes": {"id": name}}]})
+    };
+    let state = json!({"version": 4, "terraform_version": "0.12.31", "serial": 1, "lineage": "l",
+                       "resources": Vec::from_iter(addresses.iter().map(resource))});
+    State::parse(state.to_string().as_bytes()).unwrap()
+}
+
+#[test]
+fn a_plan_that_misses_most_objects_is_never_safe_and_doubts_the_account() {
+    let stored = [
+        "aws_vpc.a",
+        "aws_vpc.b",
+        "aws_ebs_volume.c",
+        "aws_vpc.d",
+        "local_file.e",
+        "local_file.f",
+    ];
+    let case = Case::with(state_with(&stored));
+    let missing = |gone: &[usize]| {
+        let create = |at: &usize| entry(stored[*at], &["create"], Json::Null, json!({}));
+        let plan = case.read(&document(gone.iter().map(create).collect()), "");
+        let input = AssessmentInput {
+            named_place: Some("It names a region."),
+            ..case.input(Untouched)
+        };
+        assess(&plan.unwrap(), &input)
+    };
+    let doubt = "Check the account, region and credentials: the refresh did not find 3 objects, which is most of the state";
+    let networks = missing(&[0, 1, 3]);
+    assert_eq!(
+        (networks.verdict, &*networks.headline),
+        (Verdict::NeedsReview, doubt)
+    );
+    assert!(networks.rows[0].why.ends_with("It names a region."));
+    let with_data = missing(&[0, 1, 2]);
+    assert_eq!(with_data.verdict, Verdict::DataAtRisk);
+    assert_eq!(
+        with_data.headline,
+        format!("{doubt}. 1 volume would be created again, empty")
+    );
+    // Half is not most, and local files are in no account.
+    assert_eq!(
+        missing(&[0, 1, 4, 5]).headline,
+        "4 changes, nothing destroyed"
+    );
+}
+
+#[test]
+fn a_destroy_shows_its_attributes_masked() {
+    let containers = r#"[{"environment":[{"name":"DB_PASSWORD","value":"made-up-1"}]}]"#;
+    let before = json!({"id": "x", "family": "web", "password": "pw", "note": "", "containers": containers,
+                        "variable": [{"name": "API_TOKEN", "value": "made-up-2"}]});
+    let case = Case::with(State::empty());
+    let plan = case.read(
+        &document(vec![entry("aws_x.a", &["delete"], before, Json::Null)]),
+        "",
+    );
+    let assessment = assess(&plan.unwrap(), &case.input(Rewritten));
+    let attributes = assessment.rows[0].attributes.iter();
+    let shown = Vec::from_iter(attributes.map(|it| format!("{} {}", it.path, it.before)));
+    let containers = format!(
+        "containers {:?}",
+        containers.replace("made-up-1", "(sensitive)")
+    );
+    let expected = [
+        &containers,
+        "family \"web\"",
+        "password (sensitive)",
+        "variable.0.name \"API_TOKEN\"",
+        "variable.0.value (sensitive)",
+    ];
+    assert_eq!(shown, expected);
+    assert_eq!(assessment.rows[0].distinguishing_attributes(), []);
+
+    let old = Case::new("changes");
+    let assessment = assess(&old.plan("0.11"), &old.input(Untouched));
+    let mut destroys = assessment
+        .rows
+        .iter()
+        .filter(|row| row.action == Action::Destroy);
+    assert!(destroys.any(|row| !row.attributes.is_empty()));
+}

@@ -1,0 +1,76 @@
+//! User data, which is text even where a provider keeps it in base64.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+
+use crate::secrets::{MASK, Secrets};
+
+const NAMES: [&str; 3] = ["user_data", "user-data", "custom_data"];
+
+pub fn is_user_data(path: &str) -> bool {
+    NAMES.iter().any(|name| path.contains(name))
+}
+
+/// The text of user data in base64. `None` for any other attribute, and for a hash or an archive.
+pub fn decoded(path: &str, value: &str) -> Option<String> {
+    if !is_user_data(path) {
+        return None;
+    }
+    let text = String::from_utf8(BASE64_STANDARD.decode(value).ok()?).ok()?;
+    let is_text = text
+        .chars()
+        .all(|letter| !letter.is_control() || letter.is_ascii_whitespace());
+    (is_text && text.contains(char::is_whitespace)).then_some(text)
+}
+
+/// Masks the value of an attribute. Base64 would hide a secret from the patterns that find it, and cannot be decoded
+/// once a part is masked, so user data that holds a secret is given as its masked text.
+pub fn masked(path: &str, value: &str, secrets: &Secrets) -> String {
+    let as_it_is = secrets.mask(value);
+    if let Some(text) = decoded(path, value) {
+        let text = secrets.mask(&text);
+        if text.contains(MASK) && text.split(MASK).all(|part| encodes(&as_it_is, part)) {
+            return text.into_owned();
+        }
+        // The base64 text is itself a secret, in whole or in part.
+        if as_it_is != value {
+            return MASK.to_owned();
+        }
+    }
+    as_it_is.into_owned()
+}
+
+/// Whether `part` can be read from `base64`, but for the bytes that share a group of three with its neighbours.
+fn encodes(base64: &str, part: &str) -> bool {
+    (0..3).any(|skipped| {
+        let rest = part.as_bytes().get(skipped..).unwrap_or_default();
+        base64.contains(&BASE64_STANDARD.encode(&rest[..rest.len() / 3 * 3]))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn decoding_unmasks_nothing() {
+        let secrets = Secrets::default();
+        secrets.learn("made-up-Word-17");
+        let shown = |text: &str| masked("user_data", &BASE64_STANDARD.encode(text), &secrets);
+        for shell in ["sh", "zsh", "bash"] {
+            assert_eq!(
+                shown(&format!(
+                    "#!/bin/{shell}\njoin made-up-Word-17\nDB_PASSWORD=hunter22\nreboot now\n"
+                )),
+                format!("#!/bin/{shell}\njoin {MASK}\nDB_PASSWORD={MASK}\nreboot now\n")
+            );
+        }
+        let open = "#!/bin/sh\necho hello\n";
+        assert_eq!(decoded("user_data", &shown(open)).as_deref(), Some(open));
+        assert_eq!(decoded("certificate", &shown(open)), None);
+
+        let hidden = "#!/bin/sh\nunlock the-inner-door\nDB_PASSWORD=hunter22\n";
+        secrets.learn(&BASE64_STANDARD.encode(hidden));
+        assert_eq!(shown(hidden), MASK);
+        assert_eq!(shown(&format!("# Start\n\n{hidden}")), MASK);
+    }
+}
