@@ -3,14 +3,15 @@
 use std::sync::Arc;
 
 use super::widgets::rows::ListEntry;
-use crate::migration::Analysis;
+use crate::migration::{Analysis, RehearsalReport};
 use crate::plan;
-use crate::propose::moves::Move;
+use crate::propose::moves::{Cause, Move};
 use crate::propose::{Finding, Rename, RenameKind, Resolution};
 use crate::report::{Cleaner, findings};
 
 pub type FindingList = Arc<[ListEntry<FindingRow>]>;
 
+#[derive(Clone)]
 pub enum FindingRow {
     Heading(String),
     Rename(Rename),
@@ -62,6 +63,25 @@ pub fn list(analysis: &Analysis, cleaner: &Cleaner) -> FindingList {
         let rows = group.iter().map(|finding| finding_entry(finding, cleaner));
         section(title, rows.collect());
     }
+    entries.into()
+}
+
+/// The list, below the pairs that only a plan could find.
+pub fn with_pairs(list: &FindingList, report: &RehearsalReport) -> FindingList {
+    let moves = report.deployments.iter().flat_map(|one| &one.moves);
+    let mut pairs = Vec::from_iter(moves.filter(|listed| listed.cause == Cause::Paired));
+    if pairs.is_empty() {
+        return list.clone();
+    }
+    pairs.sort_by_cached_key(|listed| (listed.moved.old_text(), listed.moved.new_text()));
+    pairs.dedup_by(|a, b| a.moved == b.moved);
+    let title = format!(
+        "Objects that the plan found under a new name ({})",
+        pairs.len()
+    );
+    let mut entries = vec![ListEntry::heading(FindingRow::Heading(title))];
+    entries.extend(pairs.into_iter().map(move_entry));
+    entries.extend(list.iter().cloned());
     entries.into()
 }
 

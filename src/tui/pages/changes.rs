@@ -1,54 +1,82 @@
 //! Step 2: the diff of each file, and the state's moves.
 
-use std::sync::Arc;
+mod file_diff;
+mod moves;
+mod search;
+
+use std::collections::HashMap;
 
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
-use ratatui::style::Modifier;
 use ratatui::text::{Line, Span};
 
-use super::move_text::MoveText;
+use self::file_diff::{DiffPane, FileDiff};
+use self::moves::{StateMove, state_moves};
+use self::search::{Place, Search};
 use super::page::Page;
-use crate::migration::{Analysis, DeploymentId};
 use crate::plan::counted;
 use crate::propose::FileChange;
-use crate::propose::moves::Move;
-use crate::report::Cleaner;
 use crate::report::diff::{DiffLine, Mark};
 use crate::tui::command::{Command, Offer, offered};
-use crate::tui::keymap::{Intent, Motion};
+use crate::tui::keymap::{Direction, Intent, Motion};
+use crate::tui::questions::FilterQuestion;
 use crate::tui::stack::{News, OpenStack, Refusal, SourceLine, StackRequest};
 use crate::tui::widgets::rows::{Extent, Scroll};
 use crate::tui::widgets::text::draw_message;
-use crate::tui::widgets::theme::{BAD, BOLD, DIM, GOOD, PLAIN};
+use crate::tui::widgets::theme::{ACCENT, CAUTION, DIM};
 use crate::tui::widgets::{fit, pane};
 
-const GUTTER: usize = 7;
 const STATUS_WIDTH: usize = 9;
 const LISTED_WHEN_NARROW: usize = 4;
-const MOST_EVIDENCE: usize = 3;
+/// How many files are compared at a time for a search.
+const COMPARED_AT_ONCE: usize = 8;
+/// How many rows stay above a match that is scrolled to.
+const ABOVE_A_MATCH: usize = 2;
+/// The moves that set the width of the first column.
+const MEASURED_MOVES: usize = 100;
 
 #[derive(Default)]
 pub struct ChangesPage {
     /// A position in the proposal's files. One past the last stands for the state's moves.
     tab: usize,
-    /// `None` until a worker has compared the file.
-    diff: Option<Arc<[DiffLine]>>,
+    /// By tab. `None` until a worker has compared the file.
+    diffs: HashMap<usize, Option<FileDiff>>,
     scroll: Scroll,
-}
-
-struct StateMove<'a> {
-    deployment: &'a DeploymentId,
-    listed: &'a Move,
+    search: Search,
+    /// Whether a search was begun, which needs the diffs of all files.
+    wants_all: bool,
+    /// Whether the first match is to be shown once the search is complete.
+    seeks_match: bool,
+    /// As last drawn.
+    is_wide: bool,
 }
 
 impl Page for ChangesPage {
     fn offer<'a>(&'a mut self, intent: Intent, stack: &'a OpenStack) -> Offer<'a> {
         match intent {
             Intent::SwitchTab(direction) => offered(move || {
-                let tab = direction.cycle(self.tab, files(stack).len() + 1);
-                self.show(tab)
+                self.tab = direction.cycle(self.tab, files(stack).len() + 1);
+                self.scroll = Scroll::default();
+                self.ask_for_diffs(stack)
             }),
+            Intent::Filter if stack.analysis.is_some() => offered(|| {
+                self.wants_all = true;
+                let current = self.filter().to_owned();
+                let mut commands = self.ask_for_diffs(stack);
+                commands.push(Command::ask(FilterQuestion { current }));
+                commands
+            }),
+            Intent::NextMatch(_) if !self.search.is_on() => {
+                Err(Refusal::because("Press / to search the diffs."))
+            }
+            Intent::NextMatch(direction) => {
+                self.search_on(stack);
+                Refusal::unless(self.search.count() > 0)?;
+                offered(move || {
+                    self.go_to_match(direction);
+                    Vec::new()
+                })
+            }
             _ => Err(Refusal::Silent),
         }
     }
@@ -59,11 +87,21 @@ impl Page for ChangesPage {
 
     fn hear(&mut self, news: &News, stack: &OpenStack) -> Vec<Command> {
         match news {
-            News::Analysed(_) => {
+            // A plan may reveal further secrets and moves.
+            News::Analysed(_) | News::Rehearsed => {
                 self.tab = self.tab.min(files(stack).len());
-                self.diff = None;
+                self.diffs.clear();
+                self.search = Search::new(self.search.typed());
+                if matches!(news, News::Rehearsed) || self.search.is_on() {
+                    return self.ask_for_diffs(stack);
+                }
+                self.wants_all = false;
             }
-            News::Diff(diff) if diff.file == self.tab => self.diff = Some(diff.lines.clone()),
+            News::Diff(diff) => {
+                let lines = FileDiff::new(diff.lines.clone());
+                self.diffs.insert(diff.file, Some(lines));
+                return self.ask_for_diffs(stack);
+            }
             _ => {}
         }
         Vec::new()
@@ -76,15 +114,24 @@ impl Page for ChangesPage {
         }
     }
 
-    fn enter(&mut self, _stack: &OpenStack) -> Vec<Command> {
-        if self.diff.is_some() {
-            return Vec::new();
-        }
-        self.show(self.tab)
+    fn enter(&mut self, stack: &OpenStack) -> Vec<Command> {
+        self.ask_for_diffs(stack)
     }
 
-    fn guidance(&self, _stack: &OpenStack) -> Span<'static> {
-        "Press 3 to choose the Terraform binaries.".into()
+    fn guidance(&self, stack: &OpenStack) -> Span<'static> {
+        let typed = stack.cleaner.name(self.search.typed());
+        if !self.search.is_on() {
+            "Press 3 to choose the Terraform binaries.".into()
+        } else if !self.is_searched(stack) {
+            "Searching…".into()
+        } else if self.search.count() == 0 {
+            let nothing =
+                format!("No diff and no move has \"{typed}\". Press esc to end the search.");
+            Span::styled(nothing, CAUTION)
+        } else {
+            format!("Press n or N for the next or previous \"{typed}\", esc to end the search.")
+                .into()
+        }
     }
 
     fn draw(&mut self, stack: &OpenStack, frame: &mut Frame, area: Rect) {
@@ -93,32 +140,24 @@ impl Page for ChangesPage {
             draw_message(frame, inside, "The stack has not been read.");
             return;
         };
+        self.is_wide = area.width >= pane::WIDE;
+        self.search_on(stack);
         let files = files(stack);
         let moves = state_moves(stack, analysis);
-        let layout = if area.width >= pane::WIDE {
-            Layout::horizontal([Constraint::Length(48), Constraint::Fill(1)])
-        } else {
-            let listed = (files.len() + 1).min(LISTED_WHEN_NARROW) as u16;
-            Layout::vertical([Constraint::Length(listed + 2), Constraint::Fill(1)])
-        };
-        let [tabs_area, diff_area] = layout.areas(area);
+        let most_listed = LISTED_WHEN_NARROW.max(usize::from(area.height / 5));
+        let listed = Constraint::Length((files.len() + 1).min(most_listed) as u16 + 2);
+        let [tabs_area, diff_area] = Layout::vertical([listed, Constraint::Fill(1)]).areas(area);
         self.draw_tabs(stack, moves.len(), frame, tabs_area);
-        if let Some(file) = files.get(self.tab) {
-            let inside = pane::framed(frame, diff_area, &stack.cleaner.path(&file.path));
-            self.draw_diff(frame, inside);
-            return;
+        match files.get(self.tab) {
+            Some(file) => {
+                let inside = pane::framed(frame, diff_area, &stack.cleaner.path(&file.path));
+                self.draw_diff(frame, inside);
+            }
+            None => {
+                let inside = pane::framed(frame, diff_area, "Moves in the state");
+                self.draw_moves(&moves, stack, frame, inside);
+            }
         }
-        let inside = pane::framed(frame, diff_area, "Moves in the state");
-        if moves.is_empty() {
-            let message =
-                "No address has to move. The plan may yet find objects that were renamed.";
-            draw_message(frame, inside, message);
-            return;
-        }
-        let names_deployment = analysis.deployments().count() > 1;
-        pane::scrolled(frame, inside, &mut self.scroll, &moves, |moved| {
-            moved.lines(names_deployment, &stack.cleaner, inside.width.into())
-        });
     }
 
     /// The guidance leads to the next page first.
@@ -126,16 +165,23 @@ impl Page for ChangesPage {
         intent == Intent::Plan
     }
 
+    fn filter(&self) -> &str {
+        self.search.typed()
+    }
+
+    fn set_filter(&mut self, filter: &str) {
+        self.search = Search::new(filter);
+        self.seeks_match = self.search.is_on();
+    }
+
     /// The first removed line from the top of the screen on.
     fn place_to_edit(&self, stack: &OpenStack) -> Option<SourceLine> {
         let file = files(stack)
             .get(self.tab)
             .filter(|file| file.before.is_some())?;
-        let diff = self.diff.as_deref().unwrap_or_default();
-        let removed = diff
-            .iter()
-            .skip(self.scroll.top())
-            .find(|line| line.mark == Mark::Removed);
+        let lines = self.diff(self.tab).map_or(&[][..], |diff| &diff.lines);
+        let mut below = lines.iter().skip(self.top().line);
+        let removed = below.find(|line| line.mark == Mark::Removed);
         Some(SourceLine {
             file: file.path.clone(),
             line: removed.and_then(|line| line.number).unwrap_or(1),
@@ -144,12 +190,70 @@ impl Page for ChangesPage {
 }
 
 impl ChangesPage {
-    fn show(&mut self, tab: usize) -> Vec<Command> {
-        *self = Self {
-            tab,
-            ..Self::default()
+    fn diff(&self, tab: usize) -> Option<&FileDiff> {
+        self.diffs.get(&tab)?.as_ref()
+    }
+
+    /// Asks for the diff that is shown, and for the next few that a search needs.
+    fn ask_for_diffs(&mut self, stack: &OpenStack) -> Vec<Command> {
+        let count = files(stack).len();
+        let searched = (0..count).filter(|tab| self.wants_all && self.diff(*tab).is_none());
+        let mut wanted = Vec::from_iter(searched.take(COMPARED_AT_ONCE));
+        wanted.extend(Some(self.tab).filter(|tab| *tab < count && !wanted.contains(tab)));
+        wanted.retain(|tab| !self.diffs.contains_key(tab));
+        self.diffs.extend(wanted.iter().map(|tab| (*tab, None)));
+        let request = |tab| StackRequest::Diff(tab).into();
+        wanted.into_iter().map(request).collect()
+    }
+
+    fn is_searched(&self, stack: &OpenStack) -> bool {
+        self.search.next_tab() > files(stack).len()
+    }
+
+    /// Searches the diffs that have arrived, and then the moves.
+    fn search_on(&mut self, stack: &OpenStack) {
+        let Some(analysis) = stack.analysis.as_ref().filter(|_| self.search.is_on()) else {
+            return;
         };
-        vec![StackRequest::Diff(tab).into()]
+        while let Some(Some(diff)) = self.diffs.get(&self.search.next_tab()) {
+            // A hunk's header is not shown.
+            let shown = |line: &DiffLine| match line.mark {
+                Mark::Hunk => String::new(),
+                _ => line.text(),
+            };
+            self.search.add_tab(diff.lines.iter().map(shown));
+        }
+        if self.search.next_tab() == files(stack).len() {
+            let moves = state_moves(stack, analysis);
+            let texts = moves.iter().map(|moved| moved.text(&stack.cleaner));
+            self.search.add_tab(texts);
+        }
+        if self.is_searched(stack) && std::mem::take(&mut self.seeks_match) {
+            self.go_to_match(Direction::Next);
+        }
+    }
+
+    /// The first line on the screen.
+    fn top(&self) -> Place {
+        let (tab, row) = (self.tab, self.scroll.top());
+        let rows = self.diff(tab).map(|diff| diff.rows(self.is_wide));
+        let line = rows.and_then(|rows| rows.get(row)?.lines().next());
+        Place {
+            tab,
+            line: line.unwrap_or(row),
+        }
+    }
+
+    fn go_to_match(&mut self, direction: Direction) {
+        let Some(Place { tab, line }) = self.search.step(direction, self.top()) else {
+            return;
+        };
+        let row = self.diff(tab).and_then(|diff| {
+            let mut rows = diff.rows(self.is_wide).iter();
+            rows.position(|row| row.lines().any(|shown| shown == line))
+        });
+        self.tab = tab;
+        self.scroll = Scroll::at(row.unwrap_or(line).saturating_sub(ABOVE_A_MATCH));
     }
 
     fn draw_tabs(&self, stack: &OpenStack, move_count: usize, frame: &mut Frame, area: Rect) {
@@ -160,6 +264,9 @@ impl ChangesPage {
             counted(move_count, "state move")
         );
         let inside = pane::framed(frame, area, &title);
+        if self.search.is_on() {
+            pane::corner(frame, area, vec![self.tally(stack)]);
+        }
         let line = |tab: usize| {
             let status = match files.get(tab) {
                 Some(file) if file.before.is_none() => "new",
@@ -172,12 +279,15 @@ impl ChangesPage {
                 Some(file) => stack.cleaner.path(&file.path),
                 None => "addresses in the state".to_owned(),
             };
+            let matches = match self.search.count_in(tab) {
+                0 => String::new(),
+                count => format!("  {}", counted(count, "match")),
+            };
+            let room = usize::from(inside.width) - STATUS_WIDTH - matches.len();
             Line::from(vec![
                 Span::styled(fit::padded(status, STATUS_WIDTH), DIM),
-                Span::raw(fit::cut_start(
-                    &name,
-                    usize::from(inside.width) - STATUS_WIDTH,
-                )),
+                Span::raw(fit::cut_start(&name, room)),
+                Span::styled(matches, ACCENT),
             ])
         };
         let length = files.len() + 1;
@@ -194,13 +304,60 @@ impl ChangesPage {
         pane::list(frame, inside, (top..length).map(line), extent);
     }
 
-    fn draw_diff(&mut self, frame: &mut Frame, inside: Rect) {
-        match &self.diff {
-            Some(diff) => pane::scrolled(frame, inside, &mut self.scroll, diff, |line| {
-                fit::wrapped(&diff_line(line), inside.width.into(), GUTTER + 2)
-            }),
-            None => draw_message(frame, inside, "Comparing…"),
+    fn tally(&self, stack: &OpenStack) -> Span<'static> {
+        match (self.search.position(), self.search.count()) {
+            _ if !self.is_searched(stack) => Span::styled(" searching… ", DIM),
+            (_, 0) => Span::styled(" no match ", CAUTION),
+            (Some(position), count) => {
+                Span::styled(format!(" match {position} of {count} "), ACCENT)
+            }
+            (None, count) => Span::styled(format!(" {} ", counted(count, "match")), ACCENT),
         }
+    }
+
+    fn draw_diff(&mut self, frame: &mut Frame, inside: Rect) {
+        let Some(Some(diff)) = self.diffs.get(&self.tab) else {
+            draw_message(frame, inside, "Comparing…");
+            return;
+        };
+        let pane = DiffPane {
+            diff,
+            tab: self.tab,
+            search: &self.search,
+            is_wide: self.is_wide,
+        };
+        pane.draw(frame, inside, &mut self.scroll);
+    }
+
+    fn draw_moves(
+        &mut self,
+        moves: &[StateMove],
+        stack: &OpenStack,
+        frame: &mut Frame,
+        inside: Rect,
+    ) {
+        if moves.is_empty() {
+            let message =
+                "No address has to move. The plan may yet find objects that were renamed.";
+            draw_message(frame, inside, message);
+            return;
+        }
+        let (cleaner, width) = (&stack.cleaner, usize::from(inside.width));
+        let measured = moves.iter().take(MEASURED_MOVES);
+        let widest = measured.map(|moved| moved.lines(cleaner)[0].width()).max();
+        let column = widest.filter(|column| self.is_wide && *column < width / 2 - 10);
+        pane::scrolled(frame, inside, &mut self.scroll, moves, |moved| {
+            let place = Place {
+                tab: self.tab,
+                line: moved.index,
+            };
+            let lines = match column {
+                Some(column) => moved.wide_lines(column, cleaner),
+                None => moved.lines(cleaner),
+            };
+            let wrapped = |line| fit::wrapped(&self.search.highlight(line, 0, place), width, 4);
+            lines.into_iter().flat_map(wrapped).collect()
+        });
     }
 }
 
@@ -209,70 +366,4 @@ fn files(stack: &OpenStack) -> &[FileChange] {
         Some(analysis) => &analysis.proposal.files,
         None => &[],
     }
-}
-
-/// The rehearsal's moves while it is current, since they include the pairs that its plans found.
-fn state_moves<'a>(stack: &'a OpenStack, analysis: &'a Analysis) -> Vec<StateMove<'a>> {
-    let mut all = Vec::new();
-    let mut add = |deployment, moves: &'a [Move]| {
-        all.extend(moves.iter().map(|listed| StateMove { deployment, listed }));
-    };
-    if let Some(plans) = stack.current_plans() {
-        for deployment in &plans.report.deployments {
-            add(&deployment.id, &deployment.moves);
-        }
-    } else {
-        for deployment in analysis.deployments() {
-            add(&deployment.id, &deployment.moves.listed);
-        }
-    }
-    all
-}
-
-impl StateMove<'_> {
-    fn lines(&self, names_deployment: bool, cleaner: &Cleaner, width: usize) -> Vec<Line<'static>> {
-        let text = MoveText::of(&self.listed.moved, cleaner);
-        let mut from = Line::raw(&text.old);
-        if names_deployment {
-            from.push_span(Span::styled(
-                cleaner.name(&format!("  {}", self.deployment)),
-                DIM,
-            ));
-        }
-        let mut lines = vec![
-            from,
-            Line::styled(format!("  → {}", text.destination()), GOOD),
-        ];
-        for agreement in self.listed.evidence.iter().take(MOST_EVIDENCE) {
-            lines.push(Line::styled(
-                format!("    same {}", cleaner.line(agreement)),
-                DIM,
-            ));
-        }
-        lines
-            .iter()
-            .flat_map(|line| fit::wrapped(line, width, 4))
-            .collect()
-    }
-}
-
-fn diff_line(line: &DiffLine) -> Line<'_> {
-    let style = match line.mark {
-        Mark::Hunk => return Line::styled(format!("{:>1$}", "⋯", GUTTER - 2), DIM),
-        Mark::Same => PLAIN,
-        Mark::Removed => BAD,
-        Mark::Added => GOOD,
-    };
-    let emphasis = style.add_modifier(Modifier::BOLD | Modifier::UNDERLINED);
-    let mut spans = vec![
-        Span::styled(format!("{:>5} ", line.number.unwrap_or(0)), DIM),
-        Span::styled(line.mark.sign(), style.patch(BOLD)),
-    ];
-    for (is_changed, text) in &line.parts {
-        spans.push(Span::styled(
-            text,
-            if *is_changed { emphasis } else { style },
-        ));
-    }
-    Line::from(spans)
 }

@@ -86,7 +86,6 @@ impl Page for DiscoveryPage {
     }
 
     fn draw(&mut self, stack: &OpenStack, frame: &mut Frame, area: Rect) {
-        let cleaner = &stack.cleaner;
         if stack.discovery().is_none() {
             let inside = pane::framed(frame, area, "Deployments");
             let message = match stack.problem {
@@ -94,26 +93,14 @@ impl Page for DiscoveryPage {
                 None => "Looking for stacks and their environments…",
             };
             draw_message(frame, inside, message);
-        } else if let Some(scroll) = &mut self.file_scroll {
-            let inside = pane::framed(frame, area, &format!("{FILE_NAME}, not yet written"));
-            pane::scrolled(frame, inside, scroll, &self.file, |line| {
-                let mut shown = Line::raw(cleaner.name(line));
-                if line.starts_with('#') {
-                    shown = shown.style(DIM);
-                }
-                fit::wrapped(&shown, inside.width.into(), 2)
-            });
+        } else if self.file_scroll.is_some() {
+            self.draw_file(stack, frame, area);
+        } else if area.width >= pane::WIDE {
+            let [left, right] = pane::halves(area);
+            self.draw_list(stack, frame, left);
+            self.draw_file(stack, frame, right);
         } else {
-            let [list_area, details_area] = pane::list_and_details(area, DETAILS_HEIGHT);
-            let inside = pane::framed(frame, list_area, "What the files suggest");
-            self.rows.fit(inside.height.into());
-            let width = usize::from(inside.width);
-            let name_width = self.name_width.min(width * 3 / 5);
-            let lines = (self.rows.window()).map(|row| row.line(name_width, width, cleaner));
-            pane::list(frame, inside, lines, self.rows.extent());
-            let details = self.details(stack);
-            let inside = pane::framed(frame, details_area, &details.title);
-            details.text.draw(frame, inside, "o shows all");
+            self.draw_list(stack, frame, area);
         }
     }
 
@@ -141,6 +128,34 @@ impl Page for DiscoveryPage {
         }
         let title = cleaner.name(&row.name());
         Details { title, text }
+    }
+}
+
+impl DiscoveryPage {
+    fn draw_list(&mut self, stack: &OpenStack, frame: &mut Frame, area: Rect) {
+        let [list_area, details_area] = pane::list_above(area, self.rows.len(), DETAILS_HEIGHT);
+        let inside = pane::framed(frame, list_area, "What the files suggest");
+        self.rows.fit(inside.height.into());
+        let width = usize::from(inside.width);
+        let name_width = self.name_width.min(width * 3 / 5);
+        let lines = (self.rows.window()).map(|row| row.line(name_width, width, &stack.cleaner));
+        pane::list(frame, inside, lines, self.rows.extent());
+        let details = self.details(stack);
+        let inside = pane::framed(frame, details_area, &details.title);
+        details.text.draw(frame, inside, "o shows all");
+    }
+
+    fn draw_file(&mut self, stack: &OpenStack, frame: &mut Frame, area: Rect) {
+        let inside = pane::framed(frame, area, &format!("{FILE_NAME}, not yet written"));
+        let mut unscrolled = Scroll::default();
+        let scroll = self.file_scroll.as_mut().unwrap_or(&mut unscrolled);
+        pane::scrolled(frame, inside, scroll, &self.file, |line| {
+            let mut shown = Line::raw(stack.cleaner.name(line));
+            if line.starts_with('#') {
+                shown = shown.style(DIM);
+            }
+            fit::wrapped(&shown, inside.width.into(), 2)
+        });
     }
 }
 

@@ -200,7 +200,9 @@ fn cost(analysis: &Analysis, name: &str, choice: &ProviderChoice) -> Vec<Span<'s
             .into_iter()
             .map(|(fix, count)| match fix {
                 Resolution::Note => counted(count, words::fix(fix)),
-                _ => format!("{count} {}", words::fix(fix)),
+                Resolution::Manual => format!("{count} to fix by hand"),
+                Resolution::Offered => format!("{} on offer", counted(count, "fix")),
+                Resolution::Automatic => format!("{count} fixed automatically"),
             })
             .collect();
         spans.push(Span::styled(

@@ -6,6 +6,7 @@ use ratatui::text::{Line, Span};
 
 use super::page::Page;
 use super::providers::{self, WhichVersion, providers_and_route};
+use super::route::why_files_change;
 use crate::terraform::{Binary, Request};
 use crate::tui::command::{Command, Form, Offer, Question, offer_command, offered};
 use crate::tui::keymap::{Intent, Motion};
@@ -100,7 +101,7 @@ impl Page for TerraformPage {
 
     fn draw(&mut self, stack: &OpenStack, frame: &mut Frame, area: Rect) {
         let height = (self.rows.len().max(2) as u16 + 2).min(area.height / 2);
-        let [list_area, details_area] =
+        let [list_area, mut details_area] =
             Layout::vertical([Constraint::Length(height), Constraint::Fill(1)]).areas(area);
         let inside = pane::framed(frame, list_area, "Binaries");
         self.rows.fit(inside.height.into());
@@ -114,6 +115,14 @@ impl Page for TerraformPage {
             draw_message(frame, inside, "None was found. Press i to install one.");
         } else {
             draw_message(frame, inside, "Looking…");
+        }
+        if area.width >= pane::WIDE
+            && let Some(text) = stack.analysis.as_deref().and_then(why_files_change)
+        {
+            let [left, right] = pane::halves(details_area);
+            let inside = pane::framed(frame, right, "Why the files change");
+            text.draw(frame, inside, "step 1 lists all");
+            details_area = left;
         }
         let inside = pane::framed(frame, details_area, "Providers and route");
         if let Some(analysis) = &stack.analysis {

@@ -35,8 +35,30 @@ pub fn cut_start(text: &str, width: usize) -> String {
     format!("…{end}")
 }
 
-/// Shortens a name so that what tells it from the look-alikes among `others` stays.
-pub fn distinct(name: &str, width: usize, others: &[String]) -> String {
+/// What follows the modules and the type of an address.
+pub fn own_name(address: &str) -> &str {
+    // A key may hold dots.
+    let key = address.rfind("[\"").filter(|_| address.ends_with("\"]"));
+    let dot = address[..key.unwrap_or(address.len())].rfind('.');
+    &address[dot.map_or(0, |dot| dot + 1)..]
+}
+
+/// Shortens an address. Its own name stays whole if it can, and so does what tells it from the look-alikes among `others`.
+pub fn distinct(address: &str, width: usize, others: &[String]) -> String {
+    fn split(address: &str) -> (&str, &str) {
+        address.split_at(address.len() - own_name(address).len())
+    }
+    let (scope, name) = split(address);
+    if address.width() <= width || name.width() >= width {
+        return around_difference(address, width, others);
+    }
+    let namesakes = others.iter().map(|other| split(other));
+    let scopes = namesakes.filter(|(_, other)| *other == name);
+    let scopes = Vec::from_iter(scopes.map(|(scope, _)| scope.to_owned()));
+    around_difference(scope, width - name.width(), &scopes) + name
+}
+
+fn around_difference(name: &str, width: usize, others: &[String]) -> String {
     if name.width() <= width {
         return name.to_owned();
     }
@@ -179,6 +201,22 @@ mod tests {
                     <= width.max(1)
             );
         }
+    }
+
+    #[test]
+    fn the_name_is_the_last_part_to_be_cut() {
+        let names =
+            ["east", "west"].map(|it| format!("module.{it}.aws_s3_bucket.logs[\"a.example.com\"]"));
+        for (width, short) in [(22, "…"), (33, "module.west…")] {
+            assert_eq!(
+                distinct(&names[1], width, &names),
+                format!("{short}logs[\"a.example.com\"]")
+            );
+        }
+        assert_eq!(
+            distinct("aws_ebs_volume.ebs-1-etcd-main", 22, &[]),
+            "aws_eb…ebs-1-etcd-main"
+        );
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! The parts that every page is drawn with. They know nothing of the open stack.
 
+pub mod diff;
 pub mod fit;
 pub mod pane;
 pub mod rows;

@@ -10,7 +10,7 @@ use ratatui::widgets::{
 
 use super::fit;
 use super::rows::{Extent, Scroll};
-use super::theme::{BOLD, DIM, REVERSED};
+use super::theme::{ALARM, BOLD, DIM, PLAIN, REVERSED};
 
 /// From this width on, panes stand side by side.
 pub const WIDE: u16 = 140;
@@ -64,6 +64,17 @@ pub fn list_and_details(area: Rect, details_height: u16) -> [Rect; 2] {
     }
 }
 
+/// A framed list of `rows` lines, and below it all the room that it does not need, or at least `least_below`.
+pub fn list_above(area: Rect, rows: usize, least_below: u16) -> [Rect; 2] {
+    let most = area.height.saturating_sub(least_below.max(area.height / 3));
+    let height = (rows + 2).min(most.into()) as u16;
+    Layout::vertical([Constraint::Length(height), Constraint::Fill(1)]).areas(area)
+}
+
+pub fn halves(area: Rect) -> [Rect; 2] {
+    Layout::horizontal([Constraint::Fill(1); 2]).areas(area)
+}
+
 /// Draws as many lines as fit. The first of them is the one at the top of `extent`.
 pub fn list<'a>(
     frame: &mut Frame,
@@ -80,9 +91,17 @@ pub fn list<'a>(
                 ..row
             };
             frame.render_widget(Span::raw("▸"), whole);
-            frame
-                .buffer_mut()
-                .set_style(whole, Style::reset().patch(REVERSED));
+            for position in whole.positions() {
+                if let Some(cell) = frame.buffer_mut().cell_mut(position) {
+                    // Danger stays red under the cursor.
+                    let kept = if Some(cell.fg) == ALARM.fg {
+                        ALARM
+                    } else {
+                        PLAIN
+                    };
+                    cell.set_style(Style::reset().patch(kept).patch(REVERSED));
+                }
+            }
         }
     }
     scrollbar(frame, inside, extent);

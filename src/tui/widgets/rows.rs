@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::tui::keymap::Motion;
 
+#[derive(Clone)]
 pub struct ListEntry<T> {
     item: T,
     /// What the filter searches, in lower case. A heading has none, and the cursor skips it.
@@ -181,6 +182,10 @@ impl Scroll {
         top: usize::MAX,
         height: 0,
     };
+
+    pub fn at(top: usize) -> Self {
+        Self { top, height: 0 }
+    }
 
     pub fn top(self) -> usize {
         self.top

@@ -60,6 +60,9 @@ fn of_move(listed: &Move, cleaner: &Cleaner) -> Text {
         None => text.plain("is dropped"),
     };
     text.plain(format!("in the state alone, since {}.", listed.cause));
+    for agreement in &listed.evidence {
+        text.styled(format!("same {}", cleaner.line(agreement)), DIM);
+    }
     text
 }
 
@@ -68,7 +71,10 @@ fn of_finding(finding: &Finding, cleaner: &Cleaner) -> Text {
     add_source(&mut text, &finding.location, cleaner);
     text.styled(words::sentence(&cleaner.lines(&finding.message)), BOLD)
         .plain(cleaner.lines(&finding.remedy))
-        .styled(format!("{}: {}", finding.rule, finding.rule.reason), DIM);
+        .styled(
+            format!("{} (rule {})", finding.rule.reason, finding.rule),
+            DIM,
+        );
     text
 }
 

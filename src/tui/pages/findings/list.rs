@@ -18,6 +18,7 @@ use crate::tui::widgets::{fit, pane};
 
 const ARROW: &str = " → ";
 const SELECTION_MARK_WIDTH: usize = 1;
+const LEAST_OLD_WIDTH: usize = 6;
 
 /// A row's cleaned text, before it is fitted into columns.
 enum RowText<'a> {
@@ -39,7 +40,8 @@ struct Columns {
     olds: Vec<String>,
     news: Vec<String>,
     old_width: usize,
-    new_width: usize,
+    /// For the old name and the new one together.
+    room: usize,
     place_width: usize,
     whole_width: usize,
 }
@@ -60,11 +62,15 @@ pub fn draw(
     let lines = texts.iter().map(|text| columns.line(text, stack));
     pane::list(frame, inside, lines, rows.extent());
 
-    let start = (SELECTION_MARK_WIDTH + columns.old_width + ARROW.width()) as u16;
-    let line = rows.extent().cursor_line().unwrap_or(0) as u16;
+    let line = rows.extent().cursor_line().unwrap_or(0);
+    let old_width = match texts.get(line) {
+        Some(RowText::OldAndNew { new, .. }) => columns.old_width_beside(new),
+        _ => columns.old_width,
+    };
+    let start = (SELECTION_MARK_WIDTH + old_width + ARROW.width()) as u16;
     Rect::new(
         inside.x + start,
-        inside.y + line,
+        inside.y + line as u16,
         inside.width + 1 - start,
         1,
     )
@@ -114,11 +120,18 @@ impl Columns {
             }
         }
         let room = width - SELECTION_MARK_WIDTH - ARROW.width();
-        let least_new_width = fit::widest(&columns.news).min(room * 2 / 5);
+        let least_new_width = fit::widest(&columns.news).min(room * 2 / 3);
         columns.old_width = fit::widest(&columns.olds).min(room - least_new_width);
-        columns.new_width = room - columns.old_width;
+        columns.room = room;
         columns.place_width = fit::widest(places).min(room / 3);
         columns
+    }
+
+    /// A new name that is too long for its column takes room from the old one.
+    fn old_width_beside(&self, new: &str) -> usize {
+        let needed = new.width().min(fit::own_name(new).width() + 1);
+        let left = self.room.saturating_sub(needed);
+        self.old_width.min(left.max(LEAST_OLD_WIDTH))
     }
 
     fn line(&self, text: &RowText, stack: &OpenStack) -> Line<'static> {
@@ -129,12 +142,13 @@ impl Columns {
                 new,
                 is_selected,
             } => {
-                let old = fit::distinct(old, self.old_width, &self.olds);
+                let old_width = self.old_width_beside(new);
+                let old = fit::distinct(old, old_width, &self.olds);
                 Line::from(vec![
                     Span::styled(if *is_selected { "●" } else { " " }, BOLD),
-                    Span::raw(fit::padded(&old, self.old_width)),
+                    Span::raw(fit::padded(&old, old_width)),
                     Span::styled(ARROW, DIM),
-                    Span::styled(fit::distinct(new, self.new_width, &self.news), GOOD),
+                    Span::styled(fit::distinct(new, self.room - old_width, &self.news), GOOD),
                 ])
             }
             RowText::Finding { finding, place } => {

@@ -4,5 +4,6 @@ mod details;
 mod list;
 mod page;
 mod questions;
+mod source;
 
 pub use page::FindingsPage;

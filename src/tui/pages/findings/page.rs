@@ -7,11 +7,13 @@ use ratatui::layout::Rect;
 use ratatui::text::Span;
 
 use super::questions::{NewName, Prefix, ProviderSource};
+use super::source::SourcePane;
 use super::{details, list};
 use crate::plan::counted;
 use crate::propose::{Finding, Rename, Resolution, Subject};
+use crate::syntax::Location;
 use crate::tui::command::{Command, Offer, OverlayKind, offer_command, offered};
-use crate::tui::finding_list::FindingRow;
+use crate::tui::finding_list::{self, FindingList, FindingRow};
 use crate::tui::keymap::{Intent, Motion};
 use crate::tui::pages::page::{Details, Page};
 use crate::tui::questions::FilterQuestion;
@@ -27,6 +29,10 @@ const DETAILS_HEIGHT: u16 = 8;
 #[derive(Default)]
 pub struct FindingsPage {
     rows: Rows<FindingRow>,
+    /// The rows that need no plan.
+    analysed: FindingList,
+    has_pairs: bool,
+    source: SourcePane,
     /// The keys of the renames that are selected for a prefix.
     selection: HashSet<String>,
     /// Where the new name of the row under the cursor was last drawn.
@@ -99,9 +105,13 @@ impl Page for FindingsPage {
         self.rows.go(motion);
     }
 
-    fn hear(&mut self, news: &News, _stack: &OpenStack) -> Vec<Command> {
+    fn hear(&mut self, news: &News, stack: &OpenStack) -> Vec<Command> {
         match news {
-            News::Analysed(findings) => self.rows.replace(findings.clone()),
+            News::Analysed(findings) => {
+                self.analysed = findings.clone();
+                self.list_rows(stack);
+            }
+            News::Rehearsed => self.list_rows(stack),
             News::Prefixed => self.selection.clear(),
             _ => {}
         }
@@ -115,10 +125,11 @@ impl Page for FindingsPage {
                 self.selection.len()
             )
             .into()
-        } else if stack
-            .analysis
-            .as_ref()
-            .is_some_and(|analysis| analysis.has_work())
+        } else if self.has_pairs
+            || stack
+                .analysis
+                .as_ref()
+                .is_some_and(|analysis| analysis.has_work())
         {
             "Nothing is written before step 5. Press 2 to read the changes.".into()
         } else {
@@ -164,11 +175,7 @@ impl Page for FindingsPage {
     }
 
     fn place_to_edit(&self, _stack: &OpenStack) -> Option<SourceLine> {
-        match self.rows.selected()? {
-            FindingRow::Finding(finding) => Some(SourceLine::from(&finding.location)),
-            FindingRow::Rename(rename) => Some(SourceLine::from(&rename.location)),
-            FindingRow::Heading(_) | FindingRow::Move(_) => None,
-        }
+        self.location_at_cursor().map(SourceLine::from)
     }
 
     fn field_in_row(&self) -> Option<Rect> {
@@ -177,6 +184,24 @@ impl Page for FindingsPage {
 }
 
 impl FindingsPage {
+    fn list_rows(&mut self, stack: &OpenStack) {
+        let rows = match stack.current_plans() {
+            Some(plans) => finding_list::with_pairs(&self.analysed, &plans.report),
+            None => self.analysed.clone(),
+        };
+        self.has_pairs = rows.len() > self.analysed.len();
+        self.rows.replace(rows);
+        self.source = SourcePane::default();
+    }
+
+    fn location_at_cursor(&self) -> Option<&Location> {
+        match self.rows.selected()? {
+            FindingRow::Finding(finding) => Some(&finding.location),
+            FindingRow::Rename(rename) => Some(&rename.location),
+            FindingRow::Heading(_) | FindingRow::Move(_) => None,
+        }
+    }
+
     fn rename_at_cursor(&self) -> Option<&Rename> {
         match self.rows.selected()? {
             FindingRow::Rename(rename) => Some(rename),
@@ -223,7 +248,7 @@ impl FindingsPage {
     }
 
     fn draw_rows(&mut self, target: Release, stack: &OpenStack, frame: &mut Frame, area: Rect) {
-        let [list_area, details_area] = pane::list_and_details(area, DETAILS_HEIGHT);
+        let [list_area, mut details_area] = pane::list_above(area, self.rows.len(), DETAILS_HEIGHT);
         let title = if self.filter().is_empty() {
             format!("What stands in the way of {target}")
         } else {
@@ -239,6 +264,14 @@ impl FindingsPage {
             frame,
             inside,
         ));
+        if area.width >= pane::WIDE
+            && let Some(location) = self.location_at_cursor().cloned()
+            && !location.file.text.is_empty()
+        {
+            let [left, right] = pane::halves(details_area);
+            self.source.draw(&location, &stack.cleaner, frame, right);
+            details_area = left;
+        }
         let details = self.details(stack);
         let inside = pane::framed(frame, details_area, &details.title);
         details.text.draw(frame, inside, "o shows all");

@@ -2,13 +2,17 @@
 
 use ratatui::text::Span;
 
+use super::kept::Kept;
 use crate::migration::PairingHint;
-use crate::plan::{AttributeChange, Row, Shown};
+use crate::plan::{Action, AttributeChange, Row, Shown, counted};
+use crate::report::diff::{self, Mark};
 use crate::report::{Cleaner, words};
+use crate::tui::pages::move_text::MoveText;
 use crate::tui::pages::page::Details;
-use crate::tui::widgets::fit;
+use crate::tui::stack::OpenStack;
 use crate::tui::widgets::text::Text;
 use crate::tui::widgets::theme::{ALARM, BAD, BOLD, CAUTION, DIM, GOOD, PLAIN};
+use crate::tui::widgets::{self, fit};
 
 const LONGEST_VALUE: usize = 2000;
 
@@ -20,7 +24,7 @@ pub fn of(change: &Row, hint: Option<&PairingHint>, cleaner: &Cleaner) -> Detail
     }
     let attributes = match hint {
         Some(hint) if !hint.differ.is_empty() => &hint.differ,
-        _ => &change.attributes,
+        _ => change.distinguishing_attributes(),
     };
     let (forcing, others): (Vec<_>, Vec<_>) = attributes
         .iter()
@@ -37,6 +41,12 @@ pub fn of(change: &Row, hint: Option<&PairingHint>, cleaner: &Cleaner) -> Detail
             text.styled(format!("same {}", cleaner.line(agreement)), DIM);
         }
     }
+    if change.action == Action::Destroy && !change.attributes.is_empty() {
+        text.styled("What is destroyed:", ALARM);
+        for attribute in &change.attributes {
+            add_destroyed(&mut text, attribute, cleaner);
+        }
+    }
     let subject = cleaner.name(&change.subject.to_string());
     Details {
         title: format!("{} {subject}", change.action),
@@ -44,31 +54,111 @@ pub fn of(change: &Row, hint: Option<&PairingHint>, cleaner: &Cleaner) -> Detail
     }
 }
 
+pub fn of_kept(kept: &Kept, cleaner: &Cleaner) -> Details {
+    let (resource, address) = (&kept.resource, cleaner.name(&kept.address.to_string()));
+    let mut text = Text::of(format!(
+        "This plan does not destroy the {}.",
+        resource.holds
+    ));
+    let mut add = |label: &str, value: String| {
+        text.hanging(
+            vec![Span::styled(format!("{label}: "), DIM), value.into()],
+            4,
+        );
+    };
+    let id = |id: &Option<String>| cleaner.line(id.as_deref().unwrap_or("none"));
+    if resource.id == resource.new_id {
+        add("id, before and after", id(&resource.id));
+    } else {
+        add("id before", id(&resource.id));
+        add("id after", id(&resource.new_id));
+    }
+    if resource.address != kept.address {
+        add("moved from", cleaner.name(&resource.address.to_string()));
+    }
+    add("address", address.clone());
+    Details {
+        title: format!("keep {address}"),
+        text,
+    }
+}
+
+/// The first `most` moves that go with the migrated plan. `None` if there is none.
+pub fn of_moves(stack: &OpenStack, most: usize) -> Option<Details> {
+    let deployments = stack.plans.as_ref()?.report.deployments.iter();
+    let moves = deployments.flat_map(|deployment| &deployment.moves);
+    let mut text = Text::default();
+    for listed in moves.clone().take(most) {
+        let moved = MoveText::of(&listed.moved, &stack.cleaner);
+        let to = Span::styled(moved.short_destination().to_owned(), GOOD);
+        text.hanging(vec![moved.old.into(), Span::styled(" → ", DIM), to], 2);
+    }
+    let count = moves.count();
+    (count > 0).then(|| Details {
+        title: format!("The migration's {} in the state", counted(count, "move")),
+        text,
+    })
+}
+
 fn facts(change: &Row) -> String {
     let known = [&change.holds, &change.id, &change.size];
     let mut facts: Vec<String> = known.into_iter().flatten().cloned().collect();
     if change.deposed {
-        facts.push("deposed".into());
+        facts.push(words::DEPOSED.into());
     }
     facts.push(format!("from: {}", change.cause));
     facts.join(" · ")
 }
 
+fn value(shown: &Shown, cleaner: &Cleaner) -> String {
+    fit::cut_end(&cleaner.line(&shown.to_string()), LONGEST_VALUE)
+}
+
 fn add_attribute(text: &mut Text, attribute: &AttributeChange, cleaner: &Cleaner) {
-    let value = |shown: &Shown| fit::cut_end(&cleaner.line(&shown.to_string()), LONGEST_VALUE);
+    let lines = diff::of_attribute(attribute, cleaner);
     let name_style = if attribute.forces_replacement {
         BOLD
     } else {
         PLAIN
     };
-    let mut spans = vec![
-        Span::styled(format!("{}: ", cleaner.name(&attribute.path)), name_style),
-        Span::styled(value(&attribute.before), BAD),
-        Span::raw(" → "),
-        Span::styled(value(&attribute.after), GOOD),
-    ];
+    let name = format!("{}: ", cleaner.name(&attribute.path));
+    let mut spans = vec![Span::styled(name, name_style)];
+    let sides = [&attribute.before, &attribute.after];
+    let [before, after] = sides.map(|shown| match (shown, &lines) {
+        (Shown::Text(_), Some(_)) => "(the lines below)".to_owned(),
+        _ => value(shown, cleaner),
+    });
+    if lines.is_some() && before == after {
+        spans.push(Span::styled("these lines change", DIM));
+    } else {
+        spans.extend([
+            Span::styled(before, BAD),
+            " → ".into(),
+            Span::styled(after, GOOD),
+        ]);
+    }
     if attribute.forces_replacement {
         spans.push(Span::styled("  forces replacement", ALARM));
     }
     text.hanging(spans, 4);
+    add_lines(text, &lines.unwrap_or_default());
+}
+
+fn add_destroyed(text: &mut Text, attribute: &AttributeChange, cleaner: &Cleaner) {
+    let name = format!("  {}: ", cleaner.name(&attribute.path));
+    match diff::of_attribute(attribute, cleaner) {
+        Some(lines) => add_lines(text.line(name), &lines),
+        None => {
+            let value = Span::styled(value(&attribute.before, cleaner), BAD);
+            text.hanging(vec![name.into(), value], 4);
+        }
+    }
+}
+
+fn add_lines(text: &mut Text, lines: &[diff::DiffLine]) {
+    // The numbers say where the first part starts.
+    for line in lines.iter().skip_while(|line| line.mark == Mark::Hunk) {
+        let shown = widgets::diff::line(line, line.number);
+        text.hanging(shown, widgets::diff::GUTTER + 2);
+    }
 }

@@ -1,91 +1,128 @@
 //! Lays out the rows of a plan that are on the screen.
 
 use ratatui::text::{Line, Span};
+use unicode_width::UnicodeWidthStr;
 
+use super::listing::PlanItem;
 use super::row::PlanRow;
-use crate::migration::PlanKind;
+use crate::migration::{DeploymentId, PlanKind};
 use crate::plan::{Row, Verdict};
 use crate::report::Cleaner;
 use crate::tui::stack::Plans;
 use crate::tui::widgets::fit;
-use crate::tui::widgets::theme::{self, DIM, PLAIN};
+use crate::tui::widgets::theme::{self, DIM, GOOD};
 
 const CHECKBOX_WIDTH: usize = 4;
 const ACTION_WIDTH: usize = 9;
+/// An id is not shortened further to make room for a whole address.
+const SHORT_ID: usize = 12;
+/// Any less of an id says nothing.
+const SHORTEST_ID: usize = 7;
+
+/// A row's cleaned text, before it is fitted into columns.
+#[derive(Default)]
+struct Cells {
+    checkbox: &'static str,
+    action: Span<'static>,
+    name: String,
+    /// If there are several.
+    deployment: Option<String>,
+    /// Of what holds data.
+    id: Option<String>,
+    size: Option<String>,
+}
 
 pub fn lines(
-    rows: &[&PlanRow],
+    items: &[&PlanItem],
     kind: PlanKind,
     plans: &Plans,
     cleaner: &Cleaner,
     width: usize,
 ) -> Vec<Line<'static>> {
-    let names: Vec<String> = rows
-        .iter()
-        .map(|row| cleaner.name(&row.change.subject.to_string()))
-        .collect();
-    let facts: Vec<String> = rows
-        .iter()
-        .map(|row| facts(row, plans, cleaner, width))
-        .collect();
+    let cells = Vec::from_iter(items.iter().map(|item| Cells::of(item, plans, cleaner)));
     let has_checkboxes =
-        kind == PlanKind::Migrated && rows.iter().any(|row| row.change.risk != Verdict::Safe);
-    let mut used = ACTION_WIDTH + 1 + fit::widest(&facts).min(width / 2);
-    if has_checkboxes {
-        used += CHECKBOX_WIDTH;
-    }
-    let name_width = fit::widest(&names).min(width.saturating_sub(used));
+        kind == PlanKind::Migrated && cells.iter().any(|it| !it.checkbox.is_empty());
+    let checkbox_width = if has_checkboxes { CHECKBOX_WIDTH } else { 0 };
+    let room = width.saturating_sub(checkbox_width + ACTION_WIDTH + 1);
 
-    let mut lines = Vec::new();
-    for ((row, name), facts) in rows.iter().zip(&names).zip(facts) {
-        let name = fit::distinct(name, name_width, &names);
-        lines.push(Line::from(vec![
-            Span::raw(if has_checkboxes {
-                checkbox(row, plans)
-            } else {
-                ""
-            }),
-            action(&row.change),
+    let names = Vec::from_iter(cells.iter().map(|cells| cells.name.clone()));
+    let facts_width = |id_width| fit::widest(cells.iter().map(|cells| cells.facts(id_width)));
+    let spare = room.saturating_sub(fit::widest(&names) + facts_width(SHORT_ID));
+    let id_width = SHORT_ID + spare;
+    // The facts give way to the name itself, though not to its module and type.
+    let least = fit::widest(names.iter().map(|name| fit::own_name(name))) + 1;
+    let left = room.saturating_sub(facts_width(id_width).min(width / 2));
+    let name_width = fit::widest(&names).min(left.max(least)).min(room);
+
+    let line = |(item, cells): (&&PlanItem, &Cells)| {
+        if let PlanItem::Heading(heading) = item {
+            return Line::raw(*heading);
+        }
+        let name = fit::distinct(&cells.name, name_width, &names);
+        let checkbox = if has_checkboxes { cells.checkbox } else { "" };
+        let left = room - name_width;
+        let excess = cells.facts(id_width).width().saturating_sub(left);
+        let facts = fit::cut_end(&cells.facts(id_width.saturating_sub(excess)), left);
+        Line::from(vec![
+            Span::raw(fit::padded(checkbox, checkbox_width)),
+            cells.action.clone(),
+            Span::raw(" ".repeat(ACTION_WIDTH - cells.action.width())),
             Span::raw(fit::padded(&name, name_width + 1)),
             Span::styled(facts, DIM),
-        ]));
+        ])
+    };
+    items.iter().zip(&cells).map(line).collect()
+}
+
+impl Cells {
+    fn of(item: &PlanItem, plans: &Plans, cleaner: &Cleaner) -> Self {
+        let deployment = |id: &DeploymentId| {
+            (plans.report.deployments.len() > 1).then(|| cleaner.name(&id.to_string()))
+        };
+        let clean = |text: &Option<String>| text.as_ref().map(|text| cleaner.line(text));
+        match item {
+            PlanItem::Heading(_) => Self::default(),
+            PlanItem::Change(row) => Self {
+                checkbox: checkbox(row, plans),
+                action: action(&row.change),
+                name: cleaner.name(&row.change.subject.to_string()),
+                deployment: deployment(&row.deployment),
+                id: clean(&row.change.id).filter(|_| row.change.holds.is_some()),
+                size: clean(&row.change.size),
+            },
+            PlanItem::Kept(kept) => Self {
+                action: Span::styled("keep", GOOD),
+                name: cleaner.name(&kept.address.to_string()),
+                deployment: deployment(&kept.deployment),
+                id: clean(&kept.resource.new_id),
+                ..Self::default()
+            },
+        }
     }
-    lines
+
+    fn facts(&self, id_width: usize) -> String {
+        let id = self.id.as_ref().filter(|_| id_width >= SHORTEST_ID);
+        let id = id.map(|id| fit::cut_end(id, id_width));
+        let facts = [self.deployment.clone(), id, self.size.clone()];
+        Vec::from_iter(facts.into_iter().flatten()).join(" ")
+    }
 }
 
 fn checkbox(row: &PlanRow, plans: &Plans) -> &'static str {
     if row.change.risk == Verdict::Safe {
-        "    "
+        ""
     } else if row.blocks_commit(plans) {
-        "[ ] "
+        "[ ]"
     } else {
-        "[x] "
+        "[x]"
     }
 }
 
 fn action(change: &Row) -> Span<'static> {
-    let word = fit::padded(&change.action.to_string(), ACTION_WIDTH);
-    let style = theme::of(Some(change.risk));
+    let word = change.action.to_string();
+    let style = theme::of_change(change);
     match change.risk {
-        Verdict::Safe => Span::styled(word, PLAIN),
-        Verdict::NeedsReview => Span::styled(word, style),
         Verdict::DataAtRisk => Span::styled(word.to_uppercase(), style),
+        Verdict::Safe | Verdict::NeedsReview => Span::styled(word, style),
     }
-}
-
-/// The deployment if there are several, and the id and size of what holds data.
-fn facts(row: &PlanRow, plans: &Plans, cleaner: &Cleaner, width: usize) -> String {
-    let mut facts = Vec::new();
-    if plans.report.deployments.len() > 1 {
-        facts.push(cleaner.name(&row.deployment.to_string()));
-    }
-    if row.change.holds.is_some()
-        && let Some(id) = &row.change.id
-    {
-        facts.push(fit::cut_end(&cleaner.line(id), (width / 6).max(12)));
-    }
-    if let Some(size) = &row.change.size {
-        facts.push(cleaner.line(size));
-    }
-    facts.join(" ")
 }

@@ -1,8 +1,11 @@
 //! Step 4: the three plans, with what puts data at risk first.
 
+mod banner;
 mod declaration;
 mod details;
+mod kept;
 mod list;
+mod listing;
 mod live_output;
 mod page;
 mod pairing;

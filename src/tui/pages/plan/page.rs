@@ -5,12 +5,14 @@ use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::Span;
 
+use super::listing::{Listing, PlanItem};
 use super::pairing::Pairing;
 use super::plan_pane::PlanPane;
 use super::row::PlanRow;
 use super::{declaration, details, live_output, tabs};
 use crate::migration::PlanKind;
-use crate::plan::{Action, FailureKind, Verdict, counted};
+use crate::plan::{Action, CHECK_THE_ACCOUNT, FailureKind, Verdict, counted};
+use crate::report::words;
 use crate::tui::command::{Command, Offer, OverlayKind, offer_command, offered};
 use crate::tui::jobs::Reading;
 use crate::tui::keymap::{Direction, Intent, Motion};
@@ -18,15 +20,17 @@ use crate::tui::pages::page::{Details, NO_MATCH, Page};
 use crate::tui::questions::{Confirmation, FilterQuestion, RunbookQuestion, VariableValue};
 use crate::tui::stack::{News, OpenStack, Plans, Refusal, SourceLine, StackRequest};
 use crate::tui::widgets::pane;
-use crate::tui::widgets::rows::Rows;
 use crate::tui::widgets::text::Text;
 use crate::tui::widgets::theme::{ALARM, CAUTION};
 
 const DETAILS_HEIGHT: u16 = 7;
+const LEAST_ROWS: usize = 4;
 
 pub struct PlanPage {
     tab: PlanKind,
-    rows: EnumMap<PlanKind, Rows<PlanRow>>,
+    listings: EnumMap<PlanKind, Listing>,
+    /// The details of the row under the cursor, as last drawn. A diff of a long value takes too long for each frame.
+    drawn_details: Option<(usize, Details)>,
 }
 
 impl Page for PlanPage {
@@ -46,6 +50,11 @@ impl Page for PlanPage {
             Intent::AcceptAll => {
                 self.check_plan_takes_decisions(stack)?;
                 self.risky_row_at_cursor(stack).ok_or(Refusal::Silent)?;
+                if is_in_doubt(stack) {
+                    return Err(Refusal::because(
+                        "Most objects were not found. Check the account, or accept each with space.",
+                    ));
+                }
                 offered(|| vec![self.accept_all_without_data_at_risk(stack)])
             }
             Intent::Pair => {
@@ -62,10 +71,10 @@ impl Page for PlanPage {
                     )],
                 })
             }
-            Intent::Details if self.row_at_cursor(stack).is_some() => {
+            Intent::Details if self.item_at_cursor(stack).is_some() => {
                 offer_command(Command::Open(OverlayKind::Details))
             }
-            Intent::Filter if !self.rows[self.tab].is_empty() => {
+            Intent::Filter if !self.listing().rows.is_empty() => {
                 let current = self.filter().to_owned();
                 offer_command(Command::ask(FilterQuestion { current }))
             }
@@ -75,21 +84,26 @@ impl Page for PlanPage {
     }
 
     fn go(&mut self, motion: Motion) {
-        self.rows[self.tab].go(motion);
+        self.listings[self.tab].rows.go(motion);
     }
 
     fn hear(&mut self, news: &News, stack: &OpenStack) -> Vec<Command> {
+        self.drawn_details = None;
         match news {
             News::Rehearsed => {
-                self.rows = EnumMap::default();
+                self.listings = EnumMap::default();
                 self.list_rows(stack);
                 if self.tab == PlanKind::WithoutMoves {
                     return vec![StackRequest::Plan(self.tab).into()];
                 }
             }
-            News::PlannedWithoutMoves | News::Committed => self.list_rows(stack),
-            News::StartedOver => self.rows = EnumMap::default(),
-            News::AcceptancesChanged => self.rows[PlanKind::Migrated].go(Motion::Down),
+            News::PlannedWithoutMoves => self.list_rows(stack),
+            News::Committed => {
+                self.tab = PlanKind::Migrated;
+                self.list_rows(stack);
+            }
+            News::StartedOver => *self = Self::new(),
+            News::AcceptancesChanged => self.go_to_next_change(),
             _ => {}
         }
         Vec::new()
@@ -106,6 +120,9 @@ impl Page for PlanPage {
     }
 
     fn enter(&mut self, stack: &OpenStack) -> Vec<Command> {
+        if stack.committed.is_some() {
+            self.show(PlanKind::Migrated);
+        }
         if stack.plans.is_some() {
             vec![StackRequest::CheckFiles.into()]
         } else if stack.jobs.reading() == Reading::Failed
@@ -124,9 +141,14 @@ impl Page for PlanPage {
         if let Some(warning) = stack.stale_warning() {
             Span::styled(warning, CAUTION)
         } else if self.tab != PlanKind::Migrated {
-            "This plan is for comparison. Only the migrated one is committed.".into()
+            "This plan is for comparison and is never committed. Tab leads to the real one.".into()
         } else if plans.report.verdict().is_none() {
             "Correct the cause and press p. v sets a variable, R plans without refresh.".into()
+        } else if plans.open_changes > 0 && is_in_doubt(stack) {
+            Span::styled(
+                format!("{CHECK_THE_ACCOUNT}, then press p to plan again."),
+                CAUTION,
+            )
         } else if plans.open_changes > 0 {
             let changes = counted(plans.open_changes, "change");
             let is_movable = self.row_at_cursor(stack).is_some_and(can_be_moved);
@@ -140,49 +162,54 @@ impl Page for PlanPage {
     fn draw(&mut self, stack: &OpenStack, frame: &mut Frame, area: Rect) {
         let [tabs_area, area] =
             Layout::vertical([Constraint::Length(1), Constraint::Fill(1)]).areas(area);
-        frame.render_widget(tabs::line(self.tab, &self.rows, stack), tabs_area);
+        frame.render_widget(tabs::line(self.tab, &self.listings, stack), tabs_area);
         if stack.jobs.is_planning(self.tab) {
             live_output::draw(stack, frame, area);
             return;
         }
-        let has_failed = stack
-            .plans
-            .as_ref()
-            .is_some_and(|plans| plans.failure(self.tab).is_some());
-        if has_failed || self.rows[self.tab].is_empty() {
-            self.draw_plans(stack, frame, area);
-            return;
+        let plans = stack.plans.as_ref();
+        let has_failed = plans.is_some_and(|plans| plans.failure(self.tab).is_some());
+        let has_details = !has_failed && !self.listing().rows.is_empty();
+        if area.width >= pane::WIDE {
+            self.draw_wide(has_details, stack, frame, area);
+        } else if has_details {
+            let rows = self.pane(self.tab, stack).height(area.width);
+            let [above, below] = pane::list_above(area, rows.max(LEAST_ROWS), DETAILS_HEIGHT);
+            self.pane(self.tab, stack).draw(frame, above);
+            self.draw_details(stack, frame, below);
+        } else {
+            self.pane(self.tab, stack).draw(frame, area);
         }
-        let details_height = Constraint::Length(DETAILS_HEIGHT.max(area.height / 3));
-        let [plans_area, details_area] =
-            Layout::vertical([Constraint::Fill(1), details_height]).areas(area);
-        self.draw_plans(stack, frame, plans_area);
-        let inside = pane::framed(frame, details_area, "Why");
-        self.details(stack)
-            .text
-            .draw(frame, inside, "enter shows all");
     }
 
     fn details(&self, stack: &OpenStack) -> Details {
-        let Some(row) = self.rows[self.tab].selected() else {
-            return Details {
+        match self.listing().rows.selected() {
+            Some(PlanItem::Change(row)) => {
+                let hint = match &stack.plans {
+                    Some(plans) if self.tab == PlanKind::Migrated => row.pairing_hint(plans),
+                    _ => None,
+                };
+                let mut details = details::of(&row.change, hint, &stack.cleaner);
+                if self.tab != PlanKind::Migrated {
+                    details.title = format!("For comparison only: {}", details.title);
+                }
+                details
+            }
+            Some(PlanItem::Kept(kept)) => details::of_kept(kept, &stack.cleaner),
+            Some(PlanItem::Heading(_)) | None => Details {
                 title: String::new(),
                 text: Text::of(NO_MATCH),
-            };
-        };
-        let hint = match &stack.plans {
-            Some(plans) if self.tab == PlanKind::Migrated => row.pairing_hint(plans),
-            _ => None,
-        };
-        details::of(&row.change, hint, &stack.cleaner)
+            },
+        }
     }
 
     fn filter(&self) -> &str {
-        self.rows[self.tab].filter()
+        self.listing().rows.filter()
     }
 
     fn set_filter(&mut self, filter: &str) {
-        self.rows[self.tab].set_filter(filter);
+        self.listings[self.tab].rows.set_filter(filter);
+        self.drawn_details = None;
     }
 
     /// Where the plan failed, or else where the selected object is declared.
@@ -192,7 +219,7 @@ impl Page for PlanPage {
             let file = deployment.stack.join(file);
             return file.is_file().then_some(SourceLine { file, line: *line });
         }
-        let row = self.rows[self.tab].selected()?;
+        let row = self.listing().selected_change()?;
         let address = row.change.new_address.as_ref().or(row.change.address())?;
         let location = declaration::find(stack.analysis.as_ref()?, &row.deployment, address)?;
         Some(location.into())
@@ -203,24 +230,48 @@ impl PlanPage {
     pub fn new() -> Self {
         Self {
             tab: PlanKind::Migrated,
-            rows: EnumMap::default(),
+            listings: EnumMap::default(),
+            drawn_details: None,
+        }
+    }
+
+    fn listing(&self) -> &Listing {
+        &self.listings[self.tab]
+    }
+
+    fn show(&mut self, tab: PlanKind) {
+        self.tab = tab;
+        self.drawn_details = None;
+    }
+
+    fn go_to_next_change(&mut self) {
+        let listing = &mut self.listings[PlanKind::Migrated];
+        if listing.selected_change().is_some() {
+            listing.rows.go(Motion::Down);
+            if listing.selected_change().is_none() {
+                listing.rows.go(Motion::Up);
+            }
         }
     }
 
     fn list_rows(&mut self, stack: &OpenStack) {
         if let Some(plans) = &stack.plans {
-            for (kind, rows) in &mut self.rows {
-                rows.replace(PlanRow::list(&plans.report, kind));
+            for (kind, listing) in &mut self.listings {
+                listing.fill(&plans.report, kind);
             }
         }
     }
 
     /// `None` while Terraform's output covers the rows.
-    fn row_at_cursor(&self, stack: &OpenStack) -> Option<&PlanRow> {
+    fn item_at_cursor(&self, stack: &OpenStack) -> Option<&PlanItem> {
         if stack.jobs.is_planning(self.tab) {
             return None;
         }
-        self.rows[self.tab].selected()
+        self.listing().rows.selected()
+    }
+
+    fn row_at_cursor(&self, stack: &OpenStack) -> Option<&PlanRow> {
+        self.item_at_cursor(stack)?.change()
     }
 
     fn risky_row_at_cursor(&self, stack: &OpenStack) -> Option<&PlanRow> {
@@ -241,7 +292,7 @@ impl PlanPage {
     }
 
     fn accept_all_without_data_at_risk(&self, stack: &OpenStack) -> Command {
-        let shown = self.rows[self.tab].shown();
+        let shown = self.listing().rows.shown().filter_map(PlanItem::change);
         let to_review = shown.filter(|row| {
             row.change.risk == Verdict::NeedsReview
                 && !stack.accepted.has_pattern_for(&row.deployment, &row.change)
@@ -251,8 +302,10 @@ impl PlanPage {
 
     /// The plan without the moves is made when it is first looked at.
     fn switch_tab(&mut self, direction: Direction, stack: &OpenStack) -> Vec<Command> {
-        self.tab = PlanKind::from_usize(direction.cycle(self.tab.into_usize(), self.rows.len()));
+        let next = direction.cycle(self.tab.into_usize(), self.listings.len());
+        self.show(PlanKind::from_usize(next));
         if self.tab == PlanKind::WithoutMoves
+            && stack.committed.is_none()
             && let Some(plans) = stack.current_plans()
             && plans.worst(self.tab).is_none()
             && !stack.jobs.is_planning(self.tab)
@@ -262,32 +315,66 @@ impl PlanPage {
         Vec::new()
     }
 
-    /// A wide screen has the migrated plan on the right, and one to compare it with on the left.
-    fn draw_plans(&mut self, stack: &OpenStack, frame: &mut Frame, area: Rect) {
+    /// The migrated plan is above one to compare it with. Beside them are the details, above the state's moves.
+    fn draw_wide(
+        &mut self,
+        has_details: bool,
+        stack: &OpenStack,
+        frame: &mut Frame,
+        mut area: Rect,
+    ) {
+        if has_details {
+            let mut side;
+            [area, side] =
+                Layout::horizontal([Constraint::Fill(8), Constraint::Fill(5)]).areas(area);
+            if let Some(moves) = details::of_moves(stack, side.height.into()) {
+                let needed = moves.text.height(side.width - 4) + 2;
+                let height = Constraint::Length(needed.min(side.height / 2));
+                let below;
+                [side, below] = Layout::vertical([Constraint::Fill(1), height]).areas(side);
+                let inside = pane::framed(frame, below, &moves.title);
+                moves.text.draw(frame, inside, "step 2 lists all");
+            }
+            self.draw_details(stack, frame, side);
+        }
         let compared = match &stack.plans {
             Some(_) if self.tab != PlanKind::Migrated => Some(self.tab),
             Some(plans) if plans.worst(PlanKind::Today).is_some() => Some(PlanKind::Today),
             _ => None,
         };
-        if let Some(compared) = compared
-            && area.width >= pane::WIDE
-        {
-            let [left, right] = Layout::horizontal([Constraint::Fill(1); 2]).areas(area);
-            self.pane(compared, stack).draw(frame, left);
-            self.pane(PlanKind::Migrated, stack).draw(frame, right);
-        } else {
-            self.pane(self.tab, stack).draw(frame, area);
+        if let Some(compared) = compared {
+            let rows = self.pane(PlanKind::Migrated, stack).height(area.width);
+            let rows = rows.max(usize::from(area.height / 2) - 2);
+            let below;
+            [area, below] = pane::list_above(area, rows, 0);
+            self.pane(compared, stack).draw(frame, below);
         }
+        self.pane(PlanKind::Migrated, stack).draw(frame, area);
+    }
+
+    fn draw_details(&mut self, stack: &OpenStack, frame: &mut Frame, area: Rect) {
+        let cursor = self.listing().rows.extent().cursor.unwrap_or(0);
+        let drawn = self.drawn_details.take().filter(|(row, _)| *row == cursor);
+        let (_, details) = drawn.unwrap_or_else(|| (cursor, self.details(stack)));
+        let inside = pane::framed(frame, area, "Why");
+        details.text.draw(frame, inside, "enter shows all");
+        self.drawn_details = Some((cursor, details));
     }
 
     fn pane<'a>(&'a mut self, kind: PlanKind, stack: &'a OpenStack) -> PlanPane<'a> {
         PlanPane {
             kind,
             has_cursor: kind == self.tab,
-            rows: &mut self.rows[kind],
+            listing: &mut self.listings[kind],
             stack,
         }
     }
+}
+
+/// Whether the plan may have looked in the wrong account or region.
+fn is_in_doubt(stack: &OpenStack) -> bool {
+    let plans = stack.plans.as_ref();
+    plans.is_some_and(|plans| words::misses_most_objects(&plans.report).is_some())
 }
 
 fn can_be_moved(row: &PlanRow) -> bool {

@@ -5,7 +5,6 @@ use std::cmp::Reverse;
 use crate::migration::{Acceptance, DeploymentId, PairingHint, PlanKind, RehearsalReport};
 use crate::plan::Row;
 use crate::tui::stack::Plans;
-use crate::tui::widgets::rows::ListEntry;
 
 /// One planned change in one deployment.
 pub struct PlanRow {
@@ -15,7 +14,7 @@ pub struct PlanRow {
 
 impl PlanRow {
     /// The rows of all deployments' plans of one kind, the most alarming first.
-    pub fn list(report: &RehearsalReport, kind: PlanKind) -> Vec<ListEntry<Self>> {
+    pub fn list(report: &RehearsalReport, kind: PlanKind) -> Vec<Self> {
         let mut changes = Vec::new();
         for deployment in &report.deployments {
             if let Some(outcome) = deployment.outcome(kind) {
@@ -23,20 +22,11 @@ impl PlanRow {
             }
         }
         changes.sort_by_key(|(_, change)| Reverse(change.risk));
-        changes
-            .into_iter()
-            .map(|(deployment, change)| Self::entry(deployment, change))
-            .collect()
-    }
-
-    fn entry(deployment: &DeploymentId, change: &Row) -> ListEntry<Self> {
-        let id = change.id.as_deref().unwrap_or_default();
-        let text = format!("{} {} {id} {deployment}", change.action, change.subject);
-        let row = Self {
+        let row = |(deployment, change): (&DeploymentId, &Row)| Self {
             deployment: deployment.clone(),
             change: change.clone(),
         };
-        ListEntry::new(row, &text)
+        changes.into_iter().map(row).collect()
     }
 
     pub fn acceptance(&self) -> Acceptance {

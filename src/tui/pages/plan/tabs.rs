@@ -3,21 +3,21 @@
 use enum_map::EnumMap;
 use ratatui::text::{Line, Span};
 
-use super::row::PlanRow;
+use super::listing::Listing;
 use crate::migration::PlanKind;
 use crate::plan::counted;
 use crate::tui::stack::OpenStack;
-use crate::tui::widgets::rows::Rows;
-use crate::tui::widgets::theme::{self, ALARM, BOLD, DIM, GOOD, REVERSED};
+use crate::tui::widgets::theme::{self, ALARM, BOLD, DIM, GOOD, PLAIN, REVERSED};
 
 pub fn line(
     shown: PlanKind,
-    rows: &EnumMap<PlanKind, Rows<PlanRow>>,
+    listings: &EnumMap<PlanKind, Listing>,
     stack: &OpenStack,
 ) -> Line<'static> {
     let mut line = Line::from(" ");
-    for (kind, rows) in rows {
-        let Span { content, style } = summary(kind, rows.len(), stack).unwrap_or_default();
+    for (kind, listing) in listings {
+        let Span { content, style } =
+            summary(kind, listing.change_count, stack).unwrap_or_default();
         line.push_span(if kind == shown {
             Span::styled(
                 format!("[{kind}{content}]"),
@@ -38,12 +38,17 @@ fn summary(kind: PlanKind, changes: usize, stack: &OpenStack) -> Option<Span<'st
     let Some((_, outcome)) = stack.plans.as_ref()?.worst(kind) else {
         return (kind == PlanKind::Today).then_some(Span::styled(": no plan", DIM));
     };
-    Some(match outcome.assessment() {
+    let summary = match outcome.assessment() {
         None => Span::styled(": failed", ALARM),
         Some(_) if changes == 0 => Span::styled(": no changes", GOOD),
         Some(assessment) => Span::styled(
             format!(": {}", counted(changes, "change")),
             theme::of(Some(assessment.verdict)),
         ),
+    };
+    // Only the plan that is committed has a verdict's colour.
+    Some(match kind {
+        PlanKind::Migrated => summary,
+        PlanKind::Today | PlanKind::WithoutMoves => summary.style(PLAIN),
     })
 }
