@@ -11,11 +11,13 @@ use crate::report::words;
 const BLUE: Color = Color::Indexed(31);
 const GREEN: Color = Color::Indexed(64);
 const RED: Color = Color::Indexed(196);
+const GREY: Color = Color::Indexed(243);
 const MAGENTA: Color = Color::Indexed(164);
 
 pub const PLAIN: Style = Style::new();
 pub const BOLD: Style = Style::new().add_modifier(Modifier::BOLD);
-pub const DIM: Style = Style::new().add_modifier(Modifier::DIM);
+/// Not the faint attribute, which leaves too little of a theme whose text is grey already.
+pub const DIM: Style = Style::new().fg(GREY);
 pub const ACCENT: Style = BOLD.fg(BLUE);
 pub const GOOD: Style = Style::new().fg(GREEN);
 pub const BAD: Style = Style::new().fg(RED);
@@ -73,13 +75,17 @@ mod tests {
             (dracula, 3.0),
             (solarized_light, 3.0),
         ];
-        for style in [ACCENT, GOOD, BAD, ALARM, CAUTION] {
-            let Some(Color::Indexed(index @ 16..232)) = style.fg else {
+        for style in [ACCENT, GOOD, BAD, ALARM, CAUTION, DIM] {
+            let Some(Color::Indexed(index @ 16..)) = style.fg else {
                 panic!("a theme can change {style:?}");
             };
             let level =
                 |step: u8| [0, 95, 135, 175, 215, 255][usize::from((index - 16) / step % 6)];
-            let own = luminance([36, 6, 1].map(level)) + 0.05;
+            let channels = match index.checked_sub(232) {
+                Some(grey) => [8 + 10 * grey; 3],
+                None => [36, 6, 1].map(level),
+            };
+            let own = luminance(channels) + 0.05;
             for (background, least) in backgrounds {
                 let other = luminance(background) + 0.05;
                 let ratio = (own / other).max(other / own);

@@ -72,6 +72,9 @@ fn plans_and_diffs_can_be_read_and_a_comparison_is_never_the_outcome() {
     ui.press("5").shows("Press enter to commit").press(ENTER);
     ui.press("commit").press(ENTER).shows("COMMITTED");
     let after = ui.press("4").shows("[migrated").screen();
-    assert!(!after.contains("RECREATE"), "{after}");
+    assert!(
+        !after.contains("RECREATE") && after.contains("for the next apply"),
+        "{after}"
+    );
     assert_eq!(ui.press("q").exit_code(), 0);
 }

@@ -44,6 +44,9 @@ impl Banner<'_> {
                 let destroys = rows.any(|row| row.risk != Verdict::Safe && row.action.destroys());
                 line.push(Span::styled(headline, if destroys { ALARM } else { BOLD }));
                 text.hanging(line, 1);
+                if self.stack.committed.is_some() && !self.worst.1.rows().is_empty() {
+                    text.plain("The commit changed no infrastructure. This is for the next apply.");
+                }
                 self.add_doubts(&mut text);
             }
         }

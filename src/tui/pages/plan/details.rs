@@ -149,8 +149,7 @@ fn add_destroyed(text: &mut Text, attribute: &AttributeChange, cleaner: &Cleaner
     match diff::of_attribute(attribute, cleaner) {
         Some(lines) => add_lines(text.line(name), &lines),
         None => {
-            let value = Span::styled(value(&attribute.before, cleaner), BAD);
-            text.hanging(vec![name.into(), value], 4);
+            text.hanging(name + &value(&attribute.before, cleaner), 4);
         }
     }
 }

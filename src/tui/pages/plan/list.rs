@@ -13,7 +13,6 @@ use crate::tui::widgets::fit;
 use crate::tui::widgets::theme::{self, DIM, GOOD};
 
 const CHECKBOX_WIDTH: usize = 4;
-const ACTION_WIDTH: usize = 9;
 /// An id is not shortened further to make room for a whole address.
 const SHORT_ID: usize = 12;
 /// Any less of an id says nothing.
@@ -43,7 +42,8 @@ pub fn lines(
     let has_checkboxes =
         kind == PlanKind::Migrated && cells.iter().any(|it| !it.checkbox.is_empty());
     let checkbox_width = if has_checkboxes { CHECKBOX_WIDTH } else { 0 };
-    let room = width.saturating_sub(checkbox_width + ACTION_WIDTH + 1);
+    let action_width = fit::widest(cells.iter().map(|cells| &cells.action.content)) + 1;
+    let room = width.saturating_sub(checkbox_width + action_width + 1);
 
     let names = Vec::from_iter(cells.iter().map(|cells| cells.name.clone()));
     let facts_width = |id_width| fit::widest(cells.iter().map(|cells| cells.facts(id_width)));
@@ -66,7 +66,7 @@ pub fn lines(
         Line::from(vec![
             Span::raw(fit::padded(checkbox, checkbox_width)),
             cells.action.clone(),
-            Span::raw(" ".repeat(ACTION_WIDTH - cells.action.width())),
+            Span::raw(" ".repeat(action_width - cells.action.width())),
             Span::raw(fit::padded(&name, name_width + 1)),
             Span::styled(facts, DIM),
         ])
