@@ -56,7 +56,10 @@ pub fn unlisted_outputs(
 fn assess(scope: &DeploymentScope, plan: &Plan, state: &State) -> Assessment {
     let analysis = scope.analysis;
     let unit = scope.deployment.entry().unit.as_ref();
+    let site = scope.deployment.site();
+    let place = plan::named_place(&site.regions, &site.accounts);
     let input = AssessmentInput {
+        named_place: place.as_deref(),
         unit_folder: unit.and_then(|unit| unit.dir.to_str()),
         readers: &|output| analysis.readers().of(scope.stack, output),
         protected: &analysis.options.protected,

@@ -118,7 +118,7 @@ fn is_waiting(target: Release, stack: &Stack, deployment: &Deployment, commits: 
             stack.has_guard && (one.commit.has_left_the_states() || commits.is_superseded(one))
         }
         (None, _) if stack.has_guard => !deployment.has_moved(target),
-        (None, Release::V0_11) => stack.files_release == Release::V0_11,
+        (None, Release::V0_11) => stack.has_files_for_0_11,
         (None, release) => {
             release < target && stack.changes_files() && deployment.moves.listed.is_empty()
         }

@@ -38,10 +38,10 @@ pub fn verification(verification: &Verification, cleaner: &Cleaner) -> String {
     }
     let style = colour(verification.holds().then_some(Verdict::Safe));
     let _ = write!(out, "{style}{}{style:#}", verification.headline());
-    out + match verification.holds() {
-        true => ".\n",
-        false => ". Do not apply until you know why.\n",
+    if !verification.holds() {
+        out += ". Do not apply until you know why";
     }
+    out + ".\n"
 }
 
 fn deployment(out: &mut String, one: &VerifiedDeployment, cleaner: &Cleaner) {
