@@ -12,7 +12,7 @@ use crate::migration::{
 use crate::plan::{Row, Verdict, counted};
 use crate::propose::moves::Move;
 use crate::report::table::{BOLD, DIM, colour, short_table, table};
-use crate::report::{Cleaner, estate, findings, words};
+use crate::report::{Cleaner, diff, estate, findings, words};
 
 const MOST_ATTRIBUTES: usize = 8;
 const MOST_EVIDENCE: usize = 3;
@@ -239,7 +239,9 @@ pub(super) fn rows(out: &mut String, rows: &[Row], hints: &[PairingHint], cleane
             .iter()
             .filter(|change| change.forces_replacement || !row.action.destroys());
         for change in telling.take(MOST_ATTRIBUTES) {
-            let _ = writeln!(out, "      {}", cleaner.line(&words::change(change)));
+            for line in diff::attribute_text(change, cleaner) {
+                let _ = writeln!(out, "      {line}");
+            }
         }
         if let Some(hint) = row.address().and_then(|address| hints.get(address)) {
             let new = match &hint.candidates[..] {
