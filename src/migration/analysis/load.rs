@@ -8,18 +8,18 @@ use super::access::Access;
 use super::callers::with_callers;
 use super::file_users::FileUsers;
 use super::model::Analysis;
-use super::providers::ProviderSet;
+use super::providers::{Choosing, ProviderSet};
 use super::reads::Backends;
 use super::selection::Selection;
 use super::stack::Stack;
 use super::states::{self, StateReader};
-use super::{checkouts, fetch, sensitive, units, unused_options};
+use super::{checkouts, fetch, sensitive, sites, units, unused_options};
 use crate::config::{
     Dialect, LoadError, LoadOptions, ModuleGraph, Repository, configuration_folders,
 };
 use crate::migration::journal::refuse_unfinished;
 use crate::migration::threads::joined;
-use crate::migration::{Context, Error, Options, UsageError};
+use crate::migration::{Binaries, Context, Error, Options, UsageError};
 use crate::propose::providers::lowest;
 use crate::version::Release;
 
@@ -31,14 +31,38 @@ struct Sources<'a> {
     loading: LoadOptions,
     options: &'a Options,
     access: Access<'a>,
+    choosing: Choosing,
     context: &'a Context,
 }
 
 /// Analyses the chosen stacks, and those that share a changing file with them.
 pub fn analyse(options: &Options, access: Access, context: &Context) -> Result<Analysis, Error> {
+    analyse_with(options, access, Choosing::NearToday, context)
+}
+
+/// The same, with the providers that the operator's `init` would choose now.
+pub fn analyse_as_init(
+    options: &Options,
+    binaries: &Binaries,
+    context: &Context,
+) -> Result<Analysis, Error> {
+    analyse_with(
+        options,
+        Access::Everything(binaries),
+        Choosing::AsInit,
+        context,
+    )
+}
+
+fn analyse_with(
+    options: &Options,
+    access: Access,
+    choosing: Choosing,
+    context: &Context,
+) -> Result<Analysis, Error> {
     refuse_unfinished(&options.journal_folders())?;
     let options = &super::pins::with_current_units(options)?;
-    let sources = Sources::of(options, access, context)?;
+    let sources = Sources::of(options, access, choosing, context)?;
     let graph =
         ModuleGraph::load(&sources.roots, &sources.loading).map_err(|error| match error {
             LoadError::Empty(dir)
@@ -61,11 +85,19 @@ pub fn analyse(options: &Options, access: Access, context: &Context) -> Result<A
     unused_options::refuse(&analysis)?;
     analysis.unit_outputs =
         units::outputs(&sources.reader(&analysis.graph), &analysis.stacks)?.into();
+    if access.pulls_with().is_some() {
+        sites::fill(&analysis, &context.secrets);
+    }
     Ok(analysis)
 }
 
 impl<'a> Sources<'a> {
-    fn of(options: &'a Options, access: Access<'a>, context: &'a Context) -> Result<Self, Error> {
+    fn of(
+        options: &'a Options,
+        access: Access<'a>,
+        choosing: Choosing,
+        context: &'a Context,
+    ) -> Result<Self, Error> {
         let selection = Selection::of(options)?;
         let roots = match options.estate {
             Some(_) => selection.stacks().cloned().collect(),
@@ -97,6 +129,7 @@ impl<'a> Sources<'a> {
             loading,
             options,
             access,
+            choosing,
             context,
         })
     }
@@ -159,7 +192,14 @@ impl<'a> Sources<'a> {
         let target = choose_target(options, &graph, &stacks)?;
         let (repository, providers) = std::thread::scope(|threads| {
             let search = threads.spawn(|| Repository::around(&graph));
-            let providers = ProviderSet::gather(&graph, &stacks, options, target, access, context);
+            let providers = ProviderSet::gather(
+                &graph,
+                &stacks,
+                options,
+                target,
+                (access, self.choosing),
+                context,
+            );
             (joined(search), providers)
         });
         let providers = providers?;

@@ -142,6 +142,20 @@ impl Analysis {
         Ok(decided)
     }
 
+    /// The same stacks as they are, with no file to change and no move to make. The findings stay.
+    pub(in crate::migration) fn without_proposal(mut self) -> Self {
+        let mut nothing = Proposal::default();
+        nothing.findings.clone_from(&self.proposal.findings);
+        (self.proposal, self.reads) = (nothing.into(), Arc::default());
+        for stack in &mut self.stacks {
+            stack.changes.clear();
+            for deployment in &mut stack.deployments {
+                deployment.moves = Arc::default();
+            }
+        }
+        self
+    }
+
     fn stacks_joining(&self, proposal: &Proposal) -> Vec<PathBuf> {
         let own = self.stacks_with_roots().map(|(_, root)| root.position());
         let listed: BTreeSet<&PathBuf> = self.options.listed().map(|entry| &entry.stack).collect();
@@ -281,13 +295,7 @@ impl Analysis {
             let modules = self.proposed_modules();
             let mut reads = Reads::default();
             for (stack, root) in self.stacks_with_roots() {
-                let of_stack = StackReads {
-                    modules: &modules,
-                    backends: &self.backends,
-                    options: &self.options,
-                    root,
-                    inherited: &self.loading.environment_vars,
-                };
+                let of_stack = self.stack_reads(&modules, root);
                 for deployment in &stack.deployments {
                     reads.add(&deployment.id, of_stack.of(&deployment.id));
                 }
@@ -300,6 +308,20 @@ impl Analysis {
             }
             reads
         })
+    }
+
+    pub(super) fn stack_reads<'a>(
+        &'a self,
+        modules: &'a ProposedModules<'a>,
+        root: &'a Root,
+    ) -> StackReads<'a> {
+        StackReads {
+            modules,
+            backends: &self.backends,
+            options: &self.options,
+            root,
+            inherited: &self.loading.environment_vars,
+        }
     }
 
     pub(in crate::migration) fn proposed_modules(&self) -> ProposedModules<'_> {

@@ -1,5 +1,7 @@
 //! The providers that each stack uses, their schemas, and the toolchains that they form with a binary.
 
+mod as_init;
+mod init_picks;
 mod lock_file;
 mod refusals;
 mod schemas;
@@ -9,6 +11,7 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
+pub(super) use self::as_init::Choosing;
 use self::lock_file::LockFiles;
 use self::schemas::VersionedSchemas;
 use super::access::Access;
@@ -21,7 +24,7 @@ use crate::propose::providers::{
     ProviderOffer, StackProviders, UpgradeInputs, Wanted,
 };
 use crate::state::State;
-use crate::terraform::{self, Binary, InstallError, Provider, Request};
+use crate::terraform::{self, Binary, InstallError, Installed, Provider, Request};
 use crate::version::{Release, Version};
 
 /// A Terraform binary and a version of each provider that one stack needs.
@@ -47,6 +50,8 @@ pub struct ProviderSet {
     /// What this run has put in the cache, which all stacks may use.
     downloaded: Vec<Provider>,
     plugin_dir: Option<PathBuf>,
+    /// By stack, a provider whose version in the lock file the pins exclude.
+    outdated_locks: HashMap<PathBuf, String>,
     /// Each download that was tried, with why it failed.
     attempts: Vec<(Request, Option<String>)>,
 }
@@ -67,7 +72,7 @@ impl ProviderSet {
         all_stacks: &[Stack],
         options: &Options,
         target: Release,
-        access: Access,
+        (access, choosing): (Access, Choosing),
         context: &Context,
     ) -> Result<Self, Error> {
         let availability = match (&options.plugin_dir, access) {
@@ -111,7 +116,15 @@ impl ProviderSet {
             stacks.par_iter().map(choose).collect()
         };
         let mut chosen = choose_all(&set);
-        if availability == Availability::CanInstall {
+        if choosing == Choosing::AsInit {
+            for ((_, root), stack) in stacks.iter().zip(&mut chosen) {
+                for (name, choice) in &mut stack.by_name {
+                    let pins = as_init::pins_of(graph, root, name);
+                    choice.target =
+                        set.pick_as_init(&root.dir, name, pins, target, options, context)?;
+                }
+            }
+        } else if availability == Availability::CanInstall {
             set.install_newest(&chosen, options, context)?;
             if !set.downloaded.is_empty() {
                 chosen = choose_all(&set);
@@ -137,6 +150,27 @@ impl ProviderSet {
             set.locks = LockFiles::of(all_stacks, &set.choices, target, may_ask, options, context)?;
         }
         Ok(set)
+    }
+
+    /// Installs a provider unless that has been tried. Returns why it failed, if it did.
+    fn attempt(
+        &mut self,
+        request: &Request,
+        install: impl FnOnce() -> Result<Installed, InstallError>,
+    ) -> Result<Option<String>, Error> {
+        if let Some((_, failure)) = self.attempts.iter().find(|(tried, _)| tried == request) {
+            return Ok(failure.clone());
+        }
+        let failure = match install() {
+            Ok(installed) => {
+                self.downloaded.extend(installed.provider());
+                None
+            }
+            Err(InstallError::Interrupted) => return Err(Error::Interrupted),
+            Err(error) => Some(error.to_string()),
+        };
+        self.attempts.push((request.clone(), failure.clone()));
+        Ok(failure)
     }
 
     /// Whether the lock files get the checksums of every upgraded provider.
@@ -240,18 +274,7 @@ impl ProviderSet {
                 continue;
             };
             let request = request_for(name, wanted);
-            if self.attempts.iter().any(|(tried, _)| *tried == request) {
-                continue;
-            }
-            let failure = match installer.install(&request) {
-                Ok(installed) => {
-                    self.downloaded.extend(installed.provider());
-                    None
-                }
-                Err(InstallError::Interrupted) => return Err(Error::Interrupted),
-                Err(error) => Some(error.to_string()),
-            };
-            self.attempts.push((request, failure));
+            self.attempt(&request, || installer.install(&request))?;
         }
         Ok(())
     }
