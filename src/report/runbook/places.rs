@@ -31,6 +31,12 @@ const VARIABLES: [(&str, &str); 4] = [
     ("--checkout", "CHECKOUT"),
 ];
 
+impl Outside {
+    pub fn name(&self) -> String {
+        text(self.path.file_name().unwrap_or_default().as_ref())
+    }
+}
+
 impl Places {
     pub fn of(history: &History) -> Self {
         let home = history.home.clone();

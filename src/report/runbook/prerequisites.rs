@@ -112,7 +112,7 @@ fn providers(page: &Page, history: &History) -> Option<String> {
 }
 
 fn variable(page: &Page, outside: &Outside) -> String {
-    let name = page.code(outside.path.file_name().unwrap_or_default().display());
+    let name = page.code(outside.name());
     let what = match outside.option.as_str() {
         "--plugin-dir" => "a flat folder with those providers".to_owned(),
         "--checkout" => format!("your clone of {name}"),

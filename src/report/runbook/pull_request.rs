@@ -38,6 +38,19 @@ pub fn pull_request(report: &RehearsalReport, cleaner: &Cleaner) -> String {
         .zip(&report.next_steps)
         .map(|(number, step)| format!("{number}. {}", page.prose(step)));
     page.block(Vec::from_iter(steps).join("\n"));
+    let clones = page
+        .places
+        .outside
+        .iter()
+        .filter(|one| one.option == "--checkout");
+    let names = clones.map(|one| {
+        format!(
+            "`${}` is your clone of {}.",
+            one.variable,
+            page.code(one.name())
+        )
+    });
+    page.list(names.collect());
     page.finish()
 }
 

@@ -119,6 +119,6 @@ fn cycles_and_reads_that_lead_nowhere_known_are_named() {
 
     tfuplift_in(&root, "rehearse", &[])
         .says("These read each other's states, so none of them comes first: a, b.")
-        .says("which state data.terraform_remote_state.later reads, so that was read as it is now: c.")
+        .says("which state `data.terraform_remote_state.later` reads, so that was read as it is now: c.")
         .says("`data.terraform_remote_state.other` reads a state that the estate does not list");
 }

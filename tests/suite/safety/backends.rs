@@ -388,7 +388,7 @@ fn a_partial_configuration_comes_from_init_or_from_the_options() {
     migrate("path=mistyped").exits(2).says("holds no state");
     migrate("prod.conf")
         .exits(0)
-        .says("other -backend-config values");
+        .says("other `-backend-config` values");
     stack
         .init_with(
             Tf::V0_12,

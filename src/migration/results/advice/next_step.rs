@@ -179,7 +179,7 @@ fn publish_tag(f: &mut fmt::Formatter, tag: &Tag, lines: &[String]) -> fmt::Resu
     let (name, dir) = (&tag.name, tag.checkout.to_string_lossy());
     let git = |words: &[&str]| format!("`{}`", shell_words([&["git", "-C", &dir], words].concat()));
     let lines = plan::some_of(lines.iter().cloned(), MOST_LINES);
-    write!(f, "`?ref={name}` stands in {lines}")?;
+    write!(f, "?ref={name} stands in {lines}")?;
     let push = tag
         .remote
         .as_deref()
