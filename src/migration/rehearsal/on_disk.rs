@@ -9,6 +9,10 @@ use crate::migration::analysis::Toolchain;
 use crate::plan::{self, Assessment, AssessmentInput, FilesAuthor, Plan, Row};
 use crate::state::State;
 
+/// What a rehearsal says of a change whose cause is unknown. A verification does not look for the old files.
+const MISSING_FILES: &str =
+    " The files that the state was applied with are missing, so its cause is unknown.";
+
 /// The scope's analysis must propose nothing. The plan is made in a copy, since a plan in the real folder writes
 /// the lock file and the files of data sources such as `archive_file`.
 pub fn plan_on_disk(scope: &DeploymentScope, toolchain: &Toolchain) -> Result<Assessment, Error> {
@@ -23,7 +27,11 @@ pub fn plan_on_disk(scope: &DeploymentScope, toolchain: &Toolchain) -> Result<As
         }
         None => plan,
     };
-    Ok(assess(scope, &plan, scope.deployment.state()))
+    let mut assessment = assess(scope, &plan, scope.deployment.state());
+    for row in &mut assessment.rows {
+        row.why = row.why.replace(MISSING_FILES, "");
+    }
+    Ok(assessment)
 }
 
 /// The rows for outputs that a verification will find in the migrated plan, and that `listed` leaves out because
@@ -48,7 +56,10 @@ pub fn unlisted_outputs(
 fn assess(scope: &DeploymentScope, plan: &Plan, state: &State) -> Assessment {
     let analysis = scope.analysis;
     let unit = scope.deployment.entry().unit.as_ref();
+    let site = scope.deployment.site();
+    let place = plan::named_place(&site.regions, &site.accounts);
     let input = AssessmentInput {
+        named_place: place.as_deref(),
         unit_folder: unit.and_then(|unit| unit.dir.to_str()),
         readers: &|output| analysis.readers().of(scope.stack, output),
         protected: &analysis.options.protected,
