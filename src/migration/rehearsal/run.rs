@@ -127,7 +127,8 @@ pub fn rehearse_watched(
         && let Ok(Some(done)) = standing_report(&analysis.home)
     {
         earlier::inherit(&mut report, &done);
-        if report.status == Status::NothingToDo {
+        // The steps after a commit of files alone ask for the moves, which another clone has made by now.
+        if report.status == Status::NothingToDo && !done.command.is_for_files_only() {
             report.next_steps = done.next_steps.clone();
             report.renew_losses_step(&done);
         }

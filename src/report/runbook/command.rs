@@ -5,7 +5,6 @@ use std::path::Path;
 use super::places::{Places, path_in};
 use crate::migration::{RehearsalReport, shell_words};
 
-pub const FILES_ONLY: &str = "--files-only";
 /// Each machine has its own binaries.
 pub const BINARY: &str = "--terraform";
 const FOR_UNDO: [&str; 2] = ["--backend-config", "--plugin-dir"];
@@ -64,14 +63,6 @@ pub fn line(verb: Verb, report: &RehearsalReport, places: &Places) -> String {
         }
     }
     words.join(" ")
-}
-
-pub fn has_option(report: &RehearsalReport, name: &str) -> bool {
-    report
-        .command
-        .options()
-        .iter()
-        .any(|(option, _)| *option == name)
 }
 
 fn path_word(before: &str, path: &Path, places: &Places) -> String {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::command::{BINARY, has_option};
+use super::command::BINARY;
 use super::outline::starting_point;
 use super::page::Page;
 use super::places::Outside;
@@ -87,7 +87,10 @@ fn binaries(page: &Page, history: &History) -> String {
         names.join(" and "),
         requests.join(" ")
     );
-    if history.reports().any(|report| has_option(report, BINARY)) {
+    if history
+        .reports()
+        .any(|report| report.command.has_option(BINARY))
+    {
         text += " For a binary or wrapper that it does not find, add `--terraform PATH` to each command.";
     }
     page.prose(text)

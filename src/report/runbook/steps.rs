@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::command::{self, FILES_ONLY, Verb, has_option};
+use super::command::{self, Verb};
 use super::outline::starting_point;
 use super::page::Page;
 use crate::config::STATE_GUARD;
@@ -105,7 +105,7 @@ impl Steps<'_, '_> {
 
     /// `later` are the migrations that follow it.
     fn migration(&mut self, report: &RehearsalReport, later: &[&RehearsalReport]) {
-        let moves_states = !has_option(report, FILES_ONLY);
+        let moves_states = !report.command.is_for_files_only();
         self.snapshot(report);
         if moves_states {
             self.rehearse(report);

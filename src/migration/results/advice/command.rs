@@ -24,6 +24,14 @@ impl RepeatCommand {
             .count()]
     }
 
+    pub fn has_option(&self, name: &str) -> bool {
+        self.options().iter().any(|(option, _)| *option == name)
+    }
+
+    pub fn is_for_files_only(&self) -> bool {
+        self.has_option("--files-only")
+    }
+
     /// Each option, with its value if it takes one.
     pub fn options(&self) -> Vec<(&str, Option<&str>)> {
         let words = self
