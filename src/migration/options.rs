@@ -42,8 +42,7 @@ pub struct Options {
     pub vars: Vec<(String, String)>,
     pub var_files: Vec<VarFile>,
     pub backend_config: Vec<String>,
-    /// By the label of the estate's entry that they are for.
-    pub typed: BTreeMap<String, TypedValues>,
+    pub typed: Typed,
     pub refresh: Refresh,
     pub protected: Vec<String>,
     /// `checkouts.folder_of(source)` gives the folder that a git source is mapped to.
@@ -51,11 +50,24 @@ pub struct Options {
     pub decisions: Decisions,
 }
 
-/// What the operator has typed for one entry of the estate. It may be secret, and is never saved.
+/// What the operator has typed since the start. It may be secret, and is never saved.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct Typed {
+    /// By the label of the estate's entry that they are for.
+    pub entries: BTreeMap<String, TypedValues>,
+    /// The environment variables that could change a plan. They reach Terraform through the front's `Context`.
+    pub environment: BTreeMap<String, String>,
+}
+
+/// What the operator has typed for one entry of the estate.
 #[derive(Clone, Default, PartialEq, Eq)]
 pub struct TypedValues {
     pub vars: BTreeMap<String, String>,
     pub backend: BTreeMap<String, String>,
+    /// Absolute. They come after those of the estate's file.
+    pub var_files: Vec<PathBuf>,
+    /// The variable files that the estate's file names, and that are not to be used.
+    pub dropped_var_files: BTreeSet<PathBuf>,
 }
 
 /// What a commit writes.
@@ -105,9 +117,12 @@ impl Options {
     }
 
     /// The entry with what was typed for it.
-    pub(super) fn completed(&self, entry: &EstateEntry) -> EstateEntry {
+    pub fn completed(&self, entry: &EstateEntry) -> EstateEntry {
         let mut entry = entry.clone();
-        if let Some(typed) = self.typed.get(&entry.label) {
+        if let Some(typed) = self.typed.entries.get(&entry.label) {
+            let is_kept = |file: &PathBuf| !typed.dropped_var_files.contains(file);
+            entry.var_files.retain(is_kept);
+            entry.var_files.extend(typed.var_files.iter().cloned());
             entry.vars.extend(typed.vars.clone());
             for (name, value) in &typed.backend {
                 entry.backend_config.push(format!("{name}={value}"));
@@ -171,7 +186,7 @@ impl Options {
             .collect()
     }
 
-    pub(super) fn listed(&self) -> impl Iterator<Item = &EstateEntry> {
+    pub fn listed(&self) -> impl Iterator<Item = &EstateEntry> {
         self.estate.iter().flat_map(|estate| &estate.entries)
     }
 }

@@ -19,6 +19,11 @@ impl Environment {
         self
     }
 
+    pub(super) fn without(mut self, name: &str) -> Self {
+        self.0.remove(OsStr::new(name));
+        self
+    }
+
     /// A variable that is set and not empty.
     pub fn get(&self, name: &str) -> Option<&OsStr> {
         self.0

@@ -279,7 +279,7 @@ impl Invocation {
 }
 
 /// Quotes a word for a shell. In `-name=value` the two parts are quoted separately, which is easier to read.
-pub(super) fn quote(word: &str) -> String {
+pub fn quote(word: &str) -> String {
     let quoted = |text: &str| {
         shlex::Quoter::new()
             .allow_nul(true)

@@ -29,8 +29,8 @@ pub use identify::{IdentifyError, identify};
 pub use install::{
     InstallError, Installed, Installer, Package, Progress, ReleaseSite, Request, Source,
 };
-pub use invocation::Invocation;
+pub use invocation::{Invocation, quote};
 pub use layout::{lay_out_launchers, lay_out_providers};
 pub use providers::{LOCK_FILE, Provider, installed_providers, providers_in_use};
-pub use runner::{Event, Output, RunError, RunId, RunOutcome, Runner};
+pub use runner::{Event, Output, RunError, RunId, RunOutcome, Runner, is_passed_on};
 pub use schemas::{cached_schemas, schemas};

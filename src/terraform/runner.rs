@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
@@ -31,6 +31,12 @@ const ALWAYS_SET: [(&str, &str); 4] = [
     ("TF_INPUT", "0"),
     ("GIT_TERMINAL_PROMPT", "0"),
 ];
+
+/// Whether Terraform sees this variable of the runner's environment.
+pub fn is_passed_on(name: &OsStr) -> bool {
+    let has_prefix = |prefix: &&str| name.as_encoded_bytes().starts_with(prefix.as_bytes());
+    !NOT_INHERITED.iter().any(has_prefix) && ALWAYS_SET.iter().all(|(own, _)| name != *own)
+}
 
 /// Clones share the cancel token and the receiver of events, and may run at the same time.
 #[derive(Clone)]
@@ -154,6 +160,13 @@ impl Runner {
         runner
     }
 
+    pub fn without_variable(&self, name: &str) -> Self {
+        Self {
+            environment: Environment::clone(&self.environment).without(name).into(),
+            ..self.clone()
+        }
+    }
+
     pub fn cancel_token(&self) -> &Cancel {
         &self.cancel
     }
@@ -271,8 +284,7 @@ impl Runner {
     fn variables(&self, job: &Job) -> BTreeMap<OsString, OsString> {
         let mut variables = BTreeMap::new();
         for (name, value) in self.environment.vars() {
-            let has_prefix = |prefix: &&str| name.as_encoded_bytes().starts_with(prefix.as_bytes());
-            if !NOT_INHERITED.iter().any(has_prefix) {
+            if is_passed_on(name) {
                 variables.insert(name.clone(), value.clone());
             }
         }

@@ -4,7 +4,7 @@ use ratatui::style::Style;
 use ratatui::text::Span;
 
 use super::keymap::{Motion, PageId};
-use super::stack::{News, OpenStack, Refusal, SourceLine, StackRequest};
+use super::stack::{Input, News, OpenStack, Refusal, SourceLine, StackRequest};
 use super::widgets::text::Text;
 use super::widgets::theme::ACCENT;
 use crate::migration::DeploymentId;
@@ -67,6 +67,12 @@ impl From<StackRequest> for Command {
     }
 }
 
+impl From<Input> for Command {
+    fn from(input: Input) -> Self {
+        Self::Request(StackRequest::Give(input))
+    }
+}
+
 /// Something that the operator answers in the prompt.
 pub trait Question {
     fn form(&self, typed: &str, stack: &OpenStack) -> Form;
@@ -83,9 +89,19 @@ pub trait Question {
         ""
     }
 
-    /// The candidates, for an answer of the kind [`AnswerKind::Choice`].
+    /// The candidates, for an answer of the kind [`AnswerKind::Choice`] or [`AnswerKind::Suggested`].
     fn choices(&self) -> Vec<String> {
         Vec::new()
+    }
+
+    /// The byte from which the answer is a secret, and is shown as dots.
+    fn secret_from(&self, _typed: &str, _stack: &OpenStack) -> Option<usize> {
+        None
+    }
+
+    /// What brings back tfuplift's own proposal, if the answer replaces one.
+    fn restoring(&self) -> Option<StackRequest> {
+        None
     }
 
     /// The error says why an answer will not do. This runs on the UI's thread, and must not touch any file.
@@ -115,8 +131,12 @@ pub enum AnswerKind {
     Text,
     /// Checked after each key.
     Name,
-    /// Shown as dots. A pasted one may have several lines.
-    Secret,
+    /// A pasted one may have several lines.
+    Value,
+    /// The same, even where the terminal sends a paste as keys.
+    Lines,
+    /// One of the choices, or what is typed if no choice has that.
+    Suggested,
     /// One of the choices. What is typed filters them.
     Choice,
     /// A single key. The footer has this word for a yes.

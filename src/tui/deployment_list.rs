@@ -1,9 +1,13 @@
 //! The rows of the dashboard. A worker lists them, since there may be hundreds.
 
 use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
-use crate::migration::{self, Analysis, DeploymentId, Digest, NextAction, StatusRow, Upstream};
+use crate::migration::{
+    self, Analysis, DeploymentId, Digest, Error, NextAction, StatusRow, Upstream,
+};
+use crate::plan::FailureKind;
 use crate::propose::{Finding, Resolution};
 use crate::version::Release;
 
@@ -72,7 +76,7 @@ impl DeploymentList {
                 files: stack.map_or(0, |stack| analysis.changes_of(stack).count()),
                 moves: (analysis.deployment(&id)).map_or(0, |one| one.moves.listed.len()),
                 reads: reads.map(|read| read.upstream.clone()).collect(),
-                digest: analysis.digest(&id),
+                digest: digest_of(analysis, &id),
                 id,
             }
         };
@@ -81,7 +85,28 @@ impl DeploymentList {
     }
 }
 
+/// With the inputs for the whole estate that the operator can change meanwhile.
+pub fn digest_of(analysis: &Analysis, id: &DeploymentId) -> Digest {
+    let mut digest = analysis.digest(id);
+    let mut hasher = DefaultHasher::new();
+    let options = &analysis.options;
+    (digest.rest, &options.typed.environment).hash(&mut hasher);
+    options
+        .var_files
+        .iter()
+        .for_each(|file| file.path.hash(&mut hasher));
+    digest.rest = hasher.finish();
+    digest
+}
+
 impl DeploymentRow {
+    pub fn lacks_credentials(&self) -> bool {
+        let NextAction::Unknown(Some(error)) = &self.next else {
+            return false;
+        };
+        matches!(&**error, Error::Terraform { failure, .. } if failure.kind == FailureKind::Credentials)
+    }
+
     /// Whether its files and its state are at the target.
     pub fn is_done(&self) -> bool {
         matches!(self.next, NextAction::Nothing | NextAction::WaitForOthers)

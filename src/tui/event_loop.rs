@@ -42,7 +42,13 @@ pub fn run(
     let read_on = forward_input(sender.clone());
     let environment = context.runner.environment();
     let accepted = Accepted::from_patterns(&settings.allow);
-    let stack = OpenStack::open(settings.options, accepted, settings.is_read_only, cleaner);
+    let stack = OpenStack::open(
+        settings.options,
+        accepted,
+        settings.is_read_only,
+        cleaner,
+        &context.secrets,
+    );
     let replies = sender.clone();
     let workers = Workers::start(context, &stack.cleaner, move |to, reply| {
         let _ = replies.send(Message::Worker(to, reply));

@@ -202,6 +202,20 @@ impl Jobs {
         }
     }
 
+    /// Has the plans that are under way made again from the start.
+    pub fn restart_plans(&mut self) {
+        match self
+            .running()
+            .filter(|job| !job.is_cancelled())
+            .map(|job| job.kind)
+        {
+            Some(JobKind::Rehearse) => self.want(PlanKind::Migrated),
+            Some(JobKind::PlanWithoutMoves) => self.want(PlanKind::WithoutMoves),
+            _ => {}
+        }
+        self.stop_if(JobKind::plans);
+    }
+
     /// Stops the running job, or kills it if it was told to stop before. Returns whether there was one to stop:
     /// a job that writes runs to its end.
     pub fn cancel(&mut self) -> bool {

@@ -78,9 +78,12 @@ pub enum Intent {
     AcceptAll,
     Pair,
     SetVariable,
+    SetVarFile,
+    SetEnvironment,
     SetBackend,
     ToggleRefresh,
     Commit,
+    FinishCommit,
     Undo,
     Runbook,
     Reload,
@@ -99,9 +102,9 @@ pub enum DialogIntent {
     Confirm,
     Close,
     ClearAnswer,
+    Restore,
     Pick(Motion),
     EditCause,
-    FinishCommit,
 }
 
 /// A key that was pressed. Only the tables can tell what it means.
@@ -164,6 +167,8 @@ const STEP_KEYS: &[PageBinding] = bindings! { PageId:
     ["p" => Intent::Plan], "plan", "Read files and state again, and plan";
     ["r" => Intent::Reload], "", "Read files and state again";
     ["v" => Intent::SetVariable], "", "Set a variable";
+    ["V" => Intent::SetVarFile], "", "Use a variable file, or take one away";
+    ["E" => Intent::SetEnvironment], "", "Set environment variables, such as renewed credentials";
     ["b" => Intent::SetBackend], "", "Give a backend setting";
     ["R" => Intent::ToggleRefresh], "", "Plan with or without contacting the infrastructure";
     ["@" => Intent::Commands], "commands", "Show every command that was run";
@@ -203,6 +208,9 @@ const REPOSITORY_KEYS: &[PageBinding] = bindings! { PageId:
     ["o" => Intent::Details] on Dashboard | Discovery, "details", "Show the details on the whole screen";
     ["e" => Intent::Edit] on Dashboard, "", "Open its entry in $EDITOR, then read everything again";
     ["r" => Intent::Reload] on Dashboard | Discovery, "", "Read everything again";
+    ["v" => Intent::SetVariable] on Dashboard, "", "Set a variable for the selection, or else for this row";
+    ["V" => Intent::SetVarFile] on Dashboard, "", "The same for a variable file, or take one away";
+    ["E" => Intent::SetEnvironment] on Dashboard, "", "Set environment variables, such as renewed credentials";
     ["R" => Intent::ToggleRefresh] on Dashboard, "", "Plan with or without contacting the infrastructure";
     ["@" => Intent::Commands] on Dashboard, "commands", "Show every command that was run";
 };
@@ -214,6 +222,7 @@ const COMMON_KEYS: &[PageBinding] = bindings! { PageId:
     ["pgup" | "ctrl-u" => Intent::Move(Motion::PageUp)], "", "A page up";
     ["g" | "home" => Intent::Move(Motion::First)], "", "To the top";
     ["G" | "end" => Intent::Move(Motion::Last)], "", "To the bottom";
+    ["f" => Intent::FinishCommit], "finish it", "Finish an interrupted commit, once you have typed the word";
     ["esc" => Intent::Back], "", "Close, or clear the filter or selection";
     ["?" => Intent::Help], "help", "Show these keys";
     ["q" => Intent::Quit, "ctrl-c" => Intent::Interrupt], "quit", "Quit; while Terraform runs, q asks and ctrl-c cancels it";
@@ -223,10 +232,10 @@ const COMMON_KEYS: &[PageBinding] = bindings! { PageId:
 const DIALOG_KEYS: &[Binding<DialogIntent, Dialog>] = bindings! { Dialog:
     ["enter" => DialogIntent::Confirm] on Prompt, "confirm", "Give the answer";
     ["ctrl-u" => DialogIntent::ClearAnswer] on Prompt, "clear", "Clear the answer";
+    ["ctrl-r" => DialogIntent::Restore] on Prompt, "restore the proposal", "For a name, restore the one that tfuplift proposes";
     ["↑" => DialogIntent::Pick(Motion::Up), "↓" => DialogIntent::Pick(Motion::Down)] on Prompt, "choose", "Choose among the candidates";
     ["esc" | "ctrl-c" => DialogIntent::Close] on Prompt, "back", "Back out";
     ["y" => DialogIntent::Confirm] on YesOrNo, "stop", "Stop it and go on; any other key stays";
-    ["f" => DialogIntent::FinishCommit] on Problem, "finish it", "Finish an interrupted commit, once you have typed the word";
     ["e" => DialogIntent::EditCause] on Problem, "edit", "Open the file that cannot be read in $EDITOR";
     ["esc" | "enter" => DialogIntent::Close] on Overlay | Problem, "close", "Close it";
 };
@@ -313,6 +322,11 @@ impl Key {
             KeyCode::Enter => "enter".into(),
             other => other.to_string().to_lowercase(),
         })
+    }
+
+    /// Whether a pasted text has it at the end of a line.
+    pub fn ends_line(&self) -> bool {
+        matches!(&*self.0, "enter" | "ctrl-j")
     }
 
     /// What it may mean on a page, in the order in which to try them.

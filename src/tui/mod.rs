@@ -5,6 +5,7 @@
 //! on the one channel that keys and signals also arrive on.
 
 mod activity;
+mod assignments;
 mod command;
 mod deployment_list;
 mod event_loop;

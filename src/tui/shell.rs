@@ -26,8 +26,8 @@ use self::prompt::{Prompt, PromptResponse};
 use super::command::{Command, OverlayKind};
 use super::keymap::{Intent, Key, Motion, PageId};
 use super::pages::PageSet;
-use super::questions::RunbookQuestion;
-use super::stack::{self, News, OpenStack, Refusal, SourceLine, StackRequest};
+use super::questions::{RunbookQuestion, VarFileQuestion};
+use super::stack::{self, News, OpenStack, Plans, Refusal, SourceLine, StackRequest, Target};
 use super::work::{Origin, Reply, Work};
 use crate::migration::{DeploymentId, PlanKind, RehearsalReport};
 
@@ -132,8 +132,8 @@ impl Shell {
     pub fn receive(&mut self, message: Message) {
         match message {
             Message::Input(events) => {
-                for event in &events {
-                    self.input(event);
+                for (position, event) in events.iter().enumerate() {
+                    self.input(event, position + 1 < events.len());
                 }
             }
             Message::Signal => self.run(Command::Quit),
@@ -189,8 +189,18 @@ impl Shell {
         self.pass_on_news();
     }
 
-    fn input(&mut self, event: &Event) {
+    /// `has_more` tells that further input came at the same moment.
+    fn input(&mut self, event: &Event, has_more: bool) {
         match event {
+            // The later lines of a paste must not act as keys.
+            Event::Key(key)
+                if has_more
+                    && Key::of(key).ends_line()
+                    && let Some(prompt) = self.prompt.as_mut().filter(|one| one.takes_lines()) =>
+            {
+                let commands = prompt.insert("\n", &self.stack);
+                self.run_all(commands);
+            }
             Event::Key(key) if key.kind != KeyEventKind::Release => {
                 self.press(&Key::of(key), event)
             }
@@ -224,7 +234,7 @@ impl Shell {
         }
         if self.appearance.shows_keys {
             match &self.prompt {
-                Some(prompt) if prompt.conceals(key) => self.key_trail.add_concealed(),
+                Some(prompt) if prompt.conceals(key, &self.stack) => self.key_trail.add_concealed(),
                 _ => self.key_trail.add(key),
             }
         }
@@ -338,6 +348,20 @@ impl Shell {
             News::Rehearsed | News::Committed => self.notice = None,
             News::StartedOver => self.pages.shown = self.stack.first_page(),
             News::Failed => self.run(Command::Open(OverlayKind::Problem)),
+            News::EnvironmentChanged
+                if self
+                    .stack
+                    .uncommitted_plans()
+                    .is_some_and(Plans::lack_credentials) =>
+            {
+                self.run(Command::PlanAgain);
+            }
+            News::VarFileRefused { wanted, .. } => {
+                let target = Target::Entries(wanted.entries.clone());
+                let typed = wanted.path.to_string_lossy().into_owned();
+                let question = VarFileQuestion::new(target, typed, &self.stack);
+                self.run(Command::AskUnlessBusy(Box::new(question)));
+            }
             News::RunbookRefused(name) => {
                 let question = RunbookQuestion { name: name.clone() };
                 self.run(Command::AskUnlessBusy(Box::new(question)));
@@ -377,6 +401,8 @@ impl Shell {
         let page = self.pages.current();
         match &mut self.prompt {
             Some(prompt) => prompt.draw(page, stack, frame, body, status_line),
+            // The error itself says what to do.
+            None if self.overlay.as_ref().is_some_and(Overlay::is_problem) => {}
             None => status::draw(self.notice.as_deref(), page, stack, frame, status_line),
         }
         if !self.appearance.has_colour {

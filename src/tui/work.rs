@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread::ThreadId;
 
+use super::assignments::Assignment;
 use super::deployment_list::DeploymentList;
 use super::finding_list::FindingList;
 use crate::estate::Discovery;
@@ -48,6 +49,13 @@ pub enum Work {
     /// The next rehearsal does not take over their plans.
     ForgetPlans(Vec<DeploymentId>),
     CheckRunbookFile(RunbookFile),
+    /// Looks for the file from this folder, and then from the current one.
+    FindVarFile(PathBuf, WantedVarFile),
+    /// For all later work, of every open stack.
+    SetEnvironment {
+        assignments: Vec<Assignment>,
+        keeps_plans: bool,
+    },
 }
 
 /// A [`JobKind`] displays as what the status line says while it runs.
@@ -98,6 +106,14 @@ pub struct RunbookFile {
     pub name: String,
 }
 
+#[derive(Clone)]
+pub struct WantedVarFile {
+    /// The labels of the entries that it is for. Without any, it is for all that is open.
+    pub entries: Vec<String>,
+    pub workspace: Option<String>,
+    pub path: PathBuf,
+}
+
 pub enum Reply {
     /// From the thread on which it happens, which tells plans that run side by side apart.
     Progress(ThreadId, Progress),
@@ -116,6 +132,12 @@ pub enum Reply {
     RunbookRefused(String),
     /// The check found that a file of this name exists and is no runbook.
     RunbookNameTaken(String),
+    /// With its real path.
+    VarFileFound(WantedVarFile),
+    VarFileRefused {
+        wanted: WantedVarFile,
+        reason: String,
+    },
     /// A worker has panicked.
     Crashed,
 }

@@ -2,15 +2,17 @@
 
 use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Sender};
 use std::thread::{self, JoinHandle};
 
-use super::deployment_list::{Coverage, DeploymentList};
+use super::assignments::Assignment;
+use super::deployment_list::{Coverage, DeploymentList, digest_of};
 use super::finding_list;
 use super::work::{
     Answer, FileDiff, Job, Origin, OverviewUpdate, Planned, Progress, Reply, Role, RunbookFile,
-    Save, Work,
+    Save, WantedVarFile, Work,
 };
 use crate::estate;
 use crate::migration::{
@@ -42,10 +44,22 @@ impl Workers {
         cleaner: &Cleaner,
         send: impl Fn(Origin, Reply) + Clone + Send + Sync + 'static,
     ) -> Self {
-        let (context, cleaner, kept) = (context.clone(), cleaner.clone(), KeptPlans::default());
+        let (mut context, cleaner) = (context.clone(), cleaner.clone());
+        let mut kept = KeptPlans::default();
         let (queue, queued) = mpsc::channel::<(Origin, Work)>();
         let dispatcher = thread::spawn(move || {
             for (origin, work) in queued {
+                if let Work::SetEnvironment {
+                    assignments,
+                    keeps_plans,
+                } = &work
+                {
+                    assign(&mut context, assignments);
+                    if !keeps_plans {
+                        kept = KeptPlans::default();
+                    }
+                    continue;
+                }
                 let send = send.clone();
                 let send = move |reply| send(origin, reply);
                 let worker = Worker {
@@ -73,6 +87,18 @@ impl Workers {
     pub fn finish_saving(self) {
         drop(self.queue);
         let _ = self.dispatcher.join();
+    }
+}
+
+/// No connection outlives its job, so every later call gets these.
+fn assign(context: &mut Context, assignments: &[Assignment]) {
+    for Assignment { name, value } in assignments {
+        let runner = &context.runner;
+        context.runner = if value.is_empty() {
+            runner.without_variable(name)
+        } else {
+            runner.with_variables(&[(name.clone(), value.clone())])
+        };
     }
 }
 
@@ -150,6 +176,8 @@ impl Worker {
             Work::CheckRunbookFile(file) => {
                 is_taken(&file).then_some(Reply::RunbookNameTaken(file.name))
             }
+            Work::FindVarFile(home, wanted) => Some(self.find_var_file(&home, wanted)),
+            Work::SetEnvironment { .. } => None,
         }
     }
 
@@ -213,6 +241,24 @@ impl Worker {
         })
     }
 
+    fn find_var_file(&self, home: &Path, wanted: WantedVarFile) -> Reply {
+        let user = self.context.runner.environment().get("HOME");
+        let places = match (wanted.path.strip_prefix("~"), user) {
+            (Ok(rest), Some(user)) => vec![Path::new(user).join(rest)],
+            _ => vec![home.join(&wanted.path), wanted.path.clone()],
+        };
+        let found = places.iter().find_map(|path| path.canonicalize().ok());
+        let reason = match found {
+            Some(path) if !path.is_file() => "That is not a file.".to_owned(),
+            Some(path) => match std::fs::File::open(&path) {
+                Ok(_) => return Reply::VarFileFound(WantedVarFile { path, ..wanted }),
+                Err(error) => format!("It cannot be read: {error}."),
+            },
+            None => "There is no such file.".to_owned(),
+        };
+        Reply::VarFileRefused { wanted, reason }
+    }
+
     fn tell_overview(&self, update: impl FnOnce() -> OverviewUpdate) {
         if self.role != Role::Alone {
             (self.send)(Reply::Overview(update()));
@@ -243,7 +289,7 @@ impl Worker {
         let on_report = |report: &DeploymentReport| {
             let planned = Planned {
                 report: report.clone(),
-                digest: analysis.digest(&report.id),
+                digest: digest_of(&analysis, &report.id),
             };
             self.tell_overview(|| OverviewUpdate::Planned(planned.into()));
         };

@@ -6,7 +6,7 @@ use ratatui::text::{Line, Span};
 
 use crate::tui::command::{Command, Offer};
 use crate::tui::keymap::{Intent, Motion};
-use crate::tui::stack::{News, OpenStack, SourceLine};
+use crate::tui::stack::{News, OpenStack, SourceLine, Target};
 use crate::tui::widgets::text::Text;
 
 /// What the details say when the filter leaves no row.
@@ -56,6 +56,11 @@ pub trait Page {
     }
 
     fn set_filter(&mut self, _filter: &str) {}
+
+    /// Whom a variable that is typed here is for.
+    fn target(&self) -> Option<Target> {
+        Some(Target::Open)
+    }
 
     fn place_to_edit(&self, _stack: &OpenStack) -> Option<SourceLine> {
         None

@@ -1,50 +1,67 @@
 //! Variables and backend settings: first the name, then a value that may be a secret.
 
+use super::variables::{self, Secrecy};
+use crate::secrets::is_secret_name;
 use crate::syntax::is_identifier;
 use crate::tui::command::{AnswerKind, Command, Form, Question, require};
-use crate::tui::stack::{OpenStack, StackRequest};
+use crate::tui::stack::{Input, OpenStack, Target};
 
-pub enum NameOfValue {
-    Variable,
-    BackendSetting,
+pub struct VariableName {
+    target: Target,
+    declared: Vec<String>,
 }
 
 pub struct VariableValue {
+    target: Target,
     name: String,
+    secrecy: Secrecy,
     /// The variables that are asked for after this one.
     later: Vec<String>,
 }
+
+pub struct BackendSetting;
 
 struct BackendValue {
     setting: String,
 }
 
-impl Question for NameOfValue {
-    fn form(&self, _typed: &str, _stack: &OpenStack) -> Form {
-        match self {
-            Self::Variable => Form::dialog("Variable", "Which variable do you want to set?"),
-            Self::BackendSetting => Form::dialog(
-                "Backend",
-                "Which setting of the backend do you want to give?",
-            ),
+impl VariableName {
+    pub fn new(target: Target, stack: &OpenStack) -> Self {
+        Self {
+            declared: variables::declared(&target, stack),
+            target,
         }
+    }
+}
+
+impl Question for VariableName {
+    fn form(&self, _typed: &str, stack: &OpenStack) -> Form {
+        let whose = self.target.words(stack);
+        Form::dialog(
+            "Variable",
+            format!("Which variable do you want to set{whose}?"),
+        )
+    }
+
+    fn answer_kind(&self) -> AnswerKind {
+        AnswerKind::Suggested
+    }
+
+    fn choices(&self) -> Vec<String> {
+        self.declared.clone()
     }
 
     fn check(&self, answer: &str, _stack: &OpenStack) -> Result<(), String> {
-        // The underscore lets a name begin with a digit, as it may in 0.11.
-        let is_name = !answer.is_empty() && is_identifier(&format!("_{answer}"));
-        require(is_name, "That is not a name.")
+        variables::check_declared(answer, &self.declared)
     }
 
     fn answer(&self, answer: &str, _stack: &OpenStack) -> Vec<Command> {
-        let name = answer.to_owned();
-        vec![match self {
-            Self::Variable => Command::ask(VariableValue {
-                name,
-                later: Vec::new(),
-            }),
-            Self::BackendSetting => Command::ask(BackendValue { setting: name }),
-        }]
+        vec![Command::ask(VariableValue {
+            target: self.target.clone(),
+            name: answer.to_owned(),
+            secrecy: Secrecy::default(),
+            later: Vec::new(),
+        })]
     }
 }
 
@@ -53,53 +70,101 @@ impl VariableValue {
     pub fn for_each_of(names: &[String]) -> Option<Self> {
         let (name, later) = names.split_first()?;
         Some(Self {
+            target: Target::Open,
             name: name.clone(),
+            secrecy: Secrecy::default(),
             later: later.to_vec(),
         })
     }
 }
 
 impl Question for VariableValue {
-    fn form(&self, _typed: &str, stack: &OpenStack) -> Form {
+    fn form(&self, typed: &str, stack: &OpenStack) -> Form {
         let name = stack.cleaner.name(&self.name);
+        let promise = promise(self.secret_from(typed, stack));
         Form::dialog(
             "Variable",
-            format!("The plan needs a value for var.{name}. It is neither shown nor saved."),
+            format!(
+                "The plan needs a value for var.{name}. {promise}\nFor a file of variables, press esc and then V."
+            ),
         )
     }
 
     fn answer_kind(&self) -> AnswerKind {
-        AnswerKind::Secret
+        AnswerKind::Value
+    }
+
+    fn secret_from(&self, typed: &str, stack: &OpenStack) -> Option<usize> {
+        let is_secret = self.secrecy.of(&self.name, stack)
+            || stack.secrets.is_secret_setting(&self.name, typed);
+        is_secret.then_some(0)
     }
 
     fn answer(&self, answer: &str, _stack: &OpenStack) -> Vec<Command> {
-        let set = StackRequest::SetVariable {
+        let set = Input::Variable {
+            target: self.target.clone(),
             name: self.name.clone(),
             value: answer.to_owned(),
         };
-        let next = Self::for_each_of(&self.later).map_or(Command::PlanAgain, Command::ask);
-        vec![set.into(), next]
+        let mut commands = vec![set.into()];
+        if let Some(next) = Self::for_each_of(&self.later) {
+            commands.push(Command::ask(next));
+        } else if matches!(self.target, Target::Open) {
+            commands.push(Command::PlanAgain);
+        }
+        commands
+    }
+}
+
+impl Question for BackendSetting {
+    fn form(&self, _typed: &str, _stack: &OpenStack) -> Form {
+        Form::dialog(
+            "Backend",
+            "Which setting of the backend do you want to give?",
+        )
+    }
+
+    fn check(&self, answer: &str, _stack: &OpenStack) -> Result<(), String> {
+        require(is_identifier(answer), "That is not a name.")
+    }
+
+    fn answer(&self, answer: &str, _stack: &OpenStack) -> Vec<Command> {
+        let setting = answer.to_owned();
+        vec![Command::ask(BackendValue { setting })]
     }
 }
 
 impl Question for BackendValue {
-    fn form(&self, _typed: &str, stack: &OpenStack) -> Form {
+    fn form(&self, typed: &str, stack: &OpenStack) -> Form {
         let setting = stack.cleaner.name(&self.setting);
-        Form::dialog(
-            "Backend",
-            format!("The value of {setting}. It is neither shown nor saved."),
-        )
+        let promise = promise(self.secret_from(typed, stack));
+        Form::dialog("Backend", format!("The value of {setting}. {promise}"))
     }
 
     fn answer_kind(&self) -> AnswerKind {
-        AnswerKind::Secret
+        AnswerKind::Value
+    }
+
+    fn secret_from(&self, typed: &str, stack: &OpenStack) -> Option<usize> {
+        // The name of these does not tell, and their shape does only once the secret has been typed.
+        let is_secret = matches!(&*self.setting, "conn_str" | "key_material")
+            || is_secret_name(&self.setting)
+            || stack.secrets.is_secret_setting(&self.setting, typed);
+        is_secret.then_some(0)
     }
 
     fn answer(&self, answer: &str, _stack: &OpenStack) -> Vec<Command> {
-        let set = StackRequest::SetBackend {
+        let set = Input::Backend {
             setting: self.setting.clone(),
             value: answer.to_owned(),
         };
         vec![set.into()]
+    }
+}
+
+pub(super) fn promise(secret_from: Option<usize>) -> &'static str {
+    match secret_from {
+        Some(_) => "It is neither shown nor saved.",
+        None => "It holds until you quit.",
     }
 }

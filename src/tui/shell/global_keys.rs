@@ -1,10 +1,13 @@
 //! The intents that mean the same on every page.
 
-use crate::tui::command::{Command, Offer, OverlayKind, offer_command};
+use crate::tui::command::{Command, Offer, OverlayKind, offer_command, offered};
 use crate::tui::keymap::{Direction, Intent, PageId};
 use crate::tui::pages::PageSet;
-use crate::tui::questions::{BackQuestion, Confirmation, NameOfValue, QuitQuestion};
-use crate::tui::stack::{OpenStack, Refusal, StackRequest};
+use crate::tui::questions::{
+    BackQuestion, BackendSetting, Confirmation, EnvironmentQuestion, QuitQuestion, VarFileQuestion,
+    VariableName,
+};
+use crate::tui::stack::{OpenStack, Refusal, StackRequest, SuggestedAction};
 use crate::tui::work::JobKind;
 
 /// What an intent would do now, or why it is refused. Any that is not global is left to the current page.
@@ -46,9 +49,32 @@ pub fn offer<'a>(intent: Intent, pages: &'a mut PageSet, stack: &'a OpenStack) -
         }
         Intent::SetVariable => {
             stack.check_can_decide()?;
-            offer_command(Command::ask(NameOfValue::Variable))
+            Refusal::unless(stack.analysis.is_some())?;
+            let target = pages.current().target().ok_or(Refusal::Silent)?;
+            offered(|| vec![Command::ask(VariableName::new(target, stack))])
         }
-        Intent::SetBackend => offer_command(Command::ask(NameOfValue::BackendSetting)),
+        Intent::SetVarFile => {
+            stack.check_can_decide()?;
+            let target = pages.current().target().ok_or(Refusal::Silent)?;
+            offered(|| {
+                vec![Command::ask(VarFileQuestion::new(
+                    target,
+                    String::new(),
+                    stack,
+                ))]
+            })
+        }
+        Intent::SetEnvironment => {
+            Refusal::unless(!stack.jobs.is_writing())?;
+            offer_command(Command::ask(EnvironmentQuestion::default()))
+        }
+        Intent::SetBackend => offer_command(Command::ask(BackendSetting)),
+        Intent::FinishCommit => {
+            let suggested = stack.problem.as_ref().map(|problem| problem.suggested);
+            Refusal::unless(suggested == Some(SuggestedAction::FinishCommit))?;
+            stack.check_idle()?;
+            offer_command(Command::ask(Confirmation::recover()))
+        }
         Intent::ToggleRefresh => {
             stack.check_can_decide()?;
             offer_command(StackRequest::ToggleRefresh)

@@ -9,7 +9,6 @@ use super::command_log;
 use crate::tui::command::{Command, OverlayKind};
 use crate::tui::keymap::{Dialog, DialogIntent, Intent, Key, KeyHint, Motion, PageId};
 use crate::tui::pages::{Details, PageSet};
-use crate::tui::questions::Confirmation;
 use crate::tui::stack::{OpenStack, Problem, SuggestedAction};
 use crate::tui::widgets::rows::Scroll;
 use crate::tui::widgets::text::Text;
@@ -45,6 +44,10 @@ impl Overlay {
         self.kind != OverlayKind::CommandLog
     }
 
+    pub fn is_problem(&self) -> bool {
+        self.kind == OverlayKind::Problem
+    }
+
     pub fn go(&mut self, motion: Motion) {
         self.scroll.go(motion);
     }
@@ -56,7 +59,7 @@ impl Overlay {
             return OverlayResponse::Scroll(motion);
         }
         if let Some(problem) = self.problem(stack) {
-            return press_on_problem(key, problem, stack);
+            return press_on_problem(key, problem);
         }
         match intent {
             Some(Intent::GoToPage(_) | Intent::Cancel | Intent::Interrupt) => {
@@ -110,14 +113,10 @@ impl Overlay {
 }
 
 /// The page's keys work here too, since one of them is usually the remedy.
-fn press_on_problem(key: &Key, problem: &Problem, stack: &OpenStack) -> OverlayResponse {
-    let can_finish = problem.suggested == SuggestedAction::FinishCommit && stack.jobs.is_idle();
+fn press_on_problem(key: &Key, problem: &Problem) -> OverlayResponse {
     OverlayResponse::Close(match key.intent_in(Dialog::Problem) {
         Some(DialogIntent::EditCause) if let Some(place) = &problem.place => {
             vec![Command::Edit(place.clone())]
-        }
-        Some(DialogIntent::FinishCommit) if can_finish => {
-            vec![Command::ask(Confirmation::recover())]
         }
         Some(_) => Vec::new(),
         None => return OverlayResponse::CloseAndPassOn,
@@ -127,7 +126,15 @@ fn press_on_problem(key: &Key, problem: &Problem, stack: &OpenStack) -> OverlayR
 fn problem_key_hints(problem: &Problem) -> Vec<KeyHint> {
     let own = |intent| KeyHint::in_dialog(Dialog::Problem, intent);
     let mut hints = match problem.suggested {
-        SuggestedAction::FinishCommit => vec![own(DialogIntent::FinishCommit)],
+        SuggestedAction::FinishCommit => {
+            return vec![
+                KeyHint::on_page(Intent::FinishCommit),
+                own(DialogIntent::Close),
+            ];
+        }
+        SuggestedAction::SetCredentials => {
+            vec![KeyHint::on_page(Intent::SetEnvironment).labelled("credentials")]
+        }
         SuggestedAction::SetBackend => {
             vec![KeyHint::on_page(Intent::SetBackend).labelled("backend setting")]
         }
@@ -153,8 +160,12 @@ fn problem_details(stack: &OpenStack) -> Details {
             text.styled(stack.cleaner.lines(hint), ACCENT);
         }
     }
+    let title = match stack.problem.as_ref().map(|problem| problem.suggested) {
+        Some(SuggestedAction::FinishCommit) => "Interrupted commit",
+        _ => "That did not work",
+    };
     Details {
-        title: "That did not work".into(),
+        title: title.into(),
         text,
     }
 }

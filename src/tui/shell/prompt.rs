@@ -8,6 +8,8 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::Clear;
 use tui_input::backend::crossterm::EventHandler;
 use tui_input::{Input, InputRequest};
+use unicode_truncate::UnicodeTruncateStr;
+use unicode_width::UnicodeWidthStr;
 
 use crate::report::Cleaner;
 use crate::tui::command::{AnswerKind, Command, Form, Question};
@@ -40,6 +42,7 @@ impl Prompt {
         let entry = |choice: &String| ListEntry::new(choice.clone(), choice);
         choices.replace(question.choices().iter().map(entry).collect::<Vec<_>>());
         let suggestion = question.suggestion();
+        choices.set_filter(suggestion);
         let objection = if suggestion.is_empty() {
             None
         } else {
@@ -62,12 +65,18 @@ impl Prompt {
     }
 
     /// Whether showing this key would give away part of a secret.
-    pub fn conceals(&self, key: &Key) -> bool {
+    pub fn conceals(&self, key: &Key, stack: &OpenStack) -> bool {
         let ends_answer = matches!(
             key.intent_in(Dialog::Prompt),
             Some(DialogIntent::Confirm | DialogIntent::Close)
         );
-        self.takes(AnswerKind::Secret) && !ends_answer
+        let secret = self.question.secret_from(self.input.value(), stack);
+        secret.is_some() && !ends_answer
+    }
+
+    /// Whether an enter that further keys follow at once ends a pasted line, and not the answer.
+    pub fn takes_lines(&self) -> bool {
+        self.takes(AnswerKind::Lines)
     }
 
     pub fn press(&mut self, key: &Key, event: &Event, stack: &OpenStack) -> PromptResponse {
@@ -83,6 +92,9 @@ impl Prompt {
             Some(DialogIntent::Pick(motion)) => {
                 self.choices.go(motion);
                 PromptResponse::Stay(Vec::new())
+            }
+            Some(DialogIntent::Restore) if let Some(request) = self.question.restoring() => {
+                PromptResponse::Close(vec![request.into()])
             }
             Some(DialogIntent::ClearAnswer) => {
                 self.input.handle(InputRequest::DeleteLine);
@@ -100,8 +112,12 @@ impl Prompt {
             .trim_end_matches(['\r', '\n'])
             .replace("\r\n", "\n")
             .replace('\r', "\n");
+        self.insert(&text, stack)
+    }
+
+    pub fn insert(&mut self, text: &str, stack: &OpenStack) -> Vec<Command> {
         for character in text.chars() {
-            if !character.is_control() || self.takes(AnswerKind::Secret) {
+            if !character.is_control() || self.takes(AnswerKind::Value) || self.takes_lines() {
                 self.input.handle(InputRequest::InsertChar(character));
             }
         }
@@ -117,6 +133,10 @@ impl Prompt {
     fn edited(&mut self, stack: &OpenStack) -> Vec<Command> {
         let typed = self.input.value();
         self.choices.set_filter(typed);
+        let is_typed = |choice: &String| choice.rsplit(' ').next() == Some(typed);
+        if self.choices.shown().any(is_typed) {
+            self.choices.go_to(is_typed);
+        }
         self.objection = if self.takes(AnswerKind::Name) {
             self.question.check(typed, stack).err()
         } else {
@@ -126,10 +146,10 @@ impl Prompt {
     }
 
     fn confirm(&mut self, stack: &OpenStack) -> PromptResponse {
-        let answer = if self.takes(AnswerKind::Choice) {
-            self.choices.selected().map_or("", String::as_str)
-        } else {
-            self.input.value()
+        let answer = match self.choices.selected() {
+            Some(choice) => choice,
+            None if self.takes(AnswerKind::Choice) => "",
+            None => self.input.value(),
         };
         match self.question.check(answer, stack) {
             Ok(()) => PromptResponse::Close(self.question.answer(answer, stack)),
@@ -152,12 +172,18 @@ impl Prompt {
                 hint(DialogIntent::Confirm).labelled("move"),
                 hint(DialogIntent::Close),
             ],
-            AnswerKind::Text | AnswerKind::Name | AnswerKind::Secret => {
-                vec![
-                    hint(DialogIntent::Confirm),
-                    hint(DialogIntent::ClearAnswer),
-                    hint(DialogIntent::Close),
-                ]
+            _ => {
+                let mut hints = Vec::new();
+                if !self.choices.is_empty() {
+                    let [up, down] = [Motion::Up, Motion::Down].map(DialogIntent::Pick);
+                    hints.push(hint(up).and(hint(down)));
+                }
+                hints.push(hint(DialogIntent::Confirm));
+                if self.question.restoring().is_some() {
+                    hints.push(hint(DialogIntent::Restore));
+                }
+                hints.extend([DialogIntent::ClearAnswer, DialogIntent::Close].map(hint));
+                hints
             }
         }
     }
@@ -180,7 +206,7 @@ impl Prompt {
         match self.question.form(self.input.value(), stack) {
             Form::InRow => {
                 if let Some(area) = page.field_in_row() {
-                    self.draw_field(cleaner, frame, area);
+                    self.draw_field(stack, frame, area);
                 }
             }
             Form::InStatusLine => {
@@ -188,7 +214,7 @@ impl Prompt {
                     width: status_line.width - 1,
                     ..status_line
                 };
-                self.draw_labelled_field(" /", cleaner, frame, area);
+                self.draw_labelled_field(" /", stack, frame, area);
             }
             Form::Dialog {
                 title,
@@ -208,7 +234,7 @@ impl Prompt {
                     Layout::vertical(heights.map(Constraint::Length)).areas(inside);
                 text.draw(frame, text_area, "…");
                 if field_height > 0 {
-                    self.draw_labelled_field("> ", cleaner, frame, field_area);
+                    self.draw_labelled_field("> ", stack, frame, field_area);
                 }
                 self.draw_choices(cleaner, frame, choices_area);
             }
@@ -225,7 +251,7 @@ impl Prompt {
         }
     }
 
-    fn draw_labelled_field(&self, label: &str, cleaner: &Cleaner, frame: &mut Frame, area: Rect) {
+    fn draw_labelled_field(&self, label: &str, stack: &OpenStack, frame: &mut Frame, area: Rect) {
         let label = Span::styled(label, ACCENT);
         let [label_area, field_area] = Layout::horizontal([
             Constraint::Length(label.width() as u16),
@@ -233,23 +259,25 @@ impl Prompt {
         ])
         .areas(area);
         frame.render_widget(label, label_area);
-        self.draw_field(cleaner, frame, field_area);
+        self.draw_field(stack, frame, field_area);
     }
 
-    fn draw_field(&self, cleaner: &Cleaner, frame: &mut Frame, area: Rect) {
+    fn draw_field(&self, stack: &OpenStack, frame: &mut Frame, area: Rect) {
         let room = usize::from(area.width).saturating_sub(1);
         let typed = self.input.value();
-        let (text, cursor) = if self.takes(AnswerKind::Secret) {
-            let dots = "•".repeat(typed.chars().count().min(room));
-            (dots, self.input.cursor().min(room))
-        } else {
-            let scrolled_out = self.input.visual_scroll(room);
-            let visible = cleaner.name(typed).chars().skip(scrolled_out).collect();
-            (
-                visible,
-                self.input.visual_cursor().saturating_sub(scrolled_out),
-            )
+        let secret_from = self
+            .question
+            .secret_from(typed, stack)
+            .unwrap_or(typed.len());
+        let shown = |text: &str| {
+            let (open, secret) = text.split_at(secret_from.min(text.len()));
+            stack.cleaner.name(open) + &"•".repeat(secret.chars().count())
         };
+        let before_cursor: String = typed.chars().take(self.input.cursor()).collect();
+        let column = shown(&before_cursor).width();
+        let cursor = column.min(room);
+        let whole = shown(typed);
+        let (text, _) = whole.unicode_truncate_start(whole.width().saturating_sub(column - cursor));
         frame.render_widget(Clear, area);
         frame.render_widget(
             Span::styled(text, BOLD.add_modifier(Modifier::UNDERLINED)),

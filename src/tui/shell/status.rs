@@ -7,7 +7,7 @@ use ratatui::text::Span;
 use crate::migration;
 use crate::tui::jobs::RunningJob;
 use crate::tui::pages::Page;
-use crate::tui::stack::{OpenStack, SuggestedAction};
+use crate::tui::stack::{NO_CREDENTIALS, OpenStack, Plans, SuggestedAction};
 use crate::tui::widgets::fit;
 use crate::tui::widgets::theme::{ACCENT, ALARM, BOLD};
 use crate::tui::work::JobKind;
@@ -27,6 +27,8 @@ pub fn draw(
         Span::styled(progress(job, stack), ACCENT)
     } else if let Some(problem) = &stack.problem {
         Span::styled(advice(problem.suggested), ALARM)
+    } else if stack.current_plans().is_some_and(Plans::lack_credentials) {
+        Span::styled(NO_CREDENTIALS, ALARM)
     } else if stack.committed.is_some() && stack.is_part() {
         Span::raw("Committed. Press esc for the dashboard; w writes the runbook, z undoes.")
     } else if stack.committed.is_some() {
@@ -40,7 +42,8 @@ pub fn draw(
 
 fn advice(suggested: SuggestedAction) -> &'static str {
     match suggested {
-        SuggestedAction::FinishCommit => "A commit was interrupted. Press r, then f to finish it.",
+        SuggestedAction::FinishCommit => "A commit was interrupted. Press f to finish it.",
+        SuggestedAction::SetCredentials => NO_CREDENTIALS,
         SuggestedAction::SetBackend => {
             "The state has not been read. Press b to give a backend setting, r to retry."
         }

@@ -2,6 +2,7 @@
 //!
 //! A [`StackRequest`] or a worker's reply changes it, and it tells what has changed as [`News`].
 
+mod inputs;
 mod model;
 mod news;
 mod overview;
@@ -12,13 +13,16 @@ mod refusal;
 mod replies;
 mod requests;
 mod scope;
+mod target;
 
+pub use inputs::Input;
 pub use model::OpenStack;
 pub use news::News;
 pub use overview::{Overview, Standing};
 pub use part::{close_part, open_part};
 pub use plans::Plans;
-pub use problem::{Problem, SourceLine, SuggestedAction};
+pub use problem::{NO_CREDENTIALS, Problem, SourceLine, SuggestedAction, is_about_credentials};
 pub use refusal::Refusal;
 pub use replies::take_reply;
 pub use requests::StackRequest;
+pub use target::Target;

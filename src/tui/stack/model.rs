@@ -18,6 +18,7 @@ use crate::migration::{
 use crate::plan::counted;
 use crate::propose::Rename;
 use crate::report::Cleaner;
+use crate::secrets::Secrets;
 use crate::terraform::Binary;
 use crate::tui::jobs::{Jobs, Known, Reading};
 use crate::tui::keymap::PageId;
@@ -38,6 +39,8 @@ pub struct OpenStack {
     pub has_planning_estate: bool,
     /// All outside text passes through this before it is drawn.
     pub cleaner: Cleaner,
+    /// Those that the cleaner masks.
+    pub secrets: Secrets,
 
     pub analysis: Option<Arc<Analysis>>,
     pub binaries: Option<Binaries>,
@@ -57,6 +60,7 @@ impl OpenStack {
         mut accepted: Accepted,
         is_read_only: bool,
         cleaner: &Cleaner,
+        secrets: &Secrets,
     ) -> Self {
         let mut news = Vec::new();
         match migration::restore_decisions(&mut options) {
@@ -70,6 +74,7 @@ impl OpenStack {
         let mut stack = Self {
             accepted,
             is_read_only,
+            secrets: secrets.clone(),
             news,
             ..Self::new(names.join(" + "), scope, options, cleaner)
         };
@@ -90,6 +95,7 @@ impl OpenStack {
             is_read_only: false,
             has_planning_estate: false,
             cleaner,
+            secrets: Secrets::default(),
             analysis: None,
             binaries: None,
             plans: None,
@@ -129,6 +135,15 @@ impl OpenStack {
             Some(overview) => overview.commits.last(),
             None => self.committed.as_ref(),
         }
+    }
+
+    /// Those whose states were read.
+    pub fn workspaces(&self) -> Vec<String> {
+        let all = self
+            .analysis
+            .iter()
+            .flat_map(|analysis| analysis.deployments());
+        Vec::from_iter(BTreeSet::from_iter(all.map(|one| one.id.workspace.clone())))
     }
 
     pub fn has_accepted(&self, obstacle: &Obstacle) -> bool {
@@ -197,8 +212,11 @@ impl OpenStack {
         let cause = match &plans.outdated_by {
             Some(Outdated::File(path)) => format!("{} has changed", self.cleaner.path(path)),
             Some(Outdated::Commit) => "the stack may have changed".into(),
-            None if plans.rehearsal.analysis.options != self.options => {
+            None if plans.rehearsal.analysis.options.decisions != self.options.decisions => {
                 "you have changed a decision".into()
+            }
+            None if plans.rehearsal.analysis.options != self.options => {
+                "you have changed an input".into()
             }
             None => return None,
         };

@@ -1,7 +1,7 @@
 //! What an open stack tells those who show it.
 
 use crate::tui::finding_list::FindingList;
-use crate::tui::work::FileDiff;
+use crate::tui::work::{FileDiff, WantedVarFile};
 
 pub enum News {
     /// A sentence for the status line.
@@ -25,6 +25,12 @@ pub enum News {
     StartedOver,
     /// A job has failed, and the stack has a problem.
     Failed,
+    /// What has failed for want of credentials is worth another try.
+    EnvironmentChanged,
+    VarFileRefused {
+        wanted: WantedVarFile,
+        reason: String,
+    },
     /// No runbook was written under this name.
     RunbookRefused(String),
     /// A file of this name exists and is no runbook.

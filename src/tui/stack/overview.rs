@@ -90,6 +90,11 @@ impl Overview {
         self.results.get(id)
     }
 
+    /// Whether a state could not be read for want of credentials.
+    pub(super) fn lacks_credentials(&self) -> bool {
+        self.rows.iter().any(DeploymentRow::lacks_credentials)
+    }
+
     pub fn obstacles(&self) -> &[Obstacle] {
         &self.obstacles
     }

@@ -2,6 +2,7 @@
 
 use super::model::OpenStack;
 use super::news::News;
+use super::overview::Overview;
 use super::scope::Scope;
 use crate::migration::{Acceptance, DeploymentId, Options};
 use crate::plan::counted;
@@ -19,6 +20,7 @@ pub fn open_part(estate: &OpenStack, ids: &[DeploymentId]) -> OpenStack {
         estate.options_for(ids),
         estate.cleaner.clone(),
     );
+    part.secrets = estate.secrets.clone();
     part.is_read_only = estate.is_read_only;
     part.accepted = estate.accepted.clone();
     part.accepted_obstacles = estate.accepted_obstacles.clone();
@@ -44,7 +46,9 @@ pub fn close_part(part: &OpenStack, estate: &mut OpenStack) {
         .filter(|item| matches!(item, Acceptance::Change(_)))
         .collect();
     estate.accepted_obstacles = part.accepted_obstacles.clone();
-    if part.jobs.has_written() || estate.jobs.reading() == Reading::Failed {
+    // Credentials that were renewed in the part may open what could not be read.
+    let is_reachable_now = estate.overview().is_some_and(Overview::lacks_credentials);
+    if part.jobs.has_written() || is_reachable_now || estate.jobs.reading() == Reading::Failed {
         estate.reload();
     } else {
         estate.check_files();

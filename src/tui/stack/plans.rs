@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::problem::is_about_credentials;
 use crate::migration::{
     Accepted, DeploymentId, DeploymentReport, Outcome, PlanFailure, PlanKind, Rehearsal,
     RehearsalReport,
@@ -58,6 +59,10 @@ impl Plans {
             let verdict = outcome.assessment().map(|assessment| assessment.verdict);
             (outcome.failure().is_some(), verdict, outcome.rows().len())
         })
+    }
+
+    pub fn lack_credentials(&self) -> bool {
+        self.report.failures().any(is_about_credentials)
     }
 
     /// The first plan of this kind that failed.

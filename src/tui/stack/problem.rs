@@ -2,9 +2,14 @@
 
 use std::path::PathBuf;
 
-use crate::migration::{Error, ErrorKind};
+use crate::migration::{Error, ErrorKind, PlanFailure};
+use crate::plan::FailureKind;
 use crate::syntax::Location;
 use crate::tui::work::{JobKind, Role};
+
+const FINISH: &str = "Press f to finish it.";
+pub const NO_CREDENTIALS: &str =
+    "No credentials work. Press E to paste new ones, or to set a profile.";
 
 pub struct Problem {
     pub message: String,
@@ -20,6 +25,7 @@ pub enum SuggestedAction {
     Retry,
     FinishCommit,
     SetBackend,
+    SetCredentials,
     ChooseBinary,
 }
 
@@ -38,6 +44,7 @@ impl Problem {
         };
         let suggested = match error.kind() {
             ErrorKind::Unfinished if !is_read_only => SuggestedAction::FinishCommit,
+            _ if lacks_credentials(error) => SuggestedAction::SetCredentials,
             ErrorKind::Binary => SuggestedAction::ChooseBinary,
             ErrorKind::Backend | ErrorKind::Terraform
                 if job == JobKind::Connect && role != Role::Estate =>
@@ -46,13 +53,35 @@ impl Problem {
             }
             _ => SuggestedAction::Retry,
         };
+        // The error's own hints are for the command line.
+        let hints = match (suggested, error) {
+            (SuggestedAction::FinishCommit, Error::Stuck { then, backups, .. }) => {
+                let originals = format!("The originals are in {}.", backups.display());
+                [then.hints(), vec![originals, FINISH.into()]].concat()
+            }
+            (SuggestedAction::FinishCommit, _) => vec![FINISH.into()],
+            (SuggestedAction::SetCredentials, _) => vec![NO_CREDENTIALS.into()],
+            _ => error.hints(),
+        };
         Self {
             message: error.to_string(),
-            hints: error.hints(),
+            hints,
             place,
             suggested,
         }
     }
+}
+
+pub(super) fn lacks_credentials(error: &Error) -> bool {
+    match error {
+        Error::Terraform { failure, .. } => failure.kind == FailureKind::Credentials,
+        Error::RolledBack(cause) => lacks_credentials(cause),
+        _ => false,
+    }
+}
+
+pub fn is_about_credentials(failed: &PlanFailure) -> bool {
+    (failed.failure.as_ref()).is_some_and(|failure| failure.kind == FailureKind::Credentials)
 }
 
 impl From<&Location> for SourceLine {

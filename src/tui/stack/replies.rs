@@ -3,11 +3,12 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use super::inputs::use_var_file;
 use super::model::OpenStack;
 use super::news::News;
 use super::overview::Overview;
 use super::plans::{Outdated, Plans};
-use super::problem::Problem;
+use super::problem::{Problem, lacks_credentials};
 use super::scope::Scope;
 use crate::estate::Discovery;
 use crate::migration::{
@@ -78,6 +79,13 @@ pub fn take_reply(stack: &mut OpenStack, reply: Reply) {
             stack.announce(News::RunbookNameTaken(name));
         }
         Reply::RunbookNameTaken(name) => stack.announce(News::RunbookNameTaken(name)),
+        Reply::VarFileFound(found) if stack.check_can_decide().is_ok() => {
+            use_var_file(stack, found)
+        }
+        Reply::VarFileFound(_) => {}
+        Reply::VarFileRefused { wanted, reason } => {
+            stack.announce(News::VarFileRefused { wanted, reason })
+        }
         Reply::Crashed => stack.jobs.abandon(),
     }
 }
@@ -256,6 +264,9 @@ fn take_error(stack: &mut OpenStack, job: JobKind, error: &Error) {
         }
         JobKind::FindEstate | JobKind::Scan | JobKind::Connect => {
             stack.jobs.set_reading(Reading::Failed)
+        }
+        // It could not open the backend, so it has written nothing, and it checks the states again next time.
+        JobKind::Commit if matches!(error, Error::Terraform { .. }) && lacks_credentials(error) => {
         }
         JobKind::Commit => {
             if let Some(plans) = &mut stack.plans {

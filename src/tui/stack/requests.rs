@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use super::inputs::Input;
 use super::model::OpenStack;
 use super::news::News;
 use super::overview::Overview;
 use super::refusal::Refusal;
 use super::scope::Scope;
-use crate::migration::{Acceptance, DeploymentId, PlanKind, Refresh, TypedValues};
+use crate::migration::{Acceptance, DeploymentId, PlanKind, Refresh};
 use crate::plan::{Row, counted};
 use crate::propose::providers::{FIRST_FOR_UPGRADES, Upgrades};
 use crate::propose::{Finding, RenameFrom, RenameTo};
@@ -19,6 +20,8 @@ use crate::version::Release;
 #[derive(Clone)]
 pub enum StackRequest {
     Rename(RenameFrom, RenameTo),
+    /// Takes back a name that the operator chose.
+    RestoreName(RenameFrom),
     /// The renames that a common prefix makes.
     Prefix(Vec<(RenameFrom, RenameTo)>),
     SetProviderSource {
@@ -29,14 +32,7 @@ pub enum StackRequest {
     ToggleTidy,
     UseBinary(Binary),
     SetUpgrades(Upgrades),
-    SetVariable {
-        name: String,
-        value: String,
-    },
-    SetBackend {
-        setting: String,
-        value: String,
-    },
+    Give(Input),
     ToggleRefresh,
     Accept(Vec<Acceptance>),
     /// Takes back the acceptance of a change.
@@ -74,6 +70,12 @@ impl StackRequest {
                 options.decisions.renames.insert(from, to);
                 decided(stack);
             }
+            Self::RestoreName(from) => {
+                if options.decisions.renames.remove(&from).is_some() {
+                    decided(stack);
+                }
+                stack.tell("It has the proposed name.");
+            }
             Self::Prefix(renames) => {
                 let names = counted(renames.len(), "name");
                 options.decisions.renames.extend(renames);
@@ -96,25 +98,7 @@ impl StackRequest {
                 decided(stack);
                 stack.reload();
             }
-            Self::SetVariable { name, value } if matches!(stack.scope, Scope::Part(_)) => {
-                set_for_part(stack, |typed| {
-                    typed.vars.insert(name.clone(), value.clone());
-                });
-            }
-            Self::SetBackend { setting, value } if matches!(stack.scope, Scope::Part(_)) => {
-                set_for_part(stack, |typed| {
-                    typed.backend.insert(setting.clone(), value.clone());
-                });
-                stack.reload();
-            }
-            Self::SetVariable { name, value } => {
-                options.vars.retain(|(other, _)| *other != name);
-                options.vars.push((name, value));
-            }
-            Self::SetBackend { setting, value } => {
-                options.backend_config.push(format!("{setting}={value}"));
-                stack.reload();
-            }
+            Self::Give(input) => input.apply_to(stack),
             Self::ToggleRefresh => toggle_refresh(stack),
             Self::Accept(acceptances) => {
                 stack.accepted.items.extend(acceptances);
@@ -184,15 +168,6 @@ fn decided(stack: &mut OpenStack) {
     // A plan that is under way would be stale on arrival.
     stack.jobs.stop_if(JobKind::plans);
     stack.save_decisions();
-}
-
-/// A value that is typed for production must not reach the other deployments.
-fn set_for_part(stack: &mut OpenStack, set: impl Fn(&mut TypedValues)) {
-    if let Scope::Part(ids) = &stack.scope {
-        for id in ids {
-            set(stack.options.typed.entry(id.entry.clone()).or_default());
-        }
-    }
 }
 
 fn acceptances_changed(stack: &mut OpenStack) {

@@ -7,7 +7,7 @@ use ratatui::style::Style;
 use crate::migration::DeploymentReport;
 use crate::plan::{Verdict, counted};
 use crate::tui::deployment_list::DeploymentRow;
-use crate::tui::stack::{OpenStack, Overview, Standing};
+use crate::tui::stack::{OpenStack, Overview, Standing, is_about_credentials};
 use crate::tui::widgets::rows::ListEntry;
 use crate::tui::widgets::theme::{ACCENT, ALARM, BOLD, CAUTION, DIM, GOOD};
 
@@ -20,13 +20,17 @@ pub struct DeploymentLine {
     pub standing: Standing,
     /// Such as "3 volumes". `None` without a current plan, or if no data is at risk.
     pub at_risk: Option<String>,
+    /// Whether that is why its state is unread or its plan has failed.
+    pub lacks_credentials: bool,
 }
 
 impl DeploymentLine {
     pub fn of(row: &DeploymentRow, overview: &Overview, stack: &OpenStack) -> Self {
         let standing = overview.standing(row, &stack.accepted);
         let planned = overview.result(&row.id).filter(|_| standing.is_verdict());
+        let failure = planned.and_then(|planned| planned.report.deciding().failure());
         Self {
+            lacks_credentials: row.lacks_credentials() || failure.is_some_and(is_about_credentials),
             name: stack.cleaner.name(&row.id.to_string()),
             backend: stack.cleaner.name(&row.backend),
             release: match row.release {

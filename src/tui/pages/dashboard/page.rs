@@ -17,11 +17,13 @@ use crate::tui::command::{Command, Offer, OverlayKind, offer_command, offered};
 use crate::tui::keymap::{Direction, Intent, Motion, PageId};
 use crate::tui::pages::page::{Details, NO_MATCH, Page};
 use crate::tui::questions::FilterQuestion;
-use crate::tui::stack::{News, OpenStack, Overview, Refusal, SourceLine, StackRequest, Standing};
+use crate::tui::stack::{
+    NO_CREDENTIALS, News, OpenStack, Overview, Refusal, SourceLine, StackRequest, Standing, Target,
+};
 use crate::tui::widgets::pane;
 use crate::tui::widgets::rows::Rows;
 use crate::tui::widgets::text::{Text, draw_message};
-use crate::tui::widgets::theme::{self, ACCENT, CAUTION};
+use crate::tui::widgets::theme::{self, ACCENT, ALARM, CAUTION};
 use crate::tui::work::JobKind;
 
 const DETAILS_HEIGHT: u16 = 7;
@@ -128,6 +130,17 @@ impl Page for DashboardPage {
                     self.tab = Tab::Obstacles;
                 }
             }
+            News::EnvironmentChanged if !stack.jobs.runs(JobKind::plans) => {
+                let failed = self
+                    .rows
+                    .shown()
+                    .filter(|line| line.standing == Standing::Failed);
+                let failed = failed.filter(|line| line.lacks_credentials);
+                let ids: Vec<_> = failed.map(|line| line.row.id.clone()).collect();
+                if !ids.is_empty() {
+                    return vec![StackRequest::PlanDeployments(ids).into()];
+                }
+            }
             News::Committed => {
                 self.selection.clear();
                 self.tab = Tab::NextSteps;
@@ -162,6 +175,8 @@ impl Page for DashboardPage {
         } else if !self.filter().is_empty() && self.rows.selected().is_some() {
             let count = self.rows.shown().len();
             format!("{count} shown. {commit}; p plans, esc clears the filter.").into()
+        } else if self.rows.shown().any(|line| line.lacks_credentials) {
+            Span::styled(NO_CREDENTIALS, ALARM)
         } else if tally.all_open(|_| false) {
             format!("Every deployment is at {}.", stack.target()).into()
         } else if tally.has(Standing::Stale) {
@@ -245,6 +260,15 @@ impl Page for DashboardPage {
     fn set_filter(&mut self, filter: &str) {
         self.rows.set_filter(filter);
         self.tab = Tab::Deployment;
+    }
+
+    /// Never all that are shown, which would mix environments.
+    fn target(&self) -> Option<Target> {
+        let mut labels: Vec<String> = self.selection.iter().map(|id| id.entry.clone()).collect();
+        if labels.is_empty() {
+            labels.push(self.rows.selected()?.row.id.entry.clone());
+        }
+        Some(Target::Entries(labels))
     }
 
     /// Where the deployment under the cursor is described.

@@ -52,7 +52,16 @@ impl Question for NewName {
 
     fn remark(&self, typed: &str, stack: &OpenStack) -> Option<Span<'static>> {
         let approval = Span::styled("✓ This name is valid and free.", GOOD);
-        Some(kops_warning(&self.rename, typed, stack).unwrap_or(approval))
+        let warning =
+            "! kOps will undo this name and plan a destroy. ctrl-r restores the proposal.";
+        if kops_undoes(&self.rename, typed, stack) {
+            return Some(Span::styled(warning, ALARM));
+        }
+        Some(approval)
+    }
+
+    fn restoring(&self) -> Option<StackRequest> {
+        Some(StackRequest::RestoreName(self.rename.key.as_str().into()))
     }
 
     fn answer(&self, answer: &str, stack: &OpenStack) -> Vec<Command> {
@@ -92,8 +101,10 @@ impl Question for Prefix {
     }
 
     fn remark(&self, typed: &str, stack: &OpenStack) -> Option<Span<'static>> {
-        let first = self.renames.first()?;
-        kops_warning(first, &prefixed(first, typed), stack)
+        let mut renames = self.renames.iter();
+        let is_undone = renames.any(|rename| kops_undoes(rename, &prefixed(rename, typed), stack));
+        let warning = "! kOps will undo such a name and plan a destroy. esc keeps the names.";
+        is_undone.then_some(Span::styled(warning, ALARM))
     }
 
     fn answer(&self, answer: &str, _stack: &OpenStack) -> Vec<Command> {
@@ -141,8 +152,8 @@ fn check_name(rename: &Rename, name: &str, stack: &OpenStack) -> Result<(), Stri
         .map_err(|error| error.to_string())
 }
 
-fn kops_warning(rename: &Rename, name: &str, stack: &OpenStack) -> Option<Span<'static>> {
-    let generated = stack.analysis.as_ref()?.kops_name(rename)?;
-    let warning = "! kOps will generate another name, and its next plan would destroy this.";
-    (generated != name).then_some(Span::styled(warning, ALARM))
+fn kops_undoes(rename: &Rename, name: &str, stack: &OpenStack) -> bool {
+    let analysis = stack.analysis.as_ref();
+    let generated = analysis.and_then(|analysis| analysis.kops_name(rename));
+    generated.is_some_and(|generated| generated != name)
 }
