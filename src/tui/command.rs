@@ -34,6 +34,7 @@ pub enum Command {
 pub enum OverlayKind {
     Help,
     CommandLog,
+    CommandsToCopy,
     Details,
     Problem,
 }

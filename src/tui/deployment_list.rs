@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use crate::migration::{
-    self, Analysis, DeploymentId, Digest, Error, NextAction, StatusRow, Upstream,
+    self, Analysis, DeploymentId, Digest, Error, NextAction, Site, StatusRow, Upstream,
 };
 use crate::plan::FailureKind;
 use crate::propose::{Finding, Resolution};
@@ -32,6 +32,8 @@ pub struct DeploymentRow {
     pub id: DeploymentId,
     pub backend: String,
     pub is_read: bool,
+    /// `None` until its state has been read.
+    pub site: Option<Site>,
     /// The release that wrote the state. `None` if that is empty or unread.
     pub release: Option<Release>,
     /// Why its state could not be read.
@@ -66,6 +68,7 @@ impl DeploymentList {
             DeploymentRow {
                 backend: status.backend.to_string(),
                 is_read: !matches!(next, NextAction::Unknown(_)),
+                site: analysis.deployment(&id).map(|one| one.site().clone()),
                 release: status.state,
                 error: match &next {
                     NextAction::Unknown(Some(error)) => Some(error.with_hints()),

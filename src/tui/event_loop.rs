@@ -47,7 +47,7 @@ pub fn run(
         accepted,
         settings.is_read_only,
         cleaner,
-        &context.secrets,
+        context,
     );
     let replies = sender.clone();
     let workers = Workers::start(context, &stack.cleaner, move |to, reply| {

@@ -86,6 +86,7 @@ pub enum Intent {
     FinishCommit,
     Undo,
     Runbook,
+    CopyCommands,
     Reload,
     Cancel,
     Commands,
@@ -158,6 +159,7 @@ const STEP_KEYS: &[PageBinding] = bindings! { PageId:
     ["enter" | "o" => Intent::Details] on Findings | Plan, "details", "Show everything about this row";
     ["enter" => Intent::Commit] on Commit, "commit", "Commit, once you have typed the word";
     ["space" => Intent::Accept] on Commit, "accept obstacle", "Go on in spite of an obstacle, once you have typed its name";
+    ["o" => Intent::CopyCommands] on Commit, "copy commands", "Show the commands that you are to run, ready to select and paste";
     ["z" => Intent::Undo], "undo", "Undo the last commit, once you have typed the word";
     ["w" => Intent::Runbook] on Plan | Commit, "runbook", "Write the runbook";
     ["e" => Intent::Edit] on Findings | Changes | Plan, "edit", "Open the file at this line in $EDITOR, then read it again";

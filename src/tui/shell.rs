@@ -9,6 +9,7 @@ mod header;
 mod key_trail;
 mod overlay;
 mod prompt;
+mod scratch;
 mod status;
 
 use std::{io, mem};
@@ -46,6 +47,8 @@ pub struct Shell {
     appearance: Appearance,
     /// The terminal is too small to show anything, so keys must not act unseen.
     is_hidden: bool,
+    /// Nothing has been read or pressed yet, so the first page can still give way to the next steps.
+    is_untouched: bool,
     place_to_edit: Option<SourceLine>,
     ending: Option<Ending>,
 }
@@ -81,6 +84,7 @@ impl Shell {
             key_trail: KeyTrail::default(),
             appearance,
             is_hidden: false,
+            is_untouched: true,
             place_to_edit: None,
             ending: None,
         };
@@ -239,6 +243,7 @@ impl Shell {
             }
         }
         self.notice = None;
+        self.is_untouched = false;
         if let Some(prompt) = &mut self.prompt {
             match prompt.press(key, event, &self.stack) {
                 PromptResponse::Stay(commands) => self.run_all(commands),
@@ -347,6 +352,16 @@ impl Shell {
             News::Notice(notice) => self.notice = Some(notice.clone()),
             News::Rehearsed | News::Committed => self.notice = None,
             News::StartedOver => self.pages.shown = self.stack.first_page(),
+            News::Recovered if self.pages.shown == PageId::Findings => {
+                self.pages.shown = PageId::Commit
+            }
+            News::Analysed(_)
+                if mem::take(&mut self.is_untouched)
+                    && self.pages.shown == PageId::Findings
+                    && self.stack.is_migrated() =>
+            {
+                self.pages.shown = PageId::Commit;
+            }
             News::Failed => self.run(Command::Open(OverlayKind::Problem)),
             News::EnvironmentChanged
                 if self
@@ -383,11 +398,13 @@ impl Shell {
             return;
         }
         let line = Constraint::Length(1);
-        let [title_line, pages_line, body, status_line, footer_line] =
-            Layout::vertical([line, line, Constraint::Fill(1), line, line]).areas(area);
+        let title = header::title(&self.stack, area.width.into());
+        let title_height = Constraint::Length(title.len() as u16);
+        let [title_area, pages_line, body, status_line, footer_line] =
+            Layout::vertical([title_height, line, Constraint::Fill(1), line, line]).areas(area);
         let stack = &self.stack;
         self.pages.current_mut().draw(stack, frame, body);
-        header::draw_title(stack, frame, title_line);
+        frame.render_widget(Paragraph::new(title), title_area);
         header::draw_pages(&self.pages, &self.key_trail, stack, frame, pages_line);
         let hints = match (&self.prompt, &self.overlay) {
             (Some(prompt), _) => prompt.key_hints(),

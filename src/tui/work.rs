@@ -12,7 +12,7 @@ use super::finding_list::FindingList;
 use crate::estate::Discovery;
 use crate::migration::{
     self, Acceptance, Accepted, Analysis, Binaries, DeploymentId, DeploymentReport, Digest, Error,
-    Options, Outcome, Recovery, Rehearsal, RehearsalReport, Undo,
+    Options, Outcome, Recovery, Rehearsal, RehearsalReport, Site, Undo,
 };
 use crate::propose::Decisions;
 use crate::report::diff::DiffLine;
@@ -171,6 +171,16 @@ pub struct FileDiff {
     pub lines: Arc<[DiffLine]>,
 }
 
+pub type Sites = BTreeMap<DeploymentId, Site>;
+
+/// What the journal says of the open deployments.
+#[derive(Default)]
+pub struct Records {
+    pub undoable: Option<Undo>,
+    /// The last commit, if that is a migration of one of them.
+    pub migration: Option<Box<RehearsalReport>>,
+}
+
 /// The result of a [`Job`].
 pub enum Answer {
     /// The options that the job was given, with the estate as it is now.
@@ -185,11 +195,17 @@ pub enum Answer {
     Analysed {
         analysis: Arc<Analysis>,
         findings: FindingList,
-        undoable: Option<Undo>,
+        records: Records,
+        sites: Sites,
     },
     Rehearsed(Rehearsal),
     PlannedWithoutMoves(BTreeMap<DeploymentId, Outcome>),
-    Committed(RehearsalReport, Option<Undo>),
+    Committed {
+        report: Box<RehearsalReport>,
+        records: Records,
+        /// As they are after the commit, where they were read again.
+        sites: Sites,
+    },
     Undone,
     Recovered(Vec<Recovery>),
     /// With the name and version of the package.

@@ -10,9 +10,11 @@ use std::thread::{self, JoinHandle};
 use super::assignments::Assignment;
 use super::deployment_list::{Coverage, DeploymentList, digest_of};
 use super::finding_list;
+use super::records::{records, sites};
+use super::site_text::MOST_SITES;
 use super::work::{
     Answer, FileDiff, Job, Origin, OverviewUpdate, Planned, Progress, Reply, Role, RunbookFile,
-    Save, WantedVarFile, Work,
+    Save, Sites, WantedVarFile, Work,
 };
 use crate::estate;
 use crate::migration::{
@@ -223,8 +225,11 @@ impl Worker {
             Job::Commit(rehearsal) => {
                 let report = migration::commit(&rehearsal, context)?;
                 self.tell_overview(|| OverviewUpdate::Committed(report.clone().into()));
-                let undoable = migration::undoable(rehearsal.analysis.options.subject()).ok();
-                Answer::Committed(report, undoable)
+                Answer::Committed {
+                    sites: sites_after(&rehearsal, context).unwrap_or_default(),
+                    records: records(&rehearsal.analysis, self.role),
+                    report: report.into(),
+                }
             }
             Job::Undo(options, accepted) => {
                 migration::undo(&options, &accepted, &binaries(&options)?, context)?;
@@ -232,7 +237,11 @@ impl Worker {
                 Answer::Undone
             }
             Job::Recover(options) => {
-                Answer::Recovered(migration::recover(&options, &binaries(&options)?, context)?)
+                let recoveries = migration::recover(&options, &binaries(&options)?, context)?;
+                for report in recoveries.iter().flat_map(|one| &one.report) {
+                    self.tell_overview(|| OverviewUpdate::Committed(report.clone().into()));
+                }
+                Answer::Recovered(recoveries)
             }
             Job::Install(source, request) => {
                 let installed = migration::installer(source, context).install(&request)?;
@@ -313,7 +322,8 @@ impl Worker {
     fn analysed(&self, analysis: Analysis) -> Answer {
         Answer::Analysed {
             findings: finding_list::list(&analysis, &self.cleaner),
-            undoable: migration::undoable(analysis.options.subject()).ok(),
+            records: records(&analysis, self.role),
+            sites: sites(&analysis),
             analysis: Arc::new(analysis),
         }
     }
@@ -342,6 +352,23 @@ impl Worker {
             Err(error) => Reply::NotSaved(error.into()),
         }
     }
+}
+
+/// Only the backend knows the serial that a push has left. Of many states, no screen shows it before the next read.
+fn sites_after(commit: &Rehearsal, context: &Context) -> Option<Sites> {
+    if commit.report.deployments.len() > MOST_SITES {
+        return None;
+    }
+    let options = &commit
+        .analysis
+        .options
+        .clone()
+        .without_estate()
+        .in_estate()
+        .ok()?;
+    let binaries = Binaries::new(&options.terraform, context).ok()?;
+    let analysis = migration::analyse(options, Access::Everything(&binaries), context).ok()?;
+    Some(sites(&analysis))
 }
 
 fn find_estate(asked: Options) -> Result<Answer, Error> {

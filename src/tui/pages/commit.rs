@@ -2,27 +2,32 @@
 
 use ratatui::Frame;
 use ratatui::layout::Rect;
-use ratatui::text::Span;
+use ratatui::text::{Line, Span};
 
+use super::advice;
+use super::after_commit::after_commit;
 use super::page::Page;
 use super::route::add_route;
 use crate::migration::{
-    Acceptance, Caution, DeploymentId, DeploymentReport, EditKind, PlanKind, RehearsalReport,
-    StateEdit, Status,
+    Acceptance, Caution, DeploymentId, DeploymentReport, PlanKind, RehearsalReport, StateEdit,
+    Status,
 };
 use crate::plan::{Row, counted};
 use crate::report::{Cleaner, words};
-use crate::tui::command::{Command, Offer, offer_command};
+use crate::tui::command::{Command, Offer, OverlayKind, offer_command, offered};
 use crate::tui::keymap::{Intent, Motion};
-use crate::tui::questions::{Confirmation, RunbookQuestion};
+use crate::tui::questions::{Confirmation, Detailed, RunbookQuestion};
+use crate::tui::site_text;
 use crate::tui::stack::{News, OpenStack, Refusal, StackRequest};
 use crate::tui::widgets::pane;
 use crate::tui::widgets::rows::Scroll;
 use crate::tui::widgets::text::Text;
-use crate::tui::widgets::theme::{self, ACCENT, ALARM, BOLD, CAUTION, GOOD};
+use crate::tui::widgets::theme::{self, ACCENT, ALARM, BOLD, CAUTION, DIM, PLAIN};
 
 /// Longer lists are in the runbook.
 const MOST_LISTED: usize = 30;
+/// How many accepted destroys the confirmation names.
+const MOST_CONFIRMED: usize = 3;
 
 #[derive(Default)]
 pub struct CommitPage {
@@ -32,15 +37,20 @@ pub struct CommitPage {
 impl Page for CommitPage {
     fn offer<'a>(&'a mut self, intent: Intent, stack: &'a OpenStack) -> Offer<'a> {
         match intent {
+            Intent::Commit if stack.is_migrated() => Err(Refusal::Silent),
             Intent::Commit => {
                 let plans = stack.check_can_commit()?;
-                offer_command(Command::ask(confirm_commit(&plans.report)))
+                offered(|| vec![Command::ask(confirm_commit(&plans.report, &stack.cleaner))])
             }
             Intent::Accept => {
                 stack.check_can_decide()?;
                 stack.check_not_stale()?;
                 let question = confirm_obstacle(stack).ok_or(Refusal::Silent)?;
                 offer_command(Command::ask(question))
+            }
+            Intent::CopyCommands => {
+                Refusal::unless(!self.commands(stack).is_empty())?;
+                offer_command(Command::Open(OverlayKind::CommandsToCopy))
             }
             Intent::Runbook => RunbookQuestion::offer(stack),
             _ => Err(Refusal::Silent),
@@ -63,15 +73,44 @@ impl Page for CommitPage {
     }
 
     fn guidance(&self, stack: &OpenStack) -> Span<'static> {
+        if stack.is_migrated() {
+            let back = if stack.is_part() {
+                "esc leads back"
+            } else {
+                "z undoes"
+            };
+            return format!("Committed. Press 6 to verify; w writes the runbook, {back}.").into();
+        }
         match stack.commit_blocker() {
             Some(blocker) => blocker.into(),
             None => "Press enter to commit. You will be asked to type a word.".into(),
         }
     }
 
+    fn guides_after_commit(&self) -> bool {
+        true
+    }
+
+    fn commands(&self, stack: &OpenStack) -> Vec<String> {
+        let commands = match (shown_commit(stack), &stack.plans) {
+            (Some(report), _) => advice::commands_in_next_steps(report),
+            (None, Some(plans)) => plans
+                .report
+                .cautions
+                .iter()
+                .flat_map(advice::commands_of)
+                .collect(),
+            (None, None) => Vec::new(),
+        };
+        commands
+            .iter()
+            .map(|line| stack.cleaner.name(line))
+            .collect()
+    }
+
     fn draw(&mut self, stack: &OpenStack, frame: &mut Frame, area: Rect) {
-        let text = if let Some(report) = &stack.committed {
-            after_commit(report, &stack.cleaner)
+        let text = if let Some(report) = shown_commit(stack) {
+            after_commit(report, stack)
         } else if let Some(plans) = &stack.plans {
             before_commit(&plans.report, stack)
         } else {
@@ -82,16 +121,38 @@ impl Page for CommitPage {
     }
 }
 
-fn confirm_commit(report: &RehearsalReport) -> Confirmation {
+/// The commit whose next steps are shown, unless there are plans for a further one.
+fn shown_commit(stack: &OpenStack) -> Option<&RehearsalReport> {
+    let has_no_plans = stack.plans.is_none() && !stack.jobs.is_planning(PlanKind::Migrated);
+    (stack.standing_commit()).filter(|_| stack.is_migrated() || has_no_plans)
+}
+
+fn confirm_commit(report: &RehearsalReport, cleaner: &Cleaner) -> Detailed {
     let files = counted(report.files.len(), "file");
     let states = counted(pushed(report).count(), "state");
-    Confirmation {
+    let sites = Vec::from_iter(pushed(report).map(|one| (&one.id, one.site.clone())));
+    let mut details = site_text::lines(&sites, cleaner);
+    let mut border = ACCENT;
+    if let Some(warning) = advice::loss_warning(report) {
+        border = ALARM;
+        details.extend([Line::default(), warning.into()]);
+        let losses = advice::losses(report);
+        let named = losses.iter().take(MOST_CONFIRMED);
+        details
+            .extend(named.map(|(id, row)| Line::from(describe_change(report, id, row, cleaner))));
+        if losses.len() > MOST_CONFIRMED {
+            let more = format!("and {} more", losses.len() - MOST_CONFIRMED);
+            details.push(Span::styled(more, ALARM).into());
+        }
+    }
+    let confirmation = Confirmation {
         title: "Commit",
         consequence: format!("This writes {files} and {states}, and changes no infrastructure."),
         phrase: "commit".into(),
-        border: ACCENT,
+        border,
         request: StackRequest::Commit,
-    }
+    };
+    confirmation.with_details(details)
 }
 
 /// For the first obstacle that stands and can be accepted.
@@ -125,7 +186,7 @@ fn before_rehearsal(stack: &OpenStack) -> Text {
     }
     text.line("")
         .plain("Only what was rehearsed can be committed. Press p to plan on a copy.");
-    if let Some(undo) = &stack.undoable {
+    if let Some(undo) = &stack.records.undoable {
         let time = undo.at.strftime("%F %T UTC");
         text.gap()
             .plain(format!("Press z to undo the {} of {time}.", undo.operation));
@@ -152,7 +213,12 @@ fn before_commit(report: &RehearsalReport, stack: &OpenStack) -> Text {
         text.gap()
             .styled(cleaner.name(&caution.to_string()), CAUTION);
     }
-    let accepted = report.accepted_rows().into_iter();
+    if let Some(warning) = advice::loss_warning(report) {
+        text.gap().line(warning);
+    }
+    let mut accepted = report.accepted_rows();
+    accepted.sort_by_key(|(_, row)| !advice::is_loss(row));
+    let accepted = accepted.into_iter();
     add_list(
         &mut text,
         "You accepted; the next apply will do it",
@@ -165,6 +231,9 @@ fn before_commit(report: &RehearsalReport, stack: &OpenStack) -> Text {
         ));
         return text;
     }
+    let (to_run, to_know): (Vec<_>, Vec<_>) =
+        (cautions.into_iter()).partition(|caution| !advice::commands_of(caution).is_empty());
+    advice::add_cautions(&mut text, "Do this first", &to_run, cleaner);
     let states = pushed(report).map(|deployment| describe_push(deployment, cleaner));
     let files = report.files.iter().map(|file| cleaner.path(file));
     add_list(
@@ -172,12 +241,7 @@ fn before_commit(report: &RehearsalReport, stack: &OpenStack) -> Text {
         "Will be changed, after a backup to .tfuplift/",
         states.chain(files),
     );
-    let cautions = cautions.into_iter();
-    add_list(
-        &mut text,
-        "Before you commit",
-        cautions.map(|caution| cleaner.name(&caution.to_string())),
-    );
+    advice::add_cautions(&mut text, "Before you commit", &to_know, cleaner);
     for deployment in pushed(report) {
         let edits = StateEdit::lines(&deployment.edits).into_iter();
         let title = format!(
@@ -196,7 +260,7 @@ fn before_commit(report: &RehearsalReport, stack: &OpenStack) -> Text {
     text
 }
 
-fn blocking(report: &RehearsalReport, cleaner: &Cleaner) -> impl Iterator<Item = String> {
+fn blocking(report: &RehearsalReport, cleaner: &Cleaner) -> impl Iterator<Item = Span<'static>> {
     let failures = report.failures().map(|failure| {
         let message = failure.to_string();
         cleaner.line(message.lines().next().unwrap_or_default())
@@ -210,7 +274,7 @@ fn blocking(report: &RehearsalReport, cleaner: &Cleaner) -> impl Iterator<Item =
         .blockers()
         .into_iter()
         .map(|(id, row)| describe_change(report, id, row, cleaner));
-    failures.chain(obstacles).chain(changes)
+    failures.chain(obstacles).map(Span::raw).chain(changes)
 }
 
 fn describe_change(
@@ -218,65 +282,28 @@ fn describe_change(
     id: &DeploymentId,
     row: &Row,
     cleaner: &Cleaner,
-) -> String {
+) -> Span<'static> {
     let subject = cleaner.name(&report.name_of(id, row));
     let risk = row.risk.to_string().to_lowercase();
-    format!("{} {subject} ({risk})", row.action)
+    let style = if advice::is_loss(row) { ALARM } else { PLAIN };
+    Span::styled(format!("{} {subject} ({risk})", row.action), style)
 }
 
 fn describe_push(deployment: &DeploymentReport, cleaner: &Cleaner) -> String {
     let id = cleaner.name(&deployment.id.to_string());
-    let backend = cleaner.name(&deployment.backend.to_string());
+    let site = cleaner.name(&deployment.site.to_string());
     let moves = counted(deployment.moves.len(), "move");
-    format!("the state of {id}, in the {backend} backend: {moves}")
-}
-
-fn after_commit(report: &RehearsalReport, cleaner: &Cleaner) -> Text {
-    let mut text = Text::default();
-    let moves = report
-        .deployments
-        .iter()
-        .map(|deployment| deployment.moves.len());
-    let mut edits = report
-        .deployments
-        .iter()
-        .flat_map(|deployment| &deployment.edits);
-    let kept = if edits.any(|edit| edit.kind == EditKind::NewId) {
-        "is kept"
-    } else {
-        "has its id"
-    };
-    let summary = format!(
-        " {} written, {} made; every object {kept}.",
-        counted(report.files.len(), "file"),
-        counted(moves.sum(), "move")
-    );
-    text.line(vec![
-        theme::badge("committed", BOLD.patch(GOOD)),
-        Span::styled(summary, BOLD),
-    ]);
-    if report.is_blocked() {
-        let warning = "Do not apply: the plan in the real folder differs from the rehearsal. Step 4 shows it.";
-        text.gap().styled(warning, ALARM);
-    }
-    add_next_steps(text.section("Next steps"), report, cleaner);
-    text
-}
-
-pub fn add_next_steps(text: &mut Text, report: &RehearsalReport, cleaner: &Cleaner) {
-    for (number, step) in (1..).zip(&report.next_steps) {
-        text.bullet(&format!("{number}."), cleaner.name(&step.to_string()));
-    }
+    format!("the state of {id} in {site}: {moves}")
 }
 
 /// Adds nothing if there are no items.
-fn add_list(text: &mut Text, title: &str, items: impl Iterator<Item = String>) {
+fn add_list(text: &mut Text, title: &str, items: impl Iterator<Item = impl Into<Span<'static>>>) {
     let mut items = items.peekable();
     if items.peek().is_some() {
         text.section(title);
     }
     for item in items.by_ref().take(MOST_LISTED) {
-        text.bullet("•", item);
+        text.hanging(vec![Span::styled("• ", DIM), item.into()], 2);
     }
     if items.next().is_some() {
         text.bullet("•", "and more; the runbook lists them all");

@@ -1,5 +1,7 @@
 //! The five steps, the dashboard and the discovery. Each owns its state, its keys and its drawing, and only reads the open stack.
 
+mod advice;
+mod after_commit;
 mod changes;
 mod commit;
 mod dashboard;

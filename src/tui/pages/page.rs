@@ -57,6 +57,16 @@ pub trait Page {
 
     fn set_filter(&mut self, _filter: &str) {}
 
+    /// Whether its guidance still holds once the stack is migrated.
+    fn guides_after_commit(&self) -> bool {
+        false
+    }
+
+    /// Those that it shows for the operator to run. They are cleaned.
+    fn commands(&self, _stack: &OpenStack) -> Vec<String> {
+        Vec::new()
+    }
+
     /// Whom a variable that is typed here is for.
     fn target(&self) -> Option<Target> {
         Some(Target::Open)

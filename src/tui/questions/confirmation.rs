@@ -1,12 +1,12 @@
 //! A request that is made only once the operator has typed a phrase.
 
 use ratatui::style::Style;
-use ratatui::text::Span;
+use ratatui::text::{Line, Span};
 
 use crate::migration::Undo;
 use crate::plan::{counted, some_of};
-use crate::report::Cleaner;
 use crate::tui::command::{Command, Form, Question, require};
+use crate::tui::site_text;
 use crate::tui::stack::{OpenStack, StackRequest};
 use crate::tui::widgets::text::Text;
 use crate::tui::widgets::theme::{ACCENT, BOLD};
@@ -22,15 +22,33 @@ pub struct Confirmation {
     pub request: StackRequest,
 }
 
+/// A confirmation with lines below its consequence.
+pub struct Detailed {
+    confirmation: Confirmation,
+    details: Vec<Line<'static>>,
+}
+
 impl Confirmation {
-    pub fn undo(undo: &Undo, cleaner: &Cleaner) -> Self {
+    pub fn with_details(self, details: Vec<Line<'static>>) -> Detailed {
+        Detailed {
+            confirmation: self,
+            details,
+        }
+    }
+
+    pub fn undo(undo: &Undo, stack: &OpenStack) -> Detailed {
         // In an estate, the last commit may have been of other deployments than those on the screen.
         let listed = undo.states.iter().filter(|id| id.is_listed());
         let mut states = some_of(listed.map(ToString::to_string), MOST_NAMED);
         if !states.is_empty() {
-            states = format!(": {}", cleaner.name(&states));
+            states = format!(": {}", stack.cleaner.name(&states));
         }
-        Self {
+        let sites = undo
+            .states
+            .iter()
+            .filter_map(|id| Some((id, stack.site(id)?)));
+        let sites: Vec<_> = sites.filter(|(_, site)| !site.place.is_empty()).collect();
+        let confirmation = Self {
             title: "Undo",
             consequence: format!(
                 "This restores {} and {} from before the {}{states}.\n{}",
@@ -42,6 +60,28 @@ impl Confirmation {
             phrase: "undo".into(),
             border: ACCENT,
             request: StackRequest::Undo,
+        };
+        confirmation.with_details(site_text::lines(&sites, &stack.cleaner))
+    }
+
+    fn form_with(&self, details: &[Line<'static>], stack: &OpenStack) -> Form {
+        let mut text = Text::of(&self.consequence);
+        if !details.is_empty() {
+            text.gap();
+            for line in details {
+                text.hanging(line.clone(), 2);
+            }
+            text.gap();
+        }
+        text.line(vec![
+            Span::raw("Type "),
+            Span::styled(stack.cleaner.name(&self.phrase), BOLD),
+            Span::raw(" to go on."),
+        ]);
+        Form::Dialog {
+            title: self.title,
+            text,
+            border: self.border,
         }
     }
 
@@ -58,17 +98,7 @@ impl Confirmation {
 
 impl Question for Confirmation {
     fn form(&self, _typed: &str, stack: &OpenStack) -> Form {
-        let mut text = Text::of(&self.consequence);
-        text.line(vec![
-            Span::raw("Type "),
-            Span::styled(stack.cleaner.name(&self.phrase), BOLD),
-            Span::raw(" to go on."),
-        ]);
-        Form::Dialog {
-            title: self.title,
-            text,
-            border: self.border,
-        }
+        self.form_with(&[], stack)
     }
 
     fn check(&self, answer: &str, _stack: &OpenStack) -> Result<(), String> {
@@ -80,5 +110,30 @@ impl Question for Confirmation {
 
     fn answer(&self, _answer: &str, _stack: &OpenStack) -> Vec<Command> {
         vec![self.request.clone().into()]
+    }
+}
+
+impl Question for Detailed {
+    fn form(&self, _typed: &str, stack: &OpenStack) -> Form {
+        self.confirmation.form_with(&self.details, stack)
+    }
+
+    /// The phrase shows here too, in case the details have pushed it out of the dialog.
+    fn remark(&self, _typed: &str, _stack: &OpenStack) -> Option<Span<'static>> {
+        Some(
+            format!(
+                "Nothing is written before you type {}.",
+                self.confirmation.phrase
+            )
+            .into(),
+        )
+    }
+
+    fn check(&self, answer: &str, stack: &OpenStack) -> Result<(), String> {
+        self.confirmation.check(answer, stack)
+    }
+
+    fn answer(&self, answer: &str, stack: &OpenStack) -> Vec<Command> {
+        self.confirmation.answer(answer, stack)
     }
 }

@@ -9,7 +9,7 @@ mod values;
 mod var_file;
 mod variables;
 
-pub use confirmation::Confirmation;
+pub use confirmation::{Confirmation, Detailed};
 pub use environment::EnvironmentQuestion;
 pub use filter::FilterQuestion;
 pub use quit::{BackQuestion, QuitQuestion};

@@ -12,7 +12,9 @@ pub struct RunbookQuestion {
 
 impl RunbookQuestion {
     pub fn offer(stack: &OpenStack) -> Offer<'_> {
-        if stack.current_plans().is_none() {
+        if stack.is_stale() && !stack.is_migrated()
+            || stack.plans.is_none() && stack.standing_commit().is_none()
+        {
             return Err(stack
                 .commit_blocker()
                 .map_or(Refusal::Silent, Refusal::Because));

@@ -1,36 +1,88 @@
-//! Every command that was run, without a frame and with shell continuations, so that a selection can be pasted.
+//! The commands that were run or are to be run, without a frame and with shell continuations, so that a selection can be pasted.
+
+use std::path::Path;
 
 use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::text::Line;
 use ratatui::widgets::{Clear, Paragraph};
-use unicode_width::UnicodeWidthChar;
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use crate::migration::shell_words;
+use super::scratch::{Scratch, without_scratch};
 use crate::terraform::RunOutcome;
 use crate::tui::activity::LoggedCommand;
 use crate::tui::stack::OpenStack;
 use crate::tui::widgets::rows::Scroll;
-use crate::tui::widgets::theme::{ACCENT, BAD, DIM, PLAIN};
+use crate::tui::widgets::theme::{ACCENT, BAD, DIM};
 
 pub fn draw(stack: &OpenStack, scroll: &mut Scroll, frame: &mut Frame, area: Rect) {
-    let heading = "# Every command so far. Folders in .tfuplift/scratch are copies, gone by now.";
+    let heading = "# Every command so far. The options that only serve a copy are left out.";
     let mut lines = vec![Line::styled(heading, DIM)];
     for command in &stack.jobs.activity.commands {
-        lines.extend([Line::raw(""), outcome_comment(command)]);
-        let cd = shell_words(["cd", &command.folder.to_string_lossy()]);
-        for (text, style) in [
-            (stack.cleaner.name(&cd), DIM),
-            (stack.cleaner.line(&command.line), PLAIN),
-        ] {
-            for line in continued(&text, area.width.into()) {
-                lines.push(Line::styled(line, style));
+        let mut comment = outcome_comment(command);
+        let place = match Scratch::around(&command.folder) {
+            Some(Scratch {
+                original: Some(original),
+                ..
+            }) => {
+                format!(", on a copy of {}", folder_name(&original, stack))
             }
+            Some(scratch) => format!(
+                ", in a temporary folder for {}",
+                folder_name(&scratch.stack, stack)
+            ),
+            None => format!(", in {}", folder_name(&command.folder, stack)),
+        };
+        comment.push_span(place);
+        lines.extend([Line::raw(""), comment]);
+        let text = stack
+            .cleaner
+            .line(&without_scratch(&command.line, &command.folder));
+        lines.extend(
+            continued(&text, area.width.into())
+                .into_iter()
+                .map(Line::raw),
+        );
+    }
+    draw_lines(&lines, scroll, frame, area);
+}
+
+pub fn draw_to_copy(commands: &[String], scroll: &mut Scroll, frame: &mut Frame, area: Rect) {
+    let heading = "# Select these with the mouse. tfuplift does not run them.";
+    let mut lines = vec![Line::styled(heading, DIM)];
+    for command in commands {
+        // A backslash would not continue a comment.
+        let (command, comment) = match command.split_once(" # ") {
+            Some((command, comment)) => (command.trim_end(), Some(comment)),
+            None => (command.as_str(), None),
+        };
+        lines.extend(comment.map(|comment| Line::styled(format!("# {comment}"), DIM)));
+        if command.starts_with('#') {
+            lines.push(Line::styled(command.to_owned(), DIM));
+        } else {
+            lines.extend(
+                continued(command, area.width.into())
+                    .into_iter()
+                    .map(Line::raw),
+            );
         }
     }
+    draw_lines(&lines, scroll, frame, area);
+}
+
+fn draw_lines(lines: &[Line], scroll: &mut Scroll, frame: &mut Frame, area: Rect) {
     frame.render_widget(Clear, area);
     let shown = scroll.fit(lines.len(), area.height.into());
     frame.render_widget(Paragraph::new(lines[shown].to_vec()), area);
+}
+
+fn folder_name(folder: &Path, stack: &OpenStack) -> String {
+    match stack.cleaner.path(folder) {
+        home if home.is_empty() || home == "." => stack
+            .cleaner
+            .name(&folder.file_name().unwrap_or_default().to_string_lossy()),
+        other => other,
+    }
 }
 
 fn outcome_comment(command: &LoggedCommand) -> Line<'static> {
@@ -48,15 +100,18 @@ fn outcome_comment(command: &LoggedCommand) -> Line<'static> {
     )
 }
 
-/// Breaks a command with backslashes, closing and reopening any quote that a break falls into.
+/// Breaks a command with backslashes: between words where it can, and else closing and reopening any quote.
 fn continued(command: &str, width: usize) -> Vec<String> {
     let mut lines = Vec::new();
     let mut line = String::new();
     let mut used = 0;
     let mut open_quote = None;
     let mut is_escaped = false;
-    for character in command.chars() {
-        if used + 4 >= width && !is_escaped {
+    for (at, character) in command.char_indices() {
+        let starts_word = line.ends_with(' ') && open_quote.is_none();
+        let word = command[at..].split(' ').next().unwrap_or_default().width();
+        let fits_next_line = starts_word && used + word + 4 >= width && word + 4 < width;
+        if (used + 4 >= width || fits_next_line) && !is_escaped {
             let quote = open_quote.map(String::from).unwrap_or_default();
             lines.push(format!("{line}{quote}\\"));
             used = quote.len();
@@ -79,6 +134,7 @@ fn continued(command: &str, width: usize) -> Vec<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::migration::shell_words;
 
     #[test]
     fn a_broken_command_means_the_same_to_a_shell() {

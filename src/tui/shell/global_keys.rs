@@ -109,11 +109,11 @@ fn offer_undo(stack: &OpenStack) -> Offer<'_> {
     if stack.is_read_only {
         return Err(Refusal::because("Undo is disabled by --read-only."));
     }
-    let Some(undo) = &stack.undoable else {
+    let Some(undo) = &stack.records.undoable else {
         return Err(Refusal::because("There is nothing to undo."));
     };
     stack.check_idle()?;
-    offer_command(Command::ask(Confirmation::undo(undo, &stack.cleaner)))
+    offered(|| vec![Command::ask(Confirmation::undo(undo, stack))])
 }
 
 fn offer_cancel(stack: &OpenStack) -> Offer<'_> {

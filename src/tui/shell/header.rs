@@ -1,4 +1,4 @@
-//! The two lines above a page: which stack this is, and which step.
+//! The lines above a page: which stack and state this is, and which step.
 
 use std::collections::BTreeSet;
 
@@ -12,31 +12,64 @@ use crate::migration::Refresh;
 use crate::plan::counted;
 use crate::tui::keymap::PageId;
 use crate::tui::pages::PageSet;
+use crate::tui::site_text::{SEPARATOR, SiteSummary};
 use crate::tui::stack::OpenStack;
 use crate::tui::widgets::fit;
-use crate::tui::widgets::theme::{self, ACCENT, BOLD, DIM, REVERSED};
+use crate::tui::widgets::theme::{ACCENT, BOLD, DIM, REVERSED};
 use crate::version::Release;
 
 const PROGRAM: &str = " tfuplift  ";
-const KEY_TRAIL_WIDTH: usize = 18;
+const BACK: &str = "0 Estate ‹";
+const SHORT_BACK: &str = "0 ‹";
+const LEAST_KEY_TRAIL: usize = 8;
+const MOST_KEY_TRAIL: usize = 18;
 
-pub fn draw_title(stack: &OpenStack, frame: &mut Frame, area: Rect) {
-    let width = usize::from(area.width);
+/// The first line, and a second where the state's place does not fit into that.
+pub fn title(stack: &OpenStack, width: usize) -> Vec<Line<'static>> {
     let target = version(stack, stack.target());
     let versions = match stack.today() {
         Some(today) => format!("{} → {target} ", version(stack, today)),
         None => format!("{target} "),
     };
     let room = width.saturating_sub(PROGRAM.width() + 2 + versions.width());
-    let facts = fit::cut_start(&facts(stack, width), room);
-    frame.render_widget(
-        Line::from(vec![Span::styled(PROGRAM, ACCENT), Span::raw(facts)]),
-        area,
-    );
-    frame.render_widget(
-        Line::from(Span::styled(versions, BOLD)).right_aligned(),
-        area,
-    );
+    let (first, second) = fitted(stack, room, width - 2);
+    let first = fit::padded(&fit::cut_start(&first, room), room + 2);
+    let first = vec![
+        Span::styled(PROGRAM, ACCENT),
+        first.into(),
+        Span::styled(versions, BOLD),
+    ];
+    let second = second.map(|text| Line::raw(format!(" {text}")));
+    [first.into()].into_iter().chain(second).collect()
+}
+
+/// What stands on each line, given their room.
+fn fitted(stack: &OpenStack, room: usize, second_room: usize) -> (String, Option<String>) {
+    let mut first = names(stack, room);
+    if stack.overview().is_some() || stack.sites.is_empty() {
+        return (first.join(SEPARATOR), None);
+    }
+    let sites = SiteSummary::of(stack.sites.values(), &stack.cleaner);
+    let joined = |parts: &[&[String]]| parts.concat().join(SEPARATOR);
+    let places = [sites.places(second_room)];
+    let whole = joined(&[&first, &places, &sites.cloud]);
+    if whole.width() <= room {
+        return (whole, None);
+    }
+    let mut cloud = sites.cloud.clone();
+    // What the first line has room for leaves more of the place.
+    while joined(&[&places, &cloud]).width() > second_room
+        && !cloud.is_empty()
+        && joined(&[&first, &cloud[..1]]).width() <= room
+    {
+        first.push(cloud.remove(0));
+    }
+    let left = second_room.saturating_sub(joined(&[&[String::new()], &cloud]).width());
+    let second = joined(&[&[sites.places(left.max(second_room / 2))], &cloud]);
+    (
+        first.join(SEPARATOR),
+        Some(fit::cut_end(&second, second_room)),
+    )
 }
 
 fn version(stack: &OpenStack, release: Release) -> String {
@@ -48,31 +81,34 @@ fn version(stack: &OpenStack, release: Release) -> String {
     }
 }
 
-/// The folders, the workspaces and the backends.
-fn facts(stack: &OpenStack, width: usize) -> String {
-    let listed = |names: BTreeSet<String>| stack.cleaner.name(&Vec::from_iter(names).join(", "));
-    let mut facts = vec![stack.cleaner.name(&stack.name)];
-    if let Some(analysis) = &stack.analysis
-        && stack.overview().is_none()
-    {
-        let workspaces = analysis
-            .deployments()
-            // A part is named by its id, which has the workspace.
-            .filter(|_| !stack.is_part())
-            .map(|deployment| deployment.id.workspace.clone());
-        let workspaces = listed(workspaces.collect());
-        if workspaces.width() > width / 4 {
-            facts.push(counted(analysis.deployments().count(), "workspace"));
-        } else if !workspaces.is_empty() {
-            facts.push(workspaces);
-        }
+/// The folders and the workspaces, and the backends until the states have been read.
+fn names(stack: &OpenStack, room: usize) -> Vec<String> {
+    let listed = |names: &[String]| stack.cleaner.name(&names.join(", "));
+    let mut names = vec![stack.cleaner.name(&stack.name)];
+    let Some(analysis) = stack
+        .analysis
+        .as_ref()
+        .filter(|_| stack.overview().is_none())
+    else {
+        return names;
+    };
+    let workspaces = stack.workspaces();
+    // A part is named by its id, which has the workspace.
+    if !stack.is_part() && workspaces.iter().any(|name| name != "default") {
+        names.push(if listed(&workspaces).width() > room / 2 {
+            counted(workspaces.len(), "workspace")
+        } else {
+            listed(&workspaces)
+        });
+    }
+    if stack.sites.is_empty() {
         let backends = analysis
             .stacks
             .iter()
-            .map(|stack| stack.backend_kind.to_string());
-        facts.push(listed(backends.collect()));
+            .map(|one| one.backend_kind.to_string());
+        names.push(listed(&Vec::from_iter(BTreeSet::from_iter(backends))));
     }
-    facts.join(" · ")
+    names
 }
 
 pub fn draw_pages(
@@ -82,31 +118,42 @@ pub fn draw_pages(
     frame: &mut Frame,
     area: Rect,
 ) {
-    let mut line = match pages.shown.number() {
-        Some(_) => steps(pages.shown, stack),
-        None => pages.current().heading(),
-    };
-    line.spans.insert(0, Span::raw(" "));
-    frame.render_widget(line, area);
-    let corner = if !keys.is_empty() {
-        let keys = fit::cut_start(&stack.cleaner.name(&keys.text()), KEY_TRAIL_WIDTH);
-        Span::styled(format!(" {keys} "), BOLD.patch(REVERSED))
-    } else if stack.is_read_only {
-        theme::badge("read-only", DIM)
+    let width = usize::from(area.width);
+    let mode = if stack.is_read_only {
+        Span::styled("READ-ONLY", DIM.patch(REVERSED))
     } else if stack.options.refresh == Refresh::Skipped {
         Span::styled("no refresh", DIM)
     } else {
-        return;
+        Span::default()
     };
-    let spans = vec![Span::raw(" "), corner, Span::raw(" ")];
-    frame.render_widget(Line::from(spans).right_aligned(), area);
+    let mut line = match pages.shown.number() {
+        Some(_) => steps(pages.shown),
+        None => pages.current().heading(),
+    };
+    if stack.is_part() {
+        let is_crowded = line.width() + BACK.width() + mode.width() + 3 > width;
+        let back = if is_crowded { SHORT_BACK } else { BACK };
+        line.spans.insert(0, Span::styled(back, DIM));
+    }
+    line.spans.insert(0, Span::raw(" "));
+    let corner = if keys.is_empty() {
+        mode
+    } else {
+        let room = width
+            .saturating_sub(line.width() + 4)
+            .clamp(LEAST_KEY_TRAIL, MOST_KEY_TRAIL);
+        let keys = fit::cut_start(&stack.cleaner.name(&keys.text()), room);
+        Span::styled(format!(" {keys} "), BOLD.patch(REVERSED))
+    };
+    frame.render_widget(line, area);
+    if corner.width() > 0 {
+        let spans = vec![Span::raw(" "), corner, Span::raw(" ")];
+        frame.render_widget(Line::from(spans).right_aligned(), area);
+    }
 }
 
-fn steps(shown: PageId, stack: &OpenStack) -> Line<'static> {
+fn steps(shown: PageId) -> Line<'static> {
     let mut line = Line::default();
-    if stack.is_part() {
-        line.push_span(Span::styled("0 Estate ‹", DIM));
-    }
     for (number, page) in (1..).zip(PageId::STEPS) {
         line.push_span(if page == shown {
             Span::styled(format!("[{number} {page}]"), ACCENT.patch(REVERSED))

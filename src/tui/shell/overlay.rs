@@ -41,7 +41,10 @@ impl Overlay {
 
     /// Commands are there to be copied, and only without the mouse does the terminal's own selection work.
     pub fn wants_mouse(&self) -> bool {
-        self.kind != OverlayKind::CommandLog
+        !matches!(
+            self.kind,
+            OverlayKind::CommandLog | OverlayKind::CommandsToCopy
+        )
     }
 
     pub fn is_problem(&self) -> bool {
@@ -86,6 +89,11 @@ impl Overlay {
             OverlayKind::Help => help(pages.shown),
             OverlayKind::Details => pages.current().details(stack),
             OverlayKind::Problem => problem_details(stack),
+            OverlayKind::CommandsToCopy => {
+                let commands = pages.current().commands(stack);
+                command_log::draw_to_copy(&commands, &mut self.scroll, frame, body);
+                return;
+            }
             OverlayKind::CommandLog => {
                 command_log::draw(stack, &mut self.scroll, frame, body);
                 return;

@@ -230,8 +230,11 @@ impl Prompt {
                 frame.buffer_mut().set_style(body, DIM);
                 frame.render_widget(Clear, area);
                 let inside = pane::framed_in(frame, area, title, border);
+                // The field stays, however long the text is.
+                let mut parts = heights.map(Constraint::Length);
+                parts[0] = Constraint::Fill(1);
                 let [text_area, _, field_area, choices_area] =
-                    Layout::vertical(heights.map(Constraint::Length)).areas(inside);
+                    Layout::vertical(parts).areas(inside);
                 text.draw(frame, text_area, "…");
                 if field_height > 0 {
                     self.draw_labelled_field("> ", stack, frame, field_area);

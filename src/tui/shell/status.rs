@@ -29,10 +29,8 @@ pub fn draw(
         Span::styled(advice(problem.suggested), ALARM)
     } else if stack.current_plans().is_some_and(Plans::lack_credentials) {
         Span::styled(NO_CREDENTIALS, ALARM)
-    } else if stack.committed.is_some() && stack.is_part() {
-        Span::raw("Committed. Press esc for the dashboard; w writes the runbook, z undoes.")
-    } else if stack.committed.is_some() {
-        Span::raw("Committed. Step 5 has the next steps; w writes the runbook, z undoes.")
+    } else if stack.is_migrated() && !page.guides_after_commit() {
+        Span::raw("Committed. Step 5 has the next steps, and step 6 verifies; z undoes.")
     } else {
         page.guidance(stack)
     };

@@ -1,5 +1,6 @@
 //! What the operator gives Terraform without quitting: variables, their files, backend settings and the environment.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use super::model::OpenStack;
@@ -132,25 +133,27 @@ fn var_files_changed(stack: &mut OpenStack, change: &str, path: &Path) {
 
 /// Renewed credentials leave the plans current. Any other variable may change them.
 fn set_environment(stack: &mut OpenStack, assignments: Vec<Assignment>) {
-    let mut are_credentials = true;
+    let mut keeps_plans = true;
     for Assignment { name, value } in &assignments {
         stack.secrets.learn_setting(name, value);
-        if !Assignment::names_credentials(name) {
-            are_credentials = false;
-            let typed = &mut stack.options.typed.environment;
+        let typed = &mut stack.options.typed.environment;
+        let inherited = stack.inherited.get(name).unwrap_or_default();
+        let is_new = typed.get(name).map_or(inherited, OsStr::new) != OsStr::new(value);
+        if is_new && !Assignment::names_credentials(name) {
+            keeps_plans = false;
             typed.insert(name.clone(), value.clone());
         }
     }
     let notice = environment_notice(stack, &assignments);
     stack.jobs.queue(Work::SetEnvironment {
         assignments,
-        keeps_plans: are_credentials,
+        keeps_plans,
     });
     stack.jobs.restart_plans();
     let had_problem = stack.problem.take().is_some();
     let is_unread = stack.jobs.reading() != Reading::Connected
         || (stack.overview()).is_some_and(|all| all.rows.iter().any(|row| row.error.is_some()));
-    if stack.committed.is_none() && (had_problem || is_unread || !are_credentials) {
+    if stack.committed.is_none() && (had_problem || is_unread || !keeps_plans) {
         stack.reload();
     }
     stack.tell(notice);

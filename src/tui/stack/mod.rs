@@ -2,6 +2,7 @@
 //!
 //! A [`StackRequest`] or a worker's reply changes it, and it tells what has changed as [`News`].
 
+mod commits;
 mod inputs;
 mod model;
 mod news;

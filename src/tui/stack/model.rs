@@ -12,17 +12,17 @@ use super::refusal::Refusal;
 use super::scope::Scope;
 use crate::estate::Discovery;
 use crate::migration::{
-    self, Acceptance, Accepted, Analysis, Binaries, DeploymentId, Obstacle, Options, Part,
-    RehearsalReport, Status, Undo,
+    self, Acceptance, Accepted, Analysis, Binaries, Context, DeploymentId, Obstacle, Options, Part,
+    RehearsalReport, Status,
 };
 use crate::plan::counted;
 use crate::propose::Rename;
 use crate::report::Cleaner;
 use crate::secrets::Secrets;
-use crate::terraform::Binary;
+use crate::terraform::{Binary, Environment};
 use crate::tui::jobs::{Jobs, Known, Reading};
 use crate::tui::keymap::PageId;
-use crate::tui::work::{Job, Save, Work};
+use crate::tui::work::{Job, Records, Save, Sites, Work};
 use crate::version::Release;
 
 pub struct OpenStack {
@@ -41,12 +41,18 @@ pub struct OpenStack {
     pub cleaner: Cleaner,
     /// Those that the cleaner masks.
     pub secrets: Secrets,
+    /// The environment with which tfuplift was started.
+    pub(super) inherited: Environment,
 
     pub analysis: Option<Arc<Analysis>>,
     pub binaries: Option<Binaries>,
     pub plans: Option<Plans>,
     pub committed: Option<RehearsalReport>,
-    pub undoable: Option<Undo>,
+    /// Whether a commit was made or finished in this sitting, and stands.
+    pub(super) has_committed: bool,
+    pub records: Records,
+    /// Of the chosen deployments whose states were read.
+    pub sites: Sites,
     pub problem: Option<Problem>,
 
     pub jobs: Jobs,
@@ -60,7 +66,7 @@ impl OpenStack {
         mut accepted: Accepted,
         is_read_only: bool,
         cleaner: &Cleaner,
-        secrets: &Secrets,
+        context: &Context,
     ) -> Self {
         let mut news = Vec::new();
         match migration::restore_decisions(&mut options) {
@@ -74,7 +80,8 @@ impl OpenStack {
         let mut stack = Self {
             accepted,
             is_read_only,
-            secrets: secrets.clone(),
+            secrets: context.secrets.clone(),
+            inherited: context.runner.environment().clone(),
             news,
             ..Self::new(names.join(" + "), scope, options, cleaner)
         };
@@ -96,11 +103,14 @@ impl OpenStack {
             has_planning_estate: false,
             cleaner,
             secrets: Secrets::default(),
+            inherited: Environment::default(),
             analysis: None,
             binaries: None,
             plans: None,
             committed: None,
-            undoable: None,
+            has_committed: false,
+            records: Records::default(),
+            sites: Sites::new(),
             problem: None,
             news: Vec::new(),
         }
@@ -126,14 +136,6 @@ impl OpenStack {
         match &self.scope {
             Scope::Repository(discovery) => discovery.as_ref(),
             _ => None,
-        }
-    }
-
-    /// The last commit of this sitting that stands.
-    pub fn last_commit(&self) -> Option<&RehearsalReport> {
-        match self.overview() {
-            Some(overview) => overview.commits.last(),
-            None => self.committed.as_ref(),
         }
     }
 

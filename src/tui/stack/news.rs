@@ -21,6 +21,8 @@ pub enum News {
     PlannedWithoutMoves,
     AcceptancesChanged,
     Committed,
+    /// An interrupted migration has been finished.
+    Recovered,
     /// An undo or a recovery has made the plans void, or another kind of page comes first now.
     StartedOver,
     /// A job has failed, and the stack has a problem.

@@ -206,6 +206,9 @@ impl Overview {
         self.results.retain(|id, _| !ids.contains(id));
         for row in self.rows.iter_mut().filter(|row| ids.contains(&row.id)) {
             row.next = next.clone();
+            if let Some(site) = &mut row.site {
+                site.serial = None;
+            }
         }
         self.set_obstacles(&[], Vec::new());
     }

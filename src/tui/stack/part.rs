@@ -21,6 +21,7 @@ pub fn open_part(estate: &OpenStack, ids: &[DeploymentId]) -> OpenStack {
         estate.cleaner.clone(),
     );
     part.secrets = estate.secrets.clone();
+    part.inherited = estate.inherited.clone();
     part.is_read_only = estate.is_read_only;
     part.accepted = estate.accepted.clone();
     part.accepted_obstacles = estate.accepted_obstacles.clone();

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::problem::is_about_credentials;
 use crate::migration::{
     Accepted, DeploymentId, DeploymentReport, Outcome, PlanFailure, PlanKind, Rehearsal,
-    RehearsalReport,
+    RehearsalReport, Status,
 };
 
 pub struct Plans {
@@ -59,6 +59,10 @@ impl Plans {
             let verdict = outcome.assessment().map(|assessment| assessment.verdict);
             (outcome.failure().is_some(), verdict, outcome.rows().len())
         })
+    }
+
+    pub(super) fn have_nothing_to_do(&self) -> bool {
+        self.report.status == Status::NothingToDo && !self.report.is_blocked()
     }
 
     pub fn lack_credentials(&self) -> bool {

@@ -17,7 +17,7 @@ use crate::migration::{
 use crate::propose::RenameFrom;
 use crate::propose::moves::PairingError;
 use crate::tui::jobs::Reading;
-use crate::tui::work::{Answer, JobKind, OverviewUpdate, Reply, Role, Save};
+use crate::tui::work::{Answer, JobKind, OverviewUpdate, Records, Reply, Role, Save};
 
 pub fn take_reply(stack: &mut OpenStack, reply: Reply) {
     match reply {
@@ -39,6 +39,10 @@ pub fn take_reply(stack: &mut OpenStack, reply: Reply) {
         }
         Reply::Overview(update) => {
             let is_commit = matches!(update, OverviewUpdate::Committed(_));
+            if is_commit || matches!(update, OverviewUpdate::Undone) {
+                stack.records.migration = None;
+                stack.forget_serials();
+            }
             stack.change_overview(|overview| overview.update(update));
             if is_commit && stack.overview().is_some() {
                 stack.announce(News::Committed);
@@ -112,7 +116,8 @@ fn take_answer(stack: &mut OpenStack, job: JobKind, answer: Answer) {
         Answer::Analysed {
             analysis,
             findings,
-            undoable,
+            records,
+            sites,
         } => {
             match job {
                 JobKind::Scan => stack.jobs.set_reading(Reading::Scanned),
@@ -120,7 +125,11 @@ fn take_answer(stack: &mut OpenStack, job: JobKind, answer: Answer) {
                 _ => {}
             }
             stack.analysis = Some(analysis);
-            stack.undoable = undoable;
+            stack.records = records;
+            // A scan reads no backend.
+            if job != JobKind::Scan {
+                stack.sites = sites;
+            }
             stack.announce(News::Analysed(findings));
             if job == JobKind::Connect && has_migrated_whole_estate(stack) {
                 let forget = Save::ForgetDecisions(stack.options.clone());
@@ -140,7 +149,15 @@ fn take_answer(stack: &mut OpenStack, job: JobKind, answer: Answer) {
                 stack.announce(News::PlannedWithoutMoves);
             }
         }
-        Answer::Committed(report, undoable) => {
+        Answer::Committed {
+            report,
+            records,
+            sites,
+        } => {
+            let report = *report;
+            stack.forget_serials();
+            stack.sites.extend(sites);
+            stack.has_committed = true;
             if let Some(plans) = &mut stack.plans {
                 plans.report = report.clone();
                 plans.outdated_by = Some(Outdated::Commit);
@@ -153,12 +170,13 @@ fn take_answer(stack: &mut OpenStack, job: JobKind, answer: Answer) {
                 stack.jobs.save(forget);
             }
             stack.committed = Some(report);
-            stack.undoable = undoable;
+            stack.records = records;
             stack.announce(News::Committed);
         }
         Answer::Undone => {
             // The commit has used up the acceptances, and has forgotten the saved decisions that still show.
             stack.accepted.items.clear();
+            stack.has_committed = false;
             stack.accepted_obstacles.clear();
             stack.save_decisions();
             start_over(
@@ -167,7 +185,16 @@ fn take_answer(stack: &mut OpenStack, job: JobKind, answer: Answer) {
             );
         }
         Answer::Recovered(recoveries) => {
-            start_over(stack, recoveries.iter().map(ToString::to_string).collect())
+            stack.has_committed = recoveries.iter().any(|one| one.report.is_some());
+            start_over(stack, recoveries.iter().map(ToString::to_string).collect());
+            if let Some(report) = recoveries
+                .into_iter()
+                .filter_map(|one| one.report)
+                .next_back()
+            {
+                stack.records.migration = Some(report.into());
+                stack.announce(News::Recovered);
+            }
         }
         Answer::Installed(package) => {
             stack.reload();
@@ -232,6 +259,8 @@ fn accept_again(stack: &mut OpenStack, obstacles: &[Obstacle]) {
 
 fn start_over(stack: &mut OpenStack, notice: String) {
     stack.plans = None;
+    stack.records = Records::default();
+    stack.forget_serials();
     stack.reload();
     stack.announce(News::StartedOver);
     stack.tell(notice);

@@ -142,8 +142,12 @@ impl StackRequest {
             }
             Self::WriteRunbook(name) => {
                 let file = runbook_file(stack, name);
-                if let Some(plans) = &stack.plans {
-                    stack.jobs.save(Save::Runbook(file, plans.report.clone()));
+                let planned = stack.current_plans().filter(|_| !stack.is_migrated());
+                let report = planned
+                    .map(|plans| &plans.report)
+                    .or(stack.standing_commit());
+                if let Some(report) = report.cloned() {
+                    stack.jobs.save(Save::Runbook(file, report));
                 }
             }
             Self::Install(request) => start(stack, Job::Install(stack.options.source, request))?,

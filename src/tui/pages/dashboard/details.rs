@@ -11,7 +11,8 @@ use crate::migration::{
 use crate::plan::{Verdict, counted, some_of};
 use crate::report::{Cleaner, findings, words};
 use crate::tui::deployment_list::{DeploymentRow, FindingCounts};
-use crate::tui::pages::commit::add_next_steps;
+use crate::tui::pages::advice::{add_next_steps, loss_warning};
+use crate::tui::site_text;
 use crate::tui::stack::{OpenStack, Overview, Standing};
 use crate::tui::widgets::fit;
 use crate::tui::widgets::text::Text;
@@ -54,7 +55,7 @@ pub fn of_deployment(line: &DeploymentLine, overview: &Overview, stack: &OpenSta
         let message = format!("{place}: {}", cleaner.line(&finding.message));
         text.hanging(vec![Span::styled("! ", ALARM), Span::raw(message)], 2);
     }
-    add_facts(&mut text, row, report, overview, cleaner);
+    add_facts(&mut text, row, report, overview, stack);
     text
 }
 
@@ -87,14 +88,19 @@ fn add_facts(
     row: &DeploymentRow,
     report: Option<&DeploymentReport>,
     overview: &Overview,
-    cleaner: &Cleaner,
+    stack: &OpenStack,
 ) {
+    let cleaner = &stack.cleaner;
     let mut add = |label: &str, fact: String| {
         if !fact.is_empty() {
             let label = Span::styled(fit::padded(label, LABEL_WIDTH), DIM);
             text.hanging(vec![label, Span::raw(fact)], LABEL_WIDTH);
         }
     };
+    if let Some(site) = &row.site {
+        add("State", cleaner.name(&site.place));
+        add("", site_text::facts(site, cleaner));
+    }
     let as_upstream = Upstream::Known(row.id.clone());
     let readers = (overview.rows.iter()).filter(|other| other.reads.contains(&as_upstream));
     let readers = readers.map(|reader| reader.id.to_string());
@@ -106,7 +112,7 @@ fn add_facts(
     add("Findings", counts(&row.findings));
     let moves = report.map_or(row.moves, |report| report.moves.len());
     if moves > 0 {
-        add("State", counted(moves, "move"));
+        add("Moves", moves.to_string());
     }
     let data = report.iter().flat_map(|report| &report.data);
     let nouns: Vec<&str> = data.map(|object| object.holds.as_str()).collect();
@@ -194,6 +200,9 @@ pub fn of_next_steps(report: &RehearsalReport, cleaner: &Cleaner) -> Text {
     if report.is_blocked() {
         let warning = "Do not apply: a plan in the real folder differs from the rehearsal. Press P to see it.";
         text.styled(warning, ALARM);
+    }
+    if let Some(warning) = loss_warning(report) {
+        text.line(warning);
     }
     add_next_steps(&mut text, report, cleaner);
     text

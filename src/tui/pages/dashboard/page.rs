@@ -14,6 +14,7 @@ use crate::estate;
 use crate::migration::{DeploymentId, Obstacle};
 use crate::plan::counted;
 use crate::tui::command::{Command, Offer, OverlayKind, offer_command, offered};
+use crate::tui::jobs::Reading;
 use crate::tui::keymap::{Direction, Intent, Motion, PageId};
 use crate::tui::pages::page::{Details, NO_MATCH, Page};
 use crate::tui::questions::FilterQuestion;
@@ -42,6 +43,8 @@ pub struct DashboardPage {
     has_stale_obstacles: bool,
     /// The rows are listed once for a frame, however many plans have finished since the last.
     is_outdated: bool,
+    /// An estate that is migrated when it is first read opens on the next steps.
+    has_been_read: bool,
 }
 
 /// What the pane beside the table shows.
@@ -141,7 +144,16 @@ impl Page for DashboardPage {
                     return vec![StackRequest::PlanDeployments(ids).into()];
                 }
             }
-            News::Committed => {
+            News::Analysed(_)
+                if !self.has_been_read && stack.jobs.reading() == Reading::Connected =>
+            {
+                self.has_been_read = true;
+                self.catch_up(stack);
+                if stack.standing_commit().is_some() && self.tally.all_open(|_| false) {
+                    self.tab = Tab::NextSteps;
+                }
+            }
+            News::Committed | News::Recovered => {
                 self.selection.clear();
                 self.tab = Tab::NextSteps;
             }
@@ -235,7 +247,7 @@ impl Page for DashboardPage {
             return Details::default();
         };
         let cleaner = &stack.cleaner;
-        let (title, text) = match (self.tab, self.rows.selected(), overview.commits.last()) {
+        let (title, text) = match (self.tab, self.rows.selected(), stack.standing_commit()) {
             (Tab::Obstacles, ..) => (
                 "Blocking a commit of what was planned last".into(),
                 details::of_obstacles(&self.obstacles, self.has_stale_obstacles, cleaner),
@@ -251,6 +263,10 @@ impl Page for DashboardPage {
             (_, None, _) => (String::new(), Text::of(NO_MATCH)),
         };
         Details { title, text }
+    }
+
+    fn guides_after_commit(&self) -> bool {
+        true
     }
 
     fn filter(&self) -> &str {
@@ -360,7 +376,7 @@ impl DashboardPage {
         if !self.obstacles.is_empty() {
             tabs.push(Tab::Obstacles);
         }
-        if stack.last_commit().is_some() {
+        if stack.standing_commit().is_some() {
             tabs.push(Tab::NextSteps);
         }
         tabs

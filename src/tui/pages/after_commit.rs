@@ -1,0 +1,54 @@
+//! What step 5 shows of a commit that stands.
+
+use ratatui::text::Span;
+
+use super::advice;
+use crate::migration::{EditKind, RehearsalReport};
+use crate::plan::counted;
+use crate::tui::stack::OpenStack;
+use crate::tui::widgets::text::Text;
+use crate::tui::widgets::theme::{self, ALARM, BOLD, CAUTION, DIM, GOOD};
+
+pub fn after_commit(report: &RehearsalReport, stack: &OpenStack) -> Text {
+    let mut text = Text::default();
+    let deployments = || report.deployments.iter();
+    let moves = deployments().map(|deployment| deployment.moves.len());
+    let mut edits = deployments().flat_map(|deployment| &deployment.edits);
+    let kept = if edits.any(|edit| edit.kind == EditKind::NewId) {
+        "is kept"
+    } else {
+        "has its id"
+    };
+    let summary = format!(
+        " {} written, {} made; every object {kept}.",
+        counted(report.files.len(), "file"),
+        counted(moves.sum(), "move")
+    );
+    text.line(vec![
+        theme::badge("committed", BOLD.patch(GOOD)),
+        Span::styled(summary, BOLD),
+    ]);
+    if stack.committed.is_none() {
+        let time = report.at.strftime("%F %T UTC");
+        text.styled(
+            format!("For {}, as rehearsed on {time}.", report.target),
+            DIM,
+        );
+    }
+    if report.is_blocked() {
+        let warning = "Do not apply: the plan in the real folder differs from the rehearsal. Step 6 shows it.";
+        text.gap().styled(warning, ALARM);
+    }
+    if let Some(warning) = advice::loss_warning(report) {
+        text.gap().line(warning);
+    }
+    if stack.analysis.is_some() && stack.jobs.is_idle() && !stack.is_migrated() {
+        let more = format!(
+            "There is more to do for {}. Press p to plan it.",
+            stack.target()
+        );
+        text.gap().styled(more, CAUTION);
+    }
+    advice::add_next_steps(text.section("Next steps"), report, &stack.cleaner);
+    text
+}

@@ -1,0 +1,40 @@
+//! Reads what the screens show of the journal and of the states' places. It is for workers.
+
+use std::collections::HashSet;
+
+use super::work::{Records, Role, Sites};
+use crate::migration::{self, Analysis, RehearsalReport};
+
+/// A damaged record counts as none: the command that needs it says what is wrong.
+pub fn records(analysis: &Analysis, role: Role) -> Records {
+    let subject = analysis.options.subject();
+    let chosen = analysis.order();
+    // The estate's last commit may be of other stacks than those of a part.
+    let folder = match (role, chosen.first()) {
+        (Role::Part, Some(first)) => &first.stack,
+        _ => subject,
+    };
+    let entries: HashSet<_> = chosen.iter().map(|id| &id.entry).collect();
+    let is_of_these = |report: &RehearsalReport| {
+        let mut ids = report.deployments.iter().map(|one| &one.id);
+        role != Role::Part || ids.any(|id| entries.contains(&id.entry))
+    };
+    let standing = folder
+        .canonicalize()
+        .ok()
+        .and_then(|folder| migration::standing_report(&folder).ok()?);
+    Records {
+        undoable: migration::undoable(subject).ok(),
+        migration: standing.filter(is_of_these).map(Box::new),
+    }
+}
+
+pub fn sites(analysis: &Analysis) -> Sites {
+    let mut sites = Sites::new();
+    for id in analysis.order() {
+        if let Some(deployment) = analysis.deployment(id) {
+            sites.insert(id.clone(), deployment.site().clone());
+        }
+    }
+    sites
+}
