@@ -20,7 +20,7 @@ pub enum Command {
     Tell(String),
     Open(OverlayKind),
     TurnTo(PageId),
-    /// Leaves the dashboard for the five steps of these deployments, at this step.
+    /// Leaves the dashboard for the six steps of these deployments, at this step.
     OpenPart(Vec<DeploymentId>, PageId),
     BackToDashboard,
     /// Moves in the overlay if one is open, and else on the page.

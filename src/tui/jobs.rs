@@ -22,6 +22,8 @@ pub struct Jobs {
     /// What the dashboard has asked to plan. It stays wanted until all is planned, so that work which was stopped
     /// for a new decision goes on.
     wanted_deployments: Vec<DeploymentId>,
+    /// The deployments to verify, or none for all that is open. It stays wanted until it is done.
+    pub wanted_verification: Option<Vec<DeploymentId>>,
     has_written: bool,
     /// What has yet to be handed to the workers.
     outbox: Vec<Work>,
@@ -73,6 +75,7 @@ impl Jobs {
             reading: Reading::Unread,
             wanted: BTreeSet::new(),
             wanted_deployments: Vec::new(),
+            wanted_verification: None,
             has_written: false,
             outbox: Vec::new(),
         }
@@ -137,6 +140,7 @@ impl Jobs {
     pub fn forget_wanted(&mut self) {
         self.wanted.clear();
         self.wanted_deployments.clear();
+        self.wanted_verification = None;
     }
 
     /// Starts the job that brings what is known nearer to the options, if none is running.

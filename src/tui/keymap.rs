@@ -4,7 +4,7 @@ use std::fmt;
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
-/// The five pages that the screen calls steps, and the two that show a whole repository.
+/// The six pages that the screen calls steps, and the two that show a whole repository.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, enum_map::Enum, strum::Display)]
 pub enum PageId {
     Findings,
@@ -12,6 +12,7 @@ pub enum PageId {
     Terraform,
     Plan,
     Commit,
+    Verify,
     Dashboard,
     Discovery,
 }
@@ -84,6 +85,7 @@ pub enum Intent {
     ToggleRefresh,
     Commit,
     FinishCommit,
+    Verify,
     Undo,
     Runbook,
     CopyCommands,
@@ -160,8 +162,9 @@ const STEP_KEYS: &[PageBinding] = bindings! { PageId:
     ["enter" => Intent::Commit] on Commit, "commit", "Commit, once you have typed the word";
     ["space" => Intent::Accept] on Commit, "accept obstacle", "Go on in spite of an obstacle, once you have typed its name";
     ["o" => Intent::CopyCommands] on Commit, "copy commands", "Show the commands that you are to run, ready to select and paste";
+    ["enter" | "p" => Intent::Verify] on Verify, "verify", "Plan the real files against the real state, and compare with the rehearsal";
     ["z" => Intent::Undo], "undo", "Undo the last commit, once you have typed the word";
-    ["w" => Intent::Runbook] on Plan | Commit, "runbook", "Write the runbook";
+    ["w" => Intent::Runbook] on Plan | Commit | Verify, "runbook", "Write the runbook";
     ["e" => Intent::Edit] on Findings | Changes | Plan, "edit", "Open the file at this line in $EDITOR, then read it again";
     ["/" => Intent::Filter] on Findings | Plan, "filter", "Show only the rows with this text";
     ["/" => Intent::Filter] on Changes, "search", "Search the diffs of all files";
@@ -179,7 +182,8 @@ const STEP_KEYS: &[PageBinding] = bindings! { PageId:
         "2" => Intent::GoToPage(PageId::Changes),
         "3" => Intent::GoToPage(PageId::Terraform),
         "4" => Intent::GoToPage(PageId::Plan),
-        "5" => Intent::GoToPage(PageId::Commit)
+        "5" => Intent::GoToPage(PageId::Commit),
+        "6" => Intent::GoToPage(PageId::Verify)
     ], "", "Go to that step";
     ["→" | "l" => Intent::TurnPage(Direction::Next)], "", "Next step";
     ["←" | "h" => Intent::TurnPage(Direction::Previous)], "", "Previous step";
@@ -188,13 +192,14 @@ const STEP_KEYS: &[PageBinding] = bindings! { PageId:
 
 const REPOSITORY_KEYS: &[PageBinding] = bindings! { PageId:
     ["c" => Intent::Cancel] on Dashboard, "cancel", "Stop Terraform; a second time, kill a plan that hangs";
-    ["enter" | "→" | "l" => Intent::OpenRow(None)] on Dashboard, "open", "Open this deployment in the five steps";
+    ["enter" | "→" | "l" => Intent::OpenRow(None)] on Dashboard, "open", "Open this deployment in the six steps";
     [
         "1" => Intent::OpenRow(Some(PageId::Findings)),
         "2" => Intent::OpenRow(Some(PageId::Changes)),
         "3" => Intent::OpenRow(Some(PageId::Terraform)),
         "4" => Intent::OpenRow(Some(PageId::Plan)),
-        "5" => Intent::OpenRow(Some(PageId::Commit))
+        "5" => Intent::OpenRow(Some(PageId::Commit)),
+        "6" => Intent::OpenRow(Some(PageId::Verify))
     ] on Dashboard, "", "Open it at that step";
     ["space" => Intent::Select] on Dashboard, "select", "Select this deployment";
     ["ctrl-a" => Intent::SelectAll] on Dashboard, "", "Select all that are shown, or none";
@@ -202,6 +207,8 @@ const REPOSITORY_KEYS: &[PageBinding] = bindings! { PageId:
     ["p" => Intent::Plan] on Dashboard, "plan", "Rehearse the selection, or else all shown; current plans stay";
     ["P" => Intent::PlanAnew] on Dashboard, "", "The same, but make every plan anew";
     ["C" => Intent::Commit] on Dashboard, "commit", "Review and commit the selection, or else all that are shown";
+    ["y" => Intent::Verify] on Dashboard, "verify", "Verify the migrated ones of the selection, or else of all that are shown";
+    ["w" => Intent::Runbook] on Dashboard, "", "Write the runbook of what has been committed";
     ["z" => Intent::Undo] on Dashboard, "undo", "Undo the last commit, once you have typed the word";
     ["/" => Intent::Filter] on Dashboard, "filter", "Show only the rows with this id, backend, release or verdict";
     ["tab" => Intent::SwitchTab(Direction::Next)] on Dashboard, "", "Show the row's details, the obstacles or the next steps";
@@ -243,12 +250,13 @@ const DIALOG_KEYS: &[Binding<DialogIntent, Dialog>] = bindings! { Dialog:
 };
 
 impl PageId {
-    pub const STEPS: [Self; 5] = [
+    pub const STEPS: [Self; 6] = [
         Self::Findings,
         Self::Changes,
         Self::Terraform,
         Self::Plan,
         Self::Commit,
+        Self::Verify,
     ];
 
     /// Counted from 1, as on the screen. `None` for a page that is no step.

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::work::{Records, Role, Sites};
-use crate::migration::{self, Analysis, RehearsalReport};
+use crate::migration::{self, Analysis, DeploymentId, RehearsalReport};
 
 /// A damaged record counts as none: the command that needs it says what is wrong.
 pub fn records(analysis: &Analysis, role: Role) -> Records {
@@ -23,10 +23,32 @@ pub fn records(analysis: &Analysis, role: Role) -> Records {
         .canonicalize()
         .ok()
         .and_then(|folder| migration::standing_report(&folder).ok()?);
-    Records {
+    let mut records = Records {
         undoable: migration::undoable(subject).ok(),
         migration: standing.filter(is_of_these).map(Box::new),
+        ..Records::default()
+    };
+    // Until the workspaces have been listed, one id stands for all those of an entry.
+    let is_chosen =
+        |id: &DeploymentId| chosen.contains(&id) || analysis.deployments().next().is_none();
+    // Many stacks can share one large record.
+    let mut read = HashSet::new();
+    for stack in &analysis.stacks {
+        if !read.contains(&stack.dir)
+            && let Ok(Some(mut found)) = migration::latest_verification(&stack.dir)
+        {
+            let is_open = |id: &DeploymentId| {
+                entries.contains(&id.entry) && (role != Role::Part || is_chosen(id))
+            };
+            found.deployments.retain(|one| is_open(&one.id));
+            found.left_out.retain(is_open);
+            read.extend(found.deployments.iter().map(|one| one.id.stack.clone()));
+            if !found.deployments.is_empty() {
+                records.add_verification(found);
+            }
+        }
     }
+    records
 }
 
 pub fn sites(analysis: &Analysis) -> Sites {

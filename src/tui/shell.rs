@@ -297,6 +297,9 @@ impl Shell {
     fn run(&mut self, command: Command) {
         match command {
             Command::Request(request) => self.request(request),
+            Command::PlanAgain if self.pages.shown == PageId::Verify => {
+                self.request(StackRequest::Verify(Vec::new()));
+            }
             Command::PlanAgain => {
                 self.request(StackRequest::ForgetOwnPlans);
                 self.request(StackRequest::Reload);
@@ -350,7 +353,7 @@ impl Shell {
     fn hear(&mut self, news: &News) {
         match news {
             News::Notice(notice) => self.notice = Some(notice.clone()),
-            News::Rehearsed | News::Committed => self.notice = None,
+            News::Rehearsed | News::Committed | News::Verified => self.notice = None,
             News::StartedOver => self.pages.shown = self.stack.first_page(),
             News::Recovered if self.pages.shown == PageId::Findings => {
                 self.pages.shown = PageId::Commit

@@ -12,7 +12,8 @@ use super::finding_list::FindingList;
 use crate::estate::Discovery;
 use crate::migration::{
     self, Acceptance, Accepted, Analysis, Binaries, DeploymentId, DeploymentReport, Digest, Error,
-    Options, Outcome, Recovery, Rehearsal, RehearsalReport, Site, Undo,
+    Options, Outcome, Recovery, Rehearsal, RehearsalReport, Site, Undo, Verification,
+    VerifiedDeployment,
 };
 use crate::propose::Decisions;
 use crate::report::diff::DiffLine;
@@ -84,6 +85,8 @@ pub enum Job {
     RehearsePart(Options, Binaries),
     #[strum_discriminants(strum(to_string = "Committing"))]
     Commit(Box<Rehearsal>),
+    #[strum_discriminants(strum(to_string = "Planning the real files and state"))]
+    Verify(Options, Accepted),
     #[strum_discriminants(strum(to_string = "Undoing"))]
     Undo(Options, Accepted),
     #[strum_discriminants(strum(to_string = "Settling the interrupted commit"))]
@@ -179,6 +182,10 @@ pub struct Records {
     pub undoable: Option<Undo>,
     /// The last commit, if that is a migration of one of them.
     pub migration: Option<Box<RehearsalReport>>,
+    /// The last one that covers any of them.
+    pub verification: Option<Arc<Verification>>,
+    /// The last result of each.
+    pub verified: BTreeMap<DeploymentId, Arc<VerifiedDeployment>>,
 }
 
 /// The result of a [`Job`].
@@ -206,10 +213,20 @@ pub enum Answer {
         /// As they are after the commit, where they were read again.
         sites: Sites,
     },
+    Verified(Verification),
     Undone,
     Recovered(Vec<Recovery>),
     /// With the name and version of the package.
     Installed(String),
+}
+
+impl Records {
+    pub fn add_verification(&mut self, verification: Verification) {
+        for one in &verification.deployments {
+            self.verified.insert(one.id.clone(), one.clone().into());
+        }
+        self.verification = Some(verification.into());
+    }
 }
 
 impl Origin {
@@ -232,7 +249,7 @@ impl JobKind {
     pub fn plans(self) -> bool {
         matches!(
             self,
-            Self::Rehearse | Self::RehearsePart | Self::PlanWithoutMoves
+            Self::Rehearse | Self::RehearsePart | Self::PlanWithoutMoves | Self::Verify
         )
     }
 

@@ -231,6 +231,12 @@ impl Worker {
                     report: report.into(),
                 }
             }
+            Job::Verify(options, accepted) => {
+                // The commit may have converted Terragrunt's files.
+                let options = options.without_estate().in_estate()?;
+                let binaries = binaries(&options)?;
+                Answer::Verified(migration::verify(&options, &accepted, &binaries, context)?)
+            }
             Job::Undo(options, accepted) => {
                 migration::undo(&options, &accepted, &binaries(&options)?, context)?;
                 self.tell_overview(|| OverviewUpdate::Undone);

@@ -3,7 +3,7 @@
 use ratatui::text::Span;
 
 use crate::migration::{Caution, DeploymentId, RehearsalReport};
-use crate::plan::{Action, Row, Verdict, counted};
+use crate::plan::{Row, Verdict, counted};
 use crate::report::Cleaner;
 use crate::tui::widgets::text::Text;
 use crate::tui::widgets::theme::{ALARM, BOLD, DIM, PLAIN, REVERSED};
@@ -81,11 +81,7 @@ pub fn commands_in_next_steps(report: &RehearsalReport) -> Vec<String> {
 }
 
 pub fn is_loss(row: &Row) -> bool {
-    row.risk == Verdict::DataAtRisk
-        || matches!(
-            row.action,
-            Action::Recreate | Action::Destroy | Action::Replace | Action::Unknown
-        )
+    row.risk == Verdict::DataAtRisk || row.action.destroys()
 }
 
 /// The accepted changes that destroy an object, those with data first.

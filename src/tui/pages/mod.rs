@@ -1,4 +1,4 @@
-//! The five steps, the dashboard and the discovery. Each owns its state, its keys and its drawing, and only reads the open stack.
+//! The six steps, the dashboard and the discovery. Each owns its state, its keys and its drawing, and only reads the open stack.
 
 mod advice;
 mod after_commit;
@@ -14,6 +14,8 @@ mod plan;
 mod providers;
 mod route;
 mod terraform;
+mod verified;
+mod verify;
 
 pub use page::{Details, Page};
 pub use page_set::PageSet;

@@ -10,6 +10,7 @@ use super::findings::FindingsPage;
 use super::page::Page;
 use super::plan::PlanPage;
 use super::terraform::TerraformPage;
+use super::verify::VerifyPage;
 use crate::tui::command::Command;
 use crate::tui::keymap::PageId;
 use crate::tui::stack::{News, OpenStack};
@@ -29,6 +30,7 @@ impl PageSet {
                 PageId::Terraform => Box::new(TerraformPage::default()),
                 PageId::Plan => Box::new(PlanPage::new()),
                 PageId::Commit => Box::new(CommitPage::default()),
+                PageId::Verify => Box::new(VerifyPage::default()),
                 PageId::Dashboard => Box::new(DashboardPage::default()),
                 PageId::Discovery => Box::new(DiscoveryPage::default()),
             },

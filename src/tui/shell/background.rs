@@ -6,7 +6,7 @@ use crate::tui::work::{JobKind, Origin, Reply, Work};
 
 #[derive(Default)]
 pub struct Background {
-    /// While a part of its estate is open in the five steps.
+    /// While a part of its estate is open in the six steps.
     pub dashboard: Option<Dashboard>,
     /// Parts that were left, until their Terraform has stopped.
     closed: Vec<OpenStack>,

@@ -13,6 +13,11 @@ use crate::tui::work::JobKind;
 /// What an intent would do now, or why it is refused. Any that is not global is left to the current page.
 pub fn offer<'a>(intent: Intent, pages: &'a mut PageSet, stack: &'a OpenStack) -> Offer<'a> {
     let is_terraform_busy = stack.jobs.runs(|job| job.plans() || job.writes());
+    // A verification takes inputs after the commit too.
+    let check_takes_inputs = || match pages.shown {
+        PageId::Verify => Refusal::unless(!stack.jobs.is_writing()),
+        _ => stack.check_can_decide(),
+    };
     match intent {
         Intent::Move(motion) => offer_command(Command::Move(motion)),
         Intent::GoToPage(page) => offer_command(Command::TurnTo(page)),
@@ -39,7 +44,7 @@ pub fn offer<'a>(intent: Intent, pages: &'a mut PageSet, stack: &'a OpenStack) -
                 .ok_or(Refusal::Silent)?;
             offer_command(Command::Edit(place))
         }
-        Intent::Plan if pages.shown != PageId::Dashboard => {
+        Intent::Plan if !matches!(pages.shown, PageId::Dashboard | PageId::Verify) => {
             stack.check_can_decide()?;
             offer_command(Command::PlanAgain)
         }
@@ -48,13 +53,13 @@ pub fn offer<'a>(intent: Intent, pages: &'a mut PageSet, stack: &'a OpenStack) -
             offer_command(StackRequest::Reload)
         }
         Intent::SetVariable => {
-            stack.check_can_decide()?;
+            check_takes_inputs()?;
             Refusal::unless(stack.analysis.is_some())?;
             let target = pages.current().target().ok_or(Refusal::Silent)?;
             offered(|| vec![Command::ask(VariableName::new(target, stack))])
         }
         Intent::SetVarFile => {
-            stack.check_can_decide()?;
+            check_takes_inputs()?;
             let target = pages.current().target().ok_or(Refusal::Silent)?;
             offered(|| {
                 vec![Command::ask(VarFileQuestion::new(
@@ -76,7 +81,7 @@ pub fn offer<'a>(intent: Intent, pages: &'a mut PageSet, stack: &'a OpenStack) -
             offer_command(Command::ask(Confirmation::recover()))
         }
         Intent::ToggleRefresh => {
-            stack.check_can_decide()?;
+            check_takes_inputs()?;
             offer_command(StackRequest::ToggleRefresh)
         }
         Intent::ToggleTidy => {

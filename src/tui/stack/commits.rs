@@ -1,7 +1,12 @@
 //! The commit that stands, whether it was made in this sitting or before, and where the states are now.
 
+use std::sync::Arc;
+
 use super::model::OpenStack;
-use crate::migration::{DeploymentId, RehearsalReport, Site};
+use super::news::News;
+use crate::migration::{Accepted, Analysis, DeploymentId, RehearsalReport, Site, Verification};
+use crate::propose::RenameKind;
+use crate::tui::work::Job;
 
 impl OpenStack {
     /// The last migration that has not been undone.
@@ -43,6 +48,60 @@ impl OpenStack {
                 ..site
             })
         })
+    }
+
+    /// Starts the one that is wanted, if nothing else runs.
+    pub(super) fn start_verification(&mut self) {
+        if let Some(ids) = &self.jobs.wanted_verification
+            && self.jobs.is_idle()
+        {
+            let options = match self.overview() {
+                Some(_) => self.options_for(ids),
+                None => self.options.clone(),
+            };
+            // What was accepted for the commit is in its record, and anything later is for a further one.
+            let accepted = Accepted::from_patterns(self.accepted.patterns());
+            self.jobs.start(Job::Verify(options, accepted));
+        }
+    }
+
+    pub(super) fn take_verification(&mut self, verification: Verification) {
+        for one in &verification.deployments {
+            if !one.site.place.is_empty() {
+                self.sites.insert(one.id.clone(), one.site.clone());
+            }
+        }
+        self.jobs.wanted_verification = None;
+        self.records.add_verification(verification);
+        self.announce(News::OverviewChanged);
+        self.announce(News::Verified);
+    }
+
+    /// After the commit, the files know a renamed variable only by its new name.
+    pub(super) fn follow_renamed_variables(&mut self) {
+        let renames = self
+            .analysis
+            .iter()
+            .flat_map(|found| &found.proposal.renames);
+        for rename in renames.filter(|rename| rename.kind == RenameKind::Variable) {
+            let is_in_root = |found: &Arc<Analysis>| found.graph.root_of(rename.module).is_some();
+            if !self.analysis.as_ref().is_some_and(is_in_root) {
+                continue;
+            }
+            if let Some((name, _)) = self
+                .options
+                .vars
+                .iter_mut()
+                .rfind(|(name, _)| *name == rename.old)
+            {
+                name.clone_from(&rename.new);
+            }
+            for typed in self.options.typed.entries.values_mut() {
+                if let Some(value) = typed.vars.get(&rename.old).cloned() {
+                    typed.vars.insert(rename.new.clone(), value);
+                }
+            }
+        }
     }
 
     /// A write has raised them, and none is shown until the states have been read again.

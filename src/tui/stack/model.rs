@@ -300,9 +300,13 @@ impl OpenStack {
     }
 
     pub fn start_next_job(&mut self) {
-        if self.committed.is_some() {
-            return;
+        if self.committed.is_none() {
+            self.start_reading_or_planning();
         }
+        self.start_verification();
+    }
+
+    fn start_reading_or_planning(&mut self) {
         let known = Known {
             analysis: self.analysis.as_ref(),
             binaries: self.binaries.as_ref(),

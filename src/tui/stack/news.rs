@@ -21,6 +21,7 @@ pub enum News {
     PlannedWithoutMoves,
     AcceptancesChanged,
     Committed,
+    Verified,
     /// An interrupted migration has been finished.
     Recovered,
     /// An undo or a recovery has made the plans void, or another kind of page comes first now.

@@ -36,6 +36,9 @@ pub enum Standing {
     #[strum(to_string = "Data at risk")]
     DataAtRisk,
     Failed,
+    /// It is migrated, and its last verification failed or found differences.
+    #[strum(to_string = "Not verified")]
+    NotVerified,
     Unreachable,
     #[strum(to_string = "Needs review")]
     NeedsReview,
@@ -44,6 +47,7 @@ pub enum Standing {
     Accepted,
     Safe,
     Migrated,
+    Verified,
     #[strum(to_string = "planning")]
     Planning,
     #[strum(to_string = "queued")]
@@ -55,6 +59,10 @@ pub enum Standing {
 }
 
 impl Standing {
+    pub fn is_migrated(self) -> bool {
+        matches!(self, Self::Migrated | Self::Verified | Self::NotVerified)
+    }
+
     /// Whether its plan lets a commit go on.
     pub fn is_ready(self) -> bool {
         matches!(self, Self::Safe | Self::Accepted)

@@ -47,6 +47,10 @@ pub fn close_part(part: &OpenStack, estate: &mut OpenStack) {
         .filter(|item| matches!(item, Acceptance::Change(_)))
         .collect();
     estate.accepted_obstacles = part.accepted_obstacles.clone();
+    estate
+        .records
+        .verified
+        .extend(part.records.verified.clone());
     // Credentials that were renewed in the part may open what could not be read.
     let is_reachable_now = estate.overview().is_some_and(Overview::lacks_credentials);
     if part.jobs.has_written() || is_reachable_now || estate.jobs.reading() == Reading::Failed {

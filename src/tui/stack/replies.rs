@@ -40,7 +40,7 @@ pub fn take_reply(stack: &mut OpenStack, reply: Reply) {
         Reply::Overview(update) => {
             let is_commit = matches!(update, OverviewUpdate::Committed(_));
             if is_commit || matches!(update, OverviewUpdate::Undone) {
-                stack.records.migration = None;
+                stack.records = Records::default();
                 stack.forget_serials();
             }
             stack.change_overview(|overview| overview.update(update));
@@ -83,9 +83,7 @@ pub fn take_reply(stack: &mut OpenStack, reply: Reply) {
             stack.announce(News::RunbookNameTaken(name));
         }
         Reply::RunbookNameTaken(name) => stack.announce(News::RunbookNameTaken(name)),
-        Reply::VarFileFound(found) if stack.check_can_decide().is_ok() => {
-            use_var_file(stack, found)
-        }
+        Reply::VarFileFound(found) if !stack.jobs.is_writing() => use_var_file(stack, found),
         Reply::VarFileFound(_) => {}
         Reply::VarFileRefused { wanted, reason } => {
             stack.announce(News::VarFileRefused { wanted, reason })
@@ -158,6 +156,7 @@ fn take_answer(stack: &mut OpenStack, job: JobKind, answer: Answer) {
             stack.forget_serials();
             stack.sites.extend(sites);
             stack.has_committed = true;
+            stack.follow_renamed_variables();
             if let Some(plans) = &mut stack.plans {
                 plans.report = report.clone();
                 plans.outdated_by = Some(Outdated::Commit);
@@ -173,6 +172,7 @@ fn take_answer(stack: &mut OpenStack, job: JobKind, answer: Answer) {
             stack.records = records;
             stack.announce(News::Committed);
         }
+        Answer::Verified(verification) => stack.take_verification(verification),
         Answer::Undone => {
             // The commit has used up the acceptances, and has forgotten the saved decisions that still show.
             stack.accepted.items.clear();
@@ -286,6 +286,10 @@ fn take_error(stack: &mut OpenStack, job: JobKind, error: &Error) {
     }
     stack.jobs.forget_wanted();
     match job {
+        JobKind::Verify if matches!(error, Error::NothingToVerify(_)) => {
+            stack.tell("There is nothing to verify before a commit.");
+            return;
+        }
         // Connecting reports the same error, but first finds the binaries, which may be what is missing.
         JobKind::Scan if error.kind() != ErrorKind::Unfinished => {
             stack.jobs.set_reading(Reading::Scanned);

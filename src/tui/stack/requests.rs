@@ -56,6 +56,8 @@ pub enum StackRequest {
     WriteRunbook(String),
     Install(terraform::Request),
     Commit,
+    /// Verifies these for the dashboard, or else all that is open.
+    Verify(Vec<DeploymentId>),
     Undo,
     Recover,
     Cancel,
@@ -152,6 +154,10 @@ impl StackRequest {
             }
             Self::Install(request) => start(stack, Job::Install(stack.options.source, request))?,
             Self::Commit => commit(stack)?,
+            Self::Verify(ids) => {
+                stack.problem = None;
+                stack.jobs.wanted_verification = Some(ids);
+            }
             Self::Undo => start(
                 stack,
                 Job::Undo(stack.options.clone(), stack.accepted.clone()),
@@ -159,8 +165,13 @@ impl StackRequest {
             Self::Recover => start(stack, Job::Recover(stack.options.clone()))?,
             Self::Cancel => {
                 stack.change_overview(Overview::forget_pending);
+                let verifies = stack.jobs.wanted_verification.is_some();
                 if stack.jobs.cancel() {
-                    stack.tell("Cancelled. Press p to plan.");
+                    stack.tell(if verifies {
+                        "Cancelled."
+                    } else {
+                        "Cancelled. Press p to plan."
+                    });
                 }
             }
         }

@@ -8,7 +8,7 @@ use crate::tui::keymap::PageId;
 use crate::tui::work::{Origin, Role};
 
 pub enum Scope {
-    /// The folders that the operator named, in the five steps.
+    /// The folders that the operator named, in the six steps.
     Stacks,
     /// A folder that is no stack and has no estate file, with what was found below it.
     Repository(Option<Discovery>),

@@ -12,13 +12,14 @@ use crate::plan::{Verdict, counted, some_of};
 use crate::report::{Cleaner, findings, words};
 use crate::tui::deployment_list::{DeploymentRow, FindingCounts};
 use crate::tui::pages::advice::{add_next_steps, loss_warning};
+use crate::tui::pages::verified;
 use crate::tui::site_text;
 use crate::tui::stack::{OpenStack, Overview, Standing};
 use crate::tui::widgets::fit;
 use crate::tui::widgets::text::Text;
 use crate::tui::widgets::theme::{self, ACCENT, ALARM, BOLD, CAUTION, DIM};
 
-/// The five steps have the rest.
+/// The six steps have the rest.
 const MOST_LISTED: usize = 20;
 const LABEL_WIDTH: usize = 10;
 
@@ -27,6 +28,7 @@ pub fn of_deployment(line: &DeploymentLine, overview: &Overview, stack: &OpenSta
     let planned = overview.result(&row.id);
     let report = planned.map(|planned| &planned.report);
     let report = report.filter(|_| line.standing.is_verdict());
+    let verified = stack.records.verified.get(&row.id);
     let headline = match (line.standing, report) {
         (_, Some(report)) => words::sentence(words::headline(report.deciding())),
         (Standing::Unreachable, _) => "Its state could not be read.".into(),
@@ -37,6 +39,12 @@ pub fn of_deployment(line: &DeploymentLine, overview: &Overview, stack: &OpenSta
             _ => "A decision or its state has changed since it was planned.".into(),
         },
         (Standing::Migrated, _) => format!("Its files and state are ready for {}.", stack.target()),
+        (Standing::Verified | Standing::NotVerified, _) if let Some(one) = verified => {
+            format!(
+                "On {}. Press 6 for all of it.",
+                one.at.strftime("%F %T UTC")
+            )
+        }
         (Standing::Planning, _) => "Terraform is planning it on a copy.".into(),
         (Standing::Queued, _) => "It waits for its turn.".into(),
         (Standing::NotRead, _) => "Its state has yet to be read.".into(),
@@ -49,6 +57,10 @@ pub fn of_deployment(line: &DeploymentLine, overview: &Overview, stack: &OpenSta
         text.plain(words::sentence(&cleaner.lines(error)));
     } else if let Some(report) = report {
         add_plan(&mut text, report, stack);
+    }
+    // The files may look like work again just because of what the verification has found.
+    if let Some(one) = verified.filter(|one| line.standing.is_migrated() || !one.holds()) {
+        verified::add_result(&mut text, one, cleaner);
     }
     for finding in row.findings.manual.iter().take(MOST_LISTED) {
         let place = findings::place(&finding.location, cleaner);
@@ -118,6 +130,9 @@ fn add_facts(
     let nouns: Vec<&str> = data.map(|object| object.holds.as_str()).collect();
     if !nouns.is_empty() {
         add("Data", counted_alike(&nouns));
+    }
+    if let Some(one) = stack.records.verified.get(&row.id) {
+        add("Ids", verified::kept_ids(&one.data));
     }
     if row.files > 0 {
         add("Files", format!("{} to write", row.files));

@@ -26,9 +26,15 @@ pub struct DeploymentLine {
 
 impl DeploymentLine {
     pub fn of(row: &DeploymentRow, overview: &Overview, stack: &OpenStack) -> Self {
-        let standing = overview.standing(row, &stack.accepted);
+        let verified = stack.records.verified.get(&row.id);
+        let standing = match (overview.standing(row, &stack.accepted), verified) {
+            (Standing::Migrated, Some(one)) if one.holds() => Standing::Verified,
+            (Standing::Migrated, Some(_)) => Standing::NotVerified,
+            (standing, _) => standing,
+        };
         let planned = overview.result(&row.id).filter(|_| standing.is_verdict());
         let failure = planned.and_then(|planned| planned.report.deciding().failure());
+        let failure = failure.or(verified.and_then(|one| one.outcome.failure()));
         Self {
             lacks_credentials: row.lacks_credentials() || failure.is_some_and(is_about_credentials),
             name: stack.cleaner.name(&row.id.to_string()),
@@ -72,9 +78,11 @@ pub fn counted_alike(nouns: &[&str]) -> String {
 
 pub fn style(standing: Standing) -> Style {
     match standing {
-        Standing::DataAtRisk | Standing::Failed | Standing::Unreachable => ALARM,
+        Standing::DataAtRisk | Standing::Failed | Standing::Unreachable | Standing::NotVerified => {
+            ALARM
+        }
         Standing::NeedsReview | Standing::Stale | Standing::Accepted => CAUTION,
-        Standing::Safe => BOLD.patch(GOOD),
+        Standing::Safe | Standing::Verified => BOLD.patch(GOOD),
         Standing::Migrated => GOOD,
         Standing::Planning => ACCENT,
         Standing::Queued | Standing::NotPlanned | Standing::NotRead => DIM,

@@ -17,7 +17,7 @@ use crate::tui::command::{Command, Offer, OverlayKind, offer_command, offered};
 use crate::tui::jobs::Reading;
 use crate::tui::keymap::{Direction, Intent, Motion, PageId};
 use crate::tui::pages::page::{Details, NO_MATCH, Page};
-use crate::tui::questions::FilterQuestion;
+use crate::tui::questions::{FilterQuestion, RunbookQuestion};
 use crate::tui::stack::{
     NO_CREDENTIALS, News, OpenStack, Overview, Refusal, SourceLine, StackRequest, Standing, Target,
 };
@@ -104,6 +104,16 @@ impl Page for DashboardPage {
                 Refusal::unless(!self.tally.all_open(|_| false))?;
                 offered(|| vec![Command::OpenPart(self.chosen(), PageId::Commit)])
             }
+            Intent::Verify => {
+                self.check_can_act(stack)?;
+                if !self.tally.has_migrated() {
+                    return Err(Refusal::because(
+                        "There is nothing to verify before a commit.",
+                    ));
+                }
+                offered(|| vec![StackRequest::Verify(self.chosen()).into()])
+            }
+            Intent::Runbook if stack.standing_commit().is_some() => RunbookQuestion::offer(stack),
             Intent::SwitchTab(direction) => offered(move || {
                 self.tab = self.tab_beside(direction, stack);
                 Vec::new()
@@ -125,8 +135,8 @@ impl Page for DashboardPage {
     }
 
     fn hear(&mut self, news: &News, stack: &OpenStack) -> Vec<Command> {
+        self.is_outdated |= matches!(news, News::OverviewChanged | News::Analysed(_));
         match news {
-            News::OverviewChanged => self.is_outdated = true,
             News::Rehearsed => {
                 self.catch_up(stack);
                 if !self.obstacles.is_empty() {
@@ -152,6 +162,19 @@ impl Page for DashboardPage {
                 if stack.standing_commit().is_some() && self.tally.all_open(|_| false) {
                     self.tab = Tab::NextSteps;
                 }
+            }
+            News::Verified if let Some(verification) = &stack.records.verification => {
+                self.catch_up(stack);
+                self.tab = Tab::Deployment;
+                let mut all = verification.deployments.iter();
+                if let Some(open) = all.find(|one| !one.holds()) {
+                    self.rows.go_to(|line| line.row.id == open.id);
+                }
+                let count = counted(verification.deployments.len(), "deployment");
+                return vec![Command::Tell(format!(
+                    "{}, in {count}.",
+                    verification.headline()
+                ))];
             }
             News::Committed | News::Recovered => {
                 self.selection.clear();
@@ -189,6 +212,17 @@ impl Page for DashboardPage {
             format!("{count} shown. {commit}; p plans, esc clears the filter.").into()
         } else if self.rows.shown().any(|line| line.lacks_credentials) {
             Span::styled(NO_CREDENTIALS, ALARM)
+        } else if tally.has(Standing::NotVerified) {
+            Span::styled(
+                "Do not apply what is not verified. Press 6 on its row to see why.",
+                ALARM,
+            )
+        } else if tally.all_open(|_| false) && tally.has(Standing::Migrated) {
+            format!(
+                "Every deployment is at {}. Press y to verify.",
+                stack.target()
+            )
+            .into()
         } else if tally.all_open(|_| false) {
             format!("Every deployment is at {}.", stack.target()).into()
         } else if tally.has(Standing::Stale) {
@@ -427,6 +461,8 @@ fn step_to_look_at(line: &DeploymentLine) -> PageId {
     let is_blocked = line.standing.is_verdict() && !line.standing.is_ready();
     if is_blocked && line.row.findings.manual.is_empty() {
         PageId::Plan
+    } else if line.standing == Standing::NotVerified {
+        PageId::Verify
     } else {
         PageId::Findings
     }

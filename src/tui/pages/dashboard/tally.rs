@@ -22,7 +22,11 @@ impl Tally {
 
     /// Whether every deployment that is still to migrate passes the test.
     pub fn all_open(&self, test: impl Fn(Standing) -> bool) -> bool {
-        (self.0.keys()).all(|standing| *standing == Standing::Migrated || test(*standing))
+        (self.0.keys()).all(|standing| standing.is_migrated() || test(*standing))
+    }
+
+    pub fn has_migrated(&self) -> bool {
+        self.0.keys().any(|standing| standing.is_migrated())
     }
 
     pub fn has_ready(&self) -> bool {

@@ -1,0 +1,175 @@
+//! A verification as text, for step 6 and the dashboard.
+
+use ratatui::style::Style;
+use ratatui::text::Span;
+use unicode_width::UnicodeWidthStr;
+
+use crate::migration::{DataResource, Outcome, ProviderUse, Verification, VerifiedDeployment};
+use crate::plan::{Verdict, counted, some_of};
+use crate::report::{Cleaner, words};
+use crate::tui::widgets::fit;
+use crate::tui::widgets::text::Text;
+use crate::tui::widgets::theme::{self, ALARM, BOLD, CAUTION, DIM, GOOD};
+
+/// The runbook has the rest.
+const MOST_LISTED: usize = 30;
+const MOST_NAMED: usize = 8;
+const TITLES: [&str; 3] = ["Holds data", "Id before", "Id now"];
+/// For the sign, and the gaps between the columns.
+const TRIM: usize = 5;
+/// With less room for the address, the ids go on a line of their own.
+const LEAST_ADDRESS_WIDTH: usize = 24;
+
+pub fn of_all(verification: &Verification, cleaner: &Cleaner, width: usize) -> Text {
+    let mut text = Text::default();
+    let headline = verification.headline();
+    let (verdict, reason) = headline.split_once(": ").unwrap_or((&headline, ""));
+    text.line(vec![
+        theme::badge(verdict, style(verification.holds())),
+        Span::styled(format!(" {}", words::sentence(reason)), BOLD),
+    ]);
+    let mut conditions = vec![
+        verification.at.strftime("%F %T UTC").to_string(),
+        verification.target.to_string(),
+    ];
+    conditions.extend(verification.providers.iter().filter_map(provider));
+    text.styled(cleaner.name(&conditions.join(" · ")), DIM);
+    for note in verification.notes() {
+        text.bullet("•", cleaner.line(note));
+    }
+    if !verification.left_out.is_empty() {
+        let ids = some_of(
+            verification.left_out.iter().map(ToString::to_string),
+            MOST_NAMED,
+        );
+        text.styled(
+            format!("This does not cover {}.", cleaner.name(&ids)),
+            CAUTION,
+        );
+    }
+    let mut all = Vec::from_iter(&verification.deployments);
+    all.sort_by_key(|one| one.holds());
+    for one in all.iter().take(MOST_LISTED) {
+        text.gap();
+        if all.len() > 1 {
+            let name = Span::styled(cleaner.name(&one.id.to_string()), style(one.holds()));
+            text.hanging(
+                vec![
+                    name,
+                    Span::styled(cleaner.name(&format!("  {}", one.site)), DIM),
+                ],
+                2,
+            );
+        }
+        add_result(&mut text, one, cleaner);
+        add_ids(&mut text, &one.data, cleaner, width);
+    }
+    if all.len() > MOST_LISTED {
+        text.gap().plain(format!(
+            "And {} more; the runbook lists them all.",
+            all.len() - MOST_LISTED
+        ));
+    }
+    text
+}
+
+fn style(holds: bool) -> Style {
+    if holds { BOLD.patch(GOOD) } else { ALARM }
+}
+
+fn provider(provider: &ProviderUse) -> Option<String> {
+    Some(format!("{} {}", provider.name, provider.target.as_ref()?))
+}
+
+/// Its differences, and what its plan would do.
+pub fn add_result(text: &mut Text, one: &VerifiedDeployment, cleaner: &Cleaner) {
+    for difference in one.differences.iter().take(MOST_LISTED) {
+        text.hanging(
+            vec![Span::styled("! ", ALARM), cleaner.line(difference).into()],
+            2,
+        );
+    }
+    if one.differences.len() > MOST_LISTED {
+        text.bullet(
+            "!",
+            format!("and {} more", one.differences.len() - MOST_LISTED),
+        );
+    }
+    let verdict = one.outcome.assessment().map(|plan| plan.verdict);
+    let headline = words::sentence(words::headline(&one.outcome));
+    text.hanging(
+        vec![
+            "Plan now: ".into(),
+            Span::styled(cleaner.line(&headline), theme::of(verdict)),
+        ],
+        2,
+    );
+    if let Outcome::Failed(failure) = &one.outcome {
+        text.plain(cleaner.lines(&failure.to_string()));
+    }
+    let risky = one
+        .outcome
+        .rows()
+        .iter()
+        .filter(|row| row.risk != Verdict::Safe);
+    for row in risky.take(MOST_LISTED) {
+        let change = format!("{} {}", row.action, cleaner.name(&row.subject.to_string()));
+        let style = if row.action.destroys() {
+            ALARM
+        } else {
+            theme::of(Some(row.risk))
+        };
+        text.hanging(vec!["  ".into(), Span::styled(change, style)], 4);
+    }
+}
+
+/// Such as "6 of 6 ids kept". Nothing without an id from before.
+pub fn kept_ids(data: &[DataResource]) -> String {
+    let known = data.iter().filter(|object| object.id.is_some());
+    let kept = known.clone().filter(|object| object.id == object.new_id);
+    match known.count() {
+        0 => String::new(),
+        all => format!("{} of {} kept", kept.count(), counted(all, "id")),
+    }
+}
+
+/// Whatever has changed comes first. An id is never cut.
+fn add_ids(text: &mut Text, data: &[DataResource], cleaner: &Cleaner, width: usize) {
+    if data.is_empty() {
+        return;
+    }
+    let mut data = Vec::from_iter(data);
+    data.sort_by_key(|object| object.id == object.new_id);
+    let id = |id: &Option<String>| id.as_ref().map_or("none".to_owned(), |id| cleaner.line(id));
+    let mut rows = vec![(Span::raw("  "), TITLES.map(str::to_owned), DIM)];
+    for object in data.iter().take(MOST_LISTED) {
+        let (sign, style) = match &object.id {
+            None => (Span::raw("  "), Style::new()),
+            before if *before == object.new_id => (Span::styled("✓ ", GOOD), Style::new()),
+            Some(_) => (Span::styled("✗ ", ALARM), ALARM),
+        };
+        let address = cleaner.name(&object.new_address.to_string());
+        rows.push((sign, [address, id(&object.id), id(&object.new_id)], style));
+    }
+    let [widest, before, now] = [0, 1, 2].map(|at| fit::widest(rows.iter().map(|row| &row.1[at])));
+    let room = width.saturating_sub(before + now + TRIM).min(widest);
+    let addresses = Vec::from_iter(rows.iter().skip(1).map(|row| row.1[0].clone()));
+    text.gap();
+    for (sign, [address, old, new], style) in rows {
+        if room >= LEAST_ADDRESS_WIDTH.min(widest) {
+            let address = fit::padded(&fit::distinct(&address, room, &addresses), room);
+            let line = format!("{address}  {} {new}", fit::padded(&old, before));
+            text.line(vec![sign, Span::styled(line, style)]);
+        } else {
+            let indent = sign.content.width();
+            text.hanging(vec![sign, Span::styled(address, style)], indent);
+            text.hanging(
+                Span::styled(format!("    {old} → {new}"), style),
+                2 * indent,
+            );
+        }
+    }
+    if data.len() > MOST_LISTED {
+        text.plain(format!("  and {} more", data.len() - MOST_LISTED));
+    }
+}
