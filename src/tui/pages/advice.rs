@@ -5,11 +5,13 @@ use ratatui::text::Span;
 use crate::migration::{Caution, DeploymentId, RehearsalReport};
 use crate::plan::{Row, Verdict, counted};
 use crate::report::Cleaner;
+use crate::tui::widgets::fit;
 use crate::tui::widgets::text::Text;
 use crate::tui::widgets::theme::{ALARM, BOLD, DIM, PLAIN, REVERSED};
 
 /// The view for copying has the rest.
-const MOST_COMMANDS: usize = 8;
+const MOST_COMMANDS: usize = 3;
+const MOST_COMMAND_WIDTH: usize = 400;
 const MOST_CAUTIONS: usize = 30;
 
 pub fn add_next_steps(text: &mut Text, report: &RehearsalReport, cleaner: &Cleaner) {
@@ -28,8 +30,22 @@ pub fn add_cautions(text: &mut Text, title: &str, cautions: &[&Caution], cleaner
         text.section(title);
     }
     for caution in cautions.iter().take(MOST_CAUTIONS) {
-        add_item(text, "•", &cleaner.name(&caution.to_string()));
-        //SNAP
+        let Caution::Snapshots { objects, commands } = caution else {
+            add_item(text, "•", &cleaner.name(&caution.to_string()));
+            continue;
+        };
+        let words = format!("Snapshot {objects}; tfuplift does not. Press o to copy the commands.");
+        add_item(text, "•", &cleaner.name(&words));
+        for command in commands.iter().take(MOST_COMMANDS) {
+            let command = fit::cut_end(&cleaner.name(command), MOST_COMMAND_WIDTH);
+            text.hanging(
+                vec![Span::styled("  $ ", DIM), Span::styled(command, BOLD)],
+                4,
+            );
+        }
+        if commands.len() > MOST_COMMANDS {
+            text.plain(format!("  and {} more", commands.len() - MOST_COMMANDS));
+        }
     }
     if cautions.len() > MOST_CAUTIONS {
         text.bullet("•", "and more; the runbook lists them all");
@@ -51,8 +67,10 @@ fn add_item(text: &mut Text, mark: &str, words: &str) {
 
 /// Those that the operator is to run before the commit.
 pub fn commands_of(caution: &Caution) -> Vec<String> {
-    //COMMANDS
-    Vec::new()
+    match caution {
+        Caution::Snapshots { commands, .. } => commands.clone(),
+        _ => Vec::new(),
+    }
 }
 
 /// Each once. A code span of one word is a name, unless it sets an environment variable.

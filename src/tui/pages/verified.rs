@@ -2,7 +2,6 @@
 
 use ratatui::style::Style;
 use ratatui::text::Span;
-use unicode_width::UnicodeWidthStr;
 
 use crate::migration::{DataResource, Outcome, ProviderUse, Verification, VerifiedDeployment};
 use crate::plan::{Verdict, counted, some_of};
@@ -16,9 +15,7 @@ const MOST_LISTED: usize = 30;
 const MOST_NAMED: usize = 8;
 const TITLES: [&str; 3] = ["Holds data", "Id before", "Id now"];
 /// For the sign, and the gaps between the columns.
-const TRIM: usize = 5;
-/// With less room for the address, the ids go on a line of their own.
-const LEAST_ADDRESS_WIDTH: usize = 24;
+const TRIM: usize = 6;
 
 pub fn of_all(verification: &Verification, cleaner: &Cleaner, width: usize) -> Text {
     let mut text = Text::default();
@@ -133,7 +130,7 @@ pub fn kept_ids(data: &[DataResource]) -> String {
     }
 }
 
-/// Whatever has changed comes first. An id is never cut.
+/// Whatever has changed comes first. Nothing is cut: without room, the ids get a line of their own.
 fn add_ids(text: &mut Text, data: &[DataResource], cleaner: &Cleaner, width: usize) {
     if data.is_empty() {
         return;
@@ -152,21 +149,21 @@ fn add_ids(text: &mut Text, data: &[DataResource], cleaner: &Cleaner, width: usi
         rows.push((sign, [address, id(&object.id), id(&object.new_id)], style));
     }
     let [widest, before, now] = [0, 1, 2].map(|at| fit::widest(rows.iter().map(|row| &row.1[at])));
-    let room = width.saturating_sub(before + now + TRIM).min(widest);
-    let addresses = Vec::from_iter(rows.iter().skip(1).map(|row| row.1[0].clone()));
+    let has_room = widest + before + now + TRIM <= width;
     text.gap();
-    for (sign, [address, old, new], style) in rows {
-        if room >= LEAST_ADDRESS_WIDTH.min(widest) {
-            let address = fit::padded(&fit::distinct(&address, room, &addresses), room);
-            let line = format!("{address}  {} {new}", fit::padded(&old, before));
-            text.line(vec![sign, Span::styled(line, style)]);
-        } else {
-            let indent = sign.content.width();
-            text.hanging(vec![sign, Span::styled(address, style)], indent);
-            text.hanging(
-                Span::styled(format!("    {old} → {new}"), style),
-                2 * indent,
+    for (position, (sign, [address, old, new], style)) in rows.into_iter().enumerate() {
+        if has_room {
+            let line = format!(
+                "{}  {}  {new}",
+                fit::padded(&address, widest),
+                fit::padded(&old, before)
             );
+            text.line(vec![sign, Span::styled(line, style)]);
+        } else if position == 0 {
+            text.styled("Each id before the commit → now", DIM);
+        } else {
+            text.hanging(vec![sign, Span::styled(address, style)], 2);
+            text.hanging(Span::styled(format!("    {old} → {new}"), style), 4);
         }
     }
     if data.len() > MOST_LISTED {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::migration::{Error, ErrorKind, PlanFailure};
-use crate::plan::FailureKind;
+use crate::plan::{Failure, FailureKind};
 use crate::syntax::Location;
 use crate::tui::work::{JobKind, Role};
 
@@ -44,7 +44,7 @@ impl Problem {
         };
         let suggested = match error.kind() {
             ErrorKind::Unfinished if !is_read_only => SuggestedAction::FinishCommit,
-            _ if lacks_credentials(error) => SuggestedAction::SetCredentials,
+            _ if credentials_failure(error).is_some() => SuggestedAction::SetCredentials,
             ErrorKind::Binary => SuggestedAction::ChooseBinary,
             ErrorKind::Backend | ErrorKind::Terraform
                 if job == JobKind::Connect && role != Role::Estate =>
@@ -63,8 +63,15 @@ impl Problem {
             (SuggestedAction::SetCredentials, _) => vec![NO_CREDENTIALS.into()],
             _ => error.hints(),
         };
+        let mut message = error.to_string();
+        if let Some(failure) = credentials_failure(error) {
+            // The hint takes the place of these, which advise starting again.
+            for advice in failure.cause.iter().chain(&failure.remedy) {
+                message = message.replace(&format!("\n{advice}"), "");
+            }
+        }
         Self {
-            message: error.to_string(),
+            message,
             hints,
             place,
             suggested,
@@ -72,11 +79,13 @@ impl Problem {
     }
 }
 
-pub(super) fn lacks_credentials(error: &Error) -> bool {
+pub(super) fn credentials_failure(error: &Error) -> Option<&Failure> {
     match error {
-        Error::Terraform { failure, .. } => failure.kind == FailureKind::Credentials,
-        Error::RolledBack(cause) => lacks_credentials(cause),
-        _ => false,
+        Error::Terraform { failure, .. } if failure.kind == FailureKind::Credentials => {
+            Some(failure)
+        }
+        Error::RolledBack(cause) => credentials_failure(cause),
+        _ => None,
     }
 }
 

@@ -8,7 +8,7 @@ use super::model::OpenStack;
 use super::news::News;
 use super::overview::Overview;
 use super::plans::{Outdated, Plans};
-use super::problem::{Problem, lacks_credentials};
+use super::problem::{Problem, credentials_failure};
 use super::scope::Scope;
 use crate::estate::Discovery;
 use crate::migration::{
@@ -299,7 +299,8 @@ fn take_error(stack: &mut OpenStack, job: JobKind, error: &Error) {
             stack.jobs.set_reading(Reading::Failed)
         }
         // It could not open the backend, so it has written nothing, and it checks the states again next time.
-        JobKind::Commit if matches!(error, Error::Terraform { .. }) && lacks_credentials(error) => {
+        JobKind::Commit
+            if matches!(error, Error::Terraform { .. }) && credentials_failure(error).is_some() => {
         }
         JobKind::Commit => {
             if let Some(plans) = &mut stack.plans {

@@ -1,1 +1,83 @@
-//! The screens after a commit.
+//! The commit's confirmation, and what follows the commit: next steps, verification and undo.
+
+use super::{CLEAR, ENTER, open};
+use crate::support::Stack;
+
+const KEPT: &str = "resource \"random_id\" \"1-disk\" {\n  byte_length = 4\n}\n";
+const DROPPED: &str = "resource \"random_id\" \"old\" {\n  byte_length = 2\n}\n";
+
+#[test]
+fn a_commit_names_its_state_and_is_verified_then_and_in_a_later_sitting() {
+    let stack = Stack::applied(&["random"], &format!("{KEPT}{DROPPED}"));
+    stack.write("main.tf", KEPT);
+    let state = || {
+        format!(
+            "terraform.tfstate · serial {}",
+            stack.local_state()["serial"]
+        )
+    };
+    let id =
+        stack.local_state()["modules"][0]["resources"]["random_id.1-disk"]["primary"]["id"].clone();
+    let id = id.as_str().unwrap();
+    let args = ["--protect", "random_id", "--allow", "random_id.old"];
+
+    let mut ui = open(&stack, &args);
+    ui.shows(&state())
+        .shows("Press 2 to read")
+        .press(ENTER)
+        .press(CLEAR)
+        .press("mine\r");
+    ui.shows("mine")
+        .press(ENTER)
+        .shows("ctrl-r restore")
+        .press("\x12")
+        .shows("the proposed name");
+    ui.press("6")
+        .press(ENTER)
+        .shows("nothing to verify before a commit");
+    ui.press("4").shows("then 5 to go on");
+    ui.press("5")
+        .press(ENTER)
+        .shows("Type commit")
+        .shows("can destroy 1 object, 1 with data");
+    let (before, screen) = (state(), ui.screen());
+    assert!(!screen.contains("mine"), "{screen}");
+    let row = screen
+        .lines()
+        .position(|line| line.contains("This writes"))
+        .unwrap();
+    let border = ui.parser.screen().cell(row as u16, 1).unwrap();
+    assert!(
+        matches!(border.fgcolor(), vt100::Color::Idx(1 | 9)),
+        "{screen}"
+    );
+
+    ui.press("commit\r").shows("Press 6 to verify");
+    assert_ne!(state(), before);
+    ui.shows(&state())
+        .press("6")
+        .shows("VERIFIED  As rehearsed");
+    assert_eq!(ui.screen().matches(id).count(), 2, "{}", ui.screen());
+    assert_eq!(ui.press("q").exit_code(), 0);
+
+    let mut ui = open(&stack, &args);
+    ui.shows("Next steps")
+        .shows("Press 6 to verify")
+        .press("6")
+        .shows("VERIFIED  As rehearsed");
+    let files = stack.read("main.tf");
+    stack.write("main.tf", files.replace("= 4", "= 8"));
+    ui.press(ENTER)
+        .shows("NOT VERIFIED")
+        .shows("Do not apply")
+        .press("w\r")
+        .shows("Wrote RUNBOOK.md");
+    assert!(stack.read("RUNBOOK.md").contains("Not verified"));
+    stack.write("main.tf", files);
+    ui.press("z")
+        .shows("Type undo")
+        .press("undo\r")
+        .shows("Undone")
+        .shows(&state());
+    ui.press("6").shows("Commit first");
+}

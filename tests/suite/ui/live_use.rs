@@ -269,11 +269,13 @@ fn errors_leave_a_way_forward() {
 fn an_interrupted_commit_is_finished_from_the_ui() {
     let stack = disks();
     migrate_with(&stack, before_first_push(&stack, "kill -9 $PPID; exit 1")).exits(-1);
-    open(&stack, &[])
-        .shows("f finish it")
-        .press("ffinish")
-        .press(ENTER)
-        .shows("Nothing stands in the way");
+    let mut ui = open(&stack, &[]);
+    let screen = ui.shows("Press f to finish it").screen();
+    assert!(
+        screen.matches("Press ").count() == 1 && !screen.contains("tfuplift migrate"),
+        "{screen}"
+    );
+    ui.press("ffinish").press(ENTER).shows("Next steps");
     assert_plans_nothing(&stack, Tf::V0_12);
 }
 

@@ -135,6 +135,9 @@ impl Page for DashboardPage {
     }
 
     fn hear(&mut self, news: &News, stack: &OpenStack) -> Vec<Command> {
+        if stack.overview().is_none() {
+            return Vec::new();
+        }
         self.is_outdated |= matches!(news, News::OverviewChanged | News::Analysed(_));
         match news {
             News::Rehearsed => {
