@@ -51,12 +51,24 @@ pub fn records(analysis: &Analysis, role: Role) -> Records {
     records
 }
 
+/// Of the chosen deployments. An empty workspace is left out if there is any state.
 pub fn sites(analysis: &Analysis) -> Sites {
     let mut sites = Sites::new();
     for id in analysis.order() {
-        if let Some(deployment) = analysis.deployment(id) {
-            sites.insert(id.clone(), deployment.site().clone());
+        let (Some(stack), Some(deployment)) = (analysis.stack(&id.stack), analysis.deployment(id))
+        else {
+            continue;
+        };
+        let mut site = deployment.site().clone();
+        // Many stacks have a file of the same name.
+        if stack.backend_kind.to_string() == "local" && id.stack != analysis.home {
+            let file = migration::relative(&analysis.home, &id.stack.join(&site.place));
+            site.place = file.to_string_lossy().into_owned();
         }
+        sites.insert(id.clone(), site);
+    }
+    if sites.values().any(|site| site.serial.is_some()) {
+        sites.retain(|_, site| site.serial.is_some());
     }
     sites
 }

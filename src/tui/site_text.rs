@@ -61,7 +61,12 @@ impl SiteSummary {
             if self.places.len() <= MOST_SITES && all.width() <= room {
                 return all;
             }
-            end = format!("{end}, and {} more", others.len());
+            let more = format!(", and {} more", others.len());
+            // One serial of several tells less than the place does.
+            if first.width() + end.width() + more.width() > room {
+                end.clear();
+            }
+            end += &more;
         }
         without_middle(first, room.saturating_sub(end.width())) + &end
     }

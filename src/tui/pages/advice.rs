@@ -73,12 +73,14 @@ pub fn commands_of(caution: &Caution) -> Vec<String> {
     }
 }
 
-/// Each once. A code span of one word is a name, unless it sets an environment variable.
+/// Each with a comment that names its step. A code span of one word is a name, unless it sets an environment variable.
 pub fn commands_in_next_steps(report: &RehearsalReport) -> Vec<String> {
     let mut commands = Vec::new();
-    for step in &report.next_steps {
+    for (number, step) in (1..).zip(&report.next_steps) {
         for code in step.to_string().split('`').skip(1).step_by(2) {
             let command = match code.split_once(' ') {
+                // These are only mentioned, and must not come along with a selection.
+                Some(("tfuplift", "undo" | "migrate" | "migrate --providers latest")) => continue,
                 Some(("tfuplift" | "terraform" | "tofu" | "terragrunt" | "git", _)) => {
                     code.to_owned()
                 }
@@ -87,12 +89,7 @@ pub fn commands_in_next_steps(report: &RehearsalReport) -> Vec<String> {
                 }
                 _ => continue,
             };
-            // These are a way back or for later, and must not come along with a selection.
-            if !commands.contains(&command)
-                && !["tfuplift undo", "tfuplift migrate"].contains(&code)
-            {
-                commands.push(command);
-            }
+            commands.push(format!("{command} # For next step {number}"));
         }
     }
     commands
@@ -124,7 +121,7 @@ pub fn loss_warning(report: &RehearsalReport) -> Option<Vec<Span<'static>>> {
     Some(vec![
         Span::styled(" DESTROYS ", ALARM.patch(REVERSED)),
         Span::styled(
-            format!(" The next apply can destroy {objects}{data}, as you accepted."),
+            format!(" The next apply can destroy {objects}{data}."),
             ALARM,
         ),
     ])

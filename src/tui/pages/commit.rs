@@ -74,12 +74,11 @@ impl Page for CommitPage {
 
     fn guidance(&self, stack: &OpenStack) -> Span<'static> {
         if stack.is_migrated() {
-            let back = if stack.is_part() {
-                "esc leads back"
+            return Span::raw(if stack.is_part() {
+                "Committed. Press 6 to verify. Press esc for the dashboard."
             } else {
-                "z undoes"
-            };
-            return format!("Committed. Press 6 to verify; w writes the runbook, {back}.").into();
+                "Committed. Press 6 to verify; w writes the runbook, z undoes."
+            });
         }
         match stack.commit_blocker() {
             Some(blocker) => blocker.into(),
@@ -131,11 +130,12 @@ fn confirm_commit(report: &RehearsalReport, cleaner: &Cleaner) -> Detailed {
     let files = counted(report.files.len(), "file");
     let states = counted(pushed(report).count(), "state");
     let sites = Vec::from_iter(pushed(report).map(|one| (&one.id, one.site.clone())));
-    let mut details = site_text::lines(&sites, cleaner);
+    // The losses come first, since a small screen cuts off the end.
+    let mut details = Vec::new();
     let mut border = ACCENT;
     if let Some(warning) = advice::loss_warning(report) {
         border = ALARM;
-        details.extend([Line::default(), warning.into()]);
+        details.push(warning.into());
         let losses = advice::losses(report);
         let named = losses.iter().take(MOST_CONFIRMED);
         details
@@ -144,7 +144,9 @@ fn confirm_commit(report: &RehearsalReport, cleaner: &Cleaner) -> Detailed {
             let more = format!("and {} more", losses.len() - MOST_CONFIRMED);
             details.push(Span::styled(more, ALARM).into());
         }
+        details.push(Line::default());
     }
+    details.extend(site_text::lines(&sites, cleaner));
     let confirmation = Confirmation {
         title: "Commit",
         consequence: format!("This writes {files} and {states}, and changes no infrastructure."),

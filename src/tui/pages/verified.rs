@@ -111,12 +111,12 @@ pub fn add_result(text: &mut Text, one: &VerifiedDeployment, cleaner: &Cleaner) 
         .filter(|row| row.risk != Verdict::Safe);
     for row in risky.take(MOST_LISTED) {
         let change = format!("{} {}", row.action, cleaner.name(&row.subject.to_string()));
-        let style = if row.action.destroys() {
-            ALARM
-        } else {
-            theme::of(Some(row.risk))
-        };
-        text.hanging(vec!["  ".into(), Span::styled(change, style)], 4);
+        let style = theme::of_change(row);
+        let remark = if one.holds() { ", as you accepted" } else { "" };
+        text.hanging(
+            vec!["  ".into(), Span::styled(change, style), remark.into()],
+            4,
+        );
     }
 }
 

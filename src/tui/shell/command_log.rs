@@ -48,14 +48,15 @@ pub fn draw(stack: &OpenStack, scroll: &mut Scroll, frame: &mut Frame, area: Rec
 }
 
 pub fn draw_to_copy(commands: &[String], scroll: &mut Scroll, frame: &mut Frame, area: Rect) {
-    let heading = "# Select these with the mouse. tfuplift does not run them.";
+    let heading = "# Select a command with the mouse. tfuplift runs none of these.";
     let mut lines = vec![Line::styled(heading, DIM)];
     for command in commands {
         // A backslash would not continue a comment.
-        let (command, comment) = match command.split_once(" # ") {
+        let (command, comment) = match command.rsplit_once(" # ") {
             Some((command, comment)) => (command.trim_end(), Some(comment)),
             None => (command.as_str(), None),
         };
+        lines.push(Line::raw(""));
         lines.extend(comment.map(|comment| Line::styled(format!("# {comment}"), DIM)));
         if command.starts_with('#') {
             lines.push(Line::styled(command.to_owned(), DIM));

@@ -67,8 +67,8 @@ impl OpenStack {
 
     pub(super) fn take_verification(&mut self, verification: Verification) {
         for one in &verification.deployments {
-            if !one.site.place.is_empty() {
-                self.sites.insert(one.id.clone(), one.site.clone());
+            if let Some(site) = self.sites.get_mut(&one.id) {
+                site.serial = one.site.serial;
             }
         }
         self.jobs.wanted_verification = None;

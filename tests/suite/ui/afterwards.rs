@@ -46,11 +46,19 @@ fn a_commit_names_its_state_and_is_verified_then_and_in_a_later_sitting() {
         .lines()
         .position(|line| line.contains("This writes"))
         .unwrap();
-    let border = ui.parser.screen().cell(row as u16, 1).unwrap();
-    assert!(
-        matches!(border.fgcolor(), vt100::Color::Idx(1 | 9)),
-        "{screen}"
+    let colour = |row: usize, column| {
+        ui.parser
+            .screen()
+            .cell(row as u16, column)
+            .unwrap()
+            .fgcolor()
+    };
+    assert_eq!(
+        colour(row, 1),
+        colour(row + 2, 20),
+        "the frame has the warning's colour"
     );
+    assert_ne!(colour(row, 1), vt100::Color::Default);
 
     ui.press("commit\r").shows("Press 6 to verify");
     assert_ne!(state(), before);

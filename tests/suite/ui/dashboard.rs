@@ -44,6 +44,13 @@ fn an_estate_is_migrated_by_keyboard_and_undone() {
     assert_eq!(estate.object_ids(), ids);
     estate.assert_plans_nothing(Tf::V0_12);
 
+    ui.press("g y")
+        .shows("Verified: as rehearsed, in 1 deployment");
+    assert_eq!(ui.press("q").exit_code(), 0);
+    let mut ui = estate.open(&[]);
+    ui.shows("4 migrated · 1 verified")
+        .shows("Next steps after");
+
     ui.press("z").shows("5 states").press("undo").press(ENTER);
     ui.shows("Undone").shows("5 not planned");
     let restored = estate.root.files();

@@ -27,7 +27,7 @@ fn a_cluster_is_migrated_by_keyboard() {
         .shows("has this name");
     ui.press(CLEAR)
         .press("events-a")
-        .shows("kOps will generate another")
+        .shows("kOps will undo this name")
         .press(CLEAR)
         .press("ebs-1-etcd-events-demo-k8s-local")
         .press(ENTER)

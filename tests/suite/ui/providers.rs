@@ -53,7 +53,7 @@ fn providers_are_upgraded_by_keyboard() {
     ui.press(ENTER)
         .press("commit")
         .press(ENTER)
-        .shows("Committed. Step 5");
+        .shows("Committed. Press 6");
     assert_eq!(stack.object_ids(), old.object_ids());
     assert!(stack.read("versions.tf").contains("~> 4.3.0"));
 }

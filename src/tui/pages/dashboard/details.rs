@@ -87,7 +87,7 @@ fn add_plan(text: &mut Text, report: &DeploymentReport, stack: &OpenStack) {
         } else {
             cleaner.line(&row.why)
         };
-        let change = Span::styled(change, theme::of(Some(row.risk)));
+        let change = Span::styled(change, theme::of_change(row));
         text.hanging(vec![change, Span::raw(format!("  {remark}"))], 2);
     }
     if risky.next().is_some() {

@@ -1,6 +1,7 @@
 //! The first screen of an estate: a row for each deployment.
 
 mod details;
+mod guidance;
 mod line;
 mod list;
 mod page;

@@ -19,12 +19,12 @@ use crate::tui::keymap::{Direction, Intent, Motion, PageId};
 use crate::tui::pages::page::{Details, NO_MATCH, Page};
 use crate::tui::questions::{FilterQuestion, RunbookQuestion};
 use crate::tui::stack::{
-    NO_CREDENTIALS, News, OpenStack, Overview, Refusal, SourceLine, StackRequest, Standing, Target,
+    News, OpenStack, Overview, Refusal, SourceLine, StackRequest, Standing, Target,
 };
 use crate::tui::widgets::pane;
 use crate::tui::widgets::rows::Rows;
 use crate::tui::widgets::text::{Text, draw_message};
-use crate::tui::widgets::theme::{self, ACCENT, ALARM, CAUTION};
+use crate::tui::widgets::theme::{self, ACCENT, CAUTION};
 use crate::tui::work::JobKind;
 
 const DETAILS_HEIGHT: u16 = 7;
@@ -33,13 +33,13 @@ const TABLE_TRIM: usize = 3;
 
 #[derive(Default)]
 pub struct DashboardPage {
-    rows: Rows<DeploymentLine>,
-    selection: HashSet<DeploymentId>,
+    pub(super) rows: Rows<DeploymentLine>,
+    pub(super) selection: HashSet<DeploymentId>,
     tab: Tab,
     widths: Widths,
-    tally: Tally,
+    pub(super) tally: Tally,
     /// Those that have yet to be accepted.
-    obstacles: Vec<Obstacle>,
+    pub(super) obstacles: Vec<Obstacle>,
     has_stale_obstacles: bool,
     /// The rows are listed once for a frame, however many plans have finished since the last.
     is_outdated: bool,
@@ -199,52 +199,7 @@ impl Page for DashboardPage {
     }
 
     fn guidance(&self, stack: &OpenStack) -> Span<'static> {
-        let tally = &self.tally;
-        let commit = if stack.is_read_only {
-            "--read-only disables the commit"
-        } else {
-            "Press C to review and commit"
-        };
-        if !self.selection.is_empty() {
-            let count = self.selection.len();
-            format!("{count} selected. {commit}; p plans, esc clears the selection.").into()
-        } else if self.rows.is_empty() {
-            "".into()
-        } else if !self.filter().is_empty() && self.rows.selected().is_some() {
-            let count = self.rows.shown().len();
-            format!("{count} shown. {commit}; p plans, esc clears the filter.").into()
-        } else if self.rows.shown().any(|line| line.lacks_credentials) {
-            Span::styled(NO_CREDENTIALS, ALARM)
-        } else if tally.has(Standing::NotVerified) {
-            Span::styled(
-                "Do not apply what is not verified. Press 6 on its row to see why.",
-                ALARM,
-            )
-        } else if tally.all_open(|_| false) && tally.has(Standing::Migrated) {
-            format!(
-                "Every deployment is at {}. Press y to verify.",
-                stack.target()
-            )
-            .into()
-        } else if tally.all_open(|_| false) {
-            format!("Every deployment is at {}.", stack.target()).into()
-        } else if tally.has(Standing::Stale) {
-            let warning = "Press p to plan again. Only what is stale or unplanned takes time.";
-            Span::styled(warning, CAUTION)
-        } else if tally.has(Standing::NotPlanned) {
-            "Press p to plan on copies. Nothing is written before you commit.".into()
-        } else if !self.obstacles.is_empty() {
-            "An obstacle blocks a commit of these deployments. Press tab to read it.".into()
-        } else if tally.all_open(Standing::is_ready) {
-            format!("All are ready. {commit}; space selects fewer.").into()
-        } else if (self.rows.selected()).is_some_and(|line| line.standing == Standing::Unreachable)
-        {
-            "Press e to edit its entry, r to try again, or s to select those that are safe.".into()
-        } else if tally.has_ready() {
-            "Press enter on a row that is not safe, or s to select those that are.".into()
-        } else {
-            "Press enter on a row to see what stands in its way.".into()
-        }
+        self.next_move(stack)
     }
 
     fn draw(&mut self, stack: &OpenStack, frame: &mut Frame, area: Rect) {
