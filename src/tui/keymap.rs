@@ -4,7 +4,7 @@ use std::fmt;
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
-/// The five pages that the screen calls steps, and the two that show a whole repository.
+/// The six pages that the screen calls steps, and the two that show a whole repository.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, enum_map::Enum, strum::Display)]
 pub enum PageId {
     Findings,
@@ -12,6 +12,7 @@ pub enum PageId {
     Terraform,
     Plan,
     Commit,
+    Verify,
     Dashboard,
     Discovery,
 }
@@ -78,11 +79,16 @@ pub enum Intent {
     AcceptAll,
     Pair,
     SetVariable,
+    SetVarFile,
+    SetEnvironment,
     SetBackend,
     ToggleRefresh,
     Commit,
+    FinishCommit,
+    Verify,
     Undo,
     Runbook,
+    CopyCommands,
     Reload,
     Cancel,
     Commands,
@@ -99,9 +105,9 @@ pub enum DialogIntent {
     Confirm,
     Close,
     ClearAnswer,
+    Restore,
     Pick(Motion),
     EditCause,
-    FinishCommit,
 }
 
 /// A key that was pressed. Only the tables can tell what it means.
@@ -155,8 +161,10 @@ const STEP_KEYS: &[PageBinding] = bindings! { PageId:
     ["enter" | "o" => Intent::Details] on Findings | Plan, "details", "Show everything about this row";
     ["enter" => Intent::Commit] on Commit, "commit", "Commit, once you have typed the word";
     ["space" => Intent::Accept] on Commit, "accept obstacle", "Go on in spite of an obstacle, once you have typed its name";
+    ["o" => Intent::CopyCommands] on Commit, "copy commands", "Show the commands that you are to run, ready to select and paste";
+    ["enter" | "p" => Intent::Verify] on Verify, "verify", "Plan the real files against the real state, and compare with the rehearsal";
     ["z" => Intent::Undo], "undo", "Undo the last commit, once you have typed the word";
-    ["w" => Intent::Runbook] on Plan | Commit, "runbook", "Write the runbook";
+    ["w" => Intent::Runbook] on Plan | Commit | Verify, "runbook", "Write the runbook";
     ["e" => Intent::Edit] on Findings | Changes | Plan, "edit", "Open the file at this line in $EDITOR, then read it again";
     ["/" => Intent::Filter] on Findings | Plan, "filter", "Show only the rows with this text";
     ["/" => Intent::Filter] on Changes, "search", "Search the diffs of all files";
@@ -164,6 +172,8 @@ const STEP_KEYS: &[PageBinding] = bindings! { PageId:
     ["p" => Intent::Plan], "plan", "Read files and state again, and plan";
     ["r" => Intent::Reload], "", "Read files and state again";
     ["v" => Intent::SetVariable], "", "Set a variable";
+    ["V" => Intent::SetVarFile], "", "Use a variable file, or take one away";
+    ["E" => Intent::SetEnvironment], "", "Set environment variables, such as renewed credentials";
     ["b" => Intent::SetBackend], "", "Give a backend setting";
     ["R" => Intent::ToggleRefresh], "", "Plan with or without contacting the infrastructure";
     ["@" => Intent::Commands], "commands", "Show every command that was run";
@@ -172,7 +182,8 @@ const STEP_KEYS: &[PageBinding] = bindings! { PageId:
         "2" => Intent::GoToPage(PageId::Changes),
         "3" => Intent::GoToPage(PageId::Terraform),
         "4" => Intent::GoToPage(PageId::Plan),
-        "5" => Intent::GoToPage(PageId::Commit)
+        "5" => Intent::GoToPage(PageId::Commit),
+        "6" => Intent::GoToPage(PageId::Verify)
     ], "", "Go to that step";
     ["→" | "l" => Intent::TurnPage(Direction::Next)], "", "Next step";
     ["←" | "h" => Intent::TurnPage(Direction::Previous)], "", "Previous step";
@@ -181,13 +192,14 @@ const STEP_KEYS: &[PageBinding] = bindings! { PageId:
 
 const REPOSITORY_KEYS: &[PageBinding] = bindings! { PageId:
     ["c" => Intent::Cancel] on Dashboard, "cancel", "Stop Terraform; a second time, kill a plan that hangs";
-    ["enter" | "→" | "l" => Intent::OpenRow(None)] on Dashboard, "open", "Open this deployment in the five steps";
+    ["enter" | "→" | "l" => Intent::OpenRow(None)] on Dashboard, "open", "Open this deployment in the six steps";
     [
         "1" => Intent::OpenRow(Some(PageId::Findings)),
         "2" => Intent::OpenRow(Some(PageId::Changes)),
         "3" => Intent::OpenRow(Some(PageId::Terraform)),
         "4" => Intent::OpenRow(Some(PageId::Plan)),
-        "5" => Intent::OpenRow(Some(PageId::Commit))
+        "5" => Intent::OpenRow(Some(PageId::Commit)),
+        "6" => Intent::OpenRow(Some(PageId::Verify))
     ] on Dashboard, "", "Open it at that step";
     ["space" => Intent::Select] on Dashboard, "select", "Select this deployment";
     ["ctrl-a" => Intent::SelectAll] on Dashboard, "", "Select all that are shown, or none";
@@ -195,6 +207,8 @@ const REPOSITORY_KEYS: &[PageBinding] = bindings! { PageId:
     ["p" => Intent::Plan] on Dashboard, "plan", "Rehearse the selection, or else all shown; current plans stay";
     ["P" => Intent::PlanAnew] on Dashboard, "", "The same, but make every plan anew";
     ["C" => Intent::Commit] on Dashboard, "commit", "Review and commit the selection, or else all that are shown";
+    ["y" => Intent::Verify] on Dashboard, "verify", "Verify the migrated ones of the selection, or else of all that are shown";
+    ["w" => Intent::Runbook] on Dashboard, "", "Write the runbook of what has been committed";
     ["z" => Intent::Undo] on Dashboard, "undo", "Undo the last commit, once you have typed the word";
     ["/" => Intent::Filter] on Dashboard, "filter", "Show only the rows with this id, backend, release or verdict";
     ["tab" => Intent::SwitchTab(Direction::Next)] on Dashboard, "", "Show the row's details, the obstacles or the next steps";
@@ -203,6 +217,9 @@ const REPOSITORY_KEYS: &[PageBinding] = bindings! { PageId:
     ["o" => Intent::Details] on Dashboard | Discovery, "details", "Show the details on the whole screen";
     ["e" => Intent::Edit] on Dashboard, "", "Open its entry in $EDITOR, then read everything again";
     ["r" => Intent::Reload] on Dashboard | Discovery, "", "Read everything again";
+    ["v" => Intent::SetVariable] on Dashboard, "", "Set a variable for the selection, or else for this row";
+    ["V" => Intent::SetVarFile] on Dashboard, "", "The same for a variable file, or take one away";
+    ["E" => Intent::SetEnvironment] on Dashboard, "", "Set environment variables, such as renewed credentials";
     ["R" => Intent::ToggleRefresh] on Dashboard, "", "Plan with or without contacting the infrastructure";
     ["@" => Intent::Commands] on Dashboard, "commands", "Show every command that was run";
 };
@@ -214,6 +231,7 @@ const COMMON_KEYS: &[PageBinding] = bindings! { PageId:
     ["pgup" | "ctrl-u" => Intent::Move(Motion::PageUp)], "", "A page up";
     ["g" | "home" => Intent::Move(Motion::First)], "", "To the top";
     ["G" | "end" => Intent::Move(Motion::Last)], "", "To the bottom";
+    ["f" => Intent::FinishCommit], "finish it", "Finish an interrupted commit, once you have typed the word";
     ["esc" => Intent::Back], "", "Close, or clear the filter or selection";
     ["?" => Intent::Help], "help", "Show these keys";
     ["q" => Intent::Quit, "ctrl-c" => Intent::Interrupt], "quit", "Quit; while Terraform runs, q asks and ctrl-c cancels it";
@@ -223,21 +241,22 @@ const COMMON_KEYS: &[PageBinding] = bindings! { PageId:
 const DIALOG_KEYS: &[Binding<DialogIntent, Dialog>] = bindings! { Dialog:
     ["enter" => DialogIntent::Confirm] on Prompt, "confirm", "Give the answer";
     ["ctrl-u" => DialogIntent::ClearAnswer] on Prompt, "clear", "Clear the answer";
+    ["ctrl-r" => DialogIntent::Restore] on Prompt, "restore the proposal", "For a name, restore the one that tfuplift proposes";
     ["↑" => DialogIntent::Pick(Motion::Up), "↓" => DialogIntent::Pick(Motion::Down)] on Prompt, "choose", "Choose among the candidates";
     ["esc" | "ctrl-c" => DialogIntent::Close] on Prompt, "back", "Back out";
     ["y" => DialogIntent::Confirm] on YesOrNo, "stop", "Stop it and go on; any other key stays";
-    ["f" => DialogIntent::FinishCommit] on Problem, "finish it", "Finish an interrupted commit, once you have typed the word";
     ["e" => DialogIntent::EditCause] on Problem, "edit", "Open the file that cannot be read in $EDITOR";
     ["esc" | "enter" => DialogIntent::Close] on Overlay | Problem, "close", "Close it";
 };
 
 impl PageId {
-    pub const STEPS: [Self; 5] = [
+    pub const STEPS: [Self; 6] = [
         Self::Findings,
         Self::Changes,
         Self::Terraform,
         Self::Plan,
         Self::Commit,
+        Self::Verify,
     ];
 
     /// Counted from 1, as on the screen. `None` for a page that is no step.
@@ -313,6 +332,11 @@ impl Key {
             KeyCode::Enter => "enter".into(),
             other => other.to_string().to_lowercase(),
         })
+    }
+
+    /// Whether a pasted text has it at the end of a line.
+    pub fn ends_line(&self) -> bool {
+        matches!(&*self.0, "enter" | "ctrl-j")
     }
 
     /// What it may mean on a page, in the order in which to try them.

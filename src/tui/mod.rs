@@ -5,6 +5,7 @@
 //! on the one channel that keys and signals also arrive on.
 
 mod activity;
+mod assignments;
 mod command;
 mod deployment_list;
 mod event_loop;
@@ -14,7 +15,9 @@ mod keymap;
 mod pages;
 mod questions;
 mod recording;
+mod records;
 mod shell;
+mod site_text;
 mod stack;
 mod terminal;
 mod widgets;

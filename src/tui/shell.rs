@@ -6,14 +6,16 @@ mod command_log;
 mod footer;
 mod global_keys;
 mod header;
+mod input;
 mod key_trail;
 mod overlay;
 mod prompt;
+mod scratch;
 mod status;
 
 use std::{io, mem};
 
-use crossterm::event::{Event, KeyEventKind, MouseEventKind};
+use crossterm::event::Event;
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Size};
 use ratatui::style::Color;
@@ -21,18 +23,17 @@ use ratatui::widgets::{Paragraph, Wrap};
 
 use self::background::{Background, Dashboard};
 use self::key_trail::KeyTrail;
-use self::overlay::{Overlay, OverlayResponse};
-use self::prompt::{Prompt, PromptResponse};
+use self::overlay::Overlay;
+use self::prompt::Prompt;
 use super::command::{Command, OverlayKind};
-use super::keymap::{Intent, Key, Motion, PageId};
+use super::keymap::PageId;
 use super::pages::PageSet;
-use super::questions::RunbookQuestion;
-use super::stack::{self, News, OpenStack, Refusal, SourceLine, StackRequest};
+use super::questions::{RunbookQuestion, VarFileQuestion};
+use super::stack::{self, News, OpenStack, Plans, Refusal, SourceLine, StackRequest, Target};
 use super::work::{Origin, Reply, Work};
 use crate::migration::{DeploymentId, PlanKind, RehearsalReport};
 
 const SMALLEST: Size = Size::new(80, 24);
-const LINES_PER_NOTCH: usize = 3;
 
 pub struct Shell {
     stack: OpenStack,
@@ -46,6 +47,8 @@ pub struct Shell {
     appearance: Appearance,
     /// The terminal is too small to show anything, so keys must not act unseen.
     is_hidden: bool,
+    /// Nothing has been read or pressed yet, so the first page can still give way to the next steps.
+    is_untouched: bool,
     place_to_edit: Option<SourceLine>,
     ending: Option<Ending>,
 }
@@ -81,6 +84,7 @@ impl Shell {
             key_trail: KeyTrail::default(),
             appearance,
             is_hidden: false,
+            is_untouched: true,
             place_to_edit: None,
             ending: None,
         };
@@ -132,8 +136,8 @@ impl Shell {
     pub fn receive(&mut self, message: Message) {
         match message {
             Message::Input(events) => {
-                for event in &events {
-                    self.input(event);
+                for (position, event) in events.iter().enumerate() {
+                    self.input(event, position + 1 < events.len());
                 }
             }
             Message::Signal => self.run(Command::Quit),
@@ -189,90 +193,6 @@ impl Shell {
         self.pass_on_news();
     }
 
-    fn input(&mut self, event: &Event) {
-        match event {
-            Event::Key(key) if key.kind != KeyEventKind::Release => {
-                self.press(&Key::of(key), event)
-            }
-            Event::Mouse(mouse) if self.prompt.is_none() => {
-                let motion = match mouse.kind {
-                    MouseEventKind::ScrollDown => Motion::Down,
-                    MouseEventKind::ScrollUp => Motion::Up,
-                    _ => return,
-                };
-                for _ in 0..LINES_PER_NOTCH {
-                    self.run(Command::Move(motion));
-                }
-            }
-            Event::Paste(text) => {
-                if let Some(prompt) = &mut self.prompt {
-                    let commands = prompt.paste(text, &self.stack);
-                    self.run_all(commands);
-                }
-            }
-            _ => {}
-        }
-    }
-
-    fn press(&mut self, key: &Key, event: &Event) {
-        if self.is_hidden {
-            let mut intents = key.intents(self.pages.shown);
-            if intents.any(|intent| matches!(intent, Intent::Quit | Intent::Interrupt)) {
-                self.run(Command::Quit);
-            }
-            return;
-        }
-        if self.appearance.shows_keys {
-            match &self.prompt {
-                Some(prompt) if prompt.conceals(key) => self.key_trail.add_concealed(),
-                _ => self.key_trail.add(key),
-            }
-        }
-        self.notice = None;
-        if let Some(prompt) = &mut self.prompt {
-            match prompt.press(key, event, &self.stack) {
-                PromptResponse::Stay(commands) => self.run_all(commands),
-                PromptResponse::Close(commands) => {
-                    self.prompt = None;
-                    self.run_all(commands);
-                }
-            }
-        } else if let Some(overlay) = &self.overlay {
-            match overlay.press(key, self.pages.shown, &self.stack) {
-                OverlayResponse::Scroll(motion) => self.run(Command::Move(motion)),
-                OverlayResponse::Close(commands) => {
-                    self.overlay = None;
-                    self.run_all(commands);
-                }
-                OverlayResponse::CloseAndPassOn => {
-                    self.overlay = None;
-                    self.press_on_page(key);
-                }
-            }
-        } else {
-            self.press_on_page(key);
-        }
-    }
-
-    /// Acts on the first of the key's intents that is offered. If none is, tells why the first is refused.
-    fn press_on_page(&mut self, key: &Key) {
-        let mut first_refusal = None;
-        for intent in key.intents(self.pages.shown) {
-            let (pages, stack) = (&mut self.pages, &self.stack);
-            let done = global_keys::offer(intent, pages, stack).map(|action| action());
-            match done {
-                Ok(commands) => {
-                    self.run_all(commands);
-                    return;
-                }
-                Err(refusal) => first_refusal = first_refusal.or(Some(refusal)),
-            }
-        }
-        if let Some(Refusal::Because(reason)) = first_refusal {
-            self.notice = Some(reason);
-        }
-    }
-
     fn run_all(&mut self, commands: Vec<Command>) {
         for command in commands {
             self.run(command);
@@ -282,6 +202,9 @@ impl Shell {
     fn run(&mut self, command: Command) {
         match command {
             Command::Request(request) => self.request(request),
+            Command::PlanAgain if self.pages.shown == PageId::Verify => {
+                self.request(StackRequest::Verify(Vec::new()));
+            }
             Command::PlanAgain => {
                 self.request(StackRequest::ForgetOwnPlans);
                 self.request(StackRequest::Reload);
@@ -335,9 +258,33 @@ impl Shell {
     fn hear(&mut self, news: &News) {
         match news {
             News::Notice(notice) => self.notice = Some(notice.clone()),
-            News::Rehearsed | News::Committed => self.notice = None,
+            News::Rehearsed | News::Committed | News::Verified => self.notice = None,
             News::StartedOver => self.pages.shown = self.stack.first_page(),
+            News::Recovered if self.pages.shown == PageId::Findings => {
+                self.pages.shown = PageId::Commit
+            }
+            News::Analysed(_)
+                if mem::take(&mut self.is_untouched)
+                    && self.pages.shown == PageId::Findings
+                    && self.stack.is_migrated() =>
+            {
+                self.pages.shown = PageId::Commit;
+            }
             News::Failed => self.run(Command::Open(OverlayKind::Problem)),
+            News::EnvironmentChanged
+                if self
+                    .stack
+                    .uncommitted_plans()
+                    .is_some_and(Plans::lack_credentials) =>
+            {
+                self.run(Command::PlanAgain);
+            }
+            News::VarFileRefused { wanted, .. } => {
+                let target = Target::Entries(wanted.entries.clone());
+                let typed = wanted.path.to_string_lossy().into_owned();
+                let question = VarFileQuestion::new(target, typed, &self.stack);
+                self.run(Command::AskUnlessBusy(Box::new(question)));
+            }
             News::RunbookRefused(name) => {
                 let question = RunbookQuestion { name: name.clone() };
                 self.run(Command::AskUnlessBusy(Box::new(question)));
@@ -359,11 +306,13 @@ impl Shell {
             return;
         }
         let line = Constraint::Length(1);
-        let [title_line, pages_line, body, status_line, footer_line] =
-            Layout::vertical([line, line, Constraint::Fill(1), line, line]).areas(area);
+        let title = header::title(&self.stack, area.width.into());
+        let title_height = Constraint::Length(title.len() as u16);
+        let [title_area, pages_line, body, status_line, footer_line] =
+            Layout::vertical([title_height, line, Constraint::Fill(1), line, line]).areas(area);
         let stack = &self.stack;
         self.pages.current_mut().draw(stack, frame, body);
-        header::draw_title(stack, frame, title_line);
+        frame.render_widget(Paragraph::new(title), title_area);
         header::draw_pages(&self.pages, &self.key_trail, stack, frame, pages_line);
         let hints = match (&self.prompt, &self.overlay) {
             (Some(prompt), _) => prompt.key_hints(),
@@ -377,6 +326,8 @@ impl Shell {
         let page = self.pages.current();
         match &mut self.prompt {
             Some(prompt) => prompt.draw(page, stack, frame, body, status_line),
+            // The error itself says what to do.
+            None if self.overlay.as_ref().is_some_and(Overlay::is_problem) => {}
             None => status::draw(self.notice.as_deref(), page, stack, frame, status_line),
         }
         if !self.appearance.has_colour {

@@ -6,12 +6,14 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread::ThreadId;
 
+use super::assignments::Assignment;
 use super::deployment_list::DeploymentList;
 use super::finding_list::FindingList;
 use crate::estate::Discovery;
 use crate::migration::{
     self, Acceptance, Accepted, Analysis, Binaries, DeploymentId, DeploymentReport, Digest, Error,
-    Options, Outcome, Recovery, Rehearsal, RehearsalReport, Undo,
+    Options, Outcome, Recovery, Rehearsal, RehearsalReport, Site, Undo, Verification,
+    VerifiedDeployment,
 };
 use crate::propose::Decisions;
 use crate::report::diff::DiffLine;
@@ -48,6 +50,13 @@ pub enum Work {
     /// The next rehearsal does not take over their plans.
     ForgetPlans(Vec<DeploymentId>),
     CheckRunbookFile(RunbookFile),
+    /// Looks for the file from this folder, and then from the current one.
+    FindVarFile(PathBuf, WantedVarFile),
+    /// For all later work, of every open stack.
+    SetEnvironment {
+        assignments: Vec<Assignment>,
+        keeps_plans: bool,
+    },
 }
 
 /// A [`JobKind`] displays as what the status line says while it runs.
@@ -76,6 +85,8 @@ pub enum Job {
     RehearsePart(Options, Binaries),
     #[strum_discriminants(strum(to_string = "Committing"))]
     Commit(Box<Rehearsal>),
+    #[strum_discriminants(strum(to_string = "Planning the real files and state"))]
+    Verify(Options, Accepted),
     #[strum_discriminants(strum(to_string = "Undoing"))]
     Undo(Options, Accepted),
     #[strum_discriminants(strum(to_string = "Settling the interrupted commit"))]
@@ -98,6 +109,14 @@ pub struct RunbookFile {
     pub name: String,
 }
 
+#[derive(Clone)]
+pub struct WantedVarFile {
+    /// The labels of the entries that it is for. Without any, it is for all that is open.
+    pub entries: Vec<String>,
+    pub workspace: Option<String>,
+    pub path: PathBuf,
+}
+
 pub enum Reply {
     /// From the thread on which it happens, which tells plans that run side by side apart.
     Progress(ThreadId, Progress),
@@ -116,6 +135,12 @@ pub enum Reply {
     RunbookRefused(String),
     /// The check found that a file of this name exists and is no runbook.
     RunbookNameTaken(String),
+    /// With its real path.
+    VarFileFound(WantedVarFile),
+    VarFileRefused {
+        wanted: WantedVarFile,
+        reason: String,
+    },
     /// A worker has panicked.
     Crashed,
 }
@@ -149,6 +174,20 @@ pub struct FileDiff {
     pub lines: Arc<[DiffLine]>,
 }
 
+pub type Sites = BTreeMap<DeploymentId, Site>;
+
+/// What the journal says of the open deployments.
+#[derive(Default)]
+pub struct Records {
+    pub undoable: Option<Undo>,
+    /// The last commit, if that is a migration of one of them.
+    pub migration: Option<Box<RehearsalReport>>,
+    /// The last one that covers any of them.
+    pub verification: Option<Arc<Verification>>,
+    /// The last result of each.
+    pub verified: BTreeMap<DeploymentId, Arc<VerifiedDeployment>>,
+}
+
 /// The result of a [`Job`].
 pub enum Answer {
     /// The options that the job was given, with the estate as it is now.
@@ -163,15 +202,31 @@ pub enum Answer {
     Analysed {
         analysis: Arc<Analysis>,
         findings: FindingList,
-        undoable: Option<Undo>,
+        records: Records,
+        sites: Sites,
     },
     Rehearsed(Rehearsal),
     PlannedWithoutMoves(BTreeMap<DeploymentId, Outcome>),
-    Committed(RehearsalReport, Option<Undo>),
+    Committed {
+        report: Box<RehearsalReport>,
+        records: Records,
+        /// As they are after the commit, where they were read again.
+        sites: Sites,
+    },
+    Verified(Verification),
     Undone,
     Recovered(Vec<Recovery>),
     /// With the name and version of the package.
     Installed(String),
+}
+
+impl Records {
+    pub fn add_verification(&mut self, verification: Verification) {
+        for one in &verification.deployments {
+            self.verified.insert(one.id.clone(), one.clone().into());
+        }
+        self.verification = Some(verification.into());
+    }
 }
 
 impl Origin {
@@ -194,7 +249,7 @@ impl JobKind {
     pub fn plans(self) -> bool {
         matches!(
             self,
-            Self::Rehearse | Self::RehearsePart | Self::PlanWithoutMoves
+            Self::Rehearse | Self::RehearsePart | Self::PlanWithoutMoves | Self::Verify
         )
     }
 

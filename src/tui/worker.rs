@@ -2,15 +2,19 @@
 
 use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Sender};
 use std::thread::{self, JoinHandle};
 
-use super::deployment_list::{Coverage, DeploymentList};
+use super::assignments::Assignment;
+use super::deployment_list::{Coverage, DeploymentList, digest_of};
 use super::finding_list;
+use super::records::{records, sites};
+use super::site_text::MOST_SITES;
 use super::work::{
     Answer, FileDiff, Job, Origin, OverviewUpdate, Planned, Progress, Reply, Role, RunbookFile,
-    Save, Work,
+    Save, Sites, WantedVarFile, Work,
 };
 use crate::estate;
 use crate::migration::{
@@ -42,10 +46,22 @@ impl Workers {
         cleaner: &Cleaner,
         send: impl Fn(Origin, Reply) + Clone + Send + Sync + 'static,
     ) -> Self {
-        let (context, cleaner, kept) = (context.clone(), cleaner.clone(), KeptPlans::default());
+        let (mut context, cleaner) = (context.clone(), cleaner.clone());
+        let mut kept = KeptPlans::default();
         let (queue, queued) = mpsc::channel::<(Origin, Work)>();
         let dispatcher = thread::spawn(move || {
             for (origin, work) in queued {
+                if let Work::SetEnvironment {
+                    assignments,
+                    keeps_plans,
+                } = &work
+                {
+                    assign(&mut context, assignments);
+                    if !keeps_plans {
+                        kept = KeptPlans::default();
+                    }
+                    continue;
+                }
                 let send = send.clone();
                 let send = move |reply| send(origin, reply);
                 let worker = Worker {
@@ -73,6 +89,18 @@ impl Workers {
     pub fn finish_saving(self) {
         drop(self.queue);
         let _ = self.dispatcher.join();
+    }
+}
+
+/// No connection outlives its job, so every later call gets these.
+fn assign(context: &mut Context, assignments: &[Assignment]) {
+    for Assignment { name, value } in assignments {
+        let runner = &context.runner;
+        context.runner = if value.is_empty() {
+            runner.without_variable(name)
+        } else {
+            runner.with_variables(&[(name.clone(), value.clone())])
+        };
     }
 }
 
@@ -150,6 +178,8 @@ impl Worker {
             Work::CheckRunbookFile(file) => {
                 is_taken(&file).then_some(Reply::RunbookNameTaken(file.name))
             }
+            Work::FindVarFile(home, wanted) => Some(self.find_var_file(&home, wanted)),
+            Work::SetEnvironment { .. } => None,
         }
     }
 
@@ -195,8 +225,17 @@ impl Worker {
             Job::Commit(rehearsal) => {
                 let report = migration::commit(&rehearsal, context)?;
                 self.tell_overview(|| OverviewUpdate::Committed(report.clone().into()));
-                let undoable = migration::undoable(rehearsal.analysis.options.subject()).ok();
-                Answer::Committed(report, undoable)
+                Answer::Committed {
+                    sites: sites_after(&rehearsal, context).unwrap_or_default(),
+                    records: records(&rehearsal.analysis, self.role),
+                    report: report.into(),
+                }
+            }
+            Job::Verify(options, accepted) => {
+                // The commit may have converted Terragrunt's files.
+                let options = options.without_estate().in_estate()?;
+                let binaries = binaries(&options)?;
+                Answer::Verified(migration::verify(&options, &accepted, &binaries, context)?)
             }
             Job::Undo(options, accepted) => {
                 migration::undo(&options, &accepted, &binaries(&options)?, context)?;
@@ -204,13 +243,35 @@ impl Worker {
                 Answer::Undone
             }
             Job::Recover(options) => {
-                Answer::Recovered(migration::recover(&options, &binaries(&options)?, context)?)
+                let recoveries = migration::recover(&options, &binaries(&options)?, context)?;
+                for report in recoveries.iter().flat_map(|one| &one.report) {
+                    self.tell_overview(|| OverviewUpdate::Committed(report.clone().into()));
+                }
+                Answer::Recovered(recoveries)
             }
             Job::Install(source, request) => {
                 let installed = migration::installer(source, context).install(&request)?;
                 Answer::Installed(format!("{} {}", installed.package, installed.version))
             }
         })
+    }
+
+    fn find_var_file(&self, home: &Path, wanted: WantedVarFile) -> Reply {
+        let user = self.context.runner.environment().get("HOME");
+        let places = match (wanted.path.strip_prefix("~"), user) {
+            (Ok(rest), Some(user)) => vec![Path::new(user).join(rest)],
+            _ => vec![home.join(&wanted.path), wanted.path.clone()],
+        };
+        let found = places.iter().find_map(|path| path.canonicalize().ok());
+        let reason = match found {
+            Some(path) if !path.is_file() => "That is not a file.".to_owned(),
+            Some(path) => match std::fs::File::open(&path) {
+                Ok(_) => return Reply::VarFileFound(WantedVarFile { path, ..wanted }),
+                Err(error) => format!("It cannot be read: {error}."),
+            },
+            None => "There is no such file.".to_owned(),
+        };
+        Reply::VarFileRefused { wanted, reason }
     }
 
     fn tell_overview(&self, update: impl FnOnce() -> OverviewUpdate) {
@@ -243,7 +304,7 @@ impl Worker {
         let on_report = |report: &DeploymentReport| {
             let planned = Planned {
                 report: report.clone(),
-                digest: analysis.digest(&report.id),
+                digest: digest_of(&analysis, &report.id),
             };
             self.tell_overview(|| OverviewUpdate::Planned(planned.into()));
         };
@@ -267,7 +328,8 @@ impl Worker {
     fn analysed(&self, analysis: Analysis) -> Answer {
         Answer::Analysed {
             findings: finding_list::list(&analysis, &self.cleaner),
-            undoable: migration::undoable(analysis.options.subject()).ok(),
+            records: records(&analysis, self.role),
+            sites: sites(&analysis),
             analysis: Arc::new(analysis),
         }
     }
@@ -296,6 +358,23 @@ impl Worker {
             Err(error) => Reply::NotSaved(error.into()),
         }
     }
+}
+
+/// Only the backend knows the serial that a push has left. Of many states, no screen shows it before the next read.
+fn sites_after(commit: &Rehearsal, context: &Context) -> Option<Sites> {
+    if commit.report.deployments.len() > MOST_SITES {
+        return None;
+    }
+    let options = &commit
+        .analysis
+        .options
+        .clone()
+        .without_estate()
+        .in_estate()
+        .ok()?;
+    let binaries = Binaries::new(&options.terraform, context).ok()?;
+    let analysis = migration::analyse(options, Access::Everything(&binaries), context).ok()?;
+    Some(sites(&analysis))
 }
 
 fn find_estate(asked: Options) -> Result<Answer, Error> {

@@ -1,15 +1,23 @@
 //! The intents that mean the same on every page.
 
-use crate::tui::command::{Command, Offer, OverlayKind, offer_command};
+use crate::tui::command::{Command, Offer, OverlayKind, offer_command, offered};
 use crate::tui::keymap::{Direction, Intent, PageId};
 use crate::tui::pages::PageSet;
-use crate::tui::questions::{BackQuestion, Confirmation, NameOfValue, QuitQuestion};
-use crate::tui::stack::{OpenStack, Refusal, StackRequest};
+use crate::tui::questions::{
+    BackQuestion, BackendSetting, Confirmation, EnvironmentQuestion, QuitQuestion, VarFileQuestion,
+    VariableName,
+};
+use crate::tui::stack::{OpenStack, Refusal, StackRequest, SuggestedAction};
 use crate::tui::work::JobKind;
 
 /// What an intent would do now, or why it is refused. Any that is not global is left to the current page.
 pub fn offer<'a>(intent: Intent, pages: &'a mut PageSet, stack: &'a OpenStack) -> Offer<'a> {
     let is_terraform_busy = stack.jobs.runs(|job| job.plans() || job.writes());
+    // A verification takes inputs after the commit too.
+    let check_takes_inputs = || match pages.shown {
+        PageId::Verify => Refusal::unless(!stack.jobs.is_writing()),
+        _ => stack.check_can_decide(),
+    };
     match intent {
         Intent::Move(motion) => offer_command(Command::Move(motion)),
         Intent::GoToPage(page) => offer_command(Command::TurnTo(page)),
@@ -36,7 +44,7 @@ pub fn offer<'a>(intent: Intent, pages: &'a mut PageSet, stack: &'a OpenStack) -
                 .ok_or(Refusal::Silent)?;
             offer_command(Command::Edit(place))
         }
-        Intent::Plan if pages.shown != PageId::Dashboard => {
+        Intent::Plan if !matches!(pages.shown, PageId::Dashboard | PageId::Verify) => {
             stack.check_can_decide()?;
             offer_command(Command::PlanAgain)
         }
@@ -45,12 +53,35 @@ pub fn offer<'a>(intent: Intent, pages: &'a mut PageSet, stack: &'a OpenStack) -
             offer_command(StackRequest::Reload)
         }
         Intent::SetVariable => {
-            stack.check_can_decide()?;
-            offer_command(Command::ask(NameOfValue::Variable))
+            check_takes_inputs()?;
+            Refusal::unless(stack.analysis.is_some())?;
+            let target = pages.current().target().ok_or(Refusal::Silent)?;
+            offered(|| vec![Command::ask(VariableName::new(target, stack))])
         }
-        Intent::SetBackend => offer_command(Command::ask(NameOfValue::BackendSetting)),
+        Intent::SetVarFile => {
+            check_takes_inputs()?;
+            let target = pages.current().target().ok_or(Refusal::Silent)?;
+            offered(|| {
+                vec![Command::ask(VarFileQuestion::new(
+                    target,
+                    String::new(),
+                    stack,
+                ))]
+            })
+        }
+        Intent::SetEnvironment => {
+            Refusal::unless(!stack.jobs.is_writing())?;
+            offer_command(Command::ask(EnvironmentQuestion::default()))
+        }
+        Intent::SetBackend => offer_command(Command::ask(BackendSetting)),
+        Intent::FinishCommit => {
+            let suggested = stack.problem.as_ref().map(|problem| problem.suggested);
+            Refusal::unless(suggested == Some(SuggestedAction::FinishCommit))?;
+            stack.check_idle()?;
+            offer_command(Command::ask(Confirmation::recover()))
+        }
         Intent::ToggleRefresh => {
-            stack.check_can_decide()?;
+            check_takes_inputs()?;
             offer_command(StackRequest::ToggleRefresh)
         }
         Intent::ToggleTidy => {
@@ -83,11 +114,11 @@ fn offer_undo(stack: &OpenStack) -> Offer<'_> {
     if stack.is_read_only {
         return Err(Refusal::because("Undo is disabled by --read-only."));
     }
-    let Some(undo) = &stack.undoable else {
+    let Some(undo) = &stack.records.undoable else {
         return Err(Refusal::because("There is nothing to undo."));
     };
     stack.check_idle()?;
-    offer_command(Command::ask(Confirmation::undo(undo, &stack.cleaner)))
+    offered(|| vec![Command::ask(Confirmation::undo(undo, stack))])
 }
 
 fn offer_cancel(stack: &OpenStack) -> Offer<'_> {

@@ -9,7 +9,6 @@ use super::command_log;
 use crate::tui::command::{Command, OverlayKind};
 use crate::tui::keymap::{Dialog, DialogIntent, Intent, Key, KeyHint, Motion, PageId};
 use crate::tui::pages::{Details, PageSet};
-use crate::tui::questions::Confirmation;
 use crate::tui::stack::{OpenStack, Problem, SuggestedAction};
 use crate::tui::widgets::rows::Scroll;
 use crate::tui::widgets::text::Text;
@@ -42,7 +41,14 @@ impl Overlay {
 
     /// Commands are there to be copied, and only without the mouse does the terminal's own selection work.
     pub fn wants_mouse(&self) -> bool {
-        self.kind != OverlayKind::CommandLog
+        !matches!(
+            self.kind,
+            OverlayKind::CommandLog | OverlayKind::CommandsToCopy
+        )
+    }
+
+    pub fn is_problem(&self) -> bool {
+        self.kind == OverlayKind::Problem
     }
 
     pub fn go(&mut self, motion: Motion) {
@@ -56,7 +62,7 @@ impl Overlay {
             return OverlayResponse::Scroll(motion);
         }
         if let Some(problem) = self.problem(stack) {
-            return press_on_problem(key, problem, stack);
+            return press_on_problem(key, problem);
         }
         match intent {
             Some(Intent::GoToPage(_) | Intent::Cancel | Intent::Interrupt) => {
@@ -83,6 +89,11 @@ impl Overlay {
             OverlayKind::Help => help(pages.shown),
             OverlayKind::Details => pages.current().details(stack),
             OverlayKind::Problem => problem_details(stack),
+            OverlayKind::CommandsToCopy => {
+                let commands = pages.current().commands(stack);
+                command_log::draw_to_copy(&commands, &mut self.scroll, frame, body);
+                return;
+            }
             OverlayKind::CommandLog => {
                 command_log::draw(stack, &mut self.scroll, frame, body);
                 return;
@@ -110,14 +121,10 @@ impl Overlay {
 }
 
 /// The page's keys work here too, since one of them is usually the remedy.
-fn press_on_problem(key: &Key, problem: &Problem, stack: &OpenStack) -> OverlayResponse {
-    let can_finish = problem.suggested == SuggestedAction::FinishCommit && stack.jobs.is_idle();
+fn press_on_problem(key: &Key, problem: &Problem) -> OverlayResponse {
     OverlayResponse::Close(match key.intent_in(Dialog::Problem) {
         Some(DialogIntent::EditCause) if let Some(place) = &problem.place => {
             vec![Command::Edit(place.clone())]
-        }
-        Some(DialogIntent::FinishCommit) if can_finish => {
-            vec![Command::ask(Confirmation::recover())]
         }
         Some(_) => Vec::new(),
         None => return OverlayResponse::CloseAndPassOn,
@@ -127,7 +134,15 @@ fn press_on_problem(key: &Key, problem: &Problem, stack: &OpenStack) -> OverlayR
 fn problem_key_hints(problem: &Problem) -> Vec<KeyHint> {
     let own = |intent| KeyHint::in_dialog(Dialog::Problem, intent);
     let mut hints = match problem.suggested {
-        SuggestedAction::FinishCommit => vec![own(DialogIntent::FinishCommit)],
+        SuggestedAction::FinishCommit => {
+            return vec![
+                KeyHint::on_page(Intent::FinishCommit),
+                own(DialogIntent::Close),
+            ];
+        }
+        SuggestedAction::SetCredentials => {
+            vec![KeyHint::on_page(Intent::SetEnvironment).labelled("credentials")]
+        }
         SuggestedAction::SetBackend => {
             vec![KeyHint::on_page(Intent::SetBackend).labelled("backend setting")]
         }
@@ -153,8 +168,12 @@ fn problem_details(stack: &OpenStack) -> Details {
             text.styled(stack.cleaner.lines(hint), ACCENT);
         }
     }
+    let title = match stack.problem.as_ref().map(|problem| problem.suggested) {
+        Some(SuggestedAction::FinishCommit) => "Interrupted commit",
+        _ => "That did not work",
+    };
     Details {
-        title: "That did not work".into(),
+        title: title.into(),
         text,
     }
 }

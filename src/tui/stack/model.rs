@@ -12,16 +12,17 @@ use super::refusal::Refusal;
 use super::scope::Scope;
 use crate::estate::Discovery;
 use crate::migration::{
-    self, Acceptance, Accepted, Analysis, Binaries, DeploymentId, Obstacle, Options, Part,
-    RehearsalReport, Status, Undo,
+    self, Acceptance, Accepted, Analysis, Binaries, Context, DeploymentId, Obstacle, Options, Part,
+    RehearsalReport, Status,
 };
 use crate::plan::counted;
 use crate::propose::Rename;
 use crate::report::Cleaner;
-use crate::terraform::Binary;
+use crate::secrets::Secrets;
+use crate::terraform::{Binary, Environment};
 use crate::tui::jobs::{Jobs, Known, Reading};
 use crate::tui::keymap::PageId;
-use crate::tui::work::{Job, Save, Work};
+use crate::tui::work::{Job, Records, Save, Sites, Work};
 use crate::version::Release;
 
 pub struct OpenStack {
@@ -38,12 +39,20 @@ pub struct OpenStack {
     pub has_planning_estate: bool,
     /// All outside text passes through this before it is drawn.
     pub cleaner: Cleaner,
+    /// Those that the cleaner masks.
+    pub secrets: Secrets,
+    /// The environment with which tfuplift was started.
+    pub(super) inherited: Environment,
 
     pub analysis: Option<Arc<Analysis>>,
     pub binaries: Option<Binaries>,
     pub plans: Option<Plans>,
     pub committed: Option<RehearsalReport>,
-    pub undoable: Option<Undo>,
+    /// Whether a commit was made or finished in this sitting, and stands.
+    pub(super) has_committed: bool,
+    pub records: Records,
+    /// Of the chosen deployments whose states were read.
+    pub sites: Sites,
     pub problem: Option<Problem>,
 
     pub jobs: Jobs,
@@ -57,6 +66,7 @@ impl OpenStack {
         mut accepted: Accepted,
         is_read_only: bool,
         cleaner: &Cleaner,
+        context: &Context,
     ) -> Self {
         let mut news = Vec::new();
         match migration::restore_decisions(&mut options) {
@@ -70,6 +80,8 @@ impl OpenStack {
         let mut stack = Self {
             accepted,
             is_read_only,
+            secrets: context.secrets.clone(),
+            inherited: context.runner.environment().clone(),
             news,
             ..Self::new(names.join(" + "), scope, options, cleaner)
         };
@@ -90,11 +102,15 @@ impl OpenStack {
             is_read_only: false,
             has_planning_estate: false,
             cleaner,
+            secrets: Secrets::default(),
+            inherited: Environment::default(),
             analysis: None,
             binaries: None,
             plans: None,
             committed: None,
-            undoable: None,
+            has_committed: false,
+            records: Records::default(),
+            sites: Sites::new(),
             problem: None,
             news: Vec::new(),
         }
@@ -123,12 +139,13 @@ impl OpenStack {
         }
     }
 
-    /// The last commit of this sitting that stands.
-    pub fn last_commit(&self) -> Option<&RehearsalReport> {
-        match self.overview() {
-            Some(overview) => overview.commits.last(),
-            None => self.committed.as_ref(),
-        }
+    /// Those whose states were read.
+    pub fn workspaces(&self) -> Vec<String> {
+        let all = self
+            .analysis
+            .iter()
+            .flat_map(|analysis| analysis.deployments());
+        Vec::from_iter(BTreeSet::from_iter(all.map(|one| one.id.workspace.clone())))
     }
 
     pub fn has_accepted(&self, obstacle: &Obstacle) -> bool {
@@ -197,8 +214,11 @@ impl OpenStack {
         let cause = match &plans.outdated_by {
             Some(Outdated::File(path)) => format!("{} has changed", self.cleaner.path(path)),
             Some(Outdated::Commit) => "the stack may have changed".into(),
-            None if plans.rehearsal.analysis.options != self.options => {
+            None if plans.rehearsal.analysis.options.decisions != self.options.decisions => {
                 "you have changed a decision".into()
+            }
+            None if plans.rehearsal.analysis.options != self.options => {
+                "you have changed an input".into()
             }
             None => return None,
         };
@@ -280,9 +300,13 @@ impl OpenStack {
     }
 
     pub fn start_next_job(&mut self) {
-        if self.committed.is_some() {
-            return;
+        if self.committed.is_none() {
+            self.start_reading_or_planning();
         }
+        self.start_verification();
+    }
+
+    fn start_reading_or_planning(&mut self) {
         let known = Known {
             analysis: self.analysis.as_ref(),
             binaries: self.binaries.as_ref(),

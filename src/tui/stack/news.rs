@@ -1,7 +1,7 @@
 //! What an open stack tells those who show it.
 
 use crate::tui::finding_list::FindingList;
-use crate::tui::work::FileDiff;
+use crate::tui::work::{FileDiff, WantedVarFile};
 
 pub enum News {
     /// A sentence for the status line.
@@ -21,10 +21,19 @@ pub enum News {
     PlannedWithoutMoves,
     AcceptancesChanged,
     Committed,
+    Verified,
+    /// An interrupted migration has been finished.
+    Recovered,
     /// An undo or a recovery has made the plans void, or another kind of page comes first now.
     StartedOver,
     /// A job has failed, and the stack has a problem.
     Failed,
+    /// What has failed for want of credentials is worth another try.
+    EnvironmentChanged,
+    VarFileRefused {
+        wanted: WantedVarFile,
+        reason: String,
+    },
     /// No runbook was written under this name.
     RunbookRefused(String),
     /// A file of this name exists and is no runbook.

@@ -36,6 +36,9 @@ pub enum Standing {
     #[strum(to_string = "Data at risk")]
     DataAtRisk,
     Failed,
+    /// It is migrated, and its last verification failed or found differences.
+    #[strum(to_string = "Not verified")]
+    NotVerified,
     Unreachable,
     #[strum(to_string = "Needs review")]
     NeedsReview,
@@ -44,6 +47,7 @@ pub enum Standing {
     Accepted,
     Safe,
     Migrated,
+    Verified,
     #[strum(to_string = "planning")]
     Planning,
     #[strum(to_string = "queued")]
@@ -55,6 +59,10 @@ pub enum Standing {
 }
 
 impl Standing {
+    pub fn is_migrated(self) -> bool {
+        matches!(self, Self::Migrated | Self::Verified | Self::NotVerified)
+    }
+
     /// Whether its plan lets a commit go on.
     pub fn is_ready(self) -> bool {
         matches!(self, Self::Safe | Self::Accepted)
@@ -88,6 +96,11 @@ impl Overview {
     /// Its last plans, which may be stale.
     pub fn result(&self, id: &DeploymentId) -> Option<&Planned> {
         self.results.get(id)
+    }
+
+    /// Whether a state could not be read for want of credentials.
+    pub(super) fn lacks_credentials(&self) -> bool {
+        self.rows.iter().any(DeploymentRow::lacks_credentials)
     }
 
     pub fn obstacles(&self) -> &[Obstacle] {
@@ -201,6 +214,9 @@ impl Overview {
         self.results.retain(|id, _| !ids.contains(id));
         for row in self.rows.iter_mut().filter(|row| ids.contains(&row.id)) {
             row.next = next.clone();
+            if let Some(site) = &mut row.site {
+                site.serial = None;
+            }
         }
         self.set_obstacles(&[], Vec::new());
     }

@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::problem::is_about_credentials;
 use crate::migration::{
     Accepted, DeploymentId, DeploymentReport, Outcome, PlanFailure, PlanKind, Rehearsal,
-    RehearsalReport,
+    RehearsalReport, Status,
 };
 
 pub struct Plans {
@@ -58,6 +59,14 @@ impl Plans {
             let verdict = outcome.assessment().map(|assessment| assessment.verdict);
             (outcome.failure().is_some(), verdict, outcome.rows().len())
         })
+    }
+
+    pub(super) fn have_nothing_to_do(&self) -> bool {
+        self.report.status == Status::NothingToDo && !self.report.is_blocked()
+    }
+
+    pub fn lack_credentials(&self) -> bool {
+        self.report.failures().any(is_about_credentials)
     }
 
     /// The first plan of this kind that failed.

@@ -3,11 +3,12 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use super::inputs::use_var_file;
 use super::model::OpenStack;
 use super::news::News;
 use super::overview::Overview;
 use super::plans::{Outdated, Plans};
-use super::problem::Problem;
+use super::problem::{Problem, credentials_failure};
 use super::scope::Scope;
 use crate::estate::Discovery;
 use crate::migration::{
@@ -16,7 +17,7 @@ use crate::migration::{
 use crate::propose::RenameFrom;
 use crate::propose::moves::PairingError;
 use crate::tui::jobs::Reading;
-use crate::tui::work::{Answer, JobKind, OverviewUpdate, Reply, Role, Save};
+use crate::tui::work::{Answer, JobKind, OverviewUpdate, Records, Reply, Role, Save};
 
 pub fn take_reply(stack: &mut OpenStack, reply: Reply) {
     match reply {
@@ -38,6 +39,10 @@ pub fn take_reply(stack: &mut OpenStack, reply: Reply) {
         }
         Reply::Overview(update) => {
             let is_commit = matches!(update, OverviewUpdate::Committed(_));
+            if is_commit || matches!(update, OverviewUpdate::Undone) {
+                stack.records = Records::default();
+                stack.forget_serials();
+            }
             stack.change_overview(|overview| overview.update(update));
             if is_commit && stack.overview().is_some() {
                 stack.announce(News::Committed);
@@ -78,6 +83,11 @@ pub fn take_reply(stack: &mut OpenStack, reply: Reply) {
             stack.announce(News::RunbookNameTaken(name));
         }
         Reply::RunbookNameTaken(name) => stack.announce(News::RunbookNameTaken(name)),
+        Reply::VarFileFound(found) if !stack.jobs.is_writing() => use_var_file(stack, found),
+        Reply::VarFileFound(_) => {}
+        Reply::VarFileRefused { wanted, reason } => {
+            stack.announce(News::VarFileRefused { wanted, reason })
+        }
         Reply::Crashed => stack.jobs.abandon(),
     }
 }
@@ -104,7 +114,8 @@ fn take_answer(stack: &mut OpenStack, job: JobKind, answer: Answer) {
         Answer::Analysed {
             analysis,
             findings,
-            undoable,
+            records,
+            sites,
         } => {
             match job {
                 JobKind::Scan => stack.jobs.set_reading(Reading::Scanned),
@@ -112,7 +123,11 @@ fn take_answer(stack: &mut OpenStack, job: JobKind, answer: Answer) {
                 _ => {}
             }
             stack.analysis = Some(analysis);
-            stack.undoable = undoable;
+            stack.records = records;
+            // A scan reads no backend.
+            if job != JobKind::Scan {
+                stack.sites = sites;
+            }
             stack.announce(News::Analysed(findings));
             if job == JobKind::Connect && has_migrated_whole_estate(stack) {
                 let forget = Save::ForgetDecisions(stack.options.clone());
@@ -132,7 +147,16 @@ fn take_answer(stack: &mut OpenStack, job: JobKind, answer: Answer) {
                 stack.announce(News::PlannedWithoutMoves);
             }
         }
-        Answer::Committed(report, undoable) => {
+        Answer::Committed {
+            report,
+            records,
+            sites,
+        } => {
+            let report = *report;
+            stack.forget_serials();
+            stack.sites.extend(sites);
+            stack.has_committed = true;
+            stack.follow_renamed_variables();
             if let Some(plans) = &mut stack.plans {
                 plans.report = report.clone();
                 plans.outdated_by = Some(Outdated::Commit);
@@ -145,12 +169,14 @@ fn take_answer(stack: &mut OpenStack, job: JobKind, answer: Answer) {
                 stack.jobs.save(forget);
             }
             stack.committed = Some(report);
-            stack.undoable = undoable;
+            stack.records = records;
             stack.announce(News::Committed);
         }
+        Answer::Verified(verification) => stack.take_verification(verification),
         Answer::Undone => {
             // The commit has used up the acceptances, and has forgotten the saved decisions that still show.
             stack.accepted.items.clear();
+            stack.has_committed = false;
             stack.accepted_obstacles.clear();
             stack.save_decisions();
             start_over(
@@ -159,7 +185,16 @@ fn take_answer(stack: &mut OpenStack, job: JobKind, answer: Answer) {
             );
         }
         Answer::Recovered(recoveries) => {
-            start_over(stack, recoveries.iter().map(ToString::to_string).collect())
+            stack.has_committed = recoveries.iter().any(|one| one.report.is_some());
+            start_over(stack, recoveries.iter().map(ToString::to_string).collect());
+            if let Some(report) = recoveries
+                .into_iter()
+                .filter_map(|one| one.report)
+                .next_back()
+            {
+                stack.records.migration = Some(report.into());
+                stack.announce(News::Recovered);
+            }
         }
         Answer::Installed(package) => {
             stack.reload();
@@ -224,6 +259,8 @@ fn accept_again(stack: &mut OpenStack, obstacles: &[Obstacle]) {
 
 fn start_over(stack: &mut OpenStack, notice: String) {
     stack.plans = None;
+    stack.records = Records::default();
+    stack.forget_serials();
     stack.reload();
     stack.announce(News::StartedOver);
     stack.tell(notice);
@@ -249,6 +286,10 @@ fn take_error(stack: &mut OpenStack, job: JobKind, error: &Error) {
     }
     stack.jobs.forget_wanted();
     match job {
+        JobKind::Verify if matches!(error, Error::NothingToVerify(_)) => {
+            stack.tell("There is nothing to verify before a commit.");
+            return;
+        }
         // Connecting reports the same error, but first finds the binaries, which may be what is missing.
         JobKind::Scan if error.kind() != ErrorKind::Unfinished => {
             stack.jobs.set_reading(Reading::Scanned);
@@ -256,6 +297,10 @@ fn take_error(stack: &mut OpenStack, job: JobKind, error: &Error) {
         }
         JobKind::FindEstate | JobKind::Scan | JobKind::Connect => {
             stack.jobs.set_reading(Reading::Failed)
+        }
+        // It could not open the backend, so it has written nothing, and it checks the states again next time.
+        JobKind::Commit
+            if matches!(error, Error::Terraform { .. }) && credentials_failure(error).is_some() => {
         }
         JobKind::Commit => {
             if let Some(plans) = &mut stack.plans {

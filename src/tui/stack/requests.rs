@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use super::inputs::Input;
 use super::model::OpenStack;
 use super::news::News;
 use super::overview::Overview;
 use super::refusal::Refusal;
 use super::scope::Scope;
-use crate::migration::{Acceptance, DeploymentId, PlanKind, Refresh, TypedValues};
+use crate::migration::{Acceptance, DeploymentId, PlanKind, Refresh};
 use crate::plan::{Row, counted};
 use crate::propose::providers::{FIRST_FOR_UPGRADES, Upgrades};
 use crate::propose::{Finding, RenameFrom, RenameTo};
@@ -19,6 +20,8 @@ use crate::version::Release;
 #[derive(Clone)]
 pub enum StackRequest {
     Rename(RenameFrom, RenameTo),
+    /// Takes back a name that the operator chose.
+    RestoreName(RenameFrom),
     /// The renames that a common prefix makes.
     Prefix(Vec<(RenameFrom, RenameTo)>),
     SetProviderSource {
@@ -29,14 +32,7 @@ pub enum StackRequest {
     ToggleTidy,
     UseBinary(Binary),
     SetUpgrades(Upgrades),
-    SetVariable {
-        name: String,
-        value: String,
-    },
-    SetBackend {
-        setting: String,
-        value: String,
-    },
+    Give(Input),
     ToggleRefresh,
     Accept(Vec<Acceptance>),
     /// Takes back the acceptance of a change.
@@ -60,6 +56,8 @@ pub enum StackRequest {
     WriteRunbook(String),
     Install(terraform::Request),
     Commit,
+    /// Verifies these for the dashboard, or else all that is open.
+    Verify(Vec<DeploymentId>),
     Undo,
     Recover,
     Cancel,
@@ -73,6 +71,12 @@ impl StackRequest {
             Self::Rename(from, to) => {
                 options.decisions.renames.insert(from, to);
                 decided(stack);
+            }
+            Self::RestoreName(from) => {
+                if options.decisions.renames.remove(&from).is_some() {
+                    decided(stack);
+                }
+                stack.tell("It has the proposed name.");
             }
             Self::Prefix(renames) => {
                 let names = counted(renames.len(), "name");
@@ -96,25 +100,7 @@ impl StackRequest {
                 decided(stack);
                 stack.reload();
             }
-            Self::SetVariable { name, value } if matches!(stack.scope, Scope::Part(_)) => {
-                set_for_part(stack, |typed| {
-                    typed.vars.insert(name.clone(), value.clone());
-                });
-            }
-            Self::SetBackend { setting, value } if matches!(stack.scope, Scope::Part(_)) => {
-                set_for_part(stack, |typed| {
-                    typed.backend.insert(setting.clone(), value.clone());
-                });
-                stack.reload();
-            }
-            Self::SetVariable { name, value } => {
-                options.vars.retain(|(other, _)| *other != name);
-                options.vars.push((name, value));
-            }
-            Self::SetBackend { setting, value } => {
-                options.backend_config.push(format!("{setting}={value}"));
-                stack.reload();
-            }
+            Self::Give(input) => input.apply_to(stack),
             Self::ToggleRefresh => toggle_refresh(stack),
             Self::Accept(acceptances) => {
                 stack.accepted.items.extend(acceptances);
@@ -158,12 +144,20 @@ impl StackRequest {
             }
             Self::WriteRunbook(name) => {
                 let file = runbook_file(stack, name);
-                if let Some(plans) = &stack.plans {
-                    stack.jobs.save(Save::Runbook(file, plans.report.clone()));
+                let planned = stack.current_plans().filter(|_| !stack.is_migrated());
+                let report = planned
+                    .map(|plans| &plans.report)
+                    .or(stack.standing_commit());
+                if let Some(report) = report.cloned() {
+                    stack.jobs.save(Save::Runbook(file, report));
                 }
             }
             Self::Install(request) => start(stack, Job::Install(stack.options.source, request))?,
             Self::Commit => commit(stack)?,
+            Self::Verify(ids) => {
+                stack.problem = None;
+                stack.jobs.wanted_verification = Some(ids);
+            }
             Self::Undo => start(
                 stack,
                 Job::Undo(stack.options.clone(), stack.accepted.clone()),
@@ -171,8 +165,13 @@ impl StackRequest {
             Self::Recover => start(stack, Job::Recover(stack.options.clone()))?,
             Self::Cancel => {
                 stack.change_overview(Overview::forget_pending);
+                let verifies = stack.jobs.wanted_verification.is_some();
                 if stack.jobs.cancel() {
-                    stack.tell("Cancelled. Press p to plan.");
+                    stack.tell(if verifies {
+                        "Cancelled."
+                    } else {
+                        "Cancelled. Press p to plan."
+                    });
                 }
             }
         }
@@ -184,15 +183,6 @@ fn decided(stack: &mut OpenStack) {
     // A plan that is under way would be stale on arrival.
     stack.jobs.stop_if(JobKind::plans);
     stack.save_decisions();
-}
-
-/// A value that is typed for production must not reach the other deployments.
-fn set_for_part(stack: &mut OpenStack, set: impl Fn(&mut TypedValues)) {
-    if let Scope::Part(ids) = &stack.scope {
-        for id in ids {
-            set(stack.options.typed.entry(id.entry.clone()).or_default());
-        }
-    }
 }
 
 fn acceptances_changed(stack: &mut OpenStack) {

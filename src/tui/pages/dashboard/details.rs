@@ -11,13 +11,15 @@ use crate::migration::{
 use crate::plan::{Verdict, counted, some_of};
 use crate::report::{Cleaner, findings, words};
 use crate::tui::deployment_list::{DeploymentRow, FindingCounts};
-use crate::tui::pages::commit::add_next_steps;
+use crate::tui::pages::advice::{add_next_steps, loss_warning};
+use crate::tui::pages::verified;
+use crate::tui::site_text;
 use crate::tui::stack::{OpenStack, Overview, Standing};
 use crate::tui::widgets::fit;
 use crate::tui::widgets::text::Text;
 use crate::tui::widgets::theme::{self, ACCENT, ALARM, BOLD, CAUTION, DIM};
 
-/// The five steps have the rest.
+/// The six steps have the rest.
 const MOST_LISTED: usize = 20;
 const LABEL_WIDTH: usize = 10;
 
@@ -26,6 +28,7 @@ pub fn of_deployment(line: &DeploymentLine, overview: &Overview, stack: &OpenSta
     let planned = overview.result(&row.id);
     let report = planned.map(|planned| &planned.report);
     let report = report.filter(|_| line.standing.is_verdict());
+    let verified = stack.records.verified.get(&row.id);
     let headline = match (line.standing, report) {
         (_, Some(report)) => words::sentence(words::headline(report.deciding())),
         (Standing::Unreachable, _) => "Its state could not be read.".into(),
@@ -36,6 +39,12 @@ pub fn of_deployment(line: &DeploymentLine, overview: &Overview, stack: &OpenSta
             _ => "A decision or its state has changed since it was planned.".into(),
         },
         (Standing::Migrated, _) => format!("Its files and state are ready for {}.", stack.target()),
+        (Standing::Verified | Standing::NotVerified, _) if let Some(one) = verified => {
+            format!(
+                "On {}. Press 6 for all of it.",
+                one.at.strftime("%F %T UTC")
+            )
+        }
         (Standing::Planning, _) => "Terraform is planning it on a copy.".into(),
         (Standing::Queued, _) => "It waits for its turn.".into(),
         (Standing::NotRead, _) => "Its state has yet to be read.".into(),
@@ -49,12 +58,16 @@ pub fn of_deployment(line: &DeploymentLine, overview: &Overview, stack: &OpenSta
     } else if let Some(report) = report {
         add_plan(&mut text, report, stack);
     }
+    // The files may look like work again just because of what the verification has found.
+    if let Some(one) = verified.filter(|one| line.standing.is_migrated() || !one.holds()) {
+        verified::add_result(&mut text, one, cleaner);
+    }
     for finding in row.findings.manual.iter().take(MOST_LISTED) {
         let place = findings::place(&finding.location, cleaner);
         let message = format!("{place}: {}", cleaner.line(&finding.message));
         text.hanging(vec![Span::styled("! ", ALARM), Span::raw(message)], 2);
     }
-    add_facts(&mut text, row, report, overview, cleaner);
+    add_facts(&mut text, row, report, overview, stack);
     text
 }
 
@@ -74,7 +87,7 @@ fn add_plan(text: &mut Text, report: &DeploymentReport, stack: &OpenStack) {
         } else {
             cleaner.line(&row.why)
         };
-        let change = Span::styled(change, theme::of(Some(row.risk)));
+        let change = Span::styled(change, theme::of_change(row));
         text.hanging(vec![change, Span::raw(format!("  {remark}"))], 2);
     }
     if risky.next().is_some() {
@@ -87,14 +100,19 @@ fn add_facts(
     row: &DeploymentRow,
     report: Option<&DeploymentReport>,
     overview: &Overview,
-    cleaner: &Cleaner,
+    stack: &OpenStack,
 ) {
+    let cleaner = &stack.cleaner;
     let mut add = |label: &str, fact: String| {
         if !fact.is_empty() {
             let label = Span::styled(fit::padded(label, LABEL_WIDTH), DIM);
             text.hanging(vec![label, Span::raw(fact)], LABEL_WIDTH);
         }
     };
+    if let Some(site) = &row.site {
+        add("State", cleaner.name(&site.place));
+        add("", site_text::facts(site, cleaner));
+    }
     let as_upstream = Upstream::Known(row.id.clone());
     let readers = (overview.rows.iter()).filter(|other| other.reads.contains(&as_upstream));
     let readers = readers.map(|reader| reader.id.to_string());
@@ -106,12 +124,15 @@ fn add_facts(
     add("Findings", counts(&row.findings));
     let moves = report.map_or(row.moves, |report| report.moves.len());
     if moves > 0 {
-        add("State", counted(moves, "move"));
+        add("Moves", moves.to_string());
     }
     let data = report.iter().flat_map(|report| &report.data);
     let nouns: Vec<&str> = data.map(|object| object.holds.as_str()).collect();
     if !nouns.is_empty() {
         add("Data", counted_alike(&nouns));
+    }
+    if let Some(one) = stack.records.verified.get(&row.id) {
+        add("Ids", verified::kept_ids(&one.data));
     }
     if row.files > 0 {
         add("Files", format!("{} to write", row.files));
@@ -194,6 +215,9 @@ pub fn of_next_steps(report: &RehearsalReport, cleaner: &Cleaner) -> Text {
     if report.is_blocked() {
         let warning = "Do not apply: a plan in the real folder differs from the rehearsal. Press P to see it.";
         text.styled(warning, ALARM);
+    }
+    if let Some(warning) = loss_warning(report) {
+        text.line(warning);
     }
     add_next_steps(&mut text, report, cleaner);
     text

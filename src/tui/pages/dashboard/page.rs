@@ -14,10 +14,13 @@ use crate::estate;
 use crate::migration::{DeploymentId, Obstacle};
 use crate::plan::counted;
 use crate::tui::command::{Command, Offer, OverlayKind, offer_command, offered};
+use crate::tui::jobs::Reading;
 use crate::tui::keymap::{Direction, Intent, Motion, PageId};
 use crate::tui::pages::page::{Details, NO_MATCH, Page};
-use crate::tui::questions::FilterQuestion;
-use crate::tui::stack::{News, OpenStack, Overview, Refusal, SourceLine, StackRequest, Standing};
+use crate::tui::questions::{FilterQuestion, RunbookQuestion};
+use crate::tui::stack::{
+    News, OpenStack, Overview, Refusal, SourceLine, StackRequest, Standing, Target,
+};
 use crate::tui::widgets::pane;
 use crate::tui::widgets::rows::Rows;
 use crate::tui::widgets::text::{Text, draw_message};
@@ -30,16 +33,18 @@ const TABLE_TRIM: usize = 3;
 
 #[derive(Default)]
 pub struct DashboardPage {
-    rows: Rows<DeploymentLine>,
-    selection: HashSet<DeploymentId>,
+    pub(super) rows: Rows<DeploymentLine>,
+    pub(super) selection: HashSet<DeploymentId>,
     tab: Tab,
     widths: Widths,
-    tally: Tally,
+    pub(super) tally: Tally,
     /// Those that have yet to be accepted.
-    obstacles: Vec<Obstacle>,
+    pub(super) obstacles: Vec<Obstacle>,
     has_stale_obstacles: bool,
     /// The rows are listed once for a frame, however many plans have finished since the last.
     is_outdated: bool,
+    /// An estate that is migrated when it is first read opens on the next steps.
+    has_been_read: bool,
 }
 
 /// What the pane beside the table shows.
@@ -99,6 +104,16 @@ impl Page for DashboardPage {
                 Refusal::unless(!self.tally.all_open(|_| false))?;
                 offered(|| vec![Command::OpenPart(self.chosen(), PageId::Commit)])
             }
+            Intent::Verify => {
+                self.check_can_act(stack)?;
+                if !self.tally.has_migrated() {
+                    return Err(Refusal::because(
+                        "There is nothing to verify before a commit.",
+                    ));
+                }
+                offered(|| vec![StackRequest::Verify(self.chosen()).into()])
+            }
+            Intent::Runbook if stack.standing_commit().is_some() => RunbookQuestion::offer(stack),
             Intent::SwitchTab(direction) => offered(move || {
                 self.tab = self.tab_beside(direction, stack);
                 Vec::new()
@@ -120,15 +135,51 @@ impl Page for DashboardPage {
     }
 
     fn hear(&mut self, news: &News, stack: &OpenStack) -> Vec<Command> {
+        if stack.overview().is_none() {
+            return Vec::new();
+        }
+        self.is_outdated |= matches!(news, News::OverviewChanged | News::Analysed(_));
         match news {
-            News::OverviewChanged => self.is_outdated = true,
             News::Rehearsed => {
                 self.catch_up(stack);
                 if !self.obstacles.is_empty() {
                     self.tab = Tab::Obstacles;
                 }
             }
-            News::Committed => {
+            News::EnvironmentChanged if !stack.jobs.runs(JobKind::plans) => {
+                let failed = self
+                    .rows
+                    .shown()
+                    .filter(|line| line.standing == Standing::Failed);
+                let failed = failed.filter(|line| line.lacks_credentials);
+                let ids: Vec<_> = failed.map(|line| line.row.id.clone()).collect();
+                if !ids.is_empty() {
+                    return vec![StackRequest::PlanDeployments(ids).into()];
+                }
+            }
+            News::Analysed(_)
+                if !self.has_been_read && stack.jobs.reading() == Reading::Connected =>
+            {
+                self.has_been_read = true;
+                self.catch_up(stack);
+                if stack.standing_commit().is_some() && self.tally.all_open(|_| false) {
+                    self.tab = Tab::NextSteps;
+                }
+            }
+            News::Verified if let Some(verification) = &stack.records.verification => {
+                self.catch_up(stack);
+                self.tab = Tab::Deployment;
+                let mut all = verification.deployments.iter();
+                if let Some(open) = all.find(|one| !one.holds()) {
+                    self.rows.go_to(|line| line.row.id == open.id);
+                }
+                let count = counted(verification.deployments.len(), "deployment");
+                return vec![Command::Tell(format!(
+                    "{}, in {count}.",
+                    verification.headline()
+                ))];
+            }
+            News::Committed | News::Recovered => {
                 self.selection.clear();
                 self.tab = Tab::NextSteps;
             }
@@ -148,39 +199,7 @@ impl Page for DashboardPage {
     }
 
     fn guidance(&self, stack: &OpenStack) -> Span<'static> {
-        let tally = &self.tally;
-        let commit = if stack.is_read_only {
-            "--read-only disables the commit"
-        } else {
-            "Press C to review and commit"
-        };
-        if !self.selection.is_empty() {
-            let count = self.selection.len();
-            format!("{count} selected. {commit}; p plans, esc clears the selection.").into()
-        } else if self.rows.is_empty() {
-            "".into()
-        } else if !self.filter().is_empty() && self.rows.selected().is_some() {
-            let count = self.rows.shown().len();
-            format!("{count} shown. {commit}; p plans, esc clears the filter.").into()
-        } else if tally.all_open(|_| false) {
-            format!("Every deployment is at {}.", stack.target()).into()
-        } else if tally.has(Standing::Stale) {
-            let warning = "Press p to plan again. Only what is stale or unplanned takes time.";
-            Span::styled(warning, CAUTION)
-        } else if tally.has(Standing::NotPlanned) {
-            "Press p to plan on copies. Nothing is written before you commit.".into()
-        } else if !self.obstacles.is_empty() {
-            "An obstacle blocks a commit of these deployments. Press tab to read it.".into()
-        } else if tally.all_open(Standing::is_ready) {
-            format!("All are ready. {commit}; space selects fewer.").into()
-        } else if (self.rows.selected()).is_some_and(|line| line.standing == Standing::Unreachable)
-        {
-            "Press e to edit its entry, r to try again, or s to select those that are safe.".into()
-        } else if tally.has_ready() {
-            "Press enter on a row that is not safe, or s to select those that are.".into()
-        } else {
-            "Press enter on a row to see what stands in its way.".into()
-        }
+        self.next_move(stack)
     }
 
     fn draw(&mut self, stack: &OpenStack, frame: &mut Frame, area: Rect) {
@@ -220,7 +239,7 @@ impl Page for DashboardPage {
             return Details::default();
         };
         let cleaner = &stack.cleaner;
-        let (title, text) = match (self.tab, self.rows.selected(), overview.commits.last()) {
+        let (title, text) = match (self.tab, self.rows.selected(), stack.standing_commit()) {
             (Tab::Obstacles, ..) => (
                 "Blocking a commit of what was planned last".into(),
                 details::of_obstacles(&self.obstacles, self.has_stale_obstacles, cleaner),
@@ -238,6 +257,10 @@ impl Page for DashboardPage {
         Details { title, text }
     }
 
+    fn guides_after_commit(&self) -> bool {
+        true
+    }
+
     fn filter(&self) -> &str {
         self.rows.filter()
     }
@@ -245,6 +268,15 @@ impl Page for DashboardPage {
     fn set_filter(&mut self, filter: &str) {
         self.rows.set_filter(filter);
         self.tab = Tab::Deployment;
+    }
+
+    /// Never all that are shown, which would mix environments.
+    fn target(&self) -> Option<Target> {
+        let mut labels: Vec<String> = self.selection.iter().map(|id| id.entry.clone()).collect();
+        if labels.is_empty() {
+            labels.push(self.rows.selected()?.row.id.entry.clone());
+        }
+        Some(Target::Entries(labels))
     }
 
     /// Where the deployment under the cursor is described.
@@ -336,7 +368,7 @@ impl DashboardPage {
         if !self.obstacles.is_empty() {
             tabs.push(Tab::Obstacles);
         }
-        if stack.last_commit().is_some() {
+        if stack.standing_commit().is_some() {
             tabs.push(Tab::NextSteps);
         }
         tabs
@@ -387,6 +419,8 @@ fn step_to_look_at(line: &DeploymentLine) -> PageId {
     let is_blocked = line.standing.is_verdict() && !line.standing.is_ready();
     if is_blocked && line.row.findings.manual.is_empty() {
         PageId::Plan
+    } else if line.standing == Standing::NotVerified {
+        PageId::Verify
     } else {
         PageId::Findings
     }

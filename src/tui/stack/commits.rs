@@ -1,0 +1,113 @@
+//! The commit that stands, whether it was made in this sitting or before, and where the states are now.
+
+use std::sync::Arc;
+
+use super::model::OpenStack;
+use super::news::News;
+use crate::migration::{Accepted, Analysis, DeploymentId, RehearsalReport, Site, Verification};
+use crate::propose::RenameKind;
+use crate::tui::work::Job;
+
+impl OpenStack {
+    /// The last migration that has not been undone.
+    pub fn standing_commit(&self) -> Option<&RehearsalReport> {
+        let of_estate = self.overview().and_then(|overview| overview.commits.last());
+        (of_estate.or(self.committed.as_ref())).or(self.records.migration.as_deref())
+    }
+
+    /// The same, if it was made or finished in this sitting.
+    pub fn last_commit(&self) -> Option<&RehearsalReport> {
+        match self.overview() {
+            Some(overview) => overview.commits.last(),
+            None => self.standing_commit().filter(|_| self.has_committed),
+        }
+    }
+
+    /// Whether a migration stands, and nothing has been found to do since.
+    pub fn is_migrated(&self) -> bool {
+        let is_at_target = |report: &RehearsalReport| report.target.release == self.target();
+        self.committed.is_some()
+            || self.standing_commit().is_some_and(is_at_target)
+                && self
+                    .analysis
+                    .as_ref()
+                    .is_some_and(|found| !found.has_work())
+                && self
+                    .plans
+                    .as_ref()
+                    .is_none_or(|plans| plans.have_nothing_to_do())
+    }
+
+    /// As it was last read. Of a deployment that is not open, only the place is known.
+    pub fn site(&self, id: &DeploymentId) -> Option<Site> {
+        self.sites.get(id).cloned().or_else(|| {
+            let mut committed = self.standing_commit()?.deployments.iter();
+            let site = committed.find(|one| one.id == *id)?.site.clone();
+            Some(Site {
+                serial: None,
+                ..site
+            })
+        })
+    }
+
+    /// Starts the one that is wanted, if nothing else runs.
+    pub(super) fn start_verification(&mut self) {
+        if let Some(ids) = &self.jobs.wanted_verification
+            && self.jobs.is_idle()
+        {
+            let options = match self.overview() {
+                Some(_) => self.options_for(ids),
+                None => self.options.clone(),
+            };
+            // What was accepted for the commit is in its record, and anything later is for a further one.
+            let accepted = Accepted::from_patterns(self.accepted.patterns());
+            self.jobs.start(Job::Verify(options, accepted));
+        }
+    }
+
+    pub(super) fn take_verification(&mut self, verification: Verification) {
+        for one in &verification.deployments {
+            if let Some(site) = self.sites.get_mut(&one.id) {
+                site.serial = one.site.serial;
+            }
+        }
+        self.jobs.wanted_verification = None;
+        self.records.add_verification(verification);
+        self.announce(News::OverviewChanged);
+        self.announce(News::Verified);
+    }
+
+    /// After the commit, the files know a renamed variable only by its new name.
+    pub(super) fn follow_renamed_variables(&mut self) {
+        let renames = self
+            .analysis
+            .iter()
+            .flat_map(|found| &found.proposal.renames);
+        for rename in renames.filter(|rename| rename.kind == RenameKind::Variable) {
+            let is_in_root = |found: &Arc<Analysis>| found.graph.root_of(rename.module).is_some();
+            if !self.analysis.as_ref().is_some_and(is_in_root) {
+                continue;
+            }
+            if let Some((name, _)) = self
+                .options
+                .vars
+                .iter_mut()
+                .rfind(|(name, _)| *name == rename.old)
+            {
+                name.clone_from(&rename.new);
+            }
+            for typed in self.options.typed.entries.values_mut() {
+                if let Some(value) = typed.vars.get(&rename.old).cloned() {
+                    typed.vars.insert(rename.new.clone(), value);
+                }
+            }
+        }
+    }
+
+    /// A write has raised them, and none is shown until the states have been read again.
+    pub(super) fn forget_serials(&mut self) {
+        for site in self.sites.values_mut() {
+            site.serial = None;
+        }
+    }
+}
