@@ -205,7 +205,7 @@ pub enum Answer {
         records: Records,
         sites: Sites,
     },
-    Rehearsed(Rehearsal),
+    Rehearsed(Box<Rehearsal>),
     PlannedWithoutMoves(BTreeMap<DeploymentId, Outcome>),
     Committed {
         report: Box<RehearsalReport>,

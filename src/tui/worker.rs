@@ -210,7 +210,7 @@ impl Worker {
             }
             Job::Decide(analysis, decisions) => self.connected(analysis.decide(decisions)?),
             Job::Rehearse(analysis, binaries) => {
-                Answer::Rehearsed(self.rehearse(analysis, &binaries, context)?)
+                Answer::Rehearsed(self.rehearse(analysis, &binaries, context)?.into())
             }
             Job::RehearsePart(options, binaries) => {
                 let access = Access::Everything(&binaries);

@@ -35,6 +35,15 @@ pub fn after_commit(report: &RehearsalReport, stack: &OpenStack) -> Text {
             DIM,
         );
     }
+    if let [only] = &report.deployments[..]
+        && stack.committed.is_none()
+        && !only.site.place.is_empty()
+    {
+        text.styled(
+            format!("It was for {}.", stack.cleaner.name(&only.site.place)),
+            DIM,
+        );
+    }
     if report.is_blocked() {
         let warning = "Do not apply: the plan in the real folder differs from the rehearsal. Step 6 shows it.";
         text.gap().styled(warning, ALARM);

@@ -29,7 +29,7 @@ pub fn draw(
         Span::styled(advice(problem.suggested), ALARM)
     } else if stack.current_plans().is_some_and(Plans::lack_credentials) {
         Span::styled(NO_CREDENTIALS, ALARM)
-    } else if stack.is_migrated() && !page.guides_after_commit() {
+    } else if stack.committed.is_some() && !page.guides_after_commit() {
         Span::raw("Committed. Step 5 has the next steps, and step 6 verifies; z undoes.")
     } else {
         page.guidance(stack)

@@ -7,6 +7,7 @@ use super::news::News;
 use crate::migration::{Accepted, Analysis, DeploymentId, RehearsalReport, Site, Verification};
 use crate::propose::RenameKind;
 use crate::tui::work::Job;
+use crate::version::Release;
 
 impl OpenStack {
     /// The last migration that has not been undone.
@@ -26,12 +27,13 @@ impl OpenStack {
     /// Whether a migration stands, and nothing has been found to do since.
     pub fn is_migrated(&self) -> bool {
         let is_at_target = |report: &RehearsalReport| report.target.release == self.target();
+        // The same files may be opened with another state than the one that was committed.
+        let is_done = |found: &Arc<Analysis>| {
+            !found.has_work() && !found.needed_releases().contains(&Release::V0_11)
+        };
         self.committed.is_some()
             || self.standing_commit().is_some_and(is_at_target)
-                && self
-                    .analysis
-                    .as_ref()
-                    .is_some_and(|found| !found.has_work())
+                && self.analysis.as_ref().is_some_and(is_done)
                 && self
                     .plans
                     .as_ref()

@@ -136,7 +136,7 @@ fn take_answer(stack: &mut OpenStack, job: JobKind, answer: Answer) {
         }
         Answer::Rehearsed(rehearsal) => {
             accept_again(stack, &rehearsal.report.obstacles);
-            let plans = Plans::new(rehearsal, &stack.accepted);
+            let plans = Plans::new(*rehearsal, &stack.accepted);
             stack.jobs.save(Save::Rehearsal(plans.report.clone()));
             stack.plans = Some(plans);
             stack.announce(News::Rehearsed);

@@ -61,7 +61,7 @@ fn a_cluster_is_migrated_by_keyboard() {
     assert_snapshot!("4-today", ui.press("\t").shows("as they are").screen());
     assert_snapshot!(
         "4-without-moves",
-        ui.press("\t").shows("DATA AT RISK").screen()
+        ui.press("\t").shows("COMPARISON").screen()
     );
     assert_snapshot!(
         "4-wide",
@@ -72,10 +72,10 @@ fn a_cluster_is_migrated_by_keyboard() {
         ui.resize(60, 20).shows("this one is 60x20").screen()
     );
     ui.resize(80, 24)
-        .shows("DATA AT RISK")
+        .shows("COMPARISON")
         .press("@")
         .shows("exit 0 after")
-        .escape_to("DATA AT RISK");
+        .escape_to("COMPARISON");
 
     assert_snapshot!(
         "5-commit",
@@ -95,7 +95,7 @@ fn a_cluster_is_migrated_by_keyboard() {
         ui.press(CLEAR)
             .press("commit")
             .press(ENTER)
-            .shows("Committed. Step 5")
+            .shows("Committed. Press 6")
             .screen()
     );
     ui.press("w").press(ENTER).shows("Wrote RUNBOOK.md");
