@@ -34,7 +34,7 @@ pub use journal::{
     Operation, forget_decisions, latest_report, latest_verification, refuse_unfinished,
     restore_decisions, save_decisions, save_rehearsal, standing_report,
 };
-pub use options::{Extent, Options, Refresh, TypedValues, locate};
+pub use options::{Extent, Options, Refresh, locate};
 pub use rehearsal::{KeptPlans, Rehearsal, Watcher, rehearse, rehearse_watched, route, tag_steps};
 pub use results::{
     Acceptance, Accepted, Caution, DataResource, DeploymentReport, EditKind, Hop, NextStep,

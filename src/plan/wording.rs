@@ -8,6 +8,9 @@ use crate::state::Address;
 /// How many forcing attributes a sentence names.
 const NAMED: usize = 3;
 
+pub const UNKNOWN_CAUSE: &str =
+    "The files that the state was applied with are missing, so its cause is unknown.";
+
 pub const CHECK_THE_ACCOUNT: &str = "Check the account, region and credentials";
 
 /// Describes the rows of the highest risk, unless the plan seems to have looked in the wrong place.
@@ -206,9 +209,7 @@ pub fn why(row: &Row, change: &Change, vanished: Option<&Address>, today: Today)
     let cause = match row.cause {
         ChangeCause::AlreadyPlanned => "This was already planned before the migration.",
         ChangeCause::Regenerated => "This comes from the configuration that kOps generated.",
-        ChangeCause::Unknown => {
-            "The files that the state was applied with are missing, so its cause is unknown."
-        }
+        ChangeCause::Unknown => UNKNOWN_CAUSE,
         ChangeCause::Migration if today == Today::ChangesIt => {
             "Today's plan changes it too, but not in the same way, so the migration may add to that."
         }

@@ -1,5 +1,6 @@
 //! Undo: the last commit's writes in reverse, as a commit of its own.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
@@ -11,7 +12,7 @@ use crate::migration::id::DEFAULT_WORKSPACE;
 use crate::migration::journal::{
     FileWrite, JournalEntry, Operation, StateWrite, Writes, refuse_unfinished,
 };
-use crate::migration::results::{Accepted, Obstacle};
+use crate::migration::results::{Accepted, DeploymentReport, Obstacle, Site};
 use crate::migration::{Binaries, Context, DeploymentId, Error, Options, Step, disk, obstacles};
 use crate::terraform::LOCK_FILE;
 use crate::version::Release;
@@ -23,6 +24,8 @@ pub struct Undo {
     pub at: Timestamp,
     pub files: Vec<PathBuf>,
     pub states: Vec<DeploymentId>,
+    /// Where the states were at the commit, as far as its record says.
+    pub places: BTreeMap<DeploymentId, Site>,
 }
 
 /// What `undo` would restore. Asks no backend.
@@ -88,7 +91,20 @@ impl Undo {
     }
 
     fn of(entry: &JournalEntry) -> Self {
+        // A damaged record must not stand in the way of an undo.
+        let report = entry.report().ok().flatten();
+        let deployments = report.into_iter().flat_map(|report| report.deployments);
+        let place = |one: DeploymentReport| {
+            (
+                one.id,
+                Site {
+                    serial: None,
+                    ..one.site
+                },
+            )
+        };
         Self {
+            places: deployments.map(place).collect(),
             operation: entry.operation(),
             at: entry.started(),
             files: entry.file_paths(),

@@ -89,6 +89,9 @@ impl<'a> LeftBehind<'a> {
                 "its state has to follow the new files and providers, or they would change {}",
                 edit.subject
             )
+        } else if caused.iter().any(|row| row.is_among_the_missing()) {
+            "most of its objects were not found, so check its account, region and credentials"
+                .to_owned()
         } else if let Some(row) = caused.first() {
             format!("the new files would {} {}", row.action, row.subject)
         } else {

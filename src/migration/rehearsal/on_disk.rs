@@ -9,10 +9,6 @@ use crate::migration::analysis::Toolchain;
 use crate::plan::{self, Assessment, AssessmentInput, FilesAuthor, Plan, Row};
 use crate::state::State;
 
-/// What a rehearsal says of a change whose cause is unknown. A verification does not look for the old files.
-const MISSING_FILES: &str =
-    " The files that the state was applied with are missing, so its cause is unknown.";
-
 /// The scope's analysis must propose nothing. The plan is made in a copy, since a plan in the real folder writes
 /// the lock file and the files of data sources such as `archive_file`.
 pub fn plan_on_disk(scope: &DeploymentScope, toolchain: &Toolchain) -> Result<Assessment, Error> {
@@ -28,8 +24,10 @@ pub fn plan_on_disk(scope: &DeploymentScope, toolchain: &Toolchain) -> Result<As
         None => plan,
     };
     let mut assessment = assess(scope, &plan, scope.deployment.state());
+    // A verification does not look for the old files.
+    let unwanted = format!(" {}", plan::UNKNOWN_CAUSE);
     for row in &mut assessment.rows {
-        row.why = row.why.replace(MISSING_FILES, "");
+        row.why = row.why.replace(&unwanted, "");
     }
     Ok(assessment)
 }

@@ -353,10 +353,13 @@ pub fn undo(undo: &Undo, cleaner: &Cleaner) -> String {
         .files
         .iter()
         .map(|file| vec!["file".to_owned(), cleaner.path(file)]);
-    let states = undo
-        .states
-        .iter()
-        .map(|id| vec!["state".to_owned(), cleaner.name(&id.to_string())]);
+    let states = undo.states.iter().map(|id| {
+        let mut name = cleaner.name(&id.to_string());
+        if let Some(site) = undo.places.get(id).filter(|site| !site.place.is_empty()) {
+            name = format!("{name}, in {}", cleaner.line(&site.to_string()));
+        }
+        vec!["state".to_owned(), name]
+    });
     let mut out = format!(
         "To undo, from the {} of {}:\n{}",
         undo.operation,

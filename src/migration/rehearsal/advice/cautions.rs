@@ -24,6 +24,7 @@ pub fn cautions(
     for (provider, why) in &analysis.providers.not_newest {
         cautions.push(Caution::NotNewest(provider.clone(), why.clone()));
     }
+    cautions.extend(of_typed_inputs(analysis, deployments));
     cautions.extend(of_baselines(analysis, deployments));
     for stack in analysis
         .stacks
@@ -54,6 +55,35 @@ pub fn cautions(
     cautions.extend(of_findings(analysis, deployments));
     cautions.extend(of_reads(analysis, deployments));
     cautions.extend(beside_units(analysis));
+    cautions
+}
+
+/// No option gives an input to one entry, so the command that repeats the migration lacks these.
+fn of_typed_inputs(analysis: &Analysis, deployments: &[DeploymentReport]) -> Vec<Caution> {
+    let mut cautions = Vec::new();
+    for (label, typed) in &analysis.options.typed.entries {
+        let mut inputs = Vec::from_iter(
+            typed
+                .vars
+                .keys()
+                .map(|name| format!("the variable `{name}`")),
+        );
+        inputs.extend(
+            typed
+                .backend
+                .keys()
+                .map(|name| format!("the backend setting `{name}`")),
+        );
+        for file in &typed.var_files {
+            inputs.push(format!("the variable file `{}`", analysis.shown(file)));
+        }
+        for file in &typed.dropped_var_files {
+            inputs.push(format!("the removal of `{}`", analysis.shown(file)));
+        }
+        if !inputs.is_empty() && deployments.iter().any(|one| one.id.entry == *label) {
+            cautions.push(Caution::TypedInputs(label.clone(), inputs));
+        }
+    }
     cautions
 }
 

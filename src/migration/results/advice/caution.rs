@@ -25,6 +25,8 @@ pub enum Caution {
     },
     /// A kOps older than this release has generated the files of a cluster that was migrated.
     OlderKops(Version),
+    /// The entry with this label was planned with inputs that were given in the UI: variables, files and settings.
+    TypedInputs(String, Vec<String>),
     /// The newest release of this provider could not be had, for this reason.
     NotNewest(String, String),
     /// The stacks in the named folders that lie beside Terragrunt's units and have no entry.
@@ -78,6 +80,11 @@ impl fmt::Display for Caution {
                 f,
                 "No Terragrunt unit deploys these stacks, so they are not migrated: {}. `tfuplift discover` prints a `tfuplift.toml` that adds them.",
                 stacks.join(", ")
+            ),
+            Self::TypedInputs(label, inputs) => write!(
+                f,
+                "For `{label}`, the UI was given {}. Put that in its entry in `tfuplift.toml`, or a later run plans without it.",
+                inputs.join(", ")
             ),
             Self::NotNewest(provider, why) => write!(f, "The newest release of `{provider}` could not be had, so the newest one at hand was used: {why}"),
             Self::NoState(stack) => write!(f, "`{stack}` has no state, so only its files change."),
