@@ -1,14 +1,92 @@
 //! Works out which resources the value of an expression or a symbol holds.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
+use std::rc::Rc;
 
-use super::{Followed, Holds, Objects, Scope, Steps, agreed, element_of};
+use super::declarations::Declarations;
+use super::holds::{Holds, Scope, agreed, element_of};
 use crate::config::ModuleId;
-use crate::config::modern::referent;
+use crate::config::modern::{declared, referent};
 use crate::config::reference::Symbol;
+use crate::propose::check::ModuleContext;
+use crate::state::Mode;
 use crate::syntax::hcl2::{Block, Expr, Kind, TraversalStep};
 
-impl Objects<'_> {
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Steps {
+    /// A reference that ends at its symbol is of no interest.
+    Required,
+    Optional,
+}
+
+pub(super) enum Followed {
+    Holds(Holds),
+    /// The step at this position reads an attribute of an instance of this type.
+    Read(Mode, String, usize),
+    Nothing,
+}
+
+pub struct Objects<'a> {
+    pub(super) context: &'a ModuleContext<'a>,
+    modules: HashMap<ModuleId, Rc<Declarations>>,
+    /// By symbol. It is `None` while it is being worked out, which ends cycles.
+    known: HashMap<(ModuleId, String), Option<Holds>>,
+}
+
+impl<'a> Objects<'a> {
+    pub fn new(context: &'a ModuleContext<'a>) -> Self {
+        Self {
+            context,
+            modules: HashMap::new(),
+            known: HashMap::new(),
+        }
+    }
+
+    pub(super) fn scope_of(&mut self, module: ModuleId, block: &Block) -> Scope {
+        let mut scope = Scope {
+            module,
+            bound: Vec::new(),
+        };
+        if let Some(for_each) = block.body.get("for_each") {
+            scope = self.iterating(&scope, "each", for_each);
+        }
+        if let Some(Symbol::Resource {
+            mode, type_name, ..
+        }) = declared(block)
+        {
+            scope.bound.push((
+                "self".to_owned(),
+                Some(Holds::Instance(mode, type_name.to_owned())),
+            ));
+        }
+        scope
+    }
+
+    pub(super) fn iterating(&mut self, scope: &Scope, name: &str, for_each: &Expr) -> Scope {
+        let element = self.holds(for_each, scope).and_then(element_of);
+        scope.with(
+            name,
+            element.map(|value| Holds::Fields([("value".to_owned(), value)].into())),
+        )
+    }
+
+    pub(super) fn callee(&self, module: ModuleId, name: &str) -> Option<ModuleId> {
+        let mut calls = self.context.graph[module].children.iter();
+        let (_, callee) =
+            calls.find(|(call, _)| self.context.names.of(module, Symbol::Module(call)) == name)?;
+        Some(*callee)
+    }
+
+    fn declarations(&mut self, module: ModuleId) -> Rc<Declarations> {
+        let context = self.context;
+        let read = || {
+            Rc::new(Declarations::of(
+                context.files.parsed(&context.graph[module].files, |_| true),
+            ))
+        };
+        self.modules.entry(module).or_insert_with(read).clone()
+    }
+
     /// What a traversal starts from, and its steps after that.
     pub(super) fn base_of<'e>(
         &mut self,
