@@ -24,6 +24,7 @@ fn files_keep_their_mode_and_line_ends_and_come_back_byte_for_byte() {
         .tfuplift("undo", &[])
         .exits(2)
         .says("--yes")
+        .says(", in terraform.tfstate")
         .says("Revert their merge first");
     stack.tfuplift("undo", &["--yes"]).exits(0);
     assert_eq!((stack.read("main.tf"), mode()), (windows, 0o440));

@@ -64,6 +64,21 @@ fn an_estate_is_migrated_by_keyboard_and_undone() {
 }
 
 #[test]
+fn the_runbook_names_a_variable_that_only_the_ui_was_given() {
+    let estate = Estate::applied();
+    let mut ui = estate.open(&[]);
+    ui.shows(UNPLANNED).press("Gvenv\rprod\r");
+    ui.press("p").shows(ALL_READY);
+    commit(&mut ui);
+    assert_eq!(ui.press("q").exit_code(), 0);
+    estate
+        .root
+        .tfuplift("runbook", &[])
+        .exits(0)
+        .says("For `stacks/app:prod`, the UI was given the variable `env`");
+}
+
+#[test]
 fn a_filter_chooses_dev_and_the_rest_follows_later() {
     let estate = Estate::applied();
     let production = estate.root.read("stacks/app/prod.tfstate");
