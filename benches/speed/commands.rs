@@ -33,6 +33,25 @@ pub fn rehearse() {
     );
 }
 
+pub fn verify() {
+    let stack = inputs::demo();
+    quietly(&mut ours(&stack, "migrate", &["--yes", "--no-refresh"]));
+    let whole = median(
+        (0..SAMPLES).map(|_| seconds(|| quietly(&mut ours(&stack, "verify", &["--no-refresh"])))),
+    );
+    let bare = || {
+        stack
+            .init(Tf::V0_12)
+            .plan(Tf::V0_12, &["-refresh=false", "-out=p"])
+            .exits(0);
+    };
+    let bare = median((0..SAMPLES).map(|_| seconds(bare)));
+    println!(
+        "  demo cluster: {whole:.2} s, against {bare:.2} s for init and plan: {:.2}",
+        whole / bare
+    );
+}
+
 pub fn rewrite() {
     let module = || {
         let stack = inputs::demo();

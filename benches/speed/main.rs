@@ -17,8 +17,9 @@ mod ui;
 mod upgrade;
 
 fn main() {
-    let benchmarks: [(&str, fn()); 13] = [
+    let benchmarks: [(&str, fn()); 14] = [
         ("rehearse", commands::rehearse),
+        ("verify", commands::verify),
         ("rewrite", commands::rewrite),
         ("migrate", commands::migrate),
         ("upgrade", upgrade::upgrade),
