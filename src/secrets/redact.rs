@@ -35,6 +35,8 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 static IDENTIFYING: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"(?<host>(?-u:\b)(?:ip|ec2)(?:-[0-9]{1,3}){4}(?-u:\b))",
+        // These two stay. Parts of them would pass for an account or an address.
+        r"|(?<arn>arn:[a-z-]+:[a-z0-9-]+:[a-z0-9-]*:)",
         r"|(?<uuid>[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})",
         r"|(?<v4>[0-9]+(?:\.[0-9]+){3,})",
         r"|(?<v6>(?-u:\b)[0-9A-Fa-f]{1,4}(?::[0-9A-Fa-f]{0,4}){1,6}:(?:[0-9A-Fa-f]{1,4}(?-u:\b))?)",

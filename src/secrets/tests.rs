@@ -250,6 +250,12 @@ fn redacting_hides_accounts_addresses_and_home() {
     let plain =
         "0.11.14 0.0.0.0/0 ::/0 10:15:30 /home/anatole 5b0c1f0e-0000-4000-8000-000000000001";
     assert_eq!(redacted(plain), plain);
+    let without_account = "arn:aws:ec2:us-east-1::volume/vol-1";
+    assert_eq!(redacted(without_account), without_account);
+    assert_eq!(
+        redacted("arn:aws:ec2::123456789012:ipam/a"),
+        "arn:aws:ec2::XXXXXXXXXXXX:ipam/a"
+    );
 }
 
 proptest! {
