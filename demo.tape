@@ -37,7 +37,7 @@ Sleep 2s
 Type "4"
 Wait+Screen /then 5 to go on/
 Shift+Tab
-Wait+Screen /DATA AT RISK/
+Wait+Screen /comparison only/
 Sleep 5s
 
 Tab
@@ -52,4 +52,8 @@ Wait+Screen /Type commit/
 Sleep 700ms
 Type "commit" Enter
 Wait+Screen /COMMITTED/
+Sleep 4s
+
+Type "6"
+Wait+Screen /VERIFIED/
 Sleep 5s
