@@ -10,7 +10,7 @@ use crate::migration::{
     self, Access, Binaries, Error, Extent, Operation, Options, PlanFailure, Recovery, Rehearsal,
     RehearsalReport, Status, UsageError,
 };
-use crate::plan::FailureKind;
+use crate::plan::{FailureKind, utc};
 use crate::report::{json, runbook, text};
 
 pub fn rehearse(options: &Options, flags: &Flags, console: &Console) -> Result<Exit, Error> {
@@ -90,7 +90,7 @@ fn conclude_finished(
     {
         standing.next_steps = report.next_steps.clone();
         console.say(|cleaner| {
-            let time = standing.at.strftime("%F %T UTC");
+            let time = utc(standing.at);
             format!(
                 "\nFrom the migration that was rehearsed at {time}:{}",
                 text::committed(&standing, cleaner)

@@ -44,7 +44,7 @@ pub use shown::{AttributeChange, Shown};
 pub use user_data::decoded as decoded_user_data;
 pub use values::canonical;
 pub use verdict::{ChangeCause, Row, RowSubject, Verdict};
-pub use wording::{CHECK_THE_ACCOUNT, UNKNOWN_CAUSE, counted, headline, named_place, some_of};
+pub use wording::{CHECK_THE_ACCOUNT, UNKNOWN_CAUSE, counted, headline, named_place, some_of, utc};
 
 #[cfg(test)]
 mod tests;

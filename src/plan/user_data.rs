@@ -1,21 +1,34 @@
 //! User data, which is text even where a provider keeps it in base64.
 
+use std::io::Read;
+
 use base64::prelude::{BASE64_STANDARD, Engine};
+use flate2::read::GzDecoder;
 
 use crate::secrets::{MASK, Secrets};
 
 const NAMES: [&str; 3] = ["user_data", "user-data", "custom_data"];
+/// How gzip starts in base64.
+const GZIP: &str = "H4sI";
+/// Far more than any cloud takes as user data.
+const LONGEST_UNPACKED: u64 = 1 << 20;
 
 pub fn is_user_data(path: &str) -> bool {
     NAMES.iter().any(|name| path.contains(name))
 }
 
-/// The text of user data in base64. `None` for any other attribute, and for a hash or an archive.
+/// The text of user data in base64, and of any gzip in base64. `None` for any other attribute, and for a hash.
 pub fn decoded(path: &str, value: &str) -> Option<String> {
-    if !is_user_data(path) {
+    let text = if value.starts_with(GZIP) {
+        let packed = BASE64_STANDARD.decode(value).ok()?;
+        let mut unpacked = GzDecoder::new(&packed[..]).take(LONGEST_UNPACKED);
+        let text = std::io::read_to_string(&mut unpacked).ok()?;
+        (unpacked.limit() > 0).then_some(text)?
+    } else if is_user_data(path) {
+        String::from_utf8(BASE64_STANDARD.decode(value).ok()?).ok()?
+    } else {
         return None;
-    }
-    let text = String::from_utf8(BASE64_STANDARD.decode(value).ok()?).ok()?;
+    };
     let is_text = text
         .chars()
         .all(|letter| !letter.is_control() || letter.is_ascii_whitespace());
@@ -26,7 +39,16 @@ pub fn decoded(path: &str, value: &str) -> Option<String> {
 /// once a part is masked, so user data that holds a secret is given as its masked text.
 pub fn masked(path: &str, value: &str, secrets: &Secrets) -> String {
     let as_it_is = secrets.mask(value);
-    if let Some(text) = decoded(path, value) {
+    if value.starts_with(GZIP) {
+        // What cannot be read cannot be searched for secrets.
+        let Some(text) = decoded(path, value).filter(|_| as_it_is == value) else {
+            return MASK.to_owned();
+        };
+        let text = secrets.mask(&text);
+        if text.contains(MASK) {
+            return text.into_owned();
+        }
+    } else if let Some(text) = decoded(path, value) {
         let text = secrets.mask(&text);
         if text.contains(MASK) && text.split(MASK).all(|part| encodes(&as_it_is, part)) {
             return text.into_owned();
@@ -50,6 +72,24 @@ fn encodes(base64: &str, part: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn gzip_is_searched_or_hidden() {
+        let secrets = Secrets::default();
+        secrets.learn("made-up-Word-17");
+        let shown = |bytes: &[u8]| {
+            let mut packed = Vec::new();
+            flate2::read::GzEncoder::new(bytes, Default::default())
+                .read_to_end(&mut packed)
+                .unwrap();
+            masked("rendered", &BASE64_STANDARD.encode(packed), &secrets)
+        };
+        assert_eq!(shown(b"join made-up-Word-17\n"), format!("join {MASK}\n"));
+        assert_eq!(shown(b"\0 made-up-Word-17"), MASK);
+        assert_eq!(shown(&vec![b' '; 2 << 20]), MASK);
+        let open = shown(b"echo hello\n");
+        assert_eq!(decoded("rendered", &open).as_deref(), Some("echo hello\n"));
+    }
 
     #[test]
     fn decoding_unmasks_nothing() {

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use jiff::Timestamp;
+
 use super::{Action, Change, ChangeCause, Row, Verdict};
 use crate::state::Address;
 
@@ -126,6 +128,10 @@ pub fn counted(count: usize, noun: &str) -> String {
         None if noun.ends_with(['s', 'x']) || noun.ends_with("ch") => format!("{count} {noun}es"),
         None => format!("{count} {noun}s"),
     }
+}
+
+pub fn utc(at: Timestamp) -> String {
+    at.strftime("%F %T UTC").to_string()
 }
 
 /// What today's plan says of an object.

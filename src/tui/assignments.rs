@@ -1,6 +1,6 @@
 //! Environment variables as the operator types or pastes them.
 
-use crate::secrets::is_secret_name;
+use crate::secrets::{is_secret_name, looks_generated};
 use crate::terraform::is_passed_on;
 
 /// These come with a secret key, and are renewed with it.
@@ -76,7 +76,8 @@ pub fn is_name(text: &str) -> bool {
 
 /// Refuses a variable that would have no effect.
 pub fn check_name(name: &str) -> Result<(), String> {
-    if !is_name(name) {
+    // A secret that is pasted without its name may end in `=`.
+    if !is_name(name) || looks_generated(name) {
         Err(FORM.into())
     } else if !is_passed_on(name.as_ref()) {
         Err(format!("{name} is never passed on to Terraform."))
@@ -100,9 +101,14 @@ mod tests {
         };
         let pasted = "export A=\"x/y+z==\"\n# renewed\nunset B C\nexport D='$1 2' E=";
         assert_eq!(read(pasted).unwrap(), "A=x/y+z==|B=|C=|D=$1 2|E=");
+        assert!(read("AWS_CONTAINER_CREDENTIALS_RELATIVE_URI=/v2 TF_VAR_s3BucketName2=a").is_ok());
         for (text, objection) in [
             ("A=hush hush", "Write NAME=value"),
             ("hush/hush==", "Write NAME=value"),
+            (
+                "hushQmFyU2VjcmV0MTIzNDU2Nzg5MEFiQ2RFZkdoSWo=",
+                "Write NAME=value",
+            ),
             ("export", "Write NAME=value"),
             ("A=\"hush", "not closed"),
             ("A=\"$(hush)\"", "Nothing is expanded"),

@@ -61,7 +61,7 @@ pub fn sites(analysis: &Analysis) -> Sites {
         };
         let mut site = deployment.site().clone();
         // Many stacks have a file of the same name.
-        if stack.backend_kind.to_string() == "local" && id.stack != analysis.home {
+        if stack.backend_kind.is_local() && id.stack != analysis.home {
             let file = migration::relative(&analysis.home, &id.stack.join(&site.place));
             site.place = file.to_string_lossy().into_owned();
         }

@@ -86,7 +86,7 @@ pub enum Job {
     #[strum_discriminants(strum(to_string = "Committing"))]
     Commit(Box<Rehearsal>),
     #[strum_discriminants(strum(to_string = "Planning the real files and state"))]
-    Verify(Options, Accepted),
+    Verify(Options),
     #[strum_discriminants(strum(to_string = "Undoing"))]
     Undo(Options, Accepted),
     #[strum_discriminants(strum(to_string = "Settling the interrupted commit"))]
@@ -184,8 +184,17 @@ pub struct Records {
     pub migration: Option<Box<RehearsalReport>>,
     /// The last one that covers any of them.
     pub verification: Option<Arc<Verification>>,
+    pub verification_age: ResultAge,
     /// The last result of each.
     pub verified: BTreeMap<DeploymentId, Arc<VerifiedDeployment>>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum ResultAge {
+    /// It comes from the journal, so files and states may have changed since.
+    #[default]
+    Earlier,
+    JustMade,
 }
 
 /// The result of a [`Job`].

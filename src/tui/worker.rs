@@ -231,10 +231,12 @@ impl Worker {
                     report: report.into(),
                 }
             }
-            Job::Verify(options, accepted) => {
+            Job::Verify(options) => {
                 // The commit may have converted Terragrunt's files.
                 let options = options.without_estate().in_estate()?;
                 let binaries = binaries(&options)?;
+                // What was accepted for the commit is in its record, and excuses no later change.
+                let accepted = migration::Accepted::default();
                 Answer::Verified(migration::verify(&options, &accepted, &binaries, context)?)
             }
             Job::Undo(options, accepted) => {

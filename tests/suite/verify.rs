@@ -87,7 +87,11 @@ fn only_what_was_rehearsed_or_accepted_verifies() {
         .says("at the commit");
     stack
         .tfuplift("verify", &["--allow", "random_id.id-1-kept"])
-        .exits(0);
+        .exits(0)
+        .says("Verified: with 1 accepted difference");
+    stack
+        .tfuplift("runbook", &[])
+        .says("Accepted at the verification");
 
     let mut other = serde_json::from_str::<serde_json::Value>(&old_state).unwrap();
     other["lineage"] = "other".into();
@@ -143,8 +147,8 @@ fn the_providers_are_those_of_init_and_a_stored_path_is_no_change() {
         .says("the lock file has null 2.1.2");
 }
 
-#[test]
-fn an_estate_is_verified_as_far_as_it_is_migrated() {
+/// The estate of the stacks `stack` and `second`, and the first of them.
+fn two_stacks() -> (Stack, Stack) {
     let first = Stack::applied(&["random"], &disk("1-a", 4));
     let second = first.sibling("second");
     second
@@ -156,6 +160,82 @@ fn an_estate_is_verified_as_far_as_it_is_migrated() {
         "tfuplift.toml",
         "[[deployment]]\nstack = \"stack\"\n[[deployment]]\nstack = \"second\"\n",
     );
+    (estate, first)
+}
+
+#[test]
+fn each_deployment_is_planned_with_the_target_of_its_own_commit() {
+    let (estate, first) = two_stacks();
+    let binaries = [Tf::V0_11, Tf::V0_12, Tf::V1_15].map(Tf::path);
+    let tfuplift = |verb, args: &[&str]| run(&mut estate.tfuplift_command(verb, args, &binaries));
+    tfuplift("migrate", &["--yes", "--only", "stack"]).exits(0);
+    tfuplift("migrate", &["--yes", "--only", "second", "--to", "1.15"]).exits(0);
+    tfuplift("verify", &[])
+        .exits(0)
+        .says("stack was planned with Terraform 0.12");
+    first.write("main.tf", "");
+    tfuplift("verify", &[])
+        .exits(2)
+        .says("destroy random_id.id-1-a, which was not rehearsed");
+    tfuplift("verify", &["--to", "1.15", "--only", "second"]).exits(0);
+}
+
+#[test]
+fn a_workspace_that_is_gone_is_missed_even_if_its_place_is_masked() {
+    let main_tf = "terraform {\n  backend \"local\" {\n    workspace_dir = \"payments-states\"\n  }\n}\n\
+                   output \"a\" {\n  value = \"payments-states\"\n  sensitive = true\n}\n";
+    let stack = Stack::applied(&["random"], &(disk("1-a", 4) + main_tf));
+    let workspace = |args| stack.terraform(Tf::V0_11, args).exits(0);
+    workspace(&["workspace", "new", "prod"]);
+    stack.apply(Tf::V0_11);
+    workspace(&["workspace", "select", "default"]);
+    stack.tfuplift("migrate", &["--yes"]).exits(0);
+    fs::remove_dir_all(stack.dir().join("payments-states/prod")).unwrap();
+    stack.tfuplift("verify", &[]).exits(1).says("prod");
+}
+
+#[test]
+fn a_secret_that_only_the_old_files_name_stays_masked() {
+    let old = "variable \"db_password\" {\n  default = \"madeupswordfish\"\n}\n\
+               resource \"null_resource\" \"a\" {\n  triggers {\n    cmd = \"use ${var.db_password}\"\n  }\n}\n";
+    let stack = Stack::applied(&["null", "random"], &(disk("1-a", 4) + old));
+    stack.tfuplift("rewrite", &[]).exits(0);
+    stack.write("main.tf", disk("id-1-a", 4));
+    let migrated = stack.tfuplift(
+        "migrate",
+        &["--yes", "--json", "--allow", "null_resource.a"],
+    );
+    let verified = stack.tfuplift("verify", &["--json"]);
+    let record = stack.read(".tfuplift/journal/0002/verification.json");
+    for text in [migrated.exits(0).text(), verified.exits(0).text(), record] {
+        assert!(
+            text.contains("null_resource.a") && !text.contains("swordfish"),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn the_runbook_verifies_with_the_new_name_of_a_variable() {
+    let main_tf = "variable \"count\" {}\n\
+                   resource \"random_id\" \"a\" {\n  byte_length = \"${var.count}\"\n}\n";
+    let stack = Stack::new(&["random"]);
+    stack.write("main.tf", main_tf).init(Tf::V0_11);
+    stack.apply_with(Tf::V0_11, &["-var=count=3"]);
+    stack
+        .tfuplift("migrate", &["--yes", "--var", "count=3"])
+        .exits(0);
+    let runbook = stack.tfuplift("runbook", &[]).exits(0).text();
+    let mut commands = runbook.lines().filter_map(shlex::split);
+    let command = commands.find(|words| words.starts_with(&["tfuplift".into(), "verify".into()]));
+    let command = command.unwrap();
+    let setting = &command[command.iter().position(|word| word == "--var").unwrap() + 1];
+    stack.tfuplift("verify", &["--var", setting]).exits(0);
+}
+
+#[test]
+fn an_estate_is_verified_as_far_as_it_is_migrated() {
+    let (estate, first) = two_stacks();
     estate
         .tfuplift("migrate", &["--yes", "--only", "stack"])
         .exits(0);

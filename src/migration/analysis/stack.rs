@@ -125,7 +125,7 @@ impl Stack {
     }
 
     /// The newest release that has written one of its states.
-    pub(super) fn written_by(&self) -> Option<Release> {
+    pub(in crate::migration) fn written_by(&self) -> Option<Release> {
         self.deployments
             .iter()
             .map(|deployment| deployment.state().release())

@@ -15,6 +15,7 @@ use crate::migration::id::DEFAULT_WORKSPACE;
 use crate::migration::journal::{JournalEntry, Operation, Writes};
 use crate::migration::results::RehearsalReport;
 use crate::migration::{Binaries, Context, DeploymentId, Error, Options};
+use crate::plan::utc;
 
 /// What became of an interrupted commit.
 #[derive(Debug)]
@@ -168,7 +169,7 @@ impl std::fmt::Display for Recovery {
             f,
             "The {} of {} was interrupted. ",
             self.operation,
-            self.started.strftime("%F %T UTC")
+            utc(self.started)
         )?;
         match &self.rolled_back {
             None => write!(f, "It is now finished."),

@@ -30,6 +30,7 @@ struct StoredDeployment {
     providers: Vec<StoredProvider>,
     outcome: StoredOutcome,
     differences: Vec<String>,
+    excused: Vec<String>,
     notes: Vec<String>,
     data: Vec<StoredData>,
 }
@@ -71,6 +72,7 @@ impl JournalEntry {
             providers: each(one.providers, Into::into),
             outcome: one.outcome.into(),
             differences: one.differences,
+            excused: one.excused,
             notes: one.notes,
             data: each(one.data, Into::into),
         });
@@ -101,6 +103,7 @@ impl JournalEntry {
                 providers: each(one.providers, Into::into),
                 outcome: one.outcome.into(),
                 differences: one.differences,
+                excused: one.excused,
                 notes: one.notes,
                 data: each(one.data, Into::into),
             }),

@@ -10,6 +10,7 @@ use crate::migration::Error;
 use crate::migration::analysis::Toolchain;
 use crate::migration::journal::JournalEntry;
 use crate::propose::kops;
+use crate::secrets::Secrets;
 use crate::state::Format;
 use crate::version::Release;
 
@@ -54,6 +55,7 @@ impl Baseline {
         if candidates.is_empty() {
             return Ok(Self::Missing);
         }
+        learn_secrets(&candidates, &scope.context.secrets);
         let toolchain = binaries
             .find(release)
             .map(|binary| analysis.providers.todays_toolchain(&scope.root.dir, binary));
@@ -71,6 +73,18 @@ impl Baseline {
                 candidates,
             } => Some((toolchain, candidates)),
             _ => None,
+        }
+    }
+}
+
+/// The state may hold a secret that only the old files show to be one.
+fn learn_secrets(candidates: &[OldFiles], secrets: &Secrets) {
+    for (path, bytes) in candidates.iter().flatten() {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        if let Some(bytes) = bytes
+            && (is_config(&name) || name.contains(".tfvars"))
+        {
+            secrets.learn_source(&String::from_utf8_lossy(bytes));
         }
     }
 }

@@ -48,15 +48,13 @@ impl KeptPlans {
         is_current.then(|| result.clone())
     }
 
-    /// A plan that failed may work next time, so it is not kept.
+    /// A plan that failed, or found most objects missing, may work with other credentials, so it is not kept.
     pub(super) fn keep(&self, inputs: PlanInputs, result: &DeploymentResult) {
         let report = &result.report;
-        if report
-            .today
-            .iter()
-            .chain([&report.migrated])
-            .all(|plan| plan.failure().is_none())
-        {
+        if report.today.iter().chain([&report.migrated]).all(|plan| {
+            plan.assessment()
+                .is_some_and(|plan| !plan.misses_most_objects())
+        }) {
             self.plans()
                 .insert(report.id.clone(), (inputs, result.clone()));
         }

@@ -21,7 +21,7 @@ use crate::migration::analysis::{Analysis, Deployment, Part, Stack};
 use crate::migration::journal::{FileWrite, standing_report};
 use crate::migration::obstacles::StateChecks;
 use crate::migration::results::{
-    Caution, DeploymentReport, LaterCommand, Outcome, Protection, RehearsalReport, Status,
+    DeploymentReport, LaterCommand, Outcome, Protection, RehearsalReport, Status,
 };
 use crate::migration::threads::{joined, side_by_side};
 use crate::migration::{
@@ -119,7 +119,6 @@ pub fn rehearse_watched(
         remaining,
     };
     let mut report = summary.report(context);
-    mask_snapshots(&mut report, context);
     if let Some(revision) = &revision {
         pin_revision(&mut report.command, revision);
     }
@@ -144,17 +143,6 @@ pub fn rehearse_watched(
         guards,
         stamps,
     })
-}
-
-/// Their commands quote the state, where an object's name may have come from a secret.
-fn mask_snapshots(report: &mut RehearsalReport, context: &Context) {
-    for caution in &mut report.cautions {
-        if let Caution::Snapshots { commands, .. } = caution {
-            for command in commands {
-                *command = context.secrets.mask(command).into_owned();
-            }
-        }
-    }
 }
 
 fn remaining<'a>(

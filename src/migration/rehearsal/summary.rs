@@ -83,7 +83,7 @@ impl Summary<'_> {
             obstacles: self.obstacles,
             accepted: Accepted::default(),
             command: repeat_command(analysis, &context.secrets),
-            cautions: advice::cautions(analysis, &deployments, &self.remaining),
+            cautions: advice::cautions(analysis, &deployments, &self.remaining, &context.secrets),
             next_steps: advice::next_steps(analysis, target, &deployments, &self.remaining),
             deployments,
         }

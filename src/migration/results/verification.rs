@@ -36,6 +36,8 @@ pub struct VerifiedDeployment {
     pub outcome: Outcome,
     /// A sentence for each way in which the plan or the state differs from the rehearsal.
     pub differences: Vec<String>,
+    /// The same for those that `--allow` has accepted, which do not count.
+    pub excused: Vec<String>,
     /// A sentence for each condition that was not the rehearsal's, such as a provider's version. None is a fault.
     pub notes: Vec<String>,
     /// Each object's address and id before the commit, and now. One that the commit did not know has no id from
@@ -90,8 +92,15 @@ impl Verification {
             Refresh::Skipped => " (without refresh)",
         };
         let all = || self.deployments.iter();
+        let excused: usize = all().map(|one| one.excused.len()).sum();
         match all().map(|one| one.differences.len()).sum() {
             _ if self.has_failed() => "Not verified: a plan failed".to_owned(),
+            0 if excused > 0 => {
+                format!(
+                    "Verified{limit}: with {}",
+                    counted(excused, "accepted difference")
+                )
+            }
             0 if all().all(|one| one.committed.is_some()) => {
                 format!("Verified{limit}: as rehearsed")
             }
@@ -112,6 +121,7 @@ impl VerifiedDeployment {
             providers: Vec::new(),
             outcome,
             differences: Vec::new(),
+            excused: Vec::new(),
             notes: Vec::new(),
             data: Vec::new(),
         }

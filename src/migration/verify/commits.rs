@@ -11,9 +11,10 @@ use crate::migration::journal::JournalEntry;
 use crate::migration::results::{DeploymentReport, Outcome, RehearsalReport};
 use crate::migration::{DeploymentId, Error};
 use crate::plan::{ChangeCause, Row};
+use crate::secrets::MASK;
 
 /// A migration that has not been undone.
-pub struct Commit {
+pub struct StandingCommit {
     pub entry: JournalEntry,
     pub report: RehearsalReport,
 }
@@ -21,23 +22,23 @@ pub struct Commit {
 /// One deployment in one commit.
 #[derive(Clone, Copy)]
 pub struct Rehearsed<'a> {
-    pub commit: &'a Commit,
+    pub commit: &'a StandingCommit,
     pub deployment: &'a DeploymentReport,
 }
 
 /// By stack, newest first.
-pub struct Commits(HashMap<PathBuf, Vec<Arc<Commit>>>);
+pub struct Commits(HashMap<PathBuf, Vec<Arc<StandingCommit>>>);
 
 impl Commits {
     pub fn of(analysis: &Analysis) -> Result<Self, Error> {
         // Many stacks can share one large record.
-        let mut read: HashMap<PathBuf, Option<Arc<Commit>>> = HashMap::new();
+        let mut read: HashMap<PathBuf, Option<Arc<StandingCommit>>> = HashMap::new();
         let mut by_stack: HashMap<PathBuf, Vec<_>> = HashMap::new();
         for stack in &analysis.stacks {
             for entry in JournalEntry::standing(&stack.dir)? {
                 let folder = entry.folder().to_owned();
                 if !read.contains_key(&folder) {
-                    read.insert(folder.clone(), Commit::read(entry)?.map(Arc::new));
+                    read.insert(folder.clone(), StandingCommit::read(entry)?.map(Arc::new));
                 }
                 let commits = by_stack.entry(stack.dir.clone()).or_default();
                 commits.extend(read[&folder].clone());
@@ -53,7 +54,9 @@ impl Commits {
         let has_lineage = |one: &&Rehearsed| {
             one.deployment.lineage.as_deref() == Some(deployment.state().lineage())
         };
-        let has_place = |one: &&Rehearsed| one.deployment.site.place == deployment.site().place;
+        let place = &deployment.site().place;
+        let has_place =
+            |one: &&Rehearsed| one.deployment.site.place == *place && !place.contains(MASK);
         let same = all.iter().find(|one| has_lineage(one) || has_place(one));
         same.or(all.first()).copied()
     }
@@ -70,12 +73,15 @@ impl Commits {
         later.any(|one| one.entry.writes_files())
     }
 
-    /// The workspaces that were committed in this backend. A record of format 1 may be of any.
+    /// The workspaces that were committed in this backend. A record of format 1, or one whose place is
+    /// masked, may be of any.
     pub fn workspaces_of(&self, entry: &EstateEntry, settings: &Settings) -> BTreeSet<&String> {
         let is_here = |one: &&DeploymentReport| {
             let (place, workspace) = (&one.site.place, &one.id.workspace);
             (&one.id.stack, &one.id.entry) == (&entry.stack, &entry.label)
-                && (place.is_empty() || *place == settings.address(&entry.stack, workspace))
+                && (place.is_empty()
+                    || place.contains(MASK)
+                    || *place == settings.address(&entry.stack, workspace))
         };
         let commits = self.0.get(&entry.stack).into_iter().flatten();
         let all = commits.flat_map(|commit| &commit.report.deployments);
@@ -118,12 +124,7 @@ pub fn is_same(stored: &DeploymentId, id: &DeploymentId) -> bool {
         && (stored.entry == id.entry || !stored.is_listed())
 }
 
-impl Commit {
-    pub fn has_left_the_states(&self) -> bool {
-        let options = self.report.command.options();
-        options.iter().any(|(name, _)| *name == "--files-only")
-    }
-
+impl StandingCommit {
     /// `None` for a rewrite, which has no rehearsal.
     fn read(entry: JournalEntry) -> Result<Option<Self>, Error> {
         let Some(mut report) = entry.report()? else {

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::commits::Rehearsed;
+use super::differences::Differences;
 use crate::migration::rehearsal::DeploymentScope;
 use crate::migration::results::{Accepted, DataResource};
 use crate::plan::{self, Action, Row, canonical};
@@ -17,13 +18,14 @@ struct Holder<'a> {
     id: Option<String>,
 }
 
-/// The objects, and a sentence for each one that is lost. Without a rehearsal, none has an id from before.
+/// Returns the objects, and adds a difference for each one that is lost. Without a rehearsal, none has an id from before.
 pub fn follow(
     scope: &DeploymentScope,
     planned: &[Row],
     rehearsed: Option<Rehearsed>,
     accepted: &Accepted,
-) -> (Vec<DataResource>, Vec<String>) {
+    differences: &mut Differences,
+) -> Vec<DataResource> {
     let known = rehearsed.map_or(&[][..], |one| &one.deployment.data);
     let mut holders = holders(scope, known);
     // The refresh did not find these, which the comparison of the plans reports.
@@ -35,7 +37,7 @@ pub fn follow(
             .filter(|_| !vanished.contains(&canonical(holder.address)))
     };
     let given_up = given_up(rehearsed);
-    let (mut data, mut differences) = (Vec::new(), Vec::new());
+    let mut data = Vec::new();
     // Those that are in their place come first, so that none is taken for another.
     let mut found: Vec<_> = known
         .iter()
@@ -52,14 +54,13 @@ pub fn follow(
         let place = canonical(&old.new_address);
         let is_kept = kept.is_some();
         let now = kept.or_else(|| holders.remove(&place));
-        let is_agreed = given_up.contains(&place)
-            || accepted.patterns().contains(&old.new_address.to_string())
+        let is_accepted = accepted.patterns().contains(&old.new_address.to_string())
             || accepted
                 .patterns()
                 .contains(&scope.deployment.id.qualify(&old.new_address));
         // Without a new id, the commit itself took it out of the state.
-        if !is_kept && !is_agreed && old.new_id.is_some() {
-            differences.push(lost(old, now.as_ref()));
+        if !is_kept && !given_up.contains(&place) && old.new_id.is_some() {
+            differences.add(lost(old, now.as_ref()), is_accepted);
         }
         data.push(DataResource {
             new_address: now
@@ -79,7 +80,7 @@ pub fn follow(
             new_id: id_now(holder),
         });
     }
-    (data, differences)
+    data
 }
 
 /// By canonical address. A type that the rehearsal was told to protect still counts.

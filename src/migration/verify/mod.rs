@@ -2,6 +2,7 @@
 
 mod commits;
 mod data;
+mod differences;
 mod notes;
 mod rows;
 mod run;

@@ -1,29 +1,35 @@
 //! Compares each planned change with the rehearsed one.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::commits::Rehearsed;
+use super::differences::Differences;
 use crate::migration::DeploymentId;
 use crate::migration::results::Accepted;
 use crate::plan::{
     Action, Assessment, AttributeChange, Row, RowSubject, Shown, Verdict, canonical, some_of,
 };
+use crate::secrets::MASK;
 
 const MOST_NAMED: usize = 5;
 
-/// Gives each rehearsed change the risk and cause that it had then, and returns a sentence for each other one.
+/// Gives each rehearsed change the risk and cause that it had then, and adds a difference for each other one.
 /// A rehearsed change that is no longer planned has been applied, which is no fault.
 pub fn compare(
     id: &DeploymentId,
     assessment: &mut Assessment,
     rehearsed: Option<Rehearsed>,
     accepted: &Accepted,
-) -> Vec<String> {
+    differences: &mut Differences,
+) {
     let mut agreed: HashMap<RowSubject, Vec<&Row>> = HashMap::new();
     for row in rehearsed.into_iter().flat_map(Rehearsed::rows) {
         agreed.entry(subject(row)).or_default().push(row);
     }
-    let (mut rows, mut differences) = (std::mem::take(&mut assessment.rows), Vec::new());
+    let mut rows = std::mem::take(&mut assessment.rows);
+    for row in &mut rows {
+        hide_old_values(row, agreed.get(&subject(row)).map_or(&[], Vec::as_slice));
+    }
     for row in rows.iter_mut().filter(|row| row.risk != Verdict::Safe) {
         let namesakes = agreed.get(&subject(row)).into_iter().flatten();
         let namesakes: Vec<&Row> = namesakes
@@ -35,7 +41,7 @@ pub fn compare(
                 (row.risk, row.cause) = (old.risk, old.cause);
                 row.why.clone_from(&old.why);
             }
-        } else if !accepted.covers_row(id, row) {
+        } else {
             let how = match (
                 namesakes.first().and_then(|old| departure(row, old)),
                 rehearsed,
@@ -44,11 +50,29 @@ pub fn compare(
                 (None, Some(_)) => ", which was not rehearsed".to_owned(),
                 (None, None) => String::new(),
             };
-            differences.push(format!("{}{how}.", planned(row)));
+            let sentence = format!("{}{how}.", planned(row));
+            differences.add(sentence, accepted.covers_row(id, row));
         }
     }
     *assessment = Assessment::of(rows);
-    differences
+}
+
+/// Only the rehearsal had the old files, which may be all that tells a stored value for a secret.
+fn hide_old_values(row: &mut Row, rehearsed: &[&Row]) {
+    if row.action == Action::Destroy {
+        row.attributes.clear();
+    }
+    let hides = |old: &&AttributeChange| match &old.before {
+        Shown::Text(text) => text.contains(MASK),
+        other => *other == Shown::Sensitive,
+    };
+    let old = rehearsed.iter().flat_map(|old| &old.attributes);
+    let hidden: HashSet<&String> = old.filter(hides).map(|old| &old.path).collect();
+    for change in &mut row.attributes {
+        if hidden.contains(&change.path) && matches!(change.before, Shown::Text(_)) {
+            change.before = Shown::Sensitive;
+        }
+    }
 }
 
 fn subject(row: &Row) -> RowSubject {
@@ -79,7 +103,9 @@ fn departure(row: &Row, old: &Row) -> Option<String> {
         return Some(format!("where the rehearsal would {} it", old.action));
     }
     // Giving up one volume does not give up the one that has replaced it.
-    let loses_data = row.risk == Verdict::DataAtRisk;
+    // Only the rehearsal may have been told to protect its type.
+    let loses_data =
+        row.risk == Verdict::DataAtRisk || old.risk == Verdict::DataAtRisk && row.action.destroys();
     if loses_data && row.id != old.id {
         return Some("which is another object than in the rehearsal".to_owned());
     }

@@ -2,13 +2,14 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::commits::{Commit, Commits, Rehearsed, is_same};
+use super::commits::{Commits, Rehearsed, StandingCommit, is_same};
+use super::differences::Differences;
 use super::{data, notes, rows, state};
 use crate::migration::analysis::{Analysis, Deployment, Part, Stack, analyse_as_init};
 use crate::migration::rehearsal::{DeploymentScope, plan_on_disk};
 use crate::migration::results::{Accepted, Outcome, Verification, VerifiedDeployment};
 use crate::migration::threads::side_by_side;
-use crate::migration::{Binaries, Context, DeploymentId, Error, Extent, Options, Step};
+use crate::migration::{Binaries, Context, DeploymentId, Error, Extent, Options, Step, exactly};
 use crate::propose::Decisions;
 use crate::terraform::Binary;
 use crate::version::Release;
@@ -21,18 +22,73 @@ pub fn verify(
     binaries: &Binaries,
     context: &Context,
 ) -> Result<Verification, Error> {
-    let proposing = analyse_as_init(&without_decisions(options), binaries, context)?;
+    let options = without_decisions(options);
+    let latest = verify_at_target(&options, accepted, binaries, context)?;
+    let (mut found, mut waiting) = (Vec::from_iter(latest.verification), latest.waiting);
+    for (target, ids) in latest.earlier {
+        let options = Options {
+            target: Some(target),
+            only: ids.iter().map(exactly).collect(),
+            ..options.clone()
+        };
+        let pass = verify_at_target(&options, accepted, binaries, context)?;
+        found.extend(pass.verification);
+        waiting.extend(pass.waiting);
+    }
+    let Some(target) = found.first().map(|first| first.target.clone()) else {
+        return Err(Error::NothingToVerify(latest.target));
+    };
+    let mut deployments = Vec::new();
+    for pass in found {
+        for mut one in pass.deployments {
+            if pass.target.release != target.release {
+                let (id, binary) = (&one.id, &pass.target);
+                let note = format!("{id} was planned with {binary}, the target of its commit.");
+                one.notes.push(note);
+            }
+            deployments.push(one);
+        }
+    }
+    Ok(Verification {
+        left_out: waiting,
+        ..Verification::of(&target, options.refresh, deployments)
+    })
+}
+
+/// What one target's binary has verified, and what it has left.
+struct Pass {
+    target: Release,
+    /// `None` if it had nothing to plan.
+    verification: Option<Verification>,
+    waiting: Vec<DeploymentId>,
+    /// The deployments whose last commit had an earlier target, by that target.
+    earlier: BTreeMap<Release, Vec<DeploymentId>>,
+}
+
+fn verify_at_target(
+    options: &Options,
+    accepted: &Accepted,
+    binaries: &Binaries,
+    context: &Context,
+) -> Result<Pass, Error> {
+    let proposing = analyse_as_init(options, binaries, context)?;
     let commits = Commits::of(&proposing)?;
-    let waiting = waiting(&proposing, &commits);
+    let mut pass = sort_out(&proposing, &commits);
+    let others: HashSet<_> = pass
+        .earlier
+        .values()
+        .flatten()
+        .chain(&pass.waiting)
+        .collect();
     let analysis = proposing.without_proposal();
     let scopes = DeploymentScope::each(&analysis, binaries, context, |stack| {
         let mut wanted = candidates(stack, &commits);
-        wanted.retain(|one| !waiting.contains(&one.id));
+        wanted.retain(|one| !others.contains(&one.id));
         wanted
     });
     let mut results = unreachable(&analysis, &commits, context);
     if scopes.is_empty() && results.is_empty() {
-        return Err(Error::NothingToVerify(analysis.target));
+        return Ok(pass);
     }
     let target = binaries.need(analysis.target)?;
     let verified = side_by_side(options.jobs, &scopes, |scope| {
@@ -45,7 +101,7 @@ pub fn verify(
     let order: BTreeMap<_, _> = analysis.order().into_iter().zip(0..).collect();
     results.sort_by_key(|(one, _)| order.get(&one.id));
 
-    let mut by_commit: BTreeMap<_, (&Commit, Vec<_>)> = BTreeMap::new();
+    let mut by_commit: BTreeMap<_, (&StandingCommit, Vec<_>)> = BTreeMap::new();
     for (one, rehearsed) in &results {
         if let Some(Rehearsed { commit, .. }) = rehearsed {
             let of_commit = by_commit.entry(commit.entry.folder());
@@ -59,9 +115,8 @@ pub fn verify(
     for (commit, deployments) in by_commit.into_values() {
         record(commit, summary(deployments))?;
     }
-    let mut verification = summary(results.into_iter().map(|(one, _)| one).collect());
-    verification.left_out = waiting;
-    Ok(verification)
+    pass.verification = Some(summary(results.into_iter().map(|(one, _)| one).collect()));
+    Ok(pass)
 }
 
 /// What the migration decided is in the files and states by now. The estate's target may be one for a later day.
@@ -98,14 +153,37 @@ fn candidates<'a>(stack: &'a Stack, commits: &Commits) -> Vec<&'a Deployment> {
     candidates
 }
 
-fn waiting(analysis: &Analysis, commits: &Commits) -> Vec<DeploymentId> {
-    let mut waiting = Vec::new();
+/// Finds the deployments that the target's binary is not to plan.
+fn sort_out(analysis: &Analysis, commits: &Commits) -> Pass {
+    let (mut waiting, mut earlier) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
     for stack in &analysis.stacks {
-        let candidates = candidates(stack, commits).into_iter();
-        let own = candidates.filter(|one| is_waiting(analysis.target, stack, one, commits));
-        waiting.extend(own.map(|one| one.id.clone()));
+        for deployment in candidates(stack, commits) {
+            if analysis.options.target.is_none()
+                && let Some(own) = own_target(stack, deployment, commits)
+                && own < analysis.target
+            {
+                earlier.entry(own).or_default().push(deployment.id.clone());
+            } else if is_waiting(analysis.target, stack, deployment, commits) {
+                waiting.push(deployment.id.clone());
+            }
+        }
     }
-    waiting
+    Pass {
+        target: analysis.target,
+        verification: None,
+        waiting,
+        earlier,
+    }
+}
+
+/// The target of its last commit, unless the files or a state of its stack have gone further since.
+fn own_target(stack: &Stack, deployment: &Deployment, commits: &Commits) -> Option<Release> {
+    let rehearsed = commits.last_of(deployment)?;
+    let target = rehearsed.commit.report.target.release;
+    let has_gone_further = stack.has_guard
+        || commits.is_superseded(rehearsed)
+        || stack.written_by().is_some_and(|release| release > target);
+    (!has_gone_further).then_some(target)
 }
 
 /// Whether it has yet to be migrated, and no new file can reach its old state meanwhile. Any other old state is
@@ -115,7 +193,8 @@ fn is_waiting(target: Release, stack: &Stack, deployment: &Deployment, commits: 
     let rehearsed = rehearsed.filter(|one| one.commit.report.target.release == target);
     match (rehearsed, deployment.state().release()) {
         (Some(one), _) => {
-            stack.has_guard && (one.commit.has_left_the_states() || commits.is_superseded(one))
+            stack.has_guard
+                && (one.commit.report.command.is_for_files_only() || commits.is_superseded(one))
         }
         (None, _) if stack.has_guard => !deployment.has_moved(target),
         (None, Release::V0_11) => stack.has_files_for_0_11,
@@ -179,22 +258,22 @@ fn verify_one(
     let toolchain = analysis.providers.toolchain(&scope.root.dir, target);
     let planned = refuse_failing_init(scope).and_then(|()| plan_on_disk(scope, &toolchain));
     let mut outcome = Outcome::of(planned, &context.secrets)?;
-    let (data, lost) = data::follow(scope, outcome.rows(), rehearsed, accepted);
-    let mut differences = [state::differences(deployment, rehearsed), lost].concat();
+    let mut differences = Differences {
+        open: state::differences(deployment, rehearsed),
+        excused: Vec::new(),
+    };
+    let data = data::follow(scope, outcome.rows(), rehearsed, accepted, &mut differences);
     if let Outcome::Planned(assessment) = &mut outcome {
-        differences.extend(rows::compare(
-            &deployment.id,
-            assessment,
-            rehearsed,
-            accepted,
-        ));
+        let id = &deployment.id;
+        rows::compare(id, assessment, rehearsed, accepted, &mut differences);
     }
     Ok(VerifiedDeployment {
         site: deployment.site().clone(),
         committed: rehearsed.map(|one| one.commit.entry.started()),
         providers: notes::providers(&toolchain, rehearsed),
         notes: notes::notes(scope, &toolchain, rehearsed),
-        differences,
+        differences: differences.open,
+        excused: differences.excused,
         data,
         ..VerifiedDeployment::new(&deployment.id, outcome)
     })
@@ -210,7 +289,7 @@ fn refuse_failing_init(scope: &DeploymentScope) -> Result<(), Error> {
 }
 
 /// A run for some of the commit's deployments keeps what an earlier, like run found of the others.
-fn record(commit: &Commit, new: Verification) -> Result<(), Error> {
+fn record(commit: &StandingCommit, new: Verification) -> Result<(), Error> {
     let mut deployments = new.deployments;
     // A damaged record is replaced.
     if let Ok(Some(old)) = commit.entry.verification()

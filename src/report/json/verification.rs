@@ -29,6 +29,7 @@ fn deployment(one: &VerifiedDeployment, cleaner: &Cleaner) -> Value {
         "committed_at": one.committed,
         "is_verified": one.holds(),
         "differences": list(&one.differences, |difference| text(difference, cleaner)),
+        "accepted_differences": list(&one.excused, |difference| text(difference, cleaner)),
         "notes": list(&one.notes, |note| text(note, cleaner)),
         "providers": list(&one.providers, |provider| {
             json!({"name": provider.name, "rehearsed": provider.today, "now": provider.target})

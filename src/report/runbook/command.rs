@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::places::{Places, path_in};
+use crate::config::reference::Symbol;
 use crate::migration::{RehearsalReport, shell_words};
 
 /// Each machine has its own binaries.
@@ -53,6 +54,9 @@ pub fn line(verb: Verb, report: &RehearsalReport, places: &Places) -> String {
             words.push(option.to_owned());
             words.extend(value.map(|value| match path_in(option, value) {
                 Some((before, path)) => path_word(before, path, places),
+                None if (verb, option) == (Verb::Verify, "--var") => {
+                    shell_words([&*under_new_name(value, report)])
+                }
                 None => shell_words([value]),
             }));
         }
@@ -63,6 +67,17 @@ pub fn line(verb: Verb, report: &RehearsalReport, places: &Places) -> String {
         }
     }
     words.join(" ")
+}
+
+/// `NAME=VALUE` for the committed files, which may have renamed the variable.
+fn under_new_name(setting: &str, report: &RehearsalReport) -> String {
+    if let Some((name, value)) = setting.split_once('=') {
+        let key = Symbol::Variable(name).to_string();
+        if let Some(rename) = report.renames.iter().find(|rename| rename.key == key) {
+            return format!("{}={value}", rename.new);
+        }
+    }
+    setting.to_owned()
 }
 
 fn path_word(before: &str, path: &Path, places: &Places) -> String {

@@ -2,12 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::page::{Page, time};
+use super::page::Page;
 use crate::migration::history::History;
 use crate::migration::{
     DataResource, DeploymentId, DeploymentReport, RehearsalReport, StateEdit, Verification,
 };
-use crate::plan::{Row, Verdict};
+use crate::plan::{Row, Verdict, utc};
 use crate::propose::moves::{Move, Moved};
 use crate::report::words;
 
@@ -233,7 +233,7 @@ impl<'a> Table<'a> {
             };
             let mut note = format!(
                 "At {}, with {}: {}.",
-                time(verified.at),
+                utc(verified.at),
                 verification.target,
                 words::headline(&verified.outcome)
             );
@@ -253,6 +253,10 @@ impl<'a> Table<'a> {
                 .concat()
                 .join(" ");
             self.add(Some(&verified.id), Fact::noted(what, page.prose(sentences)));
+            for difference in &verified.excused {
+                let fact = Fact::noted("Accepted at the verification", page.prose(difference));
+                self.add(Some(&verified.id), fact);
+            }
             for holder in changed {
                 self.add(
                     Some(&verified.id),

@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::page::{Page, time};
+use super::page::Page;
 use crate::migration::history::{Commit, Fate, History};
 use crate::migration::{Operation, RehearsalReport, Status};
-use crate::plan::{Verdict, counted};
+use crate::plan::{Verdict, counted, utc};
 use crate::report::words;
 
 pub fn summary(page: &mut Page, history: &History) {
@@ -16,7 +16,7 @@ pub fn summary(page: &mut Page, history: &History) {
     if let Some(commit) = history.standing().rfind(|commit| commit.report.is_some()) {
         facts.push(format!(
             "Status: Committed at {}{}.",
-            time(commit.at),
+            utc(commit.at),
             revision(page, commit)
         ));
     }
@@ -29,7 +29,7 @@ pub fn summary(page: &mut Page, history: &History) {
         };
         facts.push(format!(
             "{label}: {status}. The rehearsal is of {}.",
-            time(pending.at)
+            utc(pending.at)
         ));
     }
     let is_accepted = last.verdict() != Some(Verdict::Safe) && !last.is_blocked();
@@ -83,7 +83,7 @@ fn verified(history: &History) -> Option<String> {
     Some(format!(
         "{}, at {}.{rest}",
         verification.headline(),
-        time(verification.at)
+        utc(verification.at)
     ))
 }
 
@@ -128,7 +128,7 @@ pub fn journal(page: &mut Page, history: &History) {
         };
         format!(
             "{}{}: {}.{fate}",
-            time(commit.at),
+            utc(commit.at),
             revision(page, commit),
             deed(page, commit)
         )
@@ -139,7 +139,7 @@ pub fn journal(page: &mut Page, history: &History) {
 fn deed(page: &Page, commit: &Commit) -> String {
     let files = counted(commit.files.len(), "file");
     match (commit.operation, &commit.report, commit.reverses) {
-        (Operation::Undo(_), _, Some(at)) => format!("undo of the commit of {}", time(at)),
+        (Operation::Undo(_), _, Some(at)) => format!("undo of the commit of {}", utc(at)),
         (_, Some(report), _) => {
             let start = report.route.first().map(|hop| hop.from);
             let stops = start

@@ -2,8 +2,6 @@
 
 use std::fmt::Display;
 
-use jiff::Timestamp;
-
 use super::markdown;
 use super::places::Places;
 use crate::migration::history::History;
@@ -100,8 +98,4 @@ impl<'a> Page<'a> {
         self.cleaner
             .name(&self.places.without_paths(&text.to_string()))
     }
-}
-
-pub fn time(at: Timestamp) -> String {
-    at.strftime("%F %T UTC").to_string()
 }

@@ -9,7 +9,7 @@ use crate::migration::{
     DeploymentId, DeploymentReport, Hop, Obstacle, Outcome, PairingHint, PlanFailure, PlanKind,
     RehearsalReport, Site, StateEdit, Status, Undo, shell_words,
 };
-use crate::plan::{Row, Verdict, counted};
+use crate::plan::{Row, Verdict, counted, utc};
 use crate::propose::moves::Move;
 use crate::report::table::{BOLD, DIM, colour, short_table, table};
 use crate::report::{Cleaner, diff, estate, findings, words};
@@ -363,7 +363,7 @@ pub fn undo(undo: &Undo, cleaner: &Cleaner) -> String {
     let mut out = format!(
         "To undo, from the {} of {}:\n{}",
         undo.operation,
-        undo.at.strftime("%F %T UTC"),
+        utc(undo.at),
         short_table(states.chain(files).collect())
     );
     if let Some(caution) = undo.caution() {

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use super::rehearsal::{heading, indented, rows};
 use crate::migration::{DataResource, Outcome, Verification, VerifiedDeployment};
-use crate::plan::{Verdict, counted, some_of};
+use crate::plan::{Verdict, counted, some_of, utc};
 use crate::report::table::{BOLD, DIM, colour, short_table, table};
 use crate::report::{Cleaner, words};
 
@@ -45,9 +45,7 @@ pub fn verification(verification: &Verification, cleaner: &Cleaner) -> String {
 }
 
 fn deployment(out: &mut String, one: &VerifiedDeployment, cleaner: &Cleaner) {
-    let detail = one
-        .committed
-        .map(|at| format!("committed {}", at.strftime("%F %T UTC")));
+    let detail = one.committed.map(|at| format!("committed {}", utc(at)));
     *out += &heading(
         &one.id,
         &detail.unwrap_or("no commit in this checkout".into()),
@@ -82,6 +80,9 @@ fn deployment(out: &mut String, one: &VerifiedDeployment, cleaner: &Cleaner) {
         let (bad, count) = (colour(None), counted(one.differences.len(), "difference"));
         let lines = one.differences.iter().map(|text| vec![cleaner.line(text)]);
         let _ = write!(out, "{bad}{count}{bad:#}\n{}", table(lines.collect()));
+    }
+    for difference in &one.excused {
+        let _ = writeln!(out, "Accepted: {}", cleaner.line(difference));
     }
 }
 

@@ -4,7 +4,7 @@ use ratatui::text::Span;
 
 use super::advice;
 use crate::migration::{EditKind, RehearsalReport};
-use crate::plan::counted;
+use crate::plan::{counted, utc};
 use crate::tui::stack::OpenStack;
 use crate::tui::widgets::text::Text;
 use crate::tui::widgets::theme::{self, ALARM, BOLD, CAUTION, DIM, GOOD};
@@ -29,7 +29,7 @@ pub fn after_commit(report: &RehearsalReport, stack: &OpenStack) -> Text {
         Span::styled(summary, BOLD),
     ]);
     if stack.committed.is_none() {
-        let time = report.at.strftime("%F %T UTC");
+        let time = utc(report.at);
         text.styled(
             format!("For {}, as rehearsed on {time}.", report.target),
             DIM,

@@ -12,7 +12,7 @@ use crate::migration::{
     Acceptance, Caution, DeploymentId, DeploymentReport, PlanKind, RehearsalReport, StateEdit,
     Status,
 };
-use crate::plan::{Row, counted};
+use crate::plan::{Row, counted, utc};
 use crate::report::{Cleaner, words};
 use crate::tui::command::{Command, Offer, OverlayKind, offer_command, offered};
 use crate::tui::keymap::{Intent, Motion};
@@ -189,7 +189,7 @@ fn before_rehearsal(stack: &OpenStack) -> Text {
     text.line("")
         .plain("Only what was rehearsed can be committed. Press p to plan on a copy.");
     if let Some(undo) = &stack.records.undoable {
-        let time = undo.at.strftime("%F %T UTC");
+        let time = utc(undo.at);
         text.gap()
             .plain(format!("Press z to undo the {} of {time}.", undo.operation));
     }

@@ -4,11 +4,12 @@ use ratatui::style::Style;
 use ratatui::text::Span;
 
 use crate::migration::{DataResource, Outcome, ProviderUse, Verification, VerifiedDeployment};
-use crate::plan::{Verdict, counted, some_of};
+use crate::plan::{Verdict, counted, some_of, utc};
 use crate::report::{Cleaner, words};
 use crate::tui::widgets::fit;
 use crate::tui::widgets::text::Text;
 use crate::tui::widgets::theme::{self, ALARM, BOLD, CAUTION, DIM, GOOD};
+use crate::tui::work::ResultAge;
 
 /// The runbook has the rest.
 const MOST_LISTED: usize = 30;
@@ -17,18 +18,27 @@ const TITLES: [&str; 3] = ["Holds data", "Id before", "Id now"];
 /// For the sign, and the gaps between the columns.
 const TRIM: usize = 6;
 
-pub fn of_all(verification: &Verification, cleaner: &Cleaner, width: usize) -> Text {
+pub fn of_all(
+    verification: &Verification,
+    age: ResultAge,
+    cleaner: &Cleaner,
+    width: usize,
+) -> Text {
     let mut text = Text::default();
     let headline = verification.headline();
     let (verdict, reason) = headline.split_once(": ").unwrap_or((&headline, ""));
-    text.line(vec![
-        theme::badge(verdict, style(verification.holds())),
-        Span::styled(format!(" {}", words::sentence(reason)), BOLD),
-    ]);
-    let mut conditions = vec![
-        verification.at.strftime("%F %T UTC").to_string(),
-        verification.target.to_string(),
-    ];
+    if age == ResultAge::Earlier && verification.holds() {
+        text.line(vec![
+            theme::badge("Earlier result", BOLD),
+            format!(" {}", words::sentence(&headline)).into(),
+        ]);
+    } else {
+        text.line(vec![
+            theme::badge(verdict, style(verification.holds())),
+            Span::styled(format!(" {}", words::sentence(reason)), BOLD),
+        ]);
+    }
+    let mut conditions = vec![utc(verification.at), verification.target.to_string()];
     conditions.extend(verification.providers.iter().filter_map(provider));
     text.styled(cleaner.name(&conditions.join(" · ")), DIM);
     for note in verification.notes() {
@@ -91,6 +101,9 @@ pub fn add_result(text: &mut Text, one: &VerifiedDeployment, cleaner: &Cleaner) 
             "!",
             format!("and {} more", one.differences.len() - MOST_LISTED),
         );
+    }
+    for difference in one.excused.iter().take(MOST_LISTED) {
+        text.bullet("•", format!("Accepted: {}", cleaner.line(difference)));
     }
     let verdict = one.outcome.assessment().map(|plan| plan.verdict);
     let headline = words::sentence(words::headline(&one.outcome));

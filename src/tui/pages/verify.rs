@@ -17,7 +17,7 @@ use crate::tui::widgets::pane;
 use crate::tui::widgets::rows::Scroll;
 use crate::tui::widgets::text::Text;
 use crate::tui::widgets::theme::{ALARM, DIM};
-use crate::tui::work::JobKind;
+use crate::tui::work::{JobKind, ResultAge};
 
 const PURPOSE: &str = "This plans the real files against the real state, with the providers that init would \
     choose, and compares the result with the rehearsal. It changes neither.";
@@ -94,6 +94,8 @@ impl Page for VerifyPage {
             Span::styled(NO_CREDENTIALS, ALARM)
         } else if verification.has_failed() {
             "Correct the cause and press enter. v, V and E set inputs, R skips the refresh.".into()
+        } else if verification.holds() && stack.records.verification_age == ResultAge::Earlier {
+            "Files or state may have changed since. Press enter to verify again.".into()
         } else if verification.holds() {
             "Press w to write the runbook with this result. Step 5 has the next steps.".into()
         } else {
@@ -108,9 +110,12 @@ impl Page for VerifyPage {
         let inside = pane::framed(frame, area, "Verify");
         let text = match &stack.records.verification {
             _ if stack.jobs.wanted_verification.is_some() => under_way(stack, inside.height.into()),
-            Some(verification) => {
-                verified::of_all(verification, &stack.cleaner, inside.width.into())
-            }
+            Some(verification) => verified::of_all(
+                verification,
+                stack.records.verification_age,
+                &stack.cleaner,
+                inside.width.into(),
+            ),
             None => Text::of(format!("\n{PURPOSE}")),
         };
         text.draw_scrolled(frame, inside, &mut self.scroll);

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::model::OpenStack;
 use super::news::News;
-use crate::migration::{Accepted, Analysis, DeploymentId, RehearsalReport, Site, Verification};
+use crate::migration::{Analysis, DeploymentId, RehearsalReport, Site, Verification};
 use crate::propose::RenameKind;
-use crate::tui::work::Job;
+use crate::tui::work::{Job, ResultAge};
 use crate::version::Release;
 
 impl OpenStack {
@@ -61,9 +61,12 @@ impl OpenStack {
                 Some(_) => self.options_for(ids),
                 None => self.options.clone(),
             };
-            // What was accepted for the commit is in its record, and anything later is for a further one.
-            let accepted = Accepted::from_patterns(self.accepted.patterns());
-            self.jobs.start(Job::Verify(options, accepted));
+            // If this one fails, an earlier result must not pass for its own.
+            self.records.verification = None;
+            let is_asked = |id: &DeploymentId| ids.is_empty() || ids.contains(id);
+            self.records.verified.retain(|id, _| !is_asked(id));
+            self.jobs.start(Job::Verify(options));
+            self.announce(News::OverviewChanged);
         }
     }
 
@@ -75,6 +78,7 @@ impl OpenStack {
         }
         self.jobs.wanted_verification = None;
         self.records.add_verification(verification);
+        self.records.verification_age = ResultAge::JustMade;
         self.announce(News::OverviewChanged);
         self.announce(News::Verified);
     }

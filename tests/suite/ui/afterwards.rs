@@ -72,6 +72,8 @@ fn a_commit_names_its_state_and_is_verified_then_and_in_a_later_sitting() {
     ui.shows("Next steps")
         .shows("Press 6 to verify")
         .press("6")
+        .shows("EARLIER RESULT")
+        .press(ENTER)
         .shows("VERIFIED  As rehearsed");
     let files = stack.read("main.tf");
     stack.write("main.tf", files.replace("= 4", "= 8"));

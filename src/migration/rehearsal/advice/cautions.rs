@@ -9,15 +9,17 @@ use crate::migration::results::{Caution, DeploymentReport, Outcome, Protection};
 use crate::migration::{DeploymentId, Refresh};
 use crate::plan::{ChangeCause, Verdict};
 use crate::propose::{Finding, Resolution, Subject, rules};
+use crate::secrets::Secrets;
 use crate::version::Release;
 
 pub fn cautions(
     analysis: &Analysis,
     deployments: &[DeploymentReport],
     remaining: &Remaining,
+    secrets: &Secrets,
 ) -> Vec<Caution> {
     let mut cautions = Vec::from_iter(kops::caution(analysis));
-    cautions.extend(snapshots::caution(analysis, deployments));
+    cautions.extend(snapshots::caution(analysis, deployments, secrets));
     if analysis.options.refresh == Refresh::Skipped {
         cautions.push(Caution::NoRefresh);
     }

@@ -6,6 +6,7 @@ use crate::migration::Extent;
 use crate::migration::analysis::Analysis;
 use crate::migration::results::{Caution, DeploymentReport, shell_words};
 use crate::plan::counted;
+use crate::secrets::Secrets;
 use crate::state::Mode;
 
 /// Keeps a line of the runbook readable.
@@ -77,7 +78,11 @@ struct Batch<'a> {
 }
 
 /// `None` if the commit writes nothing, or nothing has a known command.
-pub fn caution(analysis: &Analysis, deployments: &[DeploymentReport]) -> Option<Caution> {
+pub fn caution(
+    analysis: &Analysis,
+    deployments: &[DeploymentReport],
+    secrets: &Secrets,
+) -> Option<Caution> {
     let writes = !analysis.proposal.files.is_empty() || deployments.iter().any(|one| one.is_pushed);
     if !writes || analysis.options.extent == Extent::FilesOnly {
         return None;
@@ -102,7 +107,15 @@ pub fn caution(analysis: &Analysis, deployments: &[DeploymentReport]) -> Option<
                 region: region_of(&attributes, &report.site.regions),
             };
             let id = attributes.get(recipe.attribute).cloned().or(object.id());
-            batches.entry(batch).or_default().extend(id);
+            // An object's name may have come from a secret.
+            let shown = |id: String| {
+                if secrets.mask(&id) == id {
+                    id
+                } else {
+                    format!("NAME_OF_{}", secrets.mask(&object.address.to_string()))
+                }
+            };
+            batches.entry(batch).or_default().extend(id.map(shown));
         }
     }
     let accounts: BTreeSet<_> = batches
@@ -117,7 +130,8 @@ pub fn caution(analysis: &Analysis, deployments: &[DeploymentReport]) -> Option<
             let mut command = batch.command(ids);
             // Each account needs its own credentials.
             if accounts.len() > 1 && !batch.accounts.is_empty() {
-                command += &format!(" # account {}", batch.accounts.join(", "));
+                let notice = format!("Account {}", batch.accounts.join(", "));
+                command = format!("{}; {command}", shell_words(["echo", &notice]));
             }
             commands.push(command);
         }

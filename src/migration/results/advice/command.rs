@@ -78,8 +78,29 @@ impl fmt::Display for LaterCommand {
 
 /// The words as one line that a shell splits into them again.
 pub fn shell_words<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
-    shlex::Quoter::new()
-        .allow_nul(true)
-        .join(words)
-        .unwrap_or_default()
+    Vec::from_iter(words.into_iter().map(shell_word)).join(" ")
+}
+
+/// A tab or a line break would not survive a screen or a report, so it is written as an escape.
+fn shell_word(word: &str) -> String {
+    if word.contains(char::is_control) {
+        format!("$'{}'", word.as_bytes().escape_ascii())
+    } else {
+        // Only a NUL, which is a control character, cannot be quoted.
+        shlex::try_quote(word).unwrap_or_default().into_owned()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_shell_gets_each_word_back_from_one_line() {
+        let words = ["plain", "it's $a `b`", "note=a\tb\n\"c\" 'é' \\n"];
+        let line = shell_words(words);
+        assert!(!line.contains(char::is_control), "{line}");
+        let printed = duct::cmd!("bash", "-c", format!("printf '%s|' {line}")).read();
+        assert_eq!(printed.unwrap(), words.join("|") + "|");
+    }
 }

@@ -8,7 +8,7 @@ use super::line::{DeploymentLine, counted_alike, style};
 use crate::migration::{
     DeploymentReport, NextAction, Obstacle, Outcome, RehearsalReport, Upstream,
 };
-use crate::plan::{Verdict, counted, some_of};
+use crate::plan::{Verdict, counted, some_of, utc};
 use crate::report::{Cleaner, findings, words};
 use crate::tui::deployment_list::{DeploymentRow, FindingCounts};
 use crate::tui::pages::advice::{add_next_steps, loss_warning};
@@ -40,10 +40,7 @@ pub fn of_deployment(line: &DeploymentLine, overview: &Overview, stack: &OpenSta
         },
         (Standing::Migrated, _) => format!("Its files and state are ready for {}.", stack.target()),
         (Standing::Verified | Standing::NotVerified, _) if let Some(one) = verified => {
-            format!(
-                "On {}. Press 6 for all of it.",
-                one.at.strftime("%F %T UTC")
-            )
+            format!("On {}. Press 6 for all of it.", utc(one.at))
         }
         (Standing::Planning, _) => "Terraform is planning it on a copy.".into(),
         (Standing::Queued, _) => "It waits for its turn.".into(),

@@ -22,6 +22,8 @@ pub struct DeploymentLine {
     pub at_risk: Option<String>,
     /// Whether that is why its state is unread or its plan has failed.
     pub lacks_credentials: bool,
+    /// Its plan found most objects missing, as in another account.
+    pub misses_most_objects: bool,
 }
 
 impl DeploymentLine {
@@ -35,7 +37,9 @@ impl DeploymentLine {
         let planned = overview.result(&row.id).filter(|_| standing.is_verdict());
         let failure = planned.and_then(|planned| planned.report.deciding().failure());
         let failure = failure.or(verified.and_then(|one| one.outcome.failure()));
+        let plan = planned.and_then(|planned| planned.report.deciding().assessment());
         Self {
+            misses_most_objects: plan.is_some_and(|plan| plan.misses_most_objects()),
             lacks_credentials: row.lacks_credentials() || failure.is_some_and(is_about_credentials),
             name: stack.cleaner.name(&row.id.to_string()),
             backend: stack.cleaner.name(&row.backend),

@@ -147,11 +147,10 @@ impl Page for DashboardPage {
                 }
             }
             News::EnvironmentChanged if !stack.jobs.runs(JobKind::plans) => {
-                let failed = self
-                    .rows
-                    .shown()
-                    .filter(|line| line.standing == Standing::Failed);
-                let failed = failed.filter(|line| line.lacks_credentials);
+                let failed = self.rows.shown().filter(|line| {
+                    line.misses_most_objects
+                        || line.standing == Standing::Failed && line.lacks_credentials
+                });
                 let ids: Vec<_> = failed.map(|line| line.row.id.clone()).collect();
                 if !ids.is_empty() {
                     return vec![StackRequest::PlanDeployments(ids).into()];
