@@ -13,6 +13,7 @@ mod imports;
 mod kops;
 mod later_functions;
 mod later_syntax;
+mod manual;
 mod provider_wiring;
 mod providers;
 mod proxy_providers;
