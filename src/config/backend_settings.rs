@@ -2,11 +2,22 @@
 
 use serde_json::{Map, Value};
 
-use super::s3_settings::{ENDPOINTS, LOCK_FILE, LOCK_TABLE, RESPELLINGS};
+use super::removed_settings;
+use super::s3_settings::{self, ENDPOINTS, LOCK_FILE, LOCK_TABLE, RESPELLINGS};
 use crate::secrets::is_secret_name;
+use crate::version::Release;
+
+/// The block of the `remote` backend that names its workspaces, by `name` or by `prefix`.
+pub const WORKSPACES: &str = "workspaces";
+
+/// A setting of one kind of backend.
+pub struct SettingName<'a> {
+    pub kind: String,
+    pub name: &'a str,
+}
 
 /// Settings that name a file, which must still be found from another folder.
-pub const FILE_SETTINGS: [&str; 12] = [
+pub const FILE_SETTINGS: [&str; 22] = [
     "credentials",
     "shared_credentials_file",
     "ca_file",
@@ -19,6 +30,16 @@ pub const FILE_SETTINGS: [&str; 12] = [
     "cert",
     "config_path",
     "client_certificate_path",
+    "client_id_file_path",
+    "client_secret_file_path",
+    "config_paths",
+    "custom_ca_bundle",
+    "encryption_key",
+    "key_material",
+    "oidc_token_file_path",
+    "shared_config_files",
+    "shared_credentials_files",
+    "web_identity_token_file",
 ];
 
 /// Settings that say how a state is reached or locked, and not which one it is. Secrets and files do not either.
@@ -62,7 +83,7 @@ pub const SERVER_SETTINGS: [&str; 10] = [
     "url",
     "workspace_key_prefix",
 ];
-const OTHER_SETTINGS: [&str; 8] = [
+const OTHER_SETTINGS: [&str; 9] = [
     "environment",
     "lock_address",
     "lock_method",
@@ -71,6 +92,7 @@ const OTHER_SETTINGS: [&str; 8] = [
     "scheme",
     "unlock_address",
     "unlock_method",
+    WORKSPACES,
 ];
 pub const LOCAL_SETTINGS: [&str; 2] = ["path", "workspace_dir"];
 
@@ -96,6 +118,36 @@ pub fn may_choose_the_state(name: &str) -> bool {
         || FILE_SETTINGS.contains(&name)
         || ACCESS_SETTINGS.contains(&name);
     PLACE_SETTINGS.contains(&name) || !is_for_access && !name.starts_with("skip_")
+}
+
+/// The settings in the one spelling in which they are compared and merged, whichever release they were written for.
+pub fn in_common_spelling(kind: &str, values: &Map<String, Value>) -> Map<String, Value> {
+    let mut values = s3_settings::flat(kind, values.clone());
+    removed_settings::rename(kind, &mut values);
+    if let Some(workspaces) = values.get_mut(WORKSPACES) {
+        // 0.11 and JSON files have a list of one block.
+        if let Some([only]) = workspaces.as_array().map(Vec::as_slice) {
+            *workspaces = only.clone();
+        }
+        if let Value::Object(members) = workspaces {
+            members.retain(|_, value| *value != "");
+        }
+    }
+    values
+}
+
+/// Settings [`in_common_spelling`] as `release` takes them.
+pub fn spelled_for(
+    release: Release,
+    kind: &str,
+    values: &Map<String, Value>,
+) -> Map<String, Value> {
+    let mut values = values.clone();
+    removed_settings::adapt_to(release, kind, &mut values);
+    if kind == s3_settings::KIND {
+        values = s3_settings::spelled_for(release, values);
+    }
+    values
 }
 
 /// The settings that say where a state is.

@@ -22,6 +22,7 @@ pub mod outline;
 mod package;
 pub mod reference;
 pub mod remote_state;
+pub mod removed_settings;
 mod repository;
 pub mod s3_settings;
 pub mod schema;

@@ -25,6 +25,8 @@ pub enum TableNeed {
     LeftBehind,
     #[strum(to_string = "settings from outside the block choose the state or its lock")]
     GivenSettings,
+    #[strum(to_string = "it has only now got that name")]
+    Renamed,
     #[strum(to_string = "other folders may use this file")]
     SharedFile,
     #[strum(to_string = "the configuration in {folder} may open this state with the table")]

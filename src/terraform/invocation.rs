@@ -136,7 +136,7 @@ impl Invocation {
         Self::new(Subcommand::StatePull, dir).quiet()
     }
 
-    /// Once started, a push is never interrupted. Its only accepted option is `-lock-timeout=`.
+    /// Once started, a push is never interrupted. It accepts only `-lock-timeout=` and `-ignore-remote-version`.
     pub fn state_push(dir: impl Into<PathBuf>, state_file: impl Into<PathBuf>) -> Self {
         Self {
             operand: Some(state_file.into()),
@@ -224,12 +224,14 @@ impl Invocation {
         self.subcommand == Subcommand::StatePush
     }
 
-    /// An option that would let a push skip its lock or its checks, or let `init` write a state.
+    /// An option that would let a push skip its lock or its checks of the stored state, or let `init` write a state.
     pub(super) fn unsafe_option(&self) -> Option<&str> {
         self.args.iter().map(|arg| arg.shown.as_str()).find(|arg| {
             let name = arg.trim_start_matches('-').split('=').next();
             match self.subcommand {
-                Subcommand::StatePush => name != Some("lock-timeout"),
+                Subcommand::StatePush => {
+                    !matches!(name, Some("lock-timeout" | "ignore-remote-version"))
+                }
                 Subcommand::Init => matches!(name, Some("force-copy" | "migrate-state")),
                 _ => false,
             }
@@ -246,9 +248,13 @@ impl Invocation {
     }
 
     pub(super) fn variables(&self) -> impl Iterator<Item = (OsString, OsString)> {
+        // The `remote` backend would otherwise upload the folder and start a run on its servers.
+        let local_plan = (self.subcommand == Subcommand::Plan)
+            .then(|| ("TF_FORCE_LOCAL_BACKEND".into(), "1".into()));
         self.env
             .iter()
             .map(|(name, value)| (name.into(), value.clone()))
+            .chain(local_plan)
     }
 
     /// `init`, `state pull` and the like.

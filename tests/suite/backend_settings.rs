@@ -196,3 +196,64 @@ fn nothing_is_pushed_without_a_lock() {
         .says("0.11 lacks use_lockfile");
     assert_eq!(stack.files(), files);
 }
+
+#[test]
+fn removed_settings_in_the_block_go_in_one_commit_that_holds_the_lock() {
+    let moto = Moto::start();
+    let removed =
+        "skip_requesting_account_id = true\n    skip_get_ec2_platforms = true\n    lock_table";
+    let backend = moto.backend("app").replace("dynamodb_table", removed);
+    let stack = Stack::applied(&["random@2.2.1"], &(backend + DISKS));
+    let files = stack.files();
+    let binaries = [Tf::V0_11.path(), Tf::V0_13.path()];
+    let tfuplift =
+        |verb: &str, args: &[&str]| run(&mut stack.tfuplift_command(verb, args, &binaries));
+    let key = json!({"LockID": {"S": "tfstate/app"}});
+    let item = json!({"LockID": key["LockID"], "Info": {"S": "{}"}});
+    moto.dynamodb("PutItem", &json!({"TableName": "locks", "Item": item}));
+    tfuplift("migrate", &["--yes", "--to", "0.13"])
+        .exits(1)
+        .says("state lock");
+    moto.dynamodb("DeleteItem", &json!({"TableName": "locks", "Key": key}));
+
+    tfuplift("migrate", &["--yes", "--to", "0.13"])
+        .exits(0)
+        .says("-reconfigure");
+    // `.terraform` still has the removed settings.
+    tfuplift("status", &["--to", "0.13"]).exits(0);
+    stack.init(Tf::V0_13).plan(Tf::V0_13, &[]).exits(0);
+    tfuplift("undo", &["--yes"]).exits(0);
+    assert_eq!(stack.files(), files);
+    assert_0_11_plans_nothing(&stack);
+}
+
+#[test]
+fn settings_from_init_or_an_estate_file_are_adapted_and_named_to_the_operator() {
+    let moto = Moto::start();
+    for (key, is_listed) in [("cached", false), ("listed", true)] {
+        let stack = Stack::new(&["random@2.2.1"]);
+        stack
+            .write("main.tf", moto.backend(key) + DISKS)
+            .write(
+                "ci.conf",
+                "session_name = \"ci\"\nskip_get_ec2_platforms = true\n",
+            )
+            .init_with(Tf::V0_11, &["-backend-config=ci.conf"])
+            .apply(Tf::V0_11);
+        if is_listed {
+            stack.write(
+                "tfuplift.toml",
+                "[[deployment]]\nstack = \".\"\nbackend-config = [\"ci.conf\"]\n",
+            );
+            std::fs::remove_dir_all(stack.dir().join(".terraform")).unwrap();
+        }
+        tfuplift(&stack, "scan", &TO).says("1.15 rejects skip_get_ec2_platforms");
+        let said = tfuplift(&stack, "migrate", &UPGRADE[..3]).exits(0).text();
+        let said = Vec::from_iter(said.split_whitespace()).join(" ");
+        assert!(
+            said.contains("`skip_get_ec2_platforms` has to be removed"),
+            "{said}"
+        );
+        stack.init(Tf::V1_15).plan(Tf::V1_15, &[]).exits(0);
+    }
+}

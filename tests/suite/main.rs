@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod backend_settings;
+mod backends;
 mod cases;
 mod commands;
 mod current_providers;

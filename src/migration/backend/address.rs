@@ -72,11 +72,7 @@ impl Settings {
 
     /// The name that the service has for a workspace.
     fn remote_name(&self, workspace: &str) -> String {
-        let text = |name: &str| {
-            let blocks = self.value("workspaces")?;
-            let text = blocks.get(0).unwrap_or(blocks).get(name)?.as_str()?;
-            Some(text).filter(|text| !text.is_empty())
-        };
+        let text = |name: &str| self.of_workspaces(name);
         match text("name") {
             Some(name) => name.to_owned(),
             None => format!("{}{workspace}", text("prefix").unwrap_or_default()),
@@ -124,6 +120,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+    use crate::config::backend_settings::in_common_spelling;
 
     #[test]
     fn an_address_has_the_workspaces_own_key_and_no_secret() {
@@ -144,7 +141,10 @@ mod tests {
             ("local", json!({"path": "/repo/app/../states/a.tfstate"}), "default", "../states/a.tfstate"),
         ];
         for (kind, values, workspace, expected) in cases {
-            let settings = Settings::of(kind.into(), values.as_object().unwrap().clone());
+            let settings = Settings::of(
+                kind.into(),
+                in_common_spelling(kind, values.as_object().unwrap()),
+            );
             assert_eq!(settings.address("/repo/app".as_ref(), workspace), expected);
         }
     }

@@ -8,6 +8,7 @@ use super::local::{self, read_local};
 use super::settings::{Settings, configured_kind};
 use super::snapshot::Snapshot;
 use crate::estate::EstateEntry;
+use crate::migration::id::DEFAULT_WORKSPACE;
 use crate::migration::store::{Scratch, Store};
 use crate::migration::{Binaries, Context, DeploymentId, Error, disk};
 use crate::state::{Format, ProviderRef, State, StateError};
@@ -60,7 +61,7 @@ impl Connection {
             entry: entry.clone(),
             settings: settings.clone(),
             binaries: binaries.clone(),
-            context: context.for_entry(entry),
+            context: context.for_backend(entry),
             scratch: Store::of(&entry.stack).scratch()?,
             initialised: Mutex::default(),
         })
@@ -97,6 +98,10 @@ impl Connection {
                 }
                 other => other,
             };
+        }
+        let oldest = self.settings.kind.first_release();
+        if oldest > Release::V0_11 {
+            return self.with_oldest_able(oldest, |binary| self.pull_with(binary, workspace));
         }
         let by_0_11 = self
             .binaries
@@ -157,17 +162,27 @@ impl Connection {
         command: impl FnOnce(PathBuf) -> Invocation,
     ) -> Result<Invocation, Error> {
         if !self.settings.is_local() {
-            return Ok(command(self.folder(binary, &self.settings, "")?).workspace(workspace));
+            let folder = self.folder(binary, &self.settings, "", workspace)?;
+            return Ok(command(folder).workspace(workspace));
         }
         // Once `path` is set, 0.11 writes every workspace there. So each file is opened as a default workspace.
+        let settings = self.settings.only(workspace);
         Ok(command(self.folder(
             binary,
-            &self.settings.only(workspace),
+            &settings,
             workspace,
+            DEFAULT_WORKSPACE,
         )?))
     }
 
-    fn folder(&self, binary: &Binary, settings: &Settings, name: &str) -> Result<PathBuf, Error> {
+    /// The folder `name`, in which `binary` has configured the backend. `workspace` is one that probably exists.
+    fn folder(
+        &self,
+        binary: &Binary,
+        settings: &Settings,
+        name: &str,
+        workspace: &str,
+    ) -> Result<PathBuf, Error> {
         let folder = self
             .scratch
             .path()
@@ -184,6 +199,12 @@ impl Connection {
                 folder.join("backend.tf.json"),
                 settings.configuration(binary.release),
             )?;
+            // With a prefix there is no default workspace, and later releases configure nothing until one that exists
+            // is selected. Unlike TF_WORKSPACE, this file never makes them create one.
+            if settings.of_workspaces("prefix").is_some() && binary.release > Release::V0_13 {
+                fs_err::create_dir_all(folder.join(".terraform"))?;
+                fs_err::write(folder.join(".terraform/environment"), workspace)?;
+            }
             // It exits 1 over the providers that the state names, after it has configured the backend.
             let output = self
                 .context

@@ -8,6 +8,7 @@ mod local;
 mod place;
 mod push;
 mod push_mark;
+mod relative_paths;
 mod settings;
 mod snapshot;
 mod workspaces;

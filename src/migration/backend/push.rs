@@ -4,11 +4,14 @@ use std::borrow::Cow;
 use std::fs::File;
 use std::path::Path;
 
-use super::{Connection, PushMark, Snapshot, local};
+use super::{BackendKind, Connection, PushMark, Snapshot, local};
 use crate::migration::{DeploymentId, Error};
 use crate::state::{Format, State};
 use crate::terraform::{Binary, Invocation, Output};
-use crate::version::Release;
+use crate::version::{Release, Version};
+
+/// The first Terraform whose push compares its own version with that of a `remote` workspace.
+const FIRST_VERSION_CHECK: Version = Version::new(0, 14, 1);
 
 /// What Terraform says when it refuses a push before writing anything.
 const REFUSALS: [&str; 4] = [
@@ -190,7 +193,12 @@ impl Connection {
         let push = self.call(binary, workspace, |folder| {
             Invocation::state_push(folder, &document)
         })?;
-        let push = push.stdin(attempt.lock.try_clone()?);
+        let mut push = push.stdin(attempt.lock.try_clone()?);
+        // That check keeps a state readable for the workspace's version, and a commit means to shut that version out.
+        // To raise the version first would let the target run the old files. The lock, serial and lineage still count.
+        if self.settings.kind == BackendKind::Remote && binary.version >= FIRST_VERSION_CHECK {
+            push = push.arg("-ignore-remote-version");
+        }
         let is_refused = |output: &Output| {
             !output.succeeded()
                 && REFUSALS

@@ -8,9 +8,12 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::kind::BackendKind;
+use super::relative_paths;
 use crate::config::backend_settings::{
-    self, FILE_SETTINGS, LOCAL_SETTINGS, PLACE_SETTINGS, may_choose_the_state,
+    self, LOCAL_SETTINGS, PLACE_SETTINGS, SettingName, WORKSPACES, in_common_spelling,
+    may_choose_the_state,
 };
+use crate::config::removed_settings::{self, Removal};
 use crate::config::s3_settings::{self, LOCK_FILE, LOCK_TABLE, Spelling};
 use crate::config::{self, Backend};
 use crate::estate::EstateEntry;
@@ -27,11 +30,12 @@ pub struct Settings {
     pub open: Vec<String>,
     /// There is a backend block, but nothing gives it any setting.
     pub is_blank: bool,
-    /// The S3 settings that come from outside the module's block, by their old names, and how they are written there.
+    /// The settings that come from outside the module's block, by their old names, and how they are written there. Of
+    /// a backend other than S3, only those that some release rejects.
     pub given: BTreeMap<String, Spelling>,
     /// Of the backend block, or of what Terragrunt has in its place.
     pub location: Option<Location>,
-    /// Those of S3 are in the old spelling.
+    /// See [`in_common_spelling`].
     values: Map<String, Value>,
 }
 
@@ -106,17 +110,19 @@ impl Settings {
                 declared: kind.to_string(),
             });
         }
-        let flat =
-            |values: &Map<String, Value>| s3_settings::flat(&kind.to_string(), values.clone());
+        let kind_name = kind.to_string();
+        let flat = |values: &Map<String, Value>| in_common_spelling(&kind_name, values);
         let settings_of = |block: Option<&Backend>| {
             block
                 .map(|block| block.settings.clone())
                 .unwrap_or_default()
         };
         Self::refuse_unusable(root, block, given)?;
-        let (declared, given) = (settings_of(block), read_given(root, given)?);
+        let (declared, mut given) = (settings_of(block), read_given(root, given)?);
         // As they are written, in the order in which later ones win.
         let mut sources = vec![declared.clone(), given.clone()];
+        let of_options = given.clone();
+        removed_settings::drop_overruled(&kind_name, &mut given, &declared);
         let (declared, given) = (flat(&declared), flat(&given));
         let mut values = declared.clone();
         if let Some(Value::Object(written)) = cached.map(|cached| without_nulls(cached.config)) {
@@ -128,7 +134,7 @@ impl Settings {
             for (name, value) in cached {
                 let disputed = declared
                     .get(&name)
-                    .is_some_and(|declared| differ(declared, &value));
+                    .is_some_and(|declared| differ(&name, declared, &value));
                 if disputed && !given.contains_key(&name) {
                     return Err(Error::BackendSettingsDiffer(name));
                 }
@@ -149,27 +155,40 @@ impl Settings {
                 given.contains_key(name) || values.contains_key(name) && !own.contains_key(name)
             });
         }
+        for row in Removal::all_of(&kind_name) {
+            let own = settings_of(of_module);
+            let is_own = own.contains_key(row.name)
+                || row.new_name().is_some_and(|new| own.contains_key(new));
+            let is_given = of_options.contains_key(row.name)
+                || !is_own && sources.iter().any(|source| source.contains_key(row.name));
+            // What Terragrunt gives and can be changed first has a finding of its own.
+            if entry.unit.is_some() && row.can_be_replaced_first() {
+                from_outside.remove(row.name);
+            } else if is_given {
+                from_outside.insert(row.name.to_owned(), Spelling::Old);
+            }
+        }
         let listed = flat(&read_given(root, &entry.backend_config)?);
         let mut open = Vec::new();
-        for (name, value) in values.iter().filter(|(name, _)| may_choose_the_state(name)) {
+        for (name, value) in &values {
+            if !may_choose_the_state(name) || removed_settings::is_for_access(&kind_name, name) {
+                continue;
+            }
             let own = listed.get(name).or(declared.get(name));
-            if own.is_some_and(|own| differ(own, value)) && !entry.label.is_empty() {
+            if own.is_some_and(|own| differ(name, own, value)) && !entry.label.is_empty() {
                 return Err(UsageError::OverridesEntry(entry.label.clone()).into());
             }
-            if own.is_none_or(|own| differ(own, value)) {
+            if own.is_none_or(|own| differ(name, own, value)) {
                 open.push(name.clone());
             }
         }
         let is_blank = block.is_some() && values.is_empty() && entry.state.is_none();
-        for (name, value) in &mut values {
-            let Value::String(text) = value else { continue };
-            if is_secret_name(name) {
+        for (name, value) in &values {
+            if let Some(text) = value.as_str().filter(|_| is_secret_name(name)) {
                 context.secrets.learn(text);
             }
-            if FILE_SETTINGS.contains(&name.as_str()) && root.join(&*text).is_file() {
-                *text = root.join(&*text).to_string_lossy().into_owned();
-            }
         }
+        relative_paths::make_absolute(entry, &kind_name, &mut values);
         if let Some(file) = &entry.state {
             if !kind.is_local() {
                 return Err(UsageError::StateOfRemote(kind.to_string()).into());
@@ -243,9 +262,12 @@ impl Settings {
     }
 
     /// The names of those in [`Self::given`] that are written in this spelling.
-    pub fn given_in(&self, spelling: Spelling) -> impl Iterator<Item = &str> {
+    pub fn given_in(&self, spelling: Spelling) -> impl Iterator<Item = SettingName<'_>> {
         let given = self.given.iter().filter(move |(_, own)| **own == spelling);
-        given.map(|(name, _)| name.as_str())
+        given.map(|(name, _)| SettingName {
+            kind: self.kind.to_string(),
+            name,
+        })
     }
 
     /// Makes it hold the locks that another block for the same state names, besides its own.
@@ -279,6 +301,11 @@ impl Settings {
         self.value(name)?.as_str()
     }
 
+    /// The `name` or the `prefix` of the `remote` backend's workspaces.
+    pub(super) fn of_workspaces(&self, name: &str) -> Option<&str> {
+        self.value(WORKSPACES)?.get(name)?.as_str()
+    }
+
     /// The settings that name the state.
     pub fn place(&self) -> impl Iterator<Item = (&str, &str)> {
         PLACE_SETTINGS
@@ -288,7 +315,12 @@ impl Settings {
 
     /// Whether `init` in `root` would open another state if it were given `values` too.
     pub fn is_led_elsewhere_by(&self, root: &Path, values: &Map<String, Value>) -> bool {
-        let values = s3_settings::flat(&self.kind.to_string(), values.clone());
+        let values = in_common_spelling(&self.kind.to_string(), values);
+        if let Some((own, given)) = self.value(WORKSPACES).zip(values.get(WORKSPACES))
+            && differ(WORKSPACES, own, given)
+        {
+            return true;
+        }
         backend_settings::locating().any(|name| {
             let Some(given) = values.get(name).and_then(Value::as_str) else {
                 return false;
@@ -315,11 +347,7 @@ impl Settings {
 
     /// In the spelling that this release takes.
     fn values_for(&self, release: Release) -> Map<String, Value> {
-        if self.kind.is_s3() {
-            s3_settings::spelled_for(release, self.values.clone())
-        } else {
-            self.values.clone()
-        }
+        backend_settings::spelled_for(release, &self.kind.to_string(), &self.values)
     }
 
     pub fn configuration(&self, release: Release) -> String {
@@ -395,7 +423,7 @@ fn read_given(root: &Path, given: &[String]) -> Result<Map<String, Value>, Error
 fn spellings_in(sources: &[Map<String, Value>]) -> BTreeMap<String, Spelling> {
     let mut spellings = BTreeMap::new();
     for source in sources {
-        for (name, _) in s3_settings::flat(s3_settings::KIND, source.clone()) {
+        for (name, _) in in_common_spelling(s3_settings::KIND, source) {
             let spelling = if source.contains_key(&name) {
                 Spelling::Old
             } else {
@@ -423,8 +451,12 @@ fn drop_outdated(cached: &mut Map<String, Value>, declared: &Map<String, Value>)
     };
 }
 
-/// Compares as Terraform's loose typing does: `true` is `"true"`. Nested blocks are not compared.
-fn differ(a: &Value, b: &Value) -> bool {
+/// Compares as Terraform's loose typing does: `true` is `"true"`. The only nested block that is compared is the one
+/// that names a state.
+fn differ(name: &str, a: &Value, b: &Value) -> bool {
+    if name == WORKSPACES {
+        return a != b;
+    }
     let text = |value: &Value| match value {
         Value::Array(_) | Value::Object(_) => None,
         Value::String(text) if text == "true" => Some("1".to_owned()),

@@ -26,19 +26,30 @@ impl Connection {
                 refusals,
             });
         }
-        let binaries: Vec<&Binary> = self.binaries.at_least(Release::V0_11).collect();
+        let kind = &self.settings.kind;
+        let binaries: Vec<&Binary> = self.binaries.at_least(kind.first_release()).collect();
         let (oldest, later) = binaries
             .split_first()
-            .ok_or(Error::NeedsBinary(Release::V0_11))?;
+            .ok_or(Error::NeedsBinary(kind.first_release()))?;
+        let selected = self.selected()?;
+        let expected = self.entry.workspace.as_deref().or(selected.as_deref());
         // Some backends store an empty state when they are first opened, and only the oldest release's suits all.
-        let mut answers = vec![self.list_with(oldest)];
-        std::thread::scope(|scope| {
-            let threads: Vec<_> = later
-                .iter()
-                .map(|binary| scope.spawn(|| self.list_with(binary)))
-                .collect();
-            answers.extend(threads.into_iter().map(joined));
-        });
+        let first_answer = self.list_with(oldest, expected);
+        let existing = first_answer.iter().flatten().next().cloned();
+        let list = |binary: &Binary| self.list_with(binary, existing.as_deref().or(expected));
+        let mut answers = vec![first_answer];
+        if kind.is_pg() {
+            // Each creates the tables that it misses, and PostgreSQL fails two that do so at once.
+            answers.extend(later.iter().map(|binary| list(binary)));
+        } else {
+            std::thread::scope(|scope| {
+                let threads: Vec<_> = later
+                    .iter()
+                    .map(|binary| scope.spawn(|| list(binary)))
+                    .collect();
+                answers.extend(threads.into_iter().map(joined));
+            });
+        }
         let (mut names, mut first_error) = (BTreeSet::new(), None);
         for (binary, answer) in binaries.iter().zip(answers) {
             match answer {
@@ -60,9 +71,13 @@ impl Connection {
                 refusals.entry(binary.release).or_insert(refusal);
             }
         }
-        if let Some(selected) = self
-            .selected()?
-            .filter(|name| name != DEFAULT_WORKSPACE && !names.contains(name))
+        for release in [Release::V0_11, Release::V0_12] {
+            if release < kind.first_release() {
+                refusals.insert(release, format!("{release} has no {kind} backend."));
+            }
+        }
+        if let Some(selected) =
+            selected.filter(|name| name != DEFAULT_WORKSPACE && !names.contains(name))
         {
             return Err(Error::UnlistedWorkspace(selected));
         }
@@ -74,8 +89,11 @@ impl Connection {
         })
     }
 
-    fn list_with(&self, binary: &Binary) -> Result<Vec<String>, Error> {
-        let list = self.call(binary, DEFAULT_WORKSPACE, Invocation::workspace_list)?;
+    /// `existing` is a workspace that probably exists, for a backend that has no default one.
+    fn list_with(&self, binary: &Binary, existing: Option<&str>) -> Result<Vec<String>, Error> {
+        let workspace = existing.filter(|_| self.settings.of_workspaces("prefix").is_some());
+        let workspace = workspace.unwrap_or(DEFAULT_WORKSPACE);
+        let list = self.call(binary, workspace, Invocation::workspace_list)?;
         let output = self.context.runner.run(binary, list)?;
         if output.succeeded() {
             let text = output.stdout_text();

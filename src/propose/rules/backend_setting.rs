@@ -4,9 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
+use super::{backend_blocks, removed_backend_setting};
+use crate::config::backend_settings::SettingName;
 use crate::config::remote_state::REMOTE_STATE;
+use crate::config::removed_settings::Removal;
 use crate::config::s3_settings::{
-    Form, KIND, LOCK_FILE, LOCK_TABLE, LOCKING, ROLE, ROLE_ARN, Respelling, Support,
+    Form, KIND, LOCK_FILE, LOCK_TABLE, LOCKING, ROLE, ROLE_ARN, Respelling, Support, has_lock_table,
 };
 use crate::propose::check::{Check, Document, Fix, Member, ModuleContext, Rewritten, Violation};
 use crate::propose::{Example, Finding, Given, Resolution, Rule, TableNeed};
@@ -40,11 +43,11 @@ pub static RULE: Rule = Rule {
     },
 };
 
-pub const CHECKS: &[Check] = &[Check::Module(backend_blocks), Check::Module(remote_states)];
+pub const CHECKS: &[Check] = &[Check::Module(backends), Check::Module(remote_states)];
 
 const CHANGE_LOCK: &str = "Set use_lockfile = true beside it, and remove it once everything that opens the state has that.";
 
-fn backend_blocks(context: &ModuleContext) -> Vec<Violation> {
+fn backends(context: &ModuleContext) -> Vec<Violation> {
     let mut violations = Vec::new();
     let (Some(root), Some(backend)) = (context.root(), &context.module.outline.backend) else {
         return violations;
@@ -52,18 +55,18 @@ fn backend_blocks(context: &ModuleContext) -> Vec<Violation> {
     let known = context.inputs.backends.get(&root.dir);
     let given = known.map(|known| known.given.clone()).unwrap_or_default();
     for document in context.documents_with(&["backend"]) {
-        let outer = document.body.blocks("terraform");
-        for block in outer.flat_map(|block| block.body.blocks("backend")) {
-            if block.label(0) != KIND {
+        for settings in backend_blocks::of_backends(&document) {
+            if settings.kind != KIND {
                 continue;
             }
-            let members = Member::all_in_block(&document, block);
-            let mut rewrite = Rewrite::new(context, &document, members);
+            let mut rewrite = Rewrite::new(context, &document, settings.members);
             rewrite.respell(&given);
             // An override file replaces the whole block, and so its lock.
             if backend.location.path() == &*document.on_disk.path {
                 rewrite.change_lock(match known {
                     _ if document.is_shared() => Some(TableNeed::SharedFile),
+                    // Nobody has looked for other users of a table that was set as `lock_table`.
+                    _ if !has_lock_table(&backend.settings) => Some(TableNeed::Renamed),
                     Some(known) => known.table_need.clone(),
                     None => Some(TableNeed::StatesUnread),
                 });
@@ -77,12 +80,9 @@ fn backend_blocks(context: &ModuleContext) -> Vec<Violation> {
 fn remote_states(context: &ModuleContext) -> Vec<Violation> {
     let mut violations = Vec::new();
     for document in context.documents_with(&[REMOTE_STATE]) {
-        for block in document.body.blocks("data") {
-            if block.label(0) == REMOTE_STATE
-                && block.body.get("backend").and_then(Expr::as_text) == Some(KIND)
-                && let Some(config) = block.body.get("config")
-            {
-                let mut rewrite = Rewrite::new(context, &document, Member::all_in_object(config));
+        for settings in backend_blocks::of_readers(&document) {
+            if settings.kind == KIND {
+                let mut rewrite = Rewrite::new(context, &document, settings.members);
                 rewrite.respell(&BTreeSet::new());
                 // A reader takes no lock.
                 if let Some(table) = rewrite.due_table() {
@@ -97,11 +97,14 @@ fn remote_states(context: &ModuleContext) -> Vec<Violation> {
 
 /// A note on a setting in the old spelling that comes from outside the backend block, if it is due.
 pub fn note_on_given_setting(
-    name: &str,
+    SettingName { kind, name }: SettingName,
     at: &Location,
     target: Release,
     has_provider_upgrade: bool,
 ) -> Option<Finding> {
+    if let Some(row) = Removal::of(&kind, name) {
+        return removed_backend_setting::note_on_given(row, at, target);
+    }
     let (support, remedy) = match Respelling::of(name) {
         Some(row) => (
             row.history.of_old(target),

@@ -3,6 +3,7 @@
 //! A rule for text in 0.12's syntax is a file of its own, with a `RULE` and its `CHECKS`. The findings of loading,
 //! of naming and of the translation from 0.11 are `diagnostics`, which have no checks of their own.
 
+mod backend_blocks;
 mod diagnostics;
 #[cfg(test)]
 mod tests;

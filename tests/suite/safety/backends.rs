@@ -1,11 +1,11 @@
-//! The same journeys on the local backend, on Consul and on S3 with a lock table.
+//! The same journeys on the local backend, on Consul, on S3 with a lock table, and on the http backend.
 
 use std::process::Stdio;
 
 use serde_json::Value;
 
 use super::{DISKS, assert_plans_nothing, before_first_push, migrate_with, wrapped};
-use crate::support::{Consul, Moto, Stack, Tf, command, run};
+use crate::support::{Consul, HttpStates, Moto, Stack, Tf, command, run};
 
 /// Gives the `terraform` block that keeps a state under a name.
 type Backend<'a> = &'a dyn Fn(&Stack, &str) -> String;
@@ -39,6 +39,25 @@ on_every_backend![
     a_format_4_state_behind_0_12_files_is_repaired,
     goes_on_to_1_x_and_back,
 ];
+
+/// That backend has no workspaces.
+mod http {
+    macro_rules! journeys {
+        ($($journey:ident),* $(,)?) => {
+            $(#[test] fn $journey() {
+                let server = super::HttpStates::start();
+                super::$journey(&|_, name| server.backend(name))
+            })*
+        };
+    }
+
+    journeys![
+        migrates_once_fences_0_11_and_undoes,
+        a_colleagues_write_survives,
+        a_format_4_state_behind_0_12_files_is_repaired,
+        goes_on_to_1_x_and_back,
+    ];
+}
 
 /// Outside the stack's folder, so that a colleague's checkout shares it.
 fn local_backend(stack: &Stack, name: &str) -> String {

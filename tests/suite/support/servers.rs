@@ -179,7 +179,7 @@ fn authorization(service: &str) -> String {
     )
 }
 
-fn backend_block(kind: &str, settings: &[(&str, &str)]) -> String {
+pub(super) fn backend_block(kind: &str, settings: &[(&str, &str)]) -> String {
     let lines: String = settings
         .iter()
         .map(|(name, value)| format!("    {name} = \"{value}\"\n"))

@@ -33,9 +33,12 @@ pub enum NextStep {
     Review,
     MoveStates(LaterCommand),
     MigrateTheRest(LaterCommand),
-    /// The S3 settings from outside the backend block that the target rejects: each one's old and new name.
-    RespellGivenSettings(Vec<(&'static str, String)>),
+    /// The settings from outside the backend block that the target rejects: each one's old name, and any new one.
+    RespellGivenSettings(Vec<(&'static str, Option<String>)>),
     Reconfigure(Release),
+    /// Later releases cannot read what 0.11's `init` has cached of the `remote` backend.
+    ReconfigureRemote(Release),
+    RaiseRemoteVersion(Release),
     /// A lock file has taken the place of the DynamoDB table of this name.
     LeaveLockTable(String),
     InitAndPlan(Binary),
@@ -98,7 +101,11 @@ impl fmt::Display for NextStep {
                  whatever Terraform's errors suggest."
             ),
             Self::RespellGivenSettings(names) => {
-                let names: Vec<_> = names.iter().map(|(old, new)| format!("`{old}` is now `{new}`")).collect();
+                let change = |(old, new): &(&str, Option<String>)| match new {
+                    Some(new) => format!("`{old}` is now `{new}`"),
+                    None => format!("`{old}` has to be removed"),
+                };
+                let names: Vec<_> = names.iter().map(change).collect();
                 write!(f, "Update the backend settings that `-backend-config` or Terragrunt gives, or `init` fails: {}.", names.join(", "))
             }
             Self::Reconfigure(release) => write!(
@@ -107,6 +114,13 @@ impl fmt::Display for NextStep {
                  The state stays where it is: do not use `-migrate-state`.",
                 program(*release)
             ),
+            Self::ReconfigureRemote(release) => write!(
+                f,
+                "In each checkout that 0.11 has initialised, the first `init` has to be `{} init -reconfigure`. \
+                 The state stays where it is: do not use `-migrate-state`.",
+                program(*release)
+            ),
+            Self::RaiseRemoteVersion(release) => raise_remote_version(f, *release),
             Self::LeaveLockTable(table) => write!(
                 f,
                 "The new files lock with the object `KEY.tflock`, which everyone must be allowed to put, get and delete. \
@@ -156,6 +170,24 @@ impl fmt::Display for NextStep {
             Self::Recorded(text) => f.write_str(text),
         }
     }
+}
+
+fn raise_remote_version(f: &mut fmt::Formatter, release: Release) -> fmt::Result {
+    f.write_str("After the merge, and not before, ")?;
+    if release == Release::Tofu {
+        f.write_str(
+            "make each migrated remote workspace run OpenTofu, or set its execution mode to local.",
+        )?;
+    } else {
+        write!(
+            f,
+            "raise the Terraform version of each migrated remote workspace to {release}, in its settings."
+        )?;
+    }
+    f.write_str(
+        " The rehearsal did not have the variables that are stored there, so turn off auto-apply first and read the \
+         first plan. If you undo, set the version back first.",
+    )
 }
 
 fn use_kops(f: &mut fmt::Formatter, oldest: &Version) -> fmt::Result {

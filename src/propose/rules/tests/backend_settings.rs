@@ -153,3 +153,56 @@ fn what_depends_on_more_than_the_block_is_left_to_the_operator() {
         ]
     );
 }
+
+#[test]
+fn a_removed_setting_goes_from_the_first_release_that_rejects_it() {
+    let block = |kind: &str, settings: &str| backend(settings).replace("s3", kind);
+    #[rustfmt::skip]
+    let cases = [
+        ("gcs", "    bucket  = \"b\"\n    project = \"p\"\n    region  = \"r\"\n", "    bucket = \"b\"\n", &["0.12", "tofu"][..], &[][..]),
+        ("azurerm", "    arm_client_id = \"i\" # CI\n", "    client_id = \"i\" # CI\n", &["0.15", "tofu"], &["0.13"]),
+        ("s3", "    key = \"k\"\n\n    skip_requesting_account_id = true\n", "    key = \"k\"\n", &["0.13", "1.5"], &["0.12", "1.6"]),
+        ("s3", "    dynamodb_table = \"a\"\n    lock_table     = \"b\"\n", "    dynamodb_table = \"a\"\n", &["0.13"], &["0.12"]),
+        ("s3", "    dynamodb_table = \"\"\n    lock_table     = \"b\"\n", "    dynamodb_table = \"b\"\n", &["0.13"], &["0.12"]),
+    ];
+    for (kind, before, after, rejecting, accepting) in cases {
+        let (before, after) = (block(kind, before), block(kind, after));
+        for target in rejecting {
+            assert_becomes(target, &before, &after);
+        }
+        for target in accepting {
+            assert_becomes(target, &before, &before);
+        }
+    }
+}
+
+#[test]
+fn a_setting_that_names_the_place_is_left_to_the_operator() {
+    let text = backend("    path = \"p\"\n").replace("s3", "gcs");
+    assert_eq!(
+        said(
+            &assert_becomes("1.15", &text, &text),
+            "removed-backend-setting",
+            Resolution::Manual
+        ),
+        ["3: 0.15 removed the setting path"]
+    );
+}
+
+#[test]
+fn a_lock_table_never_becomes_a_lock_file_at_once_and_a_reader_loses_it() {
+    assert_eq!(
+        rewritten("1.15", "main.tf", &backend("    lock_table = \"locks\"\n")),
+        backend("    dynamodb_table = \"locks\"\n")
+    );
+    let reader = |config: &str| {
+        format!(
+            "data \"terraform_remote_state\" \"a\" {{\n  backend = \"s3\"\n\n  config = {{\n    key = \"k\"\n{config}  }}\n}}\n"
+        )
+    };
+    assert_becomes(
+        "0.13",
+        &reader("\n    lock_table = \"locks\"\n"),
+        &reader(""),
+    );
+}

@@ -1,0 +1,41 @@
+//! The http backend, against a stand-in.
+
+use super::{DISK_FOR_0_12, init_again, migrate, tfuplift};
+use crate::safety::DISKS;
+use crate::support::{HttpStates, Stack, Tf};
+
+#[test]
+fn a_held_lock_changes_nothing_and_a_plain_init_follows_the_commit() {
+    let server = HttpStates::start();
+    let stack = Stack::applied(&["random"], &(server.backend("app") + DISKS));
+    let before = (stack.files(), stack.pull(Tf::V0_11));
+    server.set_locked("app", true);
+    migrate(&stack, Tf::V1_15, &[])
+        .exits(1)
+        .says("locked")
+        .says("rolled back");
+    assert_eq!((stack.files(), stack.pull(Tf::V0_11)), before);
+
+    server.set_locked("app", false);
+    migrate(&stack, Tf::V1_15, &[]).exits(0);
+    init_again(&stack, Tf::V1_15, &[]).exits(0);
+    stack.plan(Tf::V1_15, &[]).exits(0);
+}
+
+#[test]
+fn undo_works_with_settings_that_0_11_lacks() {
+    let server = HttpStates::start();
+    let retries = "    retry_max = 3\n    retry_wait_min = 1\n    retry_wait_max = 2\n    address";
+    let stack = Stack::new(&["random"]);
+    stack
+        .write(
+            "backend.tf",
+            server.backend("app").replace("    address", retries),
+        )
+        .write("main.tf", DISK_FOR_0_12)
+        .init(Tf::V0_12)
+        .apply(Tf::V0_12);
+    migrate(&stack, Tf::V1_15, &[]).exits(0);
+    tfuplift(&stack, Tf::V1_15, "undo", &["--yes"]).exits(0);
+    stack.plan(Tf::V0_12, &[]).exits(0);
+}
