@@ -205,6 +205,11 @@ impl Invocation {
         self
     }
 
+    /// Lets Terraform ask questions, and gives it the lines of a file as the answers.
+    pub fn answering(self, answers: File) -> Self {
+        self.arg("-input=true").env("TF_INPUT", "1").stdin(answers)
+    }
+
     /// Keeps the output out of the events. Subcommands that print a state or JSON are quiet already.
     pub fn quiet(mut self) -> Self {
         self.quiet = true;
@@ -248,13 +253,9 @@ impl Invocation {
     }
 
     pub(super) fn variables(&self) -> impl Iterator<Item = (OsString, OsString)> {
-        // The `remote` backend would otherwise upload the folder and start a run on its servers.
-        let local_plan = (self.subcommand == Subcommand::Plan)
-            .then(|| ("TF_FORCE_LOCAL_BACKEND".into(), "1".into()));
         self.env
             .iter()
             .map(|(name, value)| (name.into(), value.clone()))
-            .chain(local_plan)
     }
 
     /// `init`, `state pull` and the like.

@@ -8,7 +8,6 @@ use super::local::{self, read_local};
 use super::settings::{Settings, configured_kind};
 use super::snapshot::Snapshot;
 use crate::estate::EstateEntry;
-use crate::migration::id::DEFAULT_WORKSPACE;
 use crate::migration::store::{Scratch, Store};
 use crate::migration::{Binaries, Context, DeploymentId, Error, disk};
 use crate::state::{Format, ProviderRef, State, StateError};
@@ -162,27 +161,17 @@ impl Connection {
         command: impl FnOnce(PathBuf) -> Invocation,
     ) -> Result<Invocation, Error> {
         if !self.settings.is_local() {
-            let folder = self.folder(binary, &self.settings, "", workspace)?;
-            return Ok(command(folder).workspace(workspace));
+            return Ok(command(self.folder(binary, &self.settings, "")?).workspace(workspace));
         }
         // Once `path` is set, 0.11 writes every workspace there. So each file is opened as a default workspace.
-        let settings = self.settings.only(workspace);
         Ok(command(self.folder(
             binary,
-            &settings,
+            &self.settings.only(workspace),
             workspace,
-            DEFAULT_WORKSPACE,
         )?))
     }
 
-    /// The folder `name`, in which `binary` has configured the backend. `workspace` is one that probably exists.
-    fn folder(
-        &self,
-        binary: &Binary,
-        settings: &Settings,
-        name: &str,
-        workspace: &str,
-    ) -> Result<PathBuf, Error> {
+    fn folder(&self, binary: &Binary, settings: &Settings, name: &str) -> Result<PathBuf, Error> {
         let folder = self
             .scratch
             .path()
@@ -199,17 +188,17 @@ impl Connection {
                 folder.join("backend.tf.json"),
                 settings.configuration(binary.release),
             )?;
+            let mut init = Invocation::init_from(&folder, &no_plugins)?.quiet();
             // With a prefix there is no default workspace, and later releases configure nothing until one that exists
-            // is selected. Unlike TF_WORKSPACE, this file never makes them create one.
-            if settings.of_workspaces("prefix").is_some() && binary.release > Release::V0_13 {
-                fs_err::create_dir_all(folder.join(".terraform"))?;
-                fs_err::write(folder.join(".terraform/environment"), workspace)?;
+            // is selected. So we take the first that they offer. The only other question is for a missing organization.
+            if settings.of_workspaces("prefix").is_some() && settings.text("organization").is_some()
+            {
+                let answer = folder.join("answer");
+                fs_err::write(&answer, "1\n")?;
+                init = init.answering(fs_err::File::open(answer)?.into());
             }
             // It exits 1 over the providers that the state names, after it has configured the backend.
-            let output = self
-                .context
-                .runner
-                .run(binary, Invocation::init_from(&folder, &no_plugins)?.quiet())?;
+            let output = self.context.runner.run(binary, init)?;
             if configured_kind(&folder.join(".terraform"))?.as_ref() != Some(&self.settings.kind) {
                 let doing = format!("Reaching the {} backend with {binary}", self.settings.kind);
                 return Err(self.context.failure(doing, &output.error_text()));

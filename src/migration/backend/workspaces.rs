@@ -31,21 +31,16 @@ impl Connection {
         let (oldest, later) = binaries
             .split_first()
             .ok_or(Error::NeedsBinary(kind.first_release()))?;
-        let selected = self.selected()?;
-        let expected = self.entry.workspace.as_deref().or(selected.as_deref());
         // Some backends store an empty state when they are first opened, and only the oldest release's suits all.
-        let first_answer = self.list_with(oldest, expected);
-        let existing = first_answer.iter().flatten().next().cloned();
-        let list = |binary: &Binary| self.list_with(binary, existing.as_deref().or(expected));
-        let mut answers = vec![first_answer];
+        let mut answers = vec![self.list_with(oldest)];
         if kind.is_pg() {
             // Each creates the tables that it misses, and PostgreSQL fails two that do so at once.
-            answers.extend(later.iter().map(|binary| list(binary)));
+            answers.extend(later.iter().map(|binary| self.list_with(binary)));
         } else {
             std::thread::scope(|scope| {
                 let threads: Vec<_> = later
                     .iter()
-                    .map(|binary| scope.spawn(|| list(binary)))
+                    .map(|binary| scope.spawn(|| self.list_with(binary)))
                     .collect();
                 answers.extend(threads.into_iter().map(joined));
             });
@@ -76,10 +71,16 @@ impl Connection {
                 refusals.insert(release, format!("{release} has no {kind} backend."));
             }
         }
-        if let Some(selected) =
-            selected.filter(|name| name != DEFAULT_WORKSPACE && !names.contains(name))
+        if let Some(selected) = self
+            .selected()?
+            .filter(|name| name != DEFAULT_WORKSPACE && !names.contains(name))
         {
             return Err(Error::UnlistedWorkspace(selected));
+        }
+        // Without a single state to rehearse, any rename would seem safe.
+        if names.is_empty() {
+            let said = "The backend lists no workspace. Check its settings, such as `prefix`, and that you may read the workspaces.";
+            return Err(self.context.failure("Listing the workspaces", said));
         }
         let mut workspaces: Vec<String> = names.into_iter().collect();
         workspaces.sort_by_key(|name| name != DEFAULT_WORKSPACE);
@@ -89,11 +90,8 @@ impl Connection {
         })
     }
 
-    /// `existing` is a workspace that probably exists, for a backend that has no default one.
-    fn list_with(&self, binary: &Binary, existing: Option<&str>) -> Result<Vec<String>, Error> {
-        let workspace = existing.filter(|_| self.settings.of_workspaces("prefix").is_some());
-        let workspace = workspace.unwrap_or(DEFAULT_WORKSPACE);
-        let list = self.call(binary, workspace, Invocation::workspace_list)?;
+    fn list_with(&self, binary: &Binary) -> Result<Vec<String>, Error> {
+        let list = self.call(binary, DEFAULT_WORKSPACE, Invocation::workspace_list)?;
         let output = self.context.runner.run(binary, list)?;
         if output.succeeded() {
             let text = output.stdout_text();

@@ -2,7 +2,7 @@
 
 use super::{init_again, migrate, tfuplift};
 use crate::safety::{DISKS, before_first_push, migrate_with};
-use crate::support::{RemoteService, Stack, Tf};
+use crate::support::{RemoteService, Stack, Tf, run};
 
 const NAMED: &str = "\n    workspaces {\n      name = \"app\"\n    }\n";
 const PREFIXED: &str = "\n    workspaces {\n      prefix = \"app-\"\n    }\n";
@@ -140,14 +140,85 @@ fn a_lock_or_a_colleagues_write_stops_the_commit() {
 }
 
 #[test]
-fn the_check_in_the_real_folder_starts_no_run() {
+fn a_state_of_0_12_goes_to_1_x_and_back() {
     let service = RemoteService::start(&["app"]);
-    let upload = "resource \"random_id\" \"1a\" {\n  byte_length = 4\n  keepers { at = \"${path.cwd}\" }\n}\n";
-    let stack = applied(&service, NAMED, upload, &["default"]);
-    migrate(&stack, Tf::V0_12, &[])
+    let stack = applied(&service, NAMED, DISKS, &["default"]);
+    migrate(&stack, Tf::V0_12, &[]).exits(0);
+    locally(&stack, "default").init(Tf::V0_12).apply(Tf::V0_12);
+    service.change("app", |one| one.terraform_version = "0.12.31".into());
+    let before = service.state("app");
+    assert_eq!(before["version"], 4);
+
+    migrate(&stack, Tf::V1_15, &[])
         .exits(0)
-        .says("in its real folder: No changes");
+        .says("workspace to 1.15");
+    tfuplift(&stack, Tf::V1_15, "undo", &["--yes"]).exits(0);
+    assert_eq!(Stack::ids_in(&service.state("app")), Stack::ids_in(&before));
+    locally(&stack, "default").plan(Tf::V0_12, &[]).exits(0);
     assert_eq!(service.organization().unexpected, [""; 0]);
+}
+
+#[test]
+fn a_prefix_is_opened_by_1_x_alone_in_a_fresh_clone() {
+    let service = RemoteService::start(&["app-dev", "app-prod"]);
+    let stack = applied(&service, PREFIXED, DISKS, &["dev", "prod"]);
+    migrate(&stack, Tf::V1_15, &[]).exits(0);
+    std::fs::remove_dir_all(stack.dir().join(".terraform")).unwrap();
+    let mut status = stack.tfuplift_command("status", &["--to", "1.15"], &[Tf::V1_15.path()]);
+    // These are where tfuplift would find older binaries.
+    let empty = stack.sibling("empty");
+    status.envs(["HOME", "PATH", "TFUPLIFT_CACHE_DIR"].map(|name| (name, empty.dir())));
+    run(&mut status).exits(0).says("dev").says("prod");
+    assert_eq!(service.organization().unexpected, [""; 0]);
+}
+
+#[test]
+fn a_prefix_that_matches_nothing_stops_the_commit() {
+    let service = RemoteService::start(&["db-prod"]);
+    let stack = service.serve(&Stack::new(&["random"]));
+    let files = stack
+        .write("main.tf", service.backend(PREFIXED) + DISKS)
+        .files();
+    migrate(&stack, Tf::V1_15, &[])
+        .exits(1)
+        .says("lists no workspace");
+    assert_eq!(stack.files(), files);
+    assert_eq!(service.organization().unexpected, [""; 0]);
+}
+
+#[test]
+fn a_stack_that_reads_another_workspace_is_migrated() {
+    let service = RemoteService::start(&["app", "reader"]);
+    let output = "output \"hex\" {
+  value = \"${random_id.other.hex}\"
+}
+";
+    let upstream = applied(&service, NAMED, &(DISKS.to_owned() + output), &["default"]);
+    let config = service.backend(NAMED).replace(
+        "terraform {
+  backend \"remote\"",
+        "data \"terraform_remote_state\" \"app\" {
+  backend = \"remote\"
+
+  config",
+    );
+    let uses = "resource \"random_id\" \"1a\" {
+  byte_length = 4
+  prefix = \"${data.terraform_remote_state.app.hex}\"
+}
+";
+    let reader = applied(
+        &service,
+        &NAMED.replace("app", "reader"),
+        &(config + uses),
+        &["default"],
+    );
+    migrate(&upstream, Tf::V1_15, &[]).exits(0);
+    migrate(&reader, Tf::V1_15, &[]).exits(0);
+    locally(&reader, "default")
+        .init(Tf::V1_15)
+        .plan(Tf::V1_15, &[])
+        .exits(0);
 }
 
 #[test]

@@ -173,7 +173,7 @@ impl fmt::Display for NextStep {
 }
 
 fn raise_remote_version(f: &mut fmt::Formatter, release: Release) -> fmt::Result {
-    f.write_str("After the merge, and not before, ")?;
+    f.write_str("Once the states have moved and the new files are merged, and not before, ")?;
     if release == Release::Tofu {
         f.write_str(
             "make each migrated remote workspace run OpenTofu, or set its execution mode to local.",

@@ -191,9 +191,15 @@ fn a_setting_that_names_the_place_is_left_to_the_operator() {
 
 #[test]
 fn a_lock_table_never_becomes_a_lock_file_at_once_and_a_reader_loses_it() {
+    let text = backend("    lock_table = \"locks\"\n");
+    let proposal = upgraded("1.15", ("main.tf", &text), &[], None).propose();
+    let file = proposal
+        .files
+        .iter()
+        .find(|file| file.path.ends_with("main.tf"));
     assert_eq!(
-        rewritten("1.15", "main.tf", &backend("    lock_table = \"locks\"\n")),
-        backend("    dynamodb_table = \"locks\"\n")
+        file.unwrap().after,
+        Some(backend("    dynamodb_table = \"locks\"\n"))
     );
     let reader = |config: &str| {
         format!(
