@@ -136,7 +136,7 @@ impl Invocation {
         Self::new(Subcommand::StatePull, dir).quiet()
     }
 
-    /// Once started, a push is never interrupted. Its only accepted option is `-lock-timeout=`.
+    /// Once started, a push is never interrupted. It accepts only `-lock-timeout=` and `-ignore-remote-version`.
     pub fn state_push(dir: impl Into<PathBuf>, state_file: impl Into<PathBuf>) -> Self {
         Self {
             operand: Some(state_file.into()),
@@ -205,6 +205,11 @@ impl Invocation {
         self
     }
 
+    /// Lets Terraform ask questions, and gives it the lines of a file as the answers.
+    pub fn answering(self, answers: File) -> Self {
+        self.arg("-input=true").env("TF_INPUT", "1").stdin(answers)
+    }
+
     /// Keeps the output out of the events. Subcommands that print a state or JSON are quiet already.
     pub fn quiet(mut self) -> Self {
         self.quiet = true;
@@ -224,12 +229,14 @@ impl Invocation {
         self.subcommand == Subcommand::StatePush
     }
 
-    /// An option that would let a push skip its lock or its checks, or let `init` write a state.
+    /// An option that would let a push skip its lock or its checks of the stored state, or let `init` write a state.
     pub(super) fn unsafe_option(&self) -> Option<&str> {
         self.args.iter().map(|arg| arg.shown.as_str()).find(|arg| {
             let name = arg.trim_start_matches('-').split('=').next();
             match self.subcommand {
-                Subcommand::StatePush => name != Some("lock-timeout"),
+                Subcommand::StatePush => {
+                    !matches!(name, Some("lock-timeout" | "ignore-remote-version"))
+                }
                 Subcommand::Init => matches!(name, Some("force-copy" | "migrate-state")),
                 _ => false,
             }

@@ -60,7 +60,7 @@ impl Connection {
             entry: entry.clone(),
             settings: settings.clone(),
             binaries: binaries.clone(),
-            context: context.for_entry(entry),
+            context: context.for_backend(entry),
             scratch: Store::of(&entry.stack).scratch()?,
             initialised: Mutex::default(),
         })
@@ -97,6 +97,10 @@ impl Connection {
                 }
                 other => other,
             };
+        }
+        let oldest = self.settings.kind.first_release();
+        if oldest > Release::V0_11 {
+            return self.with_oldest_able(oldest, |binary| self.pull_with(binary, workspace));
         }
         let by_0_11 = self
             .binaries
@@ -184,11 +188,17 @@ impl Connection {
                 folder.join("backend.tf.json"),
                 settings.configuration(binary.release),
             )?;
+            let mut init = Invocation::init_from(&folder, &no_plugins)?.quiet();
+            // With a prefix there is no default workspace, and later releases configure nothing until one that exists
+            // is selected. So we take the first that they offer. The only other question is for a missing organization.
+            if settings.of_workspaces("prefix").is_some() && settings.text("organization").is_some()
+            {
+                let answer = folder.join("answer");
+                fs_err::write(&answer, "1\n")?;
+                init = init.answering(fs_err::File::open(answer)?.into());
+            }
             // It exits 1 over the providers that the state names, after it has configured the backend.
-            let output = self
-                .context
-                .runner
-                .run(binary, Invocation::init_from(&folder, &no_plugins)?.quiet())?;
+            let output = self.context.runner.run(binary, init)?;
             if configured_kind(&folder.join(".terraform"))?.as_ref() != Some(&self.settings.kind) {
                 let doing = format!("Reaching the {} backend with {binary}", self.settings.kind);
                 return Err(self.context.failure(doing, &output.error_text()));

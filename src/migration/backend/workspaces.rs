@@ -26,19 +26,25 @@ impl Connection {
                 refusals,
             });
         }
-        let binaries: Vec<&Binary> = self.binaries.at_least(Release::V0_11).collect();
+        let kind = &self.settings.kind;
+        let binaries: Vec<&Binary> = self.binaries.at_least(kind.first_release()).collect();
         let (oldest, later) = binaries
             .split_first()
-            .ok_or(Error::NeedsBinary(Release::V0_11))?;
+            .ok_or(Error::NeedsBinary(kind.first_release()))?;
         // Some backends store an empty state when they are first opened, and only the oldest release's suits all.
         let mut answers = vec![self.list_with(oldest)];
-        std::thread::scope(|scope| {
-            let threads: Vec<_> = later
-                .iter()
-                .map(|binary| scope.spawn(|| self.list_with(binary)))
-                .collect();
-            answers.extend(threads.into_iter().map(joined));
-        });
+        if kind.is_pg() {
+            // Each creates the tables that it misses, and PostgreSQL fails two that do so at once.
+            answers.extend(later.iter().map(|binary| self.list_with(binary)));
+        } else {
+            std::thread::scope(|scope| {
+                let threads: Vec<_> = later
+                    .iter()
+                    .map(|binary| scope.spawn(|| self.list_with(binary)))
+                    .collect();
+                answers.extend(threads.into_iter().map(joined));
+            });
+        }
         let (mut names, mut first_error) = (BTreeSet::new(), None);
         for (binary, answer) in binaries.iter().zip(answers) {
             match answer {
@@ -60,11 +66,21 @@ impl Connection {
                 refusals.entry(binary.release).or_insert(refusal);
             }
         }
+        for release in [Release::V0_11, Release::V0_12] {
+            if release < kind.first_release() {
+                refusals.insert(release, format!("{release} has no {kind} backend."));
+            }
+        }
         if let Some(selected) = self
             .selected()?
             .filter(|name| name != DEFAULT_WORKSPACE && !names.contains(name))
         {
             return Err(Error::UnlistedWorkspace(selected));
+        }
+        // Without a single state to rehearse, any rename would seem safe.
+        if names.is_empty() {
+            let said = "The backend lists no workspace. Check its settings, such as `prefix`, and that you may read the workspaces.";
+            return Err(self.context.failure("Listing the workspaces", said));
         }
         let mut workspaces: Vec<String> = names.into_iter().collect();
         workspaces.sort_by_key(|name| name != DEFAULT_WORKSPACE);
