@@ -13,7 +13,7 @@ mod identify;
 mod install;
 mod invocation;
 mod layout;
-mod platform;
+pub mod platform;
 mod process;
 mod providers;
 mod runner;
@@ -27,7 +27,8 @@ pub use environment::Environment;
 pub use git::{Git, committed_file};
 pub use identify::{IdentifyError, identify};
 pub use install::{
-    InstallError, Installed, Installer, Package, Progress, ReleaseSite, Request, Source,
+    InstallError, Installed, Installer, Listing, Package, Progress, Registry, ReleaseSite, Request,
+    Source,
 };
 pub use invocation::{Invocation, quote};
 pub use layout::{lay_out_launchers, lay_out_providers};

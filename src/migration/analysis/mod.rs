@@ -31,7 +31,7 @@ pub use digest::Digest;
 pub use load::{analyse, analyse_as_init};
 pub use model::Analysis;
 pub use privacy::exposed_settings;
-pub use providers::Toolchain;
+pub use providers::{Toolchain, Unlisted};
 pub use reads::{ProposedModules, StateRead, Upstream};
 pub use stack::{Deployment, OpenedBackend, Part, Stack};
 pub use triggers::AwaitedTriggers;

@@ -2,6 +2,7 @@
 
 mod as_init;
 mod init_picks;
+mod installable;
 mod lock_file;
 mod refusals;
 mod schemas;
@@ -12,6 +13,7 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 pub(super) use self::as_init::Choosing;
+pub use self::installable::Unlisted;
 use self::lock_file::LockFiles;
 use self::schemas::VersionedSchemas;
 use super::access::Access;
@@ -24,7 +26,7 @@ use crate::propose::providers::{
     ProviderOffer, StackProviders, UpgradeInputs, Wanted,
 };
 use crate::state::State;
-use crate::terraform::{self, Binary, InstallError, Installed, Provider, Request};
+use crate::terraform::{self, Binary, InstallError, Installed, Provider, Registry, Request};
 use crate::version::{Release, Version};
 
 /// A Terraform binary and a version of each provider that one stack needs.
@@ -50,6 +52,8 @@ pub struct ProviderSet {
     /// What this run has put in the cache, which all stacks may use.
     downloaded: Vec<Provider>,
     plugin_dir: Option<PathBuf>,
+    /// `None` where it is not to be asked, as with a plugin folder.
+    registry: Option<Registry>,
     /// By stack, a provider whose version in the lock file the pins exclude.
     outdated_locks: HashMap<PathBuf, String>,
     /// Each download that was tried, with why it failed.
@@ -101,6 +105,8 @@ impl ProviderSet {
                 .map(search)
                 .collect::<Result<_, Error>>()?,
             plugin_dir: options.plugin_dir.clone(),
+            registry: Registry::of(target, context.runner.environment())
+                .filter(|_| options.plugin_dir.is_none()),
             ..Self::default()
         };
         let choose_all = |set: &Self| -> Vec<StackProviders> {

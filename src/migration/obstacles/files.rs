@@ -15,6 +15,7 @@ pub fn of_files(analysis: &Analysis, context: &Context) -> Vec<Obstacle> {
     obstacles.extend(exposed_settings(analysis, &context.runner));
     obstacles.extend(super::units::of_units(analysis));
     obstacles.extend(renamed_outputs(analysis));
+    obstacles.extend(super::registry::unlisted_providers(analysis));
     for finding in &analysis.proposal.findings {
         if finding.fix == Resolution::Manual {
             obstacles.push(of_finding(
@@ -126,6 +127,7 @@ pub fn of_rewrite(analysis: &Analysis, secrets: &Secrets) -> (Vec<Obstacle>, Vec
         .partition(is_in_use);
     let mut obstacles = shared_files(analysis, &in_use, "rewrite");
     obstacles.extend(renamed_outputs(analysis));
+    obstacles.extend(super::registry::unlisted_providers(analysis));
     obstacles.extend(unproven_changes(analysis, secrets));
     let affected =
         |other| Obstacle::unacceptable(uses(analysis, other), "Rewrite or migrate that stack too.");

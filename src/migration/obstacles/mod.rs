@@ -4,6 +4,7 @@ mod backend_files;
 mod files;
 mod neighbours;
 mod other_states;
+mod registry;
 mod states;
 mod triggers;
 mod undo;

@@ -26,6 +26,8 @@ pub enum ObstacleName {
     Merged,
     /// What Terragrunt does before a plan, and a rehearsal does not.
     Unrehearsed,
+    /// The registry lacks a provider's version at the address that is written.
+    UnlistedProvider,
     /// The findings of this rule, which only the operator can fix.
     #[strum(default)]
     Rule(String),

@@ -3,22 +3,30 @@
 use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use serde::Deserialize;
 
 use super::error::InstallError;
 use super::package::Package;
 use super::request::Request;
-use super::supplier::{Supplier, unavailable};
+use super::supplier::{Reporter, Supplier, unavailable};
 use crate::terraform::files::file_name;
 use crate::terraform::invocation::quote;
 use crate::terraform::platform;
-use crate::terraform::runner::{Job, Output, Runner};
+use crate::terraform::process::Limits;
+use crate::terraform::runner::{Job, Output, RunError, Runner};
 use crate::version::Version;
+
+/// micromamba does not tell how much has arrived, so each of its runs gets this many times the usual timeout.
+const TIMEOUTS_PER_RUN: u32 = 10;
 
 pub struct Conda<'a> {
     runner: &'a Runner,
     micromamba: PathBuf,
+    package: &'a Package,
+    reporter: Reporter<'a>,
+    timeout: Duration,
 }
 
 #[derive(Deserialize)]
@@ -39,11 +47,28 @@ struct Build {
 }
 
 impl<'a> Conda<'a> {
-    pub fn new(runner: &'a Runner, micromamba: PathBuf) -> Self {
-        Self { runner, micromamba }
+    pub fn new(
+        runner: &'a Runner,
+        micromamba: PathBuf,
+        reporter: Reporter<'a>,
+        timeout: Duration,
+    ) -> Self {
+        Self {
+            runner,
+            micromamba,
+            package: &reporter.request.package,
+            reporter,
+            timeout,
+        }
     }
 
-    fn run_on_channel(&self, words: &[&OsStr], subdir: &str) -> Result<Output, InstallError> {
+    /// `what` is the thing that it downloads.
+    fn run_on_channel(
+        &self,
+        what: &str,
+        words: &[&OsStr],
+        subdir: &str,
+    ) -> Result<Output, InstallError> {
         let channel = [
             "--override-channels",
             "-c",
@@ -52,7 +77,14 @@ impl<'a> Conda<'a> {
             subdir,
         ]
         .map(OsStr::new);
-        self.run(&[words, &channel].concat())
+        let awaited = format!("micromamba to get {what} from conda-forge");
+        self.reporter.waiting_for(&awaited);
+        match self.run(&[words, &channel].concat()) {
+            Err(InstallError::Run(RunError::TimedOut { after, .. })) => {
+                Err(InstallError::Stalled { awaited, after })
+            }
+            result => result,
+        }
     }
 
     fn run(&self, words: &[&OsStr]) -> Result<Output, InstallError> {
@@ -65,6 +97,10 @@ impl<'a> Conda<'a> {
             args,
             dir: "/".into(),
             quiet: true,
+            limits: Some(Limits {
+                time: self.timeout * TIMEOUTS_PER_RUN,
+                bytes: u64::MAX,
+            }),
             ..Job::default()
         })?;
         if output.succeeded() {
@@ -74,13 +110,13 @@ impl<'a> Conda<'a> {
         }
     }
 
-    fn versions_in(
-        &self,
-        package: &Package,
-        subdir: &str,
-    ) -> Result<BTreeSet<Version>, InstallError> {
-        let name = package.published_name();
-        let output = self.run_on_channel(&["search", "--json", &name].map(OsStr::new), subdir)?;
+    fn versions_in(&self, subdir: &str) -> Result<BTreeSet<Version>, InstallError> {
+        let name = self.package.published_name();
+        let output = self.run_on_channel(
+            "the list of versions",
+            &["search", "--json", &name].map(OsStr::new),
+            subdir,
+        )?;
         let search: Search = serde_json::from_slice(&output.stdout).map_err(|error| {
             InstallError::Micromamba(format!("its search result cannot be read: {error}"))
         })?;
@@ -97,11 +133,11 @@ impl<'a> Conda<'a> {
     /// Installs into a temporary prefix, and keeps only the executable.
     fn extract(
         &self,
-        package: &Package,
         version: &Version,
         subdir: &str,
         staging: &Path,
     ) -> Result<PathBuf, InstallError> {
+        let package = self.package;
         let prefix = staging.join("prefix");
         let executable = staging.join("executable");
         let in_prefix = [
@@ -112,7 +148,7 @@ impl<'a> Conda<'a> {
         ];
         let spec = format!("{}=={version}", package.published_name());
         let create = ["create", "--no-deps", &spec].map(OsStr::new);
-        self.run_on_channel(&[&create[..], &in_prefix].concat(), subdir)?;
+        self.run_on_channel("the package", &[&create[..], &in_prefix].concat(), subdir)?;
         // Older providers are in `bin`, newer ones in the registry's layout.
         let files = ignore::WalkBuilder::new(&prefix)
             .standard_filters(false)
@@ -136,29 +172,24 @@ impl Supplier for Conda<'_> {
         "conda-forge".to_owned()
     }
 
-    fn versions(&self, package: &Package) -> Result<BTreeSet<Version>, InstallError> {
+    fn versions(&self) -> Result<BTreeSet<Version>, InstallError> {
         let mut versions = BTreeSet::new();
         for subdir in subdirs() {
-            versions.extend(self.versions_in(package, &subdir)?);
+            versions.extend(self.versions_in(&subdir)?);
         }
         Ok(versions)
     }
 
-    fn fetch(
-        &self,
-        package: &Package,
-        version: &Version,
-        staging: &Path,
-    ) -> Result<PathBuf, InstallError> {
+    fn fetch(&self, version: &Version, staging: &Path) -> Result<PathBuf, InstallError> {
         let mut offered = BTreeSet::new();
         for subdir in subdirs() {
-            offered.extend(self.versions_in(package, &subdir)?);
+            offered.extend(self.versions_in(&subdir)?);
             if offered.contains(version) {
-                return self.extract(package, version, &subdir, staging);
+                return self.extract(version, &subdir, staging);
             }
         }
         Err(unavailable(
-            &Request::exact(package.clone(), version.clone()),
+            &Request::exact(self.package.clone(), version.clone()),
             self,
             &offered,
         ))

@@ -9,10 +9,12 @@ use std::time::Duration;
 
 use super::conda::Conda;
 use super::error::InstallError;
+use super::http::{self, Http};
 use super::package::Package;
-use super::releases::{ReleaseSite, Releases};
+use super::releases::Releases;
 use super::request::{Request, WantedVersion};
-use super::supplier::{Progress, Supplier, stop_if_cancelled, unavailable};
+use super::site::{Published, Publisher, ReleaseSite};
+use super::supplier::{Progress, Reporter, Supplier, stop_if_cancelled, unavailable};
 use crate::terraform::binary::{Binary, BinarySource};
 use crate::terraform::files::{entries, file_name};
 use crate::terraform::providers::{Provider, is_provider_name};
@@ -21,12 +23,12 @@ use crate::version::{Release, Version};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Source {
-    /// conda-forge when micromamba is on PATH, otherwise HashiCorp's releases
+    /// conda-forge when micromamba is on PATH, otherwise the publisher's releases
     #[default]
     Auto,
     /// conda-forge, through micromamba
     Conda,
-    /// HashiCorp's releases, checked against their signed checksums
+    /// HashiCorp's and OpenTofu's releases, checked against their signed checksums
     Releases,
 }
 
@@ -43,17 +45,20 @@ pub struct Installed {
 pub struct Installer {
     runner: Runner,
     source: Source,
-    site: ReleaseSite,
+    hashicorp: ReleaseSite,
+    opentofu: ReleaseSite,
+    ignores_proxy: bool,
     progress: Arc<dyn Fn(Progress) + Send + Sync>,
 }
 
 impl Installer {
     pub fn new(runner: &Runner) -> Self {
-        let site = ReleaseSite::from_environment(runner.environment());
         Self {
             runner: runner.clone(),
             source: Source::Auto,
-            site,
+            hashicorp: Publisher::HashiCorp.site(runner.environment()),
+            opentofu: Publisher::OpenTofu.site(runner.environment()),
+            ignores_proxy: false,
             progress: Arc::new(drop),
         }
     }
@@ -62,8 +67,14 @@ impl Installer {
         Self { source, ..self }
     }
 
-    pub fn site(self, site: ReleaseSite) -> Self {
-        Self { site, ..self }
+    /// Takes every release from a site on this machine, without a proxy. For tests, which sign with their own key.
+    pub fn local_site(self, site: ReleaseSite) -> Self {
+        Self {
+            hashicorp: site.clone(),
+            opentofu: site,
+            ignores_proxy: true,
+            ..self
+        }
     }
 
     pub fn on_progress(self, progress: impl Fn(Progress) + Send + Sync + 'static) -> Self {
@@ -107,35 +118,31 @@ impl Installer {
         }
         // The cache has only a second choice. Use it if the source cannot be reached.
         match self.download(request) {
-            Err(InstallError::Download { .. } | InstallError::Micromamba(_)) => Ok(installed),
+            Err(error) if error.is_unanswered() => Ok(installed),
             result => result,
         }
     }
 
     /// Asks the source which release suits the request, and downloads that unless the cache has it.
     pub fn download(&self, request: &Request) -> Result<Installed, InstallError> {
-        let supplier = self.supplier(&request.package)?;
+        let supplier = self.supplier(request)?;
         let version = match &request.wanted {
             WantedVersion::Exactly(version) => version.clone(),
             _ => {
-                let offered = supplier.versions(&request.package)?;
+                let offered = supplier.versions()?;
                 request
                     .choose(&offered)
                     .ok_or_else(|| unavailable(request, &*supplier, &offered))?
             }
         };
         let installed = self.in_cache(&request.package, version)?;
-        let Installed {
-            package,
-            version,
-            path,
-        } = &installed;
+        let Installed { version, path, .. } = &installed;
         let cache = self
             .runner
             .environment()
             .cache_dir()
             .ok_or(InstallError::NoCache)?;
-        let _lock = self.lock(&cache)?;
+        let _lock = self.lock(&cache, request)?;
         if path.is_file() {
             return Ok(installed);
         }
@@ -144,13 +151,7 @@ impl Installer {
         let _ = std::fs::remove_dir_all(&downloads);
         fs_err::create_dir_all(&downloads)?;
         let staging = tempfile::tempdir_in(downloads)?;
-        (self.progress)(Progress {
-            package: package.clone(),
-            version: version.clone(),
-            bytes: 0,
-            total: None,
-        });
-        let executable = supplier.fetch(package, version, staging.path())?;
+        let executable = supplier.fetch(version, staging.path())?;
         if executable.metadata()?.permissions().mode() & 0o111 == 0 {
             fs_err::set_permissions(&executable, PermissionsExt::from_mode(0o755))?;
         }
@@ -168,22 +169,62 @@ impl Installer {
         provider: &str,
         version: &Version,
     ) -> Result<Vec<String>, InstallError> {
-        let site = Releases::new(&self.runner, &self.site, &*self.progress);
-        site.archive_checksums(&Package::Provider(provider.to_owned()), version)
+        let request = Request::exact(Package::Provider(provider.to_owned()), version.clone());
+        self.releases(&request, Publisher::HashiCorp)?
+            .archive_checksums(version)
     }
 
-    fn supplier(&self, package: &Package) -> Result<Box<dyn Supplier + '_>, InstallError> {
-        match (self.source, self.runner.environment().which("micromamba")) {
-            (Source::Auto | Source::Conda, Some(micromamba)) => {
-                Ok(Box::new(Conda::new(&self.runner, micromamba)))
+    fn supplier<'a>(
+        &'a self,
+        request: &'a Request,
+    ) -> Result<Box<dyn Supplier + 'a>, InstallError> {
+        let environment = self.runner.environment();
+        let publisher = Publisher::of(&request.package);
+        match (self.source, environment.which("micromamba"), publisher) {
+            (Source::Auto | Source::Conda, Some(micromamba), _) => {
+                let (reporter, timeout) = (self.reporter(request), http::timeout(environment)?);
+                Ok(Box::new(Conda::new(
+                    &self.runner,
+                    micromamba,
+                    reporter,
+                    timeout,
+                )))
             }
-            (Source::Conda, None) => Err(InstallError::NoMicromamba(package.clone())),
-            _ if *package == Package::Tofu => Err(InstallError::TofuNeedsConda),
-            _ => Ok(Box::new(Releases::new(
-                &self.runner,
-                &self.site,
-                &*self.progress,
-            ))),
+            (Source::Auto | Source::Releases, _, Some(publisher)) => {
+                Ok(Box::new(self.releases(request, publisher)?))
+            }
+            (Source::Releases, _, None) => Err(InstallError::OnlyOnConda(request.package.clone())),
+            (Source::Auto | Source::Conda, None, _) => {
+                Err(InstallError::NoMicromamba(request.package.clone()))
+            }
+        }
+    }
+
+    fn releases<'a>(
+        &'a self,
+        request: &'a Request,
+        publisher: Publisher,
+    ) -> Result<Releases<'a>, InstallError> {
+        let site = match publisher {
+            Publisher::HashiCorp => &self.hashicorp,
+            Publisher::OpenTofu => &self.opentofu,
+        };
+        let mut settings = http::settings();
+        if self.ignores_proxy {
+            settings = settings.proxy(None);
+        }
+        Ok(Releases {
+            runner: &self.runner,
+            published: Published::new(&request.package, publisher, site),
+            reporter: self.reporter(request),
+            http: Http::new(settings, http::timeout(self.runner.environment())?),
+        })
+    }
+
+    fn reporter<'a>(&'a self, request: &'a Request) -> Reporter<'a> {
+        Reporter {
+            request,
+            listener: &*self.progress,
         }
     }
 
@@ -203,13 +244,19 @@ impl Installer {
     }
 
     /// Waits for other installs. It polls, because waiting in a blocking call could not be cancelled.
-    fn lock(&self, cache: &Path) -> Result<std::fs::File, InstallError> {
+    fn lock(&self, cache: &Path, request: &Request) -> Result<std::fs::File, InstallError> {
         fs_err::create_dir_all(cache)?;
         let file = fs_err::File::create(cache.join("install.lock"))?.into_file();
+        let mut is_announced = false;
         loop {
             stop_if_cancelled(&self.runner)?;
             match file.try_lock() {
                 Ok(()) => return Ok(file),
+                Err(TryLockError::WouldBlock) if !is_announced => {
+                    is_announced = true;
+                    self.reporter(request)
+                        .waiting_for("another install into the same cache");
+                }
                 Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(100)),
                 Err(TryLockError::Error(error)) => return Err(error.into()),
             }

@@ -14,7 +14,7 @@ pub struct Request {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum WantedVersion {
+pub enum WantedVersion {
     Exactly(Version),
     /// The newest stable version of a series, or of all.
     Newest(Option<Release>),
@@ -121,6 +121,20 @@ impl fmt::Display for Request {
             (WantedVersion::Newest(Some(series)), _) => write!(f, " {series}"),
             (_, Some(version)) => write!(f, " {version}"),
             _ => Ok(()),
+        }
+    }
+}
+
+impl fmt::Display for WantedVersion {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Exactly(version)
+            | Self::Near {
+                preferred: Some(version),
+                ..
+            } => write!(f, "{version}"),
+            Self::Newest(Some(series)) => write!(f, "{series}"),
+            Self::Newest(None) | Self::Near { .. } => f.write_str("(newest)"),
         }
     }
 }

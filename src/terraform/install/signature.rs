@@ -17,21 +17,30 @@ pub enum SignatureError {
 }
 
 /// `key_file` may hold several blocks, and several editions of the key: HashiCorp's does, because the
-/// key's expiry date was extended. Expiry is not checked, so old releases stay valid.
+/// key's expiry date was extended.
+fn editions(key_file: &str, fingerprint: &str) -> Vec<SignedPublicKey> {
+    let blocks = key_file
+        .match_indices(BLOCK_START)
+        .map(|(start, _)| &key_file[start..]);
+    blocks
+        .filter_map(|block| SignedPublicKey::from_string_many(block).ok())
+        .flat_map(|(keys, _)| keys.map_while(Result::ok))
+        .filter(|key| format!("{:x}", key.fingerprint()).eq_ignore_ascii_case(fingerprint))
+        .collect()
+}
+
+pub fn has_key(key_file: &str, fingerprint: &str) -> bool {
+    !editions(key_file, fingerprint).is_empty()
+}
+
+/// Expiry is not checked, so old releases stay valid.
 pub fn verify(
     content: &[u8],
     signature: &[u8],
     key_file: &str,
     fingerprint: &str,
 ) -> Result<(), SignatureError> {
-    let blocks = key_file
-        .match_indices(BLOCK_START)
-        .map(|(start, _)| &key_file[start..]);
-    let editions: Vec<SignedPublicKey> = blocks
-        .filter_map(|block| SignedPublicKey::from_string_many(block).ok())
-        .flat_map(|(keys, _)| keys.map_while(Result::ok))
-        .filter(|key| format!("{:x}", key.fingerprint()).eq_ignore_ascii_case(fingerprint))
-        .collect();
+    let editions = editions(key_file, fingerprint);
     if editions.is_empty() {
         return Err(SignatureError::WrongKey(fingerprint.to_owned()));
     }

@@ -4,9 +4,12 @@ mod backends;
 mod demo_cluster;
 mod finding;
 mod installing;
+mod network;
 mod providers;
+mod registry;
 mod release_site;
 mod running;
+mod web_server;
 
 use std::path::Path;
 use std::sync::{Arc, Mutex};

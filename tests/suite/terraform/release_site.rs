@@ -1,9 +1,6 @@
 //! A release site on loopback, with keys made for the test.
 
-use std::collections::BTreeMap;
-use std::io::{BufRead, BufReader, Cursor, Write};
-use std::net::{TcpListener, TcpStream};
-use std::sync::{Arc, Mutex};
+use std::io::{Cursor, Write};
 
 use pgp::composed::{
     DetachedSignature, KeyType, SecretKeyParamsBuilder, SignedPublicKey, SignedSecretKey,
@@ -14,6 +11,8 @@ use pgp::ser::Serialize;
 use pgp::types::{KeyDetails, Password};
 use sha2::{Digest, Sha256};
 use tfuplift::internals::ReleaseSite;
+
+use super::web_server::WebServer;
 
 /// Every archive is published for these, so that the tests pass on any of them.
 const PLATFORMS: [(&str, &str); 3] = [("linux", "amd64"), ("linux", "arm64"), ("darwin", "amd64")];
@@ -53,35 +52,17 @@ impl Key {
     }
 }
 
-#[derive(Default)]
-pub struct Content {
-    pub files: BTreeMap<String, Vec<u8>>,
-    /// Close the connection halfway through each archive.
-    pub truncate: bool,
-    pub requests: Vec<String>,
-}
-
 pub struct Site {
     pub key: Key,
-    pub content: Arc<Mutex<Content>>,
-    url: String,
+    pub server: WebServer,
 }
 
 impl Site {
     pub fn start() -> Self {
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let url = format!("http://{}", listener.local_addr().unwrap());
         let site = Self {
             key: Key::generate(),
-            content: Arc::default(),
-            url,
+            server: WebServer::start(),
         };
-        let content = site.content.clone();
-        std::thread::spawn(move || {
-            for stream in listener.incoming().flatten() {
-                answer(&stream, &content);
-            }
-        });
         // The signing subkey is only in the second block, as after a key's renewal.
         let first_edition = SignedPublicKey {
             public_subkeys: Vec::new(),
@@ -94,22 +75,12 @@ impl Site {
     pub fn location(&self) -> ReleaseSite {
         let fingerprint = format!("{:x}", self.key.0.fingerprint()).to_uppercase();
         ReleaseSite {
-            base_url: self.url.clone(),
-            key_url: format!("{}/key.txt", self.url),
+            base_url: self.server.url.clone(),
+            key_urls: ["key.txt", "second-key.txt"]
+                .map(|file| format!("{}/{file}", self.server.url))
+                .into(),
             fingerprint,
         }
-    }
-
-    pub fn serve(&self, path: &str, bytes: impl Into<Vec<u8>>) {
-        self.content
-            .lock()
-            .unwrap()
-            .files
-            .insert(path.to_owned(), bytes.into());
-    }
-
-    pub fn file(&self, path: &str) -> Vec<u8> {
-        self.content.lock().unwrap().files[path].clone()
     }
 
     pub fn serve_keys(&self, keys: &[SignedPublicKey]) {
@@ -117,37 +88,74 @@ impl Site {
             .iter()
             .map(|key| key.to_armored_string(None.into()).unwrap())
             .collect();
-        self.serve("/key.txt", blocks);
+        self.server.serve("/key.txt", blocks);
     }
 
     /// Publishes versions of a product. The executable of each prints its version.
     pub fn publish(&self, product: &str, versions: &[&str], executable: impl Fn(&str) -> String) {
         let mut index = serde_json::Map::new();
         for version in versions {
-            let archive = archive(
+            self.publish_files(
+                &format!("/{product}/{version}"),
+                product,
+                version,
                 &executable(version),
-                &format!("#!/bin/sh\necho Terraform v{version}\n"),
+                "sig",
             );
-            let hash: String = Sha256::digest(&archive)
-                .iter()
-                .map(|byte| format!("{byte:02x}"))
-                .collect();
-            let mut checksums = String::new();
-            for (os, arch) in PLATFORMS {
-                let name = format!("{product}_{version}_{os}_{arch}.zip");
-                checksums += &format!("{hash}  {name}\n");
-                self.serve(&format!("/{product}/{version}/{name}"), archive.clone());
-            }
-            let path = format!("/{product}/{version}/{product}_{version}_SHA256SUMS");
-            self.serve(&format!("{path}.sig"), self.key.sign(checksums.as_bytes()));
-            self.serve(&path, checksums);
             let builds = PLATFORMS.map(|(os, arch)| serde_json::json!({"os": os, "arch": arch}));
             index.insert(version.to_string(), serde_json::json!({"builds": builds}));
         }
-        self.serve(
+        self.server.serve(
             &format!("/{product}/index.json"),
             serde_json::json!({"versions": index}).to_string(),
         );
+    }
+
+    /// Publishes versions in OpenTofu's layout.
+    pub fn publish_tofu(&self, versions: &[&str]) {
+        let mut index = Vec::new();
+        for version in versions {
+            let files =
+                self.publish_files(&format!("/v{version}"), "tofu", version, "tofu", "gpgsig");
+            index.push(serde_json::json!({"id": version, "files": files}));
+        }
+        self.server.serve(
+            "/api.json",
+            serde_json::json!({"versions": index}).to_string(),
+        );
+    }
+
+    /// Publishes the archives of one version with their signed checksums, and gives the archives' names.
+    fn publish_files(
+        &self,
+        folder: &str,
+        product: &str,
+        version: &str,
+        executable: &str,
+        signature_ending: &str,
+    ) -> [String; 3] {
+        let archive = archive(
+            executable,
+            &format!("#!/bin/sh\necho Terraform v{version}\n"),
+        );
+        let hash: String = Sha256::digest(&archive)
+            .iter()
+            .map(|byte| format!("{byte:02x}"))
+            .collect();
+        let names = PLATFORMS.map(|(os, arch)| format!("{product}_{version}_{os}_{arch}.zip"));
+        let mut checksums = String::new();
+        for name in &names {
+            checksums += &format!("{hash}  {name}\n");
+            self.server
+                .serve(&format!("{folder}/{name}"), archive.clone());
+        }
+        let path = format!("{folder}/{product}_{version}_SHA256SUMS");
+        self.server.serve(
+            &format!("{path}.{signature_ending}"),
+            self.key.sign(checksums.as_bytes()),
+        );
+        self.server.serve(&path, checksums);
+        names
     }
 }
 
@@ -159,32 +167,4 @@ pub fn archive(name: &str, text: &str) -> Vec<u8> {
         zip.write_all(text.as_bytes()).unwrap();
     }
     zip.finish().unwrap().into_inner()
-}
-
-fn answer(mut stream: &TcpStream, content: &Mutex<Content>) {
-    let head: Vec<_> = BufReader::new(stream)
-        .lines()
-        .map_while(Result::ok)
-        .take_while(|l| !l.is_empty())
-        .collect();
-    let path = head
-        .first()
-        .and_then(|line| line.split(' ').nth(1))
-        .unwrap_or_default();
-    let mut content = content.lock().unwrap();
-    content.requests.push(path.to_owned());
-    let (status, body) = content
-        .files
-        .get(path)
-        .map_or(("404 Not Found", &[][..]), |body| ("200 OK", body));
-    let sent = if content.truncate && path.ends_with(".zip") {
-        body.len() / 2
-    } else {
-        body.len()
-    };
-    let head = format!(
-        "HTTP/1.1 {status}\r\nContent-Length: {}\r\nConnection: close\r\n\r\n",
-        body.len()
-    );
-    let _ = stream.write_all(&[head.as_bytes(), &body[..sent]].concat());
 }

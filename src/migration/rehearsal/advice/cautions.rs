@@ -24,6 +24,7 @@ pub fn cautions(
     for (provider, why) in &analysis.providers.not_newest {
         cautions.push(Caution::NotNewest(provider.clone(), why.clone()));
     }
+    cautions.extend(of_init(analysis));
     cautions.extend(of_typed_inputs(analysis, deployments));
     cautions.extend(of_baselines(analysis, deployments));
     for stack in analysis
@@ -55,6 +56,22 @@ pub fn cautions(
     cautions.extend(of_findings(analysis, deployments));
     cautions.extend(of_reads(analysis, deployments));
     cautions.extend(beside_units(analysis));
+    cautions
+}
+
+/// The providers that the operator's own `init` may fail to install.
+fn of_init(analysis: &Analysis) -> Vec<Caution> {
+    let given = &analysis.options.decisions.provider_sources;
+    let gaps = analysis
+        .providers
+        .gaps(&analysis.stacks, analysis.target, given);
+    let mut cautions = Vec::from_iter(gaps.unanswered.map(Caution::RegistryUnanswered));
+    if !gaps.without_build.is_empty() {
+        cautions.push(Caution::NoBuild(gaps.platform, gaps.without_build));
+    }
+    if !gaps.intel_builds.is_empty() {
+        cautions.push(Caution::IntelBuilds(gaps.intel_builds));
+    }
     cautions
 }
 

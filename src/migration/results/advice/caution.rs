@@ -4,10 +4,13 @@ use std::fmt;
 
 use crate::migration::DeploymentId;
 use crate::plan;
+use crate::terraform::platform::APPLE_SILICON;
 use crate::version::{Release, Version};
 
 /// Four lines of a narrow terminal. Longer commands for snapshots are left to the runbook.
 const MOST_COMMAND_CHARACTERS: usize = 300;
+
+const ON_APPLE_SILICON: &str = "Add `--providers latest` to upgrade to versions that have one, or keep using a darwin_amd64 Terraform or OpenTofu under Rosetta.";
 
 #[derive(Clone, Debug)]
 pub enum Caution {
@@ -29,6 +32,12 @@ pub enum Caution {
     TypedInputs(String, Vec<String>),
     /// The newest release of this provider could not be had, for this reason.
     NotNewest(String, String),
+    /// The registry could not say whether it has the providers, for this reason.
+    RegistryUnanswered(String),
+    /// The registry has no build for this platform of these providers.
+    NoBuild(String, Vec<String>),
+    /// On Apple silicon, these providers were rehearsed under Rosetta.
+    IntelBuilds(Vec<String>),
     /// The stacks in the named folders that lie beside Terragrunt's units and have no entry.
     BesideUnits(Vec<String>),
     /// A finding on the call of a remote module or on a provider upgrade, and how many others have the same remedy.
@@ -87,6 +96,16 @@ impl fmt::Display for Caution {
                 inputs.join(", ")
             ),
             Self::NotNewest(provider, why) => write!(f, "The newest release of `{provider}` could not be had, so the newest one at hand was used: {why}"),
+            Self::RegistryUnanswered(why) => write!(f, "The registry did not answer, so it is not known whether `init` can install the providers: {why}."),
+            Self::NoBuild(platform, providers) => {
+                let remedy = if platform == APPLE_SILICON { ON_APPLE_SILICON } else { "Add `--providers latest` to upgrade to versions that have one, or give `init` a mirror or a folder." };
+                write!(f, "A native `init` on this machine will not find {}, because the registry has no {platform} build. {remedy}", providers.join(", "))
+            }
+            Self::IntelBuilds(providers) => write!(
+                f,
+                "The rehearsal ran {} under Rosetta. A native `init` needs a {APPLE_SILICON} build, which most providers from before 2021 lack. {ON_APPLE_SILICON}",
+                providers.join(", ")
+            ),
             Self::NoState(stack) => write!(f, "`{stack}` has no state, so only its files change."),
             Self::Snapshots { objects, commands } => {
                 write!(f, "Snapshot {objects} first; tfuplift does not. ")?;
