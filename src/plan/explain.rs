@@ -124,8 +124,8 @@ static WRAPPING: LazyLock<Regex> =
 pub fn explain(output: &str) -> Failure {
     let output = Secrets::default().mask(output);
     let lines = without_warnings(&output);
-    let (summary, location) = first_error(&lines);
-    let words = one_line(lines.iter().copied().filter(|line| !EXCERPT.is_match(line)));
+    let (summary, location) = first_error(without_help(&lines));
+    let words = own_words(&lines);
     let mut failure = Failure {
         summary,
         location,
@@ -134,10 +134,7 @@ pub fn explain(output: &str) -> Failure {
         kind: FailureKind::Other,
         without_refresh: false,
     };
-    let Some((patterns, known)) = KNOWN
-        .iter()
-        .find(|(all, _)| all.iter().any(|one| one.is_match(&words)))
-    else {
+    let Some((patterns, known)) = known_error(&words) else {
         return failure;
     };
     let mut names: Vec<String> = Vec::new();
@@ -184,6 +181,26 @@ pub fn explain(output: &str) -> Failure {
     failure
 }
 
+/// Terraform's own words, on one line.
+fn own_words(lines: &[&str]) -> String {
+    one_line(lines.iter().copied().filter(|line| !EXCERPT.is_match(line)))
+}
+
+fn known_error(words: &str) -> Option<&'static (Vec<Regex>, Known)> {
+    KNOWN
+        .iter()
+        .find(|(all, _)| all.iter().any(|one| one.is_match(words)))
+}
+
+/// The lines before the help text with which 0.11 answers a bad option, or else the first line of that text.
+fn without_help<'a>(lines: &'a [&'a str]) -> &'a [&'a str] {
+    let is_usage = |line: &&str| line.starts_with("Usage: terraform ");
+    match lines.iter().position(is_usage) {
+        Some(start) => &lines[..start.max(1)],
+        None => lines,
+    }
+}
+
 /// The lines outside warnings, less the frame that 0.15 and later draw around a diagnostic.
 fn without_warnings(output: &str) -> Vec<&str> {
     let mut in_warning = false;
@@ -204,13 +221,18 @@ fn first_error(lines: &[&str]) -> (String, Option<(String, usize)>) {
     let is_heading = |line: &&str| {
         (line.starts_with("Error") && !NOT_HEADINGS.iter().any(|start| line.starts_with(start)))
             || *line == "Missing required providers."
+            || line.starts_with("panic: ")
     };
     let block: Vec<&str> = match lines.iter().position(is_heading) {
         Some(start) => {
+            // The reason under such a heading may start with that word too, as `Error while installing` does.
+            let has_label = |line: &str| line.starts_with("Error: ");
+            let starts_next =
+                |line: &&str| is_heading(line) && (has_label(line) || !has_label(lines[start]));
             let rest = lines[start + 1..]
                 .iter()
                 .copied()
-                .take_while(|line| !is_heading(line));
+                .take_while(|line| !starts_next(line));
             std::iter::once(lines[start]).chain(rest).collect()
         }
         None => {
@@ -236,9 +258,8 @@ fn first_error(lines: &[&str]) -> (String, Option<(String, usize)>) {
         text.starts_with("ID: ") || text.starts_with("Terraform acquires a state lock")
     };
     let mut paragraphs = paragraphs
-        .take(2)
         .map(|p| one_line(p.iter().copied()))
-        .filter(|text| !is_advice(text));
+        .take_while(|text| !is_advice(text));
     let heading = paragraphs
         .next()
         .unwrap_or_else(|| "Terraform failed and said nothing".to_owned());
@@ -258,6 +279,12 @@ fn first_error(lines: &[&str]) -> (String, Option<(String, usize)>) {
                 "."
             }
         );
+    }
+    // A colon announces a list, or the reason.
+    while summary.ends_with(':')
+        && let Some(more) = paragraphs.next()
+    {
+        summary = format!("{summary} {more}");
     }
     let mut summary = WRAPPING.replace_all(&summary, "").replacen(": * ", ": ", 1);
     let place = place.or_else(|| block.iter().find_map(|line| PLACE_IN_0_11.captures(line)));
@@ -339,3 +366,26 @@ impl fmt::Display for Failure {
 }
 
 impl std::error::Error for Failure {}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_manual_quotes_each_known_error_with_the_options_of_its_remedy() {
+        let (quote, option) = (pattern("(?s)```text\n(.*?)```"), pattern("--[a-z-]+"));
+        let mut missing: Vec<&str> = KNOWN.iter().map(|(_, known)| &*known.cause).collect();
+        for section in include_str!("../../docs/errors.md").split("\n### ") {
+            for found in quote.captures_iter(section) {
+                let Some((_, known)) = known_error(&own_words(&without_warnings(&found[1]))) else {
+                    continue;
+                };
+                missing.retain(|cause| *cause != known.cause);
+                for name in option.find_iter(&known.remedy).map(|name| name.as_str()) {
+                    assert!(section.contains(name), "{name} is missing in {section}");
+                }
+            }
+        }
+        assert!(missing.is_empty(), "docs/errors.md lacks {missing:#?}");
+    }
+}

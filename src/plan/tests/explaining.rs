@@ -137,3 +137,47 @@ fn the_preface_of_a_failed_init_is_not_taken_for_the_error() {
         "main.tf:8: Invalid argument name. Argument names must not be quoted."
     );
 }
+
+#[test]
+fn a_failed_init_keeps_the_reason() {
+    for (name, reason) in [
+        (
+            "checksum-1.15",
+            "doesn't match any of the checksums previously",
+        ),
+        (
+            "checksum-tofu",
+            "doesn't match any of the checksums previously",
+        ),
+        ("module-0.11", "does not appear to be a git repository"),
+        ("module-0.12", "does not appear to be a git repository"),
+        ("module-1.15", "does not appear to be a git repository"),
+        ("no-provider-init-0.11", "provider plugins: random"),
+        ("no-provider-init-1.15", "hashicorp/random"),
+    ] {
+        let failure = explained(name);
+        assert!(failure.summary.contains(reason), "{name}: {failure}");
+        assert!(failure.remedy.is_some(), "{name}");
+    }
+}
+
+#[test]
+fn a_missing_provisioner_is_named_by_its_file() {
+    for version in ["0.11", "0.12", "0.13", "1.15"] {
+        let cause = explained(&format!("no-provisioner-{version}")).cause;
+        assert!(cause.unwrap().contains("terraform-provisioner-mine"));
+    }
+}
+
+#[test]
+fn a_byte_order_mark_is_named_in_place_of_the_help_text_of_0_11() {
+    let reason = "invalid value \"terraform.tfvars\" for flag -var-file-default: \
+                  Error parsing terraform.tfvars: At 1:1: illegal char";
+    let help = "Usage: terraform plan [options] [DIR-OR-PLAN]\n\n  Generates an execution plan for Terraform.\n";
+    let failure = explain(&format!("{reason}\n{help}"));
+    assert_eq!(failure.summary, reason);
+    for failure in [failure, explain(help)] {
+        let said = failure.to_string();
+        assert!(said.contains("byte-order mark") && !said.contains("Generates"));
+    }
+}
