@@ -47,7 +47,7 @@ pub fn read(text: &Arc<String>, header: &mut BorrowedFields) -> Result<Contents,
             )));
         }
         if path.is_root() {
-            contents.outputs = json::field(&fields, "outputs")?.unwrap_or_default();
+            contents.outputs = json::checked_field(&fields, "outputs")?.unwrap_or_default();
         }
         let resources: BorrowedFields = json::take(&mut fields, "resources")?.unwrap_or_default();
         for (key, raw) in resources {

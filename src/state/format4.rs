@@ -36,7 +36,7 @@ pub fn read(text: &Arc<String>, header: &mut BorrowedFields) -> Result<Contents,
         return Err(StateError::Foreign("it lists no resources".into()));
     }
     let mut contents = Contents {
-        outputs: json::field(header, "outputs")?.unwrap_or_default(),
+        outputs: json::checked_field(header, "outputs")?.unwrap_or_default(),
         ..Contents::default()
     };
     let incomplete = || StateError::Foreign("one of its resources is incomplete".into());

@@ -8,6 +8,8 @@ use serde::ser::SerializeMap;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::value::RawValue;
 
+use super::error::StateError;
+
 /// The fields of an object, unparsed.
 pub type Fields = BTreeMap<String, Box<RawValue>>;
 /// Like `Fields`, but pointing into the state's text.
@@ -21,6 +23,14 @@ pub fn field<'a, T: Deserialize<'a>>(
     fields
         .get(name)
         .map_or(Ok(None), |raw| serde_json::from_str(raw.get()))
+}
+
+/// Like `field`, for a state that is being read. The error names the field.
+pub fn checked_field<'a, T: Deserialize<'a>>(
+    fields: &BorrowedFields<'a>,
+    name: &str,
+) -> Result<Option<T>, StateError> {
+    field(fields, name).map_err(|_| StateError::Foreign(format!("its `{name}` has another type")))
 }
 
 /// Like `field`, and removes it.

@@ -56,7 +56,7 @@ impl State {
     /// Parses what [`Self::text_of`] gave. The state shares the text instead of copying it.
     pub fn parse_text(text: &Arc<String>) -> Result<Self, StateError> {
         let mut header: BTreeMap<String, &RawValue> = serde_json::from_str(text)?;
-        let format = match json::field::<u64>(&header, "version")? {
+        let format = match json::checked_field::<u64>(&header, "version")? {
             Some(3) => Format::V3,
             Some(4) => Format::V4,
             Some(old @ (1 | 2)) => return Err(StateError::Ancient(old)),
@@ -64,9 +64,9 @@ impl State {
             None if header.contains_key("encrypted_data") => return Err(StateError::Encrypted),
             _ => return Err(StateError::Foreign("it has no format version".into())),
         };
-        let serial = json::field(&header, "serial")?.unwrap_or(0);
-        let lineage = json::field(&header, "lineage")?.unwrap_or_default();
-        let writer: Option<String> = json::field(&header, "terraform_version")?;
+        let serial = json::checked_field(&header, "serial")?.unwrap_or(0);
+        let lineage = json::checked_field(&header, "lineage")?.unwrap_or_default();
+        let writer: Option<String> = json::checked_field(&header, "terraform_version")?;
         let contents = match format {
             Format::V3 => format3::read(text, &mut header)?,
             Format::V4 => format4::read(text, &mut header)?,

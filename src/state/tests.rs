@@ -160,6 +160,10 @@ fn bad_files_name_their_cause_and_quote_no_value() {
     for (bytes, cause) in [
         (&br#"{"version": 3, "modules": [{"#[..], "cut short"),
         (b"\xEF\xBB\xBF{}", "byte-order mark"),
+        (
+            br#"{"version": 3, "serial": "7"}"#,
+            "its `serial` has another type",
+        ),
         (b"\xFF\xFE{\0", "UTF-16"),
         (br#"{"name": "package"}"#, "not a Terraform state"),
         (br#"{"version": 3, "sources": []}"#, "not a Terraform state"),
