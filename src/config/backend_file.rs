@@ -20,7 +20,7 @@ pub fn read_backend_file(path: &Path) -> Result<BackendFile, SyntaxError> {
     {
         return Ok(BackendFile::Block(backend));
     }
-    let body = hcl1::parse(&source)?;
+    let body = hcl1::parse(&source).map_err(files::explain)?;
     Ok(BackendFile::Settings(legacy::settings(&body)))
 }
 

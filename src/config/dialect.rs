@@ -21,8 +21,20 @@ pub struct Contents {
     pub sources: Vec<String>,
 }
 
+/// What the stack around a module says about its dialect.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Evidence {
+    Nothing,
+    /// The root module is written for 0.12 or later.
+    ModernRoot,
+    /// 0.12 or later has written the stack's state.
+    ModernState,
+}
+
 struct Reading {
     source: Arc<SourceFile>,
+    /// Without its byte-order mark, if it has one. `legacy` was read from this text.
+    unmarked: Option<Arc<SourceFile>>,
     legacy: Result<(Body, Outline), SyntaxError>,
     /// Only tried where it can matter.
     modern: Option<Result<Outline, SyntaxError>>,
@@ -42,14 +54,21 @@ impl Reading {
     }
 }
 
-/// Reads the files at `paths`. `modern_state` says that 0.12 or later has written the stack's state.
-pub(super) fn read(paths: &[PathBuf], modern_state: bool) -> Contents {
+/// Reads the files at `paths`.
+pub(super) fn read(paths: &[PathBuf], evidence: Evidence) -> Contents {
     let first_reading = |path: &PathBuf| {
         let source = files::read_source(path)?;
-        let legacy = legacy::read(&source);
+        // The mark alone does not show that a file is for 0.12, and its expressions may still need translating.
+        let unmarked = source
+            .text
+            .strip_prefix(files::BYTE_ORDER_MARK)
+            .filter(|_| evidence == Evidence::Nothing)
+            .map(|text| SourceFile::new(path, text));
+        let legacy = legacy::read(unmarked.as_ref().unwrap_or(&source));
         let modern = legacy.is_err().then(|| modern::read(&source));
         Ok(Reading {
             source,
+            unmarked,
             legacy,
             modern,
         })
@@ -65,7 +84,7 @@ pub(super) fn read(paths: &[PathBuf], modern_state: bool) -> Contents {
     let outlines = || readings.iter().filter_map(Reading::legacy_outline);
     let mut is_modern = readings.iter().any(Reading::is_only_modern)
         || outlines().any(excludes_legacy)
-        || modern_state && outlines().all(has_modern_names);
+        || evidence == Evidence::ModernState && outlines().all(has_modern_names);
     if is_modern {
         readings.par_iter_mut().for_each(|reading| {
             reading
@@ -85,7 +104,8 @@ impl Contents {
     fn add(
         &mut self,
         Reading {
-            source,
+            mut source,
+            unmarked,
             legacy,
             modern,
         }: Reading,
@@ -95,6 +115,9 @@ impl Contents {
             (Ok(_), Some(Ok(outline))) if prefer_modern => (None, outline),
             (Ok((body, outline)), _) => (Some(Arc::new(body)), outline),
             (Err(_), Some(Ok(outline))) => (None, outline),
+            (Err(_), _) if unmarked.is_some() => {
+                return self.problems.push(files::byte_order_mark(&source.path));
+            }
             (Err(old), new) => {
                 // The parser that got further knows the dialect.
                 let further =
@@ -103,6 +126,10 @@ impl Contents {
                 return self.problems.push(files::explain(error));
             }
         };
+        if let Some(unmarked) = unmarked.filter(|_| legacy.is_some()) {
+            self.problems.push(files::byte_order_mark(&source.path));
+            source = unmarked;
+        }
         let real_path = if source.path.is_symlink() {
             source
                 .path

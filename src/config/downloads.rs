@@ -21,8 +21,8 @@ pub(super) struct Downloads {
 }
 
 impl Downloads {
-    pub fn add_root(&mut self, dir: &Path) {
-        self.manifests.push(Manifest::read(dir));
+    pub fn add_root(&mut self, dir: &Path, data_folder: &Path) {
+        self.manifests.push(Manifest::read_with(dir, data_folder));
     }
 
     /// The folder of the module that `call` names, at `path` in the root with this position.

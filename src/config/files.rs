@@ -13,16 +13,20 @@ const MAX_FILE_BYTES: u64 = 128 << 20;
 /// Our file that makes Terraform refuse a stack whose files are ahead of its states. It is no part of the module.
 pub const STATE_GUARD: &str = "tfuplift-state-not-moved.tf";
 
-/// What Terraform leaves in a folder where it has run with a state.
-const SIGNS_OF_A_STATE: [&str; 3] = [
-    "terraform.tfstate",
-    "terraform.tfstate.d",
-    ".terraform/terraform.tfstate",
-];
+/// In a stack, its local state. In a data folder, the settings of its backend.
+pub(super) const STATE_FILE: &str = "terraform.tfstate";
+
+/// What some editors on Windows put at the start of a file. 0.12 and later skip it, and 0.11 fails on it.
+pub(super) const BYTE_ORDER_MARK: char = '\u{feff}';
 
 /// Whether Terraform has run in this folder with a state, local or remote.
 pub fn has_run_in(dir: &Path) -> bool {
-    SIGNS_OF_A_STATE.iter().any(|name| dir.join(name).exists())
+    // `TF_DATA_DIR` often gives each environment a data folder of its own, such as `.terraform-prod`.
+    entries_of(dir).iter().any(|name| {
+        name == STATE_FILE
+            || name == "terraform.tfstate.d"
+            || name.starts_with('.') && dir.join(name).join(STATE_FILE).exists()
+    })
 }
 
 /// Whether the folder itself holds a `.tf` or `.tf.json` file.
@@ -94,10 +98,18 @@ pub fn read_source(path: &Path) -> Result<Arc<SourceFile>, SyntaxError> {
     Ok(SourceFile::new(path, text))
 }
 
+/// The problem of a file for 0.11 that starts with a byte-order mark.
+pub(super) fn byte_order_mark(path: &Path) -> SyntaxError {
+    SyntaxError::new(
+        Location::whole(path),
+        "this file starts with a byte-order mark, which Terraform 0.11 cannot read; save it as UTF-8 without one",
+    )
+}
+
 /// The error of a file that cannot be parsed, unless the way that it was saved is the cause.
 pub fn explain(error: SyntaxError) -> SyntaxError {
     let message = match &error.location.file.text {
-        text if text.starts_with('\u{feff}') => {
+        text if text.starts_with(BYTE_ORDER_MARK) => {
             "this file starts with a byte-order mark; save it as UTF-8 without one"
         }
         text if text.contains('\r') && !text.contains('\n') => {

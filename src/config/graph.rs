@@ -34,6 +34,8 @@ pub struct ModuleGraph {
 pub struct Root {
     /// Absolute, with links resolved.
     pub dir: PathBuf,
+    /// Where the operator's `init` keeps its data: `.terraform`, or what `TF_DATA_DIR` names.
+    pub data_folder: PathBuf,
     pub module: ModuleId,
     /// Every path of module calls, parents first, starting with the root's own.
     pub instances: Vec<(ModulePath, ModuleId)>,

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::dialect::{self, Contents};
+use super::dialect::{self, Contents, Evidence};
 use super::downloads::Downloads;
+use super::manifest::DATA_FOLDER;
 use super::outline::ModuleCall;
 use super::{
     Checkouts, ConfigFile, Dialect, LoadError, LoadOptions, Module, ModuleGraph, ModuleId,
@@ -72,7 +73,9 @@ impl ModuleGraph {
             }
             if seen.insert(dir.clone()) {
                 listings.push(names);
-                visits.push(loader.add_root(dir, &written_by));
+                let data_folder = options.data_folders.get(&dir).cloned();
+                let data_folder = data_folder.unwrap_or_else(|| dir.join(DATA_FOLDER));
+                visits.push(loader.add_root(dir, data_folder, &written_by));
             }
         }
         while !visits.is_empty() {
@@ -123,6 +126,7 @@ fn read_beside_root(
         || own.outline.backend.is_some()
         || root.terragrunt.is_some()
         || files::has_run_in(&root.dir)
+        || root.data_folder.join(files::STATE_FILE).exists()
     {
         root.usage = Usage::Stack;
     }
@@ -203,9 +207,14 @@ pub(super) fn has_terragrunt_settings(dir: &Path, names: &[String]) -> bool {
 }
 
 impl Loader {
-    fn add_root(&mut self, dir: PathBuf, written_by: &BTreeMap<PathBuf, Release>) -> Visit {
+    fn add_root(
+        &mut self,
+        dir: PathBuf,
+        data_folder: PathBuf,
+        written_by: &BTreeMap<PathBuf, Release>,
+    ) -> Visit {
         let root = self.graph.roots.len();
-        self.downloads.add_root(&dir);
+        self.downloads.add_root(&dir, &data_folder);
         self.modern_states.push(
             written_by
                 .get(&dir)
@@ -213,6 +222,7 @@ impl Loader {
         );
         self.graph.roots.push(Root {
             dir: dir.clone(),
+            data_folder,
             // Roots are read first, and in order.
             module: ModuleId(root),
             instances: Vec::new(),
@@ -235,6 +245,17 @@ impl Loader {
         }
     }
 
+    fn evidence(&self, root: usize) -> Evidence {
+        let module = self.graph.modules.get(root);
+        if self.modern_states[root] {
+            Evidence::ModernState
+        } else if module.is_some_and(|module| module.dialect == Dialect::Modern) {
+            Evidence::ModernRoot
+        } else {
+            Evidence::Nothing
+        }
+    }
+
     fn read_modules(&mut self, visits: &[Visit], options: &LoadOptions) {
         let mut new = Vec::new();
         for visit in visits {
@@ -245,7 +266,7 @@ impl Loader {
         }
         let read: Vec<_> = new
             .par_iter()
-            .map(|visit| read_dir(&visit.dir, self.modern_states[visit.root], options))
+            .map(|visit| read_dir(&visit.dir, self.evidence(visit.root), options))
             .collect();
         for (visit, contents) in new.into_iter().zip(read) {
             let Contents {
@@ -383,7 +404,7 @@ impl Loader {
 }
 
 /// The files of all its Terragrunt units count as the module's own, since they refer to each other.
-fn read_dir(dir: &Path, modern_state: bool, options: &LoadOptions) -> io::Result<Contents> {
+fn read_dir(dir: &Path, evidence: Evidence, options: &LoadOptions) -> io::Result<Contents> {
     let mut paths = config_paths(dir)?;
     for (_, unit) in options
         .by_root
@@ -401,7 +422,7 @@ fn read_dir(dir: &Path, modern_state: bool, options: &LoadOptions) -> io::Result
     paths.sort_by_key(|path| {
         files::is_override(&path.file_name().unwrap_or_default().to_string_lossy())
     });
-    Ok(dialect::read(&paths, modern_state))
+    Ok(dialect::read(&paths, evidence))
 }
 
 /// A folder's configuration files, in Terraform's order.
@@ -455,7 +476,7 @@ pub(super) fn files_with(dir: &Path, words: &[&str]) -> Contents {
     paths.retain(|path| {
         files::read_source(path).is_ok_and(|file| words.iter().all(|word| file.text.contains(word)))
     });
-    dialect::read(&paths, false)
+    dialect::read(&paths, Evidence::Nothing)
 }
 
 /// The local modules that the files in `dir` call directly, as absolute paths with links resolved.

@@ -9,9 +9,11 @@ use super::outline::ModuleCall;
 use crate::state::ModulePath;
 use crate::version::{Constraint, parse_version};
 
-/// In a root module, where `init` puts modules.
+/// In a root module, where `init` keeps its data unless `TF_DATA_DIR` names another place.
+pub(super) const DATA_FOLDER: &str = ".terraform";
+/// Where `init` then puts modules.
 pub const MODULES_FOLDER: &str = ".terraform/modules";
-/// In a root module that has no [`MODULES_FOLDER`], the data folder of our own `terraform get`.
+/// In a root module in which `init` has installed no modules, the data folder of our own `terraform get`.
 pub const OWN_DATA_FOLDER: &str = ".tfuplift/downloads";
 const FILE: &str = "modules.json";
 
@@ -44,16 +46,28 @@ pub struct ManifestEntry {
     pub root: PathBuf,
 }
 
+impl Stored {
+    fn read(folder: &Path) -> Self {
+        let bytes = std::fs::read(folder.join(FILE)).unwrap_or_default();
+        serde_json::from_slice(&bytes).unwrap_or_default()
+    }
+}
+
 impl Manifest {
-    /// That of the stack's own `init`, or else ours. One that is absent or unreadable lists nothing.
+    /// That of a folder in which Terraform has run without `TF_DATA_DIR`, as it does in our copies.
     pub fn read(root: &Path) -> Self {
-        let folder = if Self::is_from_init(root) {
-            root.join(MODULES_FOLDER)
+        Self::read_with(root, &root.join(DATA_FOLDER))
+    }
+
+    /// That of the stack's own `init`, or else ours. One that is absent or unreadable lists nothing.
+    pub fn read_with(root: &Path, data_folder: &Path) -> Self {
+        let installed = data_folder.join("modules");
+        let folder = if installed.join(FILE).exists() {
+            installed
         } else {
             root.join(OWN_DATA_FOLDER).join("modules")
         };
-        let bytes = std::fs::read(folder.join(FILE)).unwrap_or_default();
-        let stored: Stored = serde_json::from_slice(&bytes).unwrap_or_default();
+        let stored = Stored::read(&folder);
         let mut manifest = Self {
             folder: folder.canonicalize().unwrap_or(folder),
             ..Self::default()
@@ -71,6 +85,13 @@ impl Manifest {
     /// Whether the operator has installed modules in the stack.
     pub fn is_from_init(root: &Path) -> bool {
         root.join(MODULES_FOLDER).join(FILE).exists()
+    }
+
+    /// Whether this is the `modules` of some data folder. A repository may have a `modules.json` of its own.
+    pub(super) fn is_in(folder: &Path) -> bool {
+        let is_of_init =
+            |entry: &ManifestEntry| !entry.key.is_empty() && entry.dir != Path::new("");
+        folder.ends_with("modules") && Stored::read(folder).modules.iter().any(is_of_init)
     }
 
     /// Writes the manifest of the modules in `folder`. Of entries with one key the last is kept, since Terraform

@@ -23,6 +23,8 @@ pub struct LoadOptions {
     pub checkouts: Checkouts,
     /// The folder of `tfuplift.toml`.
     pub estate_root: Option<PathBuf>,
+    /// By root folder, where its `init` keeps its data. The default is `.terraform` in that folder.
+    pub data_folders: BTreeMap<PathBuf, PathBuf>,
     /// By root folder, the release that wrote its state.
     pub written_by: BTreeMap<PathBuf, Release>,
     /// The variable files whose settings for Terragrunt are converted, and so are not read as variables.

@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
-use super::{ModuleGraph, ModuleOrigin, files, load};
+use super::{Manifest, ModuleGraph, ModuleOrigin, files, load};
 
 const CHECKOUTS: [&str; 3] = [".git", ".hg", ".jj"];
 const TOOLS_FOLDERS: [&str; 5] = [
@@ -342,7 +342,10 @@ pub fn files_below(top: &Path, depth: Option<usize>) -> Vec<ignore::DirEntry> {
     // A stack that is hidden, or that git ignores, is a stack all the same.
     walk.standard_filters(false)
         .max_depth(depth)
-        .filter_entry(move |entry| !is_of_a_tool(entry.file_name()));
+        .filter_entry(move |entry| {
+            // `TF_DATA_DIR` can put downloaded modules in a folder of any name.
+            !is_of_a_tool(entry.file_name()) && !Manifest::is_in(entry.path())
+        });
     walk.build()
         .flatten()
         .filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir()))

@@ -207,3 +207,32 @@ fn terragrunt_folders_are_recognised() {
             .is_some()
     );
 }
+
+#[test]
+fn a_data_folder_of_any_name_holds_downloads_and_shows_a_stack() {
+    let folder = tempfile::tempdir().unwrap();
+    let dir = folder.path().canonicalize().unwrap();
+    let manifest = r#"{"Modules": [{"Key": "m", "Source": "a/b/c", "Dir": ".tf-prod/modules/m"}]}"#;
+    for (name, text) in [
+        ("main.tf", "module \"m\" {\n  source = \"a/b/c\"\n}\n"),
+        (".tf-prod/terraform.tfstate", "{}"),
+        (".tf-prod/modules/modules.json", manifest),
+        (".tf-prod/modules/m/main.tf", ""),
+        ("modules/modules.json", r#"{"Modules": [{"Name": "own"}]}"#),
+        ("modules/own/main.tf", ""),
+    ] {
+        std::fs::create_dir_all(dir.join(name).parent().unwrap()).unwrap();
+        std::fs::write(dir.join(name), text).unwrap();
+    }
+    let options = LoadOptions {
+        data_folders: [(dir.clone(), dir.join(".tf-prod"))].into(),
+        ..LoadOptions::default()
+    };
+
+    let graph = ModuleGraph::load(std::slice::from_ref(&dir), &options).unwrap();
+
+    assert_eq!(graph.modules[1].dir, dir.join(".tf-prod/modules/m"));
+    assert!(has_run_in(&dir));
+    let folders = Vec::from_iter(Repository::below(&dir).folders.into_keys());
+    assert_eq!(folders, [dir.clone(), dir.join("modules/own")]);
+}

@@ -67,6 +67,13 @@ pub(super) fn read(
             continue;
         }
         match parse(&path, dialect) {
+            Ok((source, _))
+                if !is_optional
+                    && dialect == Dialect::Legacy
+                    && source.text.starts_with(files::BYTE_ORDER_MARK) =>
+            {
+                problems.push(files::byte_order_mark(&path));
+            }
             Ok((source, body)) => found.push(VariableFile {
                 source,
                 real_path,

@@ -159,3 +159,63 @@ fn a_program_that_is_not_terraform_is_named() {
         .exits(1)
         .says("/bin/echo is not Terraform");
 }
+
+#[test]
+fn a_file_that_0_11_would_misread_or_reject_is_named_with_the_cause() {
+    // Without the mark it is valid in both dialects, and means 3 in one and 3.5 in the other.
+    let half = "# half\noutput \"half\" {\n  value = \"${7 / 2}\"\n}\n";
+    let files = [
+        ("half.tf", half),
+        ("terraform.tfvars", "# name\nname = \"a\"\n"),
+        ("prod.backend", "# place\npath = \"prod.tfstate\"\n"),
+    ];
+    type Saving = fn(&str) -> Vec<u8>;
+    let ways: [(Saving, &str); 4] = [
+        (|text| format!("\u{feff}{text}").into(), "byte-order mark"),
+        (|text| text.replace('\n', "\r").into(), "CR alone"),
+        (
+            |text| [b"# caf\xe9\n", text.as_bytes()].concat(),
+            "not UTF-8",
+        ),
+        (
+            |text| {
+                format!("\u{feff}{text}")
+                    .encode_utf16()
+                    .flat_map(u16::to_le_bytes)
+                    .collect()
+            },
+            "UTF-16",
+        ),
+    ];
+    for (name, text) in files {
+        for (saved, cause) in ways {
+            let stack = Stack::new(&["null"]);
+            let main_tf = "terraform {\n  backend \"local\" {}\n}\nvariable \"name\" {}\n";
+            stack.write("main.tf", main_tf);
+            for (name, text) in files {
+                stack.write(name, text);
+            }
+            let before = stack.write(name, saved(text)).files();
+            stack
+                .tfuplift("migrate", &["--yes", "--backend-config", "prod.backend"])
+                .exits(1)
+                .says(name)
+                .says(cause);
+            assert_eq!(stack.files(), before);
+        }
+    }
+}
+
+#[test]
+fn a_byte_order_mark_is_no_fault_in_a_stack_that_0_12_has_applied() {
+    let stack = Stack::new(&["null"]);
+    let main_tf =
+        "\u{feff}variable \"name\" {\n  type = string\n}\nmodule \"m\" {\n  source = \"./m\"\n}\n";
+    stack
+        .write("main.tf", main_tf)
+        .write("m/main.tf", "\u{feff}resource \"null_resource\" \"a\" {}\n")
+        .write("terraform.tfvars", "\u{feff}name = \"a\"\n")
+        .init(Tf::V0_12)
+        .apply(Tf::V0_12);
+    stack.tfuplift("rehearse", &[]).exits(0).says("No changes");
+}

@@ -27,7 +27,7 @@ struct Call<'a> {
 /// Gives the binary the remote modules that the stack has, so that nothing newer is downloaded. The proposed files
 /// get the checkouts in place of their repositories.
 pub fn reuse(scope: &DeploymentScope, files: Files, base: &Path) -> Result<(), Error> {
-    let manifest = Manifest::read(&scope.root.dir);
+    let manifest = Manifest::read_with(&scope.root.dir, &scope.root.data_folder);
     let folder = mirror::below(base, &scope.root.dir).join(MODULES_FOLDER);
     let mut entries = for_later_releases(scope, &manifest);
     // Those that the stack's own `init` wrote come later, so that they win.

@@ -40,7 +40,11 @@ impl<'a> Parser<'a> {
             let start = self.at;
             let rest = self.rest();
             if rest.starts_with('#') || rest.starts_with("//") {
-                self.take_while(|c| c != '\n');
+                let comment = self.take_while(|c| c != '\n');
+                // The rest of such a file would count as part of its first comment.
+                if comment.trim_end().contains('\r') && !self.source.contains('\n') {
+                    return Fault::at(start, "this line ends with CR alone");
+                }
             } else if let Some(comment) = rest.strip_prefix("/*") {
                 let Some(length) = comment.find("*/") else {
                     return Fault::at(self.at, "this comment has no closing */");
