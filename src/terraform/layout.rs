@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use fs_err::os::unix::fs::OpenOptionsExt;
 
 use super::platform;
-use super::providers::Provider;
+use super::providers::{FIRST_VERSION, NO_VERSION, Provider};
 use crate::version::Release;
 
 /// Links `providers` into `dir`, creating it: flat up to 0.12, and from 0.13 under each provider's source
@@ -56,6 +56,9 @@ fn lay_out<'a>(
             continue;
         }
         for [host, namespace, kind] in addresses(release, name, sources.get(name))? {
+            if *version == NO_VERSION {
+                return Err(needs_a_version(provider, [&host, &namespace, &kind]));
+            }
             for platform in platform::runnable() {
                 let folder = dir.join(PathBuf::from_iter([
                     &host,
@@ -73,6 +76,19 @@ fn lay_out<'a>(
         }
     }
     Ok(())
+}
+
+/// We could give it a version in our folder, but then the operator's own `init` would fail after the commit.
+fn needs_a_version(provider: &Provider, [host, namespace, kind]: [&str; 3]) -> io::Error {
+    let Provider { name, path, .. } = provider;
+    let platform = platform::runnable().into_iter().next().unwrap_or_default();
+    io::Error::other(format!(
+        "provider {name} has no version in its file name, which Terraform 0.13 and later need. \
+         Rename {} to terraform-provider-{name}_v{FIRST_VERSION}, and try again. \
+         For your own `init` after the migration, also put a copy named terraform-provider-{kind}_v{FIRST_VERSION} \
+         in ~/.terraform.d/plugins/{host}/{namespace}/{kind}/{FIRST_VERSION}/{platform}/",
+        path.display()
+    ))
 }
 
 fn addresses(

@@ -17,6 +17,10 @@ use crate::version::{Version, parse_version};
 pub const LOCK_FILE: &str = ".terraform.lock.hcl";
 /// Folders below a plugin folder in the registry's layout: host, namespace, type, version, platform.
 const REGISTRY_DEPTH: usize = 5;
+/// What 0.11 and 0.12 take for the version of a file whose name has none. Later releases never select it.
+pub(super) const NO_VERSION: Version = Version::new(0, 0, 0);
+/// The nearest version that every release selects. The pin `~> 0.0.0` allows it too.
+pub(super) const FIRST_VERSION: Version = Version::new(0, 0, 1);
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Provider {
@@ -37,10 +41,7 @@ impl Provider {
             .to_lowercase();
         let (name, version) = match rest.split_once("_v") {
             Some((name, version)) => (name, parse_version(version.split("_x").next()?)?),
-            None => (
-                rest.as_str(),
-                version_of_folder(path).unwrap_or(Version::new(0, 0, 0)),
-            ),
+            None => (rest.as_str(), version_of_folder(path).unwrap_or(NO_VERSION)),
         };
         if !is_provider_name(name) || !path.is_file() {
             return None;
@@ -115,7 +116,7 @@ fn everywhere(environment: &Environment, stack: &Path) -> Vec<Provider> {
 }
 
 /// The folders that the last `init -plugin-dir` was given.
-fn recorded_plugin_dirs(environment: &Environment, stack: &Path) -> Vec<PathBuf> {
+pub(super) fn recorded_plugin_dirs(environment: &Environment, stack: &Path) -> Vec<PathBuf> {
     let dirs: Vec<PathBuf> = read_json(&environment.data_dir(stack).join("plugin_path"));
     dirs.iter().map(|dir| stack.join(dir)).collect()
 }

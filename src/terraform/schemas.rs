@@ -11,7 +11,7 @@ use super::environment::Environment;
 use super::invocation::Invocation;
 use super::layout::lay_out_providers;
 use super::process::in_parallel;
-use super::providers::Provider;
+use super::providers::{FIRST_VERSION, Provider};
 use super::runner::{RunError, Runner};
 use crate::config::schema::{SchemaError, Schemas};
 use crate::version::Release;
@@ -148,7 +148,12 @@ impl SchemaRequest<'_> {
             .tempdir()?;
         let dir = scratch.path();
         let plugins = dir.join("plugins");
-        lay_out_providers(&plugins, binary.release, self.plugin, &BTreeMap::new())?;
+        // Its version makes no difference here, as long as it has one.
+        let plugin = self.plugin.map(|provider| Provider {
+            version: provider.version.clone().max(FIRST_VERSION),
+            ..provider.clone()
+        });
+        lay_out_providers(&plugins, binary.release, &plugin, &BTreeMap::new())?;
         fs_err::write(
             dir.join("main.tf"),
             format!("provider \"{}\" {{}}\n", self.name()),

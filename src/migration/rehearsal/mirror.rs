@@ -237,6 +237,22 @@ pub fn below(base: &Path, path: &Path) -> PathBuf {
     base.join(path.strip_prefix("/").unwrap_or(path))
 }
 
+/// The ways in which Terraform prints a path: as it is, in quotes, in JSON, and as a string of the language.
+pub fn spellings(path: &Path) -> BTreeSet<String> {
+    let plain = path.to_string_lossy();
+    let quoted = plain.replace('\\', "\\\\").replace('"', "\\\"");
+    let json = quoted
+        .replace('&', "\\u0026")
+        .replace('<', "\\u003c")
+        .replace('>', "\\u003e");
+    [plain.into_owned(), as_template(&quoted), quoted, json].into()
+}
+
+/// Text as a string of the language has it, in which `${` and `%{` would start something else.
+pub fn as_template(text: &str) -> String {
+    text.replace("${", "$${").replace("%{", "%%{")
+}
+
 /// Makes the folders above `path` the copy's own, so that a write there cannot reach through a link.
 pub fn own_parents(base: &Path, path: &Path) -> io::Result<()> {
     let parents: Vec<&Path> = path

@@ -14,7 +14,7 @@ use crate::plan::{Pending, Plan, PlanContext};
 use crate::propose::providers::FIRST_FOR_UPGRADES;
 use crate::propose::{Rename, RenameKind};
 use crate::state::State;
-use crate::terraform::{Invocation, Output};
+use crate::terraform::{Invocation, Output, link_provisioners};
 use crate::version::Release;
 
 /// The plan of a state up to this size can trade memory for time.
@@ -57,6 +57,28 @@ impl Planner<'_> {
                 .with_variables(&[("GOGC".into(), "400".into())]);
         }
         context.run(&self.toolchain.terraform, invocation)
+    }
+
+    /// Fills `folder` with the providers and provisioners for `init -plugin-dir`.
+    pub fn lay_out_plugins(&self, folder: &Path) -> Result<(), Error> {
+        let DeploymentScope {
+            analysis,
+            root,
+            deployment,
+            context,
+            ..
+        } = *self.scope;
+        let options = &analysis.options;
+        analysis
+            .providers
+            .lay_out(folder, self.toolchain, options, context)?;
+        Ok(link_provisioners(
+            folder,
+            context.for_entry(deployment.entry()).runner.environment(),
+            &self.toolchain.terraform,
+            &root.dir,
+            options.plugin_dir.as_deref(),
+        )?)
     }
 
     /// `None` unless Terragrunt runs the deployment.
@@ -204,10 +226,13 @@ impl Planner<'_> {
 
 /// A run's output without the copy's folder, so that paths read and compare as they will in the real one.
 fn as_if_real<'a>(output: &'a Output, base: &Path) -> Cow<'a, str> {
-    let (text, copy) = (output.stdout_text(), base.to_string_lossy());
-    if copy != "/" && text.contains(&*copy) {
-        text.replace(&*copy, "").into()
-    } else {
-        text
+    let mut text = output.stdout_text();
+    if base != Path::new("/") {
+        for copy in mirror::spellings(base) {
+            if text.contains(&copy) {
+                text = text.replace(&copy, "").into();
+            }
+        }
     }
+    text
 }

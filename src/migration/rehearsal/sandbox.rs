@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Map, Value, json};
 
 use super::downloads;
-use super::mirror::{self, Stamp};
+use super::mirror::{self, Stamp, as_template};
 use super::planner::{Files, Planner, SAVED_PLAN};
 use super::revision::OldFiles;
 use super::scope::DeploymentScope;
@@ -74,22 +74,13 @@ pub struct SavedPlan {
 
 impl<'a> Sandbox<'a> {
     pub fn new(planner: Planner<'a>) -> Result<Self, Error> {
-        let DeploymentScope {
-            analysis,
-            root,
-            context,
-            ..
-        } = *planner.scope;
+        let DeploymentScope { analysis, root, .. } = *planner.scope;
         let scratch = Store::of(&root.dir).scratch()?;
-        analysis.providers.lay_out(
-            &scratch.path().join("plugins"),
-            planner.toolchain,
-            &analysis.options,
-            context,
-        )?;
+        planner.lay_out_plugins(&scratch.path().join("plugins"))?;
         let base = scratch.path().join(COPY);
         let stamps = planner.scope.layout.copy(&root.dir, &base)?;
-        let backend = Settings::local_in(&scratch.path().join("state"));
+        let states = scratch.path().join("state");
+        let backend = Settings::local_in(&states);
         let mut sandbox = Self {
             planner,
             scratch,
@@ -124,7 +115,9 @@ impl<'a> Sandbox<'a> {
         if let Files::Proposed = planner.files {
             sandbox.read_moved_states()?;
         }
-        let backend = sandbox.backend.configuration(analysis.target);
+        // 0.11 rejects a backend setting that holds `${`, as an absolute path may.
+        let backend = Settings::local_in(&disk::relative(&sandbox.folder(), &states))
+            .configuration(analysis.target);
         let path = last_override(&analysis.graph[root.module], "backend");
         sandbox.write(&path, Some(backend.as_bytes()))?;
         Ok(sandbox)
@@ -339,11 +332,6 @@ impl<'a> Sandbox<'a> {
         }
         Ok(())
     }
-}
-
-/// A string in JSON syntax is a template.
-fn as_template(text: &str) -> String {
-    text.replace("${", "$${").replace("%{", "%%{")
 }
 
 /// The path of an override file that wins over those of the module, which apply in the order of their names.

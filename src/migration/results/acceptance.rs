@@ -1,15 +1,24 @@
 //! What the operator has agreed to, although it is not Safe.
 
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use super::obstacle::{Obstacle, ObstacleName};
 use crate::migration::DeploymentId;
 use crate::plan::{Action, AttributeChange, Globs, Row, Verdict};
+use crate::secrets::{pattern, printable};
+
+/// The key of an instance with `for_each`, such as `["*.example.com"]`.
+static QUOTED_KEY: LazyLock<Regex> = LazyLock::new(|| pattern(r#"\["(?:[^"\\]|\\.)*"\]"#));
 
 #[derive(Clone, Debug, Default)]
 pub struct Accepted {
     /// The values of `--allow`. They hold in every deployment, unless they name one.
     patterns: Globs,
+    /// The same, less those that are the exact address of an instance with a `*` or `?` in its key.
+    globs: Globs,
     /// What was accepted one by one.
     pub items: BTreeSet<Acceptance>,
 }
@@ -76,8 +85,11 @@ impl Acceptance {
 
 impl Accepted {
     pub fn from_patterns(patterns: &[String]) -> Self {
+        let mut globs = patterns.to_vec();
+        globs.retain(|given| !has_wildcards_in_keys_only(given));
         Self {
             patterns: Globs::new(patterns),
+            globs: Globs::new(&globs),
             items: BTreeSet::new(),
         }
     }
@@ -88,8 +100,10 @@ impl Accepted {
 
     /// Adds all that `other` accepts.
     pub fn extend(&mut self, other: &Self) {
-        self.patterns = Globs::new(&[self.patterns(), other.patterns()].concat());
-        self.items.extend(other.items.iter().cloned());
+        *self = Self {
+            items: self.items.union(&other.items).cloned().collect(),
+            ..Self::from_patterns(&[self.patterns(), other.patterns()].concat())
+        };
     }
 
     /// Whether the row lets a commit go on.
@@ -102,11 +116,14 @@ impl Accepted {
     /// Whether `--allow` accepts the row.
     pub fn has_pattern_for(&self, deployment: &DeploymentId, row: &Row) -> bool {
         // Data at risk has one name only, which is its `accept_as`.
-        let is_named_here = || {
-            row.risk == Verdict::NeedsReview
-                && self.patterns.has_exactly(&deployment.qualify(&row.subject))
-        };
-        self.patterns.accept(row) || is_named_here()
+        let is_named_here =
+            || row.risk == Verdict::NeedsReview && self.names(&deployment.qualify(&row.subject));
+        self.names(&row.accept_as) || self.globs.accept(row) || is_named_here()
+    }
+
+    /// Whether a value of `--allow` is this name, or what we print for it if it has a control character.
+    fn names(&self, name: &str) -> bool {
+        self.patterns.has_exactly(name) || self.patterns.has_exactly(&printable(name))
     }
 
     pub fn covers_obstacle(&self, obstacle: &Obstacle) -> bool {
@@ -129,4 +146,10 @@ impl Accepted {
         self.items.remove(&Acceptance::of(deployment, row));
         self.items.remove(&Acceptance::change(row, None));
     }
+}
+
+/// As a glob, the printed `record["*.example.com"]` would also accept `record["www.example.com"]`.
+fn has_wildcards_in_keys_only(given: &str) -> bool {
+    let has_wildcard = |text: &str| text.contains(['*', '?']);
+    has_wildcard(given) && !has_wildcard(&QUOTED_KEY.replace_all(given, ""))
 }
