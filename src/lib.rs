@@ -7,6 +7,8 @@ mod cli;
 mod config;
 mod demo;
 mod estate;
+#[doc(hidden)]
+pub mod fuzzing;
 mod migration;
 mod plan;
 mod propose;

@@ -24,4 +24,5 @@ mod widgets;
 mod work;
 mod worker;
 
+pub use assignments::parse as parse_assignments;
 pub use event_loop::{UiSettings, run};
