@@ -89,6 +89,7 @@ fn a_broken_file_is_a_problem_and_the_rest_is_read() {
         ("bom.tf", "\u{feff}a {\n"),
         ("open.tf", "\nlocals {\n  a = \"${1 +}\"\n}\n"),
         ("empty.tf", ""),
+        ("space.tf", "locals {\n  a = <<END \nb\nEND\n}\n"),
     ];
     let folder = folder(&[&[BOTH], &ignored[..], &broken[..]].concat());
     std::fs::write(folder.path().join("wide.tf"), b"\xff\xfea\0").unwrap();
@@ -98,6 +99,7 @@ fn a_broken_file_is_a_problem_and_the_rest_is_read() {
         ("bom.tf", "byte-order mark"),
         ("loop.tf", "cannot read"),
         ("open.tf:3", "expected"),
+        ("space.tf:2", "ends with a space"),
         ("wide.tf", "UTF-16"),
     ];
     assert_eq!(graph.problems.len(), expected.len(), "{:?}", graph.problems);

@@ -90,5 +90,12 @@ fn data_at_risk_is_accepted_in_each_workspace_and_for_a_deposed_object() {
         let options = printed_options(&rehearse_with(&stack, protect).exits(2));
         assert_eq!(options.len(), 3, "{options:?}");
         rehearse_with(&stack, &format!("{protect} {}", options.join(" "))).exits(0);
+        if estate {
+            let only_prod = format!("{protect} --only '*:prod'");
+            let (prod, others): (Vec<_>, Vec<_>) =
+                options.into_iter().partition(|one| one.contains(":prod"));
+            rehearse_with(&stack, &format!("{only_prod} {}", others.join(" "))).exits(2);
+            rehearse_with(&stack, &format!("{only_prod} {}", prod.join(" "))).exits(0);
+        }
     }
 }

@@ -115,9 +115,15 @@ impl Accepted {
 
     /// Whether `--allow` accepts the row.
     pub fn has_pattern_for(&self, deployment: &DeploymentId, row: &Row) -> bool {
-        // Data at risk has one name only, which is its `accept_as`.
-        let is_named_here =
-            || row.risk == Verdict::NeedsReview && self.names(&deployment.qualify(&row.subject));
+        // Data at risk has its `accept_as`. With `--only` that can be the plain address, where the report of the whole
+        // estate gave the long name. Only in an estate is that name the same in every run.
+        let takes_long_name = || {
+            row.risk == Verdict::NeedsReview
+                || deployment.is_listed()
+                    && !row.deposed
+                    && row.accept_as == row.subject.to_string()
+        };
+        let is_named_here = || takes_long_name() && self.names(&deployment.qualify(&row.subject));
         self.names(&row.accept_as) || self.globs.accept(row) || is_named_here()
     }
 

@@ -187,6 +187,12 @@ pub(super) fn heredoc(source: &str, start: usize) -> Result<(Text, usize), Fault
         .unwrap_or_default();
     let marker = opening.strip_prefix('-').unwrap_or(opening);
     let indented = marker.len() < opening.len();
+    if marker.ends_with([' ', '\t']) {
+        return Fault::at(
+            start,
+            "this line ends with a space or tab, which Terraform rejects after a heredoc's marker",
+        );
+    }
     if marker.is_empty() || !marker.chars().all(|c| c.is_alphanumeric() || c == '_') {
         return Fault::at(start, "a heredoc opens with <<MARKER at the end of a line");
     }
