@@ -82,9 +82,9 @@ impl Manifest {
         manifest
     }
 
-    /// Whether the operator has installed modules in the stack.
-    pub fn is_from_init(root: &Path) -> bool {
-        root.join(MODULES_FOLDER).join(FILE).exists()
+    /// Whether the operator has installed modules in a stack's data folder.
+    pub fn is_from_init(data_folder: &Path) -> bool {
+        data_folder.join("modules").join(FILE).exists()
     }
 
     /// Whether this is the `modules` of some data folder. A repository may have a `modules.json` of its own.

@@ -74,7 +74,7 @@ fn a_provisioner_is_found_where_terraform_finds_it_and_in_the_plugin_folder() {
     let stack = provisioned();
     let plugins = stack.sibling("plugins");
     install_provisioner(plugins.dir(), Tf::V0_12);
-    with_plugin_folder(&stack, "rehearse", &plugins, &[]).exits(0);
+    with_plugin_folder(&stack, "migrate", &plugins, &["--yes"]).exits(0);
 }
 
 #[test]
@@ -180,8 +180,41 @@ resource "null_resource" "1a" {
         .apply_with(Tf::V0_11, &["-var-file", &values]);
     let plugins = stack.sibling(&format!("plugins {ODD}"));
 
-    with_plugin_folder(&stack, "rehearse", &plugins, &["--var-file", &values])
+    let (args, ids) = (["--yes", "--var-file", &values], stack.object_ids());
+    with_plugin_folder(&stack, "migrate", &plugins, &args)
         .exits(0)
         .says("Plan today: No changes")
         .says("Plan migrated: No changes");
+    assert_eq!(stack.object_ids(), ids);
+    assert!(stack.planned(Tf::V0_12, &args[1..]).is_empty());
+}
+
+#[test]
+fn modules_come_from_the_folder_that_tf_data_dir_names() {
+    let stack = Stack::new(&["null"]);
+    let library = stack.sibling("library");
+    library.write("main.tf", "resource \"null_resource\" \"1a\" {}\n");
+    let commit = "git init -q && git add . && git -c user.name=t -c user.email=t@t commit -qm t";
+    let mut shell = crate::support::command("sh");
+    run(shell.args(["-c", commit]).current_dir(library.dir())).exits(0);
+    let source = format!("git::file://{}", library.dir().display());
+    let call = format!("module \"m\" {{\n  source = \"{source}\"\n}}\n");
+    let with_variable = stack.with_env("TF_DATA_DIR", ".tf-prod");
+    with_variable
+        .write("main.tf", call)
+        .init(Tf::V0_11)
+        .apply(Tf::V0_11);
+    // Now only the data folder has the module.
+    std::fs::remove_dir_all(library.dir()).unwrap();
+
+    let rehearse = |stack: &Stack| {
+        stack
+            .tfuplift("rehearse", &["--vendor"])
+            .exits(0)
+            .says("Plan today: No changes")
+            .says("vendored/library/main.tf")
+    };
+    rehearse(&with_variable);
+    let estate = "[[deployment]]\nstack = \".\"\nenv = { TF_DATA_DIR = \".tf-prod\" }\n";
+    rehearse(stack.write("tfuplift.toml", estate));
 }

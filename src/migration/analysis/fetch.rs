@@ -27,7 +27,7 @@ pub fn missing_modules(
     for stack in stacks {
         if let Some(root) = graph.root(&stack.dir)
             && lacks_a_module(graph, root)
-            && !Manifest::is_from_init(&root.dir)
+            && !Manifest::is_from_init(&root.data_folder)
             && let Some(deployment) = stack.deployments.first()
             && let Some(binary) = binary_for(graph, root, stack, binaries)
         {

@@ -15,7 +15,7 @@ use super::stack::Stack;
 use super::states::{self, StateReader};
 use super::{checkouts, fetch, sensitive, sites, units, unused_options};
 use crate::config::{
-    Dialect, LoadError, LoadOptions, ModuleGraph, Repository, configuration_folders,
+    Dialect, LoadError, LoadOptions, Manifest, ModuleGraph, Repository, configuration_folders,
 };
 use crate::migration::journal::refuse_unfinished;
 use crate::migration::threads::joined;
@@ -108,6 +108,7 @@ impl<'a> Sources<'a> {
             vars: options.vars.clone(),
             environment_vars: environment_vars(context),
             by_root: selection.values(),
+            data_folders: data_folders(&selection, context),
             roots_are_run: access.pulls_with().is_some(),
             roots_may_be_units: options.estate.is_some(),
             terragrunt_files: units::files(options)
@@ -237,6 +238,20 @@ impl<'a> Sources<'a> {
         }
         given
     }
+}
+
+/// The data folder of each stack. Of several entries, one in which `init` has installed modules counts.
+fn data_folders(selection: &Selection, context: &Context) -> BTreeMap<PathBuf, PathBuf> {
+    let mut folders = BTreeMap::new();
+    for entry in selection.entries() {
+        let runner = context.for_entry(entry).runner;
+        let folder = runner.environment().data_dir(&entry.stack);
+        let known = folders.get(&entry.stack);
+        if known.is_none_or(|known: &PathBuf| !Manifest::is_from_init(known)) {
+            folders.insert(entry.stack.clone(), folder);
+        }
+    }
+    folders
 }
 
 /// The `TF_VAR_` variables, without that prefix.

@@ -184,6 +184,7 @@ impl Connection {
         if !initialised().contains(&folder) {
             let no_plugins = folder.join("plugins");
             fs_err::create_dir_all(&no_plugins)?;
+            let settings = settings.seen_from(&fs_err::canonicalize(&folder)?);
             fs_err::write(
                 folder.join("backend.tf.json"),
                 settings.configuration(binary.release),

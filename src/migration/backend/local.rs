@@ -22,6 +22,17 @@ impl Settings {
         }
     }
 
+    /// The settings for a Terraform that runs in `folder`, which is free of links. A local state's path becomes
+    /// relative, since 0.11 rejects a backend setting that holds `${`, as an absolute path may.
+    pub(super) fn seen_from(&self, folder: &Path) -> Self {
+        if !self.is_local() {
+            return self.clone();
+        }
+        let path = disk::relative(folder, &self.state_file(DEFAULT_WORKSPACE));
+        let values = [("path".to_owned(), path.to_string_lossy().into())];
+        Self::of(self.kind.clone(), values.into_iter().collect())
+    }
+
     pub fn local_workspaces(&self) -> Result<Vec<String>, Error> {
         let entries = disk::if_present(fs_err::read_dir(self.path("workspace_dir")))?
             .into_iter()

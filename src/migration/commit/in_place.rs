@@ -68,9 +68,12 @@ fn plan_in_place(
     let scratch = Store::of(&root.dir).scratch()?;
     let [plugins, data, values] =
         ["plugins", "data", "values.json"].map(|name| scratch.path().join(name));
-    analysis
-        .providers
-        .lay_out(&plugins, toolchain, &analysis.options, context)?;
+    let planner = Planner {
+        scope,
+        files: Files::Proposed,
+        toolchain,
+    };
+    planner.lay_out_plugins(&plugins)?;
     let init =
         |folder: &Path| Invocation::init_from(folder, &plugins).map(|init| init.data_dir(&data));
     // A first `init` of a backend moves a local state that it finds, and can empty it. So the backend is
@@ -99,11 +102,6 @@ fn plan_in_place(
     add_checkouts(scope, &data)?;
     let lock_file = root.dir.join(LOCK_FILE);
     let old_lock = disk::read_if_present(&lock_file)?;
-    let planner = Planner {
-        scope,
-        files: Files::Proposed,
-        toolchain,
-    };
     let plan = planner
         .run(init(&root.dir)?.arg("-backend=false"))
         .and_then(|_| {
