@@ -152,6 +152,10 @@ impl Console {
 
 fn show(progress: &ProgressBar, cleaner: &Cleaner, step: &Step) {
     if progress.is_hidden() {
+        // Without a terminal, a download that stalls would otherwise say nothing until it times out.
+        if matches!(step, Step::Install(install) if install.bytes == 0) {
+            let _ = writeln!(io::stderr(), "{}", cleaner.name(&step.to_string()));
+        }
         return;
     }
     if progress.is_finished() {

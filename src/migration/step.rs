@@ -57,9 +57,7 @@ pub enum PlanKind {
 impl fmt::Display for Step {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Install(progress) => {
-                write!(f, "Installing {} {}", progress.package, progress.version)
-            }
+            Self::Install(progress) => write!(f, "{progress}"),
             Self::Pull(id) => write!(f, "Reading the state of {id}"),
             Self::Schemas => write!(f, "Reading provider schemas"),
             Self::Plan { kind, id, .. } => write!(f, "Planning {id}: {kind}"),

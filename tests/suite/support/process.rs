@@ -21,6 +21,7 @@ pub fn environment() -> Environment {
             environment.with(name, value)
         })
         .with("CHECKPOINT_DISABLE", "1")
+        .with("TFUPLIFT_REGISTRY_URL", "off")
         // Terraform and its providers then spend less time on collecting garbage.
         .with("GOGC", "400")
         .with("TF_CLI_CONFIG_FILE", "/dev/null")

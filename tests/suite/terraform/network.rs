@@ -81,6 +81,10 @@ fn a_silent_mirror_is_named_without_its_password() {
     let stalled = run(install(&home, &with_password).env("TFUPLIFT_DOWNLOAD_TIMEOUT", "1"))
         .exits(1)
         .says(&format!(
+            "Terraform 0.12: waiting for {}{INDEX}",
+            mirror.url
+        ))
+        .says(&format!(
             "gave up after waiting 1 second for {}{INDEX}",
             mirror.url
         ));
