@@ -88,7 +88,7 @@ pub enum Job {
     #[strum_discriminants(strum(to_string = "Planning the real files and state"))]
     Verify(Options),
     #[strum_discriminants(strum(to_string = "Undoing"))]
-    Undo(Options, Accepted),
+    Undo(Options, Box<Accepted>),
     #[strum_discriminants(strum(to_string = "Settling the interrupted commit"))]
     Recover(Options),
     #[strum_discriminants(strum(to_string = "Installing"))]
