@@ -2,7 +2,7 @@
 
 use serde_json::{Map, json};
 
-use crate::support::Stack;
+use crate::support::{Stack, Tf};
 
 pub fn demo() -> Stack {
     let stack = Stack::new(&["aws"]);
@@ -74,6 +74,12 @@ pub fn modules(count: usize) -> Stack {
         );
     }
     stack.write("main.tf", calls);
+    stack
+}
+
+pub fn applied_modules(count: usize) -> Stack {
+    let stack = modules(count);
+    stack.init(Tf::V0_11).apply(Tf::V0_11);
     stack
 }
 

@@ -4,6 +4,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod commands;
+mod comparison;
 mod estate;
 mod inputs;
 mod measure;
@@ -13,11 +14,15 @@ mod support;
 #[allow(dead_code)]
 #[path = "../../tests/suite/ui/terminal.rs"]
 mod terminal;
+mod tour;
 mod ui;
 mod upgrade;
 
 fn main() {
-    let benchmarks: [(&str, fn()); 14] = [
+    let benchmarks: [(&str, fn()); 17] = [
+        ("comparison", comparison::cases),
+        ("tour-commands", tour::commands),
+        ("tour-screens", tour::screens),
         ("rehearse", commands::rehearse),
         ("verify", commands::verify),
         ("rewrite", commands::rewrite),

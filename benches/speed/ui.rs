@@ -11,13 +11,13 @@ const ROWS: usize = 10_000;
 const DEPLOYMENTS: usize = 500;
 const ENVIRONMENTS: [&str; 5] = ["dev", "test", "staging", "prod", "recovery"];
 
-fn until(ui: &mut Terminal, text: &str) {
+pub fn until(ui: &mut Terminal, text: &str) {
     while !ui.screen().contains(text) {
         assert!(ui.read(Duration::from_secs(600)), "{}", ui.screen());
     }
 }
 
-fn open(stack: &Stack, binaries: &[std::path::PathBuf]) -> Terminal {
+pub fn open(stack: &Stack, binaries: &[std::path::PathBuf]) -> Terminal {
     Terminal::start(&stack.tfuplift_command("--no-refresh", &[], binaries))
 }
 
