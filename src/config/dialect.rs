@@ -115,8 +115,8 @@ impl Contents {
             (Ok(_), Some(Ok(outline))) if prefer_modern => (None, outline),
             (Ok((body, outline)), _) => (Some(Arc::new(body)), outline),
             (Err(_), Some(Ok(outline))) => (None, outline),
-            (Err(_), _) if unmarked.is_some() => {
-                return self.problems.push(files::byte_order_mark(&source.path));
+            (Err(_), Some(Err(error))) if unmarked.is_some() => {
+                return self.problems.push(files::explain(error));
             }
             (Err(old), new) => {
                 // The parser that got further knows the dialect.

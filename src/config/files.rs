@@ -98,12 +98,15 @@ pub fn read_source(path: &Path) -> Result<Arc<SourceFile>, SyntaxError> {
     Ok(SourceFile::new(path, text))
 }
 
-/// The problem of a file for 0.11 that starts with a byte-order mark.
+const MARK_IN_0_11: &str = "this file starts with a byte-order mark, which Terraform 0.11 cannot read; save it as UTF-8 without one";
+
+/// The problem of a file for 0.11 that starts with a byte-order mark, and that we could read without it.
 pub(super) fn byte_order_mark(path: &Path) -> SyntaxError {
-    SyntaxError::new(
-        Location::whole(path),
-        "this file starts with a byte-order mark, which Terraform 0.11 cannot read; save it as UTF-8 without one",
-    )
+    SyntaxError::new(Location::whole(path), MARK_IN_0_11)
+}
+
+pub fn is_only_a_byte_order_mark(problem: &SyntaxError) -> bool {
+    problem.message == MARK_IN_0_11
 }
 
 /// The error of a file that cannot be parsed, unless the way that it was saved is the cause.

@@ -1,6 +1,6 @@
 //! Where `init` put the remote modules.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -85,6 +85,27 @@ impl Manifest {
     /// Whether the operator has installed modules in a stack's data folder.
     pub fn is_from_init(data_folder: &Path) -> bool {
         data_folder.join("modules").join(FILE).exists()
+    }
+
+    /// Whether two data folders have one module from a registry, and in different versions.
+    pub fn have_other_versions(first: &Path, second: &Path) -> bool {
+        let versions = |data_folder: &Path| {
+            let mut versions: HashMap<String, BTreeSet<String>> = HashMap::new();
+            for entry in Stored::read(&data_folder.join("modules")).modules {
+                if !entry.version.is_empty() {
+                    versions
+                        .entry(entry.source)
+                        .or_default()
+                        .insert(entry.version);
+                }
+            }
+            versions
+        };
+        let (first, second) = (versions(first), versions(second));
+        let mut shared = first
+            .iter()
+            .filter_map(|(source, own)| Some((own, second.get(source)?)));
+        shared.any(|(own, other)| own != other)
     }
 
     /// Whether this is the `modules` of some data folder. A repository may have a `modules.json` of its own.
@@ -183,4 +204,28 @@ fn package(source: &str) -> &str {
         .iter()
         .find_map(|host| source.strip_prefix(host))
         .unwrap_or(source)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn data_folders_differ_only_in_the_version_of_a_module_that_both_have() {
+        let root = tempfile::tempdir().unwrap();
+        let folder = |source: &str, version: &str| {
+            let folder = root.path().join(format!("{source}{version}"));
+            let listed = serde_json::json!({"Modules": [{"Source": source, "Version": version}]});
+            std::fs::create_dir_all(folder.join("modules")).unwrap();
+            std::fs::write(folder.join("modules").join(FILE), listed.to_string()).unwrap();
+            folder
+        };
+        let first = folder("a", "1.0.0");
+        assert!(Manifest::have_other_versions(&first, &folder("a", "1.1.0")));
+        assert!(!Manifest::have_other_versions(
+            &first,
+            &folder("b", "1.1.0")
+        ));
+        assert!(!Manifest::have_other_versions(&first, &first));
+    }
 }

@@ -147,9 +147,17 @@ pub fn rename(kind: &str, values: &mut Map<String, Value>) {
     }
 }
 
-/// Takes out of `values` the old names that Terraform ignores, because `others` have the current one.
+/// Takes out of `values` the old names that Terraform ignores, because `others` have the current one. It also
+/// ignores an empty value under the current name, where `others` have the old one.
 pub fn drop_overruled(kind: &str, values: &mut Map<String, Value>, others: &Map<String, Value>) {
     for row in Removal::all_of(kind) {
+        if let Some(new) = row.new_name()
+            && has(others, row.name)
+            && !has(others, new)
+            && !has(values, new)
+        {
+            values.remove(new);
+        }
         if row.new_name().is_some_and(|new| has(others, new)) {
             values.remove(row.name);
         }
@@ -174,6 +182,22 @@ pub fn adapt_to(release: Release, kind: &str, values: &mut Map<String, Value>) {
     for (own_kind, name, last_without) in ADDITIONS {
         if own_kind == kind && release <= last_without {
             values.remove(name);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_empty_new_name_does_not_turn_the_old_lock_off() {
+        let one = |name: &str, value: &str| Map::from_iter([(name.to_owned(), value.into())]);
+        let block = one("lock_table", "locks");
+        for (value, stays) in [("", false), ("other", true)] {
+            let mut given = one("dynamodb_table", value);
+            drop_overruled("s3", &mut given, &block);
+            assert_eq!(given.contains_key("dynamodb_table"), stays);
         }
     }
 }

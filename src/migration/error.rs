@@ -132,6 +132,19 @@ pub enum Error {
     WorkspacesChanged(PathBuf),
     #[error("the backend gives another state for {0} than the journal has")]
     OtherLineage(DeploymentId),
+    #[error(
+        "{binary} finds another state for {id} than an older release does. The cause is usually an environment \
+         variable that only later releases know, such as PG_SCHEMA_NAME or AWS_ENDPOINT_URL_S3. Give its value as a backend setting."
+    )]
+    ReleasesReadOtherStates {
+        id: Box<DeploymentId>,
+        binary: String,
+    },
+    #[error(
+        "{} and {} hold different versions of a module, and one stack is planned with one. Pin the version, and run `init` for both",
+        .0.display(), .1.display()
+    )]
+    ModuleVersionsDiffer(PathBuf, PathBuf),
     #[error("the backend does not hold what was pushed for {0}")]
     PushNotKept(DeploymentId),
     #[error("the state of {0} has been written since our push, and going back would discard that")]

@@ -115,6 +115,14 @@ fn everywhere(environment: &Environment, stack: &Path) -> Vec<Provider> {
         .collect()
 }
 
+/// The folders in the registry's layout from which the stack's `init` installs, without asking a registry.
+pub fn local_mirrors(environment: &Environment, stack: &Path) -> Vec<PathBuf> {
+    let mut mirrors = recorded_plugin_dirs(environment, stack);
+    mirrors.push(stack.join("terraform.d/plugins"));
+    mirrors.extend(environment.in_home(".terraform.d/plugins"));
+    mirrors
+}
+
 /// The folders that the last `init -plugin-dir` was given.
 pub(super) fn recorded_plugin_dirs(environment: &Environment, stack: &Path) -> Vec<PathBuf> {
     let dirs: Vec<PathBuf> = read_json(&environment.data_dir(stack).join("plugin_path"));

@@ -76,8 +76,10 @@ pub fn is_name(text: &str) -> bool {
 
 /// Refuses a variable that would have no effect.
 pub fn check_name(name: &str) -> Result<(), String> {
+    let is_usual = name.starts_with(VARIABLE_PREFIX)
+        || name.contains('_') && !name.contains(char::is_lowercase);
     // A secret that is pasted without its name may end in `=`.
-    if !is_name(name) || looks_generated(name) {
+    if !is_name(name) || !is_usual && looks_generated(name) {
         Err(FORM.into())
     } else if !is_passed_on(name.as_ref()) {
         Err(format!("{name} is never passed on to Terraform."))

@@ -218,4 +218,16 @@ fn a_byte_order_mark_is_no_fault_in_a_stack_that_0_12_has_applied() {
         .init(Tf::V0_12)
         .apply(Tf::V0_12);
     stack.tfuplift("rehearse", &[]).exits(0).says("No changes");
+
+    // Only the state shows that this one is not for 0.11.
+    let stack = Stack::new(&["null"]);
+    stack
+        .write(
+            "main.tf",
+            "\u{feff}variable \"name\" {}\nresource \"null_resource\" \"a\" {}\n",
+        )
+        .write("terraform.tfvars", "\u{feff}name = \"a\"\n")
+        .init(Tf::V0_12)
+        .apply(Tf::V0_12);
+    stack.tfuplift("rehearse", &[]).exits(0).says("No changes");
 }

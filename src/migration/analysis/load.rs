@@ -16,6 +16,7 @@ use super::states::{self, StateReader};
 use super::{checkouts, fetch, sensitive, sites, units, unused_options};
 use crate::config::{
     Dialect, LoadError, LoadOptions, Manifest, ModuleGraph, Repository, configuration_folders,
+    is_only_a_byte_order_mark,
 };
 use crate::migration::journal::refuse_unfinished;
 use crate::migration::threads::joined;
@@ -108,7 +109,7 @@ impl<'a> Sources<'a> {
             vars: options.vars.clone(),
             environment_vars: environment_vars(context),
             by_root: selection.values(),
-            data_folders: data_folders(&selection, context),
+            data_folders: data_folders(&selection, context)?,
             roots_are_run: access.pulls_with().is_some(),
             roots_may_be_units: options.estate.is_some(),
             terragrunt_files: units::files(options)
@@ -185,6 +186,16 @@ impl<'a> Sources<'a> {
             loading.written_by = written_by;
             graph = ModuleGraph::load(&self.roots, &loading)?;
         }
+        // In an estate it is a finding, so that the other stacks go on.
+        if access.pulls_with().is_some()
+            && options.estate.is_none()
+            && let Some(problem) = graph
+                .problems
+                .iter()
+                .find(|one| is_only_a_byte_order_mark(one))
+        {
+            return Err(problem.clone().into());
+        }
         for stack in &mut stacks {
             if let Some(root) = graph.root(&stack.dir) {
                 stack.files_release = states::files_release(&graph, root, stack);
@@ -241,17 +252,26 @@ impl<'a> Sources<'a> {
 }
 
 /// The data folder of each stack. Of several entries, one in which `init` has installed modules counts.
-fn data_folders(selection: &Selection, context: &Context) -> BTreeMap<PathBuf, PathBuf> {
-    let mut folders = BTreeMap::new();
+fn data_folders(
+    selection: &Selection,
+    context: &Context,
+) -> Result<BTreeMap<PathBuf, PathBuf>, Error> {
+    let mut folders: BTreeMap<PathBuf, PathBuf> = BTreeMap::new();
     for entry in selection.entries() {
         let runner = context.for_entry(entry).runner;
         let folder = runner.environment().data_dir(&entry.stack);
-        let known = folders.get(&entry.stack);
-        if known.is_none_or(|known: &PathBuf| !Manifest::is_from_init(known)) {
-            folders.insert(entry.stack.clone(), folder);
+        match folders.get(&entry.stack) {
+            Some(known) if Manifest::is_from_init(known) => {
+                if *known != folder && Manifest::have_other_versions(known, &folder) {
+                    return Err(Error::ModuleVersionsDiffer(known.clone(), folder));
+                }
+            }
+            _ => {
+                folders.insert(entry.stack.clone(), folder);
+            }
         }
     }
-    folders
+    Ok(folders)
 }
 
 /// The `TF_VAR_` variables, without that prefix.

@@ -67,6 +67,7 @@ struct AtHand {
     installed: Vec<Provider>,
     /// The versions that its own `init` has chosen.
     in_use: BTreeMap<String, Version>,
+    local_mirrors: Vec<PathBuf>,
 }
 
 impl ProviderSet {
@@ -465,6 +466,7 @@ impl AtHand {
         Ok(Self {
             installed: terraform::installed_providers(environment, &stack.dir, plugin_dir)?,
             in_use: terraform::providers_in_use(environment, &stack.dir),
+            local_mirrors: terraform::local_mirrors(environment, &stack.dir),
         })
     }
 }

@@ -8,7 +8,9 @@ use super::access::Access;
 use super::selection::{Selection, first_id};
 use super::stack::{Deployment, Part, Stack, Unread};
 use super::workspaces::{self, Opened};
-use crate::config::{Dialect, ModuleGraph, ModuleOrigin, Root, STATE_GUARD};
+use crate::config::{
+    Dialect, ModuleGraph, ModuleOrigin, Root, STATE_GUARD, is_only_a_byte_order_mark,
+};
 use crate::estate::EstateEntry;
 use crate::migration::backend::{BackendKind, Connection, Settings, Snapshot, read_local};
 use crate::migration::journal::EarlierCommits;
@@ -173,15 +175,19 @@ impl StateReader<'_> {
                     self.context.step(Step::Pull(connection.id(workspace)));
                     connection.pull(workspace)
                 };
-                workspaces::read(
+                let mut opened = workspaces::read(
                     entry,
                     entries,
                     &settings,
                     listing.workspaces,
                     listing.refusals,
                     pull,
-                )
-                .map(Some)
+                )?;
+                let (target, refusals) = (self.options.target, &mut opened.backend.refusals);
+                for (workspace, pulled) in &opened.states {
+                    connection.compare_releases(workspace, pulled, target, refusals)?;
+                }
+                Ok(Some(opened))
             }
             (None, Ok(settings)) if settings.is_local() => {
                 let read = |workspace: &str| read_local(&settings, workspace);
@@ -214,9 +220,9 @@ impl StateReader<'_> {
                 || path.parent() == Some(entry.folder())
                 || modules.any(|module| path == module.dir || path.parent() == Some(&module.dir))
         };
-        self.graph
-            .problems
-            .iter()
+        // Whether a byte-order mark is a fault depends on the state, and it hides nothing.
+        (self.graph.problems.iter())
+            .filter(|problem| !is_only_a_byte_order_mark(problem))
             .find(|problem| entry.label.is_empty() || is_own(problem))
     }
 }

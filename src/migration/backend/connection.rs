@@ -135,6 +135,58 @@ impl Connection {
         Snapshot::parse(output.stdout, &format!("of {}", self.id(workspace)))
     }
 
+    /// A variable that only some releases know can lead `binary` to another state than the one that was `pulled`.
+    pub(super) fn expect_same_state(
+        &self,
+        binary: &Binary,
+        workspace: &str,
+        seen: &Snapshot,
+        pulled: &Snapshot,
+    ) -> Result<(), Error> {
+        if !self.is_local() && seen.is_of_another_state(pulled) {
+            return Err(Error::ReleasesReadOtherStates {
+                id: self.id(workspace).into(),
+                binary: binary.to_string(),
+            });
+        }
+        Ok(())
+    }
+
+    /// Adds to `refusals` each possible target that finds another state in the workspace than the one that was `pulled`.
+    pub fn compare_releases(
+        &self,
+        workspace: &str,
+        pulled: &Snapshot,
+        target: Option<Release>,
+        refusals: &mut BTreeMap<Release, String>,
+    ) -> Result<(), Error> {
+        if self.is_local() {
+            return Ok(());
+        }
+        let oldest = if pulled.state.holds_nothing() {
+            Release::V0_12
+        } else {
+            pulled.state.release().max(Release::V0_12)
+        };
+        for binary in self.binaries.at_least(oldest) {
+            let release = binary.release;
+            if target.is_some_and(|target| target != release) || refusals.contains_key(&release) {
+                continue;
+            }
+            match self.pull_with(binary, workspace) {
+                Ok(seen) => {
+                    if let Err(error) = self.expect_same_state(binary, workspace, &seen, pulled) {
+                        refusals.insert(release, error.to_string());
+                    }
+                }
+                Err(Error::Interrupted) => return Err(Error::Interrupted),
+                // It may be unable to read a state that has not been moved. The push compares again.
+                Err(_) => {}
+            }
+        }
+        Ok(())
+    }
+
     /// Tries each release from `oldest` on. If none can do it, the first one's error stands.
     fn with_oldest_able<T>(
         &self,

@@ -168,6 +168,7 @@ impl Connection {
         if seen.state.fingerprint() != current.state.fingerprint() {
             self.expect_unchanged(workspace, current)?;
         }
+        self.expect_same_state(binary, workspace, &seen, current)?;
         // 0.11 accepts an equal serial and reads compact JSON as one higher. Later versions need one higher.
         let serial = seen.state.serial()
             + if binary.release == Release::V0_11 {

@@ -1,12 +1,13 @@
 //! A state as it was read from a backend.
 
+use std::collections::HashSet;
 use std::fmt;
 use std::sync::Arc;
 
 use serde_json::json;
 
 use crate::migration::Error;
-use crate::state::State;
+use crate::state::{Mode, State};
 
 const PLACEHOLDER_TYPE: &str = "tfuplift_is_committing";
 
@@ -53,6 +54,24 @@ impl Snapshot {
     pub fn lineage(&self) -> Option<String> {
         let is_stored = !self.state.holds_nothing() && self.ancient.is_none();
         Some(self.state.lineage().to_owned()).filter(|lineage| is_stored && !lineage.is_empty())
+    }
+
+    /// Whether this reading is of another state than `known`. Releases print one state in different ways, and may
+    /// leave objects out, but they keep its lineage and add no object.
+    pub(super) fn is_of_another_state(&self, known: &Self) -> bool {
+        if known.is_placeholder() || self.is_placeholder() {
+            return known.is_placeholder() != self.is_placeholder();
+        }
+        if known.state.holds_nothing() && self.state.holds_nothing() {
+            return false;
+        }
+        self.state.lineage() != known.state.lineage() || !self.ids().is_subset(&known.ids())
+    }
+
+    fn ids(&self) -> HashSet<String> {
+        let objects = self.state.objects();
+        let managed = objects.filter(|object| object.address.mode == Mode::Managed);
+        managed.filter_map(|object| object.id()).collect()
     }
 
     pub fn is_placeholder(&self) -> bool {

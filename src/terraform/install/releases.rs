@@ -83,6 +83,15 @@ impl Releases<'_> {
                 Ok(Some(bytes)) => {
                     let text = String::from_utf8_lossy(&bytes).into_owned();
                     if signature::has_key(&text, &site.fingerprint) {
+                        // A site that lags behind must not make us forget a revocation.
+                        let revocations =
+                            |text: &str| signature::revocations(text, &site.fingerprint);
+                        if let Some(copy) = cached
+                            .read()
+                            .filter(|copy| revocations(copy) > revocations(&text))
+                        {
+                            return Ok(format!("{copy}\n{text}"));
+                        }
                         cached.write(&text);
                         return Ok(text);
                     }

@@ -33,6 +33,22 @@ pub fn has_key(key_file: &str, fingerprint: &str) -> bool {
     !editions(key_file, fingerprint).is_empty()
 }
 
+/// How many revocations the file has of the key and its subkeys.
+pub fn revocations(key_file: &str, fingerprint: &str) -> usize {
+    let mut count = 0;
+    for key in editions(key_file, fingerprint) {
+        let of_subkeys = key
+            .public_subkeys
+            .iter()
+            .flat_map(|subkey| &subkey.signatures);
+        count += of_subkeys
+            .filter(|one| one.typ() == Some(SignatureType::SubkeyRevocation))
+            .count();
+        count += key.details.revocation_signatures.len();
+    }
+    count
+}
+
 /// Expiry is not checked, so old releases stay valid.
 pub fn verify(
     content: &[u8],

@@ -1,8 +1,8 @@
 //! The http backend, against a stand-in.
 
 use super::{DISK_FOR_0_12, init_again, migrate, tfuplift};
-use crate::safety::DISKS;
-use crate::support::{HttpStates, Stack, Tf};
+use crate::safety::{DISKS, wrapped};
+use crate::support::{HttpStates, Stack, Tf, run};
 
 #[test]
 fn a_held_lock_changes_nothing_and_a_plain_init_follows_the_commit() {
@@ -38,4 +38,39 @@ fn undo_works_with_settings_that_0_11_lacks() {
     migrate(&stack, Tf::V1_15, &[]).exits(0);
     tfuplift(&stack, Tf::V1_15, "undo", &["--yes"]).exits(0);
     stack.plan(Tf::V0_12, &[]).exits(0);
+}
+
+#[test]
+fn a_target_that_is_led_to_another_state_neither_rehearses_nor_overwrites_it() {
+    let server = HttpStates::start();
+    let applied = |name: &str| {
+        let stack = Stack::new(&["random"]);
+        let main_tf = server.backend(name) + DISK_FOR_0_12;
+        stack
+            .write("main.tf", main_tf)
+            .init(Tf::V0_12)
+            .apply(Tf::V0_12);
+        stack
+    };
+    let (stack, other) = (applied("app"), applied("other"));
+    let (old, states) = (Tf::V0_12, || {
+        [&stack, &other].map(|one| one.pull(Tf::V0_12))
+    });
+    let before = states();
+    // It stands for an environment variable that only the target knows.
+    let misled = "[ -f backend.tf.json ] && sed -i.old 's|/app|/other|g' backend.tf.json";
+    let binaries = [
+        Tf::V0_11.path(),
+        old.path(),
+        wrapped(&stack, Tf::V0_13, misled),
+    ];
+    let migrate =
+        || run(&mut stack.tfuplift_command("migrate", &["--yes", "--to", "0.13"], &binaries));
+    migrate().exits(2).says("finds another state");
+
+    // If the rehearsal could not compare them, the push does.
+    let fails_once = r#"[ "$2" = pull ] && mkdir "$WORK/failed" 2>/dev/null && exit 1"#;
+    wrapped(&stack, Tf::V0_13, &format!("{misled}\n{fails_once}"));
+    migrate().exits(1).says("finds another state");
+    assert_eq!(states(), before);
 }

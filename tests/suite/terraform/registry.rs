@@ -129,6 +129,14 @@ fn a_registry_that_does_not_answer_stops_nothing() {
 }
 
 #[test]
+fn a_provider_in_a_local_mirror_needs_no_listing() {
+    let (registry, stack) = (WebServer::start(), applied());
+    let mirror = "terraform.d/plugins/registry.terraform.io/hashicorp/null";
+    std::fs::create_dir_all(stack.dir().join(mirror)).unwrap();
+    run(&mut to_1_15(&registry, &stack, &["rehearse"])).exits(0);
+}
+
+#[test]
 fn a_migration_waits_until_an_unlisted_version_is_accepted() {
     let (registry, stack) = (WebServer::start(), applied());
     list(&registry, "hashicorp/null", &["3.0.0"], &PLATFORMS);

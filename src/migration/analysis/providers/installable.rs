@@ -82,9 +82,10 @@ impl ProviderSet {
                 let Some((source, pick)) = providers.source(name, given).zip(choice.after()) else {
                     continue;
                 };
-                if !needed
-                    .iter()
-                    .any(|other| (other.source, other.pick) == (source, pick))
+                if !self.is_mirrored(stack, source)
+                    && !needed
+                        .iter()
+                        .any(|other| (other.source, other.pick) == (source, pick))
                 {
                     needed.push(Needed {
                         name,
@@ -99,6 +100,18 @@ impl ProviderSet {
             }
         }
         needed
+    }
+
+    /// Such a provider may be private, and `init` does not ask the registry for it.
+    fn is_mirrored(&self, stack: &Stack, source: &str) -> bool {
+        let Some(registry) = &self.registry else {
+            return false;
+        };
+        let own = self.at_hand.get(&stack.dir).into_iter();
+        let mut mirrors = own.flat_map(|own| &own.local_mirrors);
+        registry.address(source).is_some_and(|address| {
+            mirrors.any(|mirror| mirror.join(registry.host()).join(&address).is_dir())
+        })
     }
 }
 
