@@ -127,7 +127,8 @@ pub struct Flags {
     /// A binary to use, repeatable; its version says which role it has [default: discovered]
     #[arg(long, global = true, value_name = "PATH", help_heading = "Terraform")]
     terraform: Vec<PathBuf>,
-    /// The target: 0.12, 0.13, 1.N or tofu [default: 0.12, or what wrote the state if later]
+    /// The target: 0.12, 0.13, 1.N or tofu [default: the latest of 0.12, the release that wrote the state, the
+    /// release that the files require, and the target of the last migration]
     #[arg(
         long,
         global = true,
@@ -241,7 +242,7 @@ pub struct Flags {
     /// The tag that the callers of a checkout get [default: made from the target and the commit]
     #[arg(long, global = true, value_name = "NAME", help_heading = "Decisions")]
     tag: Option<String>,
-    /// The address of a provider that the catalogue does not know
+    /// The address of a provider that the catalogue does not know, or one to use instead of the catalogue's
     #[arg(
         long,
         global = true,

@@ -9,7 +9,7 @@ use super::console::Console;
 use super::exit::Exit;
 use super::{interactive, migrate};
 use crate::migration::{
-    self, Access, Binaries, Error, KeptPlans, Options, Refresh, Rehearsal, Watcher,
+    self, Access, Binaries, Error, KeptPlans, Options, Refresh, Rehearsal, Store, Watcher,
 };
 use crate::report::{findings, runbook, text};
 use crate::terraform::lay_out_providers;
@@ -23,10 +23,7 @@ pub fn run(
 ) -> Result<Exit, Error> {
     let signals = console.handle_signals()?;
     let folder = tempfile::Builder::new().prefix("tfuplift-").tempdir()?;
-    let (demo, plugins) = (
-        fs_err::canonicalize(folder.path())?.join("demo"),
-        folder.path().join("plugins"),
-    );
+    let demo = fs_err::canonicalize(folder.path())?.join("demo");
     match subject {
         DemoSubject::Cluster => crate::demo::unpack(&demo)?,
         DemoSubject::Estate => crate::demo::unpack_estate(&demo)?,
@@ -50,6 +47,10 @@ pub fn run(
         }
     }
     if options.plugin_dir.is_none() {
+        // Inside the demo, so that its runbook does not ask for a folder that nobody gave.
+        let store = Store::of(&demo);
+        store.create()?;
+        let plugins = store.path("plugins");
         let aws = installer.install(&crate::demo::provider())?.provider();
         lay_out_providers(&plugins, Release::V0_12, &aws, &Default::default())?;
         options.plugin_dir = Some(plugins);

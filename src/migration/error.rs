@@ -142,8 +142,10 @@ pub enum Error {
     RollbackResumed,
     #[error("{0}\nThe commit was rolled back: none of its changes remain.")]
     RolledBack(Box<Error>),
+    #[error("{0}\nThe undo failed: the files and the states are still as the commit left them.")]
+    UndoFailed(Box<Error>),
     #[error(
-        "{cause}\nThe commit could not be rolled back either: {then}\nTerraform is held off in this folder."
+        "{cause}\nWhat had been written could not be taken back either: {then}\nTerraform is held off in this folder."
     )]
     Stuck {
         cause: Box<Error>,
@@ -264,7 +266,11 @@ impl Error {
             | Self::UndoDiscardsState(_)
             | Self::UndoStrands(_)
             | Self::UndoBlocked { .. } => ErrorKind::Refused,
-            Self::RolledBack(cause) if cause.kind() == ErrorKind::Conflict => ErrorKind::Conflict,
+            Self::RolledBack(cause) | Self::UndoFailed(cause)
+                if cause.kind() == ErrorKind::Conflict =>
+            {
+                ErrorKind::Conflict
+            }
             _ => ErrorKind::Other,
         }
     }
@@ -272,7 +278,7 @@ impl Error {
     /// What the operator can do about it, as sentences.
     pub fn hints(&self) -> Vec<String> {
         let mut hints = match self {
-            Self::RolledBack(cause) => cause.hints(),
+            Self::RolledBack(cause) | Self::UndoFailed(cause) => cause.hints(),
             Self::Stuck { then, .. } => then.hints(),
             _ => Vec::new(),
         };
@@ -330,7 +336,7 @@ impl UsageError {
             Self::NoBackendBlock(_) => {
                 "Add one, such as `terraform { backend \"local\" {} }`, or leave the option out."
             }
-            Self::UpgradeNeedsLaterTarget(_) => "Add --to 1.15, or choose that binary in step 3.",
+            Self::UpgradeNeedsLaterTarget(_) => "Choose a later target, such as with --to 1.15.",
             Self::UpgradeNeedsRefresh => "Plan with a refresh, or upgrade the providers later.",
             Self::UnmatchedOnly(_) => "`tfuplift status` lists the ids.",
             Self::OverridesEntry(_) => {

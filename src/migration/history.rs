@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 
 use super::journal::{JournalEntry, Operation, Phase};
-use super::results::{DeploymentReport, RehearsalReport, Status, Verification};
+use super::results::{DeploymentReport, GitRevision, RehearsalReport, Status, Verification};
 use super::{Error, Options, UsageError, disk, latest_report};
 
 pub struct History {
@@ -27,9 +27,9 @@ pub struct Commit {
     pub operation: Operation,
     pub fate: Fate,
     /// Where git stood before it.
-    pub revision: Option<String>,
-    /// Whether the configuration differed from that revision.
-    pub has_edits: bool,
+    pub git: Option<GitRevision>,
+    /// Whether a later run has had to finish it or roll it back.
+    pub was_interrupted: bool,
     /// Relative to the home folder.
     pub files: Vec<PathBuf>,
     /// Only a migration has one.
@@ -203,8 +203,8 @@ impl Commit {
                 Phase::RolledBack => Fate::RolledBack,
                 Phase::Writing | Phase::RollingBack => Fate::Interrupted,
             },
-            revision: entry.git().map(|git| git.revision.clone()),
-            has_edits: entry.git().is_some_and(|git| git.has_edits),
+            git: entry.git().cloned(),
+            was_interrupted: entry.was_interrupted(),
             files: entry.file_paths().iter().map(from_home).collect(),
             report: entry.report()?,
             verification: entry.verification()?,

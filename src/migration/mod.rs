@@ -37,9 +37,10 @@ pub use journal::{
 pub use options::{Extent, Options, Refresh, locate};
 pub use rehearsal::{KeptPlans, Rehearsal, Watcher, rehearse, rehearse_watched, route, tag_steps};
 pub use results::{
-    Acceptance, Accepted, Caution, DataResource, DeploymentReport, EditKind, Hop, NextStep,
-    Obstacle, Outcome, PairingHint, PlanFailure, ProviderUse, RehearsalReport, Site, StateEdit,
-    Status, Verification, VerifiedDeployment, shell_words,
+    Acceptance, Accepted, Caution, DataResource, DeploymentReport, EditKind, GitRevision, Hop,
+    NextStep, Obstacle, ObstacleName, Outcome, PairingHint, PlanFailure, ProviderUse,
+    RehearsalReport, Renamed, RepeatCommand, Site, StateEdit, Status, StepKind, Verb, Verification,
+    VerifiedDeployment, path_in, program, shell_words,
 };
 pub use status::{NextAction, StatusRow, status};
 pub use step::{PlanKind, Step};

@@ -39,7 +39,12 @@ pub fn named_place(regions: &[String], accounts: &[String]) -> Option<String> {
             parts.push(format!("{noun} {}", names.join(", ")));
         }
     }
-    (!parts.is_empty()).then(|| format!("This deployment names {}.", parts.join(" and ")))
+    (!parts.is_empty()).then(|| {
+        format!(
+            "According to its state or its provider blocks, this deployment is in {}.",
+            parts.join(" and ")
+        )
+    })
 }
 
 fn worst_changes<'a>(rows: impl Iterator<Item = &'a Row> + Clone) -> String {

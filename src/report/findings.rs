@@ -189,7 +189,7 @@ fn counted_by_rule(automatic: &[&Finding], cleaner: &Cleaner) -> String {
         let reason = words::reason(group[0].rule);
         let _ = writeln!(rows, "{line}\n  {:width$}  {DIM}{reason}{DIM:#}", "");
     }
-    format!("{BOLD}Fixed automatically{BOLD:#}\n{rows}  {SHOW_ALL}\n\n")
+    format!("{BOLD}To fix automatically{BOLD:#}\n{rows}  {SHOW_ALL}\n\n")
 }
 
 fn each_rewrite(automatic: &[&Finding], cleaner: &Cleaner) -> String {
@@ -293,7 +293,7 @@ pub fn summary(analysis: &Analysis) -> String {
         (of(Resolution::Manual), "to fix by hand"),
         (of(Resolution::Offered) - accepted, "offered"),
         (accepted, "accepted"),
-        (of(Resolution::Automatic), "fixed automatically"),
+        (of(Resolution::Automatic), "to fix automatically"),
         (state_only_moves(analysis).len(), "in the state alone"),
     ];
     let parts: Vec<String> = counts
@@ -303,7 +303,7 @@ pub fn summary(analysis: &Analysis) -> String {
         .collect();
     let files = counted(analysis.proposal.files.len(), "file");
     format!(
-        "Findings for {}: {}. {files} to write.",
+        "Findings for {}: {}. {files} to write. Nothing has been changed yet.",
         analysis.target,
         parts.join(", ")
     )

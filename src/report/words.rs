@@ -73,9 +73,13 @@ pub fn headline(outcome: &Outcome) -> &str {
 
 /// A row's id and size, and the attributes that force its replacement or are updated.
 pub fn facts(row: &Row) -> Vec<String> {
-    let mut facts = Vec::new();
-    facts.extend(row.id.clone());
-    facts.extend(row.size.clone());
+    // A provider gives this id to an object that has none, such as a `random_password`.
+    let id = row.id.clone().filter(|id| id != "none");
+    id.into_iter().chain(facts_besides_id(row)).collect()
+}
+
+pub fn facts_besides_id(row: &Row) -> Vec<String> {
+    let mut facts = Vec::from_iter(row.size.clone());
     if row.deposed {
         facts.push(DEPOSED.to_owned());
     }

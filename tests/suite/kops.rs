@@ -85,6 +85,10 @@ fn the_volumes_get_a_command_for_snapshots_and_name_the_oldest_kops() {
         .says("Use kOps 1.18.3 or later")
         .says("Set `KOPS_TERRAFORM_0_12_RENAMED=ebs`")
         .stdout;
+    assert!(
+        runbook.contains("### 2. Rehearse") && runbook.contains("### 3. Snapshot 6 volumes"),
+        "{runbook}"
+    );
     let line = runbook
         .lines()
         .find(|line| line.contains("create-snapshot"))

@@ -39,12 +39,12 @@ fn resources(keys: &str, count: usize) -> String {
 fn keys_and_indexes_are_accepted_one_by_one() {
     let stack = Stack::new(&["null"]);
     stack
-        .write("main.tf", resources(KEYS, 2))
+        .write("main.tf", resources(KEYS, 22))
         .init(Tf::V0_12)
         .apply(Tf::V0_12)
         .write("main.tf", resources("[]", 0));
     let options = printed_options(&stack.tfuplift("rehearse", &[]).exits(2));
-    assert_eq!(options.len(), 8, "{options:?}");
+    assert_eq!(options.len(), 28, "{options:?}");
 
     let (www, others): (Vec<_>, Vec<_>) = options.into_iter().partition(|one| one.contains("www"));
     let left = rehearse_with(&stack, &others.join(" ")).exits(2);

@@ -5,6 +5,7 @@ use std::path::Path;
 use crate::support::{Ran, Stack, Tf, command, run};
 
 const ESTATE: &str = "[[deployment]]\nstack = \"app\"\n\n[[deployment]]\nstack = \"net\"\n";
+const SECRET: &str = "made up $swordfish";
 const READER: &str = r#"data "terraform_remote_state" "net" {
   backend = "local"
   config {
@@ -19,8 +20,13 @@ fn disk(name: &str) -> String {
 
 /// A shell in which `tfuplift` finds both binaries by itself.
 fn shell(stack: &Stack, line: &str) -> Ran {
+    shell_with(Tf::V0_11, stack, line)
+}
+
+fn shell_with(terraform: Tf, stack: &Stack, line: &str) -> Ran {
     let programs = [
         env!("CARGO_BIN_EXE_tfuplift").into(),
+        terraform.path(),
         Tf::V0_11.path(),
         Tf::V0_12.path(),
     ];
@@ -28,12 +34,18 @@ fn shell(stack: &Stack, line: &str) -> Ran {
     let path = std::env::join_paths(folders.chain(["/usr/bin", "/bin"].map(Path::new))).unwrap();
     let mut shell = command("sh");
     shell.args(["-c", line]).current_dir(stack.dir());
+    shell.env("SECRET_db_password", SECRET);
     run(shell.env("PATH", path).env("PLUGIN_DIR", stack.plugins()))
 }
 
 /// Runs the commands of a part of a runbook, checks what it says they print, and returns their verbs.
 #[track_caller]
 fn follow(part: &str, copy: &Stack) -> Vec<String> {
+    let terraform = if part.contains("## Steps") {
+        Tf::V0_12
+    } else {
+        Tf::V0_11
+    };
     let (mut verbs, mut printed) = (Vec::new(), String::new());
     for block in part.split("```").skip(1).step_by(2) {
         let (language, text) = block.split_once('\n').unwrap();
@@ -46,12 +58,31 @@ fn follow(part: &str, copy: &Stack) -> Vec<String> {
                 continue;
             }
             let verb = line.split(' ').nth(1).unwrap();
-            let yes = if ["migrate", "undo"].contains(&verb) {
-                " --yes"
-            } else {
-                ""
+            let yes = match verb {
+                "migrate" | "undo" => " --yes",
+                "apply" => " -auto-approve",
+                _ => "",
             };
-            printed = shell(copy, &format!("{line}{yes}")).exits(0).stdout;
+            printed = shell_with(terraform, copy, &format!("{line}{yes}"))
+                .exits(0)
+                .stdout;
+            if verb == "plan" {
+                let totals = printed
+                    .split_once("Plan:")
+                    .unwrap()
+                    .1
+                    .lines()
+                    .next()
+                    .unwrap();
+                let totals = totals
+                    .trim_start_matches("\u{1b}[0m")
+                    .trim()
+                    .trim_end_matches("\u{1b}[0m");
+                assert!(
+                    part.contains(&format!("`: {}", totals.trim_end_matches('.'))),
+                    "{totals}\n{part}"
+                );
+            }
             verbs.push(verb.to_owned());
         }
     }
@@ -83,6 +114,10 @@ fn a_colleague_repeats_an_estate_on_a_second_copy_and_goes_back() {
     let copy = first.sibling("copy");
     let original = copy.read("app/main.tf");
 
+    let at_revision = format!("The files at git revision `{}`.", revision.trim());
+    net.tfuplift("rehearse", &[]).exits(0);
+    first.tfuplift("runbook", &[]).says(&at_revision);
+
     let args = [
         "--yes",
         "--protect",
@@ -96,7 +131,7 @@ fn a_colleague_repeats_an_estate_on_a_second_copy_and_goes_back() {
     )
     .exits(0)
     .says("As you accepted, the next apply will destroy the")
-    .says("`random_id.spare`");
+    .says("`random_id.spare` (all its data will be lost)");
     net.tfuplift("migrate", &["--yes", "--rename", "random_id.1-net=mistake"])
         .exits(0);
     first.tfuplift("undo", &["--yes"]).exits(0);
@@ -112,7 +147,9 @@ fn a_colleague_repeats_an_estate_on_a_second_copy_and_goes_back() {
     let id = &app.local_state()["modules"][0]["resources"]["random_id.primary"]["primary"]["id"];
     let id = id.as_str().unwrap();
     for phrase in [
-        &format!("The files at git revision `{}`.", revision.trim()),
+        &*at_revision,
+        "**That apply erases all the data** in the ",
+        "- `app`: 0 to add, 0 to change, 1 to destroy",
         &format!("| `app` | `random_id.1-app` | `random_id.primary` | `{id}` | `{id}` |"),
         "| Accepted: destroy | `app` | `random_id.spare` |",
         "| Verified | `app` |",
@@ -141,7 +178,7 @@ fn a_colleague_repeats_an_estate_on_a_second_copy_and_goes_back() {
     let (steps, way_back) = runbook.split_once("## The way back").unwrap();
     assert_eq!(
         follow(steps, &copy),
-        ["rehearse", "migrate", "verify"].repeat(2)
+        ["rehearse", "migrate", "verify", "verify"].repeat(2)
     );
     for file in ["app/main.tf", "net/main.tf"] {
         assert_eq!(copy.read(file), first.read(file));
@@ -178,7 +215,7 @@ fn next_steps_match_the_commit_and_outlive_it() {
         "{steps}"
     );
     assert!(
-        steps.contains("`tfuplift verify`") && !steps.contains("merge"),
+        steps.contains("`tfuplift verify --terraform ") && !steps.contains("merge"),
         "{steps}"
     );
     migrate(&[])
@@ -196,6 +233,20 @@ fn next_steps_match_the_commit_and_outlive_it() {
             .contains("destroy `random_id.spare`")
     );
 
+    let runbook = stack
+        .tfuplift("runbook", &[])
+        .says("It was interrupted, and a later run settled it.")
+        .stdout;
+    // The files had the new name already, so the way back has to accept that it stays.
+    let moved = stack.sibling("moved");
+    shell(&stack, "cp -a . ../moved").exits(0);
+    let way_back = runbook.split_once("## The way back").unwrap().1;
+    assert!(
+        way_back.contains("so undo leaves them there:** `random_id.id-1-a`"),
+        "{way_back}"
+    );
+    assert_eq!(follow(way_back, &moved), ["undo"]);
+
     stack.init(Tf::V0_12).apply(Tf::V0_12);
     assert!(
         !migrate(&[])
@@ -203,4 +254,69 @@ fn next_steps_match_the_commit_and_outlive_it() {
             .stdout
             .contains("will destroy")
     );
+}
+
+#[test]
+fn a_colleague_goes_on_to_the_first_apply_with_a_secret_and_a_renamed_variable() {
+    let main_tf = "variable \"count\" {}\nvariable \"db_password\" {}\n\
+                   resource \"random_id\" \"1-a\" {\n  byte_length = \"${var.count}\"\n  \
+                   keepers {\n    a = \"${md5(var.db_password)}\"\n  }\n}\n";
+    let (stack, secret) = (Stack::new(&["random"]), format!("db_password={SECRET}"));
+    stack.write("main.tf", main_tf).init(Tf::V0_11);
+    stack.apply_with(Tf::V0_11, &["-var=count=3", "-var", &secret]);
+    stack.write("new.tf", disk("new"));
+    shell(&stack, "cp -a . ../copy").exits(0);
+
+    let args = ["--yes", "--var", "count=3", "--var", &secret];
+    let done = stack.tfuplift("migrate", &args).exits(0).stdout;
+    let mut spans = done.split('`');
+    let verify = spans
+        .find(|code| code.starts_with("tfuplift verify"))
+        .unwrap();
+    shell(&stack, verify)
+        .exits(0)
+        .says("Verified: as rehearsed");
+    shell(
+        &stack,
+        &format!("unset SECRET_db_password; {verify} || true"),
+    )
+    .says("SECRET_db_password");
+
+    let runbook = stack
+        .tfuplift("runbook", &[])
+        .says("`read -rs SECRET_db_password`")
+        .stdout;
+    assert!(
+        !runbook.contains("swordfish") && !done.contains("swordfish"),
+        "{done}{runbook}"
+    );
+    let (steps, way_back) = runbook.split_once("## The way back").unwrap();
+    assert_eq!(
+        follow(steps, &stack.sibling("copy")),
+        [
+            "rehearse", "migrate", "verify", "init", "plan", "apply", "verify"
+        ]
+    );
+    stack.init(Tf::V0_12);
+    assert_eq!(follow(way_back, &stack), ["undo", "init", "plan"]);
+}
+
+#[test]
+fn the_command_for_later_has_the_variable_file_and_names_what_it_lacks() {
+    let main_tf = disk("1-a")
+        + "variable \"a\" {\n  default = \"\"\n}\noutput \"a\" {\n  value = \"${var.a}\"\n}\n";
+    let stack = Stack::applied(&["random"], &main_tf);
+    // The old files are on disk, so `--from` would not help.
+    let changed = stack
+        .tfuplift("rehearse", &["--var", "a=other"])
+        .exits(2)
+        .says("output.a");
+    assert!(!changed.text().contains("--from"), "{}", changed.text());
+
+    stack.write("env/prod.tfvars", "a = \"\"\n");
+    stack
+        .tfuplift("migrate", &["--yes", "--files-only", "--var-file", "env/prod.tfvars", "--var", "a="])
+        .exits(0)
+        .says("files, and no state.")
+        .says("`tfuplift migrate --to 0.12 --var-file env/prod.tfvars` (the first run also had `--var a=…`");
 }

@@ -23,6 +23,10 @@ fn explains_a_repeated_finding_once_and_counts_the_automatic_ones() {
         text.contains("  also at 3.tf:1; --fix kind-change:3.tf:1:"),
         "{text}"
     );
+    assert!(
+        text.ends_with("to write. Nothing has been changed yet.\n"),
+        "{text}"
+    );
     assert!(text.contains("  and in 4 more places; --all"), "{text}");
     let is_count = |line: &str| {
         line.split_whitespace()

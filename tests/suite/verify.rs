@@ -216,24 +216,6 @@ fn a_secret_that_only_the_old_files_name_stays_masked() {
 }
 
 #[test]
-fn the_runbook_verifies_with_the_new_name_of_a_variable() {
-    let main_tf = "variable \"count\" {}\n\
-                   resource \"random_id\" \"a\" {\n  byte_length = \"${var.count}\"\n}\n";
-    let stack = Stack::new(&["random"]);
-    stack.write("main.tf", main_tf).init(Tf::V0_11);
-    stack.apply_with(Tf::V0_11, &["-var=count=3"]);
-    stack
-        .tfuplift("migrate", &["--yes", "--var", "count=3"])
-        .exits(0);
-    let runbook = stack.tfuplift("runbook", &[]).exits(0).text();
-    let mut commands = runbook.lines().filter_map(shlex::split);
-    let command = commands.find(|words| words.starts_with(&["tfuplift".into(), "verify".into()]));
-    let command = command.unwrap();
-    let setting = &command[command.iter().position(|word| word == "--var").unwrap() + 1];
-    stack.tfuplift("verify", &["--var", setting]).exits(0);
-}
-
-#[test]
 fn an_estate_is_verified_as_far_as_it_is_migrated() {
     let (estate, first) = two_stacks();
     estate
@@ -326,4 +308,42 @@ fn a_state_in_s3_is_named_and_only_read() {
         .tfuplift("verify", &[])
         .exits(1)
         .says("the backend has no workspace \"prod\"");
+}
+
+#[test]
+fn a_verification_that_finds_nothing_ends_with_the_account() {
+    let moto = Moto::start();
+    let buckets = "resource \"aws_s3_bucket\" \"a\" {\n  count = 3\n  bucket = \"made-up-${count.index}\"\n}\n";
+    let stack = Stack::applied(
+        &["aws"],
+        &(moto.provider("s3_force_path_style = true") + buckets),
+    );
+    stack.tfuplift("migrate", &["--yes"]).exits(0);
+    let state = stack.read("terraform.tfstate");
+    stack
+        .init(Tf::V0_12)
+        .terraform(Tf::V0_12, &["destroy", "-auto-approve"])
+        .exits(0);
+    stack.write("terraform.tfstate", state);
+
+    let text = stack
+        .tfuplift("verify", &[])
+        .exits(2)
+        .says("1 difference")
+        .stdout;
+    let last = text.lines().last().unwrap();
+    assert!(
+        last.starts_with("Not verified: check the account, region and credentials."),
+        "{text}"
+    );
+    assert!(text.lines().count() < 20, "{text}");
+    let runbook = stack
+        .tfuplift("runbook", &[])
+        .says("**Not as rehearsed**")
+        .stdout;
+    assert_eq!(
+        runbook.matches("| `aws_s3_bucket.a[0]` |").count(),
+        1,
+        "{runbook}"
+    );
 }

@@ -34,8 +34,7 @@ pub fn commit(rehearsal: &Rehearsal, context: &Context) -> Result<RehearsalRepor
     }
     context.step(Step::Backup);
     // A recovery has only the stored report.
-    let losses = report.losses_step();
-    report.next_steps.splice(0..0, losses);
+    report.renew_losses_step();
     let entry = JournalEntry::begin(&writes, Some(&report), &uninterruptible)?;
     let entry = Transaction {
         entry,
@@ -48,7 +47,7 @@ pub fn commit(rehearsal: &Rehearsal, context: &Context) -> Result<RehearsalRepor
 
     report.status = Status::Committed;
     if check_in_place(rehearsal, &mut report, context) {
-        report.renew_losses_step(&rehearsal.report);
+        report.renew_losses_step();
         entry.save_report(&report)?;
     }
     Ok(report)

@@ -49,6 +49,7 @@ pub fn recover(
         };
         let writes = entry.writes()?;
         let connections = connect(&writes, options, binaries, context)?;
+        entry.mark_interrupted();
         let mut recovery = Recovery {
             operation: entry.operation(),
             started: entry.started(),
@@ -173,6 +174,12 @@ impl std::fmt::Display for Recovery {
         )?;
         match &self.rolled_back {
             None => write!(f, "It is now finished."),
+            Some(cause) if matches!(self.operation, Operation::Undo(_)) => {
+                write!(
+                    f,
+                    "It is now rolled back, so the commit still stands: {cause}."
+                )
+            }
             Some(cause) => write!(f, "It is now rolled back: {cause}."),
         }
     }

@@ -78,7 +78,11 @@ pub fn undo(
         locks: &locks,
         context,
     }
-    .run()?;
+    .run()
+    .map_err(|error| match error {
+        Error::RolledBack(cause) => Error::UndoFailed(cause),
+        other => other,
+    })?;
     Ok(Undo::of(&entry))
 }
 

@@ -9,15 +9,17 @@ use jiff::Timestamp;
 use rayon::prelude::*;
 use strum::IntoEnumIterator;
 
-use super::manifest::{Checkout, Manifest, Pointer, StoredFile, StoredState};
+use super::manifest::{Manifest, Pointer, StoredFile, StoredState};
 use super::writes::{FileWrite, Operation, StateWrite, Writes};
 use crate::config::STATE_GUARD;
 use crate::migration::backend::{PushMark, Snapshot};
-use crate::migration::results::{RehearsalReport, Status};
+use crate::migration::results::{GitRevision, RehearsalReport, Status};
 use crate::migration::store::{self, Store};
 use crate::migration::{Context, DeploymentId, Error, disk};
 
 const JOURNAL: &str = "journal";
+/// An empty file in an entry that a later run has taken up.
+const INTERRUPTED: &str = "interrupted";
 const MANIFEST: &str = "manifest.json";
 const POINTER: &str = "elsewhere.json";
 const RECORD: &str = "record.json";
@@ -51,7 +53,7 @@ impl JournalEntry {
         report: Option<&RehearsalReport>,
         context: &Context,
     ) -> Result<Self, Error> {
-        let git = Checkout::around(&writes.home, &context.runner);
+        let git = GitRevision::around(&writes.home, &context.runner);
         let (number, folder) = next_folder(&Store::of(&writes.home))?;
         let stored = Self::store(writes, report, git, number, folder.clone());
         if stored.is_err() {
@@ -63,7 +65,7 @@ impl JournalEntry {
     fn store(
         writes: &Writes,
         report: Option<&RehearsalReport>,
-        git: Option<Checkout>,
+        git: Option<GitRevision>,
         number: u32,
         folder: PathBuf,
     ) -> Result<Self, Error> {
@@ -233,7 +235,7 @@ impl JournalEntry {
         self.manifest.at
     }
 
-    pub fn git(&self) -> Option<&Checkout> {
+    pub fn git(&self) -> Option<&GitRevision> {
         self.manifest.git.as_ref()
     }
 
@@ -317,6 +319,15 @@ impl JournalEntry {
             .iter()
             .map(|state| state.id(&self.home))
             .collect()
+    }
+
+    pub fn mark_interrupted(&self) {
+        // It is only for the history, so a full disk must not stop the recovery.
+        let _ = disk::create_synced(&self.folder.join(INTERRUPTED), b"");
+    }
+
+    pub fn was_interrupted(&self) -> bool {
+        self.folder.join(INTERRUPTED).exists()
     }
 
     pub fn enter(&mut self, phase: Phase) -> Result<(), Error> {

@@ -11,10 +11,9 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::writes::Operation;
-use crate::config::is_checkout;
+use crate::migration::results::GitRevision;
 use crate::migration::{DeploymentId, Error, disk, store};
 use crate::state::Fingerprint;
-use crate::terraform::{Git, Runner};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Manifest {
@@ -25,17 +24,9 @@ pub struct Manifest {
     pub states: Vec<StoredState>,
     pub untouched: Vec<Fingerprint>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub git: Option<Checkout>,
+    pub git: Option<GitRevision>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub reads: Vec<(String, String)>,
-}
-
-/// Where git stood before the commit.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Checkout {
-    pub revision: String,
-    /// Whether the configuration differed from that revision.
-    pub has_edits: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -83,18 +74,6 @@ impl Manifest {
         let manifest: Arc<Self> = store::load(path)?.ok_or_else(missing)?;
         read.insert(key, manifest.clone());
         Ok(manifest)
-    }
-}
-
-impl Checkout {
-    /// `None` outside git, and before its first commit.
-    pub fn around(dir: &Path, runner: &Runner) -> Option<Self> {
-        dir.ancestors().find(|folder| is_checkout(folder))?;
-        let git = Git { runner, dir };
-        Some(Self {
-            revision: git.commit_id("HEAD").ok()?,
-            has_edits: git.has_edited_configuration().ok()?,
-        })
     }
 }
 

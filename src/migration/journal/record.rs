@@ -6,9 +6,9 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::migration::results::{
-    Accepted, Caution, DataResource, DeploymentReport, Hop, HopChanges, NextStep, Obstacle,
-    Outcome, PairingHint, PlanFailure, ProviderUse, RehearsalReport, Renamed, RepeatCommand, Site,
-    StateEdit, Status,
+    Accepted, Caution, DataResource, DeploymentReport, GitRevision, Hop, HopChanges, NextStep,
+    Obstacle, Outcome, PairingHint, PlanFailure, ProviderUse, RehearsalReport, Renamed,
+    RepeatCommand, Site, StateEdit, Status, StepKind,
 };
 use crate::migration::{DeploymentId, Refresh};
 use crate::plan::{
@@ -25,6 +25,8 @@ pub struct StoredReport {
     status: Status,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     estate: Option<PathBuf>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    git: Option<GitRevision>,
     today: Option<Binary>,
     target: Binary,
     refresh: Refresh,
@@ -38,6 +40,9 @@ pub struct StoredReport {
     command: Vec<String>,
     cautions: Vec<String>,
     next_steps: Vec<String>,
+    /// The kinds of the next steps, by their place in that list. Most steps have none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    step_kinds: Vec<(usize, StepKind)>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -164,10 +169,15 @@ impl From<&RehearsalReport> for StoredReport {
     fn from(report: &RehearsalReport) -> Self {
         let allow = report.allow_patterns();
         let report = report.clone();
+        let steps = report.next_steps.iter().enumerate();
+        let step_kinds = steps
+            .filter_map(|(place, step)| Some((place, step.kind()?)))
+            .collect();
         Self {
             at: report.at,
             status: report.status,
             estate: report.estate,
+            git: report.git,
             today: report.today,
             target: report.target,
             refresh: report.refresh,
@@ -193,17 +203,18 @@ impl From<&RehearsalReport> for StoredReport {
             command: report.command.words,
             cautions: each(&report.cautions, Caution::to_string),
             next_steps: each(&report.next_steps, NextStep::to_string),
+            step_kinds,
         }
     }
 }
 
 impl From<StoredReport> for RehearsalReport {
     fn from(stored: StoredReport) -> Self {
-        let hidden = format!("={}", RepeatCommand::PLACEHOLDER);
         Self {
             at: stored.at,
             status: stored.status,
             estate: stored.estate,
+            git: stored.git,
             today: stored.today,
             target: stored.target,
             refresh: stored.refresh,
@@ -227,11 +238,16 @@ impl From<StoredReport> for RehearsalReport {
             deployments: each(stored.workspaces, DeploymentReport::from),
             accepted: Accepted::from_patterns(&stored.allow),
             command: RepeatCommand {
-                hides_values: stored.command.iter().any(|word| word.ends_with(&hidden)),
                 words: stored.command,
             },
             cautions: each(stored.cautions, Caution::Recorded),
-            next_steps: each(stored.next_steps, NextStep::Recorded),
+            next_steps: each(
+                stored.next_steps.into_iter().enumerate(),
+                |(place, text)| {
+                    let kind = stored.step_kinds.iter().find(|(at, _)| *at == place);
+                    NextStep::Recorded(text, kind.map(|(_, kind)| *kind))
+                },
+            ),
         }
     }
 }

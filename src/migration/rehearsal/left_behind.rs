@@ -134,14 +134,14 @@ fn shuts_out_0_13(modules: &ProposedModules, root: &Root, deployment: &Deploymen
 
 fn has_old_name(listed: &Move) -> String {
     let old = listed.moved.old_text();
-    format!("its state has {old}, which the new files call otherwise")
+    format!("its state has {old}, which has another name in the new files")
 }
 
 fn harmed(id: &DeploymentId, why: &str) -> Obstacle {
     Obstacle::unacceptable(
         format!("{id} cannot be left behind: {why}."),
         "Nothing would keep Terraform from applying that, so choose those deployments too. From 0.11 you can also go \
-         straight to 1.x, which refuses a state that has not moved: give --to 1.15, or choose that binary in step 3.",
+         straight to 1.x, which refuses a state that has not moved: choose that target, such as with --to 1.15.",
     )
 }
 

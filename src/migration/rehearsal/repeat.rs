@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::Path;
 
 use super::revision::Revision;
+use crate::config::is_checkout;
 use crate::migration::analysis::Analysis;
 use crate::migration::results::{LaterCommand, RepeatCommand};
 use crate::migration::{Context, DeploymentId, Extent, Refresh, disk, locate};
@@ -22,10 +23,8 @@ pub fn repeat_command(analysis: &Analysis, secrets: &Secrets) -> RepeatCommand {
     );
     words.extend(for_states(analysis));
     let mut option = |name: &str, value: String| words.extend([name.to_owned(), value]);
-    let mut hides_values = false;
-    let mut setting = |name: &str, value: &str| {
+    let setting = |name: &str, value: &str| {
         if secrets.is_secret_setting(name, value) {
-            hides_values = true;
             return format!("{name}={}", RepeatCommand::PLACEHOLDER);
         }
         format!("{name}={value}")
@@ -100,10 +99,7 @@ pub fn repeat_command(analysis: &Analysis, secrets: &Secrets) -> RepeatCommand {
     if options.refresh == Refresh::Skipped {
         words.push("--no-refresh".to_owned());
     }
-    RepeatCommand {
-        words,
-        hides_values,
-    }
+    RepeatCommand { words }
 }
 
 /// A name such as `HEAD~1` means another revision by the time that the command is repeated.
@@ -177,10 +173,60 @@ pub fn later_command(
             ]);
         }
     }
+    let (inputs, left_out) = inputs(analysis);
+    words.extend(inputs);
     LaterCommand {
         words,
         lacks_revision,
+        left_out,
     }
+}
+
+/// The variable files and backend files that any clone has, as options, and the names of all other inputs.
+fn inputs(analysis: &Analysis) -> (Vec<String>, Vec<String>) {
+    let (options, home) = (&analysis.options, &analysis.home);
+    let (mut words, mut left_out, mut files) = (Vec::new(), Vec::new(), Vec::new());
+    for file in &options.var_files {
+        let workspace = file.only.workspace.as_ref().map(|name| format!("{name}="));
+        files.push((
+            "--var-file",
+            workspace.unwrap_or_default(),
+            file.path.clone(),
+        ));
+    }
+    for (name, _) in &options.vars {
+        left_out.push(format!("--var {name}=…"));
+    }
+    for given in &options.backend_config {
+        match given.split_once('=') {
+            Some((name, _)) => left_out.push(format!("--backend-config {name}=…")),
+            None => files.push((
+                "--backend-config",
+                String::new(),
+                locate(Path::new(""), given.as_ref()),
+            )),
+        }
+    }
+    // The inputs of the chosen deployments may be wrong for those that are left behind.
+    let is_for_all = options.extent == Extent::FilesOnly && options.only.is_empty();
+    let top = home
+        .ancestors()
+        .find(|folder| is_checkout(folder))
+        .unwrap_or(home);
+    for (option, before, path) in files {
+        let path = home.join(path);
+        let path = path.canonicalize().unwrap_or(path);
+        if is_for_all && path.starts_with(top) {
+            words.extend([
+                option.to_owned(),
+                before + &text(&disk::relative(home, &path)),
+            ]);
+        } else {
+            let name = path.file_name().unwrap_or_default().display();
+            left_out.push(format!("{option} {before}{name}"));
+        }
+    }
+    (words, left_out)
 }
 
 /// The new files no longer tell which providers a remaining state has, so the command names both versions.

@@ -129,7 +129,7 @@ pub fn rehearse_watched(
         // The steps after a commit of files alone ask for the moves, which another clone has made by now.
         if report.status == Status::NothingToDo && !done.command.is_for_files_only() {
             report.next_steps = done.next_steps.clone();
-            report.renew_losses_step(&done);
+            report.renew_losses_step();
         }
     }
     let migrated = results

@@ -11,7 +11,8 @@ use super::route::route;
 use crate::migration::analysis::Analysis;
 use crate::migration::journal::FileWrite;
 use crate::migration::results::{
-    Accepted, DeploymentReport, Obstacle, Outcome, ProviderUse, RehearsalReport, Renamed, Status,
+    Accepted, DeploymentReport, GitRevision, Obstacle, Outcome, ProviderUse, RehearsalReport,
+    Renamed, Status,
 };
 use crate::migration::{Context, disk};
 use crate::plan::Verdict;
@@ -54,6 +55,9 @@ impl Summary<'_> {
             new: rename.new.clone(),
             why: rename.why.into(),
         });
+        let renames: Vec<Renamed> = renames.collect();
+        let command = repeat_command(analysis, &context.secrets);
+        let verify = advice::verify_step(analysis, &command, &renames);
         let today = self
             .results
             .iter()
@@ -70,6 +74,7 @@ impl Summary<'_> {
                 .estate
                 .as_ref()
                 .map(|estate| estate.root.clone()),
+            git: GitRevision::around(&analysis.home, &context.runner),
             providers: provider_uses(analysis, self.results),
             today: today
                 .map(|toolchain| &toolchain.terraform)
@@ -78,13 +83,13 @@ impl Summary<'_> {
             target: target.clone(),
             refresh: analysis.options.refresh,
             route: route(analysis),
-            renames: renames.collect(),
+            renames,
             files,
             obstacles: self.obstacles,
             accepted: Accepted::default(),
-            command: repeat_command(analysis, &context.secrets),
+            command,
             cautions: advice::cautions(analysis, &deployments, &self.remaining, &context.secrets),
-            next_steps: advice::next_steps(analysis, target, &deployments, &self.remaining),
+            next_steps: advice::next_steps(analysis, target, &deployments, &self.remaining, verify),
             deployments,
         }
     }

@@ -172,7 +172,7 @@ impl Outcome {
 impl fmt::Display for PlanFailure {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         if let Some((from, to)) = self.hop {
-            write!(f, "At the hop from {from} to {to}: ")?;
+            write!(f, "On the way from {from} to {to}: ")?;
         }
         f.write_str(&self.message)
     }

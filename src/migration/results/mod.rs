@@ -3,6 +3,7 @@
 mod acceptance;
 mod advice;
 mod deployment;
+mod git_revision;
 mod obstacle;
 mod report;
 mod site;
@@ -12,9 +13,10 @@ mod verification;
 pub use acceptance::{Acceptance, Accepted, AcceptedChange, Particulars};
 pub use advice::{
     Caution, Hop, HopChanges, LaterCommand, NextStep, Protection, RepeatCommand, StateChange,
-    shell_words,
+    StepKind, Verb, path_in, program, shell_words,
 };
 pub use deployment::{DataResource, DeploymentReport, Outcome, PairingHint, PlanFailure};
+pub use git_revision::GitRevision;
 pub use obstacle::{Obstacle, ObstacleName};
 pub use report::{ProviderUse, RehearsalReport, Renamed, Status};
 pub use site::Site;

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::acceptance::Accepted;
 use super::advice::{Caution, Hop, NextStep, RepeatCommand, shell_words};
 use super::deployment::{DeploymentReport, Outcome, PlanFailure};
+use super::git_revision::GitRevision;
 use super::obstacle::Obstacle;
 use crate::migration::{DeploymentId, Refresh};
 use crate::plan::{Row, Verdict};
@@ -21,6 +22,8 @@ pub struct RehearsalReport {
     pub status: Status,
     /// The root of the estate that lists the deployments.
     pub estate: Option<PathBuf>,
+    /// `None` outside git.
+    pub git: Option<GitRevision>,
     pub today: Option<Binary>,
     pub target: Binary,
     pub refresh: Refresh,

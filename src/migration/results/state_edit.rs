@@ -78,12 +78,12 @@ impl EditKind {
     fn summary(self, count: usize) -> Option<String> {
         let objects = counted(count, "object");
         Some(match self {
-            Self::Upgraded => format!("{objects}, as the new provider reads them"),
+            Self::Upgraded => format!("{objects}, to the form that the new provider stores"),
             Self::Decoded => format!("{objects}, from 0.11's flat attributes"),
             Self::Indexed => format!("{objects}, as the only instance of a count"),
             Self::Marked => format!("{objects}, where a value is sensitive"),
             Self::Redeclared => format!(
-                "{}, with its declared type and the same value",
+                "{}, to the declared type, with the same value",
                 counted(count, "output")
             ),
             Self::Reread => counted(count, "data source"),

@@ -8,7 +8,7 @@ use super::deployment::{DataResource, Outcome};
 use super::report::ProviderUse;
 use super::site::Site;
 use crate::migration::{DeploymentId, Refresh};
-use crate::plan::counted;
+use crate::plan::{CHECK_THE_ACCOUNT, counted};
 use crate::terraform::Binary;
 
 #[derive(Clone, Debug)]
@@ -95,6 +95,10 @@ impl Verification {
         let excused: usize = all().map(|one| one.excused.len()).sum();
         match all().map(|one| one.differences.len()).sum() {
             _ if self.has_failed() => "Not verified: a plan failed".to_owned(),
+            _ if all().any(VerifiedDeployment::may_be_in_another_account) => format!(
+                "Not verified: {}. The refresh did not find most objects",
+                CHECK_THE_ACCOUNT.to_lowercase()
+            ),
             0 if excused > 0 => {
                 format!(
                     "Verified{limit}: with {}",
@@ -129,5 +133,11 @@ impl VerifiedDeployment {
 
     pub fn holds(&self) -> bool {
         self.outcome.failure().is_none() && self.differences.is_empty()
+    }
+
+    /// Whether it differs, and the refresh found most of its objects gone.
+    pub fn may_be_in_another_account(&self) -> bool {
+        let assessment = self.outcome.assessment();
+        !self.holds() && assessment.is_some_and(|plan| plan.misses_most_objects())
     }
 }

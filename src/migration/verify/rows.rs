@@ -30,6 +30,7 @@ pub fn compare(
     for row in &mut rows {
         hide_old_values(row, agreed.get(&subject(row)).map_or(&[], Vec::as_slice));
     }
+    let mut missing = Vec::new();
     for row in rows.iter_mut().filter(|row| row.risk != Verdict::Safe) {
         let namesakes = agreed.get(&subject(row)).into_iter().flatten();
         let namesakes: Vec<&Row> = namesakes
@@ -41,6 +42,8 @@ pub fn compare(
                 (row.risk, row.cause) = (old.risk, old.cause);
                 row.why.clone_from(&old.why);
             }
+        } else if row.is_among_the_missing() && !accepted.covers_row(id, row) {
+            missing.push(row.subject.to_string());
         } else {
             let how = match (
                 namesakes.first().and_then(|old| departure(row, old)),
@@ -53,6 +56,12 @@ pub fn compare(
             let sentence = format!("{}{how}.", planned(row));
             differences.add(sentence, accepted.covers_row(id, row));
         }
+    }
+    if !missing.is_empty() {
+        let names = some_of(missing.into_iter(), MOST_NAMED);
+        let sentence =
+            format!("The plan would create again what the refresh did not find: {names}.");
+        differences.open.insert(0, sentence);
     }
     *assessment = Assessment::of(rows);
 }

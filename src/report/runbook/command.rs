@@ -2,43 +2,11 @@
 
 use std::path::Path;
 
-use super::places::{Places, path_in};
-use crate::config::reference::Symbol;
-use crate::migration::{RehearsalReport, shell_words};
+use super::places::Places;
+use crate::migration::{RehearsalReport, Renamed, RepeatCommand, Verb, shell_words};
 
 /// Each machine has its own binaries.
 pub const BINARY: &str = "--terraform";
-const FOR_UNDO: [&str; 2] = ["--backend-config", "--plugin-dir"];
-const FOR_VERIFY: [&str; 9] = [
-    "--only",
-    "--plugin-dir",
-    "--var",
-    "--var-file",
-    "--backend-config",
-    "--checkout",
-    "--protect",
-    "--provider-source",
-    "--no-refresh",
-];
-
-#[derive(Clone, Copy, PartialEq, Eq, strum::AsRefStr)]
-#[strum(serialize_all = "lowercase")]
-pub enum Verb {
-    Rehearse,
-    Migrate,
-    Verify,
-    Undo,
-}
-
-impl Verb {
-    fn takes(self, option: &str) -> bool {
-        match self {
-            Self::Rehearse | Self::Migrate => option != BINARY,
-            Self::Verify => FOR_VERIFY.contains(&option),
-            Self::Undo => FOR_UNDO.contains(&option),
-        }
-    }
-}
 
 /// One line for a shell in the home folder.
 pub fn line(verb: Verb, report: &RehearsalReport, places: &Places) -> String {
@@ -49,16 +17,16 @@ pub fn line(verb: Verb, report: &RehearsalReport, places: &Places) -> String {
         roots = Vec::from_iter(report.estate.as_deref().or(roots.first().copied()));
     }
     words.extend(roots.into_iter().map(|root| path_word("", root, places)));
+    // Only a verification reads the committed files, which may have renamed a variable.
+    let renames = if verb == Verb::Verify {
+        &report.renames[..]
+    } else {
+        &[]
+    };
     for (option, value) in report.command.options() {
-        if verb.takes(option) {
+        if verb.takes(option) && option != BINARY {
             words.push(option.to_owned());
-            words.extend(value.map(|value| match path_in(option, value) {
-                Some((before, path)) => path_word(before, path, places),
-                None if (verb, option) == (Verb::Verify, "--var") => {
-                    shell_words([&*under_new_name(value, report)])
-                }
-                None => shell_words([value]),
-            }));
+            words.extend(value.map(|value| value_word(option, value, renames, places)));
         }
     }
     if verb.takes("--allow") {
@@ -69,15 +37,10 @@ pub fn line(verb: Verb, report: &RehearsalReport, places: &Places) -> String {
     words.join(" ")
 }
 
-/// `NAME=VALUE` for the committed files, which may have renamed the variable.
-fn under_new_name(setting: &str, report: &RehearsalReport) -> String {
-    if let Some((name, value)) = setting.split_once('=') {
-        let key = Symbol::Variable(name).to_string();
-        if let Some(rename) = report.renames.iter().find(|rename| rename.key == key) {
-            return format!("{}={value}", rename.new);
-        }
-    }
-    setting.to_owned()
+pub fn value_word(option: &str, value: &str, renames: &[Renamed], places: &Places) -> String {
+    RepeatCommand::value_word(option, value, renames, |before, path| {
+        path_word(before, path, places)
+    })
 }
 
 fn path_word(before: &str, path: &Path, places: &Places) -> String {

@@ -1,7 +1,7 @@
 //! The runbook's sections, in their order.
 
 use super::page::Page;
-use super::{evidence, outline, prerequisites, steps};
+use super::{evidence, outline, prerequisites, steps, way_back};
 use crate::migration::RehearsalReport;
 use crate::migration::history::History;
 use crate::report::Cleaner;
@@ -30,7 +30,7 @@ fn sections<'a>(history: &History, cleaner: &'a Cleaner) -> Page<'a> {
     outline::summary(&mut page, history);
     prerequisites::write(&mut page, history);
     steps::write(&mut page, history);
-    steps::way_back(&mut page, history);
+    way_back::write(&mut page, history);
     evidence::write(&mut page, history);
     outline::journal(&mut page, history);
     page

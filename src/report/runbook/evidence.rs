@@ -257,11 +257,13 @@ impl<'a> Table<'a> {
                 let fact = Fact::noted("Accepted at the verification", page.prose(difference));
                 self.add(Some(&verified.id), fact);
             }
-            for holder in changed {
-                self.add(
-                    Some(&verified.id),
-                    holder_fact(page, holder, "as the verification found it".to_owned()),
-                );
+            // One that is gone has no id to show, and the sentences above count it.
+            for holder in changed.into_iter().filter(|holder| holder.new_id.is_some()) {
+                let fact = Fact {
+                    what: "New id at the verification".to_owned(),
+                    ..holder_fact(page, holder, String::new())
+                };
+                self.add(Some(&verified.id), fact);
             }
         }
     }
@@ -283,10 +285,14 @@ fn holder_fact(page: &Page, holder: &DataResource, note: String) -> Fact {
 
 fn change_fact(page: &Page, standing: &str, row: &Row) -> Fact {
     let mut note = vec![format!("{} ({})", row.risk, row.cause)];
-    let facts = words::facts(row)
-        .into_iter()
-        .skip(usize::from(row.id.is_some()));
-    note.extend(facts.map(|fact| page.value(&fact)));
+    if row.holds.is_some() && row.action.destroys() {
+        note.push("**its data is lost**".to_owned());
+    }
+    note.extend(
+        words::facts_besides_id(row)
+            .iter()
+            .map(|fact| page.value(fact)),
+    );
     Fact {
         what: format!("{standing}: {}", row.action),
         names: [page.code(&row.subject), page.codes(&row.new_address)],

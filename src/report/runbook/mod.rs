@@ -10,6 +10,8 @@ mod places;
 mod prerequisites;
 mod pull_request;
 mod steps;
+mod terraform;
+mod way_back;
 
 pub use document::{of_history, runbook};
 pub use page::TITLE;

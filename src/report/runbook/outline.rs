@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 
 use super::page::Page;
+use super::terraform::{real_rows, totals};
 use crate::migration::history::{Commit, Fate, History};
-use crate::migration::{Operation, RehearsalReport, Status};
+use crate::migration::{GitRevision, Operation, RehearsalReport, Status};
 use crate::plan::{Verdict, counted, utc};
 use crate::report::words;
 
@@ -17,7 +18,7 @@ pub fn summary(page: &mut Page, history: &History) {
         facts.push(format!(
             "Status: Committed at {}{}.",
             utc(commit.at),
-            revision(page, commit)
+            revision(page, commit.git.as_ref())
         ));
     }
     if let Some(pending) = &history.pending {
@@ -28,8 +29,9 @@ pub fn summary(page: &mut Page, history: &History) {
             Status::NothingToDo => "Nothing to write",
         };
         facts.push(format!(
-            "{label}: {status}. The rehearsal is of {}.",
-            utc(pending.at)
+            "{label}: {status}. The rehearsal is of {}{}.",
+            utc(pending.at),
+            revision(page, pending.git.as_ref())
         ));
     }
     let is_accepted = last.verdict() != Some(Verdict::Safe) && !last.is_blocked();
@@ -43,6 +45,7 @@ pub fn summary(page: &mut Page, history: &History) {
             ""
         }
     ));
+    facts.extend(first_apply(page, history));
     facts.extend(verified(history));
     page.list(facts);
     if history
@@ -123,13 +126,21 @@ pub fn journal(page: &mut Page, history: &History) {
         let fate = match commit.fate {
             Fate::Done => "",
             Fate::Undone => " It was undone.",
+            Fate::RolledBack if matches!(commit.operation, Operation::Undo(_)) => {
+                " It failed, and changed nothing."
+            }
             Fate::RolledBack => " It was rolled back.",
             Fate::Interrupted => " It was interrupted.",
         };
+        let recovery = if commit.was_interrupted && commit.fate != Fate::Interrupted {
+            " It was interrupted, and a later run settled it."
+        } else {
+            ""
+        };
         format!(
-            "{}{}: {}.{fate}",
+            "{}{}: {}.{recovery}{fate}",
             utc(commit.at),
-            revision(page, commit),
+            revision(page, commit.git.as_ref()),
             deed(page, commit)
         )
     };
@@ -160,20 +171,58 @@ fn deed(page: &Page, commit: &Commit) -> String {
 }
 
 /// Such as ", from git revision `5f0c…`". Empty if it is not known.
-fn revision(page: &Page, commit: &Commit) -> String {
-    starting_point(page, commit).map_or_else(String::new, |start| format!(", from {start}"))
+fn revision(page: &Page, git: Option<&GitRevision>) -> String {
+    git.map_or_else(String::new, |git| {
+        format!(", from {}", starting_point(page, git))
+    })
 }
 
-/// The git revision that a commit began with.
-pub fn starting_point(page: &Page, commit: &Commit) -> Option<String> {
-    let revision = commit.revision.as_ref()?;
-    let edits = if commit.has_edits {
+pub fn starting_point(page: &Page, git: &GitRevision) -> String {
+    let edits = if git.has_edits {
         " with uncommitted changes"
     } else {
         ""
     };
-    Some(format!(
+    format!(
         "git revision {}{edits}",
-        page.code(revision.get(..12).unwrap_or(revision))
-    ))
+        page.code(git.revision.get(..12).unwrap_or(&git.revision))
+    )
+}
+
+/// What the plans of each deployment's last migration do, and which data that erases.
+fn first_apply(page: &Page, history: &History) -> Vec<String> {
+    let (mut rows, mut erased) = (Vec::new(), Vec::new());
+    for (report, deployment) in history
+        .by_deployment()
+        .iter()
+        .filter_map(|parts| parts.last())
+    {
+        let Some(plan) = deployment.deciding().assessment() else {
+            return Vec::new();
+        };
+        let own = real_rows(deployment, &plan.rows);
+        rows.extend(&own);
+        for row in own.iter().filter(|row| row.action.destroys()) {
+            if let Some(noun) = &row.holds {
+                let name = page.code(report.name_of(&deployment.id, row));
+                let size = row
+                    .size
+                    .as_ref()
+                    .map(|size| format!(" ({})", page.prose(size)));
+                erased.push(format!(
+                    "the {} {name}{}",
+                    page.prose(noun),
+                    size.unwrap_or_default()
+                ));
+            }
+        }
+    }
+    let mut facts = vec![format!("The first apply has {}.", totals(&rows))];
+    if !erased.is_empty() {
+        facts.push(format!(
+            "**That apply erases all the data** in {}.",
+            erased.join(", ")
+        ));
+    }
+    facts
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::config::is_checkout;
 use crate::migration::history::History;
-use crate::migration::relative;
+use crate::migration::{path_in, relative};
 
 pub struct Places {
     home: PathBuf,
@@ -116,17 +116,6 @@ impl Places {
         }
         sentence
     }
-}
-
-/// What comes before the absolute path in an option's value, and that path.
-pub fn path_in<'a>(option: &str, value: &'a str) -> Option<(&'a str, &'a Path)> {
-    let start = match option {
-        "--plugin-dir" | "--backend-config" | "--var-file" if value.starts_with('/') => 0,
-        "--var-file" | "--checkout" => value.find("=/")? + 1,
-        _ => return None,
-    };
-    let (before, path) = value.split_at(start);
-    Some((before, Path::new(path)))
 }
 
 /// Leaves `/srv/app2` and `/old/srv/app` alone when it replaces `/srv/app`.

@@ -7,7 +7,7 @@ use super::outline::starting_point;
 use super::page::Page;
 use super::places::Outside;
 use crate::migration::history::History;
-use crate::migration::{DeploymentReport, relative};
+use crate::migration::{DeploymentReport, RepeatCommand, relative};
 use crate::report::words;
 use crate::version::Release;
 
@@ -25,11 +25,7 @@ pub fn write(page: &mut Page, history: &History) {
             .iter()
             .map(|outside| variable(page, outside)),
     );
-    if history.reports().any(|report| report.command.hides_values) {
-        needs.push(page.prose(
-            "The secrets for which the commands say `VALUE`. Put them in before you run a command.",
-        ));
-    }
+    needs.extend(secrets(page, history));
     page.list(needs);
 
     let deployments = history.by_deployment();
@@ -46,12 +42,15 @@ pub fn write(page: &mut Page, history: &History) {
 }
 
 fn files(page: &Page, history: &History) -> String {
-    let version = match history
-        .standing()
-        .next()
-        .and_then(|first| starting_point(page, first))
-    {
-        Some(start) => format!("at {start}"),
+    let git = match history.standing().next() {
+        Some(first) => first.git.as_ref(),
+        None => history
+            .pending
+            .as_ref()
+            .and_then(|report| report.git.as_ref()),
+    };
+    let version = match git {
+        Some(git) => format!("at {}", starting_point(page, git)),
         None => "as they were before the upgrade".to_owned(),
     };
     let folder = if page.places.top == history.home {
@@ -122,6 +121,24 @@ fn variable(page: &Page, outside: &Outside) -> String {
         _ => format!("your copy of {name}"),
     };
     format!("The shell variable `{}`, set to {what}.", outside.variable)
+}
+
+fn secrets(page: &Page, history: &History) -> BTreeSet<String> {
+    let mut needs = BTreeSet::new();
+    for (option, value) in history
+        .reports()
+        .flat_map(|report| report.command.options())
+    {
+        if let Some((name, variable)) = value.and_then(|value| RepeatCommand::secret(option, value))
+        {
+            needs.insert(format!(
+                "The shell variable `{variable}`, set to the secret {}. Type it after `read -rs {variable}`, which keeps it \
+                 off the screen and out of the shell's history.",
+                page.code(name)
+            ));
+        }
+    }
+    needs
 }
 
 fn state(page: &Page, deployment: &DeploymentReport) -> String {

@@ -1,13 +1,14 @@
-//! The numbered steps, each with its command and what that prints, and the way back.
+//! The numbered steps, each with its command and what that prints.
 
 use std::collections::HashSet;
 
-use super::command::{self, Verb};
+use super::command;
 use super::outline::starting_point;
 use super::page::Page;
+use super::terraform::{Terraform, has_step};
 use crate::config::STATE_GUARD;
 use crate::migration::history::{Commit, History};
-use crate::migration::{Caution, NextStep, PlanKind, RehearsalReport, Status};
+use crate::migration::{Caution, NextStep, PlanKind, RehearsalReport, Status, StepKind, Verb};
 use crate::report::{text, words};
 
 struct Steps<'p, 'c> {
@@ -78,8 +79,12 @@ impl Steps<'_, '_> {
                     .iter()
                     .any(|file| file.ends_with(STATE_GUARD))
         });
-        let start = next.filter(|next| next.revision != previous.revision);
-        let start = start.and_then(|next| starting_point(self.page, next));
+        let git = next.map_or(report.and_then(|report| report.git.as_ref()), |next| {
+            next.git.as_ref()
+        });
+        let before = previous.git.as_ref().map(|git| &git.revision);
+        let start = git.filter(|git| Some(&git.revision) != before);
+        let start = start.map(|git| starting_point(self.page, git));
         let mut sentences = Vec::new();
         if follows_files {
             sentences.push("The next commit moves states to follow files that were changed before it. If that was an edit or a `kops update`, get the same files now.".to_owned());
@@ -106,13 +111,13 @@ impl Steps<'_, '_> {
     /// `later` are the migrations that follow it.
     fn migration(&mut self, report: &RehearsalReport, later: &[&RehearsalReport]) {
         let moves_states = !report.command.is_for_files_only();
-        self.snapshot(report);
         if moves_states {
             self.rehearse(report);
         }
         if report.status == Status::NothingToDo {
             return;
         }
+        self.snapshot(report);
         self.commit(report);
         if moves_states {
             self.heading("Verify");
@@ -124,6 +129,43 @@ impl Steps<'_, '_> {
             );
         }
         self.follow_up(report, later);
+        if has_step(report, StepKind::Plan) || has_step(report, StepKind::PlanWithTerragrunt) {
+            self.first_apply(report, later);
+        }
+    }
+
+    /// A deployment that a later migration takes further is applied after that one.
+    fn first_apply(&mut self, report: &RehearsalReport, later: &[&RehearsalReport]) {
+        let again = later.iter().flat_map(|report| &report.deployments);
+        let again: HashSet<_> = again.map(|one| &one.id).collect();
+        let deployments = report
+            .deployments
+            .iter()
+            .filter(|one| !again.contains(&one.id));
+        let terraform = Terraform {
+            report,
+            binary: &report.target,
+            renames: &report.renames,
+            deployments: deployments.collect(),
+        };
+        if terraform.deployments.is_empty() {
+            return;
+        }
+        self.heading(&format!("Plan with {}", report.target));
+        terraform.plan(self.page, |deployment| Some(deployment.deciding()));
+
+        self.heading("Make the first apply");
+        self.page.bullets(report.losses_step());
+        terraform.ask(self.page, &["apply"]);
+        self.page.say(
+            "If Terraform asks, type `yes` only if the totals are still the same. Expect `Apply complete!`. From here on, \
+             `tfuplift undo` refuses.",
+        );
+
+        self.heading("Verify again");
+        self.page
+            .commands(&[command::line(Verb::Verify, report, &self.page.places)]);
+        self.page.say("Expect exit code 0. The output shows the id of each object that holds data, before and now.");
     }
 
     fn snapshot(&mut self, report: &RehearsalReport) {
@@ -135,10 +177,14 @@ impl Steps<'_, '_> {
             {
                 self.snapshots.extend(commands.iter().cloned());
                 self.heading(&format!("Snapshot {objects}"));
+                self.page.say(
+                    "Run the commands that your rehearsal has just printed, since they have the ids of your copy. If they \
+                     were too long for that, `tfuplift runbook` now prints them. These are the commands for the states \
+                     that are listed above, and for no others:",
+                );
                 self.page.commands(commands);
                 self.page.say(
-                    "Expect a description of each new snapshot, and no error. Note their ids. A copy that has other \
-                     objects needs its own commands, which `tfuplift runbook` prints there after the rehearsal.",
+                    "Expect a description of each new snapshot, and no error. Note their ids.",
                 );
             }
         }
@@ -222,61 +268,22 @@ impl Steps<'_, '_> {
 
     /// The next steps, less those that are a section of the runbook or that a later migration takes over.
     fn follow_up(&mut self, report: &RehearsalReport, later: &[&RehearsalReport]) {
-        let mut report = report.clone();
-        report.renew_losses_step(&report.clone());
-        let sections = [
-            NextStep::Verify,
-            NextStep::UndoIsPossible,
-            NextStep::UndoOfStatesIsPossible,
-        ];
         let repeated = later.iter().flat_map(|report| &report.next_steps);
-        let elsewhere: HashSet<String> =
-            repeated.chain(&sections).map(NextStep::to_string).collect();
-        let mut sentences: Vec<String> =
-            report.next_steps.iter().map(NextStep::to_string).collect();
-        // A later step has the whole command that such a sentence asks for.
-        let asks_for_later =
-            |sentence: &str| !later.is_empty() && sentence.contains("`tfuplift migrate ");
-        sentences.retain(|sentence| !elsewhere.contains(sentence) && !asks_for_later(sentence));
+        let repeated: HashSet<String> = repeated.map(NextStep::to_string).collect();
+        let mut sentences = Vec::new();
+        for step in &report.next_steps {
+            let is_elsewhere = match step.kind() {
+                Some(StepKind::Losses | StepKind::Verify | StepKind::Plan | StepKind::Undo) => true,
+                Some(StepKind::Migrate) => !later.is_empty(),
+                _ => repeated.contains(&step.to_string()),
+            };
+            if !is_elsewhere {
+                sentences.push(step);
+            }
+        }
         if !sentences.is_empty() {
             self.heading("Follow up");
             self.page.bullets(sentences);
         }
     }
-}
-
-pub fn way_back(page: &mut Page, history: &History) {
-    let mut newest_first = history
-        .reports()
-        .rev()
-        .filter(|report| report.status != Status::NothingToDo)
-        .peekable();
-    if newest_first.peek().is_none() {
-        return;
-    }
-    page.block("## The way back");
-    page.say("Until the commit there is nothing to take back: end the freeze. A commit that was interrupted is settled by its own command, run again.");
-    let mut undos = Vec::new();
-    while let Some(report) = newest_first.next_if(|report| report.can_be_undone()) {
-        undos.push(command::line(Verb::Undo, report, &page.places));
-    }
-    if !undos.is_empty() {
-        let each = if undos.len() > 1 {
-            " Each command takes back one commit, the newest first."
-        } else {
-            ""
-        };
-        page.say(format!("After the commit, keep the freeze, revert any merge of the new files, and undo in the copy that made the commit.{each}"));
-        page.commands(&undos);
-        page.say("Type `undo`; without a terminal, add `--yes`. Expect exit code 0 and a line that starts with:");
-        page.output("Restored.");
-        page.say("Undo restores the files and the addresses. It refuses if that would discard a later edit or apply.");
-    }
-    if newest_first.next().is_some() {
-        page.say("`tfuplift undo` cannot push the old state back, since that takes 0.11, which cannot open this backend.");
-    }
-    page.say(
-        "The original files and states are in `.tfuplift/journal/`. Nothing here changes the infrastructure: what a later \
-         apply destroys comes back only from a snapshot or a backup.",
-    );
 }

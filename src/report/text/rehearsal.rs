@@ -288,7 +288,7 @@ fn conclusion(report: &RehearsalReport, cleaner: &Cleaner) -> String {
     if !names.is_empty() {
         out += "To go on regardless, accept each of these. Whatever holds data needs its exact address.\n";
         let option = |name: &String| vec![cleaner.name(&shell_words(["--allow", name]))];
-        out += &short_table(names.iter().map(option).collect());
+        out += &table(names.iter().map(option).collect());
     } else if accepted > 0 {
         let _ = writeln!(out, "You accepted {}.", counted(accepted, "planned change"));
     }
@@ -312,11 +312,16 @@ pub fn committed(report: &RehearsalReport, cleaner: &Cleaner) -> String {
         .filter(|deployment| deployment.is_pushed)
         .count();
     let good = colour(Some(Verdict::Safe));
-    let mut out = format!(
-        "\n{good}Committed{good:#} {} and {}.\n",
-        counted(report.files.len(), "file"),
-        counted(states, "state")
-    );
+    let files = counted(report.files.len(), "file");
+    // The next step after files alone is a commit in git, so that word is left to it.
+    let mut out = if report.command.is_for_files_only() {
+        format!("\n{good}Wrote{good:#} {files}, and no state.\n")
+    } else {
+        format!(
+            "\n{good}Committed{good:#} {files} and {}.\n",
+            counted(states, "state")
+        )
+    };
     for deployment in &report.deployments {
         let Some(outcome) = &deployment.in_place else {
             continue;

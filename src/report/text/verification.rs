@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use super::rehearsal::{heading, indented, rows};
 use crate::migration::{DataResource, Outcome, Verification, VerifiedDeployment};
-use crate::plan::{Verdict, counted, some_of, utc};
+use crate::plan::{Verdict, counted, named_place, some_of, utc};
 use crate::report::table::{BOLD, DIM, colour, short_table, table};
 use crate::report::{Cleaner, words};
 
@@ -73,6 +73,12 @@ fn deployment(out: &mut String, one: &VerifiedDeployment, cleaner: &Cleaner) {
         words::headline(&one.outcome)
     );
     match &one.outcome {
+        // Each row would say the same, and bury the hint.
+        Outcome::Planned(_) if one.may_be_in_another_account() => {
+            if let Some(place) = named_place(&one.site.regions, &one.site.accounts) {
+                let _ = writeln!(out, "  {}", cleaner.line(&place));
+            }
+        }
         Outcome::Planned(assessment) => rows(out, &assessment.rows, &[], cleaner),
         Outcome::Failed(failure) => *out += &indented(failure, cleaner),
     }

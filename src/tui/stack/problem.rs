@@ -84,7 +84,7 @@ pub(super) fn credentials_failure(error: &Error) -> Option<&Failure> {
         Error::Terraform { failure, .. } if failure.kind == FailureKind::Credentials => {
             Some(failure)
         }
-        Error::RolledBack(cause) => credentials_failure(cause),
+        Error::RolledBack(cause) | Error::UndoFailed(cause) => credentials_failure(cause),
         _ => None,
     }
 }

@@ -18,6 +18,14 @@ fn a_held_lock_changes_nothing_and_a_plain_init_follows_the_commit() {
 
     server.set_locked("app", false);
     migrate(&stack, Tf::V1_15, &[]).exits(0);
+    server.set_locked("app", true);
+    let binaries = [Tf::V0_11, Tf::V0_12, Tf::V1_15].map(Tf::path);
+    let undo =
+        crate::support::run(&mut stack.tfuplift_command("undo", &["--yes"], &binaries)).exits(1);
+    let undo =
+        undo.says("The undo failed: the files and the states are still as the commit left them.");
+    assert!(!undo.text().contains("rolled back"), "{}", undo.text());
+    server.set_locked("app", false);
     init_again(&stack, Tf::V1_15, &[]).exits(0);
     stack.plan(Tf::V1_15, &[]).exits(0);
 }

@@ -64,9 +64,9 @@ fn a_failure_names_its_hop() {
         Tf::V0_13.path(),
         wrapped(&stack, Tf::V1_15, fails),
     ];
-    rehearse(&binaries).says("At the hop from 0.13 to 1.15");
+    rehearse(&binaries).says("On the way from 0.13 to 1.15");
     binaries[2] = wrapped(&stack, Tf::V0_13, fails);
-    rehearse(&binaries).says("At the hop from 0.12 to 0.13");
+    rehearse(&binaries).says("On the way from 0.12 to 0.13");
 }
 
 #[test]

@@ -139,7 +139,9 @@ fn of_baselines(analysis: &Analysis, deployments: &[DeploymentReport]) -> Option
             .any(fails)
             .then(|| Caution::RevisionFails(revision.clone()));
     }
-    let mut rows = deployments.iter().flat_map(|report| report.migrated.rows());
+    // Where today's plan was made or tried, the old files are not what is missing.
+    let unplanned = deployments.iter().filter(|report| report.today.is_none());
+    let mut rows = unplanned.flat_map(|report| report.migrated.rows());
     rows.any(|row| row.cause == ChangeCause::Unknown && row.risk != Verdict::Safe)
         .then_some(Caution::NoBaseline)
 }

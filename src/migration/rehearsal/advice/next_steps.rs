@@ -17,6 +17,7 @@ pub fn next_steps(
     target: &Binary,
     deployments: &[DeploymentReport],
     remaining: &Remaining,
+    verify: NextStep,
 ) -> Vec<NextStep> {
     let changes_files =
         !analysis.proposal.files.is_empty() || analysis.stacks.iter().any(|stack| stack.has_guard);
@@ -51,7 +52,7 @@ pub fn next_steps(
     if changes_files && settings.any(|settings| settings.is_blank || !settings.open.is_empty()) {
         steps.push(NextStep::MigrateOtherStates);
     }
-    steps.push(NextStep::Verify);
+    steps.push(verify);
     let is_ours = |stack: &Stack| stack.earlier.last_target.is_some();
     let has_new_names = !moves.is_empty();
     if changes_files {

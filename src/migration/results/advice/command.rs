@@ -6,11 +6,10 @@ use std::fmt;
 #[derive(Clone, Debug)]
 pub struct RepeatCommand {
     pub words: Vec<String>,
-    /// Whether [`Self::PLACEHOLDER`] stands for a secret value in it.
-    pub hides_values: bool,
 }
 
 impl RepeatCommand {
+    /// Stands for a secret value.
     pub const PLACEHOLDER: &str = "VALUE";
     /// `tfuplift migrate`.
     const LEADING_WORDS: usize = 2;
@@ -52,6 +51,8 @@ pub struct LaterCommand {
     pub words: Vec<String>,
     /// Whether [`Self::PLACEHOLDER`] stands for the revision in it.
     pub lacks_revision: bool,
+    /// The options of this run that it cannot hold, without their values.
+    pub left_out: Vec<String>,
 }
 
 impl LaterCommand {
@@ -70,6 +71,13 @@ impl fmt::Display for LaterCommand {
                 f,
                 " (`{}` is the git revision that has the old files)",
                 Self::PLACEHOLDER
+            )?;
+        }
+        if !self.left_out.is_empty() {
+            let options = self.left_out.join("`, `");
+            write!(
+                f,
+                " (the first run also had `{options}`: add what these states need)"
             )?;
         }
         Ok(())

@@ -1,6 +1,6 @@
 //! The next step that lists what the operator has accepted to lose. Acceptances come after the rehearsal's advice.
 
-use super::next_step::NextStep;
+use super::next_step::{NextStep, StepKind};
 use crate::migration::results::report::RehearsalReport;
 use crate::plan::Action;
 
@@ -20,16 +20,20 @@ impl RehearsalReport {
             last_action = Some(row.action);
             let noun = row.holds.as_ref().map(|noun| format!("the {noun} "));
             let name = self.name_of(id, row);
-            losses.push(format!("{verb}{}`{name}`", noun.unwrap_or_default()));
+            let data = match (&row.holds, row.action) {
+                (None, _) => "",
+                (Some(_), Action::Unknown) => " (all its data may be lost)",
+                (Some(_), _) => " (all its data will be lost)",
+            };
+            losses.push(format!("{verb}{}`{name}`{data}", noun.unwrap_or_default()));
         }
         (!losses.is_empty()).then_some(NextStep::ExpectLosses(losses))
     }
 
-    /// Puts the step for its own plans in the place of the one for those of `earlier`.
-    pub fn renew_losses_step(&mut self, earlier: &Self) {
-        if let Some(stale) = earlier.losses_step() {
-            self.next_steps.retain(|step| !step.says(&stale));
-        }
+    /// Puts the step for its own plans in the place of one for earlier plans.
+    pub fn renew_losses_step(&mut self) {
+        self.next_steps
+            .retain(|step| step.kind() != Some(StepKind::Losses));
         let losses = self.losses_step();
         self.next_steps.splice(0..0, losses);
     }

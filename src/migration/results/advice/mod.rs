@@ -6,10 +6,12 @@
 mod caution;
 mod command;
 mod hop;
+mod line;
 mod losses;
 mod next_step;
 
 pub use caution::{Caution, Protection};
 pub use command::{LaterCommand, RepeatCommand, shell_words};
 pub use hop::{Hop, HopChanges, StateChange};
-pub use next_step::NextStep;
+pub use line::{Verb, path_in};
+pub use next_step::{NextStep, StepKind, program};

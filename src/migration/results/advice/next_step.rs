@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 use super::command::{LaterCommand, shell_words};
 use crate::migration::DeploymentId;
 use crate::plan;
@@ -20,7 +22,12 @@ pub enum NextStep {
     /// What the operator has accepted that the next apply will destroy, each as a phrase.
     ExpectLosses(Vec<String>),
     StopOldCheckouts(Binary),
-    Verify,
+    Verify {
+        /// For a shell in the home folder.
+        command: String,
+        is_estate: bool,
+        has_secrets: bool,
+    },
     /// `lines` are the places whose `ref` names the tag.
     PublishTag {
         tag: Tag,
@@ -58,13 +65,38 @@ pub enum NextStep {
     Retire0_11,
     UndoIsPossible,
     UndoOfStatesIsPossible,
-    Recorded(String),
+    Recorded(String, Option<StepKind>),
+}
+
+/// The steps that are told apart after the journal has kept their words.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum StepKind {
+    Losses,
+    Verify,
+    /// Asks for another `tfuplift migrate`.
+    Migrate,
+    Reconfigure,
+    Plan,
+    PlanWithTerragrunt,
+    Undo,
 }
 
 impl NextStep {
-    /// Whether it is that step, also if either was read back from the journal.
-    pub fn says(&self, other: &Self) -> bool {
-        self.to_string() == other.to_string()
+    pub fn kind(&self) -> Option<StepKind> {
+        Some(match self {
+            Self::ExpectLosses(_) => StepKind::Losses,
+            Self::Verify { .. } => StepKind::Verify,
+            Self::MoveStates(_) | Self::MigrateTheRest(_) | Self::UpgradeProvidersLater => {
+                StepKind::Migrate
+            }
+            Self::Reconfigure(_) | Self::ReconfigureRemote(_) => StepKind::Reconfigure,
+            Self::InitAndPlan(_) => StepKind::Plan,
+            Self::PlanWithTerragrunt(_) => StepKind::PlanWithTerragrunt,
+            Self::UndoIsPossible | Self::UndoOfStatesIsPossible => StepKind::Undo,
+            Self::Recorded(_, kind) => return *kind,
+            _ => return None,
+        })
     }
 }
 
@@ -77,7 +109,14 @@ impl fmt::Display for NextStep {
                 "As you accepted, the next apply will {}.",
                 plan::some_of(losses.iter().cloned(), MOST_LOSSES)
             ),
-            Self::Verify => f.write_str("Run `tfuplift verify`, which plans the real files against the real state."),
+            Self::Verify { command, is_estate, has_secrets } => {
+                let folder = if *is_estate { "the estate's root" } else { "the stack's folder" };
+                write!(f, "Run `{command}` in {folder}. It plans the real files against the real state.")?;
+                if *has_secrets {
+                    f.write_str(" First set the shell variables in that command to your secrets.")?;
+                }
+                Ok(())
+            }
             Self::StopOldCheckouts(target) => write!(
                 f,
                 "Stop every checkout and CI job that still has the old files: {target} may accept them, and could \
@@ -88,12 +127,12 @@ impl fmt::Display for NextStep {
                 "If these files serve more states through other `-backend-config` values, run `tfuplift migrate` on \
                  each before it is planned with the new files.",
             ),
-            Self::Merge => f.write_str("Commit and merge the new files before anyone plans again."),
+            Self::Merge => f.write_str("Put the new files in git and merge them before anyone plans again."),
             Self::ShareFiles => f.write_str("No file was changed. Every checkout needs the files as they are here before it plans again."),
-            Self::Review => f.write_str("Commit the new files and any guard file together, and have them reviewed. Edits are welcome: the next step rehearses them."),
+            Self::Review => f.write_str("Put the new files and any guard file in git together, and have them reviewed. Edits are welcome: the next step rehearses them."),
             Self::MoveStates(command) => write!(
                 f,
-                "In a clone that has the reviewed files, run {command}. It moves the states and removes the guard files; commit that too."
+                "In a clone that has the reviewed files, run {command}. It moves the states and removes the guard files. Put that change in git too."
             ),
             Self::MigrateTheRest(command) => write!(
                 f,
@@ -167,7 +206,7 @@ impl fmt::Display for NextStep {
                 "`tfuplift undo` restores the files and addresses until the next apply or edit. Revert the merge first.",
             ),
             Self::UndoOfStatesIsPossible => f.write_str("`tfuplift undo` restores the addresses until the next apply."),
-            Self::Recorded(text) => f.write_str(text),
+            Self::Recorded(text, _) => f.write_str(text),
         }
     }
 }
@@ -229,7 +268,8 @@ fn publish_tag(f: &mut fmt::Formatter, tag: &Tag, lines: &[String]) -> fmt::Resu
     }
 }
 
-fn program(release: Release) -> &'static str {
+/// The name of its executable.
+pub fn program(release: Release) -> &'static str {
     if release == Release::Tofu {
         "tofu"
     } else {

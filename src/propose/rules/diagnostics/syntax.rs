@@ -124,7 +124,7 @@ pub static BLOCK_OR_ARGUMENT: Rule = Rule {
     name: "block-or-argument",
     since: Release::V0_12,
     is_routine: true,
-    reason: "0.11 let blocks and maps be written in each other's form. In 0.12 the provider's \
+    reason: "0.11 took `name {` and `name = {` as the same. In 0.12 the provider's \
              schema decides.",
     example: Example {
         before: r#"tags {

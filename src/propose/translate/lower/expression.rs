@@ -18,9 +18,10 @@ const MOST_GROWTH: usize = 20;
 /// Lowers `template`, which stands in the string `text`.
 pub fn template(scope: Scope, text: &Text, template: &Template) -> TypedExpr {
     if let Some(expr) = template.sole() {
-        scope
-            .findings
-            .tally(&rules::INTERPOLATION, "strings that are one interpolation");
+        scope.findings.tally(
+            &rules::INTERPOLATION,
+            "values that no longer need the quotes and ${} around them",
+        );
         return lower(scope, text, expr).taken_for_text_if_scalar();
     }
     let scope = Scope {

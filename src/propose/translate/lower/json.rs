@@ -249,7 +249,7 @@ pub fn insert(scope: Scope, body: &Body, members: Vec<(String, Json)>, edits: &m
     }
     scope
         .findings
-        .tally(&rules::BLOCK_OR_ARGUMENT, "objects that gain members");
+        .tally(&rules::BLOCK_OR_ARGUMENT, "JSON objects that get more keys");
     let first_member = body.items.first().map(|item| item.key.span.start);
     edits.push(JsonEdit::Insert {
         start: body.span.start,

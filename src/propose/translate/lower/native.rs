@@ -107,7 +107,7 @@ fn block<'a>(
     if written.assigned && !scope.file.is_json {
         scope.findings.tally(
             &rules::BLOCK_OR_ARGUMENT,
-            "blocks and arguments in each other's form",
+            "places that gain or lose the = before a {",
         );
     }
     let mut statements = values::items(scope, &[body], |inner, group| {

@@ -65,7 +65,7 @@ pub fn argument(scope: Scope, items: &[&Item], expected: ExpectedType) -> TypedE
     if items.iter().any(|item| !item.assigned) {
         scope.findings.tally(
             &rules::BLOCK_OR_ARGUMENT,
-            "blocks and arguments in each other's form",
+            "places that gain or lose the = before a {",
         );
     }
     value
@@ -264,7 +264,7 @@ fn splicing_list(scope: Scope, values: &[&Value], expected: ExpectedType) -> Typ
     }
     scope.findings.tally(
         &rules::NESTED_LIST,
-        "lists that 0.11 spliced into the brackets around them",
+        "lists that lose the extra brackets around them",
     );
     // `flatten` splices at every depth, and 0.11 did so only at the first.
     let has_list_of_lists = elements
