@@ -169,10 +169,11 @@ pub fn real_rows<'a>(deployment: &DeploymentReport, rows: &'a [Row]) -> Vec<&'a 
     let is_real = |row: &&Row| match (row.address(), row.action) {
         (None, _) => false,
         (_, Action::Update)
-            if row
-                .attributes
-                .iter()
-                .any(|change| is_unplanned(&change.path)) =>
+            if !row.attributes.is_empty()
+                && row
+                    .attributes
+                    .iter()
+                    .all(|change| is_unplanned(&change.path)) =>
         {
             false
         }
