@@ -20,6 +20,8 @@ const MIN_LENGTH: usize = 4;
 const DISTINCTIVE_LENGTH: usize = 8;
 /// Up to this length, lower-case letters alone may be an ordinary word.
 const LONGEST_WORD: usize = 10;
+/// Fewer characters of base64 could match other text by chance.
+const SHORTEST_CORE: usize = 6;
 
 /// The secrets met so far. Clones share them.
 #[derive(Clone, Default)]
@@ -47,17 +49,11 @@ impl Secrets {
         let mut learnt = self.write();
         for line in value.lines().map(str::trim) {
             if is_worth_masking(line, is_multiline) {
-                learnt.add(line);
+                learnt.add(line, MatchScope::of(line));
             }
         }
-        if is_distinctive(value) && is_worth_masking(value, false) {
-            learnt.add(&BASE64_STANDARD_NO_PAD.encode(value));
-            learnt.add(&value.to_uppercase());
-            for core in base64_cores(value) {
-                if core.len() >= DISTINCTIVE_LENGTH {
-                    learnt.add(&core);
-                }
-            }
+        if is_worth_masking(value, false) {
+            learnt.add_copies(value);
         }
     }
 
@@ -128,14 +124,34 @@ impl Secrets {
     }
 }
 
-impl Learnt {
-    /// Adds every spelling of one line of a secret.
-    fn add(&mut self, line: &str) {
-        let scope = if is_distinctive(line) {
-            MatchScope::Anywhere
+impl MatchScope {
+    fn of(line: &str) -> Self {
+        if is_distinctive(line) {
+            Self::Anywhere
         } else {
-            MatchScope::WholeWord
-        };
+            Self::WholeWord
+        }
+    }
+}
+
+impl Learnt {
+    /// Adds a secret in capitals and in base64.
+    fn add_copies(&mut self, value: &str) {
+        let scope = MatchScope::of(value);
+        self.add(&BASE64_STANDARD_NO_PAD.encode(value), scope);
+        self.add(&value.to_uppercase(), scope);
+        // A script in base64 may have an ordinary word for other reasons, so that counts only as in `user:password`.
+        let is_word = scope == MatchScope::WholeWord && value.chars().all(char::is_alphabetic);
+        let start = if is_word { ":" } else { "" };
+        for core in base64_cores(&format!("{start}{value}")) {
+            if core.len() >= SHORTEST_CORE {
+                self.add(&core, MatchScope::Anywhere);
+            }
+        }
+    }
+
+    /// Adds every spelling of one line of a secret.
+    fn add(&mut self, line: &str, scope: MatchScope) {
         for spelling in spellings(line) {
             if self
                 .values
@@ -191,11 +207,12 @@ fn is_worth_masking(line: &str, is_part: bool) -> bool {
 }
 
 /// What base64 makes of a value inside a longer text, such as `user:password`. It encodes three bytes at a time, so
-/// there are three ways, and each leaves out the groups that the value shares with its neighbours.
+/// there are three ways, and each leaves out the characters that the value shares with its neighbours.
 fn base64_cores(value: &str) -> [String; 3] {
-    [0, 1, 2].map(|skipped| {
-        let rest = value.as_bytes().get(skipped..).unwrap_or_default();
-        BASE64_STANDARD_NO_PAD.encode(&rest[..rest.len() / 3 * 3])
+    [0, 1, 2].map(|before| {
+        let encoded = BASE64_STANDARD_NO_PAD.encode(" ".repeat(before) + value);
+        // A character holds six bits.
+        encoded[(before * 8).div_ceil(6)..(before + value.len()) * 8 / 6].to_owned()
     })
 }
 

@@ -307,3 +307,22 @@ fn secrets_with_words_after_their_name_or_inside_a_header_are_masked() {
         assert_eq!(Secrets::default().mask(text), text);
     }
 }
+
+#[test]
+fn the_copies_of_a_short_secret_are_masked_and_longer_words_are_not() {
+    use base64::prelude::{BASE64_STANDARD, Engine};
+    for secret in ["hunter2", "pw#12", "postgres"] {
+        let secrets = knowing(secret);
+        let encoded = BASE64_STANDARD.encode(secret);
+        assert_eq!(secrets.mask(&encoded).trim_end_matches('='), MASK);
+        assert_eq!(secrets.mask(&secret.to_uppercase()), MASK);
+        for user in ["ab", "abc", "abcd"] {
+            let header = BASE64_STANDARD.encode(format!("{user}:{secret}"));
+            assert!(secrets.mask(&header).contains(MASK), "{user}:{secret}");
+        }
+    }
+    let script = BASE64_STANDARD.encode("postgres --version");
+    for text in ["POSTGRES_USER", "POSTGRESQL", &script] {
+        assert_eq!(knowing("postgres").mask(text), text);
+    }
+}
