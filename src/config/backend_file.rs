@@ -33,10 +33,17 @@ pub fn backend_in(source: &std::sync::Arc<crate::syntax::SourceFile>) -> Option<
         .backend
 }
 
-/// The backend block of the module in `dir`, if it has this setting.
-pub fn backend_naming(dir: &Path, setting: &str) -> Option<Backend> {
-    let backend = load::files_with(dir, &["backend", setting]).outline.backend;
-    backend.filter(|backend| backend.settings.contains_key(setting))
+/// The backend block of the module in `dir`, if it names a DynamoDB table.
+pub fn backend_with_table(dir: &Path) -> Option<Backend> {
+    let backend = load::files_with(dir, &["backend", "_table"])
+        .outline
+        .backend;
+    backend.filter(|backend| {
+        backend
+            .settings
+            .keys()
+            .any(|name| s3_settings::names_lock_table(name))
+    })
 }
 
 /// The value of `-backend-config NAME=TEXT`, which is an expression for a setting that takes an object or a list.

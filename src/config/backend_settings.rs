@@ -51,7 +51,7 @@ const ACCESS_SETTINGS: [&str; 12] = [
     "gzip",
     "kms_key_id",
     "lock",
-    "lock_table",
+    s3_settings::OLD_LOCK_TABLE,
     "max_retries",
     "profile",
     "region",

@@ -100,6 +100,13 @@ pub(super) fn read(paths: &[PathBuf], evidence: Evidence) -> Contents {
     contents
 }
 
+impl ConfigFile {
+    /// Whether 0.11 can parse it, and no later release can.
+    pub fn is_only_for_0_11(&self) -> bool {
+        self.legacy.is_some() && modern::read(&self.source).is_err()
+    }
+}
+
 impl Contents {
     fn add(
         &mut self,

@@ -38,7 +38,7 @@ mod variables;
 
 pub use backend_file::backend_in;
 pub use backend_file::{
-    BackendFile, backend_naming, read_backend_file, read_setting, read_settings,
+    BackendFile, backend_with_table, read_backend_file, read_setting, read_settings,
 };
 pub use checkout::{Checkout, CheckoutError, Checkouts, History, is_plain_tag};
 pub use config_file::{ConfigFile, Dialect};
@@ -57,7 +57,7 @@ pub use repository::{
 };
 pub use schema::Schemas;
 pub use source::ModuleSource;
-pub use stacks::{is_deployed, loading_by_name, read_folder};
+pub use stacks::{is_deployed, loading_by_name, module_sources, read_folder};
 pub use templates::{TemplateFiles, template_arguments};
 pub use terragrunt::{holds_terragrunt_entry, terragrunt_span};
 pub use variables::{Loading, VariableFile, have_same_values};

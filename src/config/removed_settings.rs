@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 
 use serde_json::{Map, Value};
 
-use super::s3_settings::LOCK_TABLE;
+use super::s3_settings::{LOCK_TABLE, OLD_LOCK_TABLE};
 use crate::version::Release;
 
 pub struct Removal {
@@ -36,7 +36,7 @@ const V1_5: Release = Release::Terraform { major: 1, minor: 5 };
 static REMOVALS: [Removal; 10] = [
     removal(
         "s3",
-        "lock_table",
+        OLD_LOCK_TABLE,
         Release::V0_13,
         Successor::Name {
             new: LOCK_TABLE,

@@ -10,6 +10,8 @@ use crate::version::Release;
 pub const KIND: &str = "s3";
 /// Names the DynamoDB table that holds a state's lock and its digest.
 pub const LOCK_TABLE: &str = "dynamodb_table";
+/// What releases before 0.13 also take for [`LOCK_TABLE`].
+pub const OLD_LOCK_TABLE: &str = "lock_table";
 /// Locks with an object beside the state, and keeps no digest.
 pub const LOCK_FILE: &str = "use_lockfile";
 pub const ROLE: &str = "assume_role";
@@ -217,6 +219,11 @@ impl Respelling {
 
 fn is_set(value: &Value) -> bool {
     !value.is_null() && *value != ""
+}
+
+/// Whether this is the setting for the DynamoDB table, by either of its names.
+pub fn names_lock_table(setting: &str) -> bool {
+    [LOCK_TABLE, OLD_LOCK_TABLE].contains(&setting)
 }
 
 pub fn has_lock_table(values: &Map<String, Value>) -> bool {

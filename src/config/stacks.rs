@@ -44,6 +44,11 @@ pub fn read_folder(dir: &Path) -> Contents {
     load::files_with(dir, &[])
 }
 
+/// The `source` of each module block in one folder.
+pub fn module_sources(dir: &Path) -> Vec<String> {
+    load::files_with(dir, &["module", "source"]).sources
+}
+
 impl Repository {
     /// Whether the folder is deployed, or else nothing suggests that it is a module or an illustration.
     pub fn is_stack(&self, dir: &Path) -> bool {

@@ -147,6 +147,11 @@ fn the_table_stays_for_whatever_still_needs_it() {
     for (text, stays) in [
         (reader.to_owned(), true),
         (moto.backend("app"), true),
+        (reader.replace("dynamodb_table", "lock_table"), true),
+        (
+            moto.backend("app").replace("dynamodb_table", "lock_table"),
+            true,
+        ),
         (moto.backend("db"), false),
     ] {
         other.write("main.tf", text);

@@ -471,3 +471,38 @@ fn a_mapping_that_cannot_be_right_is_an_error() {
         .exits(0)
         .says("push origin tf0.12-");
 }
+
+#[test]
+fn a_stack_that_follows_a_branch_of_the_checkout_stops_the_commit() {
+    let stack = Stack::new(&["random"]);
+    let remote = repository(&stack, "1st");
+    remote.write("other/main.tf", DISK.replace("NAME", "data"));
+    commit_and_tag(&remote, "v2");
+    git(remote.dir(), &["branch", "live"]);
+    let main = call("pool", &pool_at(&remote, "live"));
+    let [top, a, b] = estate(&stack, [&main, &main]);
+    let (clone, mapping) = clone_of(&remote);
+    let before = (a.files(), clone.files());
+    let only_a = ["--checkout", &mapping, "--only", "a", "--yes"];
+    let stops = |follower: &str| {
+        top.tfuplift("migrate", &only_a)
+            .exits(2)
+            .says(&format!("The stack {follower} follows a branch"));
+        assert_eq!((a.files(), clone.files()), before);
+    };
+
+    stops("b");
+    b.write("main.tf", call("own", "./own"))
+        .write("own/main.tf", main.replace("?ref=live", ""));
+    stops("b");
+    b.write("own/main.tf", main.replace("ref=live", "ref=v2"));
+    let unit = format!(
+        "terraform {{\n  source = \"{}\"\n}}\n",
+        pool_at(&remote, "live")
+    );
+    top.write("unit/terragrunt.hcl", &unit);
+    stops("unit");
+
+    top.write("unit/terragrunt.hcl", unit.replace("//pool", "//other"));
+    top.tfuplift("migrate", &only_a).exits(0);
+}

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::readers::{Readers, may_read};
 use super::stack::{Part, Stack};
 use crate::config::remote_state::StateRead;
-use crate::config::s3_settings::{self, KIND, LOCK_FILE, LOCK_TABLE, LOCKING, Spelling, Support};
+use crate::config::s3_settings::{self, KIND, LOCK_FILE, LOCKING, Spelling, Support};
 use crate::config::{self, Backend, ModuleGraph, ModuleOrigin, Repository};
 use crate::migration::backend::Settings;
 use crate::migration::{Extent, Options, disk};
@@ -91,8 +91,9 @@ impl BackendSurvey<'_> {
             return Some(TableNeed::LeftBehind);
         }
         let is_steered = |settings: &Settings| {
-            let is_given = |name: &str| settings.given.contains_key(name);
-            !settings.open.is_empty() || is_given(LOCK_TABLE) || is_given(LOCK_FILE)
+            let is_of_a_lock =
+                |name: &String| s3_settings::names_lock_table(name) || name == LOCK_FILE;
+            !settings.open.is_empty() || settings.given.keys().any(is_of_a_lock)
         };
         if settings_of(stack).any(is_steered) {
             return Some(TableNeed::GivenSettings);
@@ -125,7 +126,9 @@ impl BackendSurvey<'_> {
         let is_rewritten = read.backend.literal() == Some(KIND)
             && self.providers.is_upgraded(dir)
             && modules.any(|module| module.dir == dir && module.origin == ModuleOrigin::Local);
-        read.config.is_empty() || read.config.contains_key(LOCK_TABLE) && !is_rewritten
+        let mut names = read.config.keys();
+        read.config.is_empty()
+            || names.any(|name| s3_settings::names_lock_table(name)) && !is_rewritten
     }
 }
 
@@ -140,7 +143,7 @@ fn settings_of(stack: &Stack) -> impl Iterator<Item = &Settings> {
 
 /// Whether the backend block in `dir` names a table and one of the stack's states.
 fn locks_same_state(dir: &Path, stack: &Stack) -> bool {
-    config::backend_naming(dir, LOCK_TABLE).is_some_and(|other| {
+    config::backend_with_table(dir).is_some_and(|other| {
         other.settings.contains_key("key")
             && settings_of(stack).any(|own| !own.is_led_elsewhere_by(dir, &other.settings))
     })

@@ -1,5 +1,6 @@
 //! Obstacles in the files: other stacks that share them or read their outputs, and findings to fix by hand.
 
+use super::followers::following_a_branch;
 use super::neighbours::{self, Neighbour};
 use crate::config::{self, Root};
 use crate::migration::Context;
@@ -12,6 +13,7 @@ use crate::secrets::Secrets;
 pub fn of_files(analysis: &Analysis, context: &Context) -> Vec<Obstacle> {
     let secrets = &context.secrets;
     let mut obstacles = shared_files(analysis, &neighbours::sharing_modules(analysis), "migrate");
+    obstacles.extend(following_a_branch(analysis));
     obstacles.extend(exposed_settings(analysis, &context.runner));
     obstacles.extend(super::units::of_units(analysis));
     obstacles.extend(renamed_outputs(analysis));
@@ -126,6 +128,7 @@ pub fn of_rewrite(analysis: &Analysis, secrets: &Secrets) -> (Vec<Obstacle>, Vec
         .into_iter()
         .partition(is_in_use);
     let mut obstacles = shared_files(analysis, &in_use, "rewrite");
+    obstacles.extend(following_a_branch(analysis));
     obstacles.extend(renamed_outputs(analysis));
     obstacles.extend(super::registry::unlisted_providers(analysis));
     obstacles.extend(unproven_changes(analysis, secrets));

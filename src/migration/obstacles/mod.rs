@@ -2,9 +2,11 @@
 
 mod backend_files;
 mod files;
+mod followers;
 mod neighbours;
 mod other_states;
 mod registry;
+mod stale;
 mod states;
 mod triggers;
 mod undo;

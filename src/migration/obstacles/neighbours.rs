@@ -17,12 +17,6 @@ pub struct Neighbour {
 /// The stacks that call a changed module, or link to a changed file.
 pub fn sharing_modules(analysis: &Analysis) -> Vec<Neighbour> {
     let repository = &*analysis.repository;
-    let changed: HashSet<&Path> = analysis
-        .proposal
-        .files
-        .iter()
-        .map(|file| &*file.path)
-        .collect();
     let modules: HashSet<&Path> = analysis
         .graph
         .modules
@@ -39,8 +33,10 @@ pub fn sharing_modules(analysis: &Analysis) -> Vec<Neighbour> {
         .flat_map(|unit| &unit.read_files)
         .map(|file| &*file.path)
         .collect();
-    let mut direct: Vec<(&Path, &Path)> = Vec::new();
+    let mut changed = Vec::new();
+    let mut direct = Vec::new();
     for file in &analysis.proposal.files {
+        changed.push(&*file.path);
         // No Terraform reads Terragrunt's files.
         let is_of_terragrunt = file.path.extension().is_some_and(|ending| ending == "hcl")
             || old_settings.contains(&*file.path);
@@ -48,18 +44,10 @@ pub fn sharing_modules(analysis: &Analysis) -> Vec<Neighbour> {
             && !is_variable_file(analysis, file)
             && let Some(dir) = file.path.parent()
         {
-            direct.push((dir, &file.path));
+            direct.push((dir, &*file.path));
         }
     }
-    for (dir, folder) in &repository.folders {
-        direct.extend(
-            folder
-                .links
-                .iter()
-                .filter(|file| changed.contains(file.as_path()))
-                .map(|file| (&**dir, &**file)),
-        );
-    }
+    direct.extend(linking_to(repository, &changed));
     // The other root modules of such a checkout are deployed through refs too.
     let is_of_pinned_units = |dir: &Path| {
         let pinned = units.iter().filter(|unit| unit.pin.is_some());
@@ -103,17 +91,37 @@ pub fn sharing_modules(analysis: &Analysis) -> Vec<Neighbour> {
     neighbours
 }
 
+/// The folders that link to one of `files`, each with that file.
+pub(super) fn linking_to<'a>(
+    repository: &'a config::Repository,
+    files: &[&Path],
+) -> Vec<(&'a Path, &'a Path)> {
+    let files: HashSet<&Path> = files.iter().copied().collect();
+    let mut found = Vec::new();
+    for (dir, folder) in &repository.folders {
+        let links = folder
+            .links
+            .iter()
+            .filter(|file| files.contains(file.as_path()));
+        found.extend(links.map(|file| (&**dir, &**file)));
+    }
+    found
+}
+
 /// The modules that Terragrunt deploys. It can generate their backend, so nothing in them need show that.
 fn modules_of_units(repository: &config::Repository) -> HashSet<PathBuf> {
+    units_in(repository)
+        .filter_map(|unit| unit.module().map(Path::to_owned))
+        .collect()
+}
+
+pub(super) fn units_in(repository: &config::Repository) -> impl Iterator<Item = Unit> {
     let world = World::real();
     let folders = repository
         .files()
         .filter(|path| may_be_settings(path))
         .filter_map(Path::parent);
-    let units = folders.filter_map(|dir| Unit::read(dir, &world));
-    units
-        .filter_map(|unit| unit.module().map(Path::to_owned))
-        .collect()
+    folders.filter_map(move |dir| Unit::read(dir, &world))
 }
 
 /// The stacks that may be given a variable file whose values would change for 0.11.

@@ -4,16 +4,15 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::other_states::{self, Sign, Suspects};
+use super::stale::stale_checkout;
 use crate::config::{Loading, Root, VariableFile};
 use crate::migration::analysis::{Analysis, Deployment, OpenedBackend, Part, Stack};
 use crate::migration::id::DEFAULT_WORKSPACE;
 use crate::migration::journal::JournalEntry;
 use crate::migration::results::{DeploymentReport, EditKind, Obstacle, ObstacleName, shell_words};
 use crate::migration::{Context, DeploymentId, Error, disk};
-use crate::propose::kops;
 use crate::propose::moves::{Cause, Move};
 use crate::state::State;
-use crate::syntax::is_identifier;
 use crate::version::Release;
 
 /// What is found out about the states while the plans run.
@@ -45,7 +44,7 @@ impl<'a> StateChecks<'a> {
             .stacks_with_roots()
             .filter(|(stack, _)| !stack.is_chosen())
         {
-            obstacles.extend(stale_checkout(analysis, stack, root, &[]));
+            obstacles.extend(stale_checkout(analysis, stack, root, &[])?);
         }
         for (stack, root) in chosen_stacks(analysis) {
             let changes_files = stack.gets_new_files();
@@ -60,7 +59,7 @@ impl<'a> StateChecks<'a> {
                 .map(|listed| listed.cause)
                 .collect();
             let has_moves = causes.iter().any(|cause| *cause != Cause::Unloadable);
-            obstacles.extend(stale_checkout(analysis, stack, root, &causes));
+            obstacles.extend(stale_checkout(analysis, stack, root, &causes)?);
             obstacles.extend(emptied_state(stack)?);
             obstacles.extend(closed_backend(analysis, stack));
             // kOps or an earlier commit may have changed the names already, and only a state would show that.
@@ -190,61 +189,6 @@ fn other_state(analysis: &Analysis, stack: &Stack, sign: &Sign) -> Obstacle {
     );
     let remedy = format!("If no other state is in use, add --allow {name}. Otherwise {otherwise}.");
     Obstacle::acceptable(name, message, remedy)
-}
-
-/// Files for 0.11, and a state that has left 0.11 behind.
-fn stale_checkout(
-    analysis: &Analysis,
-    stack: &Stack,
-    root: &Root,
-    causes: &[Cause],
-) -> Option<Obstacle> {
-    let is_migrated = |state: &State| {
-        // A later release can have stored the old names by accident. Such a state still waits for its migration.
-        let has_old_names = state
-            .addresses()
-            .any(|(address, _)| !is_identifier(&address.name));
-        state.release() > Release::V0_11 && !state.holds_nothing() && !has_old_names
-    };
-    let deployment = stack
-        .deployments
-        .iter()
-        .find(|deployment| is_migrated(deployment.state()))?;
-    let files = &analysis.graph[root.module].files;
-    let only_0_11_reads_them = files.iter().all(|file| file.legacy.is_some());
-    // Files that both releases can read may really be in use with 0.12. They are not if tfuplift has marked the state,
-    // since it would have added `required_version` to them, or if the state has other names than they have.
-    let has_other_names = causes
-        .iter()
-        .any(|cause| matches!(cause, Cause::Followed | Cause::Resembles | Cause::Paired));
-    let is_left_behind =
-        stack.has_files_for_0_11 && (deployment.state().is_fenced() || has_other_names);
-    if !only_0_11_reads_them && !is_left_behind {
-        return None;
-    }
-    let name = ObstacleName::StaleCheckout;
-    if analysis.is_from_kops(root) {
-        let names = deployment.state().addresses().map(|(address, _)| address);
-        let oldest = kops::oldest_to_generate(&analysis.graph[root.module], names);
-        let message = format!(
-            "The files are for 0.11, but the state of {} has already been migrated. Either a kOps older than {oldest} \
-             has regenerated them, or this checkout is stale.",
-            deployment.id
-        );
-        let remedy = format!(
-            "Regenerate them with kOps {oldest} or later, or fetch the migrated files. To rewrite these again, add --allow {name}."
-        );
-        return Some(Obstacle::acceptable(name, message, remedy));
-    }
-    let message = format!(
-        "This checkout is stale: its files are for 0.11, but the state of {} has already been migrated to {}.",
-        deployment.id,
-        deployment.state().release()
-    );
-    let remedy = format!(
-        "Fetch the migrated files, as with `git pull`. If nobody has them, add --allow {name}."
-    );
-    Some(Obstacle::acceptable(name, message, remedy))
 }
 
 /// 0.11's `state rm` writes a remote format 4 state back without its resources.

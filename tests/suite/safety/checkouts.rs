@@ -111,3 +111,36 @@ fn a_rename_in_a_stack_that_is_in_use_with_0_12_is_not_taken_for_a_stale_checkou
         .exits(0);
     assert_plans_nothing(&stack, Tf::V0_12);
 }
+
+#[test]
+fn one_old_file_among_new_ones_is_stale_before_and_after_the_first_apply() {
+    let disk = "resource \"random_id\" \"disk\" {\n  byte_length = \"${2 * 2}\"\n}\n";
+    let new_syntax =
+        "variable \"a\" {\n  default = 1\n}\n\noutput \"a\" {\n  value = \"${var.a}\"\n}\n";
+    let cluster = "locals = {\n  a = 1\n}\n\noutput \"cluster_name\" {\n  value = \"a\"\n}\n";
+    let old_files = [
+        (
+            "kubernetes.tf",
+            format!("{cluster}{DISKS}"),
+            "has regenerated them",
+        ),
+        ("main.tf", DISKS.to_owned(), "This checkout is stale"),
+        ("main.tf", disk.to_owned(), "This checkout is stale"),
+    ];
+    for (name, text, why) in old_files {
+        let stack = Stack::new(&["random"]);
+        stack
+            .write(
+                "other.tf",
+                new_syntax.to_owned() + &DISKS.replace("1-disk", "2-disk").replace("other", "b"),
+            )
+            .write(name, &text)
+            .init(Tf::V0_11)
+            .apply(Tf::V0_11);
+        stack.tfuplift("migrate", &["--yes"]).exits(0);
+        let migrated = stack.read(name);
+        stops(stack.write(name, &text), "migrate", &[]).says(why);
+        stack.write(name, migrated).init(Tf::V0_12).apply(Tf::V0_12);
+        stops(stack.write(name, &text), "migrate", &[]).says(why);
+    }
+}
