@@ -222,3 +222,43 @@ fn nothing_is_offered_for_acceptance_beside_a_failed_init() {
         .says("allows no argument called a b");
     assert!(!ran.text().contains("--allow"), "{}", ran.text());
 }
+
+#[test]
+fn a_changed_provisioner_that_cannot_be_compared_is_named_and_needs_review_if_it_destroys() {
+    // `bcrypt` gives another value each time.
+    let main = r#"variable "word" { default = "a" }
+
+resource "null_resource" "hashed" {
+  provisioner "local-exec" {
+    command = "${replace(bcrypt(var.word, 4), "/.+/", "true")}"
+  }
+}
+
+resource "null_resource" "compared" {
+  provisioner "local-exec" {
+    command = "${replace(var.word, "/.+/", "true")}"
+  }
+}
+"#;
+    let stack = Stack::applied(&["null"], main);
+    tfuplift(&stack, "rehearse", Tf::V0_12, &[])
+        .exits(0)
+        .says("1 argument could not be compared. Read their diff: null_resource.hashed.");
+
+    stack.write(
+        "main.tf",
+        main.replace("    command", "    when = \"destroy\"\n    command"),
+    );
+    let ran = tfuplift(&stack, "rehearse", Tf::V0_12, &["--json"]).exits(2);
+    assert_eq!(
+        Vec::from_iter(differences(&ran).keys()),
+        ["null_resource.hashed provisioner.local-exec.command"]
+    );
+    tfuplift(
+        &stack,
+        "rehearse",
+        Tf::V0_12,
+        &["--allow", "null_resource.hashed"],
+    )
+    .exits(0);
+}

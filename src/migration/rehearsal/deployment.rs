@@ -13,12 +13,12 @@ use super::route::route;
 use super::scope::DeploymentScope;
 use super::{cited, on_disk, unplanned, upstream};
 use crate::migration::analysis::{Access, Part, Toolchain, analyse};
-use crate::migration::results::{DataResource, DeploymentReport, Outcome};
+use crate::migration::results::{Caution, DataResource, DeploymentReport, Outcome};
 use crate::migration::threads::joined;
 use crate::migration::{Error, Extent, Options, exactly};
 use crate::plan::{self, FilesAuthor, Row};
 use crate::propose::moves::safe_for_state_mv;
-use crate::state::{Mode, Object};
+use crate::state::{Address, Mode, Object};
 use crate::terraform::Binary;
 use crate::version::Release;
 
@@ -35,6 +35,15 @@ pub struct DeploymentResult {
     pub stamps: Vec<Stamp>,
     /// What today's plan was made with.
     pub today: Option<Toolchain>,
+    /// The instance of each argument of a provisioner or connection that has a new text and could not be compared.
+    pub uncompared: Vec<Address>,
+}
+
+impl DeploymentResult {
+    pub fn caution(&self) -> Option<Caution> {
+        (!self.uncompared.is_empty())
+            .then(|| Caution::Uncompared(self.report.id.clone(), self.uncompared.clone()))
+    }
 }
 
 pub fn rehearse_deployment(
@@ -51,7 +60,7 @@ pub fn rehearse_deployment(
         (today.and_then(joined), attempt)
     });
 
-    let mut pending_outputs = Vec::new();
+    let (mut pending_outputs, mut uncompared) = (Vec::new(), Vec::new());
     let (outcome, migrated, hints, stamps) = match attempt {
         Ok(MigratedPlan {
             moved,
@@ -64,14 +73,14 @@ pub fn rehearse_deployment(
                 today: None,
                 unplanned: Vec::new(),
             };
-            if let (Some(Ok(today)), Some((toolchain, _))) = (&today, baseline.to_plan()) {
-                migrated.today = Some(Arc::new(today.real().clone()));
-                migrated.unplanned = unplanned::differences(
-                    scope,
-                    &migrated,
-                    [(today, toolchain), (&planned, target)],
-                )?;
-            }
+            let made_today = match (&today, baseline.to_plan()) {
+                (Some(Ok(today)), Some((toolchain, _))) => Some((today, toolchain)),
+                _ => None,
+            };
+            migrated.today = made_today.map(|(today, _)| Arc::new(today.real().clone()));
+            let found =
+                unplanned::compare_with_today(scope, &migrated, made_today, (&planned, target))?;
+            (migrated.unplanned, uncompared) = (found.rows, found.uncompared);
             let mut assessment = assess::assess_migrated(scope, &migrated, &planned);
             add_causes(scope, &migrated.moved, &mut assessment.rows);
             pending_outputs = on_disk::unlisted_outputs(
@@ -119,6 +128,7 @@ pub fn rehearse_deployment(
         migrated,
         stamps,
         today,
+        uncompared,
     })
 }
 

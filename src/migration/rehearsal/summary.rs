@@ -58,6 +58,9 @@ impl Summary<'_> {
             .results
             .iter()
             .filter_map(|result| result.today.as_ref());
+        let mut cautions =
+            advice::cautions(analysis, &deployments, &self.remaining, &context.secrets);
+        cautions.extend(self.results.iter().filter_map(DeploymentResult::caution));
         RehearsalReport {
             at: Timestamp::now(),
             status: if is_done {
@@ -83,7 +86,7 @@ impl Summary<'_> {
             obstacles: self.obstacles,
             accepted: Accepted::default(),
             command: repeat_command(analysis, &context.secrets),
-            cautions: advice::cautions(analysis, &deployments, &self.remaining, &context.secrets),
+            cautions,
             next_steps: advice::next_steps(analysis, target, &deployments, &self.remaining),
             deployments,
         }

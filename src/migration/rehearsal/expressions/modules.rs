@@ -38,7 +38,7 @@ impl Modules {
         )
     }
 
-    /// The files of an initialised folder, without the modules that are called with `count` or `for_each`.
+    /// The files of an initialised folder.
     pub fn of_folder(root: &Path, dialect: Dialect) -> Self {
         let manifest = Manifest::read(root);
         let (mut modules, mut by_dir) = (BTreeMap::new(), HashMap::new());
@@ -51,17 +51,28 @@ impl Modules {
                 continue;
             };
             for (name, arguments) in &module.calls {
-                let is_repeated = dialect == Dialect::Modern
-                    && (arguments.contains_key("count") || arguments.contains_key("for_each"));
                 let child = path.child(name);
-                if !is_repeated
-                    && let Some(dir) = called_folder(&module.dir, &child, arguments, &manifest)
-                {
+                if let Some(dir) = called_folder(&module.dir, &child, arguments, &manifest) {
                     pending.push((child, dir));
                 }
             }
             modules.insert(path, module);
         }
+        Self(modules)
+    }
+
+    /// Without the modules that are called with `count` or `for_each`, and all below them.
+    pub fn without_repeated(&self, dialect: Dialect) -> Self {
+        let mut repeated = Vec::new();
+        for (path, module) in self.iter().filter(|_| dialect == Dialect::Modern) {
+            for (name, arguments) in &module.calls {
+                if arguments.contains_key("count") || arguments.contains_key("for_each") {
+                    repeated.push(path.child(name));
+                }
+            }
+        }
+        let mut modules = self.0.clone();
+        modules.retain(|path, _| !repeated.iter().any(|above| path.0.starts_with(&above.0)));
         Self(modules)
     }
 

@@ -34,11 +34,16 @@ pub struct Unknown {
 }
 
 /// An argument of a provisioner or of its connection.
-struct Provided<'a> {
-    path: String,
-    expression: &'a Expression,
-    is_text: bool,
-    is_for_destroy: bool,
+pub struct Provided<'a> {
+    pub path: String,
+    pub expression: &'a Expression,
+    pub comparison: Comparison,
+    pub is_for_destroy: bool,
+}
+
+/// Whether the argument at this path holds a secret.
+pub fn is_secret_path(path: &str) -> bool {
+    is_secret_name(path) || path.ends_with("_key") || path.ends_with("certificate")
 }
 
 /// The resources that a side declares.
@@ -112,7 +117,7 @@ fn of_instance<'a>(
         subject: RowSubject::Instance(address.clone()),
         path: path.to_owned(),
         comparison,
-        is_secret: is_secret_name(path) || path.ends_with("_key") || path.ends_with("certificate"),
+        is_secret: is_secret_path(path),
         old: probe(old_address, old),
         new: probe(address, new),
     };
@@ -122,12 +127,12 @@ fn of_instance<'a>(
         if let Some(new) = now.get(&place)
             && !(old.is_for_destroy && is_stand_in)
         {
-            let comparison = if old.is_text {
-                Comparison::Text
-            } else {
-                Comparison::Converted
-            };
-            pairs.push(pair(&old.path, comparison, old.expression, new.expression));
+            pairs.push(pair(
+                &old.path,
+                old.comparison,
+                old.expression,
+                new.expression,
+            ));
         }
     }
     if let Some(names) = unknown.arguments.get(&canonical(address)) {
@@ -143,20 +148,25 @@ fn of_instance<'a>(
 }
 
 /// The arguments of each provisioner and of the connection that it ends up with, by provisioner and path.
-fn provided(resource: &Resource) -> BTreeMap<(String, String), Provided<'_>> {
+pub fn provided(resource: &Resource) -> BTreeMap<(String, String), Provided<'_>> {
     let (mut found, mut seen) = (BTreeMap::new(), HashMap::new());
     for provisioner in &resource.provisioners {
         let count = seen.entry(&provisioner.kind).or_insert(0);
         let name = numbered(&provisioner.kind, *count);
         *count += 1;
         let mut add = |path: String, expression, is_text| {
+            let comparison = if is_text {
+                Comparison::Text
+            } else {
+                Comparison::Converted
+            };
             let is_for_destroy = provisioner.is_for_destroy;
             found.insert(
                 (name.clone(), path.clone()),
                 Provided {
                     path,
                     expression,
-                    is_text,
+                    comparison,
                     is_for_destroy,
                 },
             );

@@ -14,5 +14,6 @@ mod objects;
 mod rows;
 mod run;
 mod side;
+mod uncompared;
 
-pub use run::differences;
+pub use run::compare_with_today;

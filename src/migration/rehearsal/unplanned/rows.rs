@@ -2,12 +2,19 @@
 
 use serde_json::Value as Json;
 
-use super::choose::Pair;
+use super::choose::{Pair, is_secret_path};
 use super::compare::scalars;
 use super::evaluate::Evaluated;
 use super::side::Side;
+use super::uncompared::Uncompared;
 use crate::migration::rehearsal::cited;
-use crate::plan::{Action, AttributeChange, ChangeCause, Row, Shown, Verdict, mask_attributes};
+use crate::migration::rehearsal::expressions::Expression;
+use crate::migration::rehearsal::scope::DeploymentScope;
+use crate::plan::{
+    Action, AttributeChange, ChangeCause, Row, RowSubject, Shown, Verdict, canonical,
+    mask_attributes,
+};
+use crate::secrets::Secrets;
 
 pub struct Difference<'a> {
     pub pair: &'a Pair<'a>,
@@ -80,7 +87,57 @@ fn row([old, new]: [&Side; 2], differences: &[Difference]) -> Option<Row> {
         );
     }
     let subject = differences.first()?.pair.subject.clone();
-    Some(Row {
+    Some(to_review(subject, attributes, &why, &scope.context.secrets))
+}
+
+/// Asks for a review of each destroy-time provisioner among `uncompared`. An instance keeps the row that it has.
+pub fn add_destroy_time(rows: &mut Vec<Row>, scope: &DeploymentScope, uncompared: &[Uncompared]) {
+    let secrets = &scope.context.secrets;
+    for group in uncompared.chunk_by(|first, second| first.instance == second.instance) {
+        let for_destroy = group.iter().filter(|one| one.is_for_destroy);
+        let mut attributes = Vec::from_iter(for_destroy.map(change_of_text));
+        if attributes.is_empty() {
+            continue;
+        }
+        mask_attributes(&mut attributes, secrets);
+        for change in &mut attributes {
+            drop_common_lines(change);
+        }
+        let why = "The migration changes the text of a destroy-time provisioner, and its values could not be compared. Check that it does the same.";
+        let instance = &group[0].instance;
+        let is_its_own = |row: &&mut Row| matches!(&row.subject, RowSubject::Instance(own) if canonical(own) == canonical(instance));
+        if let Some(row) = rows.iter_mut().find(is_its_own) {
+            row.attributes.extend(attributes);
+            row.why += &format!(" {why}");
+        } else {
+            let subject = RowSubject::Instance(instance.clone());
+            let why = format!("No plan shows this. {why}");
+            rows.push(to_review(subject, attributes, &why, secrets));
+        }
+    }
+}
+
+fn change_of_text(argument: &Uncompared) -> AttributeChange {
+    let shown = |expression: Option<&Expression>| match expression {
+        None => Shown::Absent,
+        Some(_) if is_secret_path(&argument.path) => Shown::Sensitive,
+        Some(expression) => Shown::Text(expression.location.text().to_owned()),
+    };
+    AttributeChange {
+        path: argument.path.clone(),
+        before: shown(argument.old),
+        after: shown(argument.new),
+        forces_replacement: false,
+    }
+}
+
+fn to_review(
+    subject: RowSubject,
+    attributes: Vec<AttributeChange>,
+    why: &str,
+    secrets: &Secrets,
+) -> Row {
+    Row {
         accept_as: subject.to_string(),
         subject,
         new_address: None,
@@ -93,8 +150,8 @@ fn row([old, new]: [&Side; 2], differences: &[Difference]) -> Option<Row> {
         size: None,
         forcing: Vec::new(),
         attributes,
-        why: scope.context.secrets.mask(&why).into_owned(),
-    })
+        why: secrets.mask(why).into_owned(),
+    }
 }
 
 /// A line for each scalar.

@@ -1,14 +1,16 @@
 //! Evaluates the pairs of one deployment on both sides.
 
 use std::collections::{BTreeSet, HashSet};
+use std::path::PathBuf;
 
 use super::choose::{self, Pair, Unknown};
 use super::compare::Folders;
 use super::evaluate::{Evaluated, evaluate};
 use super::excerpt::Excerpt;
 use super::objects::{Objects, States};
-use super::rows::{Difference, rows};
+use super::rows::{Difference, add_destroy_time, rows};
 use super::side::{Reads, Side};
+use super::uncompared::{self, Compared, Versions};
 use crate::config::Dialect;
 use crate::migration::analysis::Toolchain;
 use crate::migration::rehearsal::assess::{self, Migrated};
@@ -16,6 +18,7 @@ use crate::migration::rehearsal::expressions::Modules;
 use crate::migration::rehearsal::mirror;
 use crate::migration::rehearsal::planner::{Files, Planner};
 use crate::migration::rehearsal::plans::Planned;
+use crate::migration::rehearsal::sandbox::UsedCopy;
 use crate::migration::rehearsal::scope::DeploymentScope;
 use crate::migration::threads::joined;
 use crate::migration::{Error, disk};
@@ -23,38 +26,98 @@ use crate::plan::{Plan, Row, canonical};
 use crate::state::Address;
 use crate::version::Release;
 
-/// A row for each instance or output that the new files give a value which differs from today's and which no plan
-/// shows. It uses up the copies in which today's plan and the migrated one were made.
-pub fn differences(
+/// What the new files change that no plan shows.
+#[derive(Clone, Debug, Default)]
+pub struct Unplanned {
+    /// One for each instance or output that needs review.
+    pub rows: Vec<Row>,
+    /// The instance of each argument of a provisioner or connection that has a new text and could not be compared.
+    pub uncompared: Vec<Address>,
+}
+
+/// A plan, and what it was made with.
+type Made<'a> = (&'a Planned, &'a Toolchain);
+
+/// Uses up the copies in which today's plan and the migrated one were made. Without today's plan, no value is compared.
+pub fn compare_with_today(
     scope: &DeploymentScope,
     migrated: &Migrated,
-    [(today, old_toolchain), (planned, toolchain)]: [(&Planned, &Toolchain); 2],
-) -> Result<Vec<Row>, Error> {
+    today: Option<Made>,
+    (planned, toolchain): Made,
+) -> Result<Unplanned, Error> {
     let DeploymentScope { analysis, root, .. } = *scope;
     let migrated_address = &assess::migrated_address(scope, &migrated.moved);
-    let unknown = unknown(scope, [today.real(), planned.real()], migrated_address);
+    let unknown = today.map_or_else(Unknown::default, |(today, _)| {
+        unknown(scope, [today.real(), planned.real()], migrated_address)
+    });
     let mut files = analysis
         .graph
         .modules_of(root)
         .flat_map(|module| &module.files);
-    let (Some(old_copy), Some(new_copy)) = (&today.copy, &planned.copy) else {
-        return Ok(Vec::new());
+    let Some(new_copy) = &planned.copy else {
+        return Ok(Unplanned::default());
     };
     if unknown.arguments.is_empty()
         && unknown.outputs.is_empty()
         && !files.any(|file| file.text().contains("provisioner"))
     {
-        return Ok(Vec::new());
+        return Ok(Unplanned::default());
     }
-    let old_dialect = if old_toolchain.terraform.release == Release::V0_11 {
+    let today = today.and_then(|(today, toolchain)| Some((today.copy.as_ref()?, toolchain)));
+    let old_release = today.map_or(scope.stack.files_release, |(_, toolchain)| {
+        toolchain.terraform.release
+    });
+    let old_dialect = if old_release == Release::V0_11 {
         Dialect::Legacy
     } else {
         Dialect::Modern
     };
-    let [old_folder, new_folder] =
-        [old_copy, new_copy].map(|copy| mirror::below(&copy.base(), &root.dir));
-    let old_modules = Modules::of_folder(&old_folder, old_dialect);
-    let new_modules = Modules::of_folder(&new_folder, Dialect::Modern);
+    let old = match today {
+        Some((copy, _)) => Modules::of_folder(&folder_in(copy, scope), old_dialect),
+        None => Modules::of_graph(&analysis.graph, root),
+    };
+    let versions = Versions {
+        old: &old,
+        old_dialect,
+        new: &Modules::of_folder(&folder_in(new_copy, scope), Dialect::Modern),
+        migrated_address,
+    };
+    let (mut rows, compared) = match today {
+        Some(today) => {
+            let copies = [today, (new_copy, toolchain)];
+            differences(scope, migrated, planned.real(), copies, &versions, &unknown)?
+        }
+        None => Default::default(),
+    };
+    let uncompared = uncompared::find(&versions, &migrated.moved.state, planned.real(), &compared);
+    add_destroy_time(&mut rows, scope, &uncompared);
+    Ok(Unplanned {
+        rows,
+        uncompared: uncompared.into_iter().map(|one| one.instance).collect(),
+    })
+}
+
+fn folder_in(copy: &UsedCopy, scope: &DeploymentScope) -> PathBuf {
+    mirror::below(&copy.base(), &scope.root.dir)
+}
+
+/// A row for each instance or output that the new files give a value which differs from today's.
+fn differences(
+    scope: &DeploymentScope,
+    migrated: &Migrated,
+    plan: &Plan,
+    [(old_copy, old_toolchain), (new_copy, toolchain)]: [(&UsedCopy, &Toolchain); 2],
+    versions: &Versions,
+    unknown: &Unknown,
+) -> Result<(Vec<Row>, Compared), Error> {
+    let DeploymentScope { analysis, root, .. } = *scope;
+    let Versions {
+        old_dialect,
+        migrated_address,
+        ..
+    } = *versions;
+    let old_modules = versions.old.without_repeated(old_dialect);
+    let new_modules = versions.new.without_repeated(Dialect::Modern);
     let schemas = analysis.providers.schemas_of(&root.dir);
     let states = States {
         old: scope.deployment.state(),
@@ -63,7 +126,7 @@ pub fn differences(
     };
     let [old_objects, new_objects] = Objects::of_both_sides(
         &states,
-        planned.real(),
+        plan,
         schemas,
         choose::resources(&old_modules),
         migrated_address,
@@ -75,7 +138,7 @@ pub fn differences(
             toolchain: old_toolchain,
         },
         copy: old_copy,
-        folder: old_folder,
+        folder: folder_in(old_copy, scope),
         dialect: old_dialect,
         modules: &old_modules,
         objects: old_objects,
@@ -88,15 +151,16 @@ pub fn differences(
             toolchain,
         },
         copy: new_copy,
-        folder: new_folder,
+        folder: folder_in(new_copy, scope),
         dialect: Dialect::Modern,
         modules: &new_modules,
         objects: new_objects,
         schemas,
     };
-    let pairs = choose::pairs([&old, &new], &unknown, migrated_address);
+    let pairs = choose::pairs([&old, &new], unknown, migrated_address);
     let pairs = comparable([&old, &new], &pairs, migrated_address);
-    Ok(rows([&old, &new], &compare([&old, &new], &pairs)?))
+    let (differences, compared) = compare([&old, &new], &pairs)?;
+    Ok((rows([&old, &new], &differences), compared))
 }
 
 fn unknown(
@@ -164,7 +228,7 @@ fn comparable<'a>(
 fn compare<'a>(
     [old, new]: [&Side; 2],
     pairs: &[(&'a Pair<'a>, Reads)],
-) -> Result<Vec<Difference<'a>>, Error> {
+) -> Result<(Vec<Difference<'a>>, Compared), Error> {
     let (old_probes, new_probes): (Vec<_>, Vec<_>) =
         pairs.iter().map(|(pair, _)| (&pair.old, &pair.new)).unzip();
     let (before, after) = std::thread::scope(|threads| {
@@ -182,7 +246,7 @@ fn compare<'a>(
     );
     // Every full stop of the old text would count as this one.
     folders.old.retain(|folder| folder != ".");
-    let mut differences = Vec::new();
+    let (mut differences, mut compared) = (Vec::new(), Compared::default());
     for (number, (pair, reads)) in pairs.iter().enumerate() {
         let (Some(Evaluated::Value(before)), Some(after)) =
             (before.remove(&number), after.remove(&number))
@@ -203,8 +267,10 @@ fn compare<'a>(
                     .comparison
                     .agrees_despite(folders, old.dialect, &before, after)
             }
-            Evaluated::Fails => !reads.inexact_value,
+            Evaluated::Fails if reads.inexact_value => continue,
+            Evaluated::Fails => true,
         };
+        compared.add(pair);
         if differs {
             differences.push(Difference {
                 pair,
@@ -214,7 +280,7 @@ fn compare<'a>(
             });
         }
     }
-    Ok(differences)
+    Ok((differences, compared))
 }
 
 /// Each module's folder, as an absolute path outside the copy and as one from the stack's folder.

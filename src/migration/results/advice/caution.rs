@@ -4,6 +4,7 @@ use std::fmt;
 
 use crate::migration::DeploymentId;
 use crate::plan;
+use crate::state::Address;
 use crate::terraform::platform::APPLE_SILICON;
 use crate::version::{Release, Version};
 
@@ -61,6 +62,8 @@ pub enum Caution {
     ReadsOutside(Vec<DeploymentId>, String),
     /// These have a `terraform_remote_state` of this name, and it is not known which state it reads.
     UnresolvedRead(Vec<DeploymentId>, String),
+    /// The instance of each argument of a provisioner or connection that has a new text and could not be compared.
+    Uncompared(DeploymentId, Vec<Address>),
     Recorded(String),
 }
 
@@ -161,6 +164,19 @@ impl fmt::Display for Caution {
                 "It cannot be told from the files which state `data.terraform_remote_state.{name}` reads, so that was read as it is now: {}.",
                 some_of(ids)
             ),
+            Self::Uncompared(id, arguments) => {
+                let mut instances = Vec::from_iter(arguments.iter().map(Address::to_string));
+                instances.dedup();
+                let count = match arguments.len() {
+                    1 => "1 argument".to_owned(),
+                    many => format!("{many} arguments"),
+                };
+                write!(
+                    f,
+                    "In {id}, the migration changes the text of provisioners or connections, and the values of {count} could not be compared. Read their diff: {}.",
+                    plan::some_of(instances.into_iter(), 20)
+                )
+            }
             Self::Recorded(text) => f.write_str(text),
         }
     }
