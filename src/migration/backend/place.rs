@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::kind::BackendKind;
 use super::settings::Settings;
-use crate::config::backend_settings::{PLACE_SETTINGS, SERVER_SETTINGS};
+use crate::config::backend_settings::{PLACE_SETTINGS, SERVER_SETTINGS, WORKSPACES};
 use crate::migration::disk;
 use crate::migration::id::DEFAULT_WORKSPACE;
 
@@ -16,6 +16,7 @@ const NAMING: [&str; 3] = ["key", "path", "prefix"];
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct StatePlace {
     pub kind: BackendKind,
+    /// A member of `workspaces` has a key such as `workspaces.name`.
     pub config: BTreeMap<String, String>,
     pub workspace: String,
 }
@@ -24,6 +25,7 @@ impl StatePlace {
     /// Whether this setting has a part in saying which state is meant.
     pub fn depends_on(setting: &str) -> bool {
         setting == "workspace_dir"
+            || setting == WORKSPACES
             || PLACE_SETTINGS.contains(&setting)
             || SERVER_SETTINGS.contains(&setting)
     }
@@ -99,6 +101,9 @@ impl Settings {
         if SERVER_SETTINGS.iter().any(is_other_server) {
             return None;
         }
+        if self.value(WORKSPACES).is_some() {
+            return self.remote_workspace(place);
+        }
         let mut workspace = place.workspace.clone();
         // The http backend has nothing but an address.
         let mut is_named = self.kind.to_string() == "http";
@@ -114,6 +119,21 @@ impl Settings {
             is_named = true;
         }
         is_named.then_some(workspace)
+    }
+
+    /// Each side may give the service's name for a workspace in full, or as a prefix.
+    fn remote_workspace(&self, place: &StatePlace) -> Option<String> {
+        let given = |member: &str| place.text(&format!("{WORKSPACES}.{member}"));
+        let name = match given("name") {
+            Some(name) => name.to_owned(),
+            None => format!("{}{}", given("prefix")?, place.workspace),
+        };
+        match self.of_workspaces("name") {
+            Some(own) => (own == name).then(|| DEFAULT_WORKSPACE.to_owned()),
+            None => name
+                .strip_prefix(self.of_workspaces("prefix")?)
+                .map(str::to_owned),
+        }
     }
 
     /// A reader can also name a workspace by the full key under which the backend stores it.

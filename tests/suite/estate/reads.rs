@@ -1,7 +1,7 @@
 //! Which state each `terraform_remote_state` reads, for each deployment.
 
 use super::{Repository, tfuplift_in};
-use crate::support::{Stack, Tf};
+use crate::support::{RemoteService, Stack, Tf};
 
 #[test]
 fn a_reader_is_rehearsed_against_the_moved_state_also_without_a_refresh() {
@@ -121,4 +121,35 @@ fn cycles_and_reads_that_lead_nowhere_known_are_named() {
         .says("These read each other's states, so none of them comes first: a, b.")
         .says("which state `data.terraform_remote_state.later` reads, so that was read as it is now: c.")
         .says("`data.terraform_remote_state.other` reads a state that the estate does not list");
+}
+
+#[test]
+fn a_reader_of_a_remote_workspace_is_linked_to_its_source() {
+    let service = RemoteService::start(&["net", "db-prod"]);
+    let backend = |line: &str| service.backend(&format!("workspaces {{\n{line}\n}}\n"));
+    let reader = |line: &str, more: &str| {
+        let config =
+            format!("config = {{\norganization = \"org\"\nworkspaces = {{\n{line}\n}}\n}}\n{more}");
+        read_of("it", &config).replace("\"local\"", "\"remote\"")
+    };
+    let stacks = [
+        ("a", reader("name = \"net\"", "")),
+        ("b", reader("prefix = \"db-\"", "workspace = \"prod\"")),
+        ("c", reader("name = \"db-prod\"", "")),
+        ("d", reader("name = \"other\"", "")),
+        ("net", backend("name = \"net\"")),
+    ];
+    let root = estate(
+        &stacks,
+        "[[deployment]]\nstack = \"db\"\nworkspace = \"prod\"\n",
+    );
+    root.write("db/main.tf", backend("prefix = \"db-\""));
+
+    let mut found = reads(&service.serve(&root));
+
+    found.sort();
+    assert_eq!(
+        found[..4],
+        ["a [net]", "b [db:prod]", "c [db:prod]", "d []"]
+    );
 }

@@ -10,8 +10,9 @@ use super::evaluate::{RootValue, Run, Scope, Written};
 use super::functions::text_of;
 use super::graph::{StateRead, Upstream};
 use super::proposed::ProposedModules;
+use crate::config::backend_settings::{WORKSPACES, in_common_spelling};
 use crate::config::remote_state::REMOTE_STATE;
-use crate::config::s3_settings::{self, ENDPOINTS};
+use crate::config::s3_settings::ENDPOINTS;
 use crate::config::{Loading, Module, ModuleGraph, ModuleId, Root};
 use crate::estate::EstateEntry;
 use crate::migration::analysis::selection::Selection;
@@ -295,12 +296,20 @@ fn place(scope: &Scope, name: &str) -> Option<StatePlace> {
         Some(written) => settings.extend(scope.value(written)?.as_object()?.clone()),
     }
     let kind = text_of(&scope.value(argument("backend")?)?)?;
-    let texts = s3_settings::flat(&kind, settings.into_iter().collect())
-        .into_iter()
-        .filter_map(|(key, value)| Some((key, text_of(&value)?)));
+    let settings = in_common_spelling(&kind, &settings.into_iter().collect());
+    let mut config = BTreeMap::new();
+    for (key, value) in settings {
+        if let Some(members) = value.as_object().filter(|_| key == WORKSPACES) {
+            for (member, value) in members {
+                config.extend(text_of(value).map(|text| (format!("{key}.{member}"), text)));
+            }
+        } else {
+            config.extend(text_of(&value).map(|text| (key, text)));
+        }
+    }
     Some(StatePlace {
         kind: kind.as_str().into(),
-        config: texts.collect(),
+        config,
         workspace,
     })
 }
