@@ -19,10 +19,6 @@ pub fn check_in_place(
     report: &mut RehearsalReport,
     context: &Context,
 ) -> bool {
-    // The real folder cannot be planned before its state has moved.
-    if rehearsal.analysis.options.extent == Extent::FilesOnly {
-        return false;
-    }
     let scopes = DeploymentScope::all(&rehearsal.analysis, &rehearsal.binaries, context);
     let mut has_checked = false;
     for deployment in &mut report.deployments {
@@ -34,6 +30,7 @@ pub fn check_in_place(
             .any(|row| row.cause == ChangeCause::RehearsalFolder)
             && let Some(scope) = scopes.iter().find(|scope| scope.deployment.id == *id)
             && let Some(migrated) = rehearsal.migrated.get(id)
+            && !is_left_to_later_run(scope, migrated)
         {
             context.step(Step::CheckInPlace(id.clone()));
             let target = rehearsal
@@ -50,6 +47,15 @@ pub fn check_in_place(
         }
     }
     has_checked
+}
+
+/// After `--files-only`, the real folder may have a guard or a state that has yet to move. The run that ends that
+/// makes the check. With neither, no further commit follows.
+fn is_left_to_later_run(scope: &DeploymentScope, migrated: &Migrated) -> bool {
+    let (stored, moved) = (scope.deployment.state(), &migrated.moved.state);
+    scope.analysis.options.extent == Extent::FilesOnly
+        && (scope.root.dir.join(config::STATE_GUARD).exists()
+            || stored.content_fingerprint() != moved.content_fingerprint())
 }
 
 /// Plans in the stack's own folder, with a data folder of ours.
@@ -96,7 +102,7 @@ fn plan_in_place(
         let configure = init(scratch.path())?
             .option("-backend-config", &values)
             .workspace(&deployment.id.workspace);
-        let runner = context.for_entry(deployment.entry()).runner;
+        let runner = context.for_backend(deployment.entry()).runner;
         runner.run(&toolchain.terraform, configure)?;
     }
     add_checkouts(scope, &data)?;

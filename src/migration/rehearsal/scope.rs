@@ -40,7 +40,7 @@ impl<'a> DeploymentScope<'a> {
     ) -> Vec<Self> {
         let mut scopes = Vec::new();
         for (stack, root) in analysis.stacks_with_roots() {
-            let layout = Arc::new(layout(analysis, stack, root));
+            let layout = Arc::new(layout(analysis, stack, root, context));
             for deployment in wanted(stack) {
                 scopes.push(Self {
                     analysis,
@@ -67,7 +67,7 @@ impl<'a> DeploymentScope<'a> {
 }
 
 /// What the copies of a stack hold.
-fn layout(analysis: &Analysis, stack: &Stack, root: &Root) -> Layout {
+fn layout(analysis: &Analysis, stack: &Stack, root: &Root, context: &Context) -> Layout {
     let modules = analysis.graph.modules_of(root);
     let local = modules.filter(|module| module.origin == ModuleOrigin::Local);
     let changed = analysis
@@ -81,8 +81,17 @@ fn layout(analysis: &Analysis, stack: &Stack, root: &Root) -> Layout {
         .iter()
         .map(|(_, value)| &**value)
         .collect();
+    // A provider may read a file that the environment names, such as `../../credentials`.
+    let leads_up = |value: &&str| value.starts_with("../");
+    let inherited = context.runner.environment().vars();
+    values.extend(
+        inherited
+            .filter_map(|(_, value)| value.to_str())
+            .filter(leads_up),
+    );
     for deployment in &stack.deployments {
         let entry = deployment.entry();
+        values.extend(entry.env.iter().map(|(_, value)| &**value).filter(leads_up));
         values.push(&deployment.id.workspace);
         values.extend(entry.vars.iter().map(|(_, value)| &**value));
         values.extend(entry.environment_vars().map(|(_, value)| value));

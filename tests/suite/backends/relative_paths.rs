@@ -1,8 +1,8 @@
 //! Paths that are relative to the stack's folder, although the backend is opened in another.
 
 use super::{migrate, tfuplift};
-use crate::safety::DISKS;
-use crate::support::{Moto, Stack, Tf};
+use crate::safety::{DISKS, wrapped};
+use crate::support::{Moto, Stack, Tf, run};
 
 const CREDENTIALS: &str = "[default]\naws_access_key_id = test\naws_secret_access_key = test\n";
 
@@ -44,4 +44,34 @@ fn in_a_setting() {
         &without_credentials(),
         &moto.backend("app").replace("    bucket", setting),
     );
+}
+
+#[test]
+fn in_the_check_of_the_real_folder() {
+    let moto = Moto::start();
+    let upload = "resource \"random_id\" \"1a\" {\n  byte_length = 4\n  keepers { at = \"${path.cwd}\" }\n}\n";
+    let stack =
+        without_credentials().with_env("AWS_SHARED_CREDENTIALS_FILE", "../keys/credentials.ini");
+    stack
+        .write("main.tf", moto.backend("app") + upload)
+        .init(Tf::V0_11)
+        .apply(Tf::V0_11);
+    stack
+        .tfuplift("migrate", &["--yes"])
+        .exits(0)
+        .says("in its real folder: No changes");
+}
+
+#[test]
+fn the_copy_has_a_file_that_the_environment_names() {
+    let stack = Stack::new(&["random"]).sibling("live/prod/app");
+    let stack = stack.with_env("PROVIDER_KEY", "../../../keys/provider.ini");
+    stack
+        .write("../../../keys/provider.ini", CREDENTIALS)
+        .write("main.tf", DISKS)
+        .init(Tf::V0_11)
+        .apply(Tf::V0_11);
+    let needs_file = r#"[ "$1" != plan ] || [ -f "$PROVIDER_KEY" ] || exit 1"#;
+    let binaries = [Tf::V0_11.path(), wrapped(&stack, Tf::V0_12, needs_file)];
+    run(&mut stack.tfuplift_command("rehearse", &[], &binaries)).exits(0);
 }

@@ -273,6 +273,28 @@ fn the_check_in_the_real_folder_leaves_a_local_state_alone() {
 }
 
 #[test]
+fn after_files_only_the_last_commit_checks_the_real_folder() {
+    let upload = "resource \"random_id\" \"1a\" {\n  byte_length = 4\n  keepers { at = \"${path.cwd}\" }\n}\n";
+    let stack = Stack::applied(&["random"], upload);
+    let checks = |args: &[&str]| {
+        let text = stack.tfuplift("migrate", args).exits(0).text();
+        text.contains("in its real folder: No changes")
+    };
+    assert!(!checks(&["--yes", "--files-only"]));
+    assert!(checks(&["--yes"]));
+
+    // No state has to follow this file, so no further commit comes.
+    stack.init(Tf::V0_12).apply(Tf::V0_12);
+    stack.write("old.tf", "locals = {\n  a = 1\n}\n");
+    assert!(checks(&[
+        "--yes",
+        "--files-only",
+        "--allow",
+        "stale-checkout"
+    ]));
+}
+
+#[test]
 fn a_state_that_would_keep_the_old_names_blocks_the_commit() {
     for name in ["states/prod.tfstate", "terraform.tfstate.backup"] {
         let stack = disks();

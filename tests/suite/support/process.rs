@@ -25,6 +25,8 @@ pub fn environment() -> Environment {
         // Terraform and its providers then spend less time on collecting garbage.
         .with("GOGC", "400")
         .with("TF_CLI_CONFIG_FILE", "/dev/null")
+        // 0.11 knows only this name for it.
+        .with("TERRAFORM_CONFIG", "/dev/null")
         .with("AWS_EC2_METADATA_DISABLED", "true")
         .with("AWS_ACCESS_KEY_ID", "test")
         .with("AWS_SECRET_ACCESS_KEY", "test");
