@@ -5,6 +5,7 @@ use std::io::Read;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use flate2::read::GzDecoder;
 
+use super::{AttributeChange, Shown};
 use crate::secrets::{MASK, Secrets};
 
 const NAMES: [&str; 3] = ["user_data", "user-data", "custom_data"];
@@ -12,6 +13,21 @@ const NAMES: [&str; 3] = ["user_data", "user-data", "custom_data"];
 const GZIP: &str = "H4sI";
 /// Far more than any cloud takes as user data.
 const LONGEST_UNPACKED: u64 = 1 << 20;
+/// The hexadecimal digits of a SHA-1.
+const HASH_LENGTH: usize = 40;
+
+impl AttributeChange {
+    /// Whether it is user data of which the provider stores only a hash, as for a launch configuration.
+    pub fn is_hashed_user_data(&self) -> bool {
+        let is_hash = |shown: &Shown| match shown {
+            Shown::Text(text) => {
+                text.len() == HASH_LENGTH && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+            }
+            Shown::Absent | Shown::Unknown | Shown::Sensitive => false,
+        };
+        is_user_data(&self.path) && (is_hash(&self.before) || is_hash(&self.after))
+    }
+}
 
 pub fn is_user_data(path: &str) -> bool {
     NAMES.iter().any(|name| path.contains(name))

@@ -129,6 +129,10 @@ impl Jobs {
         self.wanted.insert(kind);
     }
 
+    pub fn wants(&self, kind: PlanKind) -> bool {
+        self.wanted.contains(&kind)
+    }
+
     pub fn want_deployments(&mut self, ids: Vec<DeploymentId>) {
         self.wanted_deployments = ids;
     }

@@ -67,6 +67,7 @@ pub enum Intent {
     SelectAll,
     SelectReady,
     Prefix,
+    RestoreName,
     Edit,
     Choose,
     Install,
@@ -147,6 +148,7 @@ const STEP_KEYS: &[PageBinding] = bindings! { PageId:
     ["space" => Intent::Select] on Findings, "select", "Select a name";
     ["ctrl-a" => Intent::SelectAll] on Findings, "", "Select all names that are shown, or none";
     ["P" => Intent::Prefix] on Findings, "prefix", "Give the selected names a prefix";
+    ["ctrl-r" => Intent::RestoreName] on Findings, "restore", "Restore the name that tfuplift proposes";
     ["tab" => Intent::SwitchTab(Direction::Next)] on Changes, "next file", "Show the next file";
     ["t" => Intent::ToggleTidy] on Findings | Changes, "tidy", "Replace the idioms of 0.11 too, or leave them";
     ["enter" => Intent::Choose] on Terraform, "use", "Use this binary, or install a missing one";

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::work::{Records, Role, Sites};
+use crate::migration::history::History;
 use crate::migration::{self, Analysis, DeploymentId, RehearsalReport};
 
 /// A damaged record counts as none: the command that needs it says what is wrong.
@@ -25,9 +26,23 @@ pub fn records(analysis: &Analysis, role: Role) -> Records {
         .and_then(|folder| migration::standing_report(&folder).ok()?);
     let mut records = Records {
         undoable: migration::undoable(subject).ok(),
-        migration: standing.filter(is_of_these).map(Box::new),
+        changed_since_commit: analysis.changed_since_commit().ok().flatten(),
         ..Records::default()
     };
+    if let Some(commit) = standing.filter(is_of_these) {
+        records.add_losses_of(&commit);
+        records.migration = Some(commit.into());
+    }
+    // The deployments may have been committed one by one.
+    let history = History::of(&analysis.options);
+    for commit in history.iter().flat_map(History::standing) {
+        if let Some(report) = &commit.report {
+            records.add_losses_of(report);
+        }
+        if let Some(verification) = &commit.verification {
+            records.renew_losses(verification);
+        }
+    }
     // Until the workspaces have been listed, one id stands for all those of an entry.
     let is_chosen =
         |id: &DeploymentId| chosen.contains(&id) || analysis.deployments().next().is_none();

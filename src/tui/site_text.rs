@@ -45,30 +45,40 @@ impl SiteSummary {
         }
     }
 
-    /// The places with their serials. Where they do not fit, the first stands for all, and then loses its middle.
+    /// The places with their serials. Several that do not fit are counted, and one loses its middle.
     pub fn places(&self, room: usize) -> String {
         let serial = |serial: &Option<u64>| {
             serial.map_or_else(String::new, |serial| format!("{SEPARATOR}serial {serial}"))
         };
-        let Some(((first, first_serial), others)) = self.places.split_first() else {
-            return String::new();
-        };
-        let mut end = serial(first_serial);
-        if !others.is_empty() {
-            let named = self.places.iter().take(MOST_SITES);
-            let all = Vec::from_iter(named.map(|(place, own)| format!("{place}{}", serial(own))))
-                .join(", ");
-            if self.places.len() <= MOST_SITES && all.width() <= room {
-                return all;
-            }
-            let more = format!(", and {} more", others.len());
-            // One serial of several tells less than the place does.
-            if first.width() + end.width() + more.width() > room {
-                end.clear();
-            }
-            end += &more;
+        if let [(place, own)] = &self.places[..] {
+            let end = serial(own);
+            return without_middle(place, room.saturating_sub(end.width())) + &end;
         }
-        without_middle(first, room.saturating_sub(end.width())) + &end
+        if self.places.len() <= MOST_SITES {
+            let named = self.places.iter();
+            let all = Vec::from_iter(named.map(|(place, own)| format!("{place}{}", serial(own))));
+            if all.join(", ").width() <= room {
+                return all.join(", ");
+            }
+        }
+        let states = counted(self.places.len(), "state");
+        match self.shared_folder() {
+            Some(folder) => without_middle(&format!("{states} in {folder}"), room),
+            None => states,
+        }
+    }
+
+    /// What all places start with, up to a slash. A scheme alone is no folder.
+    fn shared_folder(&self) -> Option<&str> {
+        let (first, _) = self.places.first()?;
+        let mut folders = first.rmatch_indices('/').map(|(at, _)| &first[..=at]);
+        folders
+            .find(|folder| {
+                self.places
+                    .iter()
+                    .all(|(place, _)| place.starts_with(folder))
+            })
+            .filter(|folder| !folder.ends_with("//") && !folder.ends_with(":/"))
     }
 }
 
@@ -127,10 +137,7 @@ mod tests {
             one.places(43),
             "s3://acme-state…/eu/prod.tfstate · serial 7"
         );
-        assert!(
-            both.places(70)
-                .ends_with("prod.tfstate · serial 7, and 1 more")
-        );
+        assert_eq!(both.places(70), "2 states in s3://acme-state/clusters/eu/");
         assert!(both.places(170).ends_with("dev.tfstate · serial 7"));
         for room in 30..120 {
             assert!(one.places(room).width() <= room && both.places(room).width() <= room);

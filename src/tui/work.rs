@@ -15,6 +15,7 @@ use crate::migration::{
     Options, Outcome, Recovery, Rehearsal, RehearsalReport, Site, Undo, Verification,
     VerifiedDeployment,
 };
+use crate::plan::{Row, Verdict};
 use crate::propose::Decisions;
 use crate::report::diff::DiffLine;
 use crate::terraform::{self, Cancel, Event};
@@ -88,7 +89,7 @@ pub enum Job {
     #[strum_discriminants(strum(to_string = "Planning the real files and state"))]
     Verify(Options),
     #[strum_discriminants(strum(to_string = "Undoing"))]
-    Undo(Options, Accepted),
+    Undo(Box<Options>, Accepted),
     #[strum_discriminants(strum(to_string = "Settling the interrupted commit"))]
     Recover(Options),
     #[strum_discriminants(strum(to_string = "Installing"))]
@@ -122,6 +123,8 @@ pub enum Reply {
     Progress(ThreadId, Progress),
     /// Comes before the stack is read, since reading may fail for want of a binary.
     Binaries(Binaries),
+    /// Comes before the error that tells of an interrupted commit, with that commit's states.
+    Interrupted(Sites),
     Finished(Box<Result<Answer, Error>>),
     Diff(Arc<Analysis>, FileDiff),
     FileChanged(Arc<Rehearsal>, PathBuf),
@@ -180,6 +183,12 @@ pub type Sites = BTreeMap<DeploymentId, Site>;
 #[derive(Default)]
 pub struct Records {
     pub undoable: Option<Undo>,
+    /// A state that has changed since the last commit, so that an undo would be refused.
+    pub changed_since_commit: Option<DeploymentId>,
+    /// The states of a commit that was interrupted.
+    pub interrupted: Sites,
+    /// For each that was committed, what its next apply destroys, until a verification no longer plans that.
+    pub losses: BTreeMap<DeploymentId, Vec<Row>>,
     /// The last commit, if that is a migration of one of them.
     pub migration: Option<Box<RehearsalReport>>,
     /// The last one that covers any of them.
@@ -229,8 +238,37 @@ pub enum Answer {
     Installed(String),
 }
 
+/// Whether a change that needs acceptance destroys an object or its data.
+pub fn is_loss(row: &Row) -> bool {
+    row.risk == Verdict::DataAtRisk || row.risk != Verdict::Safe && row.action.destroys()
+}
+
 impl Records {
+    pub fn add_losses_of(&mut self, commit: &RehearsalReport) {
+        for one in &commit.deployments {
+            let rows = one.deciding().rows().iter();
+            let losses =
+                rows.filter(|row| is_loss(row) && commit.accepted.covers_row(&one.id, row));
+            self.losses
+                .insert(one.id.clone(), losses.cloned().collect());
+        }
+    }
+
+    /// A plan that failed or differs may have looked in the wrong place, so it takes no loss away.
+    pub fn renew_losses(&mut self, verification: &Verification) {
+        for one in verification.deployments.iter().filter(|one| one.holds()) {
+            let losses = one.outcome.rows().iter().filter(|row| is_loss(row));
+            self.losses
+                .insert(one.id.clone(), losses.cloned().collect());
+        }
+    }
+
+    pub fn losses_of(&self, id: &DeploymentId) -> impl Iterator<Item = &Row> {
+        self.losses.get(id).into_iter().flatten()
+    }
+
     pub fn add_verification(&mut self, verification: Verification) {
+        self.renew_losses(&verification);
         for one in &verification.deployments {
             self.verified.insert(one.id.clone(), one.clone().into());
         }

@@ -19,7 +19,7 @@ use super::work::{
 use crate::estate;
 use crate::migration::{
     self, Access, Analysis, Binaries, Context, DeploymentId, DeploymentReport, Error, KeptPlans,
-    Options, Rehearsal, RehearsalReport, Step, Watcher,
+    Options, Rehearsal, RehearsalReport, Site, Step, Watcher,
 };
 use crate::report::{Cleaner, diff, runbook};
 
@@ -150,6 +150,11 @@ impl Worker {
         match work {
             Work::Job(job, cancel) => {
                 let result = self.run(*job, &self.context.clone().with_cancel(cancel));
+                if let Err(Error::Unfinished(root)) = &result
+                    && let Ok(sites) = Site::of_interrupted_commit(root)
+                {
+                    (self.send)(Reply::Interrupted(sites));
+                }
                 Some(Reply::Finished(result.into()))
             }
             Work::Save(save) => self.save(*save),

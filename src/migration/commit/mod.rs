@@ -4,6 +4,7 @@
 
 mod in_place;
 mod migrate;
+mod prospects;
 mod recover;
 mod rewrite;
 mod standing;

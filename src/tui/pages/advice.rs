@@ -2,25 +2,59 @@
 
 use ratatui::text::Span;
 
-use crate::migration::{Caution, DeploymentId, RehearsalReport};
-use crate::plan::{Row, Verdict, counted};
-use crate::report::Cleaner;
+use crate::migration::{Caution, DeploymentId, DeploymentReport, RehearsalReport};
+use crate::plan::{self, Row, Verdict, counted};
+use crate::report::{Cleaner, words};
+use crate::tui::stack::OpenStack;
 use crate::tui::widgets::fit;
 use crate::tui::widgets::text::Text;
-use crate::tui::widgets::theme::{ALARM, BOLD, DIM, PLAIN, REVERSED};
+use crate::tui::widgets::theme::{ALARM, BOLD, CAUTION, DIM, PLAIN, REVERSED};
+use crate::tui::work::{Records, is_loss};
 
 /// The view for copying has the rest.
 const MOST_COMMANDS: usize = 3;
 const MOST_COMMAND_WIDTH: usize = 400;
 const MOST_CAUTIONS: usize = 30;
 
-pub fn add_next_steps(text: &mut Text, report: &RehearsalReport, cleaner: &Cleaner) {
-    for (number, step) in (1..).zip(&report.next_steps) {
-        add_item(
-            text,
-            &format!("{number}."),
-            &cleaner.name(&step.to_string()),
-        );
+pub fn add_next_steps(text: &mut Text, commit: &RehearsalReport, stack: &OpenStack) {
+    for (number, step) in (1..).zip(open_steps(commit, &stack.records)) {
+        add_item(text, &format!("{number}."), &stack.cleaner.name(&step));
+    }
+}
+
+/// The next steps, without those that are done or no longer possible. The journal has only their text.
+fn open_steps(commit: &RehearsalReport, records: &Records) -> Vec<String> {
+    let mut steps = Vec::from_iter(commit.next_steps.iter().map(ToString::to_string));
+    if losses_ahead(commit, records).is_empty()
+        && let Some(losses) = commit.losses_step().map(|step| step.to_string())
+    {
+        steps.retain(|step| *step != losses);
+    }
+    let is_verified = |one: &DeploymentReport| {
+        records
+            .verified
+            .get(&one.id)
+            .is_some_and(|last| last.holds())
+    };
+    if commit.deployments.iter().all(is_verified) {
+        steps.retain(|step| !step.starts_with("Run `tfuplift verify"));
+    }
+    if records.changed_since_commit.is_some() {
+        steps.retain(|step| !step.starts_with("`tfuplift undo"));
+    }
+    steps
+}
+
+/// Adds nothing unless the refresh found most objects of a deployment gone.
+pub fn add_place_in_doubt(text: &mut Text, report: &RehearsalReport, cleaner: &Cleaner) {
+    if let Some(deployment) = words::misses_most_objects(report) {
+        let (id, site) = (&deployment.id, &deployment.site);
+        let has_several = report.deployments.len() > 1;
+        let which = has_several.then(|| format!("Most objects of {id} were not found."));
+        let place = plan::named_place(&site.regions, &site.accounts);
+        for sentence in which.into_iter().chain(place) {
+            text.styled(cleaner.line(&sentence), CAUTION);
+        }
     }
 }
 
@@ -73,11 +107,12 @@ pub fn commands_of(caution: &Caution) -> Vec<String> {
     }
 }
 
-/// Each with a comment that names its step. A code span of one word is a name, unless it sets an environment variable.
-pub fn commands_in_next_steps(report: &RehearsalReport) -> Vec<String> {
+/// None has a comment, which an interactive zsh would take for arguments.
+/// A code span of one word is a name, unless it sets an environment variable.
+pub fn commands_in_next_steps(commit: &RehearsalReport, records: &Records) -> Vec<String> {
     let mut commands = Vec::new();
-    for (number, step) in (1..).zip(&report.next_steps) {
-        for code in step.to_string().split('`').skip(1).step_by(2) {
+    for step in open_steps(commit, records) {
+        for code in step.split('`').skip(1).step_by(2) {
             let command = match code.split_once(' ') {
                 // These are only mentioned, and must not come along with a selection.
                 Some(("tfuplift", "undo" | "migrate" | "migrate --providers latest")) => continue,
@@ -89,14 +124,10 @@ pub fn commands_in_next_steps(report: &RehearsalReport) -> Vec<String> {
                 }
                 _ => continue,
             };
-            commands.push(format!("{command} # For next step {number}"));
+            commands.push(command);
         }
     }
     commands
-}
-
-pub fn is_loss(row: &Row) -> bool {
-    row.risk == Verdict::DataAtRisk || row.action.destroys()
 }
 
 /// The accepted changes that destroy an object, those with data first.
@@ -107,8 +138,19 @@ pub fn losses(report: &RehearsalReport) -> Vec<(&DeploymentId, &Row)> {
     rows
 }
 
-pub fn loss_warning(report: &RehearsalReport) -> Option<Vec<Span<'static>>> {
-    let losses = losses(report);
+/// Those of a commit that no verification has shown to be gone.
+pub fn losses_ahead<'a>(
+    commit: &'a RehearsalReport,
+    records: &'a Records,
+) -> Vec<(&'a DeploymentId, &'a Row)> {
+    let mut losses = Vec::new();
+    for one in &commit.deployments {
+        losses.extend(records.losses_of(&one.id).map(|row| (&one.id, row)));
+    }
+    losses
+}
+
+pub fn loss_warning(losses: &[(&DeploymentId, &Row)]) -> Option<Vec<Span<'static>>> {
     let with_data = losses
         .iter()
         .filter(|(_, row)| row.risk == Verdict::DataAtRisk);

@@ -14,13 +14,23 @@ pub fn after_commit(report: &RehearsalReport, stack: &OpenStack) -> Text {
     let deployments = || report.deployments.iter();
     let moves = deployments().map(|deployment| deployment.moves.len());
     let mut edits = deployments().flat_map(|deployment| &deployment.edits);
-    let kept = if edits.any(|edit| edit.kind == EditKind::NewId) {
-        "is kept"
+    let kept = if stack.is_not_verified() || stack.records.changed_since_commit.is_some() {
+        ""
+    } else if edits.any(|edit| edit.kind == EditKind::NewId) {
+        "; every object is kept"
     } else {
-        "has its id"
+        "; every object has its id"
     };
+    if stack.is_not_verified() {
+        let warning = Span::styled(
+            " Do not apply until you know why. Step 6 has the result.",
+            ALARM,
+        );
+        text.line(vec![theme::badge("not verified", ALARM), warning])
+            .gap();
+    }
     let summary = format!(
-        " {} written, {} made; every object {kept}.",
+        " {} written, {} made{kept}.",
         counted(report.files.len(), "file"),
         counted(moves.sum(), "move")
     );
@@ -44,11 +54,14 @@ pub fn after_commit(report: &RehearsalReport, stack: &OpenStack) -> Text {
             DIM,
         );
     }
-    if report.is_blocked() {
+    if let Some(verification) = stack.full_verification() {
+        let time = utc(verification.at);
+        text.styled(format!("Verified on {time}. Step 6 has the result."), GOOD);
+    } else if report.is_blocked() {
         let warning = "Do not apply: the plan in the real folder differs from the rehearsal. Step 6 shows it.";
         text.gap().styled(warning, ALARM);
     }
-    if let Some(warning) = advice::loss_warning(report) {
+    if let Some(warning) = advice::loss_warning(&advice::losses_ahead(report, &stack.records)) {
         text.gap().line(warning);
     }
     if stack.analysis.is_some() && stack.jobs.is_idle() && !stack.is_migrated() {
@@ -58,6 +71,6 @@ pub fn after_commit(report: &RehearsalReport, stack: &OpenStack) -> Text {
         );
         text.gap().styled(more, CAUTION);
     }
-    advice::add_next_steps(text.section("Next steps"), report, &stack.cleaner);
+    advice::add_next_steps(text.section("Next steps"), report, stack);
     text
 }

@@ -6,13 +6,13 @@ use ratatui::text::{Line, Span};
 
 use super::advice;
 use super::after_commit::after_commit;
-use super::page::Page;
+use super::page::{Page, UNSETTLED};
 use super::route::add_route;
 use crate::migration::{
     Acceptance, Caution, DeploymentId, DeploymentReport, PlanKind, RehearsalReport, StateEdit,
     Status,
 };
-use crate::plan::{Row, counted, utc};
+use crate::plan::{Row, Verdict, counted, utc};
 use crate::report::{Cleaner, words};
 use crate::tui::command::{Command, Offer, OverlayKind, offer_command, offered};
 use crate::tui::keymap::{Intent, Motion};
@@ -23,6 +23,7 @@ use crate::tui::widgets::pane;
 use crate::tui::widgets::rows::Scroll;
 use crate::tui::widgets::text::Text;
 use crate::tui::widgets::theme::{self, ACCENT, ALARM, BOLD, CAUTION, DIM, PLAIN};
+use crate::tui::work::is_loss;
 
 /// Longer lists are in the runbook.
 const MOST_LISTED: usize = 30;
@@ -69,16 +70,14 @@ impl Page for CommitPage {
     }
 
     fn enter(&mut self, _stack: &OpenStack) -> Vec<Command> {
+        // The verdict and the losses are at the top.
+        self.scroll = Scroll::default();
         vec![StackRequest::CheckFiles.into()]
     }
 
     fn guidance(&self, stack: &OpenStack) -> Span<'static> {
         if stack.is_migrated() {
-            return Span::raw(if stack.is_part() {
-                "Committed. Press 6 to verify. Press esc for the dashboard."
-            } else {
-                "Committed. Press 6 to verify; w writes the runbook, z undoes."
-            });
+            return guidance_after_commit(stack);
         }
         match stack.commit_blocker() {
             Some(blocker) => blocker.into(),
@@ -92,7 +91,7 @@ impl Page for CommitPage {
 
     fn commands(&self, stack: &OpenStack) -> Vec<String> {
         let commands = match (shown_commit(stack), &stack.plans) {
-            (Some(report), _) => advice::commands_in_next_steps(report),
+            (Some(report), _) => advice::commands_in_next_steps(report, &stack.records),
             (None, Some(plans)) => plans
                 .report
                 .cautions
@@ -120,6 +119,24 @@ impl Page for CommitPage {
     }
 }
 
+fn guidance_after_commit(stack: &OpenStack) -> Span<'static> {
+    if stack.is_not_verified() {
+        return Span::styled("Not verified: do not apply. Press 6 to see why.", ALARM);
+    }
+    let start = match stack.full_verification() {
+        Some(_) => "Verified. Press 6 for the result",
+        None => "Committed. Press 6 to verify",
+    };
+    let end = if stack.is_part() {
+        ". Press esc for the dashboard."
+    } else if stack.records.changed_since_commit.is_some() {
+        "; w writes the runbook."
+    } else {
+        "; w writes the runbook, z undoes."
+    };
+    format!("{start}{end}").into()
+}
+
 /// The commit whose next steps are shown, unless there are plans for a further one.
 fn shown_commit(stack: &OpenStack) -> Option<&RehearsalReport> {
     let has_no_plans = stack.plans.is_none() && !stack.jobs.is_planning(PlanKind::Migrated);
@@ -133,10 +150,10 @@ fn confirm_commit(report: &RehearsalReport, cleaner: &Cleaner) -> Detailed {
     // The losses come first, since a small screen cuts off the end.
     let mut details = Vec::new();
     let mut border = ACCENT;
-    if let Some(warning) = advice::loss_warning(report) {
+    let losses = advice::losses(report);
+    if let Some(warning) = advice::loss_warning(&losses) {
         border = ALARM;
         details.push(warning.into());
-        let losses = advice::losses(report);
         let named = losses.iter().take(MOST_CONFIRMED);
         details
             .extend(named.map(|(id, row)| Line::from(describe_change(report, id, row, cleaner))));
@@ -181,6 +198,10 @@ fn pushed(report: &RehearsalReport) -> impl Iterator<Item = &DeploymentReport> {
 
 fn before_rehearsal(stack: &OpenStack) -> Text {
     let mut text = Text::default();
+    if stack.is_interrupted() {
+        text.line("").plain(UNSETTLED);
+        return text;
+    }
     if stack.is_part() && stack.jobs.is_planning(PlanKind::Migrated) {
         let message = "Reading the files and states again, and planning what has no current plan…";
         text.line("").plain(message);
@@ -188,7 +209,9 @@ fn before_rehearsal(stack: &OpenStack) -> Text {
     }
     text.line("")
         .plain("Only what was rehearsed can be committed. Press p to plan on a copy.");
-    if let Some(undo) = &stack.records.undoable {
+    if let Some(undo) = &stack.records.undoable
+        && stack.records.changed_since_commit.is_none()
+    {
         let time = utc(undo.at);
         text.gap()
             .plain(format!("Press z to undo the {} of {time}.", undo.operation));
@@ -208,18 +231,27 @@ fn before_commit(report: &RehearsalReport, stack: &OpenStack) -> Text {
         badge,
         Span::styled(format!(" {}", words::versions(report)), BOLD),
     ]);
-    add_list(&mut text, "Blocking the commit", blocking(report, cleaner));
+    if let Some(deployment) = words::misses_most_objects(report) {
+        let headline = words::sentence(words::headline(deployment.deciding()));
+        text.gap().styled(cleaner.line(&headline), ALARM);
+        advice::add_place_in_doubt(&mut text, report, cleaner);
+    }
+    let title = match report.status {
+        Status::NothingToDo => "To settle before the next apply",
+        Status::Rehearsed | Status::Committed => "Blocking the commit",
+    };
+    add_list(&mut text, title, blocking(report, cleaner));
     let (left_behind, cautions): (Vec<_>, Vec<_>) =
         (report.cautions.iter()).partition(|caution| matches!(caution, Caution::LeftBehind(..)));
     for caution in left_behind {
         text.gap()
             .styled(cleaner.name(&caution.to_string()), CAUTION);
     }
-    if let Some(warning) = advice::loss_warning(report) {
+    if let Some(warning) = advice::loss_warning(&advice::losses(report)) {
         text.gap().line(warning);
     }
     let mut accepted = report.accepted_rows();
-    accepted.sort_by_key(|(_, row)| !advice::is_loss(row));
+    accepted.sort_by_key(|(_, row)| !is_loss(row));
     let accepted = accepted.into_iter();
     add_list(
         &mut text,
@@ -286,9 +318,13 @@ fn describe_change(
     cleaner: &Cleaner,
 ) -> Span<'static> {
     let subject = cleaner.name(&report.name_of(id, row));
-    let risk = row.risk.to_string().to_lowercase();
-    let style = if advice::is_loss(row) { ALARM } else { PLAIN };
-    Span::styled(format!("{} {subject} ({risk})", row.action), style)
+    let remark = match (report.accepted.covers_row(id, row), row.risk) {
+        (true, Verdict::DataAtRisk) => " (its data is lost)".to_owned(),
+        (true, _) => String::new(),
+        (false, risk) => format!(" ({})", risk.to_string().to_lowercase()),
+    };
+    let style = if is_loss(row) { ALARM } else { PLAIN };
+    Span::styled(format!("{} {subject}{remark}", row.action), style)
 }
 
 fn describe_push(deployment: &DeploymentReport, cleaner: &Cleaner) -> String {

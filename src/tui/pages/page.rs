@@ -12,6 +12,9 @@ use crate::tui::widgets::text::Text;
 /// What the details say when the filter leaves no row.
 pub const NO_MATCH: &str = "No row has this text. Press esc to clear the filter.";
 
+/// What a page says in place of its content while a commit is interrupted.
+pub const UNSETTLED: &str = "Nothing is read or planned until the interrupted commit is finished.";
+
 pub trait Page {
     /// What an intent would do now, or why it is refused. Intents that mean the same on every page never get here.
     fn offer<'a>(&'a mut self, intent: Intent, stack: &'a OpenStack) -> Offer<'a>;

@@ -105,12 +105,11 @@ pub fn add_result(text: &mut Text, one: &VerifiedDeployment, cleaner: &Cleaner) 
     for difference in one.excused.iter().take(MOST_LISTED) {
         text.bullet("•", format!("Accepted: {}", cleaner.line(difference)));
     }
-    let verdict = one.outcome.assessment().map(|plan| plan.verdict);
     let headline = words::sentence(words::headline(&one.outcome));
     text.hanging(
         vec![
             "Plan now: ".into(),
-            Span::styled(cleaner.line(&headline), theme::of(verdict)),
+            Span::styled(cleaner.line(&headline), theme::of_headline(&one.outcome)),
         ],
         2,
     );

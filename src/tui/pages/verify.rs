@@ -7,6 +7,7 @@ use ratatui::text::Span;
 use super::page::Page;
 use super::verified;
 use crate::migration::Verification;
+use crate::plan::{Assessment, CHECK_THE_ACCOUNT};
 use crate::tui::command::{Command, Offer, offer_command};
 use crate::tui::keymap::{Intent, Motion};
 use crate::tui::questions::RunbookQuestion;
@@ -57,7 +58,7 @@ impl Page for VerifyPage {
             .records
             .verification
             .as_deref()
-            .is_none_or(Verification::has_failed);
+            .is_none_or(|last| last.has_failed() || misses_most_objects(last));
         match news {
             News::EnvironmentChanged if has_failed && stack.standing_commit().is_some() => {
                 vec![verify()]
@@ -94,6 +95,8 @@ impl Page for VerifyPage {
             Span::styled(NO_CREDENTIALS, ALARM)
         } else if verification.has_failed() {
             "Correct the cause and press enter. v, V and E set inputs, R skips the refresh.".into()
+        } else if misses_most_objects(verification) {
+            Span::styled(format!("{CHECK_THE_ACCOUNT}. Press E to set them."), ALARM)
         } else if verification.holds() && stack.records.verification_age == ResultAge::Earlier {
             "Files or state may have changed since. Press enter to verify again.".into()
         } else if verification.holds() {
@@ -120,6 +123,12 @@ impl Page for VerifyPage {
         };
         text.draw_scrolled(frame, inside, &mut self.scroll);
     }
+}
+
+fn misses_most_objects(verification: &Verification) -> bool {
+    let plans = verification.deployments.iter();
+    let mut plans = plans.filter_map(|one| one.outcome.assessment());
+    plans.any(Assessment::misses_most_objects)
 }
 
 fn verify() -> Command {

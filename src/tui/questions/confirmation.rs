@@ -85,14 +85,18 @@ impl Confirmation {
         }
     }
 
-    pub fn recover() -> Self {
-        Self {
+    pub fn recover(stack: &OpenStack) -> Detailed {
+        let sites = stack.records.interrupted.iter();
+        let sites = sites.filter(|(_, site)| !site.place.is_empty());
+        let sites = Vec::from_iter(sites.map(|(id, site)| (id, site.clone())));
+        let confirmation = Self {
             title: "Interrupted commit",
             consequence: "This finishes it, or rolls it back if someone has written since.".into(),
             phrase: "finish".into(),
             border: ACCENT,
             request: StackRequest::Recover,
-        }
+        };
+        confirmation.with_details(site_text::lines(&sites, &stack.cleaner))
     }
 }
 

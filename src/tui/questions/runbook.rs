@@ -31,8 +31,12 @@ impl RunbookQuestion {
 }
 
 impl Question for RunbookQuestion {
-    fn form(&self, _typed: &str, _stack: &OpenStack) -> Form {
-        Form::dialog("Runbook", "Write it to this file in the stack's folder.")
+    fn form(&self, _typed: &str, stack: &OpenStack) -> Form {
+        let folder = match stack.options.estate {
+            Some(_) => "the repository's root folder",
+            None => "the stack's folder",
+        };
+        Form::dialog("Runbook", format!("Write it to this file in {folder}."))
     }
 
     fn suggestion(&self) -> &str {

@@ -6,6 +6,8 @@ use crate::syntax::is_identifier;
 use crate::tui::command::{AnswerKind, Command, Form, Question, require};
 use crate::tui::stack::{Input, OpenStack, Target};
 
+const NAME_ALONE: &str = "Type the name alone. The next question asks for the value.";
+
 pub struct VariableName {
     target: Target,
     declared: Vec<String>,
@@ -51,7 +53,12 @@ impl Question for VariableName {
         self.declared.clone()
     }
 
+    fn secret_from(&self, typed: &str, _stack: &OpenStack) -> Option<usize> {
+        start_of_value(typed)
+    }
+
     fn check(&self, answer: &str, _stack: &OpenStack) -> Result<(), String> {
+        require(start_of_value(answer).is_none(), NAME_ALONE)?;
         variables::check_declared(answer, &self.declared)
     }
 
@@ -124,7 +131,12 @@ impl Question for BackendSetting {
         )
     }
 
+    fn secret_from(&self, typed: &str, _stack: &OpenStack) -> Option<usize> {
+        start_of_value(typed)
+    }
+
     fn check(&self, answer: &str, _stack: &OpenStack) -> Result<(), String> {
+        require(start_of_value(answer).is_none(), NAME_ALONE)?;
         require(is_identifier(answer), "That is not a name.")
     }
 
@@ -160,6 +172,11 @@ impl Question for BackendValue {
         };
         vec![set.into()]
     }
+}
+
+/// Where a value, which may be a secret, starts in what should be only a name.
+fn start_of_value(typed: &str) -> Option<usize> {
+    typed.find(['=', ':', ' ']).map(|at| at + 1)
 }
 
 pub(super) fn promise(secret_from: Option<usize>) -> &'static str {

@@ -7,7 +7,7 @@ use crate::tui::questions::{
     BackQuestion, BackendSetting, Confirmation, EnvironmentQuestion, QuitQuestion, VarFileQuestion,
     VariableName,
 };
-use crate::tui::stack::{OpenStack, Refusal, StackRequest, SuggestedAction};
+use crate::tui::stack::{INTERRUPTED, OpenStack, Refusal, StackRequest};
 use crate::tui::work::JobKind;
 
 /// What an intent would do now, or why it is refused. Any that is not global is left to the current page.
@@ -75,10 +75,9 @@ pub fn offer<'a>(intent: Intent, pages: &'a mut PageSet, stack: &'a OpenStack) -
         }
         Intent::SetBackend => offer_command(Command::ask(BackendSetting)),
         Intent::FinishCommit => {
-            let suggested = stack.problem.as_ref().map(|problem| problem.suggested);
-            Refusal::unless(suggested == Some(SuggestedAction::FinishCommit))?;
+            Refusal::unless(stack.is_interrupted())?;
             stack.check_idle()?;
-            offer_command(Command::ask(Confirmation::recover()))
+            offer_command(Command::ask(Confirmation::recover(stack)))
         }
         Intent::ToggleRefresh => {
             check_takes_inputs()?;
@@ -113,6 +112,14 @@ fn offer_back_to_dashboard(stack: &OpenStack) -> Offer<'_> {
 fn offer_undo(stack: &OpenStack) -> Offer<'_> {
     if stack.is_read_only {
         return Err(Refusal::because("Undo is disabled by --read-only."));
+    }
+    if stack.is_interrupted() {
+        return Err(Refusal::because(INTERRUPTED));
+    }
+    if let Some(id) = &stack.records.changed_since_commit {
+        return Err(Refusal::because(format!(
+            "It is too late to undo: the state of {id} has changed since the commit."
+        )));
     }
     let Some(undo) = &stack.records.undoable else {
         return Err(Refusal::because("There is nothing to undo."));

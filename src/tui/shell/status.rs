@@ -7,7 +7,7 @@ use ratatui::text::Span;
 use crate::migration;
 use crate::tui::jobs::RunningJob;
 use crate::tui::pages::Page;
-use crate::tui::stack::{NO_CREDENTIALS, OpenStack, Plans, SuggestedAction};
+use crate::tui::stack::{INTERRUPTED, NO_CREDENTIALS, OpenStack, Plans, SuggestedAction};
 use crate::tui::widgets::fit;
 use crate::tui::widgets::theme::{ACCENT, ALARM, BOLD};
 use crate::tui::work::JobKind;
@@ -40,7 +40,7 @@ pub fn draw(
 
 fn advice(suggested: SuggestedAction) -> &'static str {
     match suggested {
-        SuggestedAction::FinishCommit => "A commit was interrupted. Press f to finish it.",
+        SuggestedAction::FinishCommit => INTERRUPTED,
         SuggestedAction::SetCredentials => NO_CREDENTIALS,
         SuggestedAction::SetBackend => {
             "The state has not been read. Press b to give a backend setting, r to retry."

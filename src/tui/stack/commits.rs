@@ -40,6 +40,17 @@ impl OpenStack {
                     .is_none_or(|plans| plans.have_nothing_to_do())
     }
 
+    /// Whether the last verification of any open deployment failed or found differences.
+    pub fn is_not_verified(&self) -> bool {
+        self.records.verified.values().any(|last| !last.holds())
+    }
+
+    /// The last verification, if it leaves out nothing that is open and no result is bad.
+    pub fn full_verification(&self) -> Option<&Verification> {
+        let last = self.records.verification.as_deref();
+        last.filter(|last| last.left_out.is_empty() && !self.is_not_verified())
+    }
+
     /// As it was last read. Of a deployment that is not open, only the place is known.
     pub fn site(&self, id: &DeploymentId) -> Option<Site> {
         self.sites.get(id).cloned().or_else(|| {
@@ -71,14 +82,23 @@ impl OpenStack {
     }
 
     pub(super) fn take_verification(&mut self, verification: Verification) {
+        let mut has_newer_state = false;
         for one in &verification.deployments {
             if let Some(site) = self.sites.get_mut(&one.id) {
+                has_newer_state |= site.serial.is_some() && site.serial != one.site.serial;
                 site.serial = one.site.serial;
             }
         }
         self.jobs.wanted_verification = None;
         self.records.add_verification(verification);
         self.records.verification_age = ResultAge::JustMade;
+        // An apply voids the plans, and may rule out an undo.
+        if has_newer_state {
+            self.plans = None;
+            self.keeps_verification_age = true;
+            self.reload();
+            self.announce(News::PlansVoid);
+        }
         self.announce(News::OverviewChanged);
         self.announce(News::Verified);
     }

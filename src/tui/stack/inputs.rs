@@ -7,6 +7,7 @@ use super::model::OpenStack;
 use super::news::News;
 use super::target::Target;
 use crate::config::{Only, VarFile};
+use crate::migration::PlanKind;
 use crate::plan::counted;
 use crate::tui::assignments::Assignment;
 use crate::tui::jobs::Reading;
@@ -103,7 +104,9 @@ pub(super) fn use_var_file(stack: &mut OpenStack, found: WantedVarFile) {
             typed.var_files.push(path.clone());
         }
     }
-    var_files_changed(stack, "Using", &path);
+    stack.reload();
+    let file = stack.cleaner.path(&path);
+    stack.tell(format!("Using {file} until you quit. Press p to plan."));
 }
 
 fn drop_var_file(stack: &mut OpenStack, target: &Target, path: &Path) {
@@ -122,13 +125,9 @@ fn drop_var_file(stack: &mut OpenStack, target: &Target, path: &Path) {
             typed.dropped_var_files.insert(path.to_owned());
         }
     }
-    var_files_changed(stack, "No longer using", path);
-}
-
-fn var_files_changed(stack: &mut OpenStack, change: &str, path: &Path) {
     stack.reload();
     let file = stack.cleaner.path(path);
-    stack.tell(format!("{change} {file} until you quit. Press p to plan."));
+    stack.tell(format!("No longer using {file}. Press p to plan."));
 }
 
 /// Renewed credentials leave the plans current. Any other variable may change them.
@@ -150,10 +149,16 @@ fn set_environment(stack: &mut OpenStack, assignments: Vec<Assignment>) {
         keeps_plans,
     });
     stack.jobs.restart_plans();
-    let had_problem = stack.problem.take().is_some();
+    let problem = stack.problem.take();
+    if problem
+        .as_ref()
+        .is_some_and(|problem| problem.holds_up_plan)
+    {
+        stack.jobs.want(PlanKind::Migrated);
+    }
     let is_unread = stack.jobs.reading() != Reading::Connected
         || (stack.overview()).is_some_and(|all| all.rows.iter().any(|row| row.error.is_some()));
-    if stack.committed.is_none() && (had_problem || is_unread || !keeps_plans) {
+    if stack.committed.is_none() && (problem.is_some() || is_unread || !keeps_plans) {
         stack.reload();
     }
     stack.tell(notice);

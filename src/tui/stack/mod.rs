@@ -22,7 +22,9 @@ pub use news::News;
 pub use overview::{Overview, Standing};
 pub use part::{close_part, open_part};
 pub use plans::Plans;
-pub use problem::{NO_CREDENTIALS, Problem, SourceLine, SuggestedAction, is_about_credentials};
+pub use problem::{
+    INTERRUPTED, NO_CREDENTIALS, Problem, SourceLine, SuggestedAction, is_about_credentials,
+};
 pub use refusal::Refusal;
 pub use replies::take_reply;
 pub use requests::StackRequest;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::news::News;
 use super::overview::Overview;
 use super::plans::{Outdated, Plans};
-use super::problem::Problem;
+use super::problem::{INTERRUPTED, Problem, SuggestedAction};
 use super::refusal::Refusal;
 use super::scope::Scope;
 use crate::estate::Discovery;
@@ -15,9 +15,9 @@ use crate::migration::{
     self, Acceptance, Accepted, Analysis, Binaries, Context, DeploymentId, Obstacle, Options, Part,
     RehearsalReport, Status,
 };
-use crate::plan::counted;
+use crate::plan::{CHECK_THE_ACCOUNT, counted};
 use crate::propose::Rename;
-use crate::report::Cleaner;
+use crate::report::{Cleaner, words};
 use crate::secrets::Secrets;
 use crate::terraform::{Binary, Environment};
 use crate::tui::jobs::{Jobs, Known, Reading};
@@ -51,6 +51,8 @@ pub struct OpenStack {
     /// Whether a commit was made or finished in this sitting, and stands.
     pub(super) has_committed: bool,
     pub records: Records,
+    /// The stack is being read again because of a verification, which is no older for that.
+    pub(super) keeps_verification_age: bool,
     /// Of the chosen deployments whose states were read.
     pub sites: Sites,
     pub problem: Option<Problem>,
@@ -110,6 +112,7 @@ impl OpenStack {
             committed: None,
             has_committed: false,
             records: Records::default(),
+            keeps_verification_age: false,
             sites: Sites::new(),
             problem: None,
             news: Vec::new(),
@@ -189,6 +192,31 @@ impl OpenStack {
         chosen.unwrap_or_else(|| rename.new.clone())
     }
 
+    /// Whether the next `kops update` would give the resource another name than this.
+    pub fn kops_undoes(&self, rename: &Rename, name: &str) -> bool {
+        let analysis = self.analysis.as_ref();
+        let generated = analysis.and_then(|analysis| analysis.kops_name(rename));
+        generated.is_some_and(|generated| generated != name)
+    }
+
+    /// The same for the name that the operator has chosen.
+    pub fn kops_undoes_choice(&self, rename: &Rename) -> bool {
+        let chosen = self.options.decisions.new_name(&rename.key);
+        chosen.is_some_and(|name| self.kops_undoes(rename, &name))
+    }
+
+    /// Whether a commit has to be finished before anything else.
+    pub fn is_interrupted(&self) -> bool {
+        let problem = self.problem.as_ref();
+        problem.is_some_and(|problem| problem.suggested == SuggestedAction::FinishCommit)
+    }
+
+    /// Whether the plan may have looked in the wrong account or region.
+    pub fn is_in_doubt(&self) -> bool {
+        let plans = self.plans.as_ref();
+        plans.is_some_and(|plans| words::misses_most_objects(&plans.report).is_some())
+    }
+
     pub fn uncommitted_plans(&self) -> Option<&Plans> {
         if self.committed.is_some() {
             return None;
@@ -229,6 +257,9 @@ impl OpenStack {
 
     /// What keeps the operator from committing, and what to do about it.
     pub fn commit_blocker(&self) -> Option<String> {
+        if self.is_interrupted() {
+            return Some(INTERRUPTED.into());
+        }
         let Some(plans) = &self.plans else {
             return Some("Nothing is committed without a rehearsal. Press p to plan.".into());
         };
@@ -239,6 +270,11 @@ impl OpenStack {
             Some(warning)
         } else if report.verdict().is_none() {
             Some("A plan failed, and that is never safe. Step 4 says why.".into())
+        } else if plans.open_changes > 0 && self.is_in_doubt() {
+            Some(format!("{CHECK_THE_ACCOUNT}, then press p to plan again."))
+        } else if plans.open_changes > 0 && report.status == Status::NothingToDo {
+            let changes = counted(plans.open_changes, "planned change");
+            Some(format!("Nothing to write. Review {changes} in step 4."))
         } else if plans.open_changes > 0 {
             let changes = counted(plans.open_changes, "planned change");
             Some(format!("Blocked by {changes}. Review them in step 4."))

@@ -19,6 +19,8 @@ pub enum News {
     /// There are new plans.
     Rehearsed,
     PlannedWithoutMoves,
+    /// A verification has found a state that is newer than the plans.
+    PlansVoid,
     AcceptancesChanged,
     Committed,
     Verified,

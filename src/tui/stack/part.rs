@@ -51,6 +51,7 @@ pub fn close_part(part: &OpenStack, estate: &mut OpenStack) {
         .records
         .verified
         .extend(part.records.verified.clone());
+    estate.records.losses.extend(part.records.losses.clone());
     // Credentials that were renewed in the part may open what could not be read.
     let is_reachable_now = estate.overview().is_some_and(Overview::lacks_credentials);
     if part.jobs.has_written() || is_reachable_now || estate.jobs.reading() == Reading::Failed {

@@ -8,6 +8,7 @@ use crate::syntax::Location;
 use crate::tui::work::{JobKind, Role};
 
 const FINISH: &str = "Press f to finish it.";
+pub const INTERRUPTED: &str = "A commit was interrupted. Press f to finish it.";
 pub const NO_CREDENTIALS: &str =
     "No credentials work. Press E to paste new ones, or to set a profile.";
 
@@ -17,6 +18,8 @@ pub struct Problem {
     /// Where a file cannot be read.
     pub place: Option<SourceLine>,
     pub suggested: SuggestedAction,
+    /// Whether the operator had asked for a plan, which was not made.
+    pub holds_up_plan: bool,
 }
 
 /// What is most likely to help.
@@ -75,6 +78,7 @@ impl Problem {
             hints,
             place,
             suggested,
+            holds_up_plan: false,
         }
     }
 }

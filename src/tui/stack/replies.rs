@@ -12,7 +12,7 @@ use super::problem::{Problem, credentials_failure};
 use super::scope::Scope;
 use crate::estate::Discovery;
 use crate::migration::{
-    Acceptance, Error, ErrorKind, Obstacle, Options, RehearsalReport, UsageError,
+    Acceptance, Error, ErrorKind, Obstacle, Options, PlanKind, RehearsalReport, UsageError,
 };
 use crate::propose::RenameFrom;
 use crate::propose::moves::PairingError;
@@ -25,6 +25,12 @@ pub fn take_reply(stack: &mut OpenStack, reply: Reply) {
         Reply::Binaries(binaries) => {
             stack.binaries = Some(binaries);
             stack.announce(News::BinariesFound);
+        }
+        Reply::Interrupted(sites) => {
+            if stack.sites.is_empty() {
+                stack.sites.clone_from(&sites);
+            }
+            stack.records.interrupted = sites;
         }
         Reply::Finished(result) => {
             if let Some(job) = stack.jobs.finish() {
@@ -40,8 +46,14 @@ pub fn take_reply(stack: &mut OpenStack, reply: Reply) {
         Reply::Overview(update) => {
             let is_commit = matches!(update, OverviewUpdate::Committed(_));
             if is_commit || matches!(update, OverviewUpdate::Undone) {
-                stack.records = Records::default();
+                stack.records = Records {
+                    losses: std::mem::take(&mut stack.records.losses),
+                    ..Records::default()
+                };
                 stack.forget_serials();
+            }
+            if let OverviewUpdate::Committed(report) = &update {
+                stack.records.add_losses_of(report);
             }
             stack.change_overview(|overview| overview.update(update));
             if is_commit && stack.overview().is_some() {
@@ -114,7 +126,7 @@ fn take_answer(stack: &mut OpenStack, job: JobKind, answer: Answer) {
         Answer::Analysed {
             analysis,
             findings,
-            records,
+            mut records,
             sites,
         } => {
             match job {
@@ -123,6 +135,14 @@ fn take_answer(stack: &mut OpenStack, job: JobKind, answer: Answer) {
                 _ => {}
             }
             stack.analysis = Some(analysis);
+            let time = |records: &Records| records.verification.as_ref().map(|last| last.at);
+            // A verification that finds a newer state has it read again.
+            if std::mem::take(&mut stack.keeps_verification_age)
+                && time(&records) == time(&stack.records)
+            {
+                records.verification_age = stack.records.verification_age;
+                stack.keeps_verification_age = job != JobKind::Connect;
+            }
             stack.records = records;
             // A scan reads no backend.
             if job != JobKind::Scan {
@@ -168,8 +188,9 @@ fn take_answer(stack: &mut OpenStack, job: JobKind, answer: Answer) {
                 let forget = Save::ForgetDecisions(stack.options.clone());
                 stack.jobs.save(forget);
             }
-            stack.committed = Some(report);
             stack.records = records;
+            stack.records.add_losses_of(&report);
+            stack.committed = Some(report);
             stack.announce(News::Committed);
         }
         Answer::Verified(verification) => stack.take_verification(verification),
@@ -192,6 +213,7 @@ fn take_answer(stack: &mut OpenStack, job: JobKind, answer: Answer) {
                 .filter_map(|one| one.report)
                 .next_back()
             {
+                stack.records.add_losses_of(&report);
                 stack.records.migration = Some(report.into());
                 stack.announce(News::Recovered);
             }
@@ -284,15 +306,16 @@ fn take_error(stack: &mut OpenStack, job: JobKind, error: &Error) {
         stack.tell(format!("Dropped the fix {id}, since its finding is gone."));
         return;
     }
+    // Connecting reports the same error, but first finds the binaries, which may be what is missing.
+    if job == JobKind::Scan && error.kind() != ErrorKind::Unfinished {
+        stack.jobs.set_reading(Reading::Scanned);
+        return;
+    }
+    let holds_up_plan = job == JobKind::Rehearse || stack.jobs.wants(PlanKind::Migrated);
     stack.jobs.forget_wanted();
     match job {
         JobKind::Verify if matches!(error, Error::NothingToVerify(_)) => {
             stack.tell("There is nothing to verify before a commit.");
-            return;
-        }
-        // Connecting reports the same error, but first finds the binaries, which may be what is missing.
-        JobKind::Scan if error.kind() != ErrorKind::Unfinished => {
-            stack.jobs.set_reading(Reading::Scanned);
             return;
         }
         JobKind::FindEstate | JobKind::Scan | JobKind::Connect => {
@@ -310,7 +333,10 @@ fn take_error(stack: &mut OpenStack, job: JobKind, error: &Error) {
         _ => {}
     }
     let role = stack.jobs.origin().role;
-    stack.problem = Some(Problem::new(error, job, stack.is_read_only, role));
+    stack.problem = Some(Problem {
+        holds_up_plan,
+        ..Problem::new(error, job, stack.is_read_only, role)
+    });
     stack.announce(News::Failed);
 }
 

@@ -160,7 +160,7 @@ impl StackRequest {
             }
             Self::Undo => start(
                 stack,
-                Job::Undo(stack.options.clone(), stack.accepted.clone()),
+                Job::Undo(stack.options.clone().into(), stack.accepted.clone()),
             )?,
             Self::Recover => start(stack, Job::Recover(stack.options.clone()))?,
             Self::Cancel => {

@@ -5,6 +5,7 @@
 use ratatui::style::{Color, Modifier, Style};
 use ratatui::text::Span;
 
+use crate::migration::Outcome;
 use crate::plan::{Row, Verdict};
 use crate::report::words;
 
@@ -42,6 +43,16 @@ pub fn of_change(row: &Row) -> Style {
         Verdict::Safe => PLAIN,
         _ if row.action.destroys() => ALARM,
         risk => of(Some(risk)),
+    }
+}
+
+/// For the headline of a plan that could be applied.
+pub fn of_headline(outcome: &Outcome) -> Style {
+    let is_alarming = |row: &Row| of_change(row) == ALARM;
+    if outcome.failure().is_some() || outcome.rows().iter().any(is_alarming) {
+        ALARM
+    } else {
+        BOLD
     }
 }
 

@@ -1,7 +1,7 @@
 //! The commit's confirmation, and what follows the commit: next steps, verification and undo.
 
 use super::{CLEAR, ENTER, open};
-use crate::support::Stack;
+use crate::support::{Stack, Tf};
 
 const KEPT: &str = "resource \"random_id\" \"1-disk\" {\n  byte_length = 4\n}\n";
 const DROPPED: &str = "resource \"random_id\" \"old\" {\n  byte_length = 2\n}\n";
@@ -70,7 +70,8 @@ fn a_commit_names_its_state_and_is_verified_then_and_in_a_later_sitting() {
 
     let mut ui = open(&stack, &args);
     ui.shows("Next steps")
-        .shows("Press 6 to verify")
+        .shows("Verified. Press 6")
+        .shows("DESTROYS")
         .press("6")
         .shows("EARLIER RESULT")
         .press(ENTER)
@@ -83,6 +84,11 @@ fn a_commit_names_its_state_and_is_verified_then_and_in_a_later_sitting() {
         .press("w\r")
         .shows("Wrote RUNBOOK.md");
     assert!(stack.read("RUNBOOK.md").contains("Not verified"));
+    let screen = ui.press("5").shows("Not verified: do not apply").screen();
+    assert!(
+        screen.contains("NOT VERIFIED") && !screen.contains("has its id"),
+        "{screen}"
+    );
     stack.write("main.tf", files);
     ui.press("z")
         .shows("Type undo")
@@ -90,4 +96,28 @@ fn a_commit_names_its_state_and_is_verified_then_and_in_a_later_sitting() {
         .shows("Undone")
         .shows(&state());
     ui.press("6").shows("Commit first");
+
+    // Once the loss has been applied and verified, step 5 no longer warns of it.
+    ui.press("4")
+        .shows("then 5 to go on")
+        .press("5\rcommit\r")
+        .shows("Press 6 to verify");
+    stack.init(Tf::V0_12).apply(Tf::V0_12);
+    ui.press("6").shows("Press w to write the runbook");
+    let screen = ui
+        .press("5")
+        .shows("Press 6 for the result; w writes the runbook.")
+        .screen();
+    for outdated in [
+        "DESTROYS",
+        "random_id.old",
+        "tfuplift verify",
+        "tfuplift undo",
+    ] {
+        assert!(!screen.contains(outdated), "{screen}");
+    }
+    ui.press("z")
+        .shows("too late to undo")
+        .press("6")
+        .shows("VERIFIED  As rehearsed");
 }

@@ -223,6 +223,46 @@ fn a_loss_that_is_accepted_in_a_row_holds_for_that_row_alone() {
 }
 
 #[test]
+fn a_committed_loss_stays_in_view_until_a_verification_shows_it_gone() {
+    let root = Stack::new(&["random"]).sibling("infra");
+    let entries = "[[deployment]]\nstack = \"archive\"\n[[deployment]]\nstack = \"dns\"\n";
+    root.write("tfuplift.toml", entries);
+    let [archive, dns] = ["infra/archive", "infra/dns"].map(|name| root.sibling(name));
+    let disk =
+        |size: u8| format!("resource \"random_id\" \"disk\" {{\n  byte_length = {size}\n}}\n");
+    archive
+        .write("main.tf", disk(4))
+        .init(Tf::V0_11)
+        .apply(Tf::V0_11);
+    archive.write("main.tf", disk(8));
+    dns.write("main.tf", DNS).init(Tf::V0_11).apply(Tf::V0_11);
+    let args = ["--protect", "random_id", "--allow", "random_id.disk"];
+
+    let mut ui = super::open(&root, &args);
+    commit(ui.shows(UNPLANNED).press(" ")).shows(UNPLANNED);
+    commit(ui.press("G ")).shows("Press y to verify");
+    ui.shows("1 will lose data · 2 migrated").press("y");
+    ui.shows("1 will lose data · 2 verified").press("g");
+    ui.shows("erases the data of random_id.disk");
+    assert!(row(&ui, "archive").ends_with("Verified 1 object"));
+    ui.press("w")
+        .shows("the repository's root folder")
+        .escape_to("under At risk");
+    assert_eq!(ui.press("q").exit_code(), 0);
+
+    let mut ui = super::open(&root, &args);
+    ui.shows("1 will lose data · 2 verified");
+    archive.init(Tf::V0_12).apply(Tf::V0_12);
+    let screen = ui
+        .press("y")
+        .shows("in 2 deployments")
+        .shows("2 verified")
+        .screen();
+    assert!(!screen.contains("will lose"), "{screen}");
+    assert!(row(&ui, "archive").ends_with("Verified"));
+}
+
+#[test]
 fn an_obstacle_is_shown_and_its_acceptance_covers_no_other_deployment() {
     let estate = Estate::applied();
     for name in ["cache", "mail"] {

@@ -38,6 +38,10 @@ fn a_file_and_renewed_credentials_are_given_without_quitting() {
         .press("vsise\r")
         .shows("The nearest is size");
     ui.press(CLEAR)
+        .press("word=QZXJ\r")
+        .shows("> word=••••")
+        .shows("Type the name alone");
+    ui.press(CLEAR)
         .press("size\r31337")
         .shows("> 31337")
         .escape_to("Press 2 to read");
@@ -63,6 +67,18 @@ fn a_file_and_renewed_credentials_are_given_without_quitting() {
         .shows("then 5 to go on");
     let log = ui.press("@").shows("-var-file=env/prod.tfvars").screen();
     assert!(!log.contains("scratch"), "{log}");
+
+    // A plan that was held up by an unreadable state is made too, although there is an older one.
+    let state = stack.read("terraform.tfstate");
+    stack.write("terraform.tfstate", "{ torn");
+    ui.press("5p").shows("That did not work");
+    stack.write("terraform.tfstate", state);
+    stack.write(
+        "main.tf",
+        format!("{MAIN}resource \"random_pet\" \"added\" {{}}\n"),
+    );
+    ui.press("EAWS_SECRET_ACCESS_KEY=QZXJ\r")
+        .shows("random_pet.added");
 
     // A terminal may also send a paste as keys. Credentials alone leave the plan current.
     ui.press("5EAWS_ACCESS_KEY_ID=QZXJ\rAWS_SECRET_ACCESS_KEY=qQZXJ\r")

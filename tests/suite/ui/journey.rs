@@ -28,6 +28,13 @@ fn a_cluster_is_migrated_by_keyboard() {
     ui.press(CLEAR)
         .press("events-a")
         .shows("kOps will undo this name")
+        .press(ENTER)
+        .shows("Press ctrl-r to restore")
+        .shows("▸!aws_ebs")
+        .press("\x12")
+        .shows("It has the proposed name")
+        .shows("It becomes ebs-1")
+        .press(ENTER)
         .press(CLEAR)
         .press("ebs-1-etcd-events-demo-k8s-local")
         .press(ENTER)
@@ -81,6 +88,10 @@ fn a_cluster_is_migrated_by_keyboard() {
         "5-commit",
         ui.press("5").shows("Press enter to commit").screen()
     );
+    // Step 5 always opens at its verdict.
+    let end = ui.press("G").shows("Terraform 0.11 refuses").screen();
+    assert!(!end.contains("SAFE"), "{end}");
+    ui.press("45").shows("SAFE  Terraform");
     assert_snapshot!(
         "5-confirm",
         ui.press(ENTER)
@@ -98,6 +109,9 @@ fn a_cluster_is_migrated_by_keyboard() {
             .shows("Committed. Press 6")
             .screen()
     );
+    let commands = ui.press("o").shows("\nexport KOPS_").screen();
+    assert!(!commands.contains('#'), "{commands}");
+    ui.escape_to("Next steps");
     ui.press("w").press(ENTER).shows("Wrote RUNBOOK.md");
     assert!(
         stack

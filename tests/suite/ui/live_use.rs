@@ -275,7 +275,21 @@ fn an_interrupted_commit_is_finished_from_the_ui() {
         screen.matches("Press ").count() == 1 && !screen.contains("tfuplift migrate"),
         "{screen}"
     );
-    ui.press("ffinish").press(ENTER).shows("Next steps");
+    assert!(
+        screen.contains("terraform.tfstate") && !screen.contains("could not be read"),
+        "{screen}"
+    );
+    ui.press("5")
+        .shows("until the interrupted commit is finished");
+    let refusal = ui.press("z").shows("Press f to finish it").screen();
+    assert!(!refusal.contains("nothing to undo"), "{refusal}");
+    let question = ui.press("f").shows("Type finish").screen();
+    assert_eq!(
+        question.matches("terraform.tfstate").count(),
+        2,
+        "{question}"
+    );
+    ui.press("finish").press(ENTER).shows("Next steps");
     assert_plans_nothing(&stack, Tf::V0_12);
 }
 

@@ -11,6 +11,7 @@ use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system}
 const PATIENCE: Duration = Duration::from_secs(60);
 /// A frame is written at once, but may be read in parts.
 const SETTLE: Duration = Duration::from_millis(30);
+const CLEAR_SCREEN: &str = "\x1b[2J";
 
 pub const ENTER: &str = "\r";
 pub const CLEAR: &str = "\x15";
@@ -66,11 +67,18 @@ impl Terminal {
         self.press("\x1b").shows(text)
     }
 
+    /// Waits for the screen to be cleared: crossterm holds back a key that comes with the signal until the next one.
+    #[track_caller]
     pub fn resize(&mut self, columns: u16, rows: u16) -> &mut Self {
+        let (start, written) = (Instant::now(), self.bytes.len());
         self.parser
             .screen_mut()
             .set_size(rows.try_into().unwrap(), columns.try_into().unwrap());
         self.master.resize(size(columns, rows)).unwrap();
+        while !String::from_utf8_lossy(&self.bytes[written..]).contains(CLEAR_SCREEN) {
+            assert!(start.elapsed() < PATIENCE, "it does not draw anew");
+            self.read(SETTLE);
+        }
         self
     }
 
@@ -104,6 +112,19 @@ impl Terminal {
             .map(|row| row.trim_end().to_owned())
             .collect::<Vec<_>>()
             .join("\n")
+    }
+
+    /// Of the first letter of this text.
+    #[track_caller]
+    pub fn colour_of(&self, text: &str) -> vt100::Color {
+        let screen = self.screen();
+        for (row, line) in (0..).zip(screen.lines()) {
+            if let Some((before, _)) = line.split_once(text) {
+                let column = before.chars().count() as u16;
+                return self.parser.screen().cell(row, column).unwrap().fgcolor();
+            }
+        }
+        panic!("the screen does not show {text:?}:\n{screen}");
     }
 
     pub fn process_id(&self) -> u32 {

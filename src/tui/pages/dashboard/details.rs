@@ -11,7 +11,7 @@ use crate::migration::{
 use crate::plan::{Verdict, counted, some_of, utc};
 use crate::report::{Cleaner, findings, words};
 use crate::tui::deployment_list::{DeploymentRow, FindingCounts};
-use crate::tui::pages::advice::{add_next_steps, loss_warning};
+use crate::tui::pages::advice::{add_next_steps, loss_warning, losses_ahead};
 use crate::tui::pages::verified;
 use crate::tui::site_text;
 use crate::tui::stack::{OpenStack, Overview, Standing};
@@ -50,6 +50,15 @@ pub fn of_deployment(line: &DeploymentLine, overview: &Overview, stack: &OpenSta
     let mut text = Text::default();
     let badge = theme::badge(&line.standing.to_string(), style(line.standing));
     text.hanging(vec![badge, Span::styled(format!(" {headline}"), BOLD)], 1);
+    if line.will_lose_data {
+        let losses = stack.records.losses_of(&row.id);
+        let losses = losses.filter(|loss| loss.risk == Verdict::DataAtRisk);
+        let names = listed(losses.map(|loss| loss.subject.to_string()), cleaner);
+        text.styled(
+            format!("As you accepted, the next apply erases the data of {names}."),
+            ALARM,
+        );
+    }
     if let Some(error) = &row.error {
         text.plain(words::sentence(&cleaner.lines(error)));
     } else if let Some(report) = report {
@@ -207,15 +216,15 @@ pub fn of_obstacles(obstacles: &[Obstacle], are_stale: bool, cleaner: &Cleaner) 
     text
 }
 
-pub fn of_next_steps(report: &RehearsalReport, cleaner: &Cleaner) -> Text {
+pub fn of_next_steps(report: &RehearsalReport, stack: &OpenStack) -> Text {
     let mut text = Text::default();
     if report.is_blocked() {
         let warning = "Do not apply: a plan in the real folder differs from the rehearsal. Press P to see it.";
         text.styled(warning, ALARM);
     }
-    if let Some(warning) = loss_warning(report) {
+    if let Some(warning) = loss_warning(&losses_ahead(report, &stack.records)) {
         text.line(warning);
     }
-    add_next_steps(&mut text, report, cleaner);
+    add_next_steps(&mut text, report, stack);
     text
 }

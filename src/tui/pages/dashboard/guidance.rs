@@ -36,6 +36,11 @@ impl DashboardPage {
                 stack.target()
             )
             .into()
+        } else if tally.all_open(|_| false) && tally.losing_data > 0 {
+            Span::styled(
+                "The next apply erases what is under At risk, as you accepted.",
+                ALARM,
+            )
         } else if tally.all_open(|_| false) {
             format!("Every deployment is at {}.", stack.target()).into()
         } else if tally.has(Standing::Stale) {

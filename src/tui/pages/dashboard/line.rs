@@ -4,8 +4,7 @@ use std::collections::BTreeSet;
 
 use ratatui::style::Style;
 
-use crate::migration::DeploymentReport;
-use crate::plan::{Verdict, counted};
+use crate::plan::{Row, Verdict, counted};
 use crate::tui::deployment_list::DeploymentRow;
 use crate::tui::stack::{OpenStack, Overview, Standing, is_about_credentials};
 use crate::tui::widgets::rows::ListEntry;
@@ -18,8 +17,10 @@ pub struct DeploymentLine {
     pub backend: String,
     pub release: String,
     pub standing: Standing,
-    /// Such as "3 volumes". `None` without a current plan, or if no data is at risk.
+    /// Such as "3 volumes". It comes from the current plan, or else from the commit. `None` if no data is at risk.
     pub at_risk: Option<String>,
+    /// It was committed with an accepted loss of data, which is still to come.
+    pub will_lose_data: bool,
     /// Whether that is why its state is unread or its plan has failed.
     pub lacks_credentials: bool,
     /// Its plan found most objects missing, as in another account.
@@ -38,7 +39,9 @@ impl DeploymentLine {
         let failure = planned.and_then(|planned| planned.report.deciding().failure());
         let failure = failure.or(verified.and_then(|one| one.outcome.failure()));
         let plan = planned.and_then(|planned| planned.report.deciding().assessment());
+        let committed = at_risk(stack.records.losses_of(&row.id));
         Self {
+            will_lose_data: plan.is_none() && committed.is_some(),
             misses_most_objects: plan.is_some_and(|plan| plan.misses_most_objects()),
             lacks_credentials: row.lacks_credentials() || failure.is_some_and(is_about_credentials),
             name: stack.cleaner.name(&row.id.to_string()),
@@ -49,7 +52,7 @@ impl DeploymentLine {
                 None => String::new(),
             },
             standing,
-            at_risk: planned.and_then(|planned| at_risk(&planned.report)),
+            at_risk: plan.map_or(committed, |plan| at_risk(plan.rows.iter())),
             row: row.clone(),
         }
     }
@@ -63,8 +66,7 @@ impl DeploymentLine {
     }
 }
 
-fn at_risk(report: &DeploymentReport) -> Option<String> {
-    let rows = report.deciding().rows().iter();
+fn at_risk<'a>(rows: impl Iterator<Item = &'a Row>) -> Option<String> {
     let nouns: Vec<&str> = rows
         .filter(|row| row.risk == Verdict::DataAtRisk)
         .map(|row| row.holds.as_deref().unwrap_or("object"))

@@ -16,7 +16,7 @@ use crate::plan::counted;
 use crate::tui::command::{Command, Offer, OverlayKind, offer_command, offered};
 use crate::tui::jobs::Reading;
 use crate::tui::keymap::{Direction, Intent, Motion, PageId};
-use crate::tui::pages::page::{Details, NO_MATCH, Page};
+use crate::tui::pages::page::{Details, NO_MATCH, Page, UNSETTLED};
 use crate::tui::questions::{FilterQuestion, RunbookQuestion};
 use crate::tui::stack::{
     News, OpenStack, Overview, Refusal, SourceLine, StackRequest, Standing, Target,
@@ -204,7 +204,9 @@ impl Page for DashboardPage {
     fn draw(&mut self, stack: &OpenStack, frame: &mut Frame, area: Rect) {
         self.catch_up(stack);
         if self.rows.is_empty() {
-            let message = if stack.jobs.is_idle() {
+            let message = if stack.is_interrupted() {
+                UNSETTLED
+            } else if stack.jobs.is_idle() {
                 "The estate could not be read."
             } else {
                 "Reading the estate…"
@@ -245,7 +247,7 @@ impl Page for DashboardPage {
             ),
             (Tab::NextSteps, _, Some(commit)) => (
                 "Next steps after the commit".into(),
-                details::of_next_steps(commit, cleaner),
+                details::of_next_steps(commit, stack),
             ),
             (_, Some(line), _) => (
                 line.name.clone(),
@@ -317,7 +319,7 @@ impl DashboardPage {
         for row in &overview.rows {
             let line = DeploymentLine::of(row, overview, stack);
             self.widths.include(&line);
-            self.tally.add(line.standing);
+            self.tally.add(&line);
             entries.push(line.into_entry());
         }
         self.rows.replace(entries);

@@ -12,7 +12,7 @@ use crate::tui::pages::move_text::MoveText;
 use crate::tui::pages::page::NO_MATCH;
 use crate::tui::stack::OpenStack;
 use crate::tui::widgets::text::Text;
-use crate::tui::widgets::theme::{BOLD, CAUTION, DIM};
+use crate::tui::widgets::theme::{ALARM, BOLD, CAUTION, DIM};
 
 const MOST_REFERENCES: usize = 200;
 
@@ -27,6 +27,11 @@ pub fn of(row: Option<&FindingRow>, stack: &OpenStack) -> Text {
 
 fn of_rename(rename: &Rename, stack: &OpenStack) -> Text {
     let mut text = Text::default();
+    if stack.kops_undoes_choice(rename) {
+        let warning =
+            "kOps will undo this name and plan a destroy. Press ctrl-r to restore kOps' name.";
+        text.styled(warning, ALARM);
+    }
     add_source(&mut text, &rename.location, &stack.cleaner);
     let new_name = stack.cleaner.name(&stack.new_name(rename));
     text.plain(format!(
@@ -72,7 +77,10 @@ fn of_finding(finding: &Finding, cleaner: &Cleaner) -> Text {
     text.styled(words::sentence(&cleaner.lines(&finding.message)), BOLD)
         .plain(cleaner.lines(&finding.remedy))
         .styled(
-            format!("{} (rule {})", finding.rule.reason, finding.rule),
+            format!(
+                "{} The manual's list of rules has more, under \"{}\".",
+                finding.rule.reason, finding.rule
+            ),
             DIM,
         );
     text

@@ -27,6 +27,7 @@ enum RowText<'a> {
         old: String,
         new: String,
         is_selected: bool,
+        is_undone_by_kops: bool,
     },
     Finding {
         finding: &'a Finding,
@@ -85,6 +86,7 @@ impl<'a> RowText<'a> {
                 old: cleaner.name(&rename.key),
                 new: cleaner.name(&stack.new_name(rename)),
                 is_selected: selection.contains(&rename.key),
+                is_undone_by_kops: stack.kops_undoes_choice(rename),
             },
             FindingRow::Move(listed) => {
                 let text = MoveText::of(&listed.moved, cleaner);
@@ -92,6 +94,7 @@ impl<'a> RowText<'a> {
                     new: text.short_destination().to_owned(),
                     old: text.old,
                     is_selected: false,
+                    is_undone_by_kops: false,
                 }
             }
             FindingRow::Finding(finding) => Self::Finding {
@@ -141,14 +144,21 @@ impl Columns {
                 old,
                 new,
                 is_selected,
+                is_undone_by_kops,
             } => {
+                let mark = match (is_selected, is_undone_by_kops) {
+                    (true, _) => Span::styled("●", BOLD),
+                    (false, true) => Span::styled("!", ALARM),
+                    (false, false) => Span::raw(" "),
+                };
+                let style = if *is_undone_by_kops { ALARM } else { GOOD };
                 let old_width = self.old_width_beside(new);
                 let old = fit::distinct(old, old_width, &self.olds);
                 Line::from(vec![
-                    Span::styled(if *is_selected { "●" } else { " " }, BOLD),
+                    mark,
                     Span::raw(fit::padded(&old, old_width)),
                     Span::styled(ARROW, DIM),
-                    Span::styled(fit::distinct(new, self.room - old_width, &self.news), GOOD),
+                    Span::styled(fit::distinct(new, self.room - old_width, &self.news), style),
                 ])
             }
             RowText::Finding { finding, place } => {

@@ -15,7 +15,7 @@ use crate::syntax::Location;
 use crate::tui::command::{Command, Offer, OverlayKind, offer_command, offered};
 use crate::tui::finding_list::{self, FindingList, FindingRow};
 use crate::tui::keymap::{Intent, Motion};
-use crate::tui::pages::page::{Details, Page};
+use crate::tui::pages::page::{Details, Page, UNSETTLED};
 use crate::tui::questions::FilterQuestion;
 use crate::tui::stack::{News, OpenStack, Refusal, SourceLine, StackRequest};
 use crate::tui::widgets::pane;
@@ -52,6 +52,12 @@ impl Page for FindingsPage {
                     return Err(Refusal::Silent);
                 };
                 offer_command(Command::ask(ProviderSource { provider }))
+            }
+            Intent::RestoreName => {
+                stack.check_can_decide()?;
+                let key = &self.rename_at_cursor().ok_or(Refusal::Silent)?.key;
+                Refusal::unless(stack.options.decisions.new_name(key).is_some())?;
+                offer_command(StackRequest::RestoreName(key.as_str().into()))
             }
             Intent::ToggleFix => {
                 stack.check_can_decide()?;
@@ -111,7 +117,7 @@ impl Page for FindingsPage {
                 self.analysed = findings.clone();
                 self.list_rows(stack);
             }
-            News::Rehearsed => self.list_rows(stack),
+            News::Rehearsed | News::PlansVoid => self.list_rows(stack),
             News::Prefixed => self.selection.clear(),
             _ => {}
         }
@@ -143,7 +149,9 @@ impl Page for FindingsPage {
             Some(analysis) if self.rows.is_empty() => draw_all_clear(analysis.target, frame, area),
             Some(analysis) => self.draw_rows(analysis.target, stack, frame, area),
             None => {
-                let message = if stack.problem.is_some() {
+                let message = if stack.is_interrupted() {
+                    UNSETTLED
+                } else if stack.problem.is_some() {
                     "The stack could not be read."
                 } else {
                     "Reading the stack…"
@@ -249,11 +257,15 @@ impl FindingsPage {
 
     fn draw_rows(&mut self, target: Release, stack: &OpenStack, frame: &mut Frame, area: Rect) {
         let [list_area, mut details_area] = pane::list_above(area, self.rows.len(), DETAILS_HEIGHT);
-        let title = if self.filter().is_empty() {
-            format!("What stands in the way of {target}")
-        } else {
+        let title = if !self.filter().is_empty() {
             let findings = counted(self.rows.shown().len(), "finding");
             format!("{findings} with \"{}\"", stack.cleaner.name(self.filter()))
+        } else if stack.committed.is_some() {
+            "What was found before the commit".to_owned()
+        } else if stack.is_migrated() {
+            format!("What remains after the migration to {target}")
+        } else {
+            format!("What stands in the way of {target}")
         };
         let inside = pane::framed(frame, list_area, &title);
         self.rows.fit(inside.height.into());

@@ -54,7 +54,7 @@ impl Question for NewName {
         let approval = Span::styled("✓ This name is valid and free.", GOOD);
         let warning =
             "! kOps will undo this name and plan a destroy. ctrl-r restores the proposal.";
-        if kops_undoes(&self.rename, typed, stack) {
+        if stack.kops_undoes(&self.rename, typed) {
             return Some(Span::styled(warning, ALARM));
         }
         Some(approval)
@@ -102,7 +102,7 @@ impl Question for Prefix {
 
     fn remark(&self, typed: &str, stack: &OpenStack) -> Option<Span<'static>> {
         let mut renames = self.renames.iter();
-        let is_undone = renames.any(|rename| kops_undoes(rename, &prefixed(rename, typed), stack));
+        let is_undone = renames.any(|rename| stack.kops_undoes(rename, &prefixed(rename, typed)));
         let warning = "! kOps will undo such a name and plan a destroy. esc keeps the names.";
         is_undone.then_some(Span::styled(warning, ALARM))
     }
@@ -150,10 +150,4 @@ fn check_name(rename: &Rename, name: &str, stack: &OpenStack) -> Result<(), Stri
     };
     propose::check_name(&analysis.graph, &analysis.proposal, rename, name)
         .map_err(|error| error.to_string())
-}
-
-fn kops_undoes(rename: &Rename, name: &str, stack: &OpenStack) -> bool {
-    let analysis = stack.analysis.as_ref();
-    let generated = analysis.and_then(|analysis| analysis.kops_name(rename));
-    generated.is_some_and(|generated| generated != name)
 }

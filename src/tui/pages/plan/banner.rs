@@ -3,11 +3,12 @@
 use ratatui::text::Span;
 
 use crate::migration::{DeploymentId, Outcome, PlanKind, RehearsalReport};
-use crate::plan::{self, Assessment, Verdict, counted};
+use crate::plan::{self, Assessment, counted};
 use crate::report::words;
+use crate::tui::pages::advice::add_place_in_doubt;
 use crate::tui::stack::OpenStack;
 use crate::tui::widgets::text::Text;
-use crate::tui::widgets::theme::{self, ALARM, BOLD, CAUTION, DIM, PLAIN};
+use crate::tui::widgets::theme::{self, BOLD, CAUTION, DIM, PLAIN};
 
 pub struct Banner<'a> {
     pub kind: PlanKind,
@@ -40,9 +41,7 @@ impl Banner<'_> {
                 if line.is_empty() {
                     line.extend([theme::verdict(self.report.verdict()), " ".into()]);
                 }
-                let mut rows = self.worst.1.rows().iter();
-                let destroys = rows.any(|row| row.risk != Verdict::Safe && row.action.destroys());
-                line.push(Span::styled(headline, if destroys { ALARM } else { BOLD }));
+                line.push(Span::styled(headline, theme::of_headline(self.worst.1)));
                 text.hanging(line, 1);
                 if self.stack.committed.is_some() && !self.worst.1.rows().is_empty() {
                     text.plain("The commit changed no infrastructure. This is for the next apply.");
@@ -54,15 +53,7 @@ impl Banner<'_> {
     }
 
     fn add_doubts(&self, text: &mut Text) {
-        if let Some(deployment) = words::misses_most_objects(self.report) {
-            let (id, site) = (&deployment.id, &deployment.site);
-            let has_several = self.report.deployments.len() > 1;
-            let which = has_several.then(|| format!("Most objects of {id} were not found."));
-            let place = plan::named_place(&site.regions, &site.accounts);
-            for sentence in which.into_iter().chain(place) {
-                text.styled(self.stack.cleaner.line(&sentence), CAUTION);
-            }
-        }
+        add_place_in_doubt(text, self.report, &self.stack.cleaner);
         let obstacles = self.report.open_obstacles().count();
         if obstacles > 0 {
             let besides = format!("Step 5 lists {} besides.", counted(obstacles, "obstacle"));

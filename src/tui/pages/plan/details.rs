@@ -4,7 +4,7 @@ use ratatui::text::Span;
 
 use super::kept::Kept;
 use crate::migration::PairingHint;
-use crate::plan::{Action, AttributeChange, Row, Shown, counted};
+use crate::plan::{Action, AttributeChange, ChangeCause, Row, Shown, counted};
 use crate::report::diff::{self, Mark};
 use crate::report::{Cleaner, words};
 use crate::tui::pages::move_text::MoveText;
@@ -15,8 +15,19 @@ use crate::tui::widgets::theme::{ALARM, BAD, BOLD, CAUTION, DIM, GOOD, PLAIN};
 use crate::tui::widgets::{self, fit};
 
 const LONGEST_VALUE: usize = 2000;
+const SHORT_VALUE: usize = 30;
+const HASHES: &str = "These are hashes: the provider does not store the text. Press e to see where the text comes \
+    from, and compare that with the version that was last applied.";
 
-pub fn of(change: &Row, hint: Option<&PairingHint>, cleaner: &Cleaner) -> Details {
+/// How much of the screen the details have.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Room {
+    /// A diff has only its changed lines, and a destroyed object's attributes run on.
+    FewLines,
+    Ample,
+}
+
+pub fn of(change: &Row, hint: Option<&PairingHint>, room: Room, cleaner: &Cleaner) -> Details {
     let mut text = Text::of(cleaner.line(&change.why));
     if let Some(hint) = hint {
         let likeness = cleaner.name(&words::hint(hint));
@@ -29,12 +40,16 @@ pub fn of(change: &Row, hint: Option<&PairingHint>, cleaner: &Cleaner) -> Detail
     let (forcing, others): (Vec<_>, Vec<_>) = attributes
         .iter()
         .partition(|attribute| attribute.forces_replacement);
-    for attribute in forcing {
-        add_attribute(&mut text, attribute, cleaner);
+    let (early, late) = match room {
+        Room::FewLines => ([forcing, others].concat(), Vec::new()),
+        Room::Ample => (forcing, others),
+    };
+    for attribute in early {
+        add_attribute(&mut text, attribute, room, cleaner);
     }
     text.styled(cleaner.line(&facts(change)), DIM);
-    for attribute in others {
-        add_attribute(&mut text, attribute, cleaner);
+    for attribute in late {
+        add_attribute(&mut text, attribute, room, cleaner);
     }
     if let Some(hint) = hint {
         for agreement in &hint.agree {
@@ -42,10 +57,7 @@ pub fn of(change: &Row, hint: Option<&PairingHint>, cleaner: &Cleaner) -> Detail
         }
     }
     if change.action == Action::Destroy && !change.attributes.is_empty() {
-        text.styled("What is destroyed:", ALARM);
-        for attribute in &change.attributes {
-            add_destroyed(&mut text, attribute, cleaner);
-        }
+        add_all_destroyed(&mut text, &change.attributes, room, cleaner);
     }
     let subject = cleaner.name(&change.subject.to_string());
     Details {
@@ -106,7 +118,13 @@ fn facts(change: &Row) -> String {
     if change.deposed {
         facts.push(words::DEPOSED.into());
     }
-    facts.push(format!("from: {}", change.cause));
+    facts.push(match change.cause {
+        ChangeCause::AlreadyPlanned => "also planned without the migration".into(),
+        ChangeCause::Regenerated => "caused by regenerated files".into(),
+        ChangeCause::Migration => "caused by the migration".into(),
+        ChangeCause::RehearsalFolder => "caused by planning in another folder".into(),
+        cause => cause.to_string(),
+    });
     facts.join(" · ")
 }
 
@@ -114,7 +132,7 @@ fn value(shown: &Shown, cleaner: &Cleaner) -> String {
     fit::cut_end(&cleaner.line(&shown.to_string()), LONGEST_VALUE)
 }
 
-fn add_attribute(text: &mut Text, attribute: &AttributeChange, cleaner: &Cleaner) {
+fn add_attribute(text: &mut Text, attribute: &AttributeChange, room: Room, cleaner: &Cleaner) {
     let lines = diff::of_attribute(attribute, cleaner);
     let name_style = if attribute.forces_replacement {
         BOLD
@@ -141,7 +159,36 @@ fn add_attribute(text: &mut Text, attribute: &AttributeChange, cleaner: &Cleaner
         spans.push(Span::styled("  forces replacement", ALARM));
     }
     text.hanging(spans, 4);
-    add_lines(text, &lines.unwrap_or_default());
+    if attribute.is_hashed_user_data() {
+        text.hanging(Span::styled(format!("  {HASHES}"), CAUTION), 2);
+    }
+    let mut lines = lines.unwrap_or_default();
+    if room == Room::FewLines {
+        lines.retain(|line| matches!(line.mark, Mark::Removed | Mark::Added));
+    }
+    add_lines(text, &lines);
+}
+
+fn add_all_destroyed(
+    text: &mut Text,
+    attributes: &[AttributeChange],
+    room: Room,
+    cleaner: &Cleaner,
+) {
+    let title = Span::styled("What is destroyed:", ALARM);
+    if room == Room::Ample {
+        text.line(title);
+        for attribute in attributes {
+            add_destroyed(text, attribute, cleaner);
+        }
+        return;
+    }
+    let short = |attribute: &AttributeChange| {
+        let value = fit::cut_end(&value(&attribute.before, cleaner), SHORT_VALUE);
+        format!(" {}: {value}", cleaner.name(&attribute.path))
+    };
+    let all = Vec::from_iter(attributes.iter().map(short));
+    text.hanging(vec![title, all.join(",").into()], 2);
 }
 
 fn add_destroyed(text: &mut Text, attribute: &AttributeChange, cleaner: &Cleaner) {

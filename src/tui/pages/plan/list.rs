@@ -10,11 +10,13 @@ use crate::plan::{Row, Verdict};
 use crate::report::Cleaner;
 use crate::tui::stack::Plans;
 use crate::tui::widgets::fit;
-use crate::tui::widgets::theme::{self, DIM, GOOD};
+use crate::tui::widgets::theme::{self, DIM, GOOD, PLAIN};
 
 const CHECKBOX_WIDTH: usize = 4;
 /// An id is not shortened further to make room for a whole address.
 const SHORT_ID: usize = 12;
+/// The same for what is kept, whose id is the evidence. It fits that of an EBS volume.
+const SHORT_KEPT_ID: usize = 21;
 /// Any less of an id says nothing.
 const SHORTEST_ID: usize = 7;
 
@@ -28,6 +30,7 @@ struct Cells {
     deployment: Option<String>,
     /// Of what holds data.
     id: Option<String>,
+    short_id: usize,
     size: Option<String>,
 }
 
@@ -38,7 +41,11 @@ pub fn lines(
     cleaner: &Cleaner,
     width: usize,
 ) -> Vec<Line<'static>> {
-    let cells = Vec::from_iter(items.iter().map(|item| Cells::of(item, plans, cleaner)));
+    let cells = Vec::from_iter(
+        items
+            .iter()
+            .map(|item| Cells::of(item, kind, plans, cleaner)),
+    );
     let has_checkboxes =
         kind == PlanKind::Migrated && cells.iter().any(|it| !it.checkbox.is_empty());
     let checkbox_width = if has_checkboxes { CHECKBOX_WIDTH } else { 0 };
@@ -46,12 +53,17 @@ pub fn lines(
     let room = width.saturating_sub(checkbox_width + action_width + 1);
 
     let names = Vec::from_iter(cells.iter().map(|cells| cells.name.clone()));
-    let facts_width = |id_width| fit::widest(cells.iter().map(|cells| cells.facts(id_width)));
-    let spare = room.saturating_sub(fit::widest(&names) + facts_width(SHORT_ID));
-    let id_width = SHORT_ID + spare;
+    let facts_width = |spare: usize| {
+        fit::widest(
+            cells
+                .iter()
+                .map(|cells| cells.facts(cells.short_id + spare)),
+        )
+    };
+    let spare = room.saturating_sub(fit::widest(&names) + facts_width(0));
     // The facts give way to the name itself, though not to its module and type.
     let least = fit::widest(names.iter().map(|name| fit::own_name(name))) + 1;
-    let left = room.saturating_sub(facts_width(id_width).min(width / 2));
+    let left = room.saturating_sub(facts_width(spare).min(width / 2));
     let name_width = fit::widest(&names).min(left.max(least)).min(room);
 
     let line = |(item, cells): (&&PlanItem, &Cells)| {
@@ -60,7 +72,7 @@ pub fn lines(
         }
         let name = fit::distinct(&cells.name, name_width, &names);
         let checkbox = if has_checkboxes { cells.checkbox } else { "" };
-        let left = room - name_width;
+        let (left, id_width) = (room - name_width, cells.short_id + spare);
         let excess = cells.facts(id_width).width().saturating_sub(left);
         let facts = fit::cut_end(&cells.facts(id_width.saturating_sub(excess)), left);
         Line::from(vec![
@@ -75,7 +87,7 @@ pub fn lines(
 }
 
 impl Cells {
-    fn of(item: &PlanItem, plans: &Plans, cleaner: &Cleaner) -> Self {
+    fn of(item: &PlanItem, kind: PlanKind, plans: &Plans, cleaner: &Cleaner) -> Self {
         let deployment = |id: &DeploymentId| {
             (plans.report.deployments.len() > 1).then(|| cleaner.name(&id.to_string()))
         };
@@ -84,7 +96,8 @@ impl Cells {
             PlanItem::Heading(_) => Self::default(),
             PlanItem::Change(row) => Self {
                 checkbox: checkbox(row, plans),
-                action: action(&row.change),
+                action: action(&row.change, kind),
+                short_id: SHORT_ID,
                 name: cleaner.name(&row.change.subject.to_string()),
                 deployment: deployment(&row.deployment),
                 id: clean(&row.change.id).filter(|_| row.change.holds.is_some()),
@@ -95,6 +108,7 @@ impl Cells {
                 name: cleaner.name(&kept.address.to_string()),
                 deployment: deployment(&kept.deployment),
                 id: clean(&kept.resource.new_id),
+                short_id: SHORT_KEPT_ID,
                 ..Self::default()
             },
         }
@@ -118,9 +132,13 @@ fn checkbox(row: &PlanRow, plans: &Plans) -> &'static str {
     }
 }
 
-fn action(change: &Row) -> Span<'static> {
+/// The colours of danger are for the plan that would be applied.
+fn action(change: &Row, kind: PlanKind) -> Span<'static> {
     let word = change.action.to_string();
-    let style = theme::of_change(change);
+    let style = match kind {
+        PlanKind::Migrated => theme::of_change(change),
+        PlanKind::Today | PlanKind::WithoutMoves => PLAIN,
+    };
     match change.risk {
         Verdict::DataAtRisk => Span::styled(word.to_uppercase(), style),
         Verdict::Safe | Verdict::NeedsReview => Span::styled(word, style),

@@ -5,6 +5,7 @@ use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::Span;
 
+use super::details::Room;
 use super::listing::{Listing, PlanItem};
 use super::pairing::Pairing;
 use super::plan_pane::PlanPane;
@@ -12,7 +13,6 @@ use super::row::PlanRow;
 use super::{declaration, details, live_output, tabs};
 use crate::migration::PlanKind;
 use crate::plan::{Action, CHECK_THE_ACCOUNT, FailureKind, Verdict, counted};
-use crate::report::words;
 use crate::tui::command::{Command, Offer, OverlayKind, offer_command, offered};
 use crate::tui::jobs::Reading;
 use crate::tui::keymap::{Direction, Intent, Motion};
@@ -24,13 +24,15 @@ use crate::tui::widgets::text::Text;
 use crate::tui::widgets::theme::{ALARM, CAUTION};
 
 const DETAILS_HEIGHT: u16 = 7;
+/// For the changes that have to be read before a commit.
+const CHANGE_DETAILS_HEIGHT: u16 = 9;
 const LEAST_ROWS: usize = 4;
 
 pub struct PlanPage {
     tab: PlanKind,
     listings: EnumMap<PlanKind, Listing>,
     /// The details of the row under the cursor, as last drawn. A diff of a long value takes too long for each frame.
-    drawn_details: Option<(usize, Details)>,
+    drawn_details: Option<((usize, Room), Details)>,
 }
 
 impl Page for PlanPage {
@@ -50,7 +52,7 @@ impl Page for PlanPage {
             Intent::AcceptAll => {
                 self.check_plan_takes_decisions(stack)?;
                 self.risky_row_at_cursor(stack).ok_or(Refusal::Silent)?;
-                if is_in_doubt(stack) {
+                if stack.is_in_doubt() {
                     return Err(Refusal::because(
                         "Most objects were not found. Check the account, or accept each with space.",
                     ));
@@ -102,7 +104,7 @@ impl Page for PlanPage {
                 self.tab = PlanKind::Migrated;
                 self.list_rows(stack);
             }
-            News::StartedOver => *self = Self::new(),
+            News::StartedOver | News::PlansVoid => *self = Self::new(),
             News::AcceptancesChanged => self.go_to_next_change(),
             _ => {}
         }
@@ -144,9 +146,14 @@ impl Page for PlanPage {
             "This plan is for comparison and is never committed. Tab leads to the real one.".into()
         } else if plans.report.verdict().is_none() {
             "Correct the cause and press p. v sets a variable, R plans without refresh.".into()
-        } else if plans.open_changes > 0 && is_in_doubt(stack) {
+        } else if plans.open_changes > 0 && stack.is_in_doubt() {
             Span::styled(
                 format!("{CHECK_THE_ACCOUNT}, then press p to plan again."),
+                CAUTION,
+            )
+        } else if plans.open_changes > 0 && has_name_that_kops_undoes(stack) {
+            Span::styled(
+                "kOps will undo a name. Press 1, then ctrl-r on the row marked with !.",
                 CAUTION,
             )
         } else if plans.open_changes > 0 {
@@ -174,33 +181,20 @@ impl Page for PlanPage {
             self.draw_wide(has_details, stack, frame, area);
         } else if has_details {
             let rows = self.pane(self.tab, stack).height(area.width);
-            let [above, below] = pane::list_above(area, rows.max(LEAST_ROWS), DETAILS_HEIGHT);
+            let height = match (self.tab, self.listing().change_count) {
+                (PlanKind::Migrated, 1..) => CHANGE_DETAILS_HEIGHT,
+                _ => DETAILS_HEIGHT,
+            };
+            let [above, below] = pane::list_above(area, rows.max(LEAST_ROWS), height);
             self.pane(self.tab, stack).draw(frame, above);
-            self.draw_details(stack, frame, below);
+            self.draw_details(Room::FewLines, stack, frame, below);
         } else {
             self.pane(self.tab, stack).draw(frame, area);
         }
     }
 
     fn details(&self, stack: &OpenStack) -> Details {
-        match self.listing().rows.selected() {
-            Some(PlanItem::Change(row)) => {
-                let hint = match &stack.plans {
-                    Some(plans) if self.tab == PlanKind::Migrated => row.pairing_hint(plans),
-                    _ => None,
-                };
-                let mut details = details::of(&row.change, hint, &stack.cleaner);
-                if self.tab != PlanKind::Migrated {
-                    details.title = format!("For comparison only: {}", details.title);
-                }
-                details
-            }
-            Some(PlanItem::Kept(kept)) => details::of_kept(kept, &stack.cleaner),
-            Some(PlanItem::Heading(_)) | None => Details {
-                title: String::new(),
-                text: Text::of(NO_MATCH),
-            },
-        }
+        self.details_in(Room::Ample, stack)
     }
 
     fn filter(&self) -> &str {
@@ -335,7 +329,7 @@ impl PlanPage {
                 let inside = pane::framed(frame, below, &moves.title);
                 moves.text.draw(frame, inside, "step 2 lists all");
             }
-            self.draw_details(stack, frame, side);
+            self.draw_details(Room::Ample, stack, frame, side);
         }
         let compared = match &stack.plans {
             Some(_) if self.tab != PlanKind::Migrated => Some(self.tab),
@@ -352,13 +346,34 @@ impl PlanPage {
         self.pane(PlanKind::Migrated, stack).draw(frame, area);
     }
 
-    fn draw_details(&mut self, stack: &OpenStack, frame: &mut Frame, area: Rect) {
-        let cursor = self.listing().rows.extent().cursor.unwrap_or(0);
-        let drawn = self.drawn_details.take().filter(|(row, _)| *row == cursor);
-        let (_, details) = drawn.unwrap_or_else(|| (cursor, self.details(stack)));
+    fn details_in(&self, room: Room, stack: &OpenStack) -> Details {
+        match self.listing().rows.selected() {
+            Some(PlanItem::Change(row)) => {
+                let hint = match &stack.plans {
+                    Some(plans) if self.tab == PlanKind::Migrated => row.pairing_hint(plans),
+                    _ => None,
+                };
+                let mut details = details::of(&row.change, hint, room, &stack.cleaner);
+                if self.tab != PlanKind::Migrated {
+                    details.title = format!("For comparison only: {}", details.title);
+                }
+                details
+            }
+            Some(PlanItem::Kept(kept)) => details::of_kept(kept, &stack.cleaner),
+            Some(PlanItem::Heading(_)) | None => Details {
+                title: String::new(),
+                text: Text::of(NO_MATCH),
+            },
+        }
+    }
+
+    fn draw_details(&mut self, room: Room, stack: &OpenStack, frame: &mut Frame, area: Rect) {
+        let wanted = (self.listing().rows.extent().cursor.unwrap_or(0), room);
+        let drawn = self.drawn_details.take().filter(|(key, _)| *key == wanted);
+        let (_, details) = drawn.unwrap_or_else(|| (wanted, self.details_in(room, stack)));
         let inside = pane::framed(frame, area, "Why");
         details.text.draw(frame, inside, "enter shows all");
-        self.drawn_details = Some((cursor, details));
+        self.drawn_details = Some((wanted, details));
     }
 
     fn pane<'a>(&'a mut self, kind: PlanKind, stack: &'a OpenStack) -> PlanPane<'a> {
@@ -371,10 +386,12 @@ impl PlanPage {
     }
 }
 
-/// Whether the plan may have looked in the wrong account or region.
-fn is_in_doubt(stack: &OpenStack) -> bool {
-    let plans = stack.plans.as_ref();
-    plans.is_some_and(|plans| words::misses_most_objects(&plans.report).is_some())
+fn has_name_that_kops_undoes(stack: &OpenStack) -> bool {
+    let mut renames = stack
+        .analysis
+        .iter()
+        .flat_map(|found| &found.proposal.renames);
+    renames.any(|rename| stack.kops_undoes_choice(rename))
 }
 
 fn can_be_moved(row: &PlanRow) -> bool {
