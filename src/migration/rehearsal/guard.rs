@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use super::advice::Remaining;
 use crate::config::{Module, STATE_GUARD, is_checkout};
 use crate::migration::analysis::{Analysis, Part, Stack};
 use crate::migration::journal::FileWrite;
@@ -17,11 +18,11 @@ pub fn holds_off_others(analysis: &Analysis, stack: &Stack) -> bool {
         && stack.ids(Part::LeftBehind).next().is_some()
 }
 
-/// The guards that the commit writes and removes. `command` is what moves the remaining states.
+/// The guards that the commit writes and removes.
 pub fn writes(
     analysis: &Analysis,
     reports: &[DeploymentReport],
-    command: &LaterCommand,
+    remaining: &Remaining,
 ) -> Result<Vec<FileWrite>, Error> {
     let (mut writes, renaming) = (Vec::new(), analysis.stacks_with_renames());
     for stack in &analysis.stacks {
@@ -36,6 +37,8 @@ pub fn writes(
         let waits_for_moves =
             analysis.options.extent == Extent::FilesOnly && (stack.has_guard || needs_moves);
         let is_wanted = waits_for_moves || holds_off_others(analysis, stack);
+        let for_chosen = remaining.for_chosen.as_ref().filter(|_| stack.is_chosen());
+        let command = for_chosen.unwrap_or(&remaining.command);
         for path in paths(analysis, stack) {
             let before = disk::read_if_present(&path)?;
             let after = is_wanted.then(|| text(analysis, command).into());

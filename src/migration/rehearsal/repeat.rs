@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::revision::Revision;
 use crate::config::is_checkout;
-use crate::migration::analysis::Analysis;
+use crate::migration::analysis::{Analysis, Part};
 use crate::migration::results::{LaterCommand, RepeatCommand};
 use crate::migration::{Context, DeploymentId, Extent, Refresh, disk, locate};
 use crate::propose::providers::{Course, Goal, Pick, Upgrade};
@@ -121,6 +121,7 @@ fn short(commit: &str) -> String {
 pub fn later_command(
     analysis: &Analysis,
     remaining: &[&DeploymentId],
+    part: Part,
     revision: Option<&Revision>,
     context: &Context,
 ) -> LaterCommand {
@@ -144,6 +145,9 @@ pub fn later_command(
         );
     }
     words.extend(for_states(analysis));
+    for glob in options.only.iter().filter(|_| part == Part::Chosen) {
+        words.extend(["--only".to_owned(), glob.clone()]);
+    }
     words.extend(rehearsed_upgrades(analysis));
 
     let git = Git {
@@ -173,7 +177,7 @@ pub fn later_command(
             ]);
         }
     }
-    let (inputs, left_out) = inputs(analysis);
+    let (inputs, left_out) = inputs(analysis, part);
     words.extend(inputs);
     LaterCommand {
         words,
@@ -183,7 +187,7 @@ pub fn later_command(
 }
 
 /// The variable files and backend files that any clone has, as options, and the names of all other inputs.
-fn inputs(analysis: &Analysis) -> (Vec<String>, Vec<String>) {
+fn inputs(analysis: &Analysis, part: Part) -> (Vec<String>, Vec<String>) {
     let (options, home) = (&analysis.options, &analysis.home);
     let (mut words, mut left_out, mut files) = (Vec::new(), Vec::new(), Vec::new());
     for file in &options.var_files {
@@ -207,8 +211,6 @@ fn inputs(analysis: &Analysis) -> (Vec<String>, Vec<String>) {
             )),
         }
     }
-    // The inputs of the chosen deployments may be wrong for those that are left behind.
-    let is_for_all = options.extent == Extent::FilesOnly && options.only.is_empty();
     let top = home
         .ancestors()
         .find(|folder| is_checkout(folder))
@@ -216,7 +218,8 @@ fn inputs(analysis: &Analysis) -> (Vec<String>, Vec<String>) {
     for (option, before, path) in files {
         let path = home.join(path);
         let path = path.canonicalize().unwrap_or(path);
-        if is_for_all && path.starts_with(top) {
+        // The inputs of the chosen deployments may be wrong for those that are left behind.
+        if part == Part::Chosen && path.starts_with(top) {
             words.extend([
                 option.to_owned(),
                 before + &text(&disk::relative(home, &path)),

@@ -101,7 +101,7 @@ pub fn rehearse_watched(
     deployments.sort_by_key(|report| places.get(&report.id));
 
     let remaining = remaining(&analysis, left.protected, revision.as_ref(), context);
-    let guards = guard::writes(&analysis, &deployments, &remaining.command)?;
+    let guards = guard::writes(&analysis, &deployments, &remaining)?;
     let summary = Summary {
         analysis: &analysis,
         target,
@@ -151,16 +151,19 @@ fn remaining<'a>(
     revision: Option<&Revision>,
     context: &Context,
 ) -> Remaining<'a> {
-    let mut ids: Vec<_> = protected.iter().map(|(id, _)| *id).collect();
-    if analysis.options.extent == Extent::FilesOnly {
-        ids.extend(analysis.order());
-    }
+    let ids: Vec<_> = protected.iter().map(|(id, _)| *id).collect();
     let command = if ids.is_empty() {
         LaterCommand::default()
     } else {
-        later_command(analysis, &ids, revision, context)
+        later_command(analysis, &ids, Part::LeftBehind, revision, context)
     };
-    Remaining { protected, command }
+    let for_chosen = (analysis.options.extent == Extent::FilesOnly)
+        .then(|| later_command(analysis, &analysis.order(), Part::Chosen, revision, context));
+    Remaining {
+        protected,
+        command,
+        for_chosen,
+    }
 }
 
 fn usable_target<'a>(

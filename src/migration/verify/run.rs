@@ -197,6 +197,10 @@ fn is_waiting(target: Release, stack: &Stack, deployment: &Deployment, commits: 
                 && (one.commit.report.command.is_for_files_only() || commits.is_superseded(one))
         }
         (None, _) if stack.has_guard => !deployment.has_moved(target),
+        // Releases after 0.13 refuse such a state.
+        (None, release) if release <= Release::V0_12 && target > Release::V0_13 => {
+            deployment.state().addresses().next().is_some()
+        }
         (None, Release::V0_11) => stack.has_files_for_0_11,
         (None, release) => {
             release < target && stack.changes_files() && deployment.moves.listed.is_empty()

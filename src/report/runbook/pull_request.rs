@@ -2,7 +2,7 @@
 
 use super::page::Page;
 use crate::migration::history::History;
-use crate::migration::{DeploymentReport, RehearsalReport};
+use crate::migration::{Caution, DeploymentReport, RehearsalReport};
 use crate::report::{Cleaner, words};
 
 /// It holds no path of this machine.
@@ -31,6 +31,11 @@ pub fn pull_request(report: &RehearsalReport, cleaner: &Cleaner) -> String {
         ],
         rows,
     );
+    for caution in &report.cautions {
+        if matches!(caution, Caution::LeftBehind(..)) {
+            page.say(caution);
+        }
+    }
     changes(&mut page, report);
     accepted(&mut page, report);
     page.block("## Next steps");
@@ -56,12 +61,16 @@ pub fn pull_request(report: &RehearsalReport, cleaner: &Cleaner) -> String {
 
 fn changes(page: &mut Page, report: &RehearsalReport) {
     page.block("## What changes");
-    let hops = report.route.iter().map(|hop| {
-        [
-            format!("{} → {}", hop.from, hop.to),
-            page.prose(hop.lines().join("; ")),
-        ]
-    });
+    let hops = report
+        .route
+        .iter()
+        .filter(|hop| !hop.lines().is_empty())
+        .map(|hop| {
+            [
+                format!("{} → {}", hop.from, hop.to),
+                page.prose(hop.lines().join("; ")),
+            ]
+        });
     page.table(["Hop", "Changes"], hops.collect());
     let renames = report.renames.iter().map(|rename| {
         [

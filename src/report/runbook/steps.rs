@@ -30,6 +30,11 @@ pub fn write(page: &mut Page, history: &History) {
         "Tell everyone who works on these states, and pause every CI job, schedule and generator that plans or applies \
          them. Let a running apply finish. Until the last step, nobody else runs Terraform on them.",
     );
+    if history.reports().nth(1).is_some() {
+        steps.page.say(
+            "There are several commits. You may end the freeze after a verification, and start it again before the next rehearsal.",
+        );
+    }
     let mut later: Vec<&RehearsalReport> = history.reports().rev().collect();
     let mut previous: Option<&Commit> = None;
     for commit in history.standing() {
@@ -91,7 +96,7 @@ impl Steps<'_, '_> {
         }
         if let Some(start) = start {
             sentences.push(format!(
-                "The next commit began at {start}. Take over what else has changed up to there."
+                "Merge what has been reviewed so far. Your files should then match {start}."
             ));
         }
         if !sentences.is_empty() {
@@ -254,7 +259,7 @@ impl Steps<'_, '_> {
         }
         if !report.files.is_empty() {
             changes.push(format!(
-                "Files written: {}",
+                "Files written or deleted: {}",
                 self.page
                     .codes(report.files.iter().map(|file| file.display()))
             ));

@@ -1,7 +1,7 @@
 //! `--only` leaves a deployment behind only where the new files cannot harm it.
 
 use super::{ALL, PROD, Repository, tfuplift_in, two_states};
-use crate::support::{Stack, Tf};
+use crate::support::{Stack, Tf, run};
 
 const GUARD: &str = "tfuplift-state-not-moved.tf";
 
@@ -47,6 +47,26 @@ fn a_stack_that_shares_a_changing_module_is_rewritten_and_guarded() {
         .exits(0)
         .says("1 file and 2 states");
     repository.assert_settled(Tf::V0_12, &ALL);
+}
+
+#[test]
+fn the_command_after_a_review_moves_only_what_was_chosen() {
+    let repository = Repository::local();
+    let root = &repository.root;
+    let binaries = [Tf::V0_11, Tf::V0_12, Tf::V1_15].map(Tf::path);
+    let tfuplift = |verb, args: &[&str]| run(&mut root.tfuplift_command(verb, args, &binaries));
+    let dev = ["--yes", "--to", "1.15", "--only", "*:dev"];
+    let pull_request = tfuplift("migrate", &[&dev[..], &["--files-only"]].concat());
+    let pull_request = pull_request.exits(0).stdout;
+    assert!(pull_request.contains("Left behind"), "{pull_request}");
+    for text in [pull_request, root.read(&format!("stacks/app/{GUARD}"))] {
+        assert!(text.contains("--to 1.15 --only '*:dev'"), "{text}");
+    }
+
+    tfuplift("migrate", &dev).exits(0);
+    tfuplift("verify", &[])
+        .exits(0)
+        .says("Not migrated yet, and so not planned: stacks/app:prod");
 }
 
 #[test]

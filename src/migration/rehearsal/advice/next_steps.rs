@@ -2,7 +2,6 @@
 
 use super::kops;
 use super::remaining::Remaining;
-use crate::migration::Extent;
 use crate::migration::analysis::{Analysis, Stack};
 use crate::migration::rehearsal::{backend_steps, remote_modules};
 use crate::migration::results::{DeploymentReport, NextStep};
@@ -21,12 +20,9 @@ pub fn next_steps(
 ) -> Vec<NextStep> {
     let changes_files =
         !analysis.proposal.files.is_empty() || analysis.stacks.iter().any(|stack| stack.has_guard);
-    if analysis.options.extent == Extent::FilesOnly {
+    if let Some(command) = &remaining.for_chosen {
         let mut steps = remote_modules::tag_steps(analysis);
-        steps.extend([
-            NextStep::Review,
-            NextStep::MoveStates(remaining.command.clone()),
-        ]);
+        steps.extend([NextStep::Review, NextStep::MoveStates(command.clone())]);
         steps.extend(backend_steps::of(analysis));
         steps.push(NextStep::UndoIsPossible);
         return steps;

@@ -8,4 +8,6 @@ pub struct Remaining<'a> {
     pub protected: Vec<(&'a DeploymentId, Protection)>,
     /// Moves them later.
     pub command: LaterCommand,
+    /// After a commit of files alone, moves the chosen ones and no others.
+    pub for_chosen: Option<LaterCommand>,
 }

@@ -136,8 +136,8 @@ impl fmt::Display for NextStep {
             ),
             Self::MigrateTheRest(command) => write!(
                 f,
-                "For those left behind, run {command} later, in any clone that has the new files. Do not edit their states by hand, \
-                 whatever Terraform's errors suggest."
+                "For those left behind, run {command} later, in any clone that has the new files. Until then, work on them from \
+                 the old git revision with the old Terraform. Do not edit their states by hand, whatever Terraform's errors suggest."
             ),
             Self::RespellGivenSettings(names) => {
                 let change = |(old, new): &(&str, Option<String>)| match new {
@@ -194,13 +194,13 @@ impl fmt::Display for NextStep {
             ),
             Self::WriteLockFile { release, has_current_providers } => write!(
                 f,
-                "No checksums were written to the lock file. Add those of all your platforms: \
+                "`init` writes `.terraform.lock.hcl` for your platform only. Add the others, and put the file in git: \
                  `{} providers lock -platform=linux_amd64 -platform=darwin_{}`.",
                 program(*release),
                 if *has_current_providers { "arm64" } else { "amd64" }
             ),
             Self::Retire0_11 => f.write_str(
-                "Retire Terraform 0.11 everywhere. Its `state` commands are not refused, and `state rm` empties the new state.",
+                "Never use Terraform 0.11 on a migrated state again. Its `state` commands are not refused, and `state rm` empties the new state.",
             ),
             Self::UndoIsPossible => f.write_str(
                 "`tfuplift undo` restores the files and addresses until the next apply or edit. Revert the merge first.",
