@@ -31,15 +31,21 @@ fn a_cluster_is_migrated_by_keyboard() {
         .press(ENTER)
         .shows("Press ctrl-r to restore")
         .shows("▸!aws_ebs")
-        .press("\x12")
+        .press("4")
+        .shows("Press 1, then ctrl-r")
+        .press("1\x12")
         .shows("It has the proposed name")
-        .shows("It becomes ebs-1")
+        .shows("→ ebs-1-etcd-events")
         .press(ENTER)
         .press(CLEAR)
         .press("ebs-1-etcd-events-demo-k8s-local")
         .press(ENTER)
         .shows("It becomes")
         .shows("Press 2 to read");
+    // Starting again leaves no plan of that name.
+    assert_eq!(ui.press("q").exit_code(), 0);
+    let mut ui = open(&stack, &["--no-refresh"]);
+    ui.shows("Press 2 to read");
     assert_snapshot!("help", ui.press("?").shows("Keys in step 1").screen());
     assert_snapshot!(
         "2-changes",
@@ -110,7 +116,7 @@ fn a_cluster_is_migrated_by_keyboard() {
             .screen()
     );
     let commands = ui.press("o").shows("\nexport KOPS_").screen();
-    assert!(!commands.contains('#'), "{commands}");
+    assert!(commands.contains("\nterraform init\n"), "{commands}");
     ui.escape_to("Next steps");
     ui.press("w").press(ENTER).shows("Wrote RUNBOOK.md");
     assert!(

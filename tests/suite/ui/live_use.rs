@@ -163,7 +163,7 @@ fn look_alikes_are_paired_by_hand() {
         ui.shows("Which of these")
             .screen()
             .lines()
-            .take(17)
+            .take(16)
             .collect::<Vec<_>>()
             .join("\n")
     );
