@@ -74,10 +74,15 @@ pub fn is_name(text: &str) -> bool {
     text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_') && text.chars().all(is_allowed)
 }
 
+/// Whether what stands in the place of a name may be a secret. A Terraform variable's name may look generated too.
+pub fn may_be_secret(name: &str) -> bool {
+    Assignment::variable_of(name).is_none() && looks_generated(name)
+}
+
 /// Refuses a variable that would have no effect.
 pub fn check_name(name: &str) -> Result<(), String> {
     // A secret that is pasted without its name may end in `=`.
-    if !is_name(name) || looks_generated(name) {
+    if !is_name(name) || may_be_secret(name) {
         Err(FORM.into())
     } else if !is_passed_on(name.as_ref()) {
         Err(format!("{name} is never passed on to Terraform."))

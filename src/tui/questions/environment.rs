@@ -8,7 +8,7 @@ use ratatui::text::Span;
 use super::values::promise;
 use super::variables::{self, Secrecy};
 use crate::plan::counted;
-use crate::secrets::{MASK, looks_generated};
+use crate::secrets::MASK;
 use crate::tui::assignments::{self, Assignment};
 use crate::tui::command::{AnswerKind, Command, Form, Question};
 use crate::tui::stack::{Input, OpenStack, Target};
@@ -89,7 +89,10 @@ impl Question for EnvironmentQuestion {
     fn secret_from(&self, typed: &str, stack: &OpenStack) -> Option<usize> {
         // A secret may be pasted without its name.
         let first_name = typed.split('=').next().unwrap_or_default();
-        if looks_generated(first_name) {
+        if first_name
+            .split_whitespace()
+            .any(assignments::may_be_secret)
+        {
             return Some(0);
         }
         typed.match_indices('=').find_map(|(at, _)| {
@@ -146,7 +149,8 @@ impl Question for EnvironmentValue {
 }
 
 fn name_alone(answer: &str) -> Option<&str> {
-    Some(answer.trim()).filter(|name| assignments::is_name(name) && !looks_generated(name))
+    Some(answer.trim())
+        .filter(|name| assignments::is_name(name) && !assignments::may_be_secret(name))
 }
 
 /// Refuses what would be ignored, or would hold for Terraform and not for Terragrunt's settings.
