@@ -81,8 +81,6 @@ pub fn may_be_secret(name: &str) -> bool {
 
 /// Refuses a variable that would have no effect.
 pub fn check_name(name: &str) -> Result<(), String> {
-    let is_usual = name.starts_with(VARIABLE_PREFIX)
-        || name.contains('_') && !name.contains(char::is_lowercase);
     // A secret that is pasted without its name may end in `=`.
     if !is_name(name) || may_be_secret(name) {
         Err(FORM.into())

@@ -19,11 +19,10 @@ impl Analysis {
             let Some(state) = self.deployment(&write.id).map(|one| one.state()) else {
                 continue;
             };
-            let known = [&write.after, &write.before.state].map(|known| known.fingerprint());
             // Undo has its own answers for another lineage and for an emptied state.
             if state.lineage() == write.before.state.lineage()
                 && state.addresses().next().is_some()
-                && !known.contains(&state.fingerprint())
+                && !write.has_on_either_side(state)
             {
                 return Ok(Some(write.id));
             }

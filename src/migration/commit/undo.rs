@@ -156,9 +156,7 @@ fn reverse_state(
     if current.state.lineage() != write.before.state.lineage() {
         return Err(Error::OtherLineage(write.id.clone()));
     }
-    let is_known = [&write.after, &write.before.state]
-        .iter()
-        .any(|known| known.fingerprint() == current.state.fingerprint());
+    let is_known = write.has_on_either_side(&current.state);
     let is_emptied =
         current.state.addresses().next().is_none() && write.after.addresses().next().is_some();
     if !is_known && (!is_emptied || connection.is_local()) {

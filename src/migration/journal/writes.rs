@@ -55,6 +55,16 @@ pub struct StateWrite {
     pub after: Arc<State>,
 }
 
+impl StateWrite {
+    /// Whether `state` is the one before this write or the one after it.
+    pub fn has_on_either_side(&self, state: &State) -> bool {
+        let fingerprint = state.fingerprint();
+        [&self.after, &self.before.state]
+            .iter()
+            .any(|side| side.fingerprint() == fingerprint)
+    }
+}
+
 impl std::fmt::Display for Operation {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         f.pad(match self {

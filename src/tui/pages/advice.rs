@@ -2,7 +2,9 @@
 
 use ratatui::text::Span;
 
-use crate::migration::{Caution, DeploymentId, DeploymentReport, RehearsalReport};
+use crate::migration::{
+    Caution, DeploymentId, DeploymentReport, NextStep, RehearsalReport, StepKind,
+};
 use crate::plan::{self, Row, Verdict, counted};
 use crate::report::{Cleaner, words};
 use crate::tui::stack::OpenStack;
@@ -22,27 +24,22 @@ pub fn add_next_steps(text: &mut Text, commit: &RehearsalReport, stack: &OpenSta
     }
 }
 
-/// The next steps, without those that are done or no longer possible. The journal has only their text.
+/// The next steps, without those that are done or no longer possible.
 fn open_steps(commit: &RehearsalReport, records: &Records) -> Vec<String> {
-    let mut steps = Vec::from_iter(commit.next_steps.iter().map(ToString::to_string));
-    if losses_ahead(commit, records).is_empty()
-        && let Some(losses) = commit.losses_step().map(|step| step.to_string())
-    {
-        steps.retain(|step| *step != losses);
-    }
     let is_verified = |one: &DeploymentReport| {
         records
             .verified
             .get(&one.id)
             .is_some_and(|last| last.holds())
     };
-    if commit.deployments.iter().all(is_verified) {
-        steps.retain(|step| !step.starts_with("Run `tfuplift verify"));
-    }
-    if records.changed_since_commit.is_some() {
-        steps.retain(|step| !step.starts_with("`tfuplift undo"));
-    }
-    steps
+    let is_open = |step: &&NextStep| match step.kind() {
+        Some(StepKind::Losses) => !losses_ahead(commit, records).is_empty(),
+        Some(StepKind::Verify) => !commit.deployments.iter().all(is_verified),
+        Some(StepKind::Undo) => records.changed_since_commit.is_none(),
+        _ => true,
+    };
+    let open = commit.next_steps.iter().filter(is_open);
+    open.map(ToString::to_string).collect()
 }
 
 /// Adds nothing unless the refresh found most objects of a deployment gone.

@@ -3,7 +3,7 @@
 use insta::assert_snapshot;
 
 use super::estate::{DNS, Estate, row};
-use super::{CLEAR, ENTER, Terminal};
+use super::{CLEAR, ENTER, Terminal, above_next_steps};
 use crate::safety::before_first_push;
 use crate::support::{Consul, Stack, Tf, run, script};
 
@@ -40,7 +40,11 @@ fn an_estate_is_migrated_by_keyboard_and_undone() {
     assert_eq!(estate.root.files(), files);
     ui.press(CLEAR).press("commit").press(ENTER);
     ui.shows("Press esc").press("0");
-    assert_snapshot!("committed", ui.shows("Every deployment is at").screen());
+    ui.shows("Every deployment is at");
+    assert_snapshot!(
+        "committed",
+        above_next_steps(ui.shows("1. Run `tfuplift verify --protect"))
+    );
     assert_eq!(estate.object_ids(), ids);
     estate.assert_plans_nothing(Tf::V0_12);
 

@@ -2,7 +2,7 @@
 
 use insta::assert_snapshot;
 
-use super::{CLEAR, ENTER, open};
+use super::{CLEAR, ENTER, above_next_steps, open};
 use crate::support::{Stack, Tf};
 
 #[test]
@@ -107,14 +107,13 @@ fn a_cluster_is_migrated_by_keyboard() {
             .screen()
     );
     assert_eq!(stack.read("kubernetes.tf"), original);
-    assert_snapshot!(
-        "5-committed",
-        ui.press(CLEAR)
-            .press("commit")
-            .press(ENTER)
-            .shows("Committed. Press 6")
-            .screen()
-    );
+    ui.press(CLEAR)
+        .press("commit")
+        .press(ENTER)
+        .shows("Committed. Press 6");
+    ui.shows("1. Run `tfuplift verify")
+        .shows("Use kOps 1.18.3 or later");
+    assert_snapshot!("5-committed", above_next_steps(&ui));
     let commands = ui.press("o").shows("\nexport KOPS_").screen();
     assert!(commands.contains("\nterraform init\n"), "{commands}");
     ui.escape_to("Next steps");

@@ -37,6 +37,15 @@ fn open(stack: &Stack, args: &[&str]) -> Terminal {
     )
 }
 
+/// The next steps name this machine's folder of providers.
+fn above_next_steps(ui: &Terminal) -> String {
+    let screen = ui.screen();
+    let above = screen
+        .lines()
+        .take_while(|line| !line.contains("Next steps"));
+    Vec::from_iter(above).join("\n")
+}
+
 /// The binary under a path that is the same, seen from the stack, on every machine.
 fn nearby(stack: &Stack, tf: Tf) -> PathBuf {
     let path = stack
