@@ -314,8 +314,9 @@ fn the_command_for_later_has_the_variable_file_and_names_what_it_lacks() {
     assert!(!changed.text().contains("--from"), "{}", changed.text());
 
     stack.write("env/prod.tfvars", "a = \"\"\n");
+    let inputs = ["--var-file", "env/prod.tfvars", "--var", "a="];
     stack
-        .tfuplift("migrate", &["--yes", "--files-only", "--var-file", "env/prod.tfvars", "--var", "a="])
+        .tfuplift("migrate", &[&["--yes", "--files-only"], &inputs[..]].concat())
         .exits(0)
         .says("files, and no state.")
         .says("`tfuplift migrate --to 0.12 --var-file env/prod.tfvars` (the first run also had `--var a=…`");

@@ -198,9 +198,9 @@ fn a_workspace_that_is_gone_is_missed_even_if_its_place_is_masked() {
 fn a_secret_that_only_the_old_files_name_stays_masked() {
     let old = "variable \"db_password\" {\n  default = \"madeupswordfish\"\n}\n\
                resource \"null_resource\" \"a\" {\n  triggers {\n    cmd = \"use ${var.db_password}\"\n  }\n}\n";
-    let stack = Stack::applied(&["null", "random"], &(disk("1-a", 4) + old));
+    let stack = Stack::applied(&["null", "random"], &(disk("a", 4) + old));
     stack.tfuplift("rewrite", &[]).exits(0);
-    stack.write("main.tf", disk("id-1-a", 4));
+    stack.write("main.tf", disk("a", 4));
     let migrated = stack.tfuplift(
         "migrate",
         &["--yes", "--json", "--allow", "null_resource.a"],

@@ -185,5 +185,9 @@ pub fn real_rows<'a>(deployment: &DeploymentReport, rows: &'a [Row]) -> Vec<&'a 
         }
         _ => row.cause != ChangeCause::RehearsalFolder,
     };
-    rows.iter().filter(is_real).collect()
+    // A difference in a value that the plan does not know yet is a second row, after the planned one.
+    let mut seen = HashSet::new();
+    let is_first =
+        |row: &&'a Row| row.deposed || seen.insert(&row.subject) || row.action != Action::Update;
+    rows.iter().filter(is_real).filter(is_first).collect()
 }
