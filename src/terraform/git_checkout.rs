@@ -48,6 +48,15 @@ impl Git<'_> {
         Ok([paths(&tracked.stdout), paths(&new.stdout)].concat())
     }
 
+    /// The paths, from the top, of what a folder directly holds in the commit.
+    pub fn entries_of(&self, commit: &str, folder: &Path) -> Result<Vec<PathBuf>, RunError> {
+        let inside = Path::new(".").join(folder).join("");
+        let options = ["ls-tree", "-z", "--name-only", commit, "--"].map(Path::new);
+        Ok(paths(
+            &self.run(&[&options[..], &[&inside]].concat())?.stdout,
+        ))
+    }
+
     /// Those of the files that git ignores.
     pub fn ignored(&self, files: &[&Path]) -> Result<Vec<PathBuf>, RunError> {
         if files.is_empty() {

@@ -506,3 +506,31 @@ fn a_stack_that_follows_a_branch_of_the_checkout_stops_the_commit() {
     top.write("unit/terragrunt.hcl", unit.replace("//pool", "//other"));
     top.tfuplift("migrate", &only_a).exits(0);
 }
+
+#[test]
+fn a_tagged_module_that_calls_a_branch_makes_its_caller_a_follower() {
+    let stack = Stack::new(&["random"]);
+    let remote = repository(&stack, "1st");
+    git(remote.dir(), &["branch", "live"]);
+    remote
+        .write("main.tf", call("inner", "./inner"))
+        .write("inner/main.tf", call("pool", &pool_at(&remote, "live")));
+    commit_and_tag(&remote, "v2");
+    // Only the tag still has that call.
+    remote.write("inner/main.tf", call("pool", &pool_at(&remote, "v1")));
+    commit_and_tag(&remote, "v3");
+    let top_at = |tag: &str| call("all", &pool_at(&remote, tag).replace("//pool", ""));
+    let main = call("pool", &pool_at(&remote, "v1"));
+    let [top, a, b] = estate(&stack, [&main, &top_at("v2")]);
+    let (clone, mapping) = clone_of(&remote);
+    let before = (a.files(), clone.files());
+    let only_a = ["--checkout", &mapping, "--only", "a", "--yes"];
+
+    top.tfuplift("migrate", &only_a)
+        .exits(2)
+        .says("The stack b follows a branch");
+    assert_eq!((a.files(), clone.files()), before);
+
+    b.write("main.tf", top_at("v3"));
+    top.tfuplift("migrate", &only_a).exits(0);
+}

@@ -21,7 +21,7 @@ pub struct Rewrite<'a> {
 
 impl<'a> Rewrite<'a> {
     pub fn of(analysis: &'a Analysis, accepted: &Accepted, context: &Context) -> Self {
-        let (mut obstacles, affected) = obstacles::of_rewrite(analysis, &context.secrets);
+        let (mut obstacles, affected) = obstacles::of_rewrite(analysis, context);
         obstacles.extend(exposed_settings(analysis, &context.runner));
         obstacles.retain(|obstacle| !accepted.covers_obstacle(obstacle));
         Self {

@@ -13,7 +13,7 @@ use crate::secrets::Secrets;
 pub fn of_files(analysis: &Analysis, context: &Context) -> Vec<Obstacle> {
     let secrets = &context.secrets;
     let mut obstacles = shared_files(analysis, &neighbours::sharing_modules(analysis), "migrate");
-    obstacles.extend(following_a_branch(analysis));
+    obstacles.extend(following_a_branch(analysis, &context.runner));
     obstacles.extend(exposed_settings(analysis, &context.runner));
     obstacles.extend(super::units::of_units(analysis));
     obstacles.extend(renamed_outputs(analysis));
@@ -119,7 +119,7 @@ fn may_change_a_value(finding: &Finding) -> bool {
 }
 
 /// What blocks a rewrite, and the stacks that it affects but need not wait for.
-pub fn of_rewrite(analysis: &Analysis, secrets: &Secrets) -> (Vec<Obstacle>, Vec<Obstacle>) {
+pub fn of_rewrite(analysis: &Analysis, context: &Context) -> (Vec<Obstacle>, Vec<Obstacle>) {
     // Outside a checkout, a folder in which Terraform has never run is a mere copy of some files.
     let is_in_use = |other: &Neighbour| {
         analysis.repository.is_in_checkout(&other.stack) || config::has_run_in(&other.stack)
@@ -128,10 +128,10 @@ pub fn of_rewrite(analysis: &Analysis, secrets: &Secrets) -> (Vec<Obstacle>, Vec
         .into_iter()
         .partition(is_in_use);
     let mut obstacles = shared_files(analysis, &in_use, "rewrite");
-    obstacles.extend(following_a_branch(analysis));
+    obstacles.extend(following_a_branch(analysis, &context.runner));
     obstacles.extend(renamed_outputs(analysis));
     obstacles.extend(super::registry::unlisted_providers(analysis));
-    obstacles.extend(unproven_changes(analysis, secrets));
+    obstacles.extend(unproven_changes(analysis, &context.secrets));
     let affected =
         |other| Obstacle::unacceptable(uses(analysis, other), "Rewrite or migrate that stack too.");
     (obstacles, copies.iter().map(affected).collect())

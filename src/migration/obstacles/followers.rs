@@ -3,21 +3,23 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use super::branch_calls::BranchCalls;
 use super::neighbours::{linking_to, units_in};
 use crate::config::{self, Checkout, Repository};
 use crate::estate::terragrunt::{Source, Unit};
 use crate::migration::analysis::{Analysis, Part, with_callers};
 use crate::migration::results::Obstacle;
+use crate::terraform::Runner;
 
 /// One obstacle for each stack or unit that this commit does not give the new tag.
-pub fn following_a_branch(analysis: &Analysis) -> Vec<Obstacle> {
+pub fn following_a_branch(analysis: &Analysis, runner: &Runner) -> Vec<Obstacle> {
     let checkouts = analysis.graph.checkouts.list.iter();
     checkouts
-        .flat_map(|checkout| of_checkout(analysis, checkout))
+        .flat_map(|checkout| of_checkout(analysis, checkout, runner))
         .collect()
 }
 
-fn of_checkout(analysis: &Analysis, checkout: &Checkout) -> Vec<Obstacle> {
+fn of_checkout(analysis: &Analysis, checkout: &Checkout, runner: &Runner) -> Vec<Obstacle> {
     let paths = analysis.proposal.files.iter().map(|file| &*file.path);
     let changed = Vec::from_iter(paths.filter(|path| path.starts_with(&checkout.dir)));
     if changed.is_empty() {
@@ -31,19 +33,13 @@ fn of_checkout(analysis: &Analysis, checkout: &Checkout) -> Vec<Obstacle> {
             .filter_map(|file| Some((file.parent()?, *file))),
     );
     let changing = with_callers(&clone, holders);
-    // The changed file that a `source` will get without a change of its ref.
-    let followed = |text: &str| {
-        let (own, source) = analysis.graph.checkouts.of_source(text)?;
-        let module = own.dir.join(source.folder).canonicalize().ok()?;
-        let file = changing.get(&*module).copied();
-        file.filter(|_| !own.history.is_fixed(source.reference()))
-    };
+    let mut calls = BranchCalls::new(&analysis.graph.checkouts, changing, runner);
 
     let repository = &*analysis.repository;
     let mut direct = Vec::new();
     for dir in repository.folders.keys() {
         let sources = config::module_sources(dir);
-        let file = sources.iter().find_map(|text| followed(text));
+        let file = sources.iter().find_map(|text| calls.changed_file(text));
         direct.extend(file.map(|file| (&**dir, file)));
     }
     let callers = with_callers(repository, direct);
@@ -55,7 +51,9 @@ fn of_checkout(analysis: &Analysis, checkout: &Checkout) -> Vec<Obstacle> {
     }
     for unit in units_in(repository) {
         let file = match (&unit.source, unit.module()) {
-            (Some(Source::Remote(pin)), _) if !is_chosen(analysis, &unit) => followed(&pin.address),
+            (Some(Source::Remote(pin)), _) if !is_chosen(analysis, &unit) => {
+                calls.changed_file(&pin.address)
+            }
             (_, Some(module)) if !analysis.is_asked_for(module) => callers.get(module).copied(),
             _ => None,
         };

@@ -1,6 +1,7 @@
 //! What blocks a write whatever the plans say: states, stacks and readers that were not rehearsed.
 
 mod backend_files;
+mod branch_calls;
 mod files;
 mod followers;
 mod neighbours;
