@@ -2,9 +2,11 @@
 //!
 //! The operator's Terraform runs in the stack's folder, and ours opens the backend in a scratch folder.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use regex::{Captures, Regex};
 use serde_json::{Map, Value};
 
@@ -39,6 +41,12 @@ const OTHER_PATH_VARIABLES: [&str; 11] = [
 ];
 /// Variables that hold several paths, with colons between them.
 const PATH_LIST_VARIABLES: [&str; 3] = ["KUBECONFIG", "KUBE_CONFIG_PATHS", "SSL_CERT_DIR"];
+
+const ESCAPED_IN_URL: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'/')
+    .remove(b'.')
+    .remove(b'-')
+    .remove(b'_');
 
 /// A setting of a PostgreSQL connection string that names a file, and its value.
 static SSL_FILE: LazyLock<Regex> = LazyLock::new(|| {
@@ -109,6 +117,11 @@ fn in_value(entry: &EstateEntry, kind: &str, name: &str, value: &mut Value) {
     }
 }
 
+/// A connection string less its certificates and keys, which have no part in saying which state is meant.
+pub fn without_ssl_files(connection: &str) -> Cow<'_, str> {
+    SSL_FILE.replace_all(connection, "$1")
+}
+
 /// The string is a URL or a list of keywords, and each has its own escapes.
 fn in_connection_string(entry: &EstateEntry, text: &str) -> String {
     let is_url = text.starts_with("postgres://") || text.starts_with("postgresql://");
@@ -118,12 +131,11 @@ fn in_connection_string(entry: &EstateEntry, text: &str) -> String {
             return found[0].to_owned();
         };
         if is_url {
-            let escape = |byte: u8| match byte {
-                b'/' | b'.' | b'-' | b'_' => char::from(byte).to_string(),
-                _ if byte.is_ascii_alphanumeric() => char::from(byte).to_string(),
-                _ => format!("%{byte:02X}"),
-            };
-            found[1].to_owned() + &String::from_iter(path.bytes().map(escape))
+            format!(
+                "{}{}",
+                &found[1],
+                utf8_percent_encode(&path, ESCAPED_IN_URL)
+            )
         } else {
             let path = path.replace('\\', r"\\").replace('\'', r"\'");
             format!("{}'{path}'", &found[1])

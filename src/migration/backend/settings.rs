@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::kind::BackendKind;
-use super::relative_paths;
+use super::relative_paths::{self, without_ssl_files};
 use crate::config::backend_settings::{
     self, LOCAL_SETTINGS, PLACE_SETTINGS, SettingName, WORKSPACES, in_common_spelling,
     may_choose_the_state,
@@ -329,6 +329,9 @@ impl Settings {
                 Some(own) if self.is_local() => {
                     disk::resolve(root, given.as_ref()) != disk::resolve(root, own.as_ref())
                 }
+                Some(own) if name == "conn_str" => {
+                    without_ssl_files(given) != without_ssl_files(own)
+                }
                 Some(own) => given != own,
                 // These have defaults, which another value replaces.
                 None => matches!(name, "schema_name" | "workspace_key_prefix"),
@@ -478,5 +481,22 @@ fn without_nulls(value: Value) -> Value {
             .collect(),
         Value::Array(items) => items.into_iter().map(without_nulls).collect(),
         scalar => scalar,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_path_of_a_certificate_does_not_choose_the_state() {
+        let values = |text: &str| Map::from_iter([("conn_str".to_owned(), text.into())]);
+        let own = Settings::of(
+            "pg".into(),
+            values("postgres://h/a?sslrootcert=/app/ca.pem"),
+        );
+        let leads_elsewhere = |text| own.is_led_elsewhere_by("/app".as_ref(), &values(text));
+        assert!(!leads_elsewhere("postgres://h/a?sslrootcert=ca.pem"));
+        assert!(leads_elsewhere("postgres://h/b?sslrootcert=ca.pem"));
     }
 }
