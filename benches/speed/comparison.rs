@@ -3,16 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use crate::support::{Stack, Tf, fixture};
-
-const PROVIDERS: [&str; 6] = [
-    "local",
-    "null",
-    "random",
-    "template@1.0.0",
-    "template",
-    "tls",
-];
+use crate::support::{CASE_PROVIDERS, Stack, Tf, fixture};
 
 #[derive(Debug, Default)]
 struct Tally {
@@ -36,7 +27,7 @@ pub fn cases() {
 }
 
 fn applied(case: &Path) -> Stack {
-    let stack = Stack::new(&PROVIDERS);
+    let stack = Stack::new(&CASE_PROVIDERS);
     stack.copy_from(case).init(Tf::V0_11).apply(Tf::V0_11);
     stack
 }

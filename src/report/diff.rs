@@ -59,7 +59,11 @@ pub fn attribute_text(change: &AttributeChange, cleaner: &Cleaner) -> Vec<String
     let (Shown::Text(_), Shown::Text(_), Some(lines)) =
         (&change.before, &change.after, of_attribute(change, cleaner))
     else {
-        return vec![cleaner.line(&words::change(change))];
+        let mut lines = vec![cleaner.line(&words::change(change))];
+        if change.is_hashed_user_data() {
+            lines.push(format!("  {}", words::HASHED_USER_DATA));
+        }
+        return lines;
     };
     let heading = format!("{}:{}", cleaner.name(&change.path), words::forcing(change));
     let line = |line: &DiffLine| format!("  {}{}", line.mark.sign(), line.text());
@@ -188,6 +192,13 @@ mod tests {
             forces_replacement: false,
         };
         attribute_text(&change, &Cleaner::default())
+    }
+
+    #[test]
+    fn a_hash_of_user_data_is_said_to_be_one() {
+        let [before, after] = ["a", "b"].map(|digit| digit.repeat(40));
+        assert!(text("user_data", &before, &after)[1].contains("These are hashes"));
+        assert_eq!(text("commit", &before, &after).len(), 1);
     }
 
     #[test]

@@ -71,6 +71,9 @@ pub fn headline(outcome: &Outcome) -> &str {
         .map_or("the plan failed", |assessment| &assessment.headline)
 }
 
+pub const HASHED_USER_DATA: &str = "These are hashes: the provider does not store the text. Compare its source with \
+    the version that was last applied.";
+
 /// A row's id and size, and the attributes that force its replacement or are updated.
 pub fn facts(row: &Row) -> Vec<String> {
     // A provider gives this id to an object that has none, such as a `random_password`.

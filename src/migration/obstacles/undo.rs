@@ -31,12 +31,9 @@ pub fn of_undo(entry: &JournalEntry, context: &Context) -> Result<Vec<Obstacle>,
     let pushed = report.deployments.iter().filter(|one| one.is_pushed);
     let (guarded, unguarded): (Vec<_>, Vec<_>) = pushed.partition(is_guarded);
     let moves = unguarded.iter().flat_map(|deployment| &deployment.moves);
-    let is_ours = |listed: &&Move| {
-        matches!(listed.cause, Cause::Renamed | Cause::KindChanged) && entry.writes_files()
-    };
-    let (ours, followed): (Vec<&Move>, Vec<&Move>) = moves
+    let (followed, ours): (Vec<&Move>, Vec<&Move>) = moves
         .filter(|listed| listed.cause != Cause::Unloadable)
-        .partition(is_ours);
+        .partition(|listed| listed.cause.follows_the_files(entry.writes_files()));
     let mut obstacles = Vec::new();
     if !followed.is_empty() || !guarded.is_empty() {
         let loading = LoadOptions {

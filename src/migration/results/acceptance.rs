@@ -9,6 +9,7 @@ use super::obstacle::{Obstacle, ObstacleName};
 use crate::migration::DeploymentId;
 use crate::plan::{Action, AttributeChange, Globs, Row, Verdict};
 use crate::secrets::{pattern, printable};
+use crate::state::Address;
 
 /// The key of an instance with `for_each`, such as `["*.example.com"]`.
 static QUOTED_KEY: LazyLock<Regex> = LazyLock::new(|| pattern(r#"\["(?:[^"\\]|\\.)*"\]"#));
@@ -125,6 +126,11 @@ impl Accepted {
         };
         let is_named_here = || takes_long_name() && self.names(&deployment.qualify(&row.subject));
         self.names(&row.accept_as) || self.globs.accept(row) || is_named_here()
+    }
+
+    /// Whether `--allow` gives the exact address of an object, with or without its deployment.
+    pub fn names_object(&self, deployment: &DeploymentId, address: &Address) -> bool {
+        self.names(&address.to_string()) || self.names(&deployment.qualify(address))
     }
 
     /// Whether a value of `--allow` is this name, or what we print for it if it has a control character.

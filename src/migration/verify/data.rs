@@ -54,10 +54,7 @@ pub fn follow(
         let place = canonical(&old.new_address);
         let is_kept = kept.is_some();
         let now = kept.or_else(|| holders.remove(&place));
-        let is_accepted = accepted.patterns().contains(&old.new_address.to_string())
-            || accepted
-                .patterns()
-                .contains(&scope.deployment.id.qualify(&old.new_address));
+        let is_accepted = accepted.names_object(&scope.deployment.id, &old.new_address);
         // Without a new id, the commit itself took it out of the state.
         if !is_kept && !given_up.contains(&place) && old.new_id.is_some() {
             differences.add(lost(old, now.as_ref()), is_accepted);

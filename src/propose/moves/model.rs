@@ -66,6 +66,17 @@ pub enum PairingError {
     NoSource(Box<RenameFrom>),
 }
 
+impl Cause {
+    /// Whether the files had the new name before the commit, so that its undo does not take the name out of them.
+    pub fn follows_the_files(self, commit_writes_files: bool) -> bool {
+        match self {
+            Self::Renamed | Self::KindChanged => !commit_writes_files,
+            Self::Followed | Self::Resembles | Self::Chosen | Self::Paired => true,
+            Self::Unloadable => false,
+        }
+    }
+}
+
 impl MovePlan {
     pub fn add(&mut self, moved: Moved, cause: Cause) {
         self.add_with_evidence(moved, cause, Vec::new());

@@ -9,7 +9,6 @@ use super::terraform::Terraform;
 use crate::config::STATE_GUARD;
 use crate::migration::history::History;
 use crate::migration::{ObstacleName, RehearsalReport, Status, Verb, relative};
-use crate::propose::moves::Cause;
 
 pub fn write(page: &mut Page, history: &History) {
     let mut newest_first = history
@@ -49,7 +48,15 @@ pub fn write(page: &mut Page, history: &History) {
                 ObstacleName::NewNamesStay
             ));
         }
-        page.commands(&undos);
+        if undos.len() == 1 {
+            page.commands(&undos);
+        } else {
+            for (line, report) in undos.into_iter().zip(&undone) {
+                let ids = page.codes(report.deployments.iter().map(|one| &one.id));
+                page.block(format!("For the commit of {ids}:"));
+                page.commands(&[line]);
+            }
+        }
         page.say("Type `undo`; without a terminal, add `--yes`. Expect exit code 0 and a line that starts with:");
         page.output("Restored.");
         page.say("Undo restores the files and the addresses. It refuses if that would discard a later edit or apply.");
@@ -77,9 +84,7 @@ fn names_that_stay(report: &RehearsalReport, home: &Path) -> Vec<String> {
             continue;
         }
         for listed in &deployment.moves {
-            let is_ours =
-                matches!(listed.cause, Cause::Renamed | Cause::KindChanged) && writes_files;
-            if !is_ours && listed.cause != Cause::Unloadable {
+            if listed.cause.follows_the_files(writes_files) {
                 names.extend(listed.moved.new_text());
             }
         }

@@ -3,19 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use crate::safety::{DISKS, assert_plans_nothing, wrapped};
-use crate::support::{Stack, Tf, run};
-
-const PROVIDERS: [&str; 6] = [
-    "local",
-    "null",
-    "random",
-    "template@1.0.0",
-    "template",
-    "tls",
-];
+use crate::support::{CASE_PROVIDERS, Stack, Tf, run};
 
 pub fn check(case: &Path, tf: Tf) {
-    let stack = Stack::new(&PROVIDERS);
+    let stack = Stack::new(&CASE_PROVIDERS);
     assert_reaches(stack.copy_from(case).init(Tf::V0_11).apply(Tf::V0_11), tf);
 }
 

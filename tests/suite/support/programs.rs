@@ -97,3 +97,13 @@ pub(super) fn tests_cache() -> PathBuf {
         .unwrap()
         .join("tests")
 }
+
+/// What the stacks in `tests/cases` need.
+pub const CASE_PROVIDERS: [&str; 6] = [
+    "local",
+    "null",
+    "random",
+    "template@1.0.0",
+    "template",
+    "tls",
+];

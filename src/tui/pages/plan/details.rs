@@ -16,8 +16,6 @@ use crate::tui::widgets::{self, fit};
 
 const LONGEST_VALUE: usize = 2000;
 const SHORT_VALUE: usize = 30;
-const HASHES: &str = "These are hashes: the provider does not store the text. Press e to see where the text comes \
-    from, and compare that with the version that was last applied.";
 
 /// How much of the screen the details have.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -160,7 +158,8 @@ fn add_attribute(text: &mut Text, attribute: &AttributeChange, room: Room, clean
     }
     text.hanging(spans, 4);
     if attribute.is_hashed_user_data() {
-        text.hanging(Span::styled(format!("  {HASHES}"), CAUTION), 2);
+        let advice = format!("  {} Press e to open it.", words::HASHED_USER_DATA);
+        text.hanging(Span::styled(advice, CAUTION), 2);
     }
     let mut lines = lines.unwrap_or_default();
     if room == Room::FewLines {
