@@ -21,6 +21,8 @@ use crate::terraform;
 
 /// Terraform's output is drawn at most this often, and the clock and spinner at least this often.
 const FRAME: Duration = Duration::from_millis(80);
+/// With no time at all, crossterm does not look for input.
+const SHORTEST_WAIT: Duration = Duration::from_micros(50);
 
 pub struct UiSettings {
     pub options: Options,
@@ -159,7 +161,7 @@ fn forward_input(sender: Sender<Message>) -> Sender<()> {
 
 fn pending_input() -> io::Result<Vec<Event>> {
     let mut events = vec![event::read()?];
-    while event::poll(Duration::ZERO)? {
+    while event::poll(SHORTEST_WAIT)? {
         events.push(event::read()?);
     }
     Ok(events)

@@ -221,6 +221,22 @@ fn a_running_plan_streams_can_be_cancelled_and_ends_with_a_signal() {
 }
 
 #[test]
+fn no_key_is_held_back_after_a_burst_or_beside_a_resize() {
+    let stack = disks();
+    let mut ui = open(&stack, &[]);
+    ui.shows("What stands in the way");
+    let process = Pid::from_raw(ui.process_id() as i32).unwrap();
+
+    // While it is stopped, all this piles up as it does behind a slow connection.
+    kill_process(process, Signal::STOP).unwrap();
+    ui.press(&"k".repeat(1500)).press("?");
+    kill_process(process, Signal::WINCH).unwrap();
+    kill_process(process, Signal::CONT).unwrap();
+
+    ui.shows("Keys in step 1");
+}
+
+#[test]
 fn a_runbook_never_overwrites_another_file_and_is_written_before_quitting() {
     let stack = disks();
     let main_tf = stack.read("main.tf");

@@ -67,7 +67,7 @@ impl Terminal {
         self.press("\x1b").shows(text)
     }
 
-    /// Waits for the screen to be cleared: crossterm holds back a key that comes with the signal until the next one.
+    /// Waits for the screen to be cleared, so that no text of the old size is taken for a result.
     #[track_caller]
     pub fn resize(&mut self, columns: u16, rows: u16) -> &mut Self {
         let (start, written) = (Instant::now(), self.bytes.len());
