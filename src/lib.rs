@@ -39,9 +39,8 @@ pub mod internals {
     pub use crate::state::{Mode, State};
     pub use crate::terraform::{
         Binary, BinarySource, Cancel, Environment, Event, InstallError, Installed, Installer,
-        Invocation, Provider, ReleaseSite, Request, RunError, RunOutcome, Runner, Source,
-        cached_schemas, discover, identify, installed_providers, lay_out_launchers,
-        lay_out_providers, providers_in_use, schemas,
+        Invocation, Provider, ProviderSearch, ReleaseSite, Request, RunError, RunOutcome, Runner,
+        Source, cached_schemas, discover, identify, lay_out_launchers, lay_out_providers, schemas,
     };
     pub use crate::version::{Release, Version};
 }

@@ -10,7 +10,7 @@ use tfuplift::fuzzing::{
     Upgrade, World, discover, parse_assignments, parse_version, read_backend_file, read_setting,
 };
 use tfuplift::internals::{
-    Environment, Estate, ModuleGraph, Provider, Release, Request, Version, providers_in_use,
+    Environment, Estate, ModuleGraph, Provider, ProviderSearch, Release, Request, Version,
 };
 
 const MOST_LINES: usize = 8;
@@ -32,7 +32,9 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         ".terraform/plugins/selections.json",
     ];
     let dir = stack_with(&of_init, text);
-    providers_in_use(&Environment::default(), &dir);
+    let environment = Environment::default();
+    let search = ProviderSearch::new(&environment, None).unwrap();
+    search.in_use(&dir);
     Manifest::read(&dir).downloads().count();
 
     let _ = parse_assignments(text);

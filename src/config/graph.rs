@@ -88,6 +88,8 @@ pub struct Module {
     pub outline: Outline,
     /// By the name of the call. A remote module that is not downloaded is absent.
     pub children: BTreeMap<String, ModuleId>,
+    /// Each module that has it among its `children`, and the name of that call.
+    pub callers: BTreeSet<(ModuleId, String)>,
     /// By the text of each `source` in its files, also of one that an override file replaces.
     pub sources: BTreeMap<String, ModuleSource>,
     /// The names of everything in its folder.

@@ -318,6 +318,7 @@ impl Loader {
                 complete: problems.is_empty(),
                 outline,
                 children: BTreeMap::new(),
+                callers: BTreeSet::new(),
                 sources: sources.into_iter().map(classified).collect(),
                 entries: files::entries_of(&visit.dir),
                 package: None,
@@ -350,10 +351,9 @@ impl Loader {
             return Vec::new();
         }
         if let (Some(caller), Some(name)) = (visit.callers.last(), visit.path.names().last()) {
-            modules[caller.0]
-                .children
-                .entry(name.to_owned())
-                .or_insert(id);
+            let children = &mut modules[caller.0].children;
+            let child = *children.entry(name.to_owned()).or_insert(id);
+            modules[child.0].callers.insert((*caller, name.to_owned()));
         }
         instances.push((visit.path.clone(), id));
         let callers = [&visit.callers[..], &[id]].concat();

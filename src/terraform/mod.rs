@@ -33,7 +33,7 @@ pub use install::{
 };
 pub use invocation::{Invocation, quote};
 pub use layout::{lay_out_launchers, lay_out_providers};
-pub use providers::{LOCK_FILE, Provider, installed_providers, local_mirrors, providers_in_use};
+pub use providers::{LOCK_FILE, Provider, ProviderSearch, local_mirrors};
 pub use provisioners::link_provisioners;
 pub use runner::{Event, Output, RunError, RunId, RunOutcome, Runner, is_passed_on};
 pub use schemas::{cached_schemas, schemas};

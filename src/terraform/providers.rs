@@ -67,52 +67,69 @@ fn version_of_folder(path: &Path) -> Option<Version> {
     file_name(path.parent()?.parent()?).parse().ok()
 }
 
-/// The providers in `plugin_dir` if there is one; otherwise those of the stack, of the user and of our
-/// cache. Each version is listed once, in order of name and version. Fails if `plugin_dir` is unreadable.
-pub fn installed_providers(
-    environment: &Environment,
-    stack: &Path,
-    plugin_dir: Option<&Path>,
-) -> io::Result<Vec<Provider>> {
-    let mut providers = match plugin_dir {
-        Some(dir) => {
+/// Finds the providers of stacks. The folders that all stacks share are listed once.
+pub struct ProviderSearch<'a> {
+    environment: &'a Environment,
+    /// In the user's plugin folders and in our cache.
+    shared: Vec<Provider>,
+    in_plugin_dir: Option<Vec<Provider>>,
+}
+
+impl<'a> ProviderSearch<'a> {
+    /// Fails if `plugin_dir` is unreadable.
+    pub fn new(environment: &'a Environment, plugin_dir: Option<&Path>) -> io::Result<Self> {
+        if let Some(dir) = plugin_dir {
             // `below` would take an unreadable folder for an empty one.
             fs_err::read_dir(dir)?;
-            below(dir, 0)
         }
-        None => everywhere(environment, stack),
-    };
-    keep_each_version_once(&mut providers);
-    let in_use = selected(environment, stack, &providers);
-    for provider in &mut providers {
-        provider.in_use = in_use.get(&provider.name) == Some(&provider.version);
+        let trees = [
+            environment.in_home(".terraform.d/plugins"),
+            environment.path("TF_PLUGIN_CACHE_DIR"),
+            configured_plugin_cache(environment),
+            environment.in_home(".terraform.d/plugin-cache"),
+            environment.provider_cache_dir(),
+        ];
+        let trees = trees.iter().flatten();
+        Ok(Self {
+            environment,
+            shared: trees.flat_map(|dir| below(dir, REGISTRY_DEPTH)).collect(),
+            in_plugin_dir: plugin_dir.map(|dir| below(dir, 0)),
+        })
     }
-    Ok(providers)
-}
 
-/// The version of each provider that the stack's last `init` selected, even if it is not installed.
-pub fn providers_in_use(environment: &Environment, stack: &Path) -> BTreeMap<String, Version> {
-    selected(environment, stack, &everywhere(environment, stack))
-}
+    /// The providers in the plugin folder if there is one; otherwise those of the stack, of the user and of our
+    /// cache. Each version is listed once, in order of name and version.
+    pub fn installed(&self, stack: &Path) -> Vec<Provider> {
+        let mut providers = match &self.in_plugin_dir {
+            Some(providers) => providers.clone(),
+            None => self.everywhere(stack),
+        };
+        keep_each_version_once(&mut providers);
+        let in_use = selected(self.environment, stack, &providers);
+        for provider in &mut providers {
+            provider.in_use = in_use.get(&provider.name) == Some(&provider.version);
+        }
+        providers
+    }
 
-fn everywhere(environment: &Environment, stack: &Path) -> Vec<Provider> {
-    let data_dir = environment.data_dir(stack);
-    let trees = [
-        Some(data_dir.join("plugins")),
-        Some(data_dir.join("providers")),
-        Some(stack.join("terraform.d/plugins")),
-        environment.in_home(".terraform.d/plugins"),
-        environment.path("TF_PLUGIN_CACHE_DIR"),
-        configured_plugin_cache(environment),
-        environment.in_home(".terraform.d/plugin-cache"),
-        environment.provider_cache_dir(),
-    ];
-    let recorded = recorded_plugin_dirs(environment, stack);
-    let trees = recorded.into_iter().chain(trees.into_iter().flatten());
-    trees
-        .flat_map(|dir| below(&dir, REGISTRY_DEPTH))
-        .chain(below(stack, 0))
-        .collect()
+    /// The version of each provider that the stack's last `init` selected, even if it is not installed.
+    pub fn in_use(&self, stack: &Path) -> BTreeMap<String, Version> {
+        selected(self.environment, stack, &self.everywhere(stack))
+    }
+
+    fn everywhere(&self, stack: &Path) -> Vec<Provider> {
+        let data_dir = self.environment.data_dir(stack);
+        let mut trees = recorded_plugin_dirs(self.environment, stack);
+        trees.extend([
+            data_dir.join("plugins"),
+            data_dir.join("providers"),
+            stack.join("terraform.d/plugins"),
+        ]);
+        let own = trees.iter().flat_map(|dir| below(dir, REGISTRY_DEPTH));
+        own.chain(self.shared.iter().cloned())
+            .chain(below(stack, 0))
+            .collect()
+    }
 }
 
 /// The folders in the registry's layout from which the stack's `init` installs, without asking a registry.

@@ -42,7 +42,6 @@ struct Search<'a> {
 pub struct Tracer<'a> {
     graph: &'a ModuleGraph,
     scopes: &'a [Scope<'a>],
-    callers: HashMap<ModuleId, Vec<Call<'a>>>,
     searched: HashMap<(ModuleId, Name), Vec<Search<'a>>>,
     /// A list and not recursion, as a chain of references may be of any length.
     pending: Vec<(ModuleId, &'a Value, Search<'a>)>,
@@ -81,16 +80,9 @@ impl Search<'_> {
 
 impl<'a> Tracer<'a> {
     pub fn new(graph: &'a ModuleGraph, scopes: &'a [Scope<'a>]) -> Self {
-        let mut callers: HashMap<_, Vec<Call>> = HashMap::new();
-        for module in &graph.modules {
-            for (call, child) in &module.children {
-                callers.entry(*child).or_default().push((module.id, call));
-            }
-        }
         Self {
             graph,
             scopes,
-            callers,
             searched: HashMap::new(),
             pending: Vec::new(),
             literals: BTreeSet::new(),
@@ -194,7 +186,8 @@ impl<'a> Tracer<'a> {
         );
         match name {
             Name::Variable(name) => {
-                let all = || self.callers.get(&module).cloned().unwrap_or_default();
+                let callers = self.graph[module].callers.iter();
+                let all = || Vec::from_iter(callers.map(|(caller, call)| (*caller, &**call)));
                 for (caller, call) in search.call.map_or_else(all, |call| vec![call]) {
                     let argument = Name::Argument {
                         call: call.to_owned(),

@@ -26,7 +26,9 @@ use crate::propose::providers::{
     ProviderOffer, StackProviders, UpgradeInputs, Wanted,
 };
 use crate::state::State;
-use crate::terraform::{self, Binary, InstallError, Installed, Provider, Registry, Request};
+use crate::terraform::{
+    self, Binary, InstallError, Installed, Provider, ProviderSearch, Registry, Request,
+};
 use crate::version::{Release, Version};
 
 /// A Terraform binary and a version of each provider that one stack needs.
@@ -96,18 +98,21 @@ impl ProviderSet {
             .iter()
             .filter_map(|stack| Some((stack, *roots.get(&*stack.dir)?)))
             .collect();
-        let search = |(stack, _): &(&Stack, &Root)| {
-            Ok((stack.dir.clone(), AtHand::find(stack, options, context)?))
+        let environment = context.runner.environment();
+        let search = ProviderSearch::new(environment, options.plugin_dir.as_deref())?;
+        let at_hand = |(stack, _): &(&Stack, &Root)| {
+            let found = AtHand {
+                installed: search.installed(&stack.dir),
+                in_use: search.in_use(&stack.dir),
+                local_mirrors: terraform::local_mirrors(environment, &stack.dir),
+            };
+            (stack.dir.clone(), found)
         };
         let mut set = Self {
             choices: ProviderChoices::new(availability),
-            at_hand: stacks
-                .par_iter()
-                .map(search)
-                .collect::<Result<_, Error>>()?,
+            at_hand: stacks.par_iter().map(at_hand).collect(),
             plugin_dir: options.plugin_dir.clone(),
-            registry: Registry::of(target, context.runner.environment())
-                .filter(|_| options.plugin_dir.is_none()),
+            registry: Registry::of(target, environment).filter(|_| options.plugin_dir.is_none()),
             ..Self::default()
         };
         let choose_all = |set: &Self| -> Vec<StackProviders> {
@@ -456,18 +461,6 @@ impl ProviderSet {
             provider,
             why: failure.unwrap_or_else(|| "it is not installed".to_owned()),
         }
-    }
-}
-
-impl AtHand {
-    fn find(stack: &Stack, options: &Options, context: &Context) -> Result<Self, Error> {
-        let environment = context.runner.environment();
-        let plugin_dir = options.plugin_dir.as_deref();
-        Ok(Self {
-            installed: terraform::installed_providers(environment, &stack.dir, plugin_dir)?,
-            in_use: terraform::providers_in_use(environment, &stack.dir),
-            local_mirrors: terraform::local_mirrors(environment, &stack.dir),
-        })
     }
 }
 

@@ -164,18 +164,14 @@ impl<'a> Definitions<'a> {
 
     /// The values that a variable is known to get: from the module's callers, variable files and its default.
     fn variable(&'a self, module: &'a Module, name: &str) -> Sources<'a> {
-        let graph = self.context.graph;
+        let ModuleContext { graph, names, .. } = self.context;
         let mut places = Vec::new();
         let mut takes_default = graph.root_of(module.id).is_some();
-        for caller in &graph.modules {
-            for (call, _) in self
-                .calls(caller)
-                .filter(|(_, child)| child.id == module.id)
-            {
-                let given = self.argument(caller, "module", &[call], name);
-                takes_default |= given.is_none();
-                places.extend(given);
-            }
+        for (caller, call) in &module.callers {
+            let call = names.of(*caller, Symbol::Module(call));
+            let given = self.argument(&graph[*caller], "module", &[call], name);
+            takes_default |= given.is_none();
+            places.extend(given);
         }
         for document in &self.parsed(module).variable_files {
             let given = document.body.get(name);

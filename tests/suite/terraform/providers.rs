@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use tfuplift::internals::{
-    Environment, Invocation, Mode, Runner, cached_schemas, installed_providers, lay_out_providers,
-    providers_in_use, schemas,
+    Environment, Invocation, Mode, ProviderSearch, Runner, cached_schemas, lay_out_providers,
+    schemas,
 };
 
 use super::{Recorded, bare_machine};
@@ -13,7 +13,9 @@ use crate::support::{Stack, Tf, provider};
 
 /// Each as `name version`, with a star on those in use.
 fn listed(environment: &Environment, stack: &Stack, plugin_dir: Option<&Path>) -> Vec<String> {
-    let providers = installed_providers(environment, stack.dir(), plugin_dir).unwrap();
+    let providers = ProviderSearch::new(environment, plugin_dir)
+        .unwrap()
+        .installed(stack.dir());
     providers
         .iter()
         .map(|p| {
@@ -55,7 +57,10 @@ fn the_version_that_init_selected_is_in_use() {
         ["template 2.2.0"]
     );
     assert_eq!(
-        providers_in_use(&machine, stack.dir())["template"].to_string(),
+        ProviderSearch::new(&machine, None)
+            .unwrap()
+            .in_use(stack.dir())["template"]
+            .to_string(),
         "1.0.0"
     );
 }
@@ -89,13 +94,16 @@ fn providers_are_found_where_terraform_keeps_them() {
     ];
     assert_eq!(listed(&machine, &stack, None), expected);
     assert!(
-        installed_providers(&machine, stack.dir(), None).unwrap()[4]
+        ProviderSearch::new(&machine, None)
+            .unwrap()
+            .installed(stack.dir())[4]
             .path
             .starts_with(stack.root().join("shared cache"))
     );
 
-    let error =
-        installed_providers(&machine, stack.dir(), Some(&stack.dir().join("typo"))).unwrap_err();
+    let error = ProviderSearch::new(&machine, Some(&stack.dir().join("typo")))
+        .err()
+        .unwrap();
     assert!(error.to_string().contains("typo"), "{error}");
 }
 
