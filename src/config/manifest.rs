@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::outline::ModuleCall;
+use super::source::package;
 use crate::state::ModulePath;
 use crate::version::{Constraint, parse_version};
 
@@ -142,6 +143,12 @@ impl Manifest {
             })
     }
 
+    /// The folder of each download of this `source`.
+    pub fn folders_of(&self, source: &str) -> impl Iterator<Item = PathBuf> {
+        let positions = self.by_source.get(package(source)).into_iter().flatten();
+        positions.filter_map(|position| self.entries[*position].module_dir())
+    }
+
     /// The entry of the download that `call`, at `path`, names.
     pub fn entry_for(&self, path: &ModulePath, call: &ModuleCall) -> Option<&ManifestEntry> {
         let wanted: Constraint = call
@@ -195,15 +202,6 @@ impl ManifestEntry {
             _ => self.key.split('.').eq(path.names()),
         }
     }
-}
-
-/// A source without the parts that later releases add when they record it.
-fn package(source: &str) -> &str {
-    let prefixes = ["registry.terraform.io/", "registry.opentofu.org/"];
-    prefixes
-        .iter()
-        .find_map(|host| source.strip_prefix(host))
-        .unwrap_or(source)
 }
 
 #[cfg(test)]

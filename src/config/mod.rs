@@ -57,7 +57,7 @@ pub use repository::{
     Nearness, Repository, configuration_folders, files_below, files_through, is_checkout,
 };
 pub use schema::Schemas;
-pub use source::ModuleSource;
+pub use source::{ModuleSource, is_from_public_registry};
 pub use stacks::{is_deployed, loading_by_name, module_sources, read_folder};
 pub use templates::{TemplateFiles, template_arguments};
 pub use terragrunt::{holds_terragrunt_entry, terragrunt_span};

@@ -15,7 +15,7 @@ pub enum ModuleSource {
 
 impl ModuleSource {
     /// `is_folder` says whether a folder lies at `source`, seen from the caller.
-    pub(super) fn of(source: &str, is_folder: bool) -> Self {
+    pub fn of(source: &str, is_folder: bool) -> Self {
         if ["./", "../", "/"]
             .iter()
             .any(|start| source.starts_with(start))
@@ -33,6 +33,21 @@ impl ModuleSource {
     pub fn is_folder(self) -> bool {
         matches!(self, Self::Local | Self::BareLocal)
     }
+}
+
+/// Whether it is a registry address that names no host of its own.
+pub fn is_from_public_registry(source: &str) -> bool {
+    let first = package(source).split('/').next().unwrap_or_default();
+    is_registry_address(source) && !first.contains(['.', ':'])
+}
+
+/// A source without the parts that later releases add when they record it.
+pub(super) fn package(source: &str) -> &str {
+    let prefixes = ["registry.terraform.io/", "registry.opentofu.org/"];
+    prefixes
+        .iter()
+        .find_map(|host| source.strip_prefix(host))
+        .unwrap_or(source)
 }
 
 fn is_registry_address(source: &str) -> bool {

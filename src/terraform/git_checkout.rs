@@ -48,13 +48,15 @@ impl Git<'_> {
         Ok([paths(&tracked.stdout), paths(&new.stdout)].concat())
     }
 
-    /// The paths, from the top, of what a folder directly holds in the commit.
-    pub fn entries_of(&self, commit: &str, folder: &Path) -> Result<Vec<PathBuf>, RunError> {
-        let inside = Path::new(".").join(folder).join("");
-        let options = ["ls-tree", "-z", "--name-only", commit, "--"].map(Path::new);
-        Ok(paths(
-            &self.run(&[&options[..], &[&inside]].concat())?.stdout,
-        ))
+    /// Writes the commit's files to the absolute path `folder`, and an index for them beside it. The checkout stays as it is.
+    pub fn copy_commit(&self, commit: &str, folder: &Path) -> Result<(), RunError> {
+        let folder = folder.display();
+        let index = [("GIT_INDEX_FILE".to_owned(), format!("{folder}.index"))];
+        let runner = &self.runner.with_variables(&index);
+        let git = Git { runner, ..*self };
+        git.run(&["read-tree", commit])?;
+        git.run(&["checkout-index", "--all", &format!("--prefix={folder}/")])?;
+        Ok(())
     }
 
     /// Those of the files that git ignores.

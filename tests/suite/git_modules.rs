@@ -1,5 +1,6 @@
 //! Modules from git repositories: downloaded, vendored, and rewritten in a checkout.
 
+use std::os::unix::fs::symlink;
 use std::path::Path;
 
 use serde_json::Value;
@@ -513,11 +514,13 @@ fn a_tagged_module_that_calls_a_branch_makes_its_caller_a_follower() {
     let remote = repository(&stack, "1st");
     git(remote.dir(), &["branch", "live"]);
     remote
-        .write("main.tf", call("inner", "./inner"))
-        .write("inner/main.tf", call("pool", &pool_at(&remote, "live")));
+        .write("main.tf", call("inner", "./linked"))
+        .write("inner/call.txt", call("pool", &pool_at(&remote, "live")));
+    symlink("inner", remote.dir().join("linked")).unwrap();
+    symlink("call.txt", remote.dir().join("inner/main.tf")).unwrap();
     commit_and_tag(&remote, "v2");
     // Only the tag still has that call.
-    remote.write("inner/main.tf", call("pool", &pool_at(&remote, "v1")));
+    remote.write("inner/call.txt", call("pool", &pool_at(&remote, "v1")));
     commit_and_tag(&remote, "v3");
     let top_at = |tag: &str| call("all", &pool_at(&remote, tag).replace("//pool", ""));
     let main = call("pool", &pool_at(&remote, "v1"));
@@ -525,12 +528,45 @@ fn a_tagged_module_that_calls_a_branch_makes_its_caller_a_follower() {
     let (clone, mapping) = clone_of(&remote);
     let before = (a.files(), clone.files());
     let only_a = ["--checkout", &mapping, "--only", "a", "--yes"];
+    let stops = |message: &str| {
+        top.tfuplift("migrate", &only_a).exits(2).says(message);
+        assert_eq!((a.files(), clone.files()), before);
+    };
 
-    top.tfuplift("migrate", &only_a)
-        .exits(2)
-        .says("The stack b follows a branch");
-    assert_eq!((a.files(), clone.files()), before);
+    stops("The stack b follows a branch");
+    assert_eq!(git(clone.dir(), &["status", "--porcelain"]).stdout, "");
+    git(remote.dir(), &["commit", "-qm", "later", "--allow-empty"]);
+    git(remote.dir(), &["tag", "v4"]);
+    b.write("main.tf", top_at("v4"));
+    stops("at v4, which the checkout lacks");
 
-    b.write("main.tf", top_at("v3"));
+    git(clone.dir(), &["fetch", "-q", "--tags"]);
     top.tfuplift("migrate", &only_a).exits(0);
+}
+
+#[test]
+fn a_module_of_another_repository_is_searched_for_calls_of_a_branch() {
+    let stack = Stack::new(&["random"]);
+    let remote = repository(&stack, "1st");
+    git(remote.dir(), &["branch", "live"]);
+    let other = stack.sibling("other");
+    other.write("pool/main.tf", call("pool", &pool_at(&remote, "live")));
+    git(other.dir(), &["init", "-q"]);
+    commit_and_tag(&other, "v1");
+    let mains = [&remote, &other].map(|repository| call("pool", &pool_at(repository, "v1")));
+    let [top, _, b] = estate(&stack, [&mains[0], &mains[1]]);
+    let (_clone, mapping) = clone_of(&remote);
+    let only_a = ["--checkout", &mapping, "--only", "a", "--yes"];
+    let stops = |message: &str| top.tfuplift("migrate", &only_a).exits(2).says(message);
+
+    stops("The stack b follows a branch");
+    std::fs::remove_dir_all(b.dir().join(".terraform")).unwrap();
+    stops("that it has not downloaded");
+    b.write("main.tf", call("public", "acme/network/aws"));
+    top.tfuplift("rehearse", &only_a[..4]).exits(0);
+
+    b.write("main.tf", call("private", "example.com/acme/network/aws"));
+    stops("--allow unread-module");
+    let allowed = [&only_a[..], &["--allow", "unread-module"]].concat();
+    top.tfuplift("migrate", &allowed).exits(0);
 }

@@ -15,6 +15,8 @@ pub enum ObstacleName {
     NoState,
     OtherState,
     UnreadState,
+    /// Another stack calls a module that may follow a branch of a checkout.
+    UnreadModule,
     PendingChange,
     StaleCheckout,
     OtherCheckouts,
