@@ -10,6 +10,7 @@ use crossterm::event::{self, Event};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 
+use super::keymap::Key;
 use super::shell::{Appearance, Ending, Message, Shell};
 use super::stack::OpenStack;
 use super::terminal::Screen;
@@ -21,8 +22,10 @@ use crate::terraform;
 
 /// Terraform's output is drawn at most this often, and the clock and spinner at least this often.
 const FRAME: Duration = Duration::from_millis(80);
-/// With no time at all, crossterm does not look for input.
-const SHORTEST_WAIT: Duration = Duration::from_micros(50);
+/// How long to wait for more input after a key. With no time at all, crossterm does not look.
+const AFTER_A_KEY: Duration = Duration::from_micros(50);
+/// Only what follows a line's end tells a paste from the enter key, so a busy machine must not miss it.
+const AFTER_A_LINE: Duration = Duration::from_millis(15);
 
 pub struct UiSettings {
     pub options: Options,
@@ -161,8 +164,14 @@ fn forward_input(sender: Sender<Message>) -> Sender<()> {
 
 fn pending_input() -> io::Result<Vec<Event>> {
     let mut events = vec![event::read()?];
-    while event::poll(SHORTEST_WAIT)? {
+    loop {
+        let wait = match events.last() {
+            Some(Event::Key(key)) if Key::of(key).ends_line() => AFTER_A_LINE,
+            _ => AFTER_A_KEY,
+        };
+        if !event::poll(wait)? {
+            return Ok(events);
+        }
         events.push(event::read()?);
     }
-    Ok(events)
 }
