@@ -4,6 +4,7 @@ use std::io;
 use std::path::PathBuf;
 
 use super::id::DeploymentId;
+use super::results::Obstacle;
 use crate::config::{CheckoutError, LoadError};
 use crate::estate::EstateError;
 use crate::plan::{Failure, PlanError};
@@ -176,8 +177,8 @@ pub enum Error {
         "undo would discard a later apply or other write: the state of {0} has changed since the commit"
     )]
     UndoDiscardsState(DeploymentId),
-    #[error("{message}")]
-    UndoBlocked { message: String, remedy: String },
+    #[error("{}", .0.message)]
+    UndoBlocked(Obstacle),
     #[error(
         "undo would strand {0}, which has been migrated, or applied with the new files, since the commit"
     )]
@@ -278,7 +279,7 @@ impl Error {
             | Self::UndoDiscardsEdit(_)
             | Self::UndoDiscardsState(_)
             | Self::UndoStrands(_)
-            | Self::UndoBlocked { .. } => ErrorKind::Refused,
+            | Self::UndoBlocked(_) => ErrorKind::Refused,
             Self::RolledBack(cause) | Self::UndoFailed(cause)
                 if cause.kind() == ErrorKind::Conflict =>
             {
@@ -336,7 +337,7 @@ impl Error {
             ),
             Self::UndoDiscardsEdit(_) => "Revert them first.".into(),
             Self::UndoDiscardsState(_) => "To go back anyway, see \"Recovering by hand\" in the manual.".into(),
-            Self::UndoBlocked { remedy, .. } => remedy.clone(),
+            Self::UndoBlocked(obstacle) => obstacle.remedy.clone(),
             _ => return None,
         })
     }

@@ -28,7 +28,7 @@ use self::prompt::Prompt;
 use super::command::{Command, OverlayKind};
 use super::keymap::PageId;
 use super::pages::PageSet;
-use super::questions::{RunbookQuestion, VarFileQuestion};
+use super::questions::{Confirmation, RunbookQuestion, VarFileQuestion};
 use super::stack::{self, News, OpenStack, Plans, Refusal, SourceLine, StackRequest, Target};
 use super::work::{Origin, Reply, Work};
 use crate::migration::{DeploymentId, PlanKind, RehearsalReport};
@@ -271,6 +271,10 @@ impl Shell {
                 self.pages.shown = PageId::Commit;
             }
             News::Failed => self.run(Command::Open(OverlayKind::Problem)),
+            News::UndoBlocked(name, obstacle) => {
+                let question = Confirmation::undo_despite(name, obstacle, &self.stack);
+                self.run(Command::AskUnlessBusy(Box::new(question)));
+            }
             News::EnvironmentChanged
                 if self
                     .stack

@@ -126,10 +126,7 @@ fn refuse_unless_accepted(obstacle: Obstacle, accepted: &Accepted) -> Result<(),
     if accepted.covers_obstacle(&obstacle) {
         return Ok(());
     }
-    Err(Error::UndoBlocked {
-        message: obstacle.message,
-        remedy: obstacle.remedy,
-    })
+    Err(Error::UndoBlocked(obstacle))
 }
 
 fn reverse_file(write: &FileWrite) -> Result<FileWrite, Error> {

@@ -52,7 +52,7 @@ pub fn of_undo(entry: &JournalEntry, context: &Context) -> Result<Vec<Obstacle>,
                 listed.moved.new_text().unwrap_or_default(),
             );
             let message = format!(
-                "Undo moves {to} back to {from}, but the files keep the new name, so the next plan would destroy it."
+                "Undo moves {to} back to {from}, but the files keep the new name. Any Terraform that accepts the old state would plan to destroy it."
             );
             let remedy = format!("Bring back the old files first, or add --allow {name}.");
             obstacles.push(Obstacle::acceptable(name, message, remedy));

@@ -3,13 +3,13 @@
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
-use crate::migration::Undo;
+use crate::migration::{Obstacle, ObstacleName, Undo};
 use crate::plan::{counted, some_of};
 use crate::tui::command::{Command, Form, Question, require};
 use crate::tui::site_text;
 use crate::tui::stack::{OpenStack, StackRequest};
 use crate::tui::widgets::text::Text;
-use crate::tui::widgets::theme::{ACCENT, BOLD};
+use crate::tui::widgets::theme::{ACCENT, ALARM, BOLD};
 
 const MOST_NAMED: usize = 6;
 
@@ -59,9 +59,25 @@ impl Confirmation {
             ),
             phrase: "undo".into(),
             border: ACCENT,
-            request: StackRequest::Undo,
+            request: StackRequest::Undo(Vec::new()),
         };
         confirmation.with_details(site_text::lines(&sites, &stack.cleaner))
+    }
+
+    pub fn undo_despite(name: &ObstacleName, obstacle: &Obstacle, stack: &OpenStack) -> Self {
+        let mut accepted = stack.accepted_for_undo.clone();
+        accepted.push(name.clone());
+        Self {
+            title: "Undo regardless",
+            consequence: format!(
+                "{}\n{}\nHere, typing the name does what --allow does.",
+                stack.cleaner.line(&obstacle.message),
+                stack.cleaner.line(&obstacle.remedy)
+            ),
+            phrase: name.to_string(),
+            border: ALARM,
+            request: StackRequest::Undo(accepted),
+        }
     }
 
     fn form_with(&self, details: &[Line<'static>], stack: &OpenStack) -> Form {

@@ -12,8 +12,8 @@ use super::refusal::Refusal;
 use super::scope::Scope;
 use crate::estate::Discovery;
 use crate::migration::{
-    self, Acceptance, Accepted, Analysis, Binaries, Context, DeploymentId, Obstacle, Options, Part,
-    RehearsalReport, Status,
+    self, Acceptance, Accepted, Analysis, Binaries, Context, DeploymentId, Obstacle, ObstacleName,
+    Options, Part, RehearsalReport, Status,
 };
 use crate::plan::{CHECK_THE_ACCOUNT, counted};
 use crate::propose::Rename;
@@ -34,6 +34,8 @@ pub struct OpenStack {
     pub accepted: Accepted,
     /// The messages of the obstacles that were accepted in any part of the estate.
     pub(super) accepted_obstacles: HashSet<String>,
+    /// The obstacles that the last attempt to undo accepted.
+    pub accepted_for_undo: Vec<ObstacleName>,
     pub is_read_only: bool,
     /// Whether plans run on the dashboard from which it was opened.
     pub has_planning_estate: bool,
@@ -101,6 +103,7 @@ impl OpenStack {
             options,
             accepted: Accepted::default(),
             accepted_obstacles: HashSet::new(),
+            accepted_for_undo: Vec::new(),
             is_read_only: false,
             has_planning_estate: false,
             cleaner,

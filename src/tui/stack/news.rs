@@ -1,5 +1,6 @@
 //! What an open stack tells those who show it.
 
+use crate::migration::{Obstacle, ObstacleName};
 use crate::tui::finding_list::FindingList;
 use crate::tui::work::{FileDiff, WantedVarFile};
 
@@ -30,6 +31,8 @@ pub enum News {
     StartedOver,
     /// A job has failed, and the stack has a problem.
     Failed,
+    /// An undo has stopped at this obstacle, which the operator can accept by that name.
+    UndoBlocked(ObstacleName, Obstacle),
     /// What has failed for want of credentials is worth another try.
     EnvironmentChanged,
     VarFileRefused {

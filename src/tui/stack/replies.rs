@@ -311,6 +311,12 @@ fn take_error(stack: &mut OpenStack, job: JobKind, error: &Error) {
         stack.jobs.set_reading(Reading::Scanned);
         return;
     }
+    if let Error::UndoBlocked(obstacle) = error
+        && let Some(name) = &obstacle.name
+    {
+        stack.announce(News::UndoBlocked(name.clone(), obstacle.clone()));
+        return;
+    }
     let holds_up_plan = job == JobKind::Rehearse || stack.jobs.wants(PlanKind::Migrated);
     stack.jobs.forget_wanted();
     match job {

@@ -8,7 +8,7 @@ use super::news::News;
 use super::overview::Overview;
 use super::refusal::Refusal;
 use super::scope::Scope;
-use crate::migration::{Acceptance, DeploymentId, PlanKind, Refresh};
+use crate::migration::{Acceptance, DeploymentId, ObstacleName, PlanKind, Refresh};
 use crate::plan::{Row, counted};
 use crate::propose::providers::{FIRST_FOR_UPGRADES, Upgrades};
 use crate::propose::{Finding, RenameFrom, RenameTo};
@@ -58,7 +58,8 @@ pub enum StackRequest {
     Commit,
     /// Verifies these for the dashboard, or else all that is open.
     Verify(Vec<DeploymentId>),
-    Undo,
+    /// Accepts these obstacles, for this one attempt.
+    Undo(Vec<ObstacleName>),
     Recover,
     Cancel,
 }
@@ -158,10 +159,7 @@ impl StackRequest {
                 stack.problem = None;
                 stack.jobs.wanted_verification = Some(ids);
             }
-            Self::Undo => start(
-                stack,
-                Job::Undo(stack.options.clone().into(), stack.accepted.clone()),
-            )?,
+            Self::Undo(names) => undo(stack, names)?,
             Self::Recover => start(stack, Job::Recover(stack.options.clone()))?,
             Self::Cancel => {
                 stack.change_overview(Overview::forget_pending);
@@ -209,6 +207,15 @@ fn commit(stack: &mut OpenStack) -> Result<(), Refusal> {
     let mut rehearsal = (*plans.rehearsal).clone();
     rehearsal.report = plans.report.clone();
     start(stack, Job::Commit(rehearsal.into()))
+}
+
+fn undo(stack: &mut OpenStack, names: Vec<ObstacleName>) -> Result<(), Refusal> {
+    let mut accepted = stack.accepted.clone();
+    accepted
+        .items
+        .extend(names.iter().cloned().map(Acceptance::Obstacle));
+    stack.accepted_for_undo = names;
+    start(stack, Job::Undo(stack.options.clone().into(), accepted))
 }
 
 fn toggle_tidy(stack: &mut OpenStack) {

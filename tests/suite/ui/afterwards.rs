@@ -121,3 +121,24 @@ fn a_commit_names_its_state_and_is_verified_then_and_in_a_later_sitting() {
         .press("6")
         .shows("VERIFIED  As rehearsed");
 }
+
+#[test]
+fn an_obstacle_to_an_undo_is_accepted_by_typing_its_name_and_for_that_undo_alone() {
+    let stack = Stack::applied(&["random"], KEPT);
+    let by_hand = KEPT.replace("1-disk", "prefix_1-disk")
+        + "terraform {\n  required_version = \">= 0.12\"\n}\n";
+    stack.write("main.tf", &by_hand);
+    stack.tfuplift("migrate", &["--yes"]).exits(0);
+    let has_old_name = || stack.read("terraform.tfstate").contains("random_id.1-disk");
+    let mut ui = open(&stack, &[]);
+
+    ui.shows("z undoes").press("z").shows("Type undo");
+    ui.press("undo\r").shows("Type new-names-stay");
+    ui.escape_to("z undoes");
+    assert!(!has_old_name());
+
+    ui.press("z").shows("Type undo").press("undo\r");
+    ui.shows("Type new-names-stay").press("new-names-stay\r");
+    ui.shows("Undone");
+    assert!(has_old_name());
+}
