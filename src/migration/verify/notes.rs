@@ -44,7 +44,7 @@ pub fn notes(
             }
         }
         None => notes.push(
-            "This checkout has no rehearsal to compare with, so every change that is not Safe is a difference.".into(),
+            "A deployment that was not migrated in this checkout has no rehearsal to compare with, so every change that is not Safe is a difference.".into(),
         ),
     }
     for ProviderUse {

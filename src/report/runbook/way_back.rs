@@ -8,7 +8,7 @@ use super::page::Page;
 use super::terraform::Terraform;
 use crate::config::STATE_GUARD;
 use crate::migration::history::History;
-use crate::migration::{ObstacleName, RehearsalReport, Status, Verb, relative};
+use crate::migration::{DeploymentReport, ObstacleName, RehearsalReport, Status, Verb, relative};
 
 pub fn write(page: &mut Page, history: &History) {
     let mut newest_first = history
@@ -42,7 +42,7 @@ pub fn write(page: &mut Page, history: &History) {
         if !staying.is_empty() {
             page.block(format!(
                 "**The files had these names before the commit, so undo leaves them there:** {}. The state gets its old \
-                 names back, and an apply would then destroy those objects. `--allow {}` accepts this. After the undo, \
+                 names back, and an apply that accepts that state would then destroy those objects. `--allow {}` accepts this. After the undo, \
                  apply nothing until the files have the old names too, or until you have migrated again.",
                 page.codes(staying),
                 ObstacleName::NewNamesStay
@@ -52,7 +52,7 @@ pub fn write(page: &mut Page, history: &History) {
             page.commands(&undos);
         } else {
             for (line, report) in undos.into_iter().zip(&undone) {
-                let ids = page.codes(report.deployments.iter().map(|one| &one.id));
+                let ids = page.codes(with_something_to_undo(report).map(|one| &one.id));
                 page.block(format!("For the commit of {ids}:"));
                 page.commands(&[line]);
             }
@@ -69,6 +69,16 @@ pub fn write(page: &mut Page, history: &History) {
         "The original files and states are in `.tfuplift/journal/`. Nothing here changes the infrastructure: what a later \
          apply destroys comes back only from a snapshot or a backup.",
     );
+}
+
+/// A commit may also have rehearsed deployments that an earlier one had migrated.
+fn with_something_to_undo(report: &RehearsalReport) -> impl Iterator<Item = &DeploymentReport> {
+    let is_new = |one: &DeploymentReport| one.is_pushed || one.today.is_some();
+    let has_new = report.deployments.iter().any(is_new);
+    report
+        .deployments
+        .iter()
+        .filter(move |one| is_new(one) || !has_new)
 }
 
 /// The new names that the commit found in the files, so that its undo does not take them out.
@@ -95,13 +105,17 @@ fn names_that_stay(report: &RehearsalReport, home: &Path) -> Vec<String> {
 /// Asks for the plan that each deployment had before its first commit.
 fn check(page: &mut Page, newest_first: &[&RehearsalReport]) {
     let mut seen = HashSet::new();
+    let mut introduction =
+        Some("Then check that the old release plans as it did before. It needs its `init` again.");
     for report in newest_first.iter().rev() {
-        let deployments = report.deployments.iter().filter(|one| seen.insert(&one.id));
+        let deployments = with_something_to_undo(report).filter(|one| seen.insert(&one.id));
         let deployments: Vec<_> = deployments.collect();
         if let Some(binary) = &report.today
             && !deployments.is_empty()
         {
-            page.say("Then check that the old release plans as it did before. It needs its `init` again.");
+            if let Some(words) = introduction.take() {
+                page.say(words);
+            }
             let terraform = Terraform {
                 report,
                 binary,

@@ -70,6 +70,34 @@ fn the_command_after_a_review_moves_only_what_was_chosen() {
 }
 
 #[test]
+fn dev_first_and_then_the_rest_is_undone_one_commit_at_a_time() {
+    let repository = Repository::local();
+    let root = &repository.root;
+    let binaries = [Tf::V0_11, Tf::V0_12, Tf::V1_15].map(Tf::path);
+    let tfuplift = |verb, args: &[&str]| run(&mut root.tfuplift_command(verb, args, &binaries));
+    tfuplift("migrate", &["--yes", "--to", "1.15", "--only", "*:dev"])
+        .exits(0)
+        .says("`tfuplift status` lists all that is left")
+        .says("add `-reconfigure` to `init`");
+    tfuplift("migrate", &["--yes", "--to", "1.15"]).exits(0);
+    let runbook = tfuplift("runbook", &[]).exits(0).stdout;
+    for part in [
+        "For the commit of `stacks/network:prod`, `stacks/app:prod`:",
+        "Then check that the old release",
+    ] {
+        assert_eq!(runbook.matches(part).count(), 1, "{runbook}");
+    }
+
+    tfuplift("undo", &["--yes"]).exits(2);
+    tfuplift("undo", &["--yes", "--allow", "new-names-stay"]).exits(0);
+    tfuplift("verify", &[])
+        .exits(0)
+        .says("Not migrated yet, and so not planned: stacks/app:prod, stacks/network:prod");
+    tfuplift("undo", &["--yes"]).exits(0);
+    repository.assert_settled(Tf::V0_11, &ALL);
+}
+
+#[test]
 fn undo_does_not_take_the_files_from_a_state_that_has_followed_them() {
     let repository = Repository::local();
     reviewed_and_moved(&repository);

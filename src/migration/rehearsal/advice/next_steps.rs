@@ -64,7 +64,10 @@ pub fn next_steps(
         steps.push(NextStep::PlanWithTerragrunt(target.clone()));
     }
     if entries().next().is_none() || entries().any(|entry| entry.unit.is_none()) {
-        steps.push(NextStep::InitAndPlan(target.clone()));
+        steps.push(NextStep::InitAndPlan {
+            target: target.clone(),
+            switches_backends: analysis.stacks.iter().any(|stack| stack.backends.len() > 1),
+        });
     }
     if !remaining.protected.is_empty() {
         steps.push(NextStep::MigrateTheRest(remaining.command.clone()));

@@ -48,7 +48,11 @@ pub enum NextStep {
     RaiseRemoteVersion(Release),
     /// A lock file has taken the place of the DynamoDB table of this name.
     LeaveLockTable(String),
-    InitAndPlan(Binary),
+    InitAndPlan {
+        target: Binary,
+        /// Whether one folder serves several backends.
+        switches_backends: bool,
+    },
     PlanWithTerragrunt(Binary),
     /// The oldest kOps that generates the files and names as they now are.
     UseKops(Version),
@@ -91,7 +95,7 @@ impl NextStep {
                 StepKind::Migrate
             }
             Self::Reconfigure(_) | Self::ReconfigureRemote(_) => StepKind::Reconfigure,
-            Self::InitAndPlan(_) => StepKind::Plan,
+            Self::InitAndPlan { .. } => StepKind::Plan,
             Self::PlanWithTerragrunt(_) => StepKind::PlanWithTerragrunt,
             Self::UndoIsPossible | Self::UndoOfStatesIsPossible => StepKind::Undo,
             Self::Recorded(_, kind) => return *kind,
@@ -137,7 +141,8 @@ impl fmt::Display for NextStep {
             Self::MigrateTheRest(command) => write!(
                 f,
                 "For those left behind, run {command} later, in any clone that has the new files. Until then, work on them from \
-                 the old git revision with the old Terraform. Do not edit their states by hand, whatever Terraform's errors suggest."
+                 the old git revision with the old Terraform. Do not edit their states by hand, whatever Terraform's errors suggest. \
+                 `tfuplift status` lists all that is left, with any stack whose files have not changed yet."
             ),
             Self::RespellGivenSettings(names) => {
                 let change = |(old, new): &(&str, Option<String>)| match new {
@@ -167,9 +172,16 @@ impl fmt::Display for NextStep {
                  the item `BUCKET/KEY-md5` of each migrated state from that table: whatever still names the table could not \
                  read the state afterwards."
             ),
-            Self::InitAndPlan(target) => {
+            Self::InitAndPlan { target, switches_backends } => {
                 let program = program(target.release);
-                write!(f, "With {target}, run `{program} init`, then `{program} plan`, and compare it with the rehearsed plan.")
+                write!(f, "With {target}, run `{program} init`, then `{program} plan`, and compare it with the rehearsed plan.")?;
+                if *switches_backends {
+                    f.write_str(
+                        " Give each deployment its own `-backend-config` and `-var-file`, and add `-reconfigure` to `init`, \
+                         so that it copies no state.",
+                    )?;
+                }
+                Ok(())
             }
             Self::PlanWithTerragrunt(target) => write!(
                 f,
