@@ -165,9 +165,10 @@ fn split(mut text: &str) -> Option<(ModulePath, Vec<ModuleStep>)> {
             rest.strip_prefix('.')?
         };
     }
-    let calls = steps
-        .chunks_exact(2)
-        .take_while(|pair| pair[0].name == "module")
+    let (pairs, _) = steps.as_chunks();
+    let calls = pairs
+        .iter()
+        .take_while(|[keyword, _]| keyword.name == "module")
         .count();
     let rest = steps.split_off(calls * 2);
     Some((

@@ -135,12 +135,12 @@ fn map_edits(document: &Document, call: &Call, opening: Span, closing: Span) -> 
     let padding = |from: usize, to: usize| if from == to { " " } else { "" };
     let start = format!("tomap({{{}", padding(opening.end, first.span.start));
     let mut edits = vec![Edit::replace(opening, start)];
-    for pair in call.arguments.chunks_exact(2) {
-        edits.extend(entry_edits(document, &pair[0], &pair[1]));
+    for [key, value] in call.arguments.as_chunks().0 {
+        edits.extend(entry_edits(document, key, value));
     }
     // In an object, a comma may not start a line. The line end parts the entries instead.
-    for neighbours in call.arguments[1..].chunks_exact(2) {
-        let gap = Span::new(neighbours[0].span.end, neighbours[1].span.start);
+    for [value, next_key] in call.arguments[1..].as_chunks().0 {
+        let gap = Span::new(value.span.end, next_key.span.start);
         let rest = document.text(gap).trim_start();
         let comma = gap.end - rest.len();
         if rest.starts_with(',') && document.text(Span::new(gap.start, comma)).contains('\n') {

@@ -94,17 +94,14 @@ fn map(scope: Scope, arguments: Arguments) -> TypedExpr {
     scope
         .findings
         .tally(&rules::COLLECTION_FUNCTIONS, "calls of list() and map()");
-    if !arguments.values.len().is_multiple_of(2) {
+    let (pairs, []) = arguments.values.as_chunks() else {
         return arguments.into_call("map", Shape::unknown());
-    }
+    };
+    let (offsets, _) = arguments.offsets.as_chunks();
     let mut entries = Vec::new();
-    for (pair, offsets) in arguments
-        .values
-        .chunks_exact(2)
-        .zip(arguments.offsets.chunks_exact(2))
-    {
-        let key = ObjectKey::of(convert::as_text(scope, pair[0].clone()), false);
-        let value = convert::stored(scope, as_map_value(scope, pair[1].clone()), offsets[1]);
+    for ([key, value], [_, offset]) in pairs.iter().zip(offsets) {
+        let key = ObjectKey::of(convert::as_text(scope, key.clone()), false);
+        let value = convert::stored(scope, as_map_value(scope, value.clone()), *offset);
         entries.push(ObjectEntry {
             key,
             value,
