@@ -1,5 +1,6 @@
 //! Clocks and memory.
 
+use std::assert_matches;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -41,7 +42,7 @@ pub fn peak_megabytes(command: &mut Command) -> f64 {
         peak = kilobytes.unwrap_or(peak);
         std::thread::sleep(Duration::from_millis(1));
     }
-    assert!(matches!(child.wait().unwrap().code(), Some(0 | 2)));
+    assert_matches!(child.wait().unwrap().code(), Some(0 | 2));
     peak / 1024.0
 }
 

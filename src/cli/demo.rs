@@ -61,7 +61,7 @@ pub fn run(
         signals.close();
         let ended = interactive::run(options, flags, console);
         for kept in keep_runbooks(folder.path(), Path::new("."))? {
-            let kept = kept.strip_prefix(".").unwrap_or(&kept);
+            let kept = kept.trim_prefix(".");
             console.say(|cleaner| {
                 format!(
                     "The demo is deleted. Its runbook is kept as {}.\n",

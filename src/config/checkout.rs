@@ -153,8 +153,8 @@ impl History {
 
     /// Whether a ref is a tag or a commit, and so keeps its files when something is merged.
     pub fn is_fixed(&self, reference: &str) -> bool {
-        let tag = reference.strip_prefix("refs/").unwrap_or(reference);
-        let tag = tag.strip_prefix("tags/").unwrap_or(tag);
+        let tag = reference.trim_prefix("refs/");
+        let tag = tag.trim_prefix("tags/");
         let is_id = reference.bytes().all(|byte| byte.is_ascii_hexdigit());
         !self.branches.contains_key(reference) && (is_id || self.tags.contains_key(tag))
     }

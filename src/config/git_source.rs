@@ -30,7 +30,7 @@ impl<'a> GitSource<'a> {
 
     /// Reads a source, or an address as git itself takes it.
     pub fn parse(text: &'a str) -> Self {
-        let start = text.len() - text.strip_prefix("git::").unwrap_or(text).len();
+        let start = text.len() - text.trim_prefix("git::").len();
         let query = text.find('?').unwrap_or(text.len());
         let after_scheme = text[..query].find("://").map_or(start, |at| at + 3);
         // The folder stands before the query, or after it as older releases had it.
@@ -100,7 +100,7 @@ impl RepositoryName {
             None => format!("{host}/{path}"),
         };
         let name = name.trim_end_matches('/');
-        let name = name.strip_suffix(".git").unwrap_or(name);
+        let name = name.trim_suffix(".git");
         let name = name.trim_end_matches('/');
         // The large hosts ignore case.
         Self(if name.starts_with('/') {

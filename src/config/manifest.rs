@@ -188,9 +188,7 @@ impl ManifestEntry {
         let Some((_, source)) = self.key.rsplit_once(';') else {
             return &self.source;
         };
-        source
-            .strip_suffix(&format!(".{}", self.version))
-            .unwrap_or(source)
+        source.trim_suffix(&format!(".{}", self.version))
     }
 
     fn is_for(&self, path: &ModulePath) -> bool {

@@ -1,3 +1,4 @@
+use std::assert_matches;
 use std::os::unix::fs::symlink;
 
 use super::*;
@@ -191,18 +192,15 @@ fn terragrunt_folders_are_recognised() {
         "terraform.tfvars",
         "terragrunt = {\n  terraform {\n    source = \"../app\"\n  }\n}\n",
     );
-    assert!(matches!(
-        load(&folder(&[settings])),
-        Err(LoadError::Empty(_))
-    ));
-    assert!(matches!(
+    assert_matches!(load(&folder(&[settings])), Err(LoadError::Empty(_)));
+    assert_matches!(
         load(&folder(&[("terragrunt.hcl", "")])),
         Err(LoadError::Empty(_))
-    ));
-    assert!(matches!(
+    );
+    assert_matches!(
         load(&folder(&[("notes.txt", "")])),
         Err(LoadError::Empty(_))
-    ));
+    );
     assert!(
         load(&folder(&[settings, BOTH])).unwrap().roots[0]
             .terragrunt

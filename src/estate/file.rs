@@ -177,7 +177,7 @@ fn label_of(folder: &Path) -> String {
         .components()
         .filter(|step| *step != Component::CurDir);
     let plain: PathBuf = steps.collect();
-    if plain.as_os_str().is_empty() {
+    if plain.is_empty() {
         ".".to_owned()
     } else {
         plain.to_string_lossy().into_owned()

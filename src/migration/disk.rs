@@ -92,11 +92,7 @@ pub fn sync_folder(folder: &Path) -> io::Result<()> {
 /// The way from the folder `base` to `path`. Both are absolute and free of links.
 pub fn relative(base: &Path, path: &Path) -> PathBuf {
     let way = pathdiff::diff_paths(path, base).unwrap_or_else(|| path.to_owned());
-    if way.as_os_str().is_empty() {
-        ".".into()
-    } else {
-        way
-    }
+    if way.is_empty() { ".".into() } else { way }
 }
 
 /// The inverse of `relative`.

@@ -204,10 +204,9 @@ fn without_help<'a>(lines: &'a [&'a str]) -> &'a [&'a str] {
 /// The lines outside warnings, less the frame that 0.15 and later draw around a diagnostic.
 fn without_warnings(output: &str) -> Vec<&str> {
     let mut in_warning = false;
-    let unframed = output.lines().map(|line| {
-        line.strip_prefix('│')
-            .map_or(line, |l| l.strip_prefix(' ').unwrap_or(l))
-    });
+    let unframed = output
+        .lines()
+        .map(|line| line.strip_prefix('│').map_or(line, |l| l.trim_prefix(' ')));
     let kept = unframed.filter(|line| {
         let is_frame = line.starts_with(['╷', '╵']);
         in_warning =
@@ -263,10 +262,7 @@ fn first_error(lines: &[&str]) -> (String, Option<(String, usize)>) {
     let heading = paragraphs
         .next()
         .unwrap_or_else(|| "Terraform failed and said nothing".to_owned());
-    let mut summary = heading
-        .strip_prefix("Error: ")
-        .unwrap_or(&heading)
-        .to_owned();
+    let mut summary = heading.trim_prefix("Error: ").to_owned();
     if let Some(place) = &place {
         summary = format!("{}:{}: {summary}", &place[1], &place[2]);
     }

@@ -160,7 +160,7 @@ fn value(text: &str) -> Option<Value> {
     match text {
         "<computed>" => Some(Value::Unknown),
         "<sensitive>" => Some(Value::Withheld),
-        quoted => unquote(quoted.strip_prefix('"')?.strip_suffix('"')?).map(Value::Known),
+        quoted => unquote(quoted.strip_circumfix('"', '"')?).map(Value::Known),
     }
 }
 

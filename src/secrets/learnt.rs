@@ -255,9 +255,9 @@ fn spellings(line: &str) -> Vec<String> {
 fn is_whole_word(text: &str, range: Range<usize>) -> bool {
     let continues = |c: char| c.is_alphanumeric() || matches!(c, '-' | '_');
     let before = &text[..range.start];
-    let before = before.strip_suffix('.').unwrap_or(before);
+    let before = before.trim_suffix('.');
     let after = &text[range.end..];
-    let after = after.strip_prefix('.').unwrap_or(after);
+    let after = after.trim_prefix('.');
     // In a quoted value, the letter of `\n` is not part of the word that follows.
     (!before.ends_with(continues) || before.ends_with("\\n")) && !after.starts_with(continues)
 }

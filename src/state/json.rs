@@ -69,10 +69,12 @@ pub struct SharedJson {
 impl SharedJson {
     /// `part` must have been read from `text`.
     pub fn of(text: &Arc<String>, part: &RawValue) -> Self {
-        let start = part.get().as_ptr() as usize - text.as_ptr() as usize;
         Self {
             text: text.clone(),
-            range: start..start + part.get().len(),
+            range: text
+                .substr_range(part.get())
+                .expect("the part was read from the text")
+                .into(),
         }
     }
 

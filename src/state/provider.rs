@@ -46,7 +46,7 @@ impl ProviderRef {
                 let short = if rest.is_empty() {
                     implied
                 } else {
-                    rest.strip_prefix("provider.").unwrap_or(rest)
+                    rest.trim_prefix("provider.")
                 };
                 let (name, alias) = short
                     .split_once('.')

@@ -1,3 +1,5 @@
+use std::assert_matches;
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
@@ -109,18 +111,9 @@ fn moves_that_would_lose_an_object_are_refused() {
             .moved(&moves(&[("random_id.a", to)], &[]))
             .unwrap_err()
     };
-    assert!(matches!(
-        refused("random_id.b"),
-        MoveError::Collision { .. }
-    ));
-    assert!(matches!(
-        refused("random_pet.a"),
-        MoveError::OtherType { .. }
-    ));
-    assert!(matches!(
-        refused("random_id.c[\"k\"]"),
-        MoveError::KeyNeedsFormat4(_)
-    ));
+    assert_matches!(refused("random_id.b"), MoveError::Collision { .. });
+    assert_matches!(refused("random_pet.a"), MoveError::OtherType { .. });
+    assert_matches!(refused("random_id.c[\"k\"]"), MoveError::KeyNeedsFormat4(_));
 }
 
 #[test]

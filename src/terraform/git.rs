@@ -58,7 +58,7 @@ impl Git<'_> {
     /// The files of the whole checkout that differ from the commit, with those that git neither tracks nor ignores.
     pub fn changed_since(&self, commit: &str) -> Result<Vec<ChangedFile>, RunError> {
         let top = self.run(&["rev-parse", "--show-toplevel"])?.stdout;
-        let top = Path::new(OsStr::from_bytes(top.strip_suffix(b"\n").unwrap_or(&top)));
+        let top = Path::new(OsStr::from_bytes(top.trim_suffix(b"\n")));
         let git = Git { dir: top, ..*self };
         // `diff` would write the index. This may also list a file that was only touched, which does no harm.
         let diff = git.run(&["diff-index", "--raw", "-z", "--no-renames", commit, "--"])?;

@@ -264,7 +264,7 @@ impl Runner {
                 Some(code) => Ok(Output {
                     code,
                     stdout,
-                    stderr: String::from_utf8_lossy(&stderr).into_owned(),
+                    stderr: String::from_utf8_lossy_owned(stderr),
                 }),
                 None => Err(RunError::Signalled {
                     program,

@@ -76,9 +76,7 @@ impl Name {
 impl Value {
     /// A string, which its file may spell with escapes that no other text would use.
     pub fn text(value: &str, written: &str) -> Self {
-        let inside = written
-            .strip_prefix('"')
-            .and_then(|rest| rest.strip_suffix('"'));
+        let inside = written.strip_circumfix('"', '"');
         match inside.filter(|inside| inside.contains("\\u") || inside.contains("\\/")) {
             Some(inside) => Self::Any(vec![
                 Self::Text(value.to_owned()),

@@ -65,7 +65,7 @@ impl FoundEntry {
 /// The way from a folder to a path, as the estate file has it.
 pub(super) fn way(from: &Path, to: &Path) -> String {
     match pathdiff::diff_paths(to, from) {
-        Some(way) if way.as_os_str().is_empty() => ".".to_owned(),
+        Some(way) if way.is_empty() => ".".to_owned(),
         Some(way) => way.to_string_lossy().into_owned(),
         None => to.to_string_lossy().into_owned(),
     }

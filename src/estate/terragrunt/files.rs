@@ -85,7 +85,7 @@ pub fn join(dir: &Path, path: impl AsRef<Path>) -> PathBuf {
 /// The way from the folder `from` to `to`, or `.` if they are the same.
 pub fn relative(from: &Path, to: &Path) -> String {
     match pathdiff::diff_paths(to, from) {
-        Some(path) if !path.as_os_str().is_empty() => text(&path),
+        Some(path) if !path.is_empty() => text(&path),
         _ => ".".to_owned(),
     }
 }

@@ -48,6 +48,6 @@ pub fn settings_file(dir: &Path, world: &World) -> Option<(PathBuf, Form)> {
 pub fn included_name(old: &str) -> String {
     match old {
         VARIABLE_FILE | OLDEST_FILE => ROOT_FILE.to_owned(),
-        _ => format!("{}.hcl", old.strip_suffix(".tfvars").unwrap_or(old)),
+        _ => format!("{}.hcl", old.trim_suffix(".tfvars")),
     }
 }

@@ -30,8 +30,8 @@ fn of_text(name: &str, arguments: &[Value]) -> Result<Option<Value>, String> {
             let cut = text(cut)?;
             text(a)?.trim_matches(|c| cut.contains(c)).into()
         }
-        ("trimprefix", [a, b]) => text(a)?.strip_prefix(&text(b)?).unwrap_or(&text(a)?).into(),
-        ("trimsuffix", [a, b]) => text(a)?.strip_suffix(&text(b)?).unwrap_or(&text(a)?).into(),
+        ("trimprefix", [a, b]) => text(a)?.trim_prefix(&text(b)?).into(),
+        ("trimsuffix", [a, b]) => text(a)?.trim_suffix(&text(b)?).into(),
         ("startswith", [a, b]) => text(a)?.starts_with(&text(b)?).into(),
         ("endswith", [a, b]) => text(a)?.ends_with(&text(b)?).into(),
         ("strcontains", [a, b]) => text(a)?.contains(&text(b)?).into(),
@@ -58,11 +58,7 @@ fn of_text(name: &str, arguments: &[Value]) -> Result<Option<Value>, String> {
         }
         ("replace", [a, old, new]) => {
             let (whole, old, new) = (text(a)?, text(old)?, text(new)?);
-            match old
-                .strip_prefix('/')
-                .and_then(|old| old.strip_suffix('/'))
-                .map(Regex::new)
-            {
+            match old.strip_circumfix('/', '/').map(Regex::new) {
                 Some(Ok(pattern)) => pattern.replace_all(&whole, &new).into(),
                 Some(Err(_)) => return Ok(None),
                 None => whole.replace(&old, &new).into(),

@@ -245,7 +245,7 @@ impl Generated {
         let folder = Path::new("/working");
         let joined = files::join(folder, path);
         match joined.strip_prefix(folder) {
-            Ok(inside) if !inside.as_os_str().is_empty() => Ok(Self {
+            Ok(inside) if !inside.is_empty() => Ok(Self {
                 path: inside.to_owned(),
                 contents,
                 overwrites: if_exists != Some("skip"),

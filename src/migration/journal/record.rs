@@ -485,6 +485,8 @@ fn moved(from: String, to: String) -> Moved {
 
 #[cfg(test)]
 mod tests {
+    use std::assert_matches;
+
     use serde_json::Value;
 
     use super::*;
@@ -514,22 +516,16 @@ mod tests {
             );
             moved
         };
-        assert!(matches!(kind("module.1a", ""), Moved::Leftover(_)));
-        assert!(matches!(
-            kind("module.1a", "module.a"),
-            Moved::Module { .. }
-        ));
-        assert!(matches!(
-            kind("a_b.x[y", "module.a.a_b.c[0]"),
-            Moved::Resource { .. }
-        ));
-        assert!(matches!(
+        assert_matches!(kind("module.1a", ""), Moved::Leftover(_));
+        assert_matches!(kind("module.1a", "module.a"), Moved::Module { .. });
+        assert_matches!(kind("a_b.x[y", "module.a.a_b.c[0]"), Moved::Resource { .. });
+        assert_matches!(
             kind("aws.2nd", "provider.aws.second"),
             Moved::Provider { .. }
-        ));
-        assert!(matches!(
+        );
+        assert_matches!(
             kind("module.1a.provider.aws", "module.a.provider.aws"),
             Moved::Provider { .. }
-        ));
+        );
     }
 }

@@ -86,7 +86,7 @@ fn head_of(path: &Path) -> Option<(String, u64)> {
         .take(HEAD_BYTES)
         .read_to_end(&mut head)
         .ok()?;
-    Some((String::from_utf8_lossy(&head).into_owned(), file.len()))
+    Some((String::from_utf8_lossy_owned(head), file.len()))
 }
 
 fn may_be_a_state(head: &str) -> bool {
@@ -213,8 +213,7 @@ impl Search<'_> {
         let Ok(bytes) = std::fs::read(path) else {
             return false;
         };
-        let state = match State::parse(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes))
-        {
+        let state = match State::parse(bytes.trim_prefix("\u{feff}".as_bytes())) {
             Ok(state) => state,
             // Formats 1 and 2 are read only by Terraform, which leaves the original as a backup.
             Err(StateError::Ancient(_)) => return !is_backup(path),

@@ -234,7 +234,7 @@ impl Layout {
 
 /// Where the absolute `path` is mirrored.
 pub fn below(base: &Path, path: &Path) -> PathBuf {
-    base.join(path.strip_prefix("/").unwrap_or(path))
+    base.join(path.trim_prefix("/"))
 }
 
 /// The ways in which Terraform prints a path: as it is, in quotes, in JSON, and as a string of the language.

@@ -1,3 +1,5 @@
+use std::assert_matches;
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -86,14 +88,14 @@ fn text_that_is_not_a_whole_plan_is_an_error() {
     for end in (0..text.trim_end().len()).filter(|end| text.is_char_boundary(*end)) {
         assert!(read(&text[..end]).is_err(), "cut at {end}");
     }
-    assert!(matches!(
+    assert_matches!(
         read(&text.replace("  - random_id.gone[1]\n", "")),
         Err(PlanError::Miscounted { .. })
-    ));
-    assert!(matches!(
+    );
+    assert_matches!(
         read(&text.replace("  - random", "  ! random")),
         Err(PlanError::UnreadableLine(_))
-    ));
+    );
     assert!(read(&case.text("0.12")).is_err());
     let empty = "\nNo changes. Infrastructure is up-to-date.\n";
     assert!(read(empty).unwrap().changes.is_empty());
@@ -127,26 +129,20 @@ fn json_that_is_not_a_whole_plan_is_an_error() {
         case.read(&json, &case.text("1.15"))
     };
     assert!(with("format_version", json!("1.9")).is_ok());
-    assert!(matches!(
+    assert_matches!(
         with("format_version", json!("2.0")),
         Err(PlanError::UnknownFormat(_))
-    ));
-    assert!(matches!(
-        with("errored", json!(true)),
-        Err(PlanError::Errored)
-    ));
-    assert!(matches!(
-        with("complete", json!(false)),
-        Err(PlanError::Errored)
-    ));
-    assert!(matches!(
+    );
+    assert_matches!(with("errored", json!(true)), Err(PlanError::Errored));
+    assert_matches!(with("complete", json!(false)), Err(PlanError::Errored));
+    assert_matches!(
         with("planned_values", Json::Null),
         Err(PlanError::Incomplete)
-    ));
-    assert!(matches!(
+    );
+    assert_matches!(
         with("resource_changes", json!([])),
         Err(PlanError::Miscounted { .. })
-    ));
+    );
     let error = with("resource_changes", json!("hunter2")).unwrap_err();
     assert!(!error.to_string().contains("hunter2"));
     assert!(Plan::from_json(b"", "", &case.context()).is_err());

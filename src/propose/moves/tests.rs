@@ -1,3 +1,4 @@
+use std::assert_matches;
 use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
@@ -136,14 +137,14 @@ fn the_operators_pairs_must_name_both_ends() {
             ["aws_vpc.apple > aws_vpc.north"]
         );
     }
-    assert!(matches!(
+    assert_matches!(
         moves(&files, &stored, &[("aws_vpc.apple", "south")]),
         Err(PairingError::NoDestination { .. })
-    ));
-    assert!(matches!(
+    );
+    assert_matches!(
         moves(&files, &stored, &[("aws_vpc.aple", "aws_vpc.north")]),
         Err(PairingError::NoSource(_))
-    ));
+    );
     let finished = state(&[(&[], "aws_vpc.north", "")]);
     assert!(
         moves(&files, &finished, &[("aws_vpc.apple", "aws_vpc.north")])

@@ -181,7 +181,7 @@ impl StackProviders {
     /// The stack's folder as a finding in the module at `module_dir` names it.
     pub fn seen_from(&self, module_dir: &Path) -> String {
         let path = pathdiff::diff_paths(&self.dir, module_dir).unwrap_or_default();
-        if path.as_os_str().is_empty() {
+        if path.is_empty() {
             "this stack".to_owned()
         } else {
             format!("the stack {}", path.display())

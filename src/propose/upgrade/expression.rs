@@ -35,7 +35,7 @@ impl Parsed {
 
     fn edited(&self, edits: Vec<Edit>) -> Option<String> {
         let whole = apply_edits(&self.source.text, edits).ok()?;
-        Some(whole.strip_prefix(OPENING)?.strip_suffix("\n)")?.to_owned())
+        Some(whole.strip_circumfix(OPENING, "\n)")?.to_owned())
     }
 }
 

@@ -20,7 +20,7 @@ pub(super) fn parse(text: &str, offset: usize) -> Result<Kind, Fault> {
 
 /// Reads a whole number as Go does: `0x` starts a hexadecimal and `0` an octal number.
 pub fn parse_int(text: &str) -> Option<i64> {
-    let digits = text.strip_prefix(['-', '+']).unwrap_or(text);
+    let digits = text.trim_prefix(['-', '+']);
     let (digits, radix) = match digits.as_bytes() {
         [b'0', b'x' | b'X', ..] => (&digits[2..], 16),
         [b'0', ..] => (digits, 8),

@@ -176,16 +176,14 @@ pub(super) fn heredoc(source: &str, start: usize) -> Result<(Text, usize), Fault
         .split_inclusive('\n')
         .scan(start, |offset, line| {
             *offset += line.len();
-            let content = line
-                .strip_suffix('\n')
-                .map(|line| line.strip_suffix('\r').unwrap_or(line));
+            let content = line.strip_suffix('\n').map(|line| line.trim_suffix('\r'));
             Some((*offset - line.len(), content?))
         });
     let opening = lines
         .next()
         .and_then(|(_, line)| line.strip_prefix("<<"))
         .unwrap_or_default();
-    let marker = opening.strip_prefix('-').unwrap_or(opening);
+    let marker = opening.trim_prefix('-');
     let indented = marker.len() < opening.len();
     if marker.ends_with([' ', '\t']) {
         return Fault::at(

@@ -54,7 +54,7 @@ impl Releases<'_> {
         let fingerprint = &self.published.site.fingerprint;
         signature::verify(&checksums, &signed, &self.key_file()?, fingerprint)
             .map_err(|error| untrusted(&url, error))?;
-        Ok(Some(String::from_utf8_lossy(&checksums).into_owned()))
+        Ok(Some(String::from_utf8_lossy_owned(checksums)))
     }
 
     fn lists_only_others(&self, version: &Version) -> bool {
@@ -81,7 +81,7 @@ impl Releases<'_> {
         for url in &site.key_urls {
             let failure = match self.document(url) {
                 Ok(Some(bytes)) => {
-                    let text = String::from_utf8_lossy(&bytes).into_owned();
+                    let text = String::from_utf8_lossy_owned(bytes);
                     if signature::has_key(&text, &site.fingerprint) {
                         // A site that lags behind must not make us forget a revocation.
                         let revocations =

@@ -27,8 +27,6 @@ impl MoveText {
         let Some(last_dot) = self.old.rfind('.') else {
             return destination;
         };
-        destination
-            .strip_prefix(&self.old[..=last_dot])
-            .unwrap_or(destination)
+        destination.trim_prefix(&self.old[..=last_dot])
     }
 }

@@ -1,5 +1,6 @@
 //! A commit of several deployments that is cut off, or overtaken by someone else.
 
+use std::assert_matches;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -75,16 +76,16 @@ fn an_edit_of_the_estates_file_or_a_later_apply_stops_the_commit() {
     repository
         .root
         .write("tfuplift.toml", listed.replacen("\"prod\"", "\"live\"", 1));
-    assert!(matches!(
+    assert_matches!(
         internals::commit(&rehearsal, &context()),
         Err(Error::FileChanged(_))
-    ));
+    );
 
     repository.root.write("tfuplift.toml", listed);
     let destroy = ["destroy", "-force"];
     repository.terraform(Tf::V0_11, ALL[3], &destroy).exits(0);
-    assert!(matches!(
+    assert_matches!(
         internals::commit(&rehearsal, &context()),
         Err(Error::StateChanged(_))
-    ));
+    );
 }

@@ -1,5 +1,6 @@
 //! Installing from a release site. Every other test's binaries come through the installer too.
 
+use std::assert_matches;
 use std::sync::{Arc, Mutex};
 
 use tempfile::TempDir;
@@ -218,10 +219,10 @@ fn opentofu_comes_from_its_own_releases_and_is_verified() {
         &format!("{checksums}.gpgsig"),
         Key::generate().sign(&site.server.file(checksums)),
     );
-    assert!(matches!(
+    assert_matches!(
         machine.install("tofu@1.6.0"),
         Err(InstallError::Untrusted { .. })
-    ));
+    );
 }
 
 #[test]
@@ -245,10 +246,10 @@ fn a_key_file_that_answers_wins_over_the_cached_one() {
     let mut without_subkey = machine.site.key.public();
     without_subkey.public_subkeys.clear();
     machine.site.serve_keys(&[without_subkey]);
-    assert!(matches!(
+    assert_matches!(
         machine.install("0.12.31"),
         Err(InstallError::Untrusted { .. })
-    ));
+    );
 }
 
 #[test]
@@ -360,8 +361,5 @@ fn a_provider_has_the_signed_checksums_of_all_platforms_or_none() {
         .site
         .server
         .serve(path, listed.replace("linux", "other"));
-    assert!(matches!(
-        checksums("3.3.0"),
-        Err(InstallError::Untrusted { .. })
-    ));
+    assert_matches!(checksums("3.3.0"), Err(InstallError::Untrusted { .. }));
 }

@@ -1,5 +1,6 @@
 //! The runner: environment, events and interrupts. Scripts stand in where a test must see the signals.
 
+use std::assert_matches;
 use std::fs::{self, File};
 use std::time::Duration;
 
@@ -77,13 +78,13 @@ fn events_tell_of_a_run_but_never_carry_a_state() {
         )
     );
     assert_eq!([first, last], ["kept /data 0", "no end \u{fffd}"]);
-    assert!(matches!(
+    assert_matches!(
         end,
         Event::Finished {
             outcome: RunOutcome::Exited(3),
             ..
         }
-    ));
+    );
 
     let error = recorded
         .runner
@@ -100,18 +101,18 @@ fn a_cancel_is_one_sigint_to_the_group_and_the_run_never_counts() {
         until [ "$stop" ]; do sleep 0.05; done; echo stopping; sleep 0.3; echo unlocked >>signals"#;
     let binary = scripted(&stack, &format!("trap : INT; sh -c '{child}'; exit 0"));
     let runner = on_line(|_, cancel| cancel.cancel());
-    assert!(matches!(
+    assert_matches!(
         runner.run(&binary, Invocation::plan(stack.dir())),
         Err(RunError::Interrupted)
-    ));
+    );
     assert_eq!(stack.read("signals"), "INT\nunlocked\n");
 
     let recorded = Recorded::new(environment());
     let late = recorded.runner.with_cancel(runner.cancel_token().clone());
-    assert!(matches!(
+    assert_matches!(
         late.run(&binary, Invocation::plan(stack.dir())),
         Err(RunError::Interrupted)
-    ));
+    );
     assert_eq!(recorded.started(), 0);
 }
 
@@ -124,10 +125,10 @@ fn a_real_plan_that_is_interrupted_leaves_no_lock() {
     for tf in [Tf::V0_11, Tf::V0_12] {
         stack.init(tf);
         let runner = on_line(|_, cancel| cancel.cancel());
-        assert!(matches!(
+        assert_matches!(
             runner.run(&tf.binary(), Invocation::plan(stack.dir())),
             Err(RunError::Interrupted)
-        ));
+        );
         assert!(
             !stack.dir().join(".terraform.tfstate.lock.info").exists(),
             "{tf:?}"
@@ -150,7 +151,7 @@ fn a_forced_cancel_ends_every_process_of_a_hung_run() {
         cancel.force();
     });
     let result = runner.run(&binary, Invocation::plan(stack.dir()).stdin(inherited));
-    assert!(matches!(result, Err(RunError::Interrupted)));
+    assert_matches!(result, Err(RunError::Interrupted));
     // The lock is free only when the last process that inherited it has gone.
     let lock = File::open(path).unwrap();
     for _attempt in 0..600 {
@@ -171,10 +172,7 @@ fn a_push_finishes_whatever_happens_and_takes_no_force() {
     let runner = Runner::new(environment());
     for option in ["-force", "--force=true", "-lock=false"] {
         let push = Invocation::state_push(stack.dir(), "new.json").arg(option);
-        assert!(matches!(
-            runner.run(&binary, push),
-            Err(RunError::Refused { .. })
-        ));
+        assert_matches!(runner.run(&binary, push), Err(RunError::Refused { .. }));
     }
     let push = Invocation::state_push(stack.dir(), "new.json")
         .stdin(File::open(stack.dir().join("input")).unwrap());

@@ -104,8 +104,7 @@ impl LockFiles {
                 .into_iter()
                 .filter(|_| !wanted.is_empty())
             {
-                let before = disk::read_if_present(&path)?
-                    .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+                let before = disk::read_if_present(&path)?.map(String::from_utf8_lossy_owned);
                 let source = SourceFile::new(&path, before.clone().unwrap_or(HEADER.to_owned()));
                 let after = updated(&source, &wanted)?;
                 if after != source.text {

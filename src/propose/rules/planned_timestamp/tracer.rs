@@ -294,9 +294,7 @@ fn drops_seconds(search: &str, seconds: u8) -> bool {
     } else {
         ["20060102150437", "20060102150438"]
     };
-    let pattern = search
-        .strip_prefix('/')
-        .and_then(|rest| rest.strip_suffix('/'));
+    let pattern = search.strip_circumfix('/', '/');
     let Some(Ok(pattern)) = pattern.map(Regex::new) else {
         return false;
     };

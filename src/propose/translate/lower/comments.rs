@@ -72,7 +72,7 @@ impl<'a> Comments<'a> {
         let indent = &last[..last.len() - last.trim_start().len()];
         Statement::CommentedOut(
             text.lines()
-                .map(|line| line.strip_prefix(indent).unwrap_or(line).to_owned())
+                .map(|line| line.trim_prefix(indent).to_owned())
                 .collect(),
         )
     }
