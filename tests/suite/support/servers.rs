@@ -14,6 +14,13 @@ use super::programs::{install, tests_cache};
 
 const MOTO: [&str; 3] = ["moto[s3,dynamodb]==5.2.1", "flask", "flask-cors"];
 
+/// Runs moto so that it sends an answer's headers and body in one write. With two writes, Terraform 1.x now and then
+/// loses the body and asks again. If it was taking a lock, it then fails on its own lock.
+const MOTO_SERVER: &str = "\
+import moto.server, werkzeug.serving
+werkzeug.serving.WSGIRequestHandler.wbufsize = -1
+moto.server.main()";
+
 const SERVICES: [&str; 15] = [
     "acm",
     "autoscaling",
@@ -74,10 +81,17 @@ impl Consul {
 
 impl Moto {
     pub fn start() -> Self {
-        let program = install_moto();
+        let python = install_moto();
         let launch = |[port]: [u16; 1]| {
-            let mut moto = command(&program);
-            moto.args(["-H", "127.0.0.1", "-p", &port.to_string()]);
+            let mut moto = command(&python);
+            moto.args([
+                "-c",
+                MOTO_SERVER,
+                "-H",
+                "127.0.0.1",
+                "-p",
+                &port.to_string(),
+            ]);
             moto
         };
         let moto = Self(Server::start(launch, "/", "ListAllMyBucketsResult"));
@@ -187,6 +201,7 @@ pub(super) fn backend_block(kind: &str, settings: &[(&str, &str)]) -> String {
     format!("terraform {{\n  backend \"{kind}\" {{\n{lines}  }}\n}}\n")
 }
 
+/// Returns the Python that has moto.
 fn install_moto() -> PathBuf {
     let venv = tests_cache().join("moto");
     fs::create_dir_all(&venv).unwrap();
@@ -205,7 +220,7 @@ fn install_moto() -> PathBuf {
         .exits(0);
         fs::write(receipt, packages).unwrap();
     }
-    venv.join("bin/moto_server")
+    venv.join("bin/python")
 }
 
 fn agent() -> ureq::Agent {
