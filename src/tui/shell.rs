@@ -273,7 +273,7 @@ impl Shell {
             News::Failed => self.run(Command::Open(OverlayKind::Problem)),
             News::UndoBlocked(name, obstacle) => {
                 let question = Confirmation::undo_despite(name, obstacle, &self.stack);
-                self.run(Command::AskUnlessBusy(Box::new(question)));
+                self.run(Command::Ask(Box::new(question)));
             }
             News::EnvironmentChanged
                 if self

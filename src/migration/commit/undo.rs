@@ -185,26 +185,46 @@ fn refuse_new_states(
             continue;
         }
         asked.push(connection);
-        match new_state(done, connection) {
-            Ok(None) => {}
-            Ok(Some(id)) => return Err(Error::UndoStrands(id)),
-            Err(Error::Terraform { .. }) if connection.id(DEFAULT_WORKSPACE).is_listed() => {
-                let id = connection.id(DEFAULT_WORKSPACE);
-                refuse_unless_accepted(obstacles::unread_before_undo(&id), accepted)?;
-            }
-            Err(error) => return Err(error),
+        if let Some(id) = new_state(done, connection, accepted)? {
+            return Err(Error::UndoStrands(id));
         }
     }
     Ok(())
 }
 
-fn new_state(done: &Writes, connection: &Connection) -> Result<Option<DeploymentId>, Error> {
-    for workspace in connection.list()?.workspaces {
+/// `None` if the deployment's state cannot be read, and the operator has accepted that.
+fn unless_unread<T>(
+    read: Result<T, Error>,
+    id: &DeploymentId,
+    accepted: &Accepted,
+) -> Result<Option<T>, Error> {
+    match read {
+        Err(Error::Terraform { .. } | Error::State { .. }) if id.is_listed() => {
+            refuse_unless_accepted(obstacles::unread_before_undo(id), accepted).map(|()| None)
+        }
+        other => other.map(Some),
+    }
+}
+
+fn new_state(
+    done: &Writes,
+    connection: &Connection,
+    accepted: &Accepted,
+) -> Result<Option<DeploymentId>, Error> {
+    let listing = unless_unread(
+        connection.list(),
+        &connection.id(DEFAULT_WORKSPACE),
+        accepted,
+    )?;
+    for workspace in listing.into_iter().flat_map(|listing| listing.workspaces) {
         let id = connection.id(&workspace);
         if done.states.iter().any(|write| write.id == id) {
             continue;
         }
-        let state = connection.pull(&workspace)?.state;
+        let Some(pulled) = unless_unread(connection.pull(&workspace), &id, accepted)? else {
+            continue;
+        };
+        let state = pulled.state;
         // Another entry of the same backend may have pushed it.
         let is_pushed = |write: &StateWrite| {
             write.id.workspace == workspace && write.after.fingerprint() == state.fingerprint()

@@ -8,7 +8,7 @@ use super::news::News;
 use super::overview::Overview;
 use super::refusal::Refusal;
 use super::scope::Scope;
-use crate::migration::{Acceptance, DeploymentId, ObstacleName, PlanKind, Refresh};
+use crate::migration::{Acceptance, Accepted, DeploymentId, ObstacleName, PlanKind, Refresh};
 use crate::plan::{Row, counted};
 use crate::propose::providers::{FIRST_FOR_UPGRADES, Upgrades};
 use crate::propose::{Finding, RenameFrom, RenameTo};
@@ -210,7 +210,8 @@ fn commit(stack: &mut OpenStack) -> Result<(), Refusal> {
 }
 
 fn undo(stack: &mut OpenStack, names: Vec<ObstacleName>) -> Result<(), Refusal> {
-    let mut accepted = stack.accepted.clone();
+    // What was accepted for a commit says nothing about an undo, even under the same name.
+    let mut accepted = Accepted::from_patterns(stack.accepted.patterns());
     accepted
         .items
         .extend(names.iter().cloned().map(Acceptance::Obstacle));

@@ -142,3 +142,46 @@ fn an_obstacle_to_an_undo_is_accepted_by_typing_its_name_and_for_that_undo_alone
     ui.shows("Undone");
     assert!(has_old_name());
 }
+
+#[test]
+fn what_was_accepted_for_a_commit_does_not_let_an_undo_pass() {
+    let main = "resource \"random_id\" \"disk\" {\n  byte_length = \"${2 + 2}\"\n}\n";
+    let stack = Stack::new(&["random"]);
+    stack.write("main.tf", main).init(Tf::V0_11);
+    let mut estate = String::new();
+    for name in ["dev", "stage", "prod"] {
+        let state = format!("-state={name}.tfstate");
+        stack
+            .terraform(Tf::V0_11, &["apply", "-auto-approve", &state])
+            .exits(0);
+        estate += &format!(
+            "[[deployment]]\nstack = \".\"\nname = \"{name}\"\nstate = \"{name}.tfstate\"\n"
+        );
+    }
+    stack
+        .write("tfuplift.toml", estate)
+        .write("prod.tfstate", "{broken");
+    let dev = ["--yes", "--only", "*:dev", "--allow", "unread-state"];
+    stack.tfuplift("migrate", &dev).exits(0);
+    let mut ui = open(&stack, &[]);
+
+    ui.shows("stage")
+        .press("j")
+        .press(ENTER)
+        .shows("Press 4 to confirm");
+    ui.press("4")
+        .shows("then 5 to go on")
+        .press("5")
+        .shows("could not be read");
+    ui.press(" ")
+        .shows("Type unread-state")
+        .press("unread-state\r");
+    ui.shows("Press enter to commit")
+        .press("z")
+        .shows("Type undo");
+    ui.press("undo\r").shows("may have been migrated");
+
+    assert_ne!(stack.read("main.tf"), main);
+    ui.press("unread-state\r").shows("Undone");
+    assert_eq!(stack.read("main.tf"), main);
+}
