@@ -474,7 +474,9 @@ fn dir_in_checkout(
 pub(super) fn files_with(dir: &Path, words: &[&str]) -> Contents {
     let mut paths = config_paths(dir).unwrap_or_default();
     paths.retain(|path| {
-        files::read_source(path).is_ok_and(|file| words.iter().all(|word| file.text.contains(word)))
+        // One that cannot be read stays, and so becomes a problem.
+        let file = files::read_source(path).ok();
+        file.is_none_or(|file| words.iter().all(|word| file.text.contains(word)))
     });
     dialect::read(&paths, Evidence::Nothing)
 }

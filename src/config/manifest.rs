@@ -143,23 +143,27 @@ impl Manifest {
             })
     }
 
-    /// The folder of each download of this `source`.
-    pub fn folders_of(&self, source: &str) -> impl Iterator<Item = PathBuf> {
+    /// The folder of each download of this `source` in one of the `versions`.
+    pub fn folders_of(&self, source: &str, versions: &Constraint) -> impl Iterator<Item = PathBuf> {
+        self.entries_of(source, versions)
+            .filter_map(ManifestEntry::module_dir)
+    }
+
+    fn entries_of<'a>(
+        &'a self,
+        source: &str,
+        versions: &Constraint,
+    ) -> impl Iterator<Item = &'a ManifestEntry> {
         let positions = self.by_source.get(package(source)).into_iter().flatten();
-        positions.filter_map(|position| self.entries[*position].module_dir())
+        let entries = positions.map(|position| &self.entries[*position]);
+        entries.filter(|entry| {
+            parse_version(&entry.version).is_none_or(|version| versions.allows(&version))
+        })
     }
 
     /// The entry of the download that `call`, at `path`, names.
     pub fn entry_for(&self, path: &ModulePath, call: &ModuleCall) -> Option<&ManifestEntry> {
-        let wanted: Constraint = call
-            .version
-            .as_ref()
-            .and_then(|pin| pin.value.parse().ok())
-            .unwrap_or_default();
-        let positions = self.by_source.get(package(&call.source.as_ref()?.value))?;
-        let fits = |entry: &&ManifestEntry| {
-            parse_version(&entry.version).is_none_or(|version| wanted.allows(&version))
-        };
+        let (source, versions) = (&call.source.as_ref()?.value, call.versions());
         // 0.11 shares one copy of a registry module between calls, so any entry may be the one.
         let rank = |entry: &&ManifestEntry| {
             (
@@ -168,8 +172,7 @@ impl Manifest {
                 entry.is_legacy(),
             )
         };
-        let entries = positions.iter().map(|position| &self.entries[*position]);
-        entries.filter(fits).max_by_key(rank)
+        self.entries_of(source, &versions).max_by_key(rank)
     }
 }
 

@@ -58,7 +58,7 @@ pub use repository::{
 };
 pub use schema::Schemas;
 pub use source::{ModuleSource, is_from_public_registry};
-pub use stacks::{is_deployed, loading_by_name, module_sources, read_folder};
+pub use stacks::{files_with_module_calls, is_deployed, loading_by_name, read_folder};
 pub use templates::{TemplateFiles, template_arguments};
 pub use terragrunt::{holds_terragrunt_entry, terragrunt_span};
 pub use variables::{Loading, VariableFile, have_same_values};

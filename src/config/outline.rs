@@ -8,6 +8,7 @@ use super::reference::Symbol;
 use super::schema::Type;
 use crate::state::Mode;
 use crate::syntax::Location;
+use crate::version::Constraint;
 
 /// The declarations of a file or a module. The `location` of each is that of its name.
 #[derive(Clone, Debug, Default)]
@@ -55,6 +56,15 @@ pub struct ModuleCall {
     pub source: Option<Setting>,
     pub version: Option<Setting>,
     pub location: Location,
+}
+
+impl ModuleCall {
+    /// The versions that it accepts, which are all if it has no valid `version`.
+    pub fn versions(&self) -> Constraint {
+        let pin = self.version.as_ref();
+        pin.and_then(|pin| pin.value.parse().ok())
+            .unwrap_or_default()
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -44,9 +44,9 @@ pub fn read_folder(dir: &Path) -> Contents {
     load::files_with(dir, &[])
 }
 
-/// The `source` of each module block in one folder.
-pub fn module_sources(dir: &Path) -> Vec<String> {
-    load::files_with(dir, &["module", "source"]).sources
+/// Those files of one folder that may have a module block.
+pub fn files_with_module_calls(dir: &Path) -> Contents {
+    load::files_with(dir, &["module"])
 }
 
 impl Repository {

@@ -10,19 +10,20 @@ use tempfile::TempDir;
 use crate::config::{self, Checkout, Checkouts, GitSource, Manifest, ModuleSource};
 use crate::migration::Error;
 use crate::terraform::{Git, Runner};
+use crate::version::Constraint;
 
 pub struct BranchCalls<'a> {
     checkouts: &'a Checkouts,
-    /// For each module of a checkout that changes or calls one that does, a changed file.
+    /// For each changed file of a checkout, and each module that has or calls one, a changed file.
     changing: BTreeMap<PathBuf, PathBuf>,
     runner: &'a Runner,
-    /// The files that a checkout has at a ref. `None` if git cannot give them.
-    copies: HashMap<(&'a Path, String), Option<TempDir>>,
-    /// The `source` of each module block, by folder.
-    sources: HashMap<PathBuf, Vec<String>>,
+    /// By a checkout's folder and a ref. `None` if git cannot give the files.
+    copies: HashMap<(&'a Path, String), Option<RefCopy>>,
+    modules: HashMap<PathBuf, Module>,
 }
 
 /// What a search has come to, other than modules that the commit does not touch.
+#[derive(Clone)]
 pub enum Found {
     /// A changed file that the stack gets without a change of its own.
     Changed(PathBuf),
@@ -33,22 +34,29 @@ pub enum Found {
     },
     /// A module from this other place, which the stack has not downloaded.
     NotDownloaded(String),
+    /// A module that is missing or has a broken file, as messages name it. A git submodule is missing in a copy.
+    Unreadable(String),
 }
 
-/// A `source` and the folder of the module that has it.
+/// A module block, and the folder of the module that has it.
+#[derive(Clone)]
 struct Call {
     caller: PathBuf,
     source: String,
-    /// Where the caller lies in the checkout, if it comes from a branch.
-    in_checkout: Option<PathBuf>,
+    versions: Constraint,
 }
 
-/// The files that a call gets.
-#[derive(Clone, PartialEq, Eq, Hash)]
-struct Called {
+/// What one folder shows by itself.
+struct Module {
+    calls: Vec<Call>,
+    found: Option<Found>,
+}
+
+/// The files that a checkout has at a ref.
+struct RefCopy {
+    _holder: TempDir,
+    /// With links resolved.
     dir: PathBuf,
-    /// As in [`Call`].
-    in_checkout: Option<PathBuf>,
 }
 
 impl<'a> BranchCalls<'a> {
@@ -62,7 +70,7 @@ impl<'a> BranchCalls<'a> {
             changing,
             runner,
             copies: HashMap::new(),
-            sources: HashMap::new(),
+            modules: HashMap::new(),
         }
     }
 
@@ -72,55 +80,40 @@ impl<'a> BranchCalls<'a> {
         let mut pending = vec![Call {
             caller: stack.to_owned(),
             source: source.to_owned(),
-            in_checkout: None,
+            versions: Constraint::default(),
         }];
-        let (mut seen, mut unread) = (HashSet::new(), None);
+        let (mut seen, mut found) = (HashSet::new(), Vec::new());
         while let Some(call) = pending.pop() {
-            let modules = match self.called_by(&call, &downloads) {
-                Ok(modules) => modules,
-                Err(found @ Found::Changed(_)) => return Some(found),
-                Err(found) => {
-                    unread.get_or_insert(found);
+            let dirs = self.called_by(&call, &downloads).unwrap_or_else(|why| {
+                found.push(why);
+                Vec::new()
+            });
+            for dir in dirs {
+                if !seen.insert(dir.clone()) {
                     continue;
                 }
-            };
-            for module in modules {
-                if !seen.insert(module.clone()) {
-                    continue;
+                if !self.modules.contains_key(&dir) {
+                    self.modules.insert(dir.clone(), self.read(&dir));
                 }
-                let entry = self.sources.entry(module.dir.clone());
-                for source in entry.or_insert_with(|| config::module_sources(&module.dir)) {
-                    pending.push(Call {
-                        caller: module.dir.clone(),
-                        source: source.clone(),
-                        in_checkout: module.in_checkout.clone(),
-                    });
-                }
+                let module = &self.modules[&dir];
+                found.extend(module.found.clone());
+                pending.extend_from_slice(&module.calls);
             }
         }
-        unread
+        found.into_iter().min_by_key(|found| !found.is_certain())
     }
 
-    /// A stack may have downloaded several versions of one source.
-    fn called_by(&mut self, call: &Call, downloads: &Manifest) -> Result<Vec<Called>, Found> {
+    /// The folders that a call gets, with links resolved. A stack may have downloaded several versions of one source.
+    fn called_by(&mut self, call: &Call, downloads: &Manifest) -> Result<Vec<PathBuf>, Found> {
         if let Some((checkout, source)) = self.checkouts.of_source(&call.source) {
             return Ok(vec![self.in_checkout(checkout, &source)?]);
         }
         let path = call.caller.join(&call.source);
-        let kind = ModuleSource::of(&call.source, path.is_dir());
-        if kind.is_folder() {
-            let in_checkout = match &call.in_checkout {
-                Some(caller) => self.unchanged(&caller.join(&call.source))?,
-                None => None,
-            };
-            let called = path.canonicalize().map(|dir| Called { dir, in_checkout });
-            return Ok(Vec::from_iter(called));
+        if ModuleSource::of(&call.source, path.is_dir()).is_folder() {
+            let dir = path.canonicalize().map_err(|_| self.unreadable(&path))?;
+            return Ok(vec![dir]);
         }
-        let downloaded = downloads.folders_of(&call.source).map(|dir| Called {
-            dir,
-            in_checkout: None,
-        });
-        let downloaded = Vec::from_iter(downloaded);
+        let downloaded = Vec::from_iter(downloads.folders_of(&call.source, &call.versions));
         // A module of the public registry does not call the operator's repositories.
         if downloaded.is_empty() && !config::is_from_public_registry(&call.source) {
             let place = GitSource::parse(&call.source).repository;
@@ -129,47 +122,105 @@ impl<'a> BranchCalls<'a> {
         Ok(downloaded)
     }
 
-    fn in_checkout(&mut self, checkout: &'a Checkout, source: &GitSource) -> Result<Called, Found> {
+    fn in_checkout(
+        &mut self,
+        checkout: &'a Checkout,
+        source: &GitSource,
+    ) -> Result<PathBuf, Found> {
         let reference = source.reference();
-        let mut in_checkout = None;
-        if !checkout.history.is_fixed(reference) {
-            in_checkout = self.unchanged(&checkout.dir.join(source.folder))?;
+        // This needs no copy, so it also holds for a branch that has not been fetched.
+        if !checkout.history.is_fixed(reference)
+            && let Some(found) = self.change_at(&checkout.dir.join(source.folder))
+        {
+            return Err(found);
         }
         let entry = self.copies.entry((&checkout.dir, reference.to_owned()));
         let copy = entry.or_insert_with(|| copy_at(checkout, reference, self.runner).ok());
-        let dir = copy.as_ref().and_then(|copy| {
-            let module = copy.path().join(FILES).join(source.folder);
-            module.canonicalize().ok()
-        });
-        match dir {
-            Some(dir) => Ok(Called { dir, in_checkout }),
-            None => Err(Found::Unfetched {
+        let Some(copy) = copy else {
+            return Err(Found::Unfetched {
                 repository: checkout.repository.to_string(),
                 reference: reference.to_owned(),
-            }),
-        }
+            });
+        };
+        let path = copy.dir.join(source.folder);
+        path.canonicalize().map_err(|_| self.unreadable(&path))
     }
 
-    /// The real path of a module in a checkout, if it is there. Fails if the module changes.
-    fn unchanged(&self, dir: &Path) -> Result<Option<PathBuf>, Found> {
-        let real = dir.canonicalize().ok();
-        match real.as_ref().and_then(|real| self.changing.get(real)) {
-            Some(file) => Err(Found::Changed(file.clone())),
-            None => Ok(real),
+    fn read(&self, dir: &Path) -> Module {
+        let contents = config::files_with_module_calls(dir);
+        let mut calls = Vec::new();
+        for call in &contents.outline.module_calls {
+            calls.extend(call.source.as_ref().map(|source| Call {
+                caller: dir.to_owned(),
+                source: source.value.clone(),
+                versions: call.versions(),
+            }));
         }
+        let entries = std::fs::read_dir(dir).into_iter().flatten().flatten();
+        let entries = Vec::from_iter(entries.map(|entry| entry.path()));
+        // Any of its files may be a link to a changed one.
+        let files = entries.iter().filter(|path| path.is_file());
+        let mut parts = files.map(PathBuf::as_path).chain([dir]);
+        let is_unread = entries.is_empty() || !contents.problems.is_empty();
+        let found = parts
+            .find_map(|path| self.change_on_a_branch(path))
+            .or_else(|| is_unread.then(|| self.unreadable(dir)));
+        Module { calls, found }
+    }
+
+    /// What merging changes at `path`, if that lies in the copy of a branch.
+    fn change_on_a_branch(&self, path: &Path) -> Option<Found> {
+        let real = path.canonicalize().ok()?;
+        let (checkout, reference, inside) = self.in_a_copy(&real)?;
+        if checkout.history.is_fixed(reference) {
+            return None;
+        }
+        self.change_at(&checkout.dir.join(inside))
+    }
+
+    /// What the commit changes at a path in a checkout.
+    fn change_at(&self, path: &Path) -> Option<Found> {
+        let file = self.changing.get(&path.canonicalize().ok()?)?;
+        Some(Found::Changed(file.clone()))
+    }
+
+    /// The checkout and the ref whose copy holds `path`, and the path from the top of that copy.
+    fn in_a_copy<'p>(&self, path: &'p Path) -> Option<(&Checkout, &str, &'p Path)> {
+        self.copies.iter().find_map(|((dir, reference), copy)| {
+            let inside = path.strip_prefix(&copy.as_ref()?.dir).ok()?;
+            Some((self.checkouts.holding(dir)?, reference.as_str(), inside))
+        })
+    }
+
+    fn unreadable(&self, path: &Path) -> Found {
+        Found::Unreadable(match self.in_a_copy(path) {
+            Some((checkout, reference, inside)) => {
+                let repository = &checkout.repository;
+                format!("{repository}//{} at {reference}", inside.display())
+            }
+            None => path.display().to_string(),
+        })
     }
 }
 
-/// In a copy, the folder of the commit's files.
-const FILES: &str = "files";
+impl Found {
+    /// Whether the stack does get a changed file. Otherwise it merely may.
+    pub fn is_certain(&self) -> bool {
+        matches!(self, Self::Changed(_))
+    }
+}
 
-fn copy_at(checkout: &Checkout, reference: &str, runner: &Runner) -> Result<TempDir, Error> {
+fn copy_at(checkout: &Checkout, reference: &str, runner: &Runner) -> Result<RefCopy, Error> {
     let git = Git {
         runner,
         dir: &checkout.dir,
     };
     let commit = git.commit_id(checkout.history.commit_of(reference).unwrap_or(reference))?;
-    let copy = tempfile::tempdir()?;
-    git.copy_commit(&commit, &copy.path().join(FILES))?;
-    Ok(copy)
+    let holder = tempfile::tempdir()?;
+    let dir = fs_err::canonicalize(holder.path())?.join("files");
+    git.copy_commit(&commit, &dir)?;
+    Ok(RefCopy {
+        _holder: holder,
+        dir,
+    })
 }

@@ -14,6 +14,7 @@ pub fn of_files(analysis: &Analysis, context: &Context) -> Vec<Obstacle> {
     let secrets = &context.secrets;
     let mut obstacles = shared_files(analysis, &neighbours::sharing_modules(analysis), "migrate");
     obstacles.extend(following_a_branch(analysis, &context.runner));
+    obstacles.extend(in_a_submodule(analysis));
     obstacles.extend(exposed_settings(analysis, &context.runner));
     obstacles.extend(super::units::of_units(analysis));
     obstacles.extend(renamed_outputs(analysis));
@@ -129,12 +130,30 @@ pub fn of_rewrite(analysis: &Analysis, context: &Context) -> (Vec<Obstacle>, Vec
         .partition(is_in_use);
     let mut obstacles = shared_files(analysis, &in_use, "rewrite");
     obstacles.extend(following_a_branch(analysis, &context.runner));
+    obstacles.extend(in_a_submodule(analysis));
     obstacles.extend(renamed_outputs(analysis));
     obstacles.extend(super::registry::unlisted_providers(analysis));
     obstacles.extend(unproven_changes(analysis, &context.secrets));
     let affected =
         |other| Obstacle::unacceptable(uses(analysis, other), "Rewrite or migrate that stack too.");
     (obstacles, copies.iter().map(affected).collect())
+}
+
+/// A changed file that the tag of its checkout would lack, because another git repository inside the checkout has it.
+fn in_a_submodule(analysis: &Analysis) -> Option<Obstacle> {
+    analysis.proposal.files.iter().find_map(|file| {
+        let checkout = analysis.graph.checkouts.holding(&file.path)?;
+        let mut folders = file.path.ancestors().take_while(|dir| *dir != checkout.dir);
+        let submodule = folders.find(|dir| dir.join(".git").exists())?;
+        let message = format!(
+            "{} has to change, but it lies in the git submodule {}, so a tag of {} would keep the old file.",
+            analysis.shown(&file.path),
+            analysis.shown(submodule),
+            checkout.repository
+        );
+        let remedy = "Call that module by its own git source, and give that repository a --checkout too.";
+        Some(Obstacle::unacceptable(message, remedy))
+    })
 }
 
 fn uses(analysis: &Analysis, other: &Neighbour) -> String {
