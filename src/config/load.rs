@@ -474,9 +474,12 @@ fn dir_in_checkout(
 pub(super) fn files_with(dir: &Path, words: &[&str]) -> Contents {
     let mut paths = config_paths(dir).unwrap_or_default();
     paths.retain(|path| {
-        // One that cannot be read stays, and so becomes a problem.
-        let file = files::read_source(path).ok();
-        file.is_none_or(|file| words.iter().all(|word| file.text.contains(word)))
+        // One that cannot be opened stays, and so becomes a problem.
+        path.is_file()
+            && std::fs::read(path).ok().is_none_or(|bytes| {
+                let text = String::from_utf8_lossy(&bytes);
+                words.iter().all(|word| text.contains(word))
+            })
     });
     dialect::read(&paths, Evidence::Nothing)
 }

@@ -43,6 +43,7 @@ pub use backend_file::{
 pub use checkout::{Checkout, CheckoutError, Checkouts, History, is_plain_tag};
 pub use config_file::{ConfigFile, Dialect};
 pub use data_files::DataFile;
+pub use dialect::Contents;
 pub use files::{
     STATE_GUARD, explain, has_configuration, has_run_in, is_config, is_only_a_byte_order_mark,
     is_override, read_source,

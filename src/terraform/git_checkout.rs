@@ -48,6 +48,29 @@ impl Git<'_> {
         Ok([paths(&tracked.stdout), paths(&new.stdout)].concat())
     }
 
+    /// The last commit that `HEAD` and `commit` share.
+    pub fn merge_base(&self, commit: &str) -> Result<String, RunError> {
+        let output = self.run(&["merge-base", "HEAD", commit])?;
+        Ok(output.stdout_text().trim().to_owned())
+    }
+
+    /// By its old path, the new path of each file that has moved between two commits.
+    pub fn renames(&self, old: &str, new: &str) -> Result<BTreeMap<PathBuf, PathBuf>, RunError> {
+        let args = [
+            "diff",
+            "--name-status",
+            "-z",
+            "--find-renames",
+            "--diff-filter=R",
+            old,
+            new,
+            "--",
+        ];
+        let fields = paths(&self.run(&args)?.stdout);
+        let moves = fields.as_chunks().0.iter().cloned();
+        Ok(moves.map(|[_status, old, new]| (old, new)).collect())
+    }
+
     /// Writes the commit's files to the absolute path `folder`, and an index for them beside it. The checkout stays as it is.
     pub fn copy_commit(&self, commit: &str, folder: &Path) -> Result<(), RunError> {
         let folder = folder.display();

@@ -9,6 +9,7 @@ mod current_providers;
 mod destroy_triggers;
 mod discover;
 mod estate;
+mod git_followers;
 mod git_modules;
 mod imports;
 mod kops;

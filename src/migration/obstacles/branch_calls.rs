@@ -5,16 +5,17 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use tempfile::TempDir;
-
-use crate::config::{self, Checkout, Checkouts, GitSource, Manifest, ModuleSource};
-use crate::migration::Error;
-use crate::terraform::{Git, Runner};
+use super::ref_copy::RefCopy;
+use crate::config::outline::ModuleCall;
+use crate::config::{self, Checkout, Checkouts, Contents, GitSource, Manifest, ModuleSource};
+use crate::terraform::Runner;
 use crate::version::Constraint;
 
 pub struct BranchCalls<'a> {
     checkouts: &'a Checkouts,
-    /// For each changed file of a checkout, and each module that has or calls one, a changed file.
+    /// The files that this run changes.
+    rewritten: &'a [&'a Path],
+    /// For each module of a checkout that has or calls one of those, that file.
     changing: BTreeMap<PathBuf, PathBuf>,
     runner: &'a Runner,
     /// By a checkout's folder and a ref. `None` if git cannot give the files.
@@ -34,8 +35,10 @@ pub enum Found {
     },
     /// A module from this other place, which the stack has not downloaded.
     NotDownloaded(String),
-    /// A module that is missing or has a broken file, as messages name it. A git submodule is missing in a copy.
-    Unreadable(String),
+    /// A module whose folder is absent or empty, as messages name it. A copy has an empty one for a git submodule.
+    Missing(String),
+    /// A file that may have a module call and cannot be parsed, as messages name it.
+    Broken(String),
 }
 
 /// A module block, and the folder of the module that has it.
@@ -52,21 +55,16 @@ struct Module {
     found: Option<Found>,
 }
 
-/// The files that a checkout has at a ref.
-struct RefCopy {
-    _holder: TempDir,
-    /// With links resolved.
-    dir: PathBuf,
-}
-
 impl<'a> BranchCalls<'a> {
     pub fn new(
         checkouts: &'a Checkouts,
+        rewritten: &'a [&'a Path],
         changing: BTreeMap<PathBuf, PathBuf>,
         runner: &'a Runner,
     ) -> Self {
         Self {
             checkouts,
+            rewritten,
             changing,
             runner,
             copies: HashMap::new(),
@@ -110,7 +108,9 @@ impl<'a> BranchCalls<'a> {
         }
         let path = call.caller.join(&call.source);
         if ModuleSource::of(&call.source, path.is_dir()).is_folder() {
-            let dir = path.canonicalize().map_err(|_| self.unreadable(&path))?;
+            let dir = path
+                .canonicalize()
+                .map_err(|_| Found::Missing(self.shown(&path)))?;
             return Ok(vec![dir]);
         }
         let downloaded = Vec::from_iter(downloads.folders_of(&call.source, &call.versions));
@@ -130,12 +130,14 @@ impl<'a> BranchCalls<'a> {
         let reference = source.reference();
         // This needs no copy, so it also holds for a branch that has not been fetched.
         if !checkout.history.is_fixed(reference)
-            && let Some(found) = self.change_at(&checkout.dir.join(source.folder))
+            && let Ok(module) = checkout.dir.join(source.folder).canonicalize()
+            && let Some(file) = self.changing.get(&module)
         {
-            return Err(found);
+            return Err(Found::Changed(file.clone()));
         }
         let entry = self.copies.entry((&checkout.dir, reference.to_owned()));
-        let copy = entry.or_insert_with(|| copy_at(checkout, reference, self.runner).ok());
+        let copy = entry
+            .or_insert_with(|| RefCopy::new(checkout, reference, self.rewritten, self.runner).ok());
         let Some(copy) = copy else {
             return Err(Found::Unfetched {
                 repository: checkout.repository.to_string(),
@@ -143,63 +145,73 @@ impl<'a> BranchCalls<'a> {
             });
         };
         let path = copy.dir.join(source.folder);
-        path.canonicalize().map_err(|_| self.unreadable(&path))
+        path.canonicalize()
+            .map_err(|_| Found::Missing(self.shown(&path)))
     }
 
     fn read(&self, dir: &Path) -> Module {
         let contents = config::files_with_module_calls(dir);
         let mut calls = Vec::new();
-        for call in &contents.outline.module_calls {
-            calls.extend(call.source.as_ref().map(|source| Call {
+        // Also a source that an override file replaces, since other checkouts may lack that file.
+        for source in &contents.sources {
+            let blocks = contents.outline.module_calls.iter();
+            let blocks =
+                blocks.filter(|call| call.source.as_ref().is_some_and(|own| own.value == *source));
+            let mut pins = Vec::from_iter(blocks.map(ModuleCall::versions));
+            if pins.is_empty() {
+                pins.push(Constraint::default());
+            }
+            calls.extend(pins.into_iter().map(|versions| Call {
                 caller: dir.to_owned(),
-                source: source.value.clone(),
-                versions: call.versions(),
+                source: source.clone(),
+                versions,
             }));
         }
-        let entries = std::fs::read_dir(dir).into_iter().flatten().flatten();
-        let entries = Vec::from_iter(entries.map(|entry| entry.path()));
-        // Any of its files may be a link to a changed one.
-        let files = entries.iter().filter(|path| path.is_file());
-        let mut parts = files.map(PathBuf::as_path).chain([dir]);
-        let is_unread = entries.is_empty() || !contents.problems.is_empty();
-        let found = parts
-            .find_map(|path| self.change_on_a_branch(path))
-            .or_else(|| is_unread.then(|| self.unreadable(dir)));
+        let found = self.found_in(dir, &contents);
         Module { calls, found }
     }
 
-    /// What merging changes at `path`, if that lies in the copy of a branch.
-    fn change_on_a_branch(&self, path: &Path) -> Option<Found> {
-        let real = path.canonicalize().ok()?;
-        let (checkout, reference, inside) = self.in_a_copy(&real)?;
-        if checkout.history.is_fixed(reference) {
-            return None;
+    fn found_in(&self, dir: &Path, contents: &Contents) -> Option<Found> {
+        let entries = std::fs::read_dir(dir).into_iter().flatten().flatten();
+        let entries = Vec::from_iter(entries.map(|entry| entry.path()));
+        if entries.is_empty() {
+            return Some(Found::Missing(self.shown(dir)));
         }
-        self.change_at(&checkout.dir.join(inside))
-    }
-
-    /// What the commit changes at a path in a checkout.
-    fn change_at(&self, path: &Path) -> Option<Found> {
-        let file = self.changing.get(&path.canonicalize().ok()?)?;
-        Some(Found::Changed(file.clone()))
-    }
-
-    /// The checkout and the ref whose copy holds `path`, and the path from the top of that copy.
-    fn in_a_copy<'p>(&self, path: &'p Path) -> Option<(&Checkout, &str, &'p Path)> {
-        self.copies.iter().find_map(|((dir, reference), copy)| {
-            let inside = path.strip_prefix(&copy.as_ref()?.dir).ok()?;
-            Some((self.checkouts.holding(dir)?, reference.as_str(), inside))
-        })
-    }
-
-    fn unreadable(&self, path: &Path) -> Found {
-        Found::Unreadable(match self.in_a_copy(path) {
-            Some((checkout, reference, inside)) => {
-                let repository = &checkout.repository;
-                format!("{repository}//{} at {reference}", inside.display())
+        // Any of its files may be a link to a changed one.
+        let files = entries.iter().filter(|path| path.is_file());
+        for path in files
+            .filter_map(|file| file.canonicalize().ok())
+            .chain([dir.to_owned()])
+        {
+            let mut copies = self.copies.values().flatten();
+            if let Some(file) = copies.find_map(|copy| copy.change_at(&path)) {
+                return Some(Found::Changed(file.clone()));
             }
-            None => path.display().to_string(),
-        })
+        }
+        // A file with a byte-order mark is a problem, and is parsed all the same.
+        let mut faulty = contents
+            .problems
+            .iter()
+            .map(|problem| problem.location.path());
+        let broken = faulty.find(|path| contents.files.iter().all(|file| file.path() != *path))?;
+        Some(Found::Broken(self.shown(broken)))
+    }
+
+    /// A path in a copy is named by its repository and ref.
+    fn shown(&self, path: &Path) -> String {
+        for ((dir, reference), copy) in &self.copies {
+            if let Some(copy) = copy
+                && let Ok(inside) = path.strip_prefix(&copy.dir)
+                && let Some(checkout) = self.checkouts.holding(dir)
+            {
+                return format!(
+                    "{}//{} at {reference}",
+                    checkout.repository,
+                    inside.display()
+                );
+            }
+        }
+        path.display().to_string()
     }
 }
 
@@ -208,19 +220,4 @@ impl Found {
     pub fn is_certain(&self) -> bool {
         matches!(self, Self::Changed(_))
     }
-}
-
-fn copy_at(checkout: &Checkout, reference: &str, runner: &Runner) -> Result<RefCopy, Error> {
-    let git = Git {
-        runner,
-        dir: &checkout.dir,
-    };
-    let commit = git.commit_id(checkout.history.commit_of(reference).unwrap_or(reference))?;
-    let holder = tempfile::tempdir()?;
-    let dir = fs_err::canonicalize(holder.path())?.join("files");
-    git.copy_commit(&commit, &dir)?;
-    Ok(RefCopy {
-        _holder: holder,
-        dir,
-    })
 }

@@ -1,8 +1,10 @@
 //! Obstacles in the files: other stacks that share them or read their outputs, and findings to fix by hand.
 
+use std::path::Path;
+
 use super::followers::following_a_branch;
 use super::neighbours::{self, Neighbour};
-use crate::config::{self, Root};
+use crate::config::{self, Module, Root};
 use crate::migration::Context;
 use crate::migration::analysis::{Analysis, Stack, exposed_settings};
 use crate::migration::results::{Obstacle, ObstacleName, shell_words};
@@ -141,19 +143,35 @@ pub fn of_rewrite(analysis: &Analysis, context: &Context) -> (Vec<Obstacle>, Vec
 
 /// A changed file that the tag of its checkout would lack, because another git repository inside the checkout has it.
 fn in_a_submodule(analysis: &Analysis) -> Option<Obstacle> {
-    analysis.proposal.files.iter().find_map(|file| {
-        let checkout = analysis.graph.checkouts.holding(&file.path)?;
-        let mut folders = file.path.ancestors().take_while(|dir| *dir != checkout.dir);
-        let submodule = folders.find(|dir| dir.join(".git").exists())?;
-        let message = format!(
-            "{} has to change, but it lies in the git submodule {}, so a tag of {} would keep the old file.",
-            analysis.shown(&file.path),
-            analysis.shown(submodule),
-            checkout.repository
-        );
-        let remedy = "Call that module by its own git source, and give that repository a --checkout too.";
-        Some(Obstacle::unacceptable(message, remedy))
-    })
+    let graph = &analysis.graph;
+    let is_called_by_path = |submodule: &Path| {
+        let outside = graph
+            .modules
+            .iter()
+            .filter(|module| !module.dir.starts_with(submodule));
+        let mut called = outside.flat_map(Module::children_by_path);
+        called.any(|child| graph[child].dir.starts_with(submodule))
+    };
+    for checkout in &graph.checkouts.list {
+        for file in &analysis.proposal.files {
+            let mut folders = file.path.ancestors().take_while(|dir| *dir != checkout.dir);
+            if file.path.starts_with(&checkout.dir)
+                && let Some(submodule) = folders.find(|dir| dir.join(".git").exists())
+                && (graph.checkouts.holding(&file.path) == Some(checkout)
+                    || is_called_by_path(submodule))
+            {
+                let message = format!(
+                    "{} has to change, but it lies in the git submodule {}, so a tag of {} would keep the old file.",
+                    analysis.shown(&file.path),
+                    analysis.shown(submodule),
+                    checkout.repository
+                );
+                let remedy = "Change each call of that module from a path to its own git source, and give that repository a --checkout too.";
+                return Some(Obstacle::unacceptable(message, remedy));
+            }
+        }
+    }
+    None
 }
 
 fn uses(analysis: &Analysis, other: &Neighbour) -> String {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::branch_calls::{BranchCalls, Found};
 use super::neighbours::{linking_to, units_in};
+use super::ref_copy::changed_earlier;
 use crate::config::{Checkout, ModuleOrigin, Repository, Root, is_deployed};
 use crate::estate::terragrunt::{Source, Unit};
 use crate::migration::analysis::{Analysis, Part, with_callers};
@@ -28,14 +29,16 @@ enum Start {
 /// One obstacle for each stack or unit with a call that this commit does not give the new tag.
 pub fn following_a_branch(analysis: &Analysis, runner: &Runner) -> Vec<Obstacle> {
     let (checkouts, repository) = (&analysis.graph.checkouts, &*analysis.repository);
+    let rewritten = Vec::from_iter(analysis.proposal.files.iter().map(|file| &*file.path));
     let mut changing = BTreeMap::new();
     for checkout in &checkouts.list {
-        changing.extend(changing_paths(analysis, checkout));
+        changing.extend(changing_modules(&rewritten, checkout));
     }
-    if changing.is_empty() {
+    let mut earlier = checkouts.list.iter().flat_map(changed_earlier);
+    if changing.is_empty() && earlier.next().is_none() {
         return Vec::new();
     }
-    let mut calls = BranchCalls::new(checkouts, changing, runner);
+    let mut calls = BranchCalls::new(checkouts, &rewritten, changing, runner);
     let mut worst = BTreeMap::<PathBuf, (Found, Start)>::new();
     let mut note = |stack: &Path, found: Option<Found>, start: Start| {
         let is_settled = worst
@@ -123,9 +126,9 @@ fn branches_called_by_downloads<'a>(
     sources
 }
 
-/// For each changed file of the checkout, and each module that has or calls one, a changed file.
-fn changing_paths(analysis: &Analysis, checkout: &Checkout) -> Vec<(PathBuf, PathBuf)> {
-    let paths = analysis.proposal.files.iter().map(|file| &*file.path);
+/// For each module of the checkout that has or calls one of the `rewritten` files, that file.
+fn changing_modules(rewritten: &[&Path], checkout: &Checkout) -> Vec<(PathBuf, PathBuf)> {
+    let paths = rewritten.iter().copied();
     let changed = Vec::from_iter(paths.filter(|path| path.starts_with(&checkout.dir)));
     if changed.is_empty() {
         return Vec::new();
@@ -139,7 +142,6 @@ fn changing_paths(analysis: &Analysis, checkout: &Checkout) -> Vec<(PathBuf, Pat
     );
     let modules = with_callers(&clone, holders).into_iter();
     modules
-        .chain(changed.iter().map(|file| (*file, *file)))
         .map(|(path, file)| (path.into(), file.into()))
         .collect()
 }
@@ -155,7 +157,7 @@ fn is_chosen(analysis: &Analysis, unit: &Unit) -> bool {
 
 fn obstacle(analysis: &Analysis, stack: &Path, found: Found, start: &Start) -> Obstacle {
     let (stack, name) = (analysis.shown(stack), ObstacleName::UnreadModule);
-    let (module, remedy) = match found {
+    let (unread, remedy) = match found {
         Found::Changed(file) => {
             let checkout = analysis.graph.checkouts.holding(&file);
             let message = format!(
@@ -168,7 +170,7 @@ fn obstacle(analysis: &Analysis, stack: &Path, found: Found, start: &Start) -> O
                     "The call is in a downloaded module, which tfuplift cannot edit. Use a release of that module that pins the ?ref= to a tag or a commit."
                 }
                 Start::Folder(_) | Start::UnitSource => {
-                    "Migrate that stack in the same run, or first pin each ?ref= on the way to a tag or a commit."
+                    "First pin each ?ref= on the way to a tag or a commit. Or migrate that stack in the same run, unless the call is in a module that it downloads from another repository."
                 }
             };
             return Obstacle::unacceptable(message, remedy);
@@ -187,18 +189,18 @@ fn obstacle(analysis: &Analysis, stack: &Path, found: Found, start: &Start) -> O
                 Start::UnitSource | Start::Download => "Read that module yourself.".to_owned(),
             },
         ),
-        Found::Unreadable(place) => (
-            format!(
-                "the module {place}, which is missing, lies in a git submodule or has a broken file"
-            ),
+        Found::Missing(place) => (
+            format!("the module {place}, which is missing or lies in a git submodule"),
             "Read that module yourself.".to_owned(),
+        ),
+        Found::Broken(file) => (
+            format!("the file {file}, which cannot be parsed"),
+            "Repair that file.".to_owned(),
         ),
     };
     Obstacle::acceptable(
         name.clone(),
-        format!(
-            "The stack {stack} calls {module}. That module may call a branch whose files change."
-        ),
-        format!("{remedy} If the module calls no such branch, add --allow {name}."),
+        format!("The stack {stack} uses {unread}. It may call a branch whose files change."),
+        format!("{remedy} If it calls no such branch, add --allow {name}."),
     )
 }

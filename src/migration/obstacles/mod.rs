@@ -6,6 +6,7 @@ mod files;
 mod followers;
 mod neighbours;
 mod other_states;
+mod ref_copy;
 mod registry;
 mod stale;
 mod states;
