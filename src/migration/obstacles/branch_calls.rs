@@ -6,7 +6,6 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::ref_copy::RefCopy;
-use crate::config::outline::ModuleCall;
 use crate::config::{self, Checkout, Checkouts, Contents, GitSource, Manifest, ModuleSource};
 use crate::terraform::Runner;
 use crate::version::Constraint;
@@ -151,21 +150,23 @@ impl<'a> BranchCalls<'a> {
 
     fn read(&self, dir: &Path) -> Module {
         let contents = config::files_with_module_calls(dir);
-        let mut calls = Vec::new();
+        let call = |source: &str, versions| Call {
+            caller: dir.to_owned(),
+            source: source.to_owned(),
+            versions,
+        };
+        let (mut calls, mut in_effect) = (Vec::new(), HashSet::new());
+        for block in &contents.outline.module_calls {
+            if let Some(source) = &block.source {
+                in_effect.insert(&source.value);
+                calls.push(call(&source.value, block.versions()));
+            }
+        }
         // Also a source that an override file replaces, since other checkouts may lack that file.
         for source in &contents.sources {
-            let blocks = contents.outline.module_calls.iter();
-            let blocks =
-                blocks.filter(|call| call.source.as_ref().is_some_and(|own| own.value == *source));
-            let mut pins = Vec::from_iter(blocks.map(ModuleCall::versions));
-            if pins.is_empty() {
-                pins.push(Constraint::default());
+            if !in_effect.contains(source) {
+                calls.push(call(source, Constraint::default()));
             }
-            calls.extend(pins.into_iter().map(|versions| Call {
-                caller: dir.to_owned(),
-                source: source.clone(),
-                versions,
-            }));
         }
         let found = self.found_in(dir, &contents);
         Module { calls, found }
